@@ -1,0 +1,18 @@
+find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(CapnProto REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(date REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(RocksDB REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(zstd REQUIRED)
+
+# Asio and Beast, compiled once instead of in every file that includes them.
+add_library(beast STATIC ${CMAKE_CURRENT_LIST_DIR}/beast.cc)
+target_compile_definitions(beast PUBLIC BOOST_ASIO_SEPARATE_COMPILATION BOOST_BEAST_SEPARATE_COMPILATION)
+target_link_libraries(beast PUBLIC Boost::headers OpenSSL::SSL Threads::Threads)

@@ -1,0 +1,26 @@
+# Warnings, sanitizers, and the tools that make a build quick where they are installed.
+
+# Designated initializers leave members out on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(POOLBOOK_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(POOLBOOK_SANITIZE)
+  add_compile_options(-fsanitize=${POOLBOOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${POOLBOOK_SANITIZE})
+endif()
+if(POOLBOOK_SANITIZE MATCHES "thread")
+  add_compile_options(-Wno-tsan)  # Asio uses fences, which ThreadSanitizer does not model.
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # Relative paths let several checkouts share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()

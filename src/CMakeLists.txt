@@ -1,0 +1,3 @@
+poolbook_layer(model LIBRARIES date::date OpenSSL::Crypto)
+
+poolbook_layer(codec USES model LIBRARIES Boost::json simdjson::simdjson)

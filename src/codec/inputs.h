@@ -1,0 +1,42 @@
+#pragma once
+
+// Turns what a source has read into inputs for the writer. This is most of the work of ingest, and needs no lock.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/submission.h"
+
+namespace poolbook {
+
+// Whether objects of this kind are logged: Nodes, Kubernetes Events, and Cluster API's kinds but bootstrap configs.
+[[nodiscard]] bool is_recorded_kind(std::string_view group, std::string_view kind);
+
+// An input of any type. `envelope` needs `type`, `source` and, unless it is from a live source, `time` and
+// `occurred_at`. Returns nothing for an object of a kind that is not recorded.
+// Throws InputError if `json` is not JSON, is too large, or does not say which object it is. An object that is
+// otherwise malformed gives an input with no facts.
+[[nodiscard]] std::optional<Input> make_input(Envelope envelope, std::string_view json, Arrival arrival);
+
+// A live source has caught up.
+[[nodiscard]] Input source_covered(std::string source);
+
+// A live source cannot be followed, or has not been listed yet. Submit this before a source's first list.
+// `last_heard` dates the gap when it began before it was noticed.
+[[nodiscard]] Input source_lost(std::string source, std::string reason, std::optional<Timestamp> last_heard = {});
+
+// One description of AWS Auto Scaling groups.
+struct GroupListing {
+  std::string account;  // Empty where it is not known.
+  std::string region;
+  std::optional<Timestamp> time;         // Unset for just now.
+  bool complete = true;                  // Whether a group that is absent is gone.
+  std::vector<std::string_view> groups;  // JSON, as the AWS CLI prints it.
+};
+
+// Throws InputError.
+[[nodiscard]] std::vector<Item> make_items(const GroupListing& listing);
+
+}  // namespace poolbook

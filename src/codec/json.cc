@@ -1,0 +1,181 @@
+#include "codec/json.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <bit>
+
+#include "model/errors.h"
+#include "model/limits.h"
+
+namespace poolbook {
+
+using simdjson::dom::element;
+
+struct JsonAccess {
+  static Json wrap(element value) {
+    Json json;
+    json.element_ = std::bit_cast<decltype(json.element_)>(value);
+    return json;
+  }
+  static std::optional<element> unwrap(const Json& json) {
+    if (json.element_ == decltype(json.element_){}) return std::nullopt;
+    return std::bit_cast<element>(json.element_);
+  }
+};
+
+namespace {
+
+template <class T>
+std::optional<T> read_as(const Json& json) {
+  const std::optional<element> value = JsonAccess::unwrap(json);
+  T result{};
+  if (!value || value->get(result) != simdjson::SUCCESS) return std::nullopt;
+  return result;
+}
+
+[[noreturn]] void refuse(simdjson::error_code error) {
+  if (error == simdjson::DEPTH_ERROR) {
+    throw LimitError(fmt::format("the JSON is nested more than {} deep", max_nesting_depth));
+  }
+  throw InputError(fmt::format("not valid JSON: {}", simdjson::error_message(error)));
+}
+
+// Walks a padded copy of a text, as simdjson needs, and gives views of the original.
+class Cutter {
+ public:
+  explicit Cutter(std::string_view text) : text_(text) {
+    copy_.reserve(text.size() + simdjson::SIMDJSON_PADDING);
+    copy_.assign(text);
+    document_ = parser().iterate(copy_.data(), copy_.size(), copy_.capacity());
+  }
+
+  simdjson::ondemand::document& document() { return document_; }
+
+  std::string_view cut(simdjson::ondemand::value value) const {
+    std::string_view raw = simdjson::to_json_string(value);
+    raw = raw.substr(0, raw.find_last_not_of(" \t\r\n") + 1);
+    return text_.substr(static_cast<std::size_t>(raw.data() - copy_.data()), raw.size());
+  }
+
+  void expect_end() {
+    if (document_.current_location().error() == simdjson::SUCCESS) throw InputError("not valid JSON: text follows it");
+  }
+
+ private:
+  static simdjson::ondemand::parser& parser() {
+    thread_local simdjson::ondemand::parser reused;
+    return reused;
+  }
+
+  std::string_view text_;
+  std::string copy_;
+  simdjson::ondemand::document document_;
+};
+
+}  // namespace
+
+Json Json::operator[](std::string_view key) const {
+  const auto object = read_as<simdjson::dom::object>(*this);
+  element member;
+  if (!object || object->at_key(key).get(member) != simdjson::SUCCESS) return {};
+  return JsonAccess::wrap(member);
+}
+
+Json::operator bool() const {
+  const std::optional<element> value = JsonAccess::unwrap(*this);
+  return value && !value->is_null();
+}
+
+bool Json::is_object() const { return read_as<simdjson::dom::object>(*this).has_value(); }
+bool Json::is_array() const { return read_as<simdjson::dom::array>(*this).has_value(); }
+bool Json::is_string() const { return read_as<std::string_view>(*this).has_value(); }
+bool Json::is_true() const { return read_as<bool>(*this).value_or(false); }
+std::string_view Json::text() const { return read_as<std::string_view>(*this).value_or(""); }
+std::optional<std::int64_t> Json::integer() const { return read_as<std::int64_t>(*this); }
+std::optional<double> Json::number() const { return read_as<double>(*this); }
+
+std::vector<Json> Json::items() const {
+  std::vector<Json> found;
+  if (const auto array = read_as<simdjson::dom::array>(*this)) {
+    found.reserve(array->size());
+    for (const element item : *array) found.push_back(JsonAccess::wrap(item));
+  }
+  return found;
+}
+
+std::vector<std::pair<std::string_view, Json>> Json::members() const {
+  std::vector<std::pair<std::string_view, Json>> found;
+  if (const auto object = read_as<simdjson::dom::object>(*this)) {
+    found.reserve(object->size());
+    for (const auto [key, value] : *object) found.emplace_back(key, JsonAccess::wrap(value));
+  }
+  return found;
+}
+
+std::string Json::dump() const {
+  const std::optional<element> value = JsonAccess::unwrap(*this);
+  return value ? simdjson::minify(*value) : "null";
+}
+
+struct JsonDocument::Parser {
+  simdjson::dom::parser dom;
+  std::string padded;
+};
+
+// A parser's buffers are several times its text, so each thread keeps one to use again.
+std::unique_ptr<JsonDocument::Parser>& JsonDocument::spare_parser() {
+  thread_local std::unique_ptr<Parser> spare;
+  return spare;
+}
+
+JsonDocument::JsonDocument(std::string_view text) : parser_(std::move(spare_parser())) {
+  if (!parser_) {
+    parser_ = std::make_unique<Parser>();
+    if (parser_->dom.allocate(text.size(), max_nesting_depth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
+  }
+  std::string& padded = parser_->padded;
+  padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+  element root;
+  if (const auto error = parser_->dom.parse(padded.data(), text.size(), false).get(root)) refuse(error);
+  root_ = JsonAccess::wrap(root);
+}
+
+JsonDocument::~JsonDocument() {
+  if (parser_->padded.capacity() <= mebibyte) spare_parser() = std::move(parser_);
+}
+
+std::vector<std::pair<std::string, std::string_view>> raw_members(std::string_view text) try {
+  Cutter cutter{text};
+  std::vector<std::pair<std::string, std::string_view>> members;
+  for (simdjson::ondemand::field field : cutter.document().get_object()) {
+    const std::string_view key = field.unescaped_key();
+    members.emplace_back(key, cutter.cut(field.value()));
+  }
+  cutter.expect_end();
+  return members;
+} catch (const simdjson::simdjson_error& failure) {
+  if (failure.error() == simdjson::INCORRECT_TYPE) throw InputError("expected a JSON object");
+  refuse(failure.error());
+}
+
+std::vector<std::string_view> raw_items(std::string_view text) try {
+  Cutter cutter{text};
+  std::vector<std::string_view> items;
+  for (const simdjson::ondemand::value item : cutter.document().get_array()) items.push_back(cutter.cut(item));
+  cutter.expect_end();
+  return items;
+} catch (const simdjson::simdjson_error& failure) {
+  if (failure.error() == simdjson::INCORRECT_TYPE) throw InputError("expected a JSON array");
+  refuse(failure.error());
+}
+
+std::string minified(std::string_view text) {
+  std::string result(text.size() + simdjson::SIMDJSON_PADDING, '\0');
+  std::size_t size = 0;
+  if (const auto error = simdjson::minify(text.data(), text.size(), result.data(), size)) refuse(error);
+  result.resize(size);
+  return result;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/sequence.h"
+#include "model/time.h"
+
+namespace poolbook {
+
+// Text that is already JSON. Empty text is written as null.
+struct RawJson {
+  std::string_view text;
+};
+
+// Writes JSON without whitespace, in the order of the calls. `value` also takes any T for which
+// `void write_json(JsonWriter&, const T&)` is declared.
+class JsonWriter {
+ public:
+  // Write the brackets around what `body` writes.
+  JsonWriter& object(const std::invocable auto& body) { return enclose('{', body, '}'); }
+  JsonWriter& array(const std::invocable auto& body) { return enclose('[', body, ']'); }
+  JsonWriter& object(std::string_view name, const std::invocable auto& body) { return key(name).object(body); }
+  JsonWriter& array(std::string_view name, const std::invocable auto& body) { return key(name).array(body); }
+
+  JsonWriter& key(std::string_view name);
+  JsonWriter& member(std::string_view name, const auto& content) { return key(name).value(content); }
+  // Writes null for empty text.
+  JsonWriter& member_or_null(std::string_view name, std::string_view text);
+
+  JsonWriter& value(std::string_view text);
+  JsonWriter& value(RawJson json);
+  JsonWriter& value(std::nullopt_t /*null*/) { return value(RawJson{}); }
+  JsonWriter& value(Timestamp time);
+  JsonWriter& value(Sequence seq) { return value(seq.value); }
+  JsonWriter& value(std::same_as<bool> auto flag) { return value(RawJson{flag ? "true" : "false"}); }
+  template <std::integral T>
+    requires(!std::same_as<T, bool>)
+  JsonWriter& value(T number) {
+    return value(RawJson{std::to_string(number)});
+  }
+  template <class T>
+  JsonWriter& value(const std::optional<T>& maybe) {
+    return maybe ? value(*maybe) : value(std::nullopt);
+  }
+  template <class T>
+  JsonWriter& value(const std::vector<T>& items) {
+    return array([&] {
+      for (const T& item : items) value(item);
+    });
+  }
+  template <class T>
+    requires requires(JsonWriter& writer, const T& custom) { write_json(writer, custom); }
+  JsonWriter& value(const T& custom) {
+    write_json(*this, custom);
+    return *this;
+  }
+
+  [[nodiscard]] std::string take() { return std::move(text_); }
+
+ private:
+  JsonWriter& enclose(char open, const auto& body, char close) {
+    separate();
+    text_ += open;
+    body();
+    text_ += close;
+    return *this;
+  }
+  void separate();
+
+  std::string text_;
+};
+
+[[nodiscard]] std::string to_json(const auto& content) { return JsonWriter{}.value(content).take(); }
+
+// The object whose members `body` writes to the writer that it is given.
+[[nodiscard]] std::string json_object(const std::invocable<JsonWriter&> auto& body) {
+  JsonWriter writer;
+  return writer.object([&] { body(writer); }).take();
+}
+
+}  // namespace poolbook

@@ -1,0 +1,98 @@
+#include "codec/line.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "codec/json.h"
+#include "codec/json_writer.h"
+#include "model/errors.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::string_view line_start = R"({"data":)";
+constexpr int line_version = 1;
+
+std::string line_end(const Envelope& envelope) {
+  JsonWriter json;
+  json.member("v", line_version).member("seq", envelope.seq).member("time", envelope.time);
+  json.member("occurredAt", envelope.occurred_at).member("recordedAt", envelope.recorded_at);
+  json.member("type", name_of(envelope.type)).member("source", envelope.source);
+  json.member_or_null("namespace", envelope.ns);
+  if (!envelope.sender.empty()) json.member("sender", envelope.sender);
+  if (envelope.late) json.member("late", true);
+  if (envelope.superseded) json.member("superseded", true);
+  if (envelope.found_after) json.member("foundAfter", envelope.found_after);
+  if (!envelope.beside.empty()) json.value(RawJson{envelope.beside});
+  return ',' + json.take() + '}';
+}
+
+bool is_envelope_member(std::string_view key) {
+  static constexpr std::array<std::string_view, 12> keys{"v",          "seq",  "time",       "occurredAt",
+                                                         "recordedAt", "type", "source",     "namespace",
+                                                         "sender",     "late", "superseded", "foundAfter"};
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+Timestamp time_in(Json line, std::string_view key) {
+  const std::optional<Timestamp> time = line[key].time();
+  if (!time) throw InputError(fmt::format("the event's '{}' is not an RFC 3339 time", key));
+  return *time;
+}
+
+Envelope read_envelope(Json line) {
+  if (line["v"].integer() != line_version) {
+    throw InputError(fmt::format("the event's line is of version {}; this release reads version {}", line["v"].dump(),
+                                 line_version));
+  }
+  const std::optional<EventType> type = event_type_named(line["type"].text());
+  if (!type) throw InputError(fmt::format("{} is not a type of event", line["type"].dump()));
+  return {.seq = {static_cast<std::uint64_t>(line["seq"].integer().value_or(0))},
+          .time = time_in(line, "time"),
+          .occurred_at = time_in(line, "occurredAt"),
+          .recorded_at = time_in(line, "recordedAt"),
+          .type = *type,
+          .source = line["source"].string(),
+          .ns = line["namespace"].string(),
+          .sender = line["sender"].string(),
+          .late = line["late"].is_true(),
+          .superseded = line["superseded"].is_true(),
+          .found_after = line["foundAfter"].time()};
+}
+
+}  // namespace
+
+std::string line_of(const Event& event) {
+  return fmt::format("{}{}{}", line_start, *event.data, line_end(event.envelope));
+}
+
+Sha256 start_leaf(std::string_view data) {
+  Sha256 leaf;
+  leaf.update(std::string_view{"\0", 1}).update(line_start).update(data);
+  return leaf;
+}
+
+Digest finish_leaf(const Sha256& start, const Envelope& envelope) { return start.finish(line_end(envelope)); }
+
+Event parse_line(std::string_view line) {
+  Data data;
+  JsonWriter known;
+  JsonWriter beside;
+  for (const auto& [key, value] : raw_members(line)) {
+    if (key == "data") {
+      data = std::make_shared<const std::string>(value);
+    } else {
+      const JsonDocument checked{value};
+      (is_envelope_member(key) ? known : beside).member(key, RawJson{minified(value)});
+    }
+  }
+  if (!data) throw InputError("the event has no 'data'");
+  const JsonDocument members{'{' + known.take() + '}'};
+  Event event{.envelope = read_envelope(members.root()), .data = std::move(data)};
+  event.envelope.beside = beside.take();
+  return event;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,280 @@
+#include "codec/objects.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "model/errors.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::chrono::minutes default_startup_timeout{10};
+
+// A field that a rule depends on has the wrong form. Guessing at it would give confident wrong answers.
+struct Flaw : std::runtime_error {
+  Flaw(std::string_view field, std::string_view expected)
+      : runtime_error(fmt::format("{} is not {}", field, expected)) {}
+};
+
+std::optional<Count> count_of(Json parent, std::string_view field) {
+  const Json value = parent[field];
+  if (!value) return std::nullopt;
+  const std::optional<Count> count = value.integer();
+  if (!count || *count < 0 || *count > std::numeric_limits<std::int32_t>::max()) throw Flaw(field, "a count");
+  return count;
+}
+
+std::vector<Json> list_of(Json parent, std::string_view field) {
+  const Json value = parent[field];
+  if (value && !value.is_array()) throw Flaw(field, "a list");
+  return value.items();
+}
+
+std::vector<std::string> strings_of(Json parent, std::string_view field) {
+  std::vector<std::string> strings;
+  for (const Json item : list_of(parent, field)) {
+    if (!item.is_string()) throw Flaw(field, "a list of strings");
+    strings.push_back(item.string());
+  }
+  return strings;
+}
+
+// v1beta1 writes a Go duration, and v1beta2 a number in a field whose name ends in Seconds.
+std::optional<Duration> timeout_of(Json parent, const std::string& field) {
+  if (const auto seconds = count_of(parent, field + "Seconds")) return std::chrono::seconds{*seconds};
+  if (!parent[field]) return std::nullopt;
+  const std::optional<Duration> timeout = parse_duration(parent[field].text());
+  if (!timeout || *timeout < Duration{}) throw Flaw(field, "a duration");
+  return timeout;
+}
+
+Labels labels_of(Json map) {
+  Labels labels;
+  for (const auto& [key, value] : map.members()) labels.emplace(key, value.text());
+  return labels;
+}
+
+Json label(Json object, std::string_view key) { return object["metadata"]["labels"][key]; }
+Json annotation(Json object, std::string_view key) { return object["metadata"]["annotations"][key]; }
+
+std::string cluster_of(Json object) {
+  const Json name = object["spec"]["clusterName"].or_else(label(object, "cluster.x-k8s.io/cluster-name"));
+  if (name.text().empty()) throw Flaw("spec.clusterName", "a name");
+  return name.string();
+}
+
+std::vector<Condition> conditions_of(Json object) {
+  std::vector<Condition> conditions;
+  for (const Json each : list_of(object["status"], "conditions")) {
+    conditions.push_back(
+        {.type = each["type"].string(), .status = each["status"].string(), .since = each["lastTransitionTime"].time()});
+  }
+  return conditions;
+}
+
+Meta meta_of(Json object, const Version& version) {
+  return {.ns = version.id.ns,
+          .name = version.id.name,
+          .uid = version.uid,
+          .created_at = object["metadata"]["creationTimestamp"].time().value_or(Timestamp{}),
+          .deleting_since = object["metadata"]["deletionTimestamp"].time(),
+          .paused = annotation(object, "cluster.x-k8s.io/paused") || object["spec"]["paused"].is_true()};
+}
+
+Cluster read_cluster(Json object, Meta meta) {
+  Cluster cluster{.meta = std::move(meta), .conditions = conditions_of(object)};
+  std::erase_if(cluster.conditions, [](const Condition& condition) {
+    return condition.type != "InfrastructureReady" && condition.type != "ControlPlaneInitialized";
+  });
+  return cluster;
+}
+
+Reported read_reported(Json status) {
+  Reported reported{.phase = status["phase"].string(), .ready_replicas = status["readyReplicas"].integer()};
+  for (const Json ref : status["nodeRefs"].items()) {
+    reported.node_refs.push_back({.name = ref["name"].string(), .uid = ref["uid"].string()});
+  }
+  return reported;
+}
+
+Pool read_pool(Json object, Meta meta) {
+  const Json spec = object["spec"];
+  const Json machine = spec["template"]["spec"];
+  return {.meta = std::move(meta),
+          .cluster = cluster_of(object),
+          .labels = labels_of(object["metadata"]["labels"]),
+          .replicas = count_of(spec, "replicas"),
+          .version = machine["version"].string(),
+          .provider_ids = strings_of(spec, "providerIDList"),
+          .infrastructure_kind = machine["infrastructureRef"]["kind"].string(),
+          .infrastructure_name = machine["infrastructureRef"]["name"].string(),
+          .reported = read_reported(object["status"])};
+}
+
+// The owner reference comes first: the label holds a hash when the pool's name is too long for one.
+std::string pool_of_machine(Json object) {
+  for (const Json owner : object["metadata"]["ownerReferences"].items()) {
+    if (owner["kind"].text() == "MachinePool") return owner["name"].string();
+  }
+  return label(object, "cluster.x-k8s.io/pool-name").string();
+}
+
+Machine read_machine(Json object, Meta meta) {
+  const Json status = object["status"];
+  const Json old_status = status["deprecated"]["v1beta1"].or_else(status);
+  return {.meta = std::move(meta),
+          .cluster = cluster_of(object),
+          .labels = labels_of(object["metadata"]["labels"]),
+          .pool = pool_of_machine(object),
+          .provider_id = object["spec"]["providerID"].string(),
+          .node = status["nodeRef"]["name"].string(),
+          .failure_reason = old_status["failureReason"].string(),
+          .failure_message = old_status["failureMessage"].string(),
+          .remediation_requested = bool{annotation(object, "cluster.x-k8s.io/remediate-machine")},
+          .skips_remediation = bool{annotation(object, "cluster.x-k8s.io/skip-remediation")},
+          .conditions = conditions_of(object)};
+}
+
+Requirement::Operator read_operator(std::string_view name) {
+  using enum Requirement::Operator;
+  if (name == "In") return in;
+  if (name == "NotIn") return not_in;
+  if (name == "Exists") return exists;
+  if (name == "DoesNotExist") return does_not_exist;
+  throw Flaw("a selector's operator", "In, NotIn, Exists or DoesNotExist");
+}
+
+std::optional<Selector> read_selector(Json json) {
+  if (!json) return std::nullopt;
+  if (!json.is_object() || (json["matchLabels"] && !json["matchLabels"].is_object())) {
+    throw Flaw("selector", "a label selector");
+  }
+  Selector selector;
+  for (const auto& [key, value] : labels_of(json["matchLabels"])) {
+    selector.requirements.push_back({.key = key, .op = Requirement::Operator::in, .values = {value}});
+  }
+  for (const Json each : list_of(json, "matchExpressions")) {
+    selector.requirements.push_back({.key = each["key"].string(),
+                                     .op = read_operator(each["operator"].text()),
+                                     .values = strings_of(each, "values")});
+  }
+  return selector;
+}
+
+std::vector<UnhealthyCondition> read_unhealthy_conditions(Json parent, std::string_view field) {
+  std::vector<UnhealthyCondition> conditions;
+  for (const Json each : list_of(parent, field)) {
+    conditions.push_back({.type = each["type"].string(),
+                          .status = each["status"].string(),
+                          .timeout = timeout_of(each, "timeout").value_or(Duration{})});
+  }
+  return conditions;
+}
+
+UnhealthyLimit read_limit(Json range, Json most) {
+  const Json given = range.is_string() && range.text().empty() ? most : range.or_else(most);
+  if (!given) return {};
+  // Kubernetes refuses a count in a string.
+  const bool well_typed = !given.is_string() || given.text().ends_with('%') || given.text().ends_with(']');
+  const auto limit = parse_unhealthy_limit(given.is_string() ? given.string() : given.dump());
+  if (!limit || !well_typed) throw Flaw("the limit on unhealthy Machines", "a count, a percentage or a range");
+  return *limit;
+}
+
+HealthCheck read_health_check(Json object, Meta meta) {
+  const Json spec = object["spec"];
+  HealthCheck check{
+      .meta = std::move(meta), .cluster = cluster_of(object), .selector = read_selector(spec["selector"])};
+  const std::string_view api_version = object["apiVersion"].text();
+  if (api_version.ends_with("/v1beta1") || api_version.find("/v1alpha") != std::string_view::npos) {
+    check.rules = HealthCheck::Rules::v1beta1;
+    check.startup_timeout = timeout_of(spec, "nodeStartupTimeout").value_or(default_startup_timeout);
+    check.node_conditions = read_unhealthy_conditions(spec, "unhealthyConditions");
+    check.limit = read_limit(spec["unhealthyRange"], spec["maxUnhealthy"]);
+  } else {
+    const Json trigger = spec["remediation"]["triggerIf"];
+    check.startup_timeout = timeout_of(spec["checks"], "nodeStartupTimeout").value_or(default_startup_timeout);
+    check.node_conditions = read_unhealthy_conditions(spec["checks"], "unhealthyNodeConditions");
+    check.machine_conditions = read_unhealthy_conditions(spec["checks"], "unhealthyMachineConditions");
+    check.limit = read_limit(trigger["unhealthyInRange"], trigger["unhealthyLessThanOrEqualTo"]);
+  }
+  return check;
+}
+
+Node read_node(Json object, Meta meta) {
+  const Json spec = object["spec"];
+  Node node{.meta = std::move(meta),
+            .provider_id = spec["providerID"].string(),
+            .version = object["status"]["nodeInfo"]["kubeletVersion"].string(),
+            .zone = label(object, "topology.kubernetes.io/zone")
+                        .or_else(label(object, "failure-domain.beta.kubernetes.io/zone"))
+                        .string(),
+            .cordoned = spec["unschedulable"].is_true(),
+            .owner = {.cluster_name = annotation(object, "cluster.x-k8s.io/cluster-name").string(),
+                      .cluster_namespace = annotation(object, "cluster.x-k8s.io/cluster-namespace").string(),
+                      .kind = annotation(object, "cluster.x-k8s.io/owner-kind").string(),
+                      .name = annotation(object, "cluster.x-k8s.io/owner-name").string()},
+            .conditions = conditions_of(object)};
+  for (const Json taint : list_of(spec, "taints")) node.taints.push_back({taint["key"].string(), taint.dump()});
+  const Condition* ready = find_condition(node.conditions, "Ready");
+  node.ready = ready != nullptr && ready->status == "True";
+  return node;
+}
+
+Facts read_facts(Json object, const Version& version) {
+  const ObjectId& id = version.id;
+  for (const std::string_view part : {"spec", "status"}) {
+    if (object[part] && !object[part].is_object()) throw Flaw(part, "an object");
+  }
+  // The management cluster's own Nodes belong to no Cluster, and a workload cluster's own pools are not this fleet's.
+  if (id.source != management_source) {
+    if (id.group.empty() && id.kind == "Node") return read_node(object, meta_of(object, version));
+  } else if (id.group == "cluster.x-k8s.io") {
+    if (id.kind == "Cluster") return read_cluster(object, meta_of(object, version));
+    if (id.kind == "MachinePool") return read_pool(object, meta_of(object, version));
+    if (id.kind == "Machine") return read_machine(object, meta_of(object, version));
+    if (id.kind == "MachineHealthCheck") return read_health_check(object, meta_of(object, version));
+  }
+  return {};
+}
+
+// Names become parts of keys and paths, and Kubernetes allows neither of these characters in one.
+std::string name_in(Json parent, std::string_view field, std::string_view path) {
+  const std::string_view name = parent[field].text();
+  if (name.empty()) throw InputError(fmt::format("the object has no {}", path));
+  if (name.find_first_of(std::string_view{"/\0", 2}) != std::string_view::npos) {
+    throw InputError(fmt::format("the object's {} holds a slash or a NUL", path));
+  }
+  return std::string{name};
+}
+
+}  // namespace
+
+Version decode_object(Json object, std::string_view source, bool deleted) {
+  if (!object.is_object()) throw InputError("the object is not a JSON object");
+  const Json metadata = object["metadata"];
+  const std::string_view api_version = object["apiVersion"].text();
+  const std::size_t slash = api_version.find('/');
+  Version version{.id = {.source = std::string{source},
+                         .group = std::string{api_version.substr(0, slash == std::string_view::npos ? 0 : slash)},
+                         .kind = name_in(object, "kind", "kind")},
+                  .uid = metadata["uid"].string(),
+                  .resource_version = metadata["resourceVersion"].string(),
+                  .deleted = deleted};
+  if (api_version.empty()) throw InputError("the object has no apiVersion");
+  version.id.name = name_in(metadata, "name", "metadata.name");
+  if (version.id.kind != "Node") {
+    const bool has_namespace = !metadata["namespace"].text().empty();
+    version.id.ns = has_namespace ? name_in(metadata, "namespace", "metadata.namespace") : "default";
+  }
+  try {
+    version.facts = read_facts(object, version);
+  } catch (const Flaw& flaw) {
+    version.flaw = flaw.what();
+  }
+  return version;
+}
+
+}  // namespace poolbook

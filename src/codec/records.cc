@@ -1,0 +1,112 @@
+#include "codec/records.h"
+
+#include <algorithm>
+
+namespace poolbook {
+namespace {
+
+std::uint64_t unsigned_of(Json json) { return static_cast<std::uint64_t>(json.integer().value_or(0)); }
+
+Action::State read_state(std::string_view name) {
+  using enum Action::State;
+  for (const Action::State state : {overdue, done, lapsed}) {
+    if (name_of(state) == name) return state;
+  }
+  return open;
+}
+
+}  // namespace
+
+void write_json(JsonWriter& json, const Subject& subject) {
+  json.object([&] {
+    json.member("kind", subject.kind).member("namespace", subject.ns).member("name", subject.name);
+    json.member("uid", subject.uid).member("cluster", subject.cluster);
+  });
+}
+
+void write_members(JsonWriter& json, const Action& action) {
+  json.member("id", action.id).member("type", action.type).member("target", action.target);
+  json.member_or_null("pool", action.pool).member("owner", action.owner);
+  json.member("reason", action.reason).member("message", action.message).member("patch", RawJson{action.patch});
+  json.member("causeSeq", action.cause).member("openedAt", action.opened_at).member("overdueAt", action.overdue_at);
+  json.member("closedAt", action.closed_at);
+  json.member("closingSeq", action.closed_at ? std::optional{action.closing_cause} : std::nullopt);
+  json.member("state", name_of(action.state));
+}
+
+void write_json(JsonWriter& json, const Action& action) {
+  json.object([&] { write_members(json, action); });
+}
+
+void write_json(JsonWriter& json, const Coverage& coverage) {
+  json.object([&] {
+    json.member("via", coverage.via == Coverage::Via::watch ? "watch" : "timedLines");
+    if (!coverage.covered) json.member("reason", coverage.reason);
+    if (coverage.since != Timestamp{}) json.member("since", coverage.since);
+  });
+}
+
+void write_json(JsonWriter& json, const SettingsRecord& settings) {
+  json.object([&] {
+    json.member("rulesVersion", settings.rules_version);
+    json.object("set", [&] {
+      for (const auto& [key, value] : settings.values) json.member(key, value);
+    });
+  });
+}
+
+void write_json(JsonWriter& json, const Receipt& receipt) {
+  json.object([&] {
+    json.member("accepted", receipt.accepted).member("duplicates", receipt.duplicates);
+    json.member("ignored", receipt.ignored).member("late", receipt.late).member("lastSeq", receipt.last_seq);
+  });
+}
+
+Subject read_subject(Json json) {
+  return {.kind = json["kind"].string(),
+          .ns = json["namespace"].string(),
+          .name = json["name"].string(),
+          .uid = json["uid"].string(),
+          .cluster = json["cluster"].string()};
+}
+
+Action read_action(Json json) {
+  return {.id = json["id"].string(),
+          .type = json["type"].string(),
+          .target = read_subject(json["target"]),
+          .pool = json["pool"].string(),
+          .owner = read_subject(json["owner"]),
+          .reason = json["reason"].string(),
+          .message = json["message"].string(),
+          .patch = json["patch"] ? json["patch"].dump() : "",
+          .cause = {unsigned_of(json["causeSeq"])},
+          .opened_at = json["openedAt"].time().value_or(Timestamp{}),
+          .overdue_at = json["overdueAt"].time(),
+          .closed_at = json["closedAt"].time(),
+          .closing_cause = {unsigned_of(json["closingSeq"])},
+          .state = read_state(json["state"].text())};
+}
+
+Coverage read_coverage(Json json, const Envelope& envelope) {
+  return {.source = envelope.source,
+          .covered = envelope.type == EventType::coverage_started,
+          .via = json["via"].text() == "watch" ? Coverage::Via::watch : Coverage::Via::timed_lines,
+          .reason = json["reason"].string(),
+          .since = json["since"].time().value_or(Timestamp{})};
+}
+
+SettingsRecord read_settings(Json json) {
+  SettingsRecord settings{.rules_version = json["rulesVersion"].integer().value_or(0)};
+  for (const auto& [key, value] : json["set"].members()) settings.values.emplace(key, value.text());
+  return settings;
+}
+
+Receipt read_receipt(Json json) {
+  return {.accepted = unsigned_of(json["accepted"]),
+          .duplicates = unsigned_of(json["duplicates"]),
+          .ignored = unsigned_of(json["ignored"]),
+          .late = unsigned_of(json["late"]),
+          .last_seq = {unsigned_of(json["lastSeq"])}};
+}
+
+}  // namespace poolbook

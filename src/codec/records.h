@@ -1,0 +1,27 @@
+#pragma once
+
+// The JSON of poolbook's own records, as it stands in events and in replies.
+
+#include "codec/json.h"
+#include "codec/json_writer.h"
+#include "model/change.h"
+#include "model/submission.h"
+
+namespace poolbook {
+
+void write_json(JsonWriter& json, const Subject& subject);
+void write_json(JsonWriter& json, const Action& action);
+void write_json(JsonWriter& json, const Coverage& coverage);
+void write_json(JsonWriter& json, const SettingsRecord& settings);
+void write_json(JsonWriter& json, const Receipt& receipt);
+
+// An action's members without the braces, for a reply that adds more.
+void write_members(JsonWriter& json, const Action& action);
+
+[[nodiscard]] Subject read_subject(Json json);
+[[nodiscard]] Action read_action(Json json);
+[[nodiscard]] Coverage read_coverage(Json json, const Envelope& envelope);
+[[nodiscard]] SettingsRecord read_settings(Json json);
+[[nodiscard]] Receipt read_receipt(Json json);
+
+}  // namespace poolbook

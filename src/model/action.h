@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/event.h"
+
+namespace poolbook {
+
+// What an action, a finding or an item of history is about.
+struct Subject {
+  std::string kind;
+  std::string ns;  // The cluster's, for a Node.
+  std::string name;
+  std::string uid;
+  std::string cluster;
+  bool operator==(const Subject&) const = default;
+};
+
+// What a correct controller would do. poolbook only says so.
+struct Action {
+  enum class State { open, overdue, done, lapsed };
+
+  std::string id;
+  std::string type;
+  Subject target;
+  std::string pool;  // `namespace/name`, or empty.
+  Subject owner;     // The pool or health check whose rules call for it.
+  std::string reason;
+  std::string message;
+  std::string patch;  // The JSON merge patch that would carry it out, or empty.
+  Sequence cause;
+  Timestamp opened_at;
+  std::optional<Timestamp> overdue_at;
+  std::optional<Timestamp> closed_at;
+  Sequence closing_cause;  // The event that showed it done or no longer needed.
+  State state = State::open;
+  Sequence opened_by;  // Its `action.opened` event, which orders actions. The projector sets it.
+  bool operator==(const Action&) const = default;
+};
+
+[[nodiscard]] std::string_view name_of(Action::State state);
+
+// The type of the event that logs an action's move into `state`.
+[[nodiscard]] EventType event_type_of(Action::State state);
+
+}  // namespace poolbook

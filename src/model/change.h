@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "model/action.h"
+#include "model/facts.h"
+#include "model/names.h"
+
+namespace poolbook {
+
+// One version of an object or of a cloud group.
+struct Version {
+  ObjectId id;
+  std::string uid;
+  std::string resource_version;
+  bool deleted = false;
+  Facts facts;
+  std::string flaw;  // Why no rule can read it, if so.
+};
+
+// Whether a source is being followed.
+struct Coverage {
+  enum class Via { timed_lines, watch };
+
+  std::string source;
+  bool covered = false;
+  Via via = Via::timed_lines;
+  std::string reason;         // Why it is not.
+  Timestamp since;            // A gap can start before it is noticed.
+  bool ever_covered = false;  // The projector sets it.
+  bool operator==(const Coverage&) const = default;
+};
+
+// The settings that were given, and the version of the rules that they were given to.
+struct SettingsRecord {
+  Count rules_version = 0;
+  Labels values;
+  bool operator==(const SettingsRecord&) const = default;
+};
+
+// What an event means to the rules.
+using Change = std::variant<std::monostate, Version, Coverage, SettingsRecord, Action>;
+
+}  // namespace poolbook

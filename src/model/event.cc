@@ -1,0 +1,38 @@
+#include "model/event.h"
+
+#include <algorithm>
+#include <array>
+
+namespace poolbook {
+namespace {
+
+struct TypeEntry {
+  std::string_view name;
+  EventClass event_class;
+};
+
+// In the order of EventType.
+constexpr std::array types{
+    TypeEntry{"object.added", EventClass::version},      TypeEntry{"object.modified", EventClass::version},
+    TypeEntry{"object.deleted", EventClass::version},    TypeEntry{"cloud.state", EventClass::version},
+    TypeEntry{"kubernetes.audit", EventClass::evidence}, TypeEntry{"cloud.event", EventClass::evidence},
+    TypeEntry{"action.opened", EventClass::derived},     TypeEntry{"action.overdue", EventClass::derived},
+    TypeEntry{"action.done", EventClass::derived},       TypeEntry{"action.lapsed", EventClass::derived},
+    TypeEntry{"finding.opened", EventClass::derived},    TypeEntry{"finding.closed", EventClass::derived},
+    TypeEntry{"coverage.started", EventClass::watching}, TypeEntry{"coverage.lost", EventClass::watching},
+    TypeEntry{"clock.tick", EventClass::watching},       TypeEntry{"settings.changed", EventClass::service},
+};
+
+}  // namespace
+
+std::string_view name_of(EventType type) { return types.at(static_cast<std::size_t>(type)).name; }
+
+std::optional<EventType> event_type_named(std::string_view name) {
+  const auto* entry = std::ranges::find(types, name, &TypeEntry::name);
+  if (entry == types.end()) return std::nullopt;
+  return static_cast<EventType>(entry - types.begin());
+}
+
+EventClass class_of(EventType type) { return types.at(static_cast<std::size_t>(type)).event_class; }
+
+}  // namespace poolbook

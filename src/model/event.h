@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/sequence.h"
+#include "model/time.h"
+
+namespace poolbook {
+
+// The values are stored: add new ones at the end.
+enum class EventType {
+  object_added,
+  object_modified,
+  object_deleted,
+  cloud_state,
+  kubernetes_audit,
+  cloud_event,
+  action_opened,
+  action_overdue,
+  action_done,
+  action_lapsed,
+  finding_opened,
+  finding_closed,
+  coverage_started,
+  coverage_lost,
+  clock_tick,
+  settings_changed,
+};
+
+enum class EventClass {
+  version,   // A version of an object or of a cloud group. Moves the clock.
+  watching,  // Coverage and ticks. Moves the clock.
+  evidence,  // Says who did something. Arrives late and out of order, and never moves the clock.
+  derived,   // Written by the rules.
+  service,   // The service's other records.
+};
+
+[[nodiscard]] std::string_view name_of(EventType type);
+[[nodiscard]] std::optional<EventType> event_type_named(std::string_view name);
+[[nodiscard]] EventClass class_of(EventType type);
+
+// All of an event but its data.
+struct Envelope {
+  Sequence seq;
+  Timestamp time;         // The log's clock.
+  Timestamp occurred_at;  // What its source claims.
+  Timestamp recorded_at;  // The wall clock at the append.
+  EventType type = EventType::clock_tick;
+  std::string source;
+  std::string ns;  // The cluster's, for a Node.
+  std::string sender;
+  bool late = false;                     // It is from before the clock.
+  bool superseded = false;               // It is late, and a newer version was known, so it changed nothing.
+  std::optional<Timestamp> found_after;  // It was found by listing again: the start of the gap in which it happened.
+  std::string beside;                    // Further members of its line, as JSON without the braces.
+};
+
+// JSON without whitespace. Shared, because the writer keeps each object's last version to store the next against.
+using Data = std::shared_ptr<const std::string>;
+
+struct Event {
+  Envelope envelope;
+  Data data;
+};
+
+}  // namespace poolbook

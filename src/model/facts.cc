@@ -1,0 +1,37 @@
+#include "model/facts.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace poolbook {
+namespace {
+
+std::optional<Count> parse_count(std::string_view text) {
+  std::int32_t count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc{} || end != text.end() || count < 0) return std::nullopt;
+  return count;
+}
+
+}  // namespace
+
+const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type) {
+  const auto found = std::ranges::find(conditions, type, &Condition::type);
+  return found == conditions.end() ? nullptr : &*found;
+}
+
+std::optional<UnhealthyLimit> parse_unhealthy_limit(std::string_view text) {
+  const bool is_percentage = text.ends_with('%');
+  std::optional<Count> min = 0;
+  std::optional<Count> max;
+  if (const std::size_t dash = text.find('-'); text.starts_with('[') && text.ends_with(']') && dash != text.npos) {
+    min = parse_count(text.substr(1, dash - 1));
+    max = parse_count(text.substr(dash + 1, text.size() - dash - 2));
+  } else {
+    max = parse_count(text.substr(0, text.size() - (is_percentage ? 1 : 0)));
+  }
+  if (!min || !max || *max < *min) return std::nullopt;
+  return UnhealthyLimit{.spec = std::string{text}, .min = *min, .max = *max, .is_percentage = is_percentage};
+}
+
+}  // namespace poolbook

@@ -1,0 +1,60 @@
+#include "model/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/errors.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::string_view aws_prefix = "aws:";
+
+std::pair<std::string_view, std::string_view> account_and_region(std::string_view source) {
+  source.remove_prefix(aws_prefix.size());
+  const std::size_t colon = source.find(':');
+  return {source.substr(0, colon), source.substr(colon + 1)};
+}
+
+}  // namespace
+
+QualifiedName QualifiedName::parse(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (std::ranges::count(text, '/') != 1 || slash == 0 || slash + 1 == text.size()) {
+    throw InputError(fmt::format("'{}' is not of the form namespace/name", text));
+  }
+  return {.ns = std::string{text.substr(0, slash)}, .name = std::string{text.substr(slash + 1)}};
+}
+
+std::string aws_source(std::string_view account, std::string_view region) {
+  return fmt::format("{}{}:{}", aws_prefix, account, region);
+}
+
+bool is_cloud_source(std::string_view source) { return source.starts_with(aws_prefix); }
+
+bool source_includes(std::string_view wider, std::string_view source) {
+  if (!is_cloud_source(wider) || !is_cloud_source(source)) return wider == source;
+  const auto [wider_account, wider_region] = account_and_region(wider);
+  const auto [account, region] = account_and_region(source);
+  return (wider_account.empty() || wider_account == account) && (wider_region.empty() || wider_region == region);
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const auto following = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
+    if (byte < 0x20 || byte == 0x7f) {
+      safe += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xc2 && following >= 0x80 && following < 0xa0) {  // The C1 controls, in UTF-8.
+      safe += fmt::format("\\u{:04x}", following);
+      ++i;
+    } else {
+      safe += text[i];
+    }
+  }
+  return safe;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,98 @@
+#pragma once
+
+// What sources hand to the writer, and what they get back.
+
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/change.h"
+#include "model/digest.h"
+#include "model/errors.h"
+#include "model/event.h"
+
+namespace poolbook {
+
+// How an input came, which decides its time and what it says about coverage.
+enum class Arrival {
+  timed,     // With a time of its own. A timed line covers its source from then on.
+  exported,  // As a line of an export, which brings its own coverage.
+  watched,   // From a live source, just now. The writer sets its times.
+  listed,    // Like `watched`, but from a list: the writer works out whether it is new, changed or made again.
+};
+
+// An event that is not yet in the log, with all the work done that needs no knowledge of the log.
+// Make one with codec/inputs.h.
+struct Input {
+  Event event;  // The writer sets `seq` and `recorded_at`, and moves `time` up to the clock.
+  Arrival arrival = Arrival::timed;
+  Change change;
+  Sha256 leaf_start;  // Its Merkle leaf, hashed up to the end of the data.
+};
+
+// Names every object of one kind that exists. The writer logs the deletion of any other that it knows.
+struct Census {
+  std::string source;
+  std::string group;
+  std::string kind;
+  std::optional<std::string> ns;  // Unset for all namespaces.
+  std::set<QualifiedName> names;  // For a cloud group, `ns` holds its own source.
+  std::optional<Timestamp> time;  // Unset for just now.
+};
+
+// Where a source goes on from after a restart. It is stored together with the inputs before it.
+struct Cursor {
+  std::string key;
+  std::string value;
+};
+
+using Item = std::variant<Input, Census, Cursor>;
+
+// Items that are stored together and in order, or not at all.
+struct Submission {
+  std::vector<Item> items;
+  std::size_t ignored = 0;  // Well-formed input of no concern, for the receipt.
+  bool refuse_if_all_late = false;
+
+  [[nodiscard]] std::size_t bytes() const;
+};
+
+struct Receipt {
+  std::size_t accepted = 0;
+  std::size_t duplicates = 0;
+  std::size_t ignored = 0;
+  std::size_t late = 0;  // Among the accepted.
+  Sequence last_seq;
+
+  Receipt& operator+=(const Receipt& later);
+};
+
+// A submission with `refuse_if_all_late` held new state, and all of it was from before the clock.
+struct AllLateError : InputError {
+  using InputError::InputError;
+};
+
+// The writer, as sources see it. Thread-safe.
+class Sink {
+ public:
+  using Outcome = std::variant<Receipt, std::exception_ptr>;
+
+  virtual ~Sink() = default;
+
+  // Queues `submission` and returns at once. Calls `done`, on the writer's thread, when it is durable and visible to
+  // queries, or has failed. To bound memory, a source waits for that before it submits again.
+  virtual void submit(Submission submission, std::function<void(Outcome)> done) = 0;
+
+  // The value last stored under a cursor's key, or the empty string.
+  [[nodiscard]] virtual std::string cursor(const std::string& key) const = 0;
+
+  // Submits and waits. Throws what the writer reports.
+  Receipt store(Submission submission);
+};
+
+}  // namespace poolbook

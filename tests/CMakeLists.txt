@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# poolbook_tests(<folder> <library>...) makes one test program of the sources in a folder.
+function(poolbook_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_test ${sources})
+  target_include_directories(${folder}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(${folder}_test PRIVATE POOLBOOK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(${folder}_test PRIVATE ${ARGN} fmt::fmt GTest::gmock GTest::gtest_main)
+  add_test(NAME ${folder} COMMAND ${folder}_test)
+endfunction()
+
+poolbook_tests(model model)

@@ -1,3 +1,5 @@
 poolbook_layer(model LIBRARIES date::date OpenSSL::Crypto)
 
+poolbook_layer(projections USES model)
+
 poolbook_layer(codec USES model LIBRARIES Boost::json simdjson::simdjson)

@@ -92,11 +92,9 @@ Cluster read_cluster(Json object, Meta meta) {
 }
 
 Reported read_reported(Json status) {
-  Reported reported{.phase = status["phase"].string(), .ready_replicas = status["readyReplicas"].integer()};
-  for (const Json ref : status["nodeRefs"].items()) {
-    reported.node_refs.push_back({.name = ref["name"].string(), .uid = ref["uid"].string()});
-  }
-  return reported;
+  return {.phase = status["phase"].string(),
+          .ready_replicas = status["readyReplicas"].integer(),
+          .node_refs = read_node_refs(status)};
 }
 
 Pool read_pool(Json object, Meta meta) {
@@ -212,12 +210,9 @@ Node read_node(Json object, Meta meta) {
                         .or_else(label(object, "failure-domain.beta.kubernetes.io/zone"))
                         .string(),
             .cordoned = spec["unschedulable"].is_true(),
-            .owner = {.cluster_name = annotation(object, "cluster.x-k8s.io/cluster-name").string(),
-                      .cluster_namespace = annotation(object, "cluster.x-k8s.io/cluster-namespace").string(),
-                      .kind = annotation(object, "cluster.x-k8s.io/owner-kind").string(),
-                      .name = annotation(object, "cluster.x-k8s.io/owner-name").string()},
+            .owner = read_node_owner(object),
+            .taints = read_taints(object),
             .conditions = conditions_of(object)};
-  for (const Json taint : list_of(spec, "taints")) node.taints.push_back({taint["key"].string(), taint.dump()});
   const Condition* ready = find_condition(node.conditions, "Ready");
   node.ready = ready != nullptr && ready->status == "True";
   return node;
@@ -240,6 +235,12 @@ Facts read_facts(Json object, const Version& version) {
   return {};
 }
 
+std::string group_of(Json object) {
+  const std::string_view api_version = object["apiVersion"].text();
+  const std::size_t slash = api_version.find('/');
+  return std::string{api_version.substr(0, slash == std::string_view::npos ? 0 : slash)};
+}
+
 // Names become parts of keys and paths, and Kubernetes allows neither of these characters in one.
 std::string name_in(Json parent, std::string_view field, std::string_view path) {
   const std::string_view name = parent[field].text();
@@ -250,25 +251,63 @@ std::string name_in(Json parent, std::string_view field, std::string_view path) 
   return std::string{name};
 }
 
+// Events name their object, so that a pool's events can be found.
+std::optional<ObjectId> regarding_of(Json event, const ObjectId& id) {
+  const Json about = event["involvedObject"].or_else(event["regarding"]);
+  if (id.kind != "Event" || !about) return std::nullopt;
+  return ObjectId{.source = id.source,
+                  .group = group_of(about),
+                  .kind = about["kind"].string(),
+                  .ns = about["namespace"].string(),
+                  .name = about["name"].string()};
+}
+
+constexpr std::array owner_annotations{
+    std::pair{"cluster.x-k8s.io/cluster-name", &NodeOwner::cluster_name},
+    std::pair{"cluster.x-k8s.io/cluster-namespace", &NodeOwner::cluster_namespace},
+    std::pair{"cluster.x-k8s.io/owner-kind", &NodeOwner::kind},
+    std::pair{"cluster.x-k8s.io/owner-name", &NodeOwner::name},
+};
+
 }  // namespace
+
+NodeOwner read_node_owner(Json node) {
+  NodeOwner owner;
+  for (const auto& [key, field] : owner_annotations) owner.*field = annotation(node, key).text();
+  return owner;
+}
+
+void write_owner_annotations(JsonWriter& json, const NodeOwner& owner) {
+  for (const auto& [key, field] : owner_annotations) json.member(key, owner.*field);
+}
+
+std::vector<Taint> read_taints(Json node) {
+  std::vector<Taint> taints;
+  for (const Json taint : list_of(node["spec"], "taints")) taints.push_back({taint["key"].string(), taint.dump()});
+  return taints;
+}
+
+std::vector<NodeRef> read_node_refs(Json status) {
+  std::vector<NodeRef> refs;
+  for (const Json ref : status["nodeRefs"].items()) refs.push_back({ref["name"].string(), ref["uid"].string()});
+  return refs;
+}
 
 Version decode_object(Json object, std::string_view source, bool deleted) {
   if (!object.is_object()) throw InputError("the object is not a JSON object");
   const Json metadata = object["metadata"];
-  const std::string_view api_version = object["apiVersion"].text();
-  const std::size_t slash = api_version.find('/');
-  Version version{.id = {.source = std::string{source},
-                         .group = std::string{api_version.substr(0, slash == std::string_view::npos ? 0 : slash)},
-                         .kind = name_in(object, "kind", "kind")},
-                  .uid = metadata["uid"].string(),
-                  .resource_version = metadata["resourceVersion"].string(),
-                  .deleted = deleted};
-  if (api_version.empty()) throw InputError("the object has no apiVersion");
+  Version version{
+      .id = {.source = std::string{source}, .group = group_of(object), .kind = name_in(object, "kind", "kind")},
+      .uid = metadata["uid"].string(),
+      .resource_version = metadata["resourceVersion"].string(),
+      .deleted = deleted};
+  if (object["apiVersion"].text().empty()) throw InputError("the object has no apiVersion");
   version.id.name = name_in(metadata, "name", "metadata.name");
   if (version.id.kind != "Node") {
     const bool has_namespace = !metadata["namespace"].text().empty();
     version.id.ns = has_namespace ? name_in(metadata, "namespace", "metadata.namespace") : "default";
   }
+  version.regarding = regarding_of(object, version.id);
   try {
     version.facts = read_facts(object, version);
   } catch (const Flaw& flaw) {

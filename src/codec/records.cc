@@ -1,6 +1,6 @@
 #include "codec/records.h"
 
-#include <algorithm>
+#include "codec/objects.h"
 
 namespace poolbook {
 namespace {
@@ -15,6 +15,41 @@ Action::State read_state(std::string_view name) {
   return open;
 }
 
+// A JSON merge patch, which replaces a list as a whole.
+void write_node_patch(JsonWriter& json, const NodePatch& patch) {
+  json.object("metadata", [&] { json.object("annotations", [&] { write_owner_annotations(json, patch.owner); }); });
+  json.object("spec", [&] {
+    json.array("taints", [&] {
+      for (const Taint& taint : patch.taints) json.value(RawJson{taint.json});
+    });
+  });
+}
+
+void write_remedy(JsonWriter& json, const Action& action) {
+  const Remedy& remedy = action.remedy;
+  if (remedy.node_patch) json.object("patch", [&] { write_node_patch(json, *remedy.node_patch); });
+  if (remedy.node_refs) {
+    json.array("nodeRefs", [&] {
+      for (const NodeRef& ref : *remedy.node_refs) {
+        json.object([&] { json.member("name", ref.name).member("uid", ref.uid); });
+      }
+    });
+  }
+  if (!remedy.false_condition.empty()) {
+    json.object("condition", [&] {
+      json.member("type", remedy.false_condition).member("status", "False").member("severity", "Warning");
+      json.member("reason", action.reason).member("message", action.message);
+    });
+  }
+}
+
+Remedy read_remedy(Json action) {
+  Remedy remedy{.false_condition = action["condition"]["type"].string()};
+  if (const Json patch = action["patch"]) remedy.node_patch = {read_node_owner(patch), read_taints(patch)};
+  if (action["nodeRefs"]) remedy.node_refs = read_node_refs(action);
+  return remedy;
+}
+
 }  // namespace
 
 void write_json(JsonWriter& json, const Subject& subject) {
@@ -27,7 +62,8 @@ void write_json(JsonWriter& json, const Subject& subject) {
 void write_members(JsonWriter& json, const Action& action) {
   json.member("id", action.id).member("type", action.type).member("target", action.target);
   json.member_or_null("pool", action.pool).member("owner", action.owner);
-  json.member("reason", action.reason).member("message", action.message).member("patch", RawJson{action.patch});
+  json.member("reason", action.reason).member("message", action.message);
+  write_remedy(json, action);
   json.member("causeSeq", action.cause).member("openedAt", action.opened_at).member("overdueAt", action.overdue_at);
   json.member("closedAt", action.closed_at);
   json.member("closingSeq", action.closed_at ? std::optional{action.closing_cause} : std::nullopt);
@@ -78,7 +114,7 @@ Action read_action(Json json) {
           .owner = read_subject(json["owner"]),
           .reason = json["reason"].string(),
           .message = json["message"].string(),
-          .patch = json["patch"] ? json["patch"].dump() : "",
+          .remedy = read_remedy(json),
           .cause = {unsigned_of(json["causeSeq"])},
           .opened_at = json["openedAt"].time().value_or(Timestamp{}),
           .overdue_at = json["overdueAt"].time(),

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/event.h"
+#include "model/facts.h"
 
 namespace poolbook {
 
@@ -18,6 +19,21 @@ struct Subject {
   bool operator==(const Subject&) const = default;
 };
 
+// The values that a PatchNode action would write. Every other annotation stays.
+struct NodePatch {
+  NodeOwner owner;
+  std::vector<Taint> taints;  // All that remain.
+  bool operator==(const NodePatch&) const = default;
+};
+
+// What an action would write, as far as its type has something to write.
+struct Remedy {
+  std::optional<NodePatch> node_patch;
+  std::optional<std::vector<NodeRef>> node_refs;
+  std::string false_condition;  // The type of a condition to set to False, with the action's reason and message.
+  bool operator==(const Remedy&) const = default;
+};
+
 // What a correct controller would do. poolbook only says so.
 struct Action {
   enum class State { open, overdue, done, lapsed };
@@ -29,7 +45,7 @@ struct Action {
   Subject owner;     // The pool or health check whose rules call for it.
   std::string reason;
   std::string message;
-  std::string patch;  // The JSON merge patch that would carry it out, or empty.
+  Remedy remedy;
   Sequence cause;
   Timestamp opened_at;
   std::optional<Timestamp> overdue_at;

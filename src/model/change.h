@@ -16,7 +16,8 @@ struct Version {
   std::string resource_version;
   bool deleted = false;
   Facts facts;
-  std::string flaw;  // Why no rule can read it, if so.
+  std::string flaw;                   // Why no rule can read it, if so.
+  std::optional<ObjectId> regarding;  // What a Kubernetes Event is about.
 };
 
 // Whether a source is being followed.

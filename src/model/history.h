@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/action.h"
+
+namespace poolbook {
+
+// A field before or after a change: a number or a text.
+struct FieldValue {
+  std::optional<Count> number;
+  std::string text;
+  bool operator==(const FieldValue&) const = default;
+};
+
+// One thing that happened, in words. History is derived, and is not in the log.
+struct HistoryItem {
+  Sequence seq;  // The event that showed it, or, after a timeout, the last that had changed the cluster.
+  Timestamp time;
+  std::string type;
+  Subject subject;
+  std::string summary;
+  std::optional<FieldValue> old_value;
+  std::optional<FieldValue> new_value;
+  std::optional<Timestamp> found_after;  // It happened at some moment between this and `time`.
+  bool by_timeout = false;               // Nobody did it: time passed.
+  // Whose history it is part of, each as `namespace/name` or empty.
+  std::string pool;
+  std::string check;
+  std::string cluster;
+  bool operator==(const HistoryItem&) const = default;
+};
+
+// Where an event belongs, for filters. Each is `namespace/name` or empty.
+struct Placement {
+  std::string cluster;
+  std::string pool;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,138 @@
+#pragma once
+
+// The state of the fleet at one point of the log: facts, rule memory, coverage, settings and open actions. It is all
+// that the rules need to go on from there.
+//
+// It is cut into scopes, so that a question about one cluster reads one cluster. A scope is a set of tables, one for
+// each type of entry. Every change is noted in a journal, from which the store can give a scope at any past point.
+
+#include <functional>
+#include <map>
+#include <ranges>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "model/change.h"
+#include "model/memory.h"
+
+namespace poolbook {
+
+// An entry's index here is its table's number in the store, and its place in Entry in schema/state.capnp.
+using Entry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
+                           Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline>;
+
+template <class T, std::size_t Index = 0>
+consteval std::size_t table_of() {
+  if constexpr (std::is_same_v<T, std::variant_alternative_t<Index, Entry>>) {
+    return Index;
+  } else {
+    return table_of<T, Index + 1>();
+  }
+}
+
+struct EntryChange {
+  std::string scope;
+  Sequence seq;  // The first point of the log at which it holds.
+  std::size_t table = 0;
+  std::string key;
+  std::optional<Entry> entry;  // Unset if it was erased.
+};
+
+// Settings, and the coverage of the management cluster and of clouds.
+inline constexpr std::string_view fleet_scope = "fleet";
+// A cluster's facts, rule memory and actions, and the coverage of its Nodes. `cluster` is `namespace/name`.
+inline constexpr std::string_view cluster_scope_prefix = "cluster ";
+[[nodiscard]] std::string cluster_scope(std::string_view cluster);
+[[nodiscard]] std::string_view cluster_of_scope(std::string_view scope);  // Empty for any other scope.
+// The objects of one source and kind that exist.
+inline constexpr std::string_view presence_scope_prefix = "objects ";
+[[nodiscard]] std::string presence_scope(const ObjectId& id);
+[[nodiscard]] std::string presence_key(const ObjectId& id);
+// The scope that holds a source's coverage.
+[[nodiscard]] std::string coverage_scope(std::string_view source);
+
+template <class T>
+using Table = std::map<std::string, T, std::less<>>;
+
+// The entries of a table whose keys are `owner/...`.
+template <class T>
+auto entries_under(const Table<T>& table, const std::string& owner) {
+  return std::ranges::subrange(table.lower_bound(owner + '/'), table.lower_bound(owner + char{'/' + 1}));
+}
+
+class Scope {
+ public:
+  Scope();
+  Scope(Scope&& other) noexcept;
+  Scope& operator=(Scope&& other) noexcept;
+  ~Scope();
+
+  template <class T>
+  [[nodiscard]] const Table<T>& all() const {
+    return std::get<Table<T>>(tables_);
+  }
+  // Null if there is none. A table of one entry keeps it under the empty key.
+  template <class T>
+  [[nodiscard]] const T* find(std::string_view key = {}) const {
+    const auto found = all<T>().find(key);
+    return found == all<T>().end() ? nullptr : &found->second;
+  }
+
+  // The newest Node with exactly this provider ID, or null.
+  [[nodiscard]] const Node* node_with(const std::string& provider_id) const;
+  [[nodiscard]] std::vector<const Machine*> machines_on(const std::string& node) const;
+
+  // Both return whether anything changed.
+  bool put(const std::string& key, const Entry& entry);
+  bool erase(std::size_t table, const std::string& key);
+
+  [[nodiscard]] std::size_t size() const;
+  void for_each(const std::function<void(const std::string& key, const Entry& entry)>& visit) const;
+
+ private:
+  template <class... T>
+  static std::tuple<Table<T>...> tables_for(const std::variant<T...>&);
+  template <class T>
+  void link(const T& entry, bool linked);
+
+  decltype(tables_for(std::declval<Entry>())) tables_;
+  std::multimap<std::string, const Node*> nodes_by_provider_id_;
+  std::multimap<std::string, const Machine*> machines_by_node_;
+};
+
+class State {
+ public:
+  using Scopes = std::map<std::string, Scope, std::less<>>;
+
+  // An empty scope if there is none of that name.
+  [[nodiscard]] const Scope& scope(std::string_view name) const;
+  [[nodiscard]] const Scopes& scopes() const { return scopes_; }
+  [[nodiscard]] std::ranges::subrange<Scopes::const_iterator> scopes_starting(std::string_view prefix) const;
+  // The source's coverage, or null if the log has never spoken of it.
+  [[nodiscard]] const Coverage* coverage(std::string_view source) const;
+  [[nodiscard]] bool is_covered(std::string_view source) const;
+  [[nodiscard]] const Presence* presence(const ObjectId& id) const;
+
+  // Adds a scope as it was stored. Not noted in the journal.
+  void adopt(std::string name, Scope scope);
+
+  // Changes are noted under the sequence last given to `note_changes_at`.
+  void note_changes_at(Sequence seq) { journal_seq_ = seq; }
+  [[nodiscard]] Sequence journal_seq() const { return journal_seq_; }
+  void put(std::string_view scope, const std::string& key, Entry entry);
+  template <class T>
+  void erase(std::string_view scope, const std::string& key) {
+    erase(scope, table_of<T>(), key);
+  }
+  void erase(std::string_view scope, std::size_t table, const std::string& key);
+  [[nodiscard]] std::vector<EntryChange> take_journal();
+
+ private:
+  Scopes scopes_;
+  Sequence journal_seq_;
+  std::vector<EntryChange> journal_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,59 @@
+// DeleteRetiredNode: a Node is still there though its provider ID has left the pool.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "projections/actions/catalog.h"
+#include "projections/actions/node_work.h"
+
+namespace poolbook {
+namespace {
+
+bool is_listed(const std::string& provider_id, const Scope& cluster) {
+  return std::ranges::any_of(pools_holding(provider_id, cluster), [&](const Pool* pool) {
+    return !cluster.find<Member>(member_key(pool->meta.name, provider_id))->retired_at;
+  });
+}
+
+// The pool's former Nodes that we saw leave, and those that its status refers to, which may have left before the log
+// began.
+std::map<std::string_view, const Node*> candidates(const Pool& pool, const Scope& cluster) {
+  std::map<std::string_view, const Node*> nodes;
+  const auto consider = [&](const NodeRef& ref) {
+    const auto* node = cluster.find<Node>(ref.name);
+    if (node == nullptr || node->provider_id.empty() || !(ref.uid.empty() || ref.uid == node->meta.uid)) return;
+    const auto* member = cluster.find<Member>(member_key(pool.meta.name, node->provider_id));
+    if (member == nullptr || member->retired_at) nodes.emplace(node->meta.name, node);
+  };
+  for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool.meta.name)) {
+    if (member.retired_at && member.node) consider(*member.node);
+  }
+  std::ranges::for_each(pool.reported.node_refs, consider);
+  return nodes;
+}
+
+std::vector<Need> due(const PoolSituation& situation) {
+  if (!attends_to_nodes(situation)) return {};
+  std::vector<Need> needs;
+  for (const auto& [name, node] : candidates(situation.pool, situation.view.scope)) {
+    if (is_listed(node->provider_id, situation.view.scope)) continue;  // It moved to another pool.
+    needs.push_back({.target = situation.view.subject("Node", node->meta),
+                     .pool = situation.pool.meta.name,
+                     .reason = "ProviderIDRetired",
+                     .message = fmt::format("{} is no longer in the pool's list", node->provider_id),
+                     .cause = situation.pool.meta.changed_by});
+  }
+  return needs;
+}
+
+Fate fate(const Action& action, const PoolSituation& situation) {
+  if (!situation.view.covered()) return Fate::unknown;
+  return situation.view.find<Node>(action.target) == nullptr ? Fate::done : Fate::lapsed;
+}
+
+}  // namespace
+
+const ActionRule<PoolSituation> delete_retired_node{"DeleteRetiredNode", usual_grace, due, fate};
+
+}  // namespace poolbook

@@ -1,0 +1,87 @@
+#include "projections/actions/ledger.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "model/digest.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t id_bytes = 12;
+
+void close(Action action, Action::State state, Turn& turn) {
+  action.state = state;
+  action.closed_at = turn.view.now;
+  action.closing_cause = turn.cause();
+  turn.propose(std::move(action));
+}
+
+void follow_grace(const Action& action, Turn& turn) {
+  if (action.state == Action::State::overdue) return;
+  const Timestamp deadline = action.opened_at + turn.view.settings.overdue_after(action.type);
+  turn.wake_at(deadline);
+  if (turn.view.now < deadline) return;
+  Action overdue = action;
+  overdue.state = Action::State::overdue;
+  overdue.overdue_at = turn.view.now;
+  turn.propose(std::move(overdue));
+}
+
+}  // namespace
+
+std::string action_key(const Action& action) {
+  const std::string_view owning_pool = action.owner.kind == "MachinePool" ? action.owner.name : std::string_view{};
+  return fmt::format("{}/{}/{}/{}", action.type, owning_pool, action.target.name, action.target.uid);
+}
+
+std::string derived_id(std::string_view type, const Subject& subject, Timestamp opened_at) {
+  // A manifest has no uid.
+  const std::string identity =
+      subject.uid.empty() ? fmt::format("{}/{}/{}", subject.ns, subject.cluster, subject.name) : subject.uid;
+  const Digest digest = digest_of_parts({type, identity, format_time(opened_at)});
+  return to_hex(bytes_of(digest).substr(0, id_bytes));
+}
+
+void reconcile_actions(std::string_view type, const Subject& owner, std::vector<Need> needs,
+                       const std::function<Fate(const Action&)>& fate, Turn& turn) {
+  const Table<Action>& open = turn.view.scope.all<Action>();
+  std::set<std::string> needed;
+  std::vector<Action> newly_due;
+  for (Need& need : needs) {
+    Action action{.type = std::string{type},
+                  .target = std::move(need.target),
+                  .pool = turn.view.qualified(need.pool),
+                  .owner = owner,
+                  .reason = std::move(need.reason),
+                  .message = std::move(need.message),
+                  .remedy = std::move(need.remedy),
+                  .cause = turn.cause_or(need.cause),
+                  .opened_at = turn.view.now};
+    if (!open.contains(*needed.insert(action_key(action)).first)) newly_due.push_back(std::move(action));
+  }
+  for (const auto& [key, action] : entries_under(open, std::string{type})) {
+    if (action.owner != owner) continue;
+    if (needed.contains(key)) {
+      follow_grace(action, turn);
+    } else if (const Fate found = fate(action); found != Fate::unknown) {
+      close(action, found == Fate::done ? Action::State::done : Action::State::lapsed, turn);
+    }
+  }
+  for (Action& action : newly_due) {
+    action.id = derived_id(type, action.target, action.opened_at);
+    turn.propose(std::move(action));
+  }
+}
+
+void lapse_orphaned_actions(std::string_view kind, const std::string& name, const Meta* current, Turn& turn) {
+  for (const auto& [key, action] : turn.view.scope.all<Action>()) {
+    const Subject& owner = action.owner;
+    if (owner.kind == kind && owner.name == name && (current == nullptr || current->uid != owner.uid)) {
+      close(action, Action::State::lapsed, turn);
+    }
+  }
+}
+
+}  // namespace poolbook

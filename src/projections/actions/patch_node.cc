@@ -1,0 +1,51 @@
+// PatchNode: a pool's Node does not name the pool as its owner, or still has the taint that it started with.
+
+#include <algorithm>
+
+#include "projections/actions/catalog.h"
+#include "projections/actions/node_work.h"
+
+namespace poolbook {
+namespace {
+
+bool is_startup_taint(const Taint& taint) { return taint.key == "node.cluster.x-k8s.io/uninitialized"; }
+
+NodeOwner owner_for(const Pool& pool) {
+  return {
+      .cluster_name = pool.cluster, .cluster_namespace = pool.meta.ns, .kind = "MachinePool", .name = pool.meta.name};
+}
+
+bool is_patched(const Node& node, const NodeOwner& owner) {
+  return node.owner == owner && std::ranges::none_of(node.taints, is_startup_taint);
+}
+
+std::vector<Need> due(const PoolSituation& situation) {
+  if (!attends_to_nodes(situation)) return {};
+  const NodeOwner owner = owner_for(situation.pool);
+  std::vector<Need> needs;
+  for (const Node* node : situation.nodes.nodes) {
+    if (is_patched(*node, owner)) continue;
+    NodePatch patch{.owner = owner, .taints = node->taints};
+    const bool tainted = std::erase_if(patch.taints, is_startup_taint) != 0;
+    needs.push_back({.target = situation.view.subject("Node", node->meta),
+                     .pool = owner.name,
+                     .reason = tainted ? "NodeUninitialized" : "OwnerAnnotationsDiffer",
+                     .message = tainted ? "the Node still has the uninitialized taint"
+                                        : "the Node's annotations do not name its pool",
+                     .remedy = {.node_patch = std::move(patch)},
+                     .cause = node->meta.changed_by});
+  }
+  return needs;
+}
+
+Fate fate(const Action& action, const PoolSituation& situation) {
+  if (!situation.view.covered()) return Fate::unknown;
+  const auto* node = situation.view.find<Node>(action.target);
+  return node != nullptr && is_patched(*node, owner_for(situation.pool)) ? Fate::done : Fate::lapsed;
+}
+
+}  // namespace
+
+const ActionRule<PoolSituation> patch_node{"PatchNode", usual_grace, due, fate};
+
+}  // namespace poolbook

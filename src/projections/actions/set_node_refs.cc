@@ -1,0 +1,50 @@
+// SetNodeRefs: the node references in a pool's status are not those of its Nodes.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "projections/actions/catalog.h"
+#include "projections/actions/node_work.h"
+
+namespace poolbook {
+namespace {
+
+// In any order. A reference without a uid is known by its name alone.
+bool status_is_right(const PoolSituation& situation) {
+  const std::vector<NodeRef>& reported = situation.pool.reported.node_refs;
+  if (reported.size() != situation.nodes.nodes.size()) return false;
+  std::map<std::string_view, std::string_view> uids;
+  for (const NodeRef& ref : reported) uids.emplace(ref.name, ref.uid);
+  return std::ranges::all_of(situation.nodes.nodes, [&](const Node* node) {
+    const auto ref = uids.find(node->meta.name);
+    return ref != uids.end() && (ref->second.empty() || ref->second == node->meta.uid);
+  });
+}
+
+std::vector<Need> due(const PoolSituation& situation) {
+  const auto& [view, pool, nodes] = std::tie(situation.view, situation.pool, situation.nodes);
+  if (!attends_to_nodes(situation) || nodes.no_available_nodes() || status_is_right(situation)) return {};
+  Need need{.target = view.subject("MachinePool", pool.meta),
+            .pool = pool.meta.name,
+            .reason = "NodeRefsOutOfDate",
+            .message = fmt::format("the status refers to {} Nodes, which are not the pool's {}",
+                                   pool.reported.node_refs.size(), nodes.joined()),
+            .cause = pool.meta.changed_by};
+  std::vector<NodeRef>& refs = need.remedy.node_refs.emplace();
+  for (const Node* node : nodes.nodes) refs.push_back({node->meta.name, node->meta.uid});
+  return {need};
+}
+
+Fate fate(const Action& action, const PoolSituation& situation) {
+  if (!situation.view.covered()) return Fate::unknown;
+  const auto* memory = situation.view.scope.find<PoolMemory>(situation.pool.meta.name);
+  const bool written_since = memory != nullptr && memory->refs_written_by > action.cause;
+  return written_since && status_is_right(situation) ? Fate::done : Fate::lapsed;
+}
+
+}  // namespace
+
+const ActionRule<PoolSituation> set_node_refs{"SetNodeRefs", usual_grace, due, fate};
+
+}  // namespace poolbook

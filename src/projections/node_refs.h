@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "projections/view.h"
+
+namespace poolbook {
+
+// A pool's Nodes, worked out from its spec and the Nodes themselves. Points into the view that it was made from.
+struct PoolNodes {
+  std::vector<const Node*> nodes;  // In the order of the provider IDs.
+  std::vector<std::string_view> missing_provider_ids;
+  Count instances = 0;
+  Count ready = 0;
+
+  [[nodiscard]] Count joined() const { return std::ssize(nodes); }
+  [[nodiscard]] bool no_available_nodes() const { return instances > 0 && nodes.empty(); }
+  [[nodiscard]] std::map<std::string, Count> count_by_version() const;
+};
+
+// Matches each provider ID as a whole string: IDs of different groups can share their last segment.
+[[nodiscard]] PoolNodes resolve_nodes(const Pool& pool, const ClusterView& view);
+
+// The key of a pool's Member.
+[[nodiscard]] std::string member_key(const std::string& pool, std::string_view provider_id);
+
+// The pools that list this provider ID, or did while its Node still exists.
+[[nodiscard]] std::vector<const Pool*> pools_holding(const std::string& provider_id, const Scope& cluster);
+
+// The name of a Machine's pool, or empty.
+[[nodiscard]] std::string pool_of(const Machine& machine, const Scope& cluster);
+
+}  // namespace poolbook

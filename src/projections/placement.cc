@@ -1,0 +1,75 @@
+#include "projections/placement.h"
+
+#include "projections/node_refs.h"
+
+namespace poolbook {
+namespace {
+
+std::string pool_of(const Node& node, const Scope& cluster) {
+  const std::vector<const Pool*> pools = pools_holding(node.provider_id, cluster);
+  if (!pools.empty()) return pools.front()->meta.name;
+  return node.owner.kind == "MachinePool" ? node.owner.name : "";
+}
+
+Placement place_in(std::string_view home, const std::string& pool) {
+  const std::string_view cluster = cluster_of_scope(home);
+  return {.cluster = std::string{cluster},
+          .pool = pool.empty() ? "" : std::string{cluster.substr(0, cluster.find('/') + 1)} + pool};
+}
+
+// An object as the state knows it, or an infrastructure pool by the pool that refers to it.
+Placement place_known(const ObjectId& id, const State& state) {
+  if (const Presence* presence = state.presence(id); presence != nullptr && !presence->home.empty()) {
+    const Scope& cluster = state.scope(presence->home);
+    if (id.kind == "MachinePool") return place_in(presence->home, id.name);
+    if (id.kind == "Machine") return place_in(presence->home, pool_of(*cluster.find<Machine>(id.name), cluster));
+    if (id.kind == "Node") return place_in(presence->home, pool_of(*cluster.find<Node>(id.name), cluster));
+    return place_in(presence->home, "");
+  }
+  if (id.kind.ends_with("Pool")) {
+    for (const auto& [home, cluster] : state.scopes_starting(cluster_scope(id.ns + '/'))) {
+      for (const auto& [name, pool] : cluster.all<Pool>()) {
+        if (pool.infrastructure_kind == id.kind && pool.infrastructure_name == id.name) return place_in(home, name);
+      }
+    }
+  }
+  return place_in(coverage_scope(id.source), "");
+}
+
+Placement place_version(const Version& version, const State& state) {
+  const std::string home = home_of(version);
+  if (home.empty()) return place_known(version.regarding.value_or(version.id), state);
+  const Scope& cluster = state.scope(home);
+  if (const auto* machine = std::get_if<Machine>(&version.facts)) return place_in(home, pool_of(*machine, cluster));
+  if (const auto* node = std::get_if<Node>(&version.facts)) return place_in(home, pool_of(*node, cluster));
+  return place_in(home, std::holds_alternative<Pool>(version.facts) ? version.id.name : "");
+}
+
+}  // namespace
+
+std::string home_of(const Version& version) {
+  return std::visit(
+      [&]<class T>([[maybe_unused]] const T& facts) -> std::string {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return "";
+        } else if constexpr (std::is_same_v<T, Node>) {
+          return cluster_scope(version.id.source);
+        } else if constexpr (std::is_same_v<T, Cluster>) {
+          return cluster_scope(version.id.ns + '/' + version.id.name);
+        } else {
+          return cluster_scope(version.id.ns + '/' + facts.cluster);
+        }
+      },
+      version.facts);
+}
+
+Placement place(const Change& change, const State& state) {
+  if (const auto* version = std::get_if<Version>(&change)) return place_version(*version, state);
+  if (const auto* coverage = std::get_if<Coverage>(&change)) return place_in(coverage_scope(coverage->source), "");
+  if (const auto* action = std::get_if<Action>(&change)) {
+    return {.cluster = action->owner.ns + '/' + action->owner.cluster, .pool = action->pool};
+  }
+  return {};
+}
+
+}  // namespace poolbook

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "projections/turn.h"
+
+namespace poolbook {
+
+// Folds events into the state, and runs the rules that each one concerns. Pure: the same base and events give the
+// same result, in the writer, a rebuild and a replay.
+//
+// For each event that is not derived, call `advance`, `apply`, then `settle`. The rules' proposals go to `emit`,
+// which logs each and passes it to `apply`; only that opens or closes an action. A rebuild instead drops them, and
+// goes through all three steps for the derived events of the log too.
+class Projector {
+ public:
+  using Emit = std::function<void(Change proposal, Timestamp time)>;
+
+  // Goes on from `base`, the state after the event `seq`.
+  Projector(State base, Sequence seq);
+
+  // Runs the rules at each deadline up to and including `time`.
+  void advance(Timestamp time, const Emit& emit);
+
+  // Takes in one event. For an action, sets `opened_by` in `change`.
+  void apply(const Envelope& envelope, Change& change);
+
+  // Runs the rules that the events since the last call concern, until they propose nothing more.
+  void settle(const Emit& emit);
+
+  [[nodiscard]] std::optional<Timestamp> next_deadline() const;
+  [[nodiscard]] const State& state() const { return state_; }
+  // How often the rules of a unit have run, which is what ingest costs.
+  [[nodiscard]] std::size_t turns() const { return turns_; }
+
+  // What has changed since the last call.
+  [[nodiscard]] std::vector<EntryChange> take_journal() { return state_.take_journal(); }
+  [[nodiscard]] std::vector<FiledItem> take_history() { return std::exchange(history_, {}); }
+
+ private:
+  void take_in(const Version& version);
+  void take_in(Coverage coverage);
+  void take_in(const SettingsRecord& settings);
+  void take_in(Action& action);
+  template <class T>
+  void put_facts(const std::string& home, T facts);
+  template <class T>
+  void replace_facts(const std::string& home, const T* before, const T* after);
+  void erase_facts(const Presence& presence);
+  void concern_all();
+  void set_deadline(const Unit& unit, std::optional<Timestamp> time);
+
+  State state_;
+  Settings settings_;
+  Sequence seq_;
+  Trigger trigger_;
+  std::set<Unit> concerned_;
+  std::set<Deadline> deadlines_;
+  std::vector<FiledItem> history_;
+  std::size_t turns_ = 0;
+};
+
+}  // namespace poolbook

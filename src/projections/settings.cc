@@ -1,0 +1,86 @@
+#include "projections/settings.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "model/errors.h"
+#include "projections/actions/catalog.h"
+
+namespace poolbook {
+namespace {
+
+enum class Form { duration, limit };
+
+std::map<std::string, Form, std::less<>> known_settings() {
+  std::map<std::string, Form, std::less<>> known{{"actions.overdueAfter", Form::duration},
+                                                 {"healthcheck.timeout", Form::duration},
+                                                 {"healthcheck.nodeStartupTimeout", Form::duration},
+                                                 {"healthcheck.maxUnhealthy", Form::limit}};
+  for (const ActionType& type : action_types())
+    known.emplace(fmt::format("actions.{}.overdueAfter", type.name), Form::duration);
+  return known;
+}
+
+void check_value(std::string_view key, std::string_view value, Form form) {
+  const auto refuse = [&](std::string_view expected) {
+    throw InputError(fmt::format("the setting {} needs {}, not '{}'", key, expected, value));
+  };
+  switch (form) {
+    case Form::duration:
+      if (parse_duration(value).value_or(Duration{-1}) < Duration{}) refuse("a duration such as 90s or 1h30m");
+      break;
+    case Form::limit:
+      if (!parse_unhealthy_limit(value)) refuse("a count, a percentage or a range such as [1-3]");
+      break;
+  }
+}
+
+}  // namespace
+
+std::string_view Settings::text(std::string_view key) const {
+  const auto found = values_.find(key);
+  return found == values_.end() ? std::string_view{} : found->second;
+}
+
+std::optional<Duration> Settings::duration(std::string_view key) const { return parse_duration(text(key)); }
+
+std::optional<UnhealthyLimit> Settings::unhealthy_limit() const {
+  return parse_unhealthy_limit(text("healthcheck.maxUnhealthy"));
+}
+
+Duration Settings::overdue_after(std::string_view action_type) const {
+  return duration(fmt::format("actions.{}.overdueAfter", action_type))
+      .value_or(duration("actions.overdueAfter").value_or(default_grace(action_type)));
+}
+
+void check_settings(const Labels& values, SettingsUse use) {
+  const auto known = known_settings();
+  for (const auto& [key, value] : values) {
+    const auto setting = known.find(key);
+    if (setting == known.end()) throw InputError(fmt::format("there is no setting '{}'; see docs/settings.md", key));
+    if (use == SettingsUse::recording && key.starts_with("healthcheck.")) {
+      throw InputError(fmt::format("the setting {} is only for a what-if replay", key));
+    }
+    if (!value.empty()) check_value(key, value, setting->second);
+  }
+}
+
+Labels parse_settings(const std::vector<std::string>& assignments, SettingsUse use) {
+  Labels values;
+  for (const std::string& assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("'{}' is not of the form KEY=VALUE", assignment));
+    values.insert_or_assign(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  check_settings(values, use);
+  return values;
+}
+
+Labels merged_settings(Labels values, const Labels& changes) {
+  for (const auto& [key, value] : changes) values.insert_or_assign(key, value);
+  std::erase_if(values, [](const auto& setting) { return setting.second.empty(); });
+  return values;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/history.h"
+#include "projections/view.h"
+
+namespace poolbook {
+
+// What made the rules run.
+struct Trigger {
+  Timestamp time;
+  std::optional<Sequence> version;  // The event of the object that changed. Unset for a timeout, coverage or settings.
+  std::optional<Timestamp> found_after;
+};
+
+// History with the point of the log from which it is known.
+struct FiledItem {
+  Sequence known_at;
+  HistoryItem item;
+};
+
+// One run of the rules for one unit: what they see, and all that they can do.
+class Turn {
+ public:
+  Turn(State& state, const Settings& settings, const std::string& scope, const Trigger& trigger,
+       std::vector<FiledItem>& history);
+
+  const ClusterView view;
+
+  // The event to name as the cause of what is noticed now.
+  [[nodiscard]] Sequence cause() const;
+  [[nodiscard]] Sequence cause_or(Sequence fallback) const { return trigger_.version.value_or(fallback); }
+
+  // Rule memory, in the cluster's scope.
+  void remember(const std::string& key, Entry entry) { state_.put(scope_, key, std::move(entry)); }
+  template <class T>
+  void forget(const std::string& key) {
+    state_.erase<T>(scope_, key);
+  }
+  // Forgets all of an owner's entries of one type.
+  template <class T>
+  void forget_under(const std::string& owner) {
+    std::vector<std::string> keys;
+    for (const auto& [key, entry] : entries_under(view.scope.all<T>(), owner)) keys.push_back(key);
+    for (const std::string& key : keys) forget<T>(key);
+  }
+
+  // Adds to history. Fills in `seq`, `time` and what else the trigger tells.
+  void tell(HistoryItem item);
+
+  // Asks for an event to be logged. It takes effect when it comes back through Projector::apply.
+  void propose(Change change) { proposals_.push_back(std::move(change)); }
+
+  // Asks to run again at `time`, if that is still to come.
+  void wake_at(Timestamp time);
+
+  [[nodiscard]] std::optional<Timestamp> deadline() const { return deadline_; }
+  [[nodiscard]] std::vector<Change> take_proposals() { return std::move(proposals_); }
+
+ private:
+  State& state_;
+  std::string scope_;
+  Trigger trigger_;
+  std::vector<FiledItem>& history_;
+  std::vector<Change> proposals_;
+  std::optional<Timestamp> deadline_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,41 @@
+#include "projections/view.h"
+
+namespace poolbook {
+namespace {
+
+// Not QualifiedName::parse: an object may name its cluster in any way that it likes.
+QualifiedName split_name(std::string_view cluster) {
+  const std::size_t slash = cluster.find('/');
+  return {.ns = std::string{cluster.substr(0, slash)}, .name = std::string{cluster.substr(slash + 1)}};
+}
+
+}  // namespace
+
+ClusterView::ClusterView(const State& fleet, std::string_view cluster, const Settings& in_force, Timestamp time)
+    : state(fleet),
+      scope(fleet.scope(cluster_scope(cluster))),
+      settings(in_force),
+      name(split_name(cluster)),
+      now(time),
+      management_covered(fleet.is_covered(management_source)),
+      nodes_covered(fleet.is_covered(cluster)) {}
+
+bool ClusterView::is_paused(const Meta& meta) const {
+  const auto* cluster = scope.find<Cluster>(name.name);
+  return meta.paused || (cluster != nullptr && cluster->meta.paused);
+}
+
+Subject ClusterView::subject(std::string_view kind, const Meta& meta) const {
+  return {.kind = std::string{kind}, .ns = name.ns, .name = meta.name, .uid = meta.uid, .cluster = name.name};
+}
+
+std::string ClusterView::qualified(const std::string& bare_name) const {
+  return bare_name.empty() ? "" : name.ns + '/' + bare_name;
+}
+
+Settings settings_of(const State& state) {
+  const auto* record = state.scope(fleet_scope).find<SettingsRecord>();
+  return record == nullptr ? Settings{} : Settings{record->values};
+}
+
+}  // namespace poolbook

@@ -1,0 +1,78 @@
+#include "ingest/files/batcher.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/limits.h"
+
+namespace poolbook {
+namespace {
+
+std::size_t bytes_of(const Entry& entry) {
+  std::size_t bytes = 0;
+  for (const Item& item : entry.items) {
+    const auto* input = std::get_if<Input>(&item);
+    bytes += sizeof(Item) + (input != nullptr ? input->event.data->size() : 0);
+  }
+  return std::max(bytes, entry.line.size() + 1);
+}
+
+// How many inputs can be accepted without moving the clock.
+std::size_t count_stateless(const std::vector<Entry>& entries) {
+  std::size_t count = 0;
+  for (const Entry& entry : entries) {
+    count += static_cast<std::size_t>(std::ranges::count_if(entry.items, [](const Item& item) {
+      const auto* input = std::get_if<Input>(&item);
+      if (input == nullptr) return false;
+      const EventClass event_class = class_of(input->event.envelope.type);
+      return event_class != EventClass::version && event_class != EventClass::watching;
+    }));
+  }
+  return count;
+}
+
+}  // namespace
+
+void Batcher::add(Entry entry) {
+  if (entry.ignored) {
+    ++receipt_.ignored;
+    return;
+  }
+  const std::size_t bytes = bytes_of(entry);
+  if (bytes_ + bytes > max_request_bytes) send();
+  bytes_ += bytes;
+  entries_.push_back(std::move(entry));
+  if (bytes_ < target_bytes_) return;
+  try {
+    send();
+  } catch (const AllLateError&) {
+    target_bytes_ = 2 * bytes_;  // What follows may reach past the clock.
+  }
+}
+
+void Batcher::finish() {
+  send();
+  wait();
+}
+
+// Sends even an empty batch: its receipt tells the log's last seq.
+void Batcher::send() {
+  wait();
+  if (has_timely_state_) {
+    storing_ = send_(std::exchange(entries_, {}), false);
+  } else {
+    const Receipt receipt = send_(entries_, true).get();  // A copy, since a refused batch is sent again.
+    // Late state is accepted only beside some that is not.
+    has_timely_state_ = receipt.late > 0 || receipt.accepted > count_stateless(entries_);
+    receipt_ += receipt;
+    entries_.clear();
+  }
+  bytes_ = 0;
+  target_bytes_ = usual_bytes;
+}
+
+void Batcher::wait() {
+  if (storing_.valid()) receipt_ += storing_.get();
+}
+
+}  // namespace poolbook

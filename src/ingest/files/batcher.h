@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <future>
+#include <vector>
+
+#include "ingest/files/entry.h"
+
+namespace poolbook {
+
+// Sends entries on in batches of a few MiB. One batch is stored while the next is gathered, and the next is sent only
+// after it has succeeded, so a failure leaves no hole.
+class Batcher {
+ public:
+  // Starts storing a batch.
+  using Send = std::function<std::future<Receipt>(std::vector<Entry> entries, bool refuse_if_all_late)>;
+
+  explicit Batcher(Send send) : send_(std::move(send)) {}
+
+  // Both throw what storing threw; AllLateError only when no more can be added to the batch that was refused.
+  void add(Entry entry);
+  void finish();
+
+  // Of all that is known to be stored.
+  [[nodiscard]] const Receipt& receipt() const { return receipt_; }
+
+ private:
+  static constexpr std::size_t usual_bytes = std::size_t{4} << 20;
+
+  void send();
+  void wait();
+
+  Send send_;
+  std::vector<Entry> entries_;
+  std::size_t bytes_ = 0;
+  std::size_t target_bytes_ = usual_bytes;
+  bool has_timely_state_ = false;  // Whether state that is not late has been accepted.
+  std::future<Receipt> storing_;
+  Receipt receipt_;
+};
+
+}  // namespace poolbook

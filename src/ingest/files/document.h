@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ingest/files/bytes.h"
+
+namespace poolbook {
+
+// A JSON object, cut into its members but not parsed. Holds views of its text.
+class Document {
+ public:
+  // Throws InputError.
+  explicit Document(std::string_view json);
+
+  [[nodiscard]] std::string_view json() const { return json_; }
+  [[nodiscard]] bool has(std::string_view key) const { return !raw(key).empty(); }
+  // A member's JSON. Empty if it is absent.
+  [[nodiscard]] std::string_view raw(std::string_view key) const;
+  // A member that is a string. Empty if it is absent or null. Throws InputError if it is anything else.
+  [[nodiscard]] std::string text(std::string_view key) const;
+  // The JSON of each item of a member that is an array. None if it is absent or null. Throws InputError likewise.
+  [[nodiscard]] std::vector<std::string_view> items(std::string_view key) const;
+
+ private:
+  std::string_view json_;
+  std::vector<std::pair<std::string, std::string_view>> members_;
+};
+
+// Cuts a stream of JSON or of YAML into documents.
+class DocumentReader {
+ public:
+  virtual ~DocumentReader() = default;
+
+  // Nothing at the end. The document is valid until the next call. Throws InputError.
+  virtual std::optional<Document> next() = 0;
+  // Where the last document, or the one that could not be read, starts. Counts from 1.
+  [[nodiscard]] virtual std::size_t line() const = 0;
+};
+
+// Like kubectl, takes text that starts with a bracket for JSON, and any other for YAML. Throws InputError.
+[[nodiscard]] std::unique_ptr<DocumentReader> read_documents(ByteSource source);
+
+}  // namespace poolbook

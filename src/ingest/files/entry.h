@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "ingest/files/import.h"
+
+namespace poolbook {
+
+// Orders the objects of a snapshot, so that no rule sees one before those that it refers to.
+enum class Stage { recorded, cluster, node, cloud, infrastructure, machine, pool, health_check };
+
+// What one line or one object gives. Its items stay together through the merge.
+struct Entry {
+  Timestamp time;
+  Stage stage = Stage::recorded;
+  std::vector<Item> items;
+  bool ignored = false;  // It is well-formed and of no concern.
+  std::string line;      // JSON that reads back as these items, whatever the options. Only with Reading::keep_lines.
+};
+
+// What holds for all the files of one import, or for one body.
+struct Reading {
+  ReadOptions options;
+  Timestamp now;  // For manifests, which hold no time at all.
+  bool keep_lines = false;
+};
+
+}  // namespace poolbook

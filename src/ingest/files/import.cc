@@ -1,0 +1,137 @@
+#include "ingest/files/import.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "ingest/files/batcher.h"
+#include "ingest/files/faults.h"
+#include "ingest/files/merge.h"
+#include "ingest/files/progress.h"
+
+namespace poolbook {
+namespace {
+
+void append(Submission& submission, Entry& entry) {
+  std::ranges::move(entry.items, std::back_inserter(submission.items));
+  submission.ignored += entry.ignored ? 1 : 0;
+}
+
+ByteSource within_request_limit(ByteSource source) {
+  return [source = std::move(source), total = std::size_t{0}](std::span<char> out) mutable {
+    const std::size_t count = source(out);
+    total += count;
+    if (total > max_request_bytes) {
+      throw LimitError(
+          fmt::format("the request is over the limit of {} MiB after decompression", max_request_bytes / mebibyte));
+    }
+    return count;
+  };
+}
+
+bool is_state_ahead(const Entry& entry, Timestamp now) {
+  if (entry.time <= now + max_time_ahead || entry.items.empty()) return false;
+  const auto* input = std::get_if<Input>(&entry.items.front());
+  return input == nullptr || class_of(input->event.envelope.type) != EventClass::evidence;
+}
+
+// Feeds `batcher` until the files end or one is broken, and returns that fault.
+std::exception_ptr pump(Merge& merge, Batcher& batcher, bool warn_if_ahead) {
+  Progress progress;
+  while (true) {
+    std::optional<Entry> entry;
+    try {
+      entry = merge.next();
+    } catch (const InputError&) {
+      return std::current_exception();
+    }
+    if (!entry) return nullptr;
+    if (warn_if_ahead && is_state_ahead(*entry, wall_time())) {
+      warn_if_ahead = false;
+      progress.erase();
+      spdlog::warn("state dated {} is in the future; until then, whatever else this store is given will be late",
+                   format_time(entry->time));
+    }
+    batcher.add(std::move(*entry));
+    progress.show(merge, batcher.receipt());
+  }
+}
+
+std::string how_far(const Receipt& receipt) {
+  if (receipt.accepted + receipt.duplicates == 0) return ". Nothing was stored";
+  return fmt::format(
+      ". The import stopped with {} accepted and {} already stored, up to seq {}; once that is mended, run it again "
+      "to finish, and nothing will be stored twice",
+      receipt.accepted, receipt.duplicates, receipt.last_seq.value);
+}
+
+Receipt run_import(const std::vector<std::string>& paths, const Reading& reading, Batcher::Send send) {
+  Merge merge{find_files(paths), reading};
+  Batcher batcher{std::move(send)};
+  try {
+    // A server judges times by its own clock.
+    const std::exception_ptr fault = pump(merge, batcher, /*warn_if_ahead=*/!reading.keep_lines);
+    try {
+      batcher.finish();
+    } catch (const AllLateError&) {
+      if (!fault) throw;  // Otherwise what follows the fault may yet reach past the clock.
+    }
+    if (fault) std::rethrow_exception(fault);
+    return batcher.receipt();
+  } catch (const AllLateError&) {
+    throw AllLateError(
+        "all the new state in these files is late: it is from before the store's clock, which never goes back. Import "
+        "them together with the store's other files, or with an export of it, into a new store; or, if they are a "
+        "newer snapshot, say when it was taken with --at");
+  } catch (const InputError&) {
+    rethrow_with({}, how_far(batcher.receipt()));
+  } catch (const StoreError& fault) {
+    throw StoreError(fault.what() + how_far(batcher.receipt()));
+  } catch (const std::runtime_error& fault) {
+    throw std::runtime_error(fault.what() + how_far(batcher.receipt()));
+  }
+}
+
+}  // namespace
+
+Submission read_body(std::string_view body, const ReadOptions& options) {
+  const Reading reading{.options = options, .now = wall_time()};
+  EntryReader reader{within_request_limit(decompressed(memory_bytes(body))), reading};
+  Submission submission;
+  while (std::optional<Entry> entry = reader.next()) append(submission, *entry);
+  return submission;
+}
+
+Receipt import_files(const std::vector<std::string>& paths, const ReadOptions& options, Sink& sink) {
+  const auto submit = [&sink](std::vector<Entry> entries, bool refuse_if_all_late) {
+    Submission submission{.refuse_if_all_late = refuse_if_all_late};
+    submission.items.reserve(entries.size());
+    for (Entry& entry : entries) append(submission, entry);
+    const auto promise = std::make_shared<std::promise<Receipt>>();
+    std::future<Receipt> stored = promise->get_future();
+    sink.submit(std::move(submission), [promise](const Sink::Outcome& outcome) {
+      const auto* receipt = std::get_if<Receipt>(&outcome);
+      receipt != nullptr ? promise->set_value(*receipt) : promise->set_exception(std::get<std::exception_ptr>(outcome));
+    });
+    return stored;
+  };
+  return run_import(paths, {.options = options, .now = wall_time()}, submit);
+}
+
+Receipt import_files_by_post(const std::vector<std::string>& paths, const ReadOptions& options,
+                             const std::function<Receipt(std::string body, bool refuse_if_all_late)>& post) {
+  const auto send = [&post](const std::vector<Entry>& entries, bool refuse_if_all_late) {
+    std::string body;
+    for (const Entry& entry : entries) body.append(entry.line) += '\n';
+    std::promise<Receipt> stored;
+    stored.set_value(post(std::move(body), refuse_if_all_late));
+    return stored.get_future();
+  };
+  Reading reading{.options = options, .now = wall_time(), .keep_lines = true};
+  reading.options.trusted = true;  // Send all of an export, and let the server ignore what it will not take.
+  return run_import(paths, reading, send);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,37 @@
+#pragma once
+
+// Users' files and request bodies in, submissions out. docs/sources/files.md lists the formats.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/names.h"
+#include "model/submission.h"
+
+namespace poolbook {
+
+struct ReadOptions {
+  std::optional<QualifiedName> cluster;  // For Nodes that come without a source.
+  std::optional<Timestamp> at;           // For what comes without a time.
+  std::string sender;
+  bool trusted = false;  // Whether an export's coverage, ticks, settings and senders are taken.
+};
+
+// Reads all of a request's body, plain or compressed. Throws InputError, naming the line and the cause, and
+// LimitError past max_request_bytes after decompression.
+[[nodiscard]] Submission read_body(std::string_view body, const ReadOptions& options);
+
+// Streams files into `sink`, merged by time. `-` is standard input, and folders are walked.
+// At a fault it stores what came before, then throws an InputError with the file, line, cause and how far it got.
+// Throws AllLateError, having stored no state, if all new state is from before the clock.
+Receipt import_files(const std::vector<std::string>& paths, const ReadOptions& options, Sink& sink);
+
+// The same, as bodies for read_body. `post` is called on this thread, and throws AllLateError as a Sink reports it.
+// The server decides who the sender is and whether it is trusted.
+Receipt import_files_by_post(const std::vector<std::string>& paths, const ReadOptions& options,
+                             const std::function<Receipt(std::string body, bool refuse_if_all_late)>& post);
+
+}  // namespace poolbook

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "ingest/files/entry_reader.h"
+#include "ingest/files/paths.h"
+
+namespace poolbook {
+
+// Reads files side by side, always going on with the one whose next entry is the oldest. Ties go to the earlier stage,
+// then to the earlier file. Each file keeps its own order, so an entry that is older than the one before follows it.
+class Merge {
+ public:
+  // Keeps a reference to `reading`.
+  Merge(std::vector<InputFile> files, const Reading& reading);
+  Merge(const Merge&) = delete;
+  Merge& operator=(const Merge&) = delete;
+
+  // Nothing at the end. Throws InputError, naming the file, line and cause, as soon as a file cannot go on: what the
+  // others hold from then on would make the rest of that file late.
+  std::optional<Entry> next();
+
+  // From 0 to 1. Unset if a pipe is among the files.
+  [[nodiscard]] std::optional<double> share_read() const;
+
+ private:
+  struct Feed {
+    InputFile file;
+    std::unique_ptr<EntryReader> reader;  // Null while the file is closed.
+    std::optional<Entry> head;
+    std::uintmax_t bytes_read = 0;
+  };
+  using Turn = std::tuple<Timestamp, Stage, std::size_t>;  // Of a feed's head, and the feed's index.
+
+  void start();
+  bool try_first(std::size_t index);
+  void advance(std::size_t index);
+
+  const Reading& reading_;
+  std::vector<Feed> feeds_;
+  std::set<Turn> turns_;
+  bool started_ = false;
+  std::optional<std::size_t> taken_;  // The feed whose head was given last.
+};
+
+}  // namespace poolbook

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+
+#include "ingest/files/merge.h"
+
+namespace poolbook {
+
+// One line on standard error that says how far an import is, if that is a terminal. It is erased at the end.
+class Progress {
+ public:
+  Progress();
+  ~Progress() { erase(); }
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  // Cheap enough to call for every entry.
+  void show(const Merge& merge, const Receipt& receipt);
+  void erase();
+
+ private:
+  bool on_terminal_;
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point due_;
+};
+
+}  // namespace poolbook

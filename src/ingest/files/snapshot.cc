@@ -1,0 +1,65 @@
+#include "ingest/files/snapshot.h"
+
+#include <algorithm>
+#include <array>
+
+#include "codec/json.h"
+#include "ingest/files/state_formats.h"
+
+namespace poolbook {
+namespace {
+
+// Named one by one, since other members hold times to come, such as when a certificate expires.
+constexpr std::array<std::string_view, 14> past_time_keys{
+    "creationTimestamp",  "deletionTimestamp", "time",          "timeAdded",
+    "lastTransitionTime", "lastHeartbeatTime", "lastProbeTime", "lastUpdateTime",
+    "lastUpdated",        "firstTimestamp",    "lastTimestamp", "eventTime",
+    "lastObservedTime",   "CreatedTime"};
+
+std::optional<Timestamp> newest_time_in(Json json) {
+  std::optional<Timestamp> newest;
+  for (const Json item : json.items()) newest = std::max(newest, newest_time_in(item));
+  for (const auto& [key, value] : json.members()) {
+    if (key == "annotations" || key == "labels") continue;  // Their keys are the user's.
+    const bool is_past_time = std::ranges::find(past_time_keys, key) != past_time_keys.end();
+    newest = std::max(newest, is_past_time ? value.time() : newest_time_in(value));
+  }
+  return newest;
+}
+
+Stage stage_of(const Entry& entry) {
+  if (entry.items.empty()) return Stage::cloud;
+  const auto& input = std::get<Input>(entry.items.front());
+  if (input.event.envelope.type == EventType::cloud_state) return Stage::cloud;
+  const std::string& kind = std::get<Version>(input.change).id.kind;
+  if (kind == "Cluster") return Stage::cluster;
+  if (kind == "Node") return Stage::node;
+  if (kind == "Machine") return Stage::machine;
+  if (kind == "MachinePool") return Stage::pool;
+  if (kind == "MachineHealthCheck") return Stage::health_check;
+  return Stage::infrastructure;
+}
+
+}  // namespace
+
+std::optional<Timestamp> newest_time_in(const Entry& entry) {
+  std::optional<Timestamp> newest;
+  for (const Item& item : entry.items) {
+    newest = std::max(newest, newest_time_in(JsonDocument{*std::get<Input>(item).event.data}.root()));
+  }
+  return newest;
+}
+
+void settle_snapshot(std::vector<Entry>& entries, const Reading& reading) {
+  std::optional<Timestamp> time = reading.options.at;
+  if (!time) {
+    for (const Entry& entry : entries) time = std::max(time, newest_time_in(entry));
+  }
+  for (Entry& entry : entries) {
+    set_time(entry, time.value_or(reading.now));
+    entry.stage = stage_of(entry);
+  }
+  std::ranges::stable_sort(entries, {}, &Entry::stage);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,156 @@
+#include "ingest/files/state_formats.h"
+
+#include <fmt/core.h>
+
+#include "codec/inputs.h"
+#include "codec/json.h"
+#include "codec/json_writer.h"
+#include "codec/line.h"
+
+namespace poolbook {
+namespace {
+
+Entry ignored_entry() { return {.ignored = true}; }
+
+Entry entry_of(std::optional<Input> input) {
+  if (!input) return ignored_entry();
+  Entry entry{.time = input->event.envelope.time};
+  entry.items.emplace_back(std::move(*input));
+  return entry;
+}
+
+std::optional<Timestamp> time_of(const Document& line) {
+  if (!line.has("time")) return std::nullopt;
+  const std::string text = line.text("time");
+  const std::optional<Timestamp> time = parse_time(text);
+  if (!time) throw InputError(fmt::format("the time '{}' is not RFC 3339, as 2026-01-31T03:12:00Z is", text));
+  return time;
+}
+
+// Whether it says that it is of a kind that is not recorded. Some of those, such as a Kustomization, have no name.
+bool is_of_no_concern(Json object) {
+  const std::string_view api_version = object["apiVersion"].text();
+  const std::string_view kind = object["kind"].text();
+  if (api_version.empty() || kind.empty()) return false;
+  const std::size_t slash = api_version.find('/');
+  return !is_recorded_kind(api_version.substr(0, slash == std::string_view::npos ? 0 : slash), kind);
+}
+
+std::string source_of(Json object, const ReadOptions& options) {
+  if (object["kind"].text() != "Node" || object["apiVersion"].text() != "v1") return std::string{management_source};
+  if (options.cluster) return options.cluster->text();
+  const Json annotations = object["metadata"]["annotations"];
+  const QualifiedName cluster{.ns = annotations["cluster.x-k8s.io/cluster-namespace"].string(),
+                              .name = annotations["cluster.x-k8s.io/cluster-name"].string()};
+  if (cluster.ns.empty() || cluster.name.empty()) {
+    throw InputError(
+        fmt::format("the Node '{}' does not say which cluster it is of: give --cluster NAMESPACE/NAME "
+                    "(cluster= in a request)",
+                    object["metadata"]["name"].text()));
+  }
+  return cluster.text();
+}
+
+Entry read_version(std::string_view object, EventType type, std::string source, const Reading& reading) {
+  if (source.empty()) source = source_of(JsonDocument{object}.root(), reading.options);
+  try {
+    return entry_of(make_input({.type = type, .source = std::move(source), .sender = reading.options.sender}, object,
+                               Arrival::timed));
+  } catch (const InputError&) {
+    // Asked only now, so that a recording is parsed once.
+    if (is_of_no_concern(JsonDocument{object}.root())) return ignored_entry();
+    throw;
+  }
+}
+
+// Keeps all of the timed line but its time, which set_time adds.
+Entry with_line(Entry entry, std::string_view watch_type, const Reading& reading) {
+  if (entry.ignored || !reading.keep_lines) return entry;
+  const Event& event = std::get<Input>(entry.items.front()).event;
+  entry.line = json_object([&](JsonWriter& json) {
+    json.member("source", event.envelope.source).member("type", watch_type).member("object", RawJson{*event.data});
+  });
+  return entry;
+}
+
+EventType type_of_watch_event(std::string_view type) {
+  if (type == "ADDED") return EventType::object_added;
+  if (type == "MODIFIED") return EventType::object_modified;
+  if (type == "DELETED") return EventType::object_deleted;
+  throw InputError(fmt::format("the type '{}' is not ADDED, MODIFIED or DELETED", type));
+}
+
+bool is_imported(EventType type, bool trusted) {
+  switch (class_of(type)) {
+    case EventClass::version:
+    case EventClass::evidence: return true;
+    case EventClass::watching: return trusted;
+    case EventClass::service: return trusted && type == EventType::settings_changed;
+    case EventClass::derived: return false;
+  }
+  return false;
+}
+
+}  // namespace
+
+Entry read_export_line(const Document& line, const Reading& reading) {
+  const ReadOptions& options = reading.options;
+  auto [envelope, data] = parse_line(line.json());
+  if (!is_imported(envelope.type, options.trusted)) return ignored_entry();
+  if (!options.trusted || envelope.sender.empty()) envelope.sender = options.sender;
+  Entry entry = entry_of(make_input(std::move(envelope), *data, options.trusted ? Arrival::exported : Arrival::timed));
+  if (reading.keep_lines && !entry.ignored) entry.line = minified(line.json());
+  return entry;
+}
+
+Entry read_watch_line(const Document& line, const Reading& reading) {
+  const std::string type = line.text("type");
+  if (type == "BOOKMARK" || type == "ERROR") return ignored_entry();
+  const EventType event_type = type_of_watch_event(type);
+  const std::optional<Timestamp> time = time_of(line);
+  if (!line.has("object")) throw InputError("the line has no 'object'");
+  Entry entry = with_line(read_version(line.raw("object"), event_type, line.text("source"), reading), type, reading);
+  if (time && !entry.ignored) set_time(entry, *time);
+  return entry;
+}
+
+Entry read_object(std::string_view object, const Reading& reading) {
+  return with_line(read_version(object, EventType::object_added, {}, reading), "ADDED", reading);
+}
+
+Entry read_group_listing(const Document& listing, const Reading& reading) {
+  const std::optional<Timestamp> time = time_of(listing);
+  const std::string_view complete = listing.raw("complete");
+  if (!complete.empty() && complete != "true" && complete != "false") {
+    throw InputError("'complete' is neither true nor false");
+  }
+  if (listing.raw("AutoScalingGroups") == "null") throw InputError("'AutoScalingGroups' is not an array");
+  // A page that has a next one does not list every group, whatever it claims.
+  const GroupListing groups{.account = listing.text("account"),
+                            .region = listing.text("region"),
+                            .time = time.value_or(Timestamp{}),
+                            .complete = time && complete != "false" && listing.text("NextToken").empty(),
+                            .groups = listing.items("AutoScalingGroups")};
+  Entry entry{.items = make_items(groups)};
+  for (Item& item : entry.items) {
+    if (auto* input = std::get_if<Input>(&item)) input->event.envelope.sender = reading.options.sender;
+  }
+  if (reading.keep_lines) {
+    entry.line = json_object([&](JsonWriter& json) {
+      json.member("account", groups.account).member("region", groups.region).member("complete", groups.complete);
+      json.member("AutoScalingGroups", RawJson{minified(listing.raw("AutoScalingGroups"))});
+    });
+  }
+  if (time) set_time(entry, *time);
+  return entry;
+}
+
+void set_time(Entry& entry, Timestamp time) {
+  entry.time = time;
+  for (Item& item : entry.items) {
+    if (auto* input = std::get_if<Input>(&item)) input->event.envelope.time = input->event.envelope.occurred_at = time;
+  }
+  if (!entry.line.empty()) entry.line.insert(1, fmt::format(R"("time":"{}",)", format_time(time)));
+}
+
+}  // namespace poolbook

@@ -1,0 +1,28 @@
+#pragma once
+
+// The formats that carry state. Each function throws InputError.
+
+#include <optional>
+#include <string_view>
+
+#include "ingest/files/document.h"
+#include "ingest/files/entry.h"
+
+namespace poolbook {
+
+// A line of a `jsonl` export.
+[[nodiscard]] Entry read_export_line(const Document& line, const Reading& reading);
+
+// A timed line of an object, or a watch event, which is one without a source or a time.
+[[nodiscard]] Entry read_watch_line(const Document& line, const Reading& reading);
+
+// A Kubernetes object by itself.
+[[nodiscard]] Entry read_object(std::string_view object, const Reading& reading);
+
+// A timed line of Auto Scaling groups, or the AWS CLI's dump, which is one without a time.
+[[nodiscard]] Entry read_group_listing(const Document& listing, const Reading& reading);
+
+// Gives its time to an entry that was read without one.
+void set_time(Entry& entry, Timestamp time);
+
+}  // namespace poolbook

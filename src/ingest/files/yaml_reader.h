@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "ingest/files/document.h"
+
+namespace poolbook {
+
+// Gives each YAML document as the JSON that kubectl would send for it. Empty documents are left out, and a sequence
+// is given as a List. Throws InputError.
+[[nodiscard]] std::unique_ptr<DocumentReader> read_yaml(ByteWindow input);
+
+}  // namespace poolbook

@@ -4,4 +4,4 @@ poolbook_layer(projections USES model)
 
 poolbook_layer(codec USES model LIBRARIES Boost::json simdjson::simdjson)
 
-poolbook_layer(ingest USES model codec LIBRARIES Boost::json spdlog::spdlog yaml-cpp ZLIB::ZLIB zstd::zstd)
+poolbook_layer(ingest USES model codec LIBRARIES Boost::json spdlog::spdlog ${LIBYAML} ZLIB::ZLIB zstd::zstd)

@@ -12,3 +12,4 @@ function(poolbook_tests folder)
 endfunction()
 
 poolbook_tests(model model)
+poolbook_tests(files ingest codec ZLIB::ZLIB zstd::zstd)

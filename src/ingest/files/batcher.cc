@@ -34,6 +34,7 @@ std::size_t count_stateless(const std::vector<Entry>& entries) {
 }  // namespace
 
 void Batcher::add(Entry entry) {
+  if (failure_) std::rethrow_exception(failure_);
   if (entry.ignored) {
     ++receipt_.ignored;
     return;
@@ -51,8 +52,20 @@ void Batcher::add(Entry entry) {
 }
 
 void Batcher::finish() {
+  if (failure_) std::rethrow_exception(failure_);
   send();
   wait();
+}
+
+void Batcher::flush() noexcept {
+  if (entries_.empty()) return;
+  try {
+    finish();
+  } catch (const AllLateError&) {
+    return;  // The entries are kept, as in `add`.
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
 }
 
 // Sends even an empty batch: its receipt tells the log's last seq.

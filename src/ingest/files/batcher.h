@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <future>
 #include <vector>
@@ -21,6 +22,8 @@ class Batcher {
   // Both throw what storing threw; AllLateError only when no more can be added to the batch that was refused.
   void add(Entry entry);
   void finish();
+  // Stores what has been gathered, however little. A failure is kept for the next `add` or `finish` to throw.
+  void flush() noexcept;
 
   // Of all that is known to be stored.
   [[nodiscard]] const Receipt& receipt() const { return receipt_; }
@@ -37,6 +40,7 @@ class Batcher {
   std::size_t target_bytes_ = usual_bytes;
   bool has_timely_state_ = false;  // Whether state that is not late has been accepted.
   std::future<Receipt> storing_;
+  std::exception_ptr failure_;
   Receipt receipt_;
 };
 

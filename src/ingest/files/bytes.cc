@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -18,11 +19,13 @@ namespace poolbook {
 namespace {
 
 constexpr std::size_t read_bytes = std::size_t{128} << 10;  // Small enough to be still in the cache when it is parsed.
+constexpr int pause_milliseconds = 500;
 
 class File {
  public:
-  explicit File(const std::string& path)
-      : descriptor_(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  File(const std::string& path, std::function<void()> on_pause)
+      : descriptor_(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+        on_pause_(std::move(on_pause)) {
     if (descriptor_ < 0) throw InputError(fmt::format("cannot open it: {}", std::strerror(errno)));
   }
   ~File() { ::close(descriptor_); }
@@ -30,6 +33,8 @@ class File {
   File& operator=(const File&) = delete;
 
   [[nodiscard]] std::size_t read(std::span<char> out) const {
+    pollfd readable{.fd = descriptor_, .events = POLLIN};
+    if (::poll(&readable, 1, pause_milliseconds) == 0) on_pause_();
     while (true) {
       const ssize_t count = ::read(descriptor_, out.data(), out.size());
       if (count >= 0) return static_cast<std::size_t>(count);
@@ -39,6 +44,7 @@ class File {
 
  private:
   int descriptor_;
+  std::function<void()> on_pause_;
 };
 
 // What one call of a decompressor did.
@@ -131,15 +137,16 @@ class Decompressor {
 };
 
 template <class Reader>
-ByteSource source_of(auto&& argument) {
-  return [reader = std::make_shared<Reader>(std::forward<decltype(argument)>(argument))](std::span<char> out) {
-    return reader->read(out);
-  };
+ByteSource source_of(auto... arguments) {
+  const auto reader = std::make_shared<Reader>(std::move(arguments)...);
+  return [reader](std::span<char> out) { return reader->read(out); };
 }
 
 }  // namespace
 
-ByteSource file_bytes(const std::string& path) { return source_of<File>(path); }
+ByteSource file_bytes(const std::string& path, std::function<void()> on_pause) {
+  return source_of<File>(path, std::move(on_pause));
+}
 
 ByteSource memory_bytes(std::string_view text) {
   return [text](std::span<char> out) mutable {

@@ -15,8 +15,8 @@ namespace poolbook {
 // it has given all the bytes before the fault.
 using ByteSource = std::function<std::size_t(std::span<char>)>;
 
-// `-` is standard input. Throws InputError.
-[[nodiscard]] ByteSource file_bytes(const std::string& path);
+// `-` is standard input. Calls `on_pause` when a pipe has given nothing for a moment. Throws InputError.
+[[nodiscard]] ByteSource file_bytes(const std::string& path, std::function<void()> on_pause);
 
 // Keeps a reference to `text`.
 [[nodiscard]] ByteSource memory_bytes(std::string_view text);

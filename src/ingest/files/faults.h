@@ -8,7 +8,7 @@
 
 namespace poolbook {
 
-// One JSON document, such as a List, or one YAML file. Either is held in memory whole.
+// One JSON or YAML document, such as a List, which is held in memory whole.
 inline constexpr std::size_t max_document_bytes = 256 * mebibyte;
 // All the text that one YAML file's anchors and aliases repeat.
 inline constexpr std::size_t max_alias_bytes = 16 * mebibyte;

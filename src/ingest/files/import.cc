@@ -68,8 +68,8 @@ std::string how_far(const Receipt& receipt) {
 }
 
 Receipt run_import(const std::vector<std::string>& paths, const Reading& reading, Batcher::Send send) {
-  Merge merge{find_files(paths), reading};
   Batcher batcher{std::move(send)};
+  Merge merge{find_files(paths), reading, [&batcher] { batcher.flush(); }};
   try {
     // A server judges times by its own clock.
     const std::exception_ptr fault = pump(merge, batcher, /*warn_if_ahead=*/!reading.keep_lines);

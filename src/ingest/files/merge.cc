@@ -14,7 +14,8 @@ constexpr std::size_t files_kept_open = 16;
 
 }  // namespace
 
-Merge::Merge(std::vector<InputFile> files, const Reading& reading) : reading_(reading) {
+Merge::Merge(std::vector<InputFile> files, const Reading& reading, std::function<void()> on_pause)
+    : reading_(reading), on_pause_(std::move(on_pause)) {
   for (InputFile& file : files) feeds_.push_back({.file = std::move(file)});
 }
 
@@ -60,7 +61,7 @@ void Merge::advance(std::size_t index) {
   Feed& feed = feeds_[index];
   try {
     if (!feed.reader) {
-      ByteSource counted = [&feed, bytes = file_bytes(feed.file.path)](std::span<char> out) {
+      ByteSource counted = [&feed, bytes = file_bytes(feed.file.path, on_pause_)](std::span<char> out) {
         const std::size_t count = bytes(out);
         feed.bytes_read += count;
         return count;

@@ -16,8 +16,8 @@ namespace poolbook {
 // then to the earlier file. Each file keeps its own order, so an entry that is older than the one before follows it.
 class Merge {
  public:
-  // Keeps a reference to `reading`.
-  Merge(std::vector<InputFile> files, const Reading& reading);
+  // Keeps a reference to `reading`. `next` calls `on_pause` before it waits long for a pipe.
+  Merge(std::vector<InputFile> files, const Reading& reading, std::function<void()> on_pause);
   Merge(const Merge&) = delete;
   Merge& operator=(const Merge&) = delete;
 
@@ -42,6 +42,7 @@ class Merge {
   void advance(std::size_t index);
 
   const Reading& reading_;
+  std::function<void()> on_pause_;
   std::vector<Feed> feeds_;
   std::set<Turn> turns_;
   bool started_ = false;

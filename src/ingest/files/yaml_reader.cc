@@ -1,12 +1,10 @@
 #include "ingest/files/yaml_reader.h"
 
 #include <fmt/core.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
+#include <yaml.h>
 
+#include <exception>
 #include <map>
-#include <sstream>
 #include <utility>
 
 #include "codec/json.h"
@@ -56,75 +54,65 @@ std::string sequence_json(const std::vector<std::string>& nodes) {
   return json.take();
 }
 
-std::string scalar_json(const std::string& tag, const std::string& text) {
-  const bool typed = tag == "?" || tag.ends_with(":int") || tag.ends_with(":float") || tag.ends_with(":bool");
+std::string_view text_of(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
+
+std::string scalar_json(const yaml_event_t& event) {
+  const auto& scalar = event.data.scalar;
+  const std::string_view text{reinterpret_cast<const char*>(scalar.value), scalar.length};
+  const std::string_view tag = text_of(scalar.tag);
+  const bool typed = tag.empty()
+                         ? scalar.style == YAML_PLAIN_SCALAR_STYLE
+                         : tag == YAML_INT_TAG || tag == YAML_FLOAT_TAG || tag == YAML_BOOL_TAG || tag == YAML_NULL_TAG;
   std::optional<std::string> json = typed ? typed_yaml_scalar(text) : std::nullopt;
   return json ? std::move(*json) : to_json(text);
 }
 
-// Turns the parser's events into JSON. A tree of YAML::Node would hide what aliases cost until it is walked.
-class JsonBuilder final : public YAML::EventHandler {
+// Turns the parser's events into JSON, counting what aliases cost as it goes.
+class JsonBuilder {
  public:
-  [[nodiscard]] std::string take() { return std::move(root_); }
-  // Where the root of the last document starts.
-  [[nodiscard]] const YAML::Mark& start() const { return start_; }
-
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchored_.clear(); }
-  void OnDocumentEnd() override {}
-
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    begin(mark);
-    add("null", anchor);
+  // Returns the JSON of a document, at its end.
+  std::optional<std::string> take(const yaml_event_t& event) {
+    switch (event.type) {
+      case YAML_SCALAR_EVENT: add(scalar_json(event), text_of(event.data.scalar.anchor)); break;
+      case YAML_ALIAS_EVENT: add(repeat(anchored(text_of(event.data.alias.anchor))), {}); break;
+      case YAML_SEQUENCE_START_EVENT: open(text_of(event.data.sequence_start.anchor)); break;
+      case YAML_MAPPING_START_EVENT: open(text_of(event.data.mapping_start.anchor)); break;
+      case YAML_SEQUENCE_END_EVENT: close(sequence_json(open_.back().nodes)); break;
+      case YAML_MAPPING_END_EVENT: close(mapping_json(open_.back().nodes)); break;
+      case YAML_DOCUMENT_END_EVENT: anchored_.clear(); return std::move(root_);
+      default: break;
+    }
+    return std::nullopt;
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& value) override {
-    begin(mark);
-    add(scalar_json(tag, value), anchor);
-  }
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    const auto found = anchored_.find(anchor);
-    if (found == anchored_.end()) throw YAML::ParserException(mark, "an alias stands inside its own anchor");
-    add(repeat(found->second), YAML::NullAnchor);
-  }
-
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open(mark, anchor);
-  }
-  void OnSequenceEnd() override { close(sequence_json(open_.back().nodes)); }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open(mark, anchor);
-  }
-  void OnMapEnd() override { close(mapping_json(open_.back().nodes)); }
 
  private:
   struct Collection {
-    YAML::anchor_t anchor = YAML::NullAnchor;
+    std::string anchor;
     std::vector<std::string> nodes;
   };
 
-  void begin(const YAML::Mark& mark) {
-    if (open_.empty()) start_ = mark;
-  }
-
-  void open(const YAML::Mark& mark, YAML::anchor_t anchor) {
-    begin(mark);
+  void open(std::string_view anchor) {
     if (open_.size() == max_nesting_depth) {
       throw LimitError(fmt::format("the YAML is nested more than {} deep", max_nesting_depth));
     }
-    open_.push_back({.anchor = anchor});
+    open_.push_back({.anchor = std::string{anchor}});
   }
 
   void close(std::string json) {
-    const YAML::anchor_t anchor = open_.back().anchor;
+    const std::string anchor = std::move(open_.back().anchor);
     open_.pop_back();
     add(std::move(json), anchor);
   }
 
-  void add(std::string json, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) anchored_[anchor] = repeat(json);
+  void add(std::string json, std::string_view anchor) {
+    if (!anchor.empty()) anchored_[std::string{anchor}] = repeat(json);
     (open_.empty() ? root_ : open_.back().nodes.emplace_back()) = std::move(json);
+  }
+
+  [[nodiscard]] const std::string& anchored(std::string_view anchor) const {
+    const auto found = anchored_.find(anchor);
+    if (found == anchored_.end()) throw InputError(fmt::format("not valid YAML: no anchor ends before *{}", anchor));
+    return found->second;
   }
 
   std::string repeat(const std::string& json) {
@@ -136,55 +124,94 @@ class JsonBuilder final : public YAML::EventHandler {
   }
 
   std::vector<Collection> open_;
-  std::map<YAML::anchor_t, std::string> anchored_;
+  std::map<std::string, std::string, std::less<>> anchored_;
   std::size_t repeated_bytes_ = 0;
   std::string root_;
-  YAML::Mark start_;
 };
 
-std::string whole_text(ByteWindow input) {
-  while (input.extend()) {
-    if (input.bytes().size() > max_document_bytes) {
-      throw LimitError(
-          fmt::format("it is not JSON, and is over the limit of {} MiB for YAML", max_document_bytes / mebibyte));
-    }
-  }
-  return std::string{input.bytes()};
-}
-
+// Uses libyaml, of which Kubernetes' own parser is a port. yaml-cpp 0.7 takes all that follows an unclosed quote as
+// one string, without a word, and turns the escapes `\_` and `\N` into invalid UTF-8.
 class YamlReader final : public DocumentReader {
  public:
-  explicit YamlReader(ByteWindow input) : text_(whole_text(std::move(input))), parser_(text_) {}
+  explicit YamlReader(ByteWindow input) : input_(std::move(input)) {
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    yaml_parser_set_input(&parser_, &YamlReader::supply, this);
+  }
+  ~YamlReader() override {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+  YamlReader(const YamlReader&) = delete;
+  YamlReader& operator=(const YamlReader&) = delete;
 
-  std::optional<Document> next() override try {
-    while (parser_.HandleNextDocument(builder_)) {
-      // At a stray comma, yaml-cpp gives empty documents for ever.
-      if (builder_.start().pos == std::exchange(last_start_, builder_.start().pos)) {
-        throw YAML::ParserException(builder_.start(), "unexpected character");
-      }
-      json_ = builder_.take();
+  std::optional<Document> next() override {
+    while (read_document()) {
       if (json_ == "null") continue;
       if (json_.starts_with('[')) json_ = fmt::format(R"({{"kind":"List","items":{}}})", json_);
       if (json_.starts_with('{')) return Document{json_};
       throw UnknownFormatError("it is neither JSON nor a YAML object; with kubectl, use -o json or -o yaml");
     }
     return std::nullopt;
-  } catch (const YAML::Exception& fault) {
-    if (!fault.mark.is_null()) fault_line_ = fault.mark.line;
-    throw InputError(fmt::format("not valid YAML: {}", fault.msg));
   }
 
-  [[nodiscard]] std::size_t line() const override {
-    return static_cast<std::size_t>(fault_line_.value_or(builder_.start().line)) + 1;
-  }
+  [[nodiscard]] std::size_t line() const override { return line_ + 1; }
 
  private:
-  std::istringstream text_;
-  YAML::Parser parser_;
+  // Sets `json_`, or returns false at the end.
+  bool read_document() {
+    document_bytes_ = 0;
+    std::size_t root_line = 0;
+    while (event_.type != YAML_STREAM_END_EVENT) {
+      const bool at_root = event_.type == YAML_DOCUMENT_START_EVENT;
+      yaml_event_delete(&event_);
+      if (yaml_parser_parse(&parser_, &event_) == 0) refuse();
+      line_ = event_.start_mark.line;
+      if (at_root) root_line = line_;
+      if (std::optional<std::string> json = builder_.take(event_)) {
+        json_ = std::move(*json);
+        line_ = root_line;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[noreturn]] void refuse() {
+    if (input_fault_) std::rethrow_exception(input_fault_);
+    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    if (parser_.error == YAML_READER_ERROR) {
+      throw InputError(fmt::format("not UTF-8 text: {} at byte {}", parser_.problem, parser_.problem_offset + 1));
+    }
+    line_ = parser_.problem_mark.line;
+    std::string cause =
+        fmt::format("not valid YAML: {} at column {}", parser_.problem, parser_.problem_mark.column + 1);
+    if (parser_.context != nullptr)
+      cause += fmt::format(", {} from line {}", parser_.context, parser_.context_mark.line + 1);
+    throw InputError(cause);
+  }
+
+  // Called from C, so it must not throw.
+  static int supply(void* self, unsigned char* buffer, std::size_t size, std::size_t* count) noexcept {
+    auto& reader = *static_cast<YamlReader*>(self);
+    try {
+      *count = reader.input_.read({reinterpret_cast<char*>(buffer), size});
+      reader.document_bytes_ += *count;
+      if (reader.document_bytes_ <= max_document_bytes) return 1;
+      throw LimitError(fmt::format("the YAML document is over the limit of {} MiB", max_document_bytes / mebibyte));
+    } catch (...) {
+      reader.input_fault_ = std::current_exception();
+      return 0;
+    }
+  }
+
+  ByteWindow input_;
+  std::exception_ptr input_fault_;
+  std::size_t document_bytes_ = 0;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
   JsonBuilder builder_;
   std::string json_;
-  int last_start_ = -1;
-  std::optional<int> fault_line_;
+  std::size_t line_ = 0;  // Counts from 0, as the parser does.
 };
 
 }  // namespace

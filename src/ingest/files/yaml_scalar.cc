@@ -38,6 +38,7 @@ std::optional<std::uint64_t> read_integer(std::string_view text) {
 }  // namespace
 
 std::optional<std::string> typed_yaml_scalar(std::string_view text) {
+  if (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL") return "null";
   if (std::ranges::find(true_words, text) != true_words.end()) return "true";
   if (std::ranges::find(false_words, text) != false_words.end()) return "false";
 

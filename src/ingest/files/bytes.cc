@@ -136,9 +136,9 @@ class Decompressor {
   Step last_;
 };
 
-template <class Reader>
-ByteSource source_of(auto... arguments) {
-  const auto reader = std::make_shared<Reader>(std::move(arguments)...);
+template <class Reader, class... Arguments>
+ByteSource source_of(Arguments&&... arguments) {
+  const auto reader = std::make_shared<Reader>(std::forward<Arguments>(arguments)...);
   return [reader](std::span<char> out) { return reader->read(out); };
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "codec/json_writer.h"
@@ -47,8 +46,7 @@ std::optional<Entry> EntryReader::next() {
       rethrow_with(fmt::format("line {}: ", documents_->line()));
     }
     documents_.reset();
-    settle_snapshot(snapshot_, reading_);
-    std::ranges::move(std::exchange(snapshot_, {}), std::back_inserter(ready_));
+    ready_ = settle_snapshot(std::move(snapshot_), reading_);
   }
   if (ready_.empty()) return std::nullopt;
   std::optional<Entry> entry = std::move(ready_.front());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "codec/json.h"
 #include "ingest/files/state_formats.h"
@@ -50,16 +51,20 @@ std::optional<Timestamp> newest_time_in(const Entry& entry) {
   return newest;
 }
 
-void settle_snapshot(std::vector<Entry>& entries, const Reading& reading) {
+std::deque<Entry> settle_snapshot(std::vector<Entry> entries, const Reading& reading) {
   std::optional<Timestamp> time = reading.options.at;
   if (!time) {
     for (const Entry& entry : entries) time = std::max(time, newest_time_in(entry));
   }
+  std::multimap<Stage, Entry*> by_stage;
   for (Entry& entry : entries) {
     set_time(entry, time.value_or(reading.now));
     entry.stage = stage_of(entry);
+    by_stage.emplace(entry.stage, &entry);
   }
-  std::ranges::stable_sort(entries, {}, &Entry::stage);
+  std::deque<Entry> settled;
+  for (const auto& [stage, entry] : by_stage) settled.push_back(std::move(*entry));
+  return settled;
 }
 
 }  // namespace poolbook

@@ -2,6 +2,7 @@
 
 // Times and an order for what comes without them.
 
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -13,6 +14,6 @@ namespace poolbook {
 [[nodiscard]] std::optional<Timestamp> newest_time_in(const Entry& entry);
 
 // Gives the objects of one file one time, and puts them in stages. Versions of one object keep their order.
-void settle_snapshot(std::vector<Entry>& entries, const Reading& reading);
+[[nodiscard]] std::deque<Entry> settle_snapshot(std::vector<Entry> entries, const Reading& reading);
 
 }  // namespace poolbook

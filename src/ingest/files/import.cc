@@ -10,6 +10,7 @@
 #include "ingest/files/faults.h"
 #include "ingest/files/merge.h"
 #include "ingest/files/progress.h"
+#include "ingest/files/warnings.h"
 
 namespace poolbook {
 namespace {
@@ -31,14 +32,9 @@ ByteSource within_request_limit(ByteSource source) {
   };
 }
 
-bool is_state_ahead(const Entry& entry, Timestamp now) {
-  if (entry.time <= now + max_time_ahead || entry.items.empty()) return false;
-  const auto* input = std::get_if<Input>(&entry.items.front());
-  return input == nullptr || class_of(input->event.envelope.type) != EventClass::evidence;
-}
-
 // Feeds `batcher` until the files end or one is broken, and returns that fault.
-std::exception_ptr pump(Merge& merge, Batcher& batcher, bool warn_if_ahead) {
+std::exception_ptr pump(Merge& merge, Batcher& batcher, const Reading& reading) {
+  Warnings warnings{reading};
   Progress progress;
   while (true) {
     std::optional<Entry> entry;
@@ -48,11 +44,9 @@ std::exception_ptr pump(Merge& merge, Batcher& batcher, bool warn_if_ahead) {
       return std::current_exception();
     }
     if (!entry) return nullptr;
-    if (warn_if_ahead && is_state_ahead(*entry, wall_time())) {
-      warn_if_ahead = false;
+    for (const std::string& warning : warnings.about(*entry)) {
       progress.erase();
-      spdlog::warn("state dated {} is in the future; until then, whatever else this store is given will be late",
-                   format_time(entry->time));
+      spdlog::warn("{}", printable(warning));
     }
     batcher.add(std::move(*entry));
     progress.show(merge, batcher.receipt());
@@ -71,8 +65,7 @@ Receipt run_import(const std::vector<std::string>& paths, const Reading& reading
   Batcher batcher{std::move(send)};
   Merge merge{find_files(paths), reading, [&batcher] { batcher.flush(); }};
   try {
-    // A server judges times by its own clock.
-    const std::exception_ptr fault = pump(merge, batcher, /*warn_if_ahead=*/!reading.keep_lines);
+    const std::exception_ptr fault = pump(merge, batcher, reading);
     try {
       batcher.finish();
     } catch (const AllLateError&) {

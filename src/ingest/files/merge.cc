@@ -47,6 +47,7 @@ bool Merge::try_first(std::size_t index) {
   const InputFile& file = feeds_[index].file;
   try {
     advance(index);
+    if (!feeds_[index].head) spdlog::warn("{} holds no objects", printable(file.name()));
     return true;
   } catch (const InputError& fault) {
     const bool is_data = file.is_named_like_data() && dynamic_cast<const UnknownFormatError*>(&fault) == nullptr;

@@ -14,6 +14,7 @@ set(POOLBOOK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsaniti
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
+include(cmake/embed.cmake)
 
 add_subdirectory(schema)
 add_subdirectory(src)

@@ -1,6 +1,7 @@
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
 find_package(CapnProto REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
 find_package(date REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenSSL 3 REQUIRED)

@@ -1,0 +1,8 @@
+set(CAPNPC_SRC_PREFIX ${PROJECT_SOURCE_DIR})
+set(CAPNPC_OUTPUT_DIR ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${CAPNPC_OUTPUT_DIR})
+capnp_generate_cpp(sources headers log.capnp state.capnp)
+
+add_library(schema STATIC ${sources})
+target_include_directories(schema SYSTEM PUBLIC ${CAPNPC_OUTPUT_DIR})
+target_link_libraries(schema PUBLIC CapnProto::capnp)

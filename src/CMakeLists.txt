@@ -4,4 +4,13 @@ poolbook_layer(projections USES model)
 
 poolbook_layer(codec USES model LIBRARIES Boost::json simdjson::simdjson)
 
-poolbook_layer(ingest USES model codec LIBRARIES Boost::json spdlog::spdlog ${LIBYAML} ZLIB::ZLIB zstd::zstd)
+poolbook_layer(net USES model codec LIBRARIES CURL::libcurl)
+
+poolbook_layer(ingest USES model codec net LIBRARIES Boost::json spdlog::spdlog ${LIBYAML} ZLIB::ZLIB zstd::zstd)
+
+poolbook_layer(store USES model codec LIBRARIES schema Boost::headers RocksDB::rocksdb-shared zstd::zstd)
+
+poolbook_layer(service USES projections store LIBRARIES spdlog::spdlog)
+
+poolbook_layer(http USES service ingest LIBRARIES beast Boost::url spdlog::spdlog)
+poolbook_embed(http ${CMAKE_CURRENT_SOURCE_DIR}/http/openapi.yaml)

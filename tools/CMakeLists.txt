@@ -1,0 +1,11 @@
+poolbook_layer(common USES http net LIBRARIES CLI11::CLI11 spdlog::spdlog)
+target_compile_definitions(common PRIVATE POOLBOOK_VERSION="${PROJECT_VERSION}")
+
+function(poolbook_program name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE common fmt::fmt spdlog::spdlog)
+endfunction()
+
+poolbook_program(poolbook poolbook)
+poolbook_program(poolbook-replay replay)

@@ -76,7 +76,7 @@ void write_json(JsonWriter& json, const Action& action) {
 
 void write_json(JsonWriter& json, const Coverage& coverage) {
   json.object([&] {
-    json.member("via", coverage.via == Coverage::Via::watch ? "watch" : "timedLines");
+    json.member("via", name_of(coverage.via));
     if (!coverage.covered) json.member("reason", coverage.reason);
     if (coverage.since != Timestamp{}) json.member("since", coverage.since);
   });
@@ -96,6 +96,21 @@ void write_json(JsonWriter& json, const Receipt& receipt) {
     json.member("accepted", receipt.accepted).member("duplicates", receipt.duplicates);
     json.member("ignored", receipt.ignored).member("late", receipt.late).member("lastSeq", receipt.last_seq);
   });
+}
+
+void write_json(JsonWriter& json, const FieldValue& value) {
+  if (value.number || value.text.empty()) {
+    json.value(value.number);
+  } else {
+    json.value(value.text);
+  }
+}
+
+void write_members(JsonWriter& json, const HistoryItem& item) {
+  json.member("seq", item.seq).member("time", item.time).member("type", item.type).member("subject", item.subject);
+  json.member_or_null("pool", item.pool).member("summary", item.summary);
+  if (item.new_value) json.member("old", item.old_value).member("new", item.new_value);
+  if (item.found_after) json.member("foundAfter", item.found_after);
 }
 
 Subject read_subject(Json json) {

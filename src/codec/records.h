@@ -5,6 +5,7 @@
 #include "codec/json.h"
 #include "codec/json_writer.h"
 #include "model/change.h"
+#include "model/history.h"
 #include "model/submission.h"
 
 namespace poolbook {
@@ -14,8 +15,10 @@ void write_json(JsonWriter& json, const Action& action);
 void write_json(JsonWriter& json, const Coverage& coverage);
 void write_json(JsonWriter& json, const SettingsRecord& settings);
 void write_json(JsonWriter& json, const Receipt& receipt);
+void write_json(JsonWriter& json, const FieldValue& value);
 
-// An action's members without the braces, for a reply that adds more.
+// The members without the braces, for a reply that adds more.
+void write_members(JsonWriter& json, const HistoryItem& item);
 void write_members(JsonWriter& json, const Action& action);
 
 [[nodiscard]] Subject read_subject(Json json);

@@ -33,6 +33,10 @@ struct Coverage {
   bool operator==(const Coverage&) const = default;
 };
 
+[[nodiscard]] constexpr std::string_view name_of(Coverage::Via via) {
+  return via == Coverage::Via::watch ? "watch" : "timedLines";
+}
+
 // The settings that were given, and the version of the rules that they were given to.
 struct SettingsRecord {
   Count rules_version = 0;

@@ -25,6 +25,12 @@ constexpr std::array types{
 
 }  // namespace
 
+std::vector<EventType> all_event_types() {
+  std::vector<EventType> all(types.size());
+  for (std::size_t index = 0; index < all.size(); ++index) all[index] = static_cast<EventType>(index);
+  return all;
+}
+
 std::string_view name_of(EventType type) { return types.at(static_cast<std::size_t>(type)).name; }
 
 std::optional<EventType> event_type_named(std::string_view name) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/sequence.h"
 #include "model/time.h"
@@ -38,6 +39,7 @@ enum class EventClass {
   service,   // The service's other records.
 };
 
+[[nodiscard]] std::vector<EventType> all_event_types();
 [[nodiscard]] std::string_view name_of(EventType type);
 [[nodiscard]] std::optional<EventType> event_type_named(std::string_view name);
 [[nodiscard]] EventClass class_of(EventType type);

@@ -64,7 +64,7 @@ void Scope::link([[maybe_unused]] const T& entry, [[maybe_unused]] bool linked) 
   if constexpr (std::is_same_v<T, Machine>) set_link(machines_by_node_, entry.node, entry, linked);
 }
 
-bool Scope::put(const std::string& key, const Entry& entry) {
+bool Scope::put(const std::string& key, const StateEntry& entry) {
   return std::visit(
       [&]<class T>(const T& value) {
         const auto [slot, is_new] = std::get<Table<T>>(tables_).try_emplace(key, value);
@@ -95,7 +95,7 @@ std::size_t Scope::size() const {
   return std::apply([](const auto&... tables) { return (tables.size() + ...); }, tables_);
 }
 
-void Scope::for_each(const std::function<void(const std::string& key, const Entry& entry)>& visit) const {
+void Scope::for_each(const std::function<void(const std::string& key, const StateEntry& entry)>& visit) const {
   const auto visit_table = [&](const auto& entries) {
     for (const auto& [key, value] : entries) visit(key, value);
   };
@@ -127,10 +127,11 @@ const Presence* State::presence(const ObjectId& id) const {
 }
 
 void State::adopt(std::string name, Scope scope) {
-  if (scope.size() != 0) scopes_.insert_or_assign(std::move(name), std::move(scope));
+  scopes_.erase(name);
+  if (scope.size() != 0) scopes_.emplace(std::move(name), std::move(scope));
 }
 
-void State::put(std::string_view scope, const std::string& key, Entry entry) {
+void State::put(std::string_view scope, const std::string& key, StateEntry entry) {
   if (!scopes_[std::string{scope}].put(key, entry)) return;
   const std::size_t table = entry.index();
   journal_.push_back({std::string{scope}, journal_seq_, table, key, std::move(entry)});

@@ -20,12 +20,12 @@
 namespace poolbook {
 
 // An entry's index here is its table's number in the store, and its place in Entry in schema/state.capnp.
-using Entry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
-                           Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline>;
+using StateEntry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
+                                Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline>;
 
 template <class T, std::size_t Index = 0>
 consteval std::size_t table_of() {
-  if constexpr (std::is_same_v<T, std::variant_alternative_t<Index, Entry>>) {
+  if constexpr (std::is_same_v<T, std::variant_alternative_t<Index, StateEntry>>) {
     return Index;
   } else {
     return table_of<T, Index + 1>();
@@ -37,7 +37,7 @@ struct EntryChange {
   Sequence seq;  // The first point of the log at which it holds.
   std::size_t table = 0;
   std::string key;
-  std::optional<Entry> entry;  // Unset if it was erased.
+  std::optional<StateEntry> entry;  // Unset if it was erased.
 };
 
 // Settings, and the coverage of the management cluster and of clouds.
@@ -85,11 +85,11 @@ class Scope {
   [[nodiscard]] std::vector<const Machine*> machines_on(const std::string& node) const;
 
   // Both return whether anything changed.
-  bool put(const std::string& key, const Entry& entry);
+  bool put(const std::string& key, const StateEntry& entry);
   bool erase(std::size_t table, const std::string& key);
 
   [[nodiscard]] std::size_t size() const;
-  void for_each(const std::function<void(const std::string& key, const Entry& entry)>& visit) const;
+  void for_each(const std::function<void(const std::string& key, const StateEntry& entry)>& visit) const;
 
  private:
   template <class... T>
@@ -97,7 +97,7 @@ class Scope {
   template <class T>
   void link(const T& entry, bool linked);
 
-  decltype(tables_for(std::declval<Entry>())) tables_;
+  decltype(tables_for(std::declval<StateEntry>())) tables_;
   std::multimap<std::string, const Node*> nodes_by_provider_id_;
   std::multimap<std::string, const Machine*> machines_by_node_;
 };
@@ -115,13 +115,13 @@ class State {
   [[nodiscard]] bool is_covered(std::string_view source) const;
   [[nodiscard]] const Presence* presence(const ObjectId& id) const;
 
-  // Adds a scope as it was stored. Not noted in the journal.
+  // Sets a scope to what was stored. Not noted in the journal.
   void adopt(std::string name, Scope scope);
 
   // Changes are noted under the sequence last given to `note_changes_at`.
   void note_changes_at(Sequence seq) { journal_seq_ = seq; }
   [[nodiscard]] Sequence journal_seq() const { return journal_seq_; }
-  void put(std::string_view scope, const std::string& key, Entry entry);
+  void put(std::string_view scope, const std::string& key, StateEntry entry);
   template <class T>
   void erase(std::string_view scope, const std::string& key) {
     erase(scope, table_of<T>(), key);

@@ -35,7 +35,7 @@ class Turn {
   [[nodiscard]] Sequence cause_or(Sequence fallback) const { return trigger_.version.value_or(fallback); }
 
   // Rule memory, in the cluster's scope.
-  void remember(const std::string& key, Entry entry) { state_.put(scope_, key, std::move(entry)); }
+  void remember(const std::string& key, StateEntry entry) { state_.put(scope_, key, std::move(entry)); }
   template <class T>
   void forget(const std::string& key) {
     state_.erase<T>(scope_, key);

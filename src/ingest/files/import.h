@@ -18,6 +18,8 @@ struct ReadOptions {
   std::optional<Timestamp> at;           // For what comes without a time.
   std::string sender;
   bool trusted = false;  // Whether an export's coverage, ticks, settings and senders are taken.
+  // Is shown every line of an export, also those that are not imported, and perhaps more than once.
+  std::function<void(const Event&)> on_export_line;
 };
 
 // Reads all of a request's body, plain or compressed. Throws InputError, naming the line and the cause, and

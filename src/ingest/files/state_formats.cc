@@ -96,6 +96,7 @@ bool is_imported(EventType type, bool trusted) {
 Entry read_export_line(const Document& line, const Reading& reading) {
   const ReadOptions& options = reading.options;
   auto [envelope, data] = parse_line(line.json());
+  if (options.on_export_line) options.on_export_line({envelope, data});
   if (!is_imported(envelope.type, options.trusted)) return ignored_entry();
   if (!options.trusted || envelope.sender.empty()) envelope.sender = options.sender;
   Entry entry = entry_of(make_input(std::move(envelope), *data, options.trusted ? Arrival::exported : Arrival::timed));

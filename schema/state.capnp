@@ -1,0 +1,285 @@
+# What the indexes hold. All of it can be made again from the log, so after a change here raise index_version.
+#
+# Each struct mirrors the one of its name in src/model, member by member and in order; store/mirror.h copies between
+# them. A time is microseconds since the epoch, an enum is its number, a map is a list of pairs, and an optional
+# member is a pointer that may be null.
+@0xcbd76ea65b1b4667;
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("poolbook::schema");
+
+struct Number {
+  value @0 :Int64;
+}
+
+struct Pair {
+  key @0 :Text;
+  value @1 :Text;
+}
+
+struct Meta {
+  namespace @0 :Text;
+  name @1 :Text;
+  uid @2 :Text;
+  createdAt @3 :Int64;
+  deletingSince @4 :Number;
+  paused @5 :Bool;
+  changedBy @6 :UInt64;
+}
+
+struct Condition {
+  type @0 :Text;
+  status @1 :Text;
+  since @2 :Number;
+}
+
+struct Cluster {
+  meta @0 :Meta;
+  conditions @1 :List(Condition);
+}
+
+struct NodeRef {
+  name @0 :Text;
+  uid @1 :Text;
+}
+
+struct Reported {
+  phase @0 :Text;
+  readyReplicas @1 :Number;
+  nodeRefs @2 :List(NodeRef);
+}
+
+struct Pool {
+  meta @0 :Meta;
+  cluster @1 :Text;
+  labels @2 :List(Pair);
+  replicas @3 :Number;
+  version @4 :Text;
+  providerIds @5 :List(Text);
+  infrastructureKind @6 :Text;
+  infrastructureName @7 :Text;
+  reported @8 :Reported;
+}
+
+struct Machine {
+  meta @0 :Meta;
+  cluster @1 :Text;
+  labels @2 :List(Pair);
+  pool @3 :Text;
+  providerId @4 :Text;
+  node @5 :Text;
+  failureReason @6 :Text;
+  failureMessage @7 :Text;
+  remediationRequested @8 :Bool;
+  skipsRemediation @9 :Bool;
+  conditions @10 :List(Condition);
+}
+
+struct Requirement {
+  key @0 :Text;
+  operator @1 :UInt8;
+  values @2 :List(Text);
+}
+
+struct Selector {
+  requirements @0 :List(Requirement);
+}
+
+struct UnhealthyCondition {
+  type @0 :Text;
+  status @1 :Text;
+  timeout @2 :Int64;
+}
+
+struct UnhealthyLimit {
+  spec @0 :Text;
+  min @1 :Int64;
+  max @2 :Int64;
+  isPercentage @3 :Bool;
+}
+
+struct HealthCheck {
+  meta @0 :Meta;
+  cluster @1 :Text;
+  rules @2 :UInt8;
+  selector @3 :Selector;
+  startupTimeout @4 :Int64;
+  nodeConditions @5 :List(UnhealthyCondition);
+  machineConditions @6 :List(UnhealthyCondition);
+  limit @7 :UnhealthyLimit;
+}
+
+struct NodeOwner {
+  clusterName @0 :Text;
+  clusterNamespace @1 :Text;
+  kind @2 :Text;
+  name @3 :Text;
+}
+
+struct Taint {
+  key @0 :Text;
+  json @1 :Text;
+}
+
+struct Node {
+  meta @0 :Meta;
+  providerId @1 :Text;
+  version @2 :Text;
+  zone @3 :Text;
+  ready @4 :Bool;
+  cordoned @5 :Bool;
+  owner @6 :NodeOwner;
+  taints @7 :List(Taint);
+  conditions @8 :List(Condition);
+}
+
+struct Subject {
+  kind @0 :Text;
+  namespace @1 :Text;
+  name @2 :Text;
+  uid @3 :Text;
+  cluster @4 :Text;
+}
+
+struct NodePatch {
+  owner @0 :NodeOwner;
+  taints @1 :List(Taint);
+}
+
+struct Remedy {
+  nodePatch @0 :NodePatch;
+  nodeRefs @1 :List(NodeRef);
+  falseCondition @2 :Text;
+}
+
+struct Action {
+  id @0 :Text;
+  type @1 :Text;
+  target @2 :Subject;
+  pool @3 :Text;
+  owner @4 :Subject;
+  reason @5 :Text;
+  message @6 :Text;
+  remedy @7 :Remedy;
+  cause @8 :UInt64;
+  openedAt @9 :Int64;
+  overdueAt @10 :Number;
+  closedAt @11 :Number;
+  closingCause @12 :UInt64;
+  state @13 :UInt8;
+  openedBy @14 :UInt64;
+}
+
+struct ObjectId {
+  source @0 :Text;
+  apiGroup @1 :Text;
+  kind @2 :Text;
+  namespace @3 :Text;
+  name @4 :Text;
+}
+
+struct Presence {
+  id @0 :ObjectId;
+  uid @1 :Text;
+  home @2 :Text;
+}
+
+struct Coverage {
+  source @0 :Text;
+  covered @1 :Bool;
+  via @2 :UInt8;
+  reason @3 :Text;
+  since @4 :Int64;
+  everCovered @5 :Bool;
+}
+
+struct SettingsRecord {
+  rulesVersion @0 :Int64;
+  values @1 :List(Pair);
+}
+
+struct Member {
+  providerId @0 :Text;
+  listedAt @1 :Int64;
+  retiredAt @2 :Number;
+  node @3 :NodeRef;
+  version @4 :Text;
+  ready @5 :Bool;
+  cordoned @6 :Bool;
+}
+
+struct PoolMemory {
+  refsWrittenBy @0 :UInt64;
+}
+
+struct UnhealthyTarget {
+  machine @0 :Text;
+  uid @1 :Text;
+  reason @2 :Text;
+  since @3 :Int64;
+}
+
+struct CheckMemory {
+  remediationBlocked @0 :Bool;
+}
+
+struct ClusterMemory {
+  lastChange @0 :UInt64;
+}
+
+struct Unit {
+  scope @0 :Text;
+  kind @1 :UInt8;
+  name @2 :Text;
+}
+
+struct Deadline {
+  at @0 :Int64;
+  unit @1 :Unit;
+}
+
+struct FieldValue {
+  number @0 :Number;
+  text @1 :Text;
+}
+
+struct HistoryItem {
+  seq @0 :UInt64;
+  time @1 :Int64;
+  type @2 :Text;
+  subject @3 :Subject;
+  summary @4 :Text;
+  oldValue @5 :FieldValue;
+  newValue @6 :FieldValue;
+  foundAfter @7 :Number;
+  byTimeout @8 :Bool;
+  pool @9 :Text;
+  check @10 :Text;
+  cluster @11 :Text;
+}
+
+# The alternatives of StateEntry in model/state.h, in its order.
+struct Entry {
+  union {
+    presence @0 :Presence;
+    coverage @1 :Coverage;
+    settingsRecord @2 :SettingsRecord;
+    cluster @3 :Cluster;
+    pool @4 :Pool;
+    machine @5 :Machine;
+    healthCheck @6 :HealthCheck;
+    node @7 :Node;
+    action @8 :Action;
+    member @9 :Member;
+    poolMemory @10 :PoolMemory;
+    unhealthyTarget @11 :UnhealthyTarget;
+    checkMemory @12 :CheckMemory;
+    clusterMemory @13 :ClusterMemory;
+    deadline @14 :Deadline;
+  }
+}
+
+# A whole scope at one point of the log.
+struct ScopeCopy {
+  keys @0 :List(Text);
+  entries @1 :List(Entry);
+}

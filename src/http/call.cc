@@ -1,0 +1,94 @@
+#include "http/call.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/hex.hpp>
+#include <charconv>
+
+#include "model/digest.h"
+#include "model/errors.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_page_items = 1000;
+
+std::string cursor_bytes(const std::string& cursor, std::size_t least) {
+  const auto is_hex = [](unsigned char c) { return std::isxdigit(c) != 0; };
+  if (cursor.size() % 2 != 0 || cursor.size() < 2 * least || !std::ranges::all_of(cursor, is_hex)) {
+    throw InputError("'cursor' is not the 'next' of a page of this list");
+  }
+  return boost::algorithm::unhex(cursor);
+}
+
+}  // namespace
+
+std::uint64_t parse_number(std::string_view text, std::string_view what) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end() || number < 0) {
+    throw InputError(fmt::format("'{}' must be a whole number, not '{}'", what, text));
+  }
+  return static_cast<std::uint64_t>(number);
+}
+
+std::optional<std::string> Call::text(std::string_view parameter) const {
+  const auto found = query.find(parameter);
+  return found == query.end() ? std::nullopt : std::optional{found->second};
+}
+
+bool Call::flag(std::string_view parameter) const {
+  const std::string value = text(parameter).value_or("false");
+  if (value != "true" && value != "false")
+    throw InputError(fmt::format("'{}' must be true or false, not '{}'", parameter, value));
+  return value == "true";
+}
+
+std::optional<std::uint64_t> Call::number(std::string_view parameter) const {
+  const std::optional<std::string> value = text(parameter);
+  return value ? std::optional{parse_number(*value, parameter)} : std::nullopt;
+}
+
+std::string Call::qualified(std::string_view parameter) const {
+  const std::optional<std::string> value = text(parameter);
+  return value ? QualifiedName::parse(*value).text() : "";
+}
+
+std::optional<Timestamp> Call::time(std::string_view parameter) const {
+  const std::optional<std::string> value = text(parameter);
+  return value ? std::optional{parse_user_time(*value, now)} : std::nullopt;
+}
+
+Moment Call::moment() const {
+  const std::optional<Timestamp> at = time("at");
+  const std::optional<std::uint64_t> seq = number("seq");
+  if (at && seq) throw InputError("give 'at' or 'seq', not both");
+  return seq ? moment_after(reading, {*seq}) : moment_at(reading, at.value_or(reading.head().clock));
+}
+
+PageRequest Call::page(std::size_t least_cursor_bytes) const {
+  PageRequest page;
+  page.limit = number("limit").value_or(page.limit);
+  if (page.limit == 0 || page.limit > max_page_items)
+    throw InputError(fmt::format("'limit' must be from 1 to {}", max_page_items));
+  const std::string order = text("order").value_or("asc");
+  if (order != "asc" && order != "desc") throw InputError(fmt::format("'order' must be asc or desc, not '{}'", order));
+  page.descending = order == "desc";
+  if (const std::optional<std::string> cursor = text("cursor")) page.start = cursor_bytes(*cursor, least_cursor_bytes);
+  return page;
+}
+
+bool Call::wants_cluster(const std::string& ns, const std::string& name) const {
+  const auto wanted = query.find("cluster");
+  return wanted == query.end() || wanted->second == name || wanted->second == ns + '/' + name;
+}
+
+void write_next(JsonWriter& json, const std::optional<std::string>& next) {
+  json.member_or_null("next", to_hex(next.value_or("")));
+}
+
+Response json_reply(const std::function<void(JsonWriter&)>& write_members) {
+  return {.body = json_object(write_members) + '\n'};
+}
+
+}  // namespace poolbook

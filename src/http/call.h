@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "codec/json_writer.h"
+#include "http/message.h"
+#include "service/moment.h"
+#include "store/paging.h"
+
+namespace poolbook {
+
+class Writer;
+
+// What routes work on.
+struct Service {
+  Store& store;
+  Writer* writer = nullptr;  // Null where the store is only read.
+};
+
+// One request that has found its route. Every accessor throws InputError for a value of the wrong form.
+struct Call {
+  const Service& service;
+  const Request& request;
+  Labels path;   // The values of the route's {placeholders}.
+  Labels query;  // Decoded. It holds only parameters that the route declares.
+  StoreReading reading;
+  Timestamp now = wall_time();
+
+  // From the path's {namespace} and {name}.
+  [[nodiscard]] QualifiedName name() const { return {path.at("namespace"), path.at("name")}; }
+
+  [[nodiscard]] std::optional<std::string> text(std::string_view parameter) const;
+  [[nodiscard]] bool flag(std::string_view parameter) const;
+  [[nodiscard]] std::optional<std::uint64_t> number(std::string_view parameter) const;
+  // `namespace/name`, or empty if it is not given.
+  [[nodiscard]] std::string qualified(std::string_view parameter) const;
+  [[nodiscard]] std::optional<Timestamp> time(std::string_view parameter) const;
+
+  // From `from` and `to`.
+  [[nodiscard]] Window window() const { return parse_window(text("from"), text("to"), now); }
+  // From `at` or `seq`; by default the head of the log.
+  [[nodiscard]] Moment moment() const;
+  // From `limit`, `cursor` and `order`. A cursor of fewer than `least_cursor_bytes` is refused.
+  [[nodiscard]] PageRequest page(std::size_t least_cursor_bytes = 8) const;
+
+  // Whether `cluster=`, a bare name or `namespace/name`, is absent or names this cluster.
+  [[nodiscard]] bool wants_cluster(const std::string& ns, const std::string& name) const;
+};
+
+// Throws InputError, naming `what`.
+[[nodiscard]] std::uint64_t parse_number(std::string_view text, std::string_view what);
+
+void write_next(JsonWriter& json, const std::optional<std::string>& next);
+
+[[nodiscard]] Response json_reply(const std::function<void(JsonWriter&)>& write_members);
+
+// `{"items": [...], "next": ...}`, with each item's members from `write_item`.
+template <class T>
+[[nodiscard]] Response list_reply(const Page<T>& page, const auto& write_item) {
+  return json_reply([&](JsonWriter& json) {
+    json.array("items", [&] {
+      for (const T& item : page.items) json.object([&] { write_item(json, item); });
+    });
+    write_next(json, page.next);
+  });
+}
+
+// One page of items that are all at hand, each under a key that orders it.
+template <class T>
+[[nodiscard]] Page<T> page_of(std::map<std::string, T> items, const PageRequest& request) {
+  Page<T> page;
+  while (!items.empty()) {
+    auto item = items.extract(request.descending ? std::prev(items.end()) : items.begin());
+    const bool before_start =
+        request.start && (request.descending ? item.key() > *request.start : item.key() < *request.start);
+    if (!before_start && !page.add(request, item.key(), std::move(item.mapped()))) break;
+  }
+  return page;
+}
+
+}  // namespace poolbook

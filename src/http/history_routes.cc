@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "codec/records.h"
+#include "http/routes.h"
+#include "projections/actions/catalog.h"
+#include "store/event_index.h"
+#include "store/history_index.h"
+
+namespace poolbook {
+namespace {
+
+Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
+  const Stream stream{of, call.name().text()};
+  const Page<HistoryItem> page = read_history(call.reading, stream, call.window(), call.page());
+  if (page.items.empty() && !version_until(call.reading, cluster_api_id(kind, call.name()), call.reading.head().seq)) {
+    throw NotFoundError(fmt::format("the log holds no {} {}", kind, stream.name));
+  }
+  return list_reply(page, [](JsonWriter& json, const HistoryItem& item) { write_members(json, item); });
+}
+
+Response pool_history(const Call& call) { return history_of(call, "MachinePool", Stream::Of::pool); }
+Response health_check_history(const Call& call) { return history_of(call, "MachineHealthCheck", Stream::Of::check); }
+
+// A misspelt filter would otherwise look like a quiet night.
+std::optional<std::string> one_of(const Call& call, std::string_view parameter,
+                                  const std::vector<std::string_view>& choices) {
+  std::optional<std::string> value = call.text(parameter);
+  if (value && std::ranges::find(choices, *value) == choices.end()) {
+    throw InputError(fmt::format("'{}' must be one of {}, not '{}'", parameter, fmt::join(choices, ", "), *value));
+  }
+  return value;
+}
+
+Response list_actions(const Call& call) {
+  std::vector<std::string_view> types;
+  for (const ActionType& type : action_types()) types.push_back(type.name);
+  const std::optional<std::string> type = one_of(call, "type", types);
+  const std::optional<std::string> state = one_of(call, "state", {"open", "overdue", "done", "lapsed"});
+  const std::string pool = call.qualified("pool");
+  const Page<Action> page = read_actions(call.reading, call.window(), call.page(), [&](const Action& action) {
+    return (pool.empty() || action.pool == pool) && call.wants_cluster(action.target.ns, action.target.cluster) &&
+           (!type || action.type == *type) && (!state || name_of(action.state) == *state);
+  });
+  return list_reply(page, [](JsonWriter& json, const Action& action) { write_members(json, action); });
+}
+
+void write_span(JsonWriter& json, const CoverageSpan& span) {
+  json.member("from", span.coverage.since).member("to", span.until).member("covered", span.coverage.covered);
+  json.member("via", name_of(span.coverage.via)).member_or_null("reason", span.coverage.reason);
+}
+
+Response list_coverage(const Call& call) {
+  std::map<std::string, std::vector<CoverageSpan>> by_source;
+  for (CoverageSpan& span : read_coverage_spans(call.reading, call.window())) {
+    const std::string source = span.coverage.source;
+    if (call.text("source").value_or(source) == source) by_source[source].push_back(std::move(span));
+  }
+  return list_reply(
+      page_of(std::move(by_source), call.page(1)), [](JsonWriter& json, const std::vector<CoverageSpan>& spans) {
+        json.member("source", spans.back().coverage.source).member("covered", spans.back().coverage.covered);
+        json.array("spans", [&] {
+          for (const CoverageSpan& span : spans) json.object([&] { write_span(json, span); });
+        });
+      });
+}
+
+}  // namespace
+
+Handlers history_routes() {
+  return {{"getPoolHistory", pool_history},
+          {"getHealthCheckHistory", health_check_history},
+          {"listActions", list_actions},
+          {"listCoverage", list_coverage}};
+}
+
+}  // namespace poolbook

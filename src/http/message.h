@@ -1,0 +1,51 @@
+#pragma once
+
+// Requests and responses as routes see them, with nothing of the transport.
+
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace poolbook {
+
+struct Request {
+  std::string method = "GET";
+  std::string target;                                       // As it was sent: path and query, percent-encoded.
+  std::map<std::string, std::string, std::less<>> headers;  // Names are in lower case.
+  // Reads the body, once. A request that is refused first costs no memory. Throws HttpError.
+  std::function<std::string()> read_body = [] { return std::string{}; };
+  // Whether the client has left or the server is stopping, so that long work can end.
+  std::function<bool()> is_abandoned = [] { return false; };
+
+  // Empty if it is absent.
+  [[nodiscard]] std::string header(std::string_view name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? "" : found->second;
+  }
+};
+
+// Sends the next part of a body. Throws if the client has left.
+using Send = std::function<void(std::string_view part)>;
+
+struct Response {
+  int status = 200;
+  std::string content_type = "application/json";
+  std::string body;
+  std::vector<std::pair<std::string, std::string>> headers;
+  // In place of `body`, for one of any length. If it throws, the reply is broken off so that it cannot pass for whole.
+  std::function<void(const Send&)> stream;
+};
+
+// A refusal with a status of its own. The message is the problem's `detail`.
+struct HttpError : std::runtime_error {
+  HttpError(int code, const std::string& detail) : runtime_error(detail), status(code) {}
+  int status;
+};
+
+// An RFC 9457 problem.
+[[nodiscard]] Response problem(int status, std::string_view detail);
+
+}  // namespace poolbook

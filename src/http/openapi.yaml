@@ -1,0 +1,411 @@
+# The API. The router is built from this file, and the tests hold every reply against it.
+openapi: 3.1.0
+info:
+  title: poolbook
+  version: "1"
+  description: The flight recorder for Cluster API fleets. Replies may gain fields in later releases.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+
+paths:
+  /v1/pools:
+    get:
+      operationId: listPools
+      summary: The pools at one moment
+      parameters:
+        - &at {$ref: "#/components/parameters/at"}
+        - &seq {$ref: "#/components/parameters/seq"}
+        - &inNamespace {$ref: "#/components/parameters/inNamespace"}
+        - &cluster {$ref: "#/components/parameters/cluster"}
+        - {name: labelSelector, in: query, description: As for kubectl., schema: {type: string}}
+        - {name: includeDeleted, in: query, description: "Also those deleted by then, as they last were.", schema: {type: boolean}}
+        - &limit {$ref: "#/components/parameters/limit"}
+        - &cursor {$ref: "#/components/parameters/cursor"}
+        - &order {$ref: "#/components/parameters/order"}
+      responses:
+        "200": {description: A page of pools, content: {application/json: {schema: {$ref: "#/components/schemas/PoolList"}}}}
+        default: &problem {$ref: "#/components/responses/Problem"}
+  /v1/pools/{namespace}/{name}:
+    get:
+      operationId: getPool
+      summary: One pool at one moment
+      parameters:
+        - &namespace {$ref: "#/components/parameters/namespace"}
+        - &name {$ref: "#/components/parameters/name"}
+        - *at
+        - *seq
+      responses:
+        "200": {description: The pool, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
+        default: *problem
+  /v1/pools/{namespace}/{name}/history:
+    get:
+      operationId: getPoolHistory
+      summary: What happened to the pools of this name
+      parameters: &historyParameters
+        - *namespace
+        - *name
+        - &from {$ref: "#/components/parameters/from"}
+        - &to {$ref: "#/components/parameters/to"}
+        - *limit
+        - *cursor
+        - *order
+      responses: &historyResponses
+        "200": {description: A page of history, content: {application/json: {schema: {$ref: "#/components/schemas/HistoryList"}}}}
+        default: *problem
+
+  /v1/healthchecks:
+    get:
+      operationId: listHealthChecks
+      summary: The health checks at one moment
+      parameters: [*at, *seq, *inNamespace, *cluster, *limit, *cursor, *order]
+      responses:
+        "200": {description: A page of health checks, content: {application/json: {schema: {$ref: "#/components/schemas/HealthCheckList"}}}}
+        default: *problem
+  /v1/healthchecks/{namespace}/{name}:
+    get:
+      operationId: getHealthCheck
+      summary: One health check at one moment
+      parameters: [*namespace, *name, *at, *seq]
+      responses:
+        "200": {description: The health check, content: {application/json: {schema: {$ref: "#/components/schemas/HealthCheck"}}}}
+        default: *problem
+  /v1/healthchecks/{namespace}/{name}/history:
+    get:
+      operationId: getHealthCheckHistory
+      summary: What happened to the health checks of this name, and their verdicts
+      parameters: *historyParameters
+      responses: *historyResponses
+
+  /v1/actions:
+    get:
+      operationId: listActions
+      summary: The actions that stood open at some time in a window, as they stand now
+      parameters:
+        - *from
+        - *to
+        - &pool {$ref: "#/components/parameters/pool"}
+        - *cluster
+        - {name: type, in: query, schema: {$ref: "#/components/schemas/ActionType"}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/ActionState"}}
+        - *limit
+        - *cursor
+        - *order
+      responses:
+        "200": {description: A page of actions, content: {application/json: {schema: {$ref: "#/components/schemas/ActionList"}}}}
+        default: *problem
+  /v1/coverage:
+    get:
+      operationId: listCoverage
+      summary: For each source, the spans in which it was and was not followed
+      parameters: [*from, *to, {name: source, in: query, schema: {type: string}}, *limit, *cursor, *order]
+      responses:
+        "200": {description: A page of sources, content: {application/json: {schema: {$ref: "#/components/schemas/CoverageList"}}}}
+        default: *problem
+
+  /v1/events:
+    get:
+      operationId: listEvents
+      summary: The log
+      parameters:
+        - &after {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
+        - &eventTypes {name: type, in: query, description: "Types, with commas between them. `action.*` is a whole family.", schema: {type: string}}
+        - *pool
+        - &ofCluster {name: cluster, in: query, description: "`namespace/name`.", schema: {type: string}}
+        - *from
+        - *to
+        - {name: follow, in: query, description: "Stream server-sent events, honouring Last-Event-ID.", schema: {type: boolean}}
+        - *limit
+        - *cursor
+        - *order
+      responses:
+        "200":
+          description: A page of events, which ends early past 32 MiB
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/EventList"}}
+            text/event-stream: {}
+        default: *problem
+    post:
+      operationId: postEvents
+      summary: Store anything that `poolbook import` reads, all or nothing
+      parameters:
+        - {name: cluster, in: query, description: "`namespace/name`, for Nodes that come without a source.", schema: {type: string}}
+        - {name: at, in: query, description: The time of what comes without one., schema: {type: string}}
+        - {name: refuseIfAllLate, in: query, description: Answer 409 if all new state is from before the clock., schema: {type: boolean}}
+      requestBody: {required: true, content: {"*/*": {}}}
+      responses: &receiptResponses
+        "200": {description: It is durable and visible, content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}}
+        default: *problem
+  /v1/events/{seq}:
+    get:
+      operationId: getEvent
+      summary: One event, byte for byte its Merkle leaf
+      parameters: [{name: seq, in: path, required: true, schema: {type: integer, minimum: 1}}]
+      responses:
+        "200": {description: The event, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
+        default: *problem
+  /v1/export:
+    get:
+      operationId: export
+      summary: Stream the log
+      parameters: [{name: format, in: query, schema: {enum: [jsonl]}}, *after, *eventTypes, *pool, *ofCluster, *from, *to]
+      responses:
+        "200": {description: One event a line, content: {application/x-ndjson: {}}}
+        default: *problem
+  /v1/replays:
+    post:
+      operationId: postReplay
+      summary: Run the rules again over a window. Changes nothing
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties: {pool: {type: string}, from: {type: string}, to: {type: string}, set: {type: object}}
+      responses:
+        "200": {description: The result, content: {application/json: {schema: {$ref: "#/components/schemas/Replay"}}}}
+        default: *problem
+
+  /healthz:
+    get:
+      operationId: healthz
+      summary: Whether the process answers
+      responses:
+        "200": {description: It does, content: {text/plain: {}}}
+        default: *problem
+  /openapi.json:
+    get:
+      operationId: openapi
+      summary: This description
+      responses:
+        "200": {description: OpenAPI 3.1, content: {application/json: {}}}
+        default: *problem
+
+components:
+  parameters:
+    namespace: {name: namespace, in: path, required: true, schema: {type: string}}
+    name: {name: name, in: path, required: true, schema: {type: string}}
+    at: {name: at, in: query, description: "RFC 3339, a date, `now` or `-2h`. By default the log's clock.", schema: {type: string}}
+    seq: {name: seq, in: query, description: "The state after this event, in place of `at`.", schema: {type: integer, minimum: 0}}
+    from: {name: from, in: query, description: Included., schema: {type: string}}
+    to: {name: to, in: query, description: "Not included, but a bare date includes that day.", schema: {type: string}}
+    inNamespace: {name: namespace, in: query, schema: {type: string}}
+    cluster: {name: cluster, in: query, description: "A name, or `namespace/name`.", schema: {type: string}}
+    pool: {name: pool, in: query, description: "`namespace/name`.", schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    cursor: {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
+    order: {name: order, in: query, schema: {enum: [asc, desc], default: asc}}
+
+  responses:
+    Problem:
+      description: A refusal or a fault
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            required: [type, title, status, detail]
+            properties: {type: &text {type: string}, title: *text, status: &count {type: integer}, detail: *text}
+
+  schemas:
+    Time: {type: string, format: date-time, pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$'}
+    Subject:
+      type: object
+      required: [kind, namespace, name, uid, cluster]
+      properties: {kind: *text, namespace: *text, name: *text, uid: *text, cluster: *text}
+
+    Pool:
+      type: object
+      required: [kind, namespace, name, uid, cluster, replicas, version, nodeRefs, missingProviderIDs, reason, reported, infrastructure, at, seq, covered]
+      properties:
+        <<: &identity
+          kind: *text
+          namespace: *text
+          name: *text
+          uid: *text
+          cluster: *text
+          createdAt: &time {$ref: "#/components/schemas/Time"}
+          deletingSince: &maybeTime {oneOf: [*time, {type: "null"}]}
+          paused: &flag {type: boolean}
+          at: *time
+          seq: *count
+          covered: &covered {type: boolean, description: False in a gap or past the clock. The answer is then the last known state.}
+        deletedAt: *maybeTime
+        labels: {type: object, additionalProperties: *text}
+        replicas:
+          type: object
+          required: [desired, instances, joined, ready]
+          properties: {desired: &maybeCount {type: [integer, "null"]}, instances: *count, joined: *count, ready: *count}
+        version:
+          type: object
+          required: [desired, nodes]
+          properties: {desired: &maybeText {type: [string, "null"]}, nodes: {type: object, additionalProperties: *count}}
+        nodeRefs:
+          type: array
+          items:
+            type: object
+            required: [name, uid, providerID, ready, version, zone]
+            properties: {name: *text, uid: *text, providerID: *text, ready: *flag, version: *maybeText, zone: *maybeText, cordoned: *flag}
+        missingProviderIDs: &texts {type: array, items: *text}
+        reason: {enum: [NoAvailableNodes, null]}
+        reported:
+          type: object
+          description: What the controller wrote in the status.
+          required: [phase, readyReplicas, nodeRefs]
+          properties: {phase: *maybeText, readyReplicas: *maybeCount, nodeRefs: *texts}
+        infrastructure:
+          type: object
+          required: [kind, name]
+          properties: {kind: *maybeText, name: *maybeText}
+    PoolList:
+      <<: &stateList {type: object, required: [items, next, at, seq, covered]}
+      properties:
+        <<: &stateListProperties {next: *maybeText, at: *time, seq: *count, covered: *covered}
+        items: {type: array, items: {$ref: "#/components/schemas/Pool"}}
+
+    HealthCheck:
+      type: object
+      required: [namespace, name, expected, healthy, limit, remediationAllowed, skipped, targets, at, seq, covered]
+      properties:
+        <<: *identity
+        expected: *count
+        healthy: *count
+        limit: {type: object, required: [spec, min, max], properties: {spec: *text, min: *count, max: *count}}
+        remediationAllowed: *flag
+        skipped:
+          type: array
+          items: {type: object, required: [machine, reason], properties: {machine: *text, reason: {enum: [Paused, SkipRemediation]}}}
+        targets:
+          type: array
+          items:
+            type: object
+            required: [machine, node, verdict, reason, message, nextCheck]
+            properties:
+              machine: *text
+              node: *maybeText
+              verdict: {enum: [healthy, pending, unhealthy, unjudged]}
+              reason:
+                description: For a pending target, the reason that it will be given.
+                enum: [UnhealthyNode, UnhealthyMachine, NodeNotFound, NodeStartupTimeout, MachineHasFailure, HasRemediateMachineAnnotation, null]
+              message: *maybeText
+              nextCheck: *maybeTime
+    HealthCheckList:
+      <<: *stateList
+      properties: {<<: *stateListProperties, items: {type: array, items: {$ref: "#/components/schemas/HealthCheck"}}}
+
+    HistoryItem:
+      type: object
+      required: [seq, time, type, subject, summary]
+      properties:
+        seq: *count
+        time: *time
+        type:
+          enum: [
+            PoolCreated, PoolPaused, PoolResumed, PoolDeleting, PoolDeleted, ReplicasChanged, VersionChanged, PhaseChanged,
+            InstanceAdded, InstanceRemoved,
+            NodeJoined, NodeReady, NodeNotReady, NodeCordoned, NodeUncordoned, NodeVersionChanged, NodeLeft, NodeDeleted,
+            MachineCreated, MachinePaused, MachineResumed, MachineDeleting, MachineDeleted, MachineUnhealthy, MachineRecovered,
+            CheckCreated, CheckPaused, CheckResumed, CheckDeleting, CheckDeleted, CheckChanged, LimitChanged, LimitExceeded, LimitRestored,
+            ClusterCreated, ClusterPaused, ClusterResumed, ClusterDeleting, ClusterDeleted]
+        subject: &subject {$ref: "#/components/schemas/Subject"}
+        pool: *maybeText
+        summary: *text
+        old: &fieldValue {type: [integer, string, "null"]}
+        new: *fieldValue
+        foundAfter: &foundAfter {<<: *time, description: It was found by listing again. It happened between this and `time`.}
+    HistoryList:
+      <<: &list {type: object, required: [items, next]}
+      properties: {next: *maybeText, items: &historyItems {type: array, items: {$ref: "#/components/schemas/HistoryItem"}}}
+
+    ActionType: {enum: [SetNodeRefs, PatchNode, DeleteRetiredNode, MarkUnhealthy, RemediateMachine]}
+    ActionState: {enum: [open, overdue, done, lapsed]}
+    Action:
+      type: object
+      required: [id, type, target, pool, reason, causeSeq, openedAt, overdueAt, closedAt, state]
+      properties:
+        id: *text
+        type: {$ref: "#/components/schemas/ActionType"}
+        target: *subject
+        pool: *maybeText
+        owner: {<<: *subject, description: The pool or health check whose rules call for it.}
+        reason: *text
+        message: *text
+        patch: {type: object, description: "For PatchNode, a JSON merge patch."}
+        nodeRefs:
+          type: array
+          description: For SetNodeRefs.
+          items: {type: object, properties: {name: *text, uid: *text}}
+        condition:
+          type: object
+          description: For MarkUnhealthy.
+          properties: {type: *text, status: *text, severity: *text, reason: *text, message: *text}
+        causeSeq: *count
+        openedAt: *time
+        overdueAt: {<<: *maybeTime, description: "When it became overdue, if it did."}
+        closedAt: *maybeTime
+        closingSeq: *maybeCount
+        state: {$ref: "#/components/schemas/ActionState"}
+        recorded: {$ref: "#/components/schemas/Action", description: "In a replay's `moved`, how it stands on record."}
+    ActionList:
+      <<: *list
+      properties: {next: *maybeText, items: &actions {type: array, items: {$ref: "#/components/schemas/Action"}}}
+
+    CoverageList:
+      <<: *list
+      properties:
+        next: *maybeText
+        items:
+          type: array
+          items:
+            type: object
+            required: [source, covered, spans]
+            properties:
+              source: *text
+              covered: {type: boolean, description: In its last span.}
+              spans:
+                type: array
+                items:
+                  type: object
+                  required: [from, to, covered]
+                  properties: {from: *time, to: *maybeTime, covered: *flag, via: {enum: [watch, timedLines]}, reason: *maybeText}
+
+    Event:
+      type: object
+      required: [data, v, seq, time, occurredAt, recordedAt, type, source, namespace]
+      properties:
+        data: {type: object}
+        v: {const: 1}
+        seq: *count
+        time: {<<: *time, description: The log's clock.}
+        occurredAt: {<<: *time, description: What its source claims.}
+        recordedAt: {<<: *time, description: The wall clock at the append.}
+        type:
+          enum: [
+            object.added, object.modified, object.deleted, cloud.state, kubernetes.audit, cloud.event,
+            action.opened, action.overdue, action.done, action.lapsed, finding.opened, finding.closed,
+            coverage.started, coverage.lost, clock.tick, settings.changed]
+        source: *text
+        namespace: *maybeText
+        sender: *text
+        late: {const: true, description: It is from before the clock.}
+        superseded: {const: true, description: "It is late and a newer version was known, so it changed nothing."}
+        foundAfter: *foundAfter
+    EventList:
+      <<: *list
+      properties: {next: *maybeText, items: {type: array, items: {$ref: "#/components/schemas/Event"}}}
+    Receipt:
+      type: object
+      required: [accepted, duplicates, ignored, late, lastSeq]
+      properties: {accepted: *count, duplicates: *count, ignored: *count, late: *count, lastSeq: *count}
+
+    Replay:
+      type: object
+      required: [identical, timeline, actions, added, removed, moved]
+      properties:
+        identical: *flag
+        events: *count
+        rulesVersion: *count
+        recordedRulesVersions: {type: array, items: *count}
+        timeline: *historyItems
+        actions: *actions
+        added: *actions
+        removed: *actions
+        moved: *actions

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "service/replay.h"
+
+namespace poolbook {
+
+// The reply of `POST /v1/replays`, and the output of `poolbook-replay --output json`.
+[[nodiscard]] std::string replay_json(const Replay& replay);
+
+}  // namespace poolbook

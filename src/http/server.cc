@@ -1,0 +1,259 @@
+#include "http/server.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <list>
+#include <thread>
+#include <utility>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <boost/url/authority_view.hpp>
+
+#include "http/timed_socket.h"
+#include "model/errors.h"
+#include "model/limits.h"
+
+namespace poolbook {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using boost::system::error_code;
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_connections = 512;
+constexpr std::uint32_t max_header_bytes = 32 * 1024;
+constexpr std::size_t max_bodies_bytes = 8 * max_request_bytes;  // Of all requests at once.
+constexpr std::size_t read_bytes = std::size_t{64} * 1024;
+constexpr auto idle_timeout = 60s;
+constexpr auto header_timeout = 10s;
+constexpr auto body_timeout = 120s;
+constexpr auto write_timeout = 60s;  // For each part of a reply.
+constexpr auto linger_timeout = 3s;
+
+struct Shared {
+  HttpServer::Handler handler;
+  std::atomic<bool> stopping = false;
+  std::atomic<std::size_t> bodies_bytes = 0;
+};
+
+HttpError refusal_for(const error_code& error) {
+  if (error == http::error::body_limit)
+    return {413, fmt::format("the body is over the limit of {} MiB", max_request_bytes / mebibyte)};
+  if (error == http::error::header_limit)
+    return {431, fmt::format("the headers are over the limit of {} bytes", max_header_bytes)};
+  if (error == asio::error::timed_out) return {408, "the request did not arrive in time"};
+  return {400, fmt::format("not a valid HTTP request: {}", error.message())};
+}
+
+class Connection {
+ public:
+  Connection(tcp::socket socket, Shared& shared) : socket_(std::move(socket), shared.stopping), shared_(shared) {}
+  ~Connection() { release_body(); }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  void serve() {
+    while (!shared_.stopping && request_begins() && answer_request()) release_body();
+    linger();
+  }
+
+  void refuse(const Response& response) { write(response, false, false); }
+
+ private:
+  using Parser = http::request_parser<http::string_body>;
+
+  bool request_begins() {
+    error_code error;
+    socket_.expire_after(idle_timeout);
+    if (buffer_.size() == 0) buffer_.commit(socket_.read_some(buffer_.prepare(read_bytes), error));
+    return !error;
+  }
+
+  // Returns whether the connection can take another request.
+  bool answer_request() {
+    Parser parser;
+    parser.header_limit(max_header_bytes);
+    parser.body_limit(max_request_bytes);
+    error_code error;
+    socket_.expire_after(header_timeout);
+    http::read_header(socket_, buffer_, parser, error);
+    if (error) {
+      const HttpError refusal = refusal_for(error);
+      refuse(problem(refusal.status, refusal.what()));
+      return false;
+    }
+    const auto& header = parser.get();
+    const bool head_only = header.method() == http::verb::head;
+    Request request{.method = head_only ? "GET" : std::string{header.method_string()},
+                    .target = std::string{header.target()},
+                    .read_body = [&] { return read_body(parser); },
+                    .is_abandoned = [&] { return shared_.stopping || socket_.peer_has_left(); }};
+    for (const auto& field : header) {
+      request.headers.emplace(boost::algorithm::to_lower_copy(std::string{field.name_string()}), field.value());
+    }
+    const Response response = shared_.handler(request);
+    is_http_1_0_ = header.version() == 10;
+    const bool keep_alive =
+        header.keep_alive() && parser.is_done() && !shared_.stopping && !(is_http_1_0_ && response.stream);
+    write(response, keep_alive, head_only);
+    return keep_alive;
+  }
+
+  std::string read_body(Parser& parser) {
+    held_bytes_ = parser.is_done() ? 0 : parser.content_length().value_or(max_request_bytes);
+    if ((shared_.bodies_bytes += held_bytes_) > max_bodies_bytes)
+      throw HttpError(429, "too many large requests at once");
+    if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) send("HTTP/1.1 100 Continue\r\n\r\n");
+    error_code error;
+    socket_.expire_after(body_timeout);
+    if (!parser.is_done()) http::read(socket_, buffer_, parser, error);
+    if (error) throw refusal_for(error);
+    return std::move(parser.get().body());
+  }
+
+  void release_body() { shared_.bodies_bytes -= std::exchange(held_bytes_, 0); }
+
+  void write(const Response& response, bool keep_alive, bool head_only) {
+    http::response<http::span_body<const char>> reply{static_cast<http::status>(response.status),
+                                                      is_http_1_0_ ? 10U : 11U};
+    reply.set(http::field::content_type, response.content_type);
+    reply.set("X-Content-Type-Options", "nosniff");
+    for (const auto& [name, value] : response.headers) reply.set(name, value);
+    reply.keep_alive(keep_alive);
+    reply.body() = {response.body.data(), response.body.size()};
+    if (response.stream) {
+      reply.chunked(!is_http_1_0_);
+    } else {
+      reply.prepare_payload();
+    }
+    http::response_serializer<http::span_body<const char>> serializer{reply};
+    socket_.expire_after(write_timeout);
+    if (!response.stream && !head_only) {
+      http::write(socket_, serializer);
+      return;
+    }
+    http::write_header(socket_, serializer);
+    if (head_only) return;
+    response.stream([&](std::string_view part) {
+      if (shared_.stopping) throw boost::system::system_error{asio::error::operation_aborted};
+      if (!part.empty()) send(is_http_1_0_ ? std::string{part} : fmt::format("{:x}\r\n{}\r\n", part.size(), part));
+    });
+    if (!is_http_1_0_) send("0\r\n\r\n");
+  }
+
+  void send(std::string_view bytes) {
+    socket_.expire_after(write_timeout);
+    asio::write(socket_, asio::buffer(bytes));
+  }
+
+  // Closing with unread input resets the connection, and the client would lose the reply that says why.
+  void linger() {
+    error_code error;
+    (void)socket_.lowest_layer().shutdown(tcp::socket::shutdown_send, error);
+    socket_.expire_after(linger_timeout);
+    buffer_.clear();
+    while (!error) socket_.read_some(buffer_.prepare(read_bytes), error);
+  }
+
+  TimedSocket socket_;
+  Shared& shared_;
+  boost::beast::flat_buffer buffer_;
+  std::size_t held_bytes_ = 0;
+  bool is_http_1_0_ = false;
+};
+
+tcp::endpoint endpoint_of(const std::string& listen, asio::io_context& io) {
+  const auto address = boost::urls::parse_authority(listen);
+  if (!address || address->port().empty() || std::to_string(address->port_number()) != std::string{address->port()}) {
+    throw InputError(fmt::format("'{}' is not of the form HOST:PORT", listen));
+  }
+  const std::string host = address->host_address();
+  return *tcp::resolver{io}
+              .resolve(host.empty() ? "0.0.0.0" : host, std::string{address->port()}, tcp::resolver::numeric_service)
+              .begin();
+}
+
+}  // namespace
+
+class HttpServer::Listener {
+ public:
+  Listener(const ServerOptions& options, Handler handler)
+      : shared_{.handler = std::move(handler)},
+        acceptor_(io_, endpoint_of(options.listen, io_)),
+        thread_([this] { accept(); }) {}
+
+  ~Listener() {
+    shared_.stopping = true;
+    ::shutdown(acceptor_.native_handle(), SHUT_RDWR);  // Wakes the accepting thread.
+    thread_.join();
+  }
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+
+  [[nodiscard]] tcp::endpoint endpoint() const { return acceptor_.local_endpoint(); }
+
+ private:
+  struct Worker {
+    std::atomic<bool> finished = false;
+    std::jthread thread;
+  };
+
+  void accept() {
+    std::list<Worker> workers;
+    while (!shared_.stopping) {
+      try {
+        tcp::socket socket = acceptor_.accept();
+        workers.remove_if([](const Worker& worker) { return worker.finished || !worker.thread.joinable(); });
+        if (workers.size() >= max_connections) {
+          Connection{std::move(socket), shared_}.refuse(
+              problem(503, fmt::format("all {} connections are in use", max_connections)));
+          continue;
+        }
+        Worker& worker = workers.emplace_back();
+        worker.thread = std::jthread{[this, &worker, socket = std::move(socket)]() mutable {
+          serve(std::move(socket));
+          worker.finished = true;
+        }};
+      } catch (const std::exception& failure) {
+        if (shared_.stopping) break;
+        spdlog::warn("cannot take a connection: {}", failure.what());
+        std::this_thread::sleep_for(100ms);  // It is short of files or threads, which takes time to mend.
+      }
+    }
+  }
+
+  void serve(tcp::socket socket) try {
+    Connection{std::move(socket), shared_}.serve();
+  } catch (const boost::system::system_error& failure) {
+    spdlog::debug("a connection ended early: {}", failure.what());
+  } catch (const std::exception& failure) {
+    spdlog::error("a reply was broken off: {}", failure.what());
+  }
+
+  Shared shared_;
+  asio::io_context io_;
+  tcp::acceptor acceptor_;
+  std::thread thread_;
+};
+
+HttpServer::HttpServer(const ServerOptions& options, Handler handler) try
+    : listener_(std::make_unique<Listener>(options, std::move(handler))) {
+} catch (const boost::system::system_error& failure) {
+  throw InputError(fmt::format("cannot listen on {}: {}", options.listen, failure.code().message()));
+}
+
+HttpServer::~HttpServer() = default;
+
+std::string HttpServer::url() const {
+  const tcp::endpoint endpoint = listener_->endpoint();
+  const std::string host = endpoint.address().to_string();
+  return fmt::format("http://{}:{}", endpoint.address().is_v6() ? '[' + host + ']' : host, endpoint.port());
+}
+
+}  // namespace poolbook

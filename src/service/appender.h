@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "model/submission.h"
+#include "service/indexer.h"
+#include "store/log.h"
+
+namespace poolbook {
+
+// An object's newest version.
+struct LastVersion {
+  Predecessor stored;
+  Timestamp occurred_at;
+  std::string uid;
+  std::string resource_version;
+  bool deleted = false;
+};
+
+// Builds the next commit: events, what the rules make of them, and their indexes. What it is asked takes account
+// of what is not committed yet. Not thread-safe. After any exception it is out of step with the store: make another.
+class Appender {
+ public:
+  explicit Appender(Store& store);
+
+  [[nodiscard]] Head head() const { return indexer_.head(); }
+  [[nodiscard]] const State& state() const { return indexer_.state(); }
+  [[nodiscard]] Projector& projector() { return indexer_.projector(); }
+  [[nodiscard]] const StoreReading& committed() const { return reading_; }
+
+  [[nodiscard]] bool has(const Identity& identity) const;
+  // Null if the object was never seen.
+  [[nodiscard]] const LastVersion* last_version(const ObjectId& id);
+  // The object's data at that time, or null if it did not exist.
+  [[nodiscard]] Data data_at(const ObjectId& id, Timestamp time) const;
+
+  // Appends what the deadlines up to its time cause, the input, and what it causes. Its time must not be before the
+  // clock.
+  void append(Input input, std::optional<Identity> identity);
+  void set_cursor(std::string_view key, std::string_view value) { put_cursor(batch_, key, value); }
+
+  // Returns once all that was appended is on disk.
+  void commit();
+
+ private:
+  struct PendingVersion {
+    const ObjectId* id;
+    Timestamp time;
+    Data data;  // Null for a deletion.
+  };
+
+  void append_one(Event event, Change change, const Sha256& leaf_start, const std::optional<Identity>& identity);
+  [[nodiscard]] Predecessor follow_version(const Event& event, const Version& version);
+
+  Store& store_;
+  StoreReading reading_;
+  Indexer indexer_;
+  Batch batch_;
+  std::map<ObjectId, LastVersion> last_versions_;
+  std::vector<PendingVersion> pending_versions_;
+  std::unordered_set<Identity> pending_identities_;
+};
+
+}  // namespace poolbook

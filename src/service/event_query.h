@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include "store/log.h"
+
+namespace poolbook {
+
+struct EventFilter {
+  Window window;
+  Sequence after;
+  Sequence until{UINT64_MAX};  // Included.
+  std::set<EventType> types;   // Empty for all.
+  std::string pool;            // `namespace/name`, or empty for all.
+  std::string cluster;
+};
+
+// Reads `object.added,action.*`. Throws InputError for a name that matches no type.
+[[nodiscard]] std::set<EventType> parse_event_types(std::string_view list);
+
+// Visits the matching events, oldest or newest first, for as long as `visit` returns true.
+void for_each_event(const StoreReading& reading, const EventFilter& filter, bool descending,
+                    const std::function<bool(const Event&)>& visit);
+
+}  // namespace poolbook

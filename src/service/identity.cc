@@ -1,0 +1,19 @@
+#include "service/identity.h"
+
+namespace poolbook {
+
+bool is_numbered(const Version& version) { return !version.uid.empty() && !version.resource_version.empty(); }
+
+std::optional<Identity> identity_of(const Event& event, const Change& change) {
+  const Envelope& envelope = event.envelope;
+  if (class_of(envelope.type) == EventClass::derived) return std::nullopt;
+  const auto* version = std::get_if<Version>(&change);
+  if (version != nullptr && is_numbered(*version)) {
+    return identity_from(
+        digest_of_parts({envelope.source, version->uid, version->resource_version, version->deleted ? "deleted" : ""}));
+  }
+  return identity_from(digest_of_parts(
+      {name_of(envelope.type), envelope.source, format_time(envelope.occurred_at), *event.data, envelope.beside}));
+}
+
+}  // namespace poolbook

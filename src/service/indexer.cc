@@ -1,0 +1,63 @@
+#include "service/indexer.h"
+
+#include "codec/changes.h"
+#include "projections/placement.h"
+#include "service/identity.h"
+#include "store/history_index.h"
+#include "store/log.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::uint64_t rebuild_batch_events = 1024;
+
+}  // namespace
+
+Indexer::Indexer(const StoreReading& reading, Head head)
+    : head_(head), projector_(load_base(reading, head.seq), head.seq), frontier_(reading, head.seq.value) {}
+
+void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
+                  Batch& batch) {
+  index_event(batch, envelope, change, place(change, state()), head_.clock);
+  if (identity) index_identity(batch, *identity);
+  frontier_.append(leaf, batch);
+  head_ = {envelope.seq, envelope.time};
+
+  projector_.apply(envelope, change);
+  if (const auto* action = std::get_if<Action>(&change)) index_action(batch, *action);
+  if (const auto* coverage = std::get_if<Coverage>(&change))
+    index_coverage(batch, *state().coverage(coverage->source), envelope.seq);
+}
+
+void Indexer::finish(const StoreReading& reading, Batch& batch) {
+  std::uint64_t ordinal = 0;
+  for (const auto& [known_at, item] : projector_.take_history()) index_history(batch, item, known_at, ordinal++);
+  journal_.write(reading, projector_.take_journal(), state(), head_.seq, batch);
+}
+
+Sequence rebuild_indexes(Store& store) {
+  store.start_indexes_afresh();
+  const StoreReading reading = store.read();
+  LogReader log{reading};
+  Indexer indexer{reading, Head{}};
+  // The log says which actions there were, whatever today's rules would propose.
+  const Projector::Emit drop = [](const Change& /*proposal*/, Timestamp /*time*/) {};
+  Batch batch = store.batch();
+  while (indexer.head().seq < reading.head().seq) {
+    Record record = log.record(indexer.head().seq.next());
+    const Digest leaf = record.leaf;
+    const Event event = log.unpack(std::move(record));
+    Change change = decode_change(event);
+    indexer.projector().advance(event.envelope.time, drop);
+    indexer.add(event.envelope, change, leaf, identity_of(event, change), batch);
+    indexer.projector().settle(drop);
+    if (event.envelope.seq.value % rebuild_batch_events == 0 || event.envelope.seq == reading.head().seq) {
+      indexer.finish(store.read(), batch);
+      store.commit(std::exchange(batch, store.batch()));
+    }
+  }
+  store.mark_indexes_current();
+  return reading.head().seq;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "projections/projector.h"
+#include "store/event_index.h"
+#include "store/state_index.h"
+#include "store/tree.h"
+
+namespace poolbook {
+
+// Keeps the rules and every index in step with the log. The writer and a rebuild both work through it.
+class Indexer {
+ public:
+  // Goes on from `head`, up to which the store's indexes are complete.
+  Indexer(const StoreReading& reading, Head head);
+
+  [[nodiscard]] Projector& projector() { return projector_; }
+  [[nodiscard]] const State& state() const { return projector_.state(); }
+  [[nodiscard]] Head head() const { return head_; }
+
+  // Takes in the event after `head()`.
+  void add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
+           Batch& batch);
+
+  // Adds what the rules have changed. Call it last before a commit, with a reading from after the commit before.
+  void finish(const StoreReading& reading, Batch& batch);
+
+ private:
+  Head head_;
+  Projector projector_;
+  Frontier frontier_;
+  StateJournal journal_;
+};
+
+// Makes all indexes again from the log, and appends nothing. Returns the number of events.
+Sequence rebuild_indexes(Store& store);
+
+}  // namespace poolbook

@@ -1,0 +1,68 @@
+#include "service/moment.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "store/event_index.h"
+#include "store/history_index.h"
+#include "store/log.h"
+
+namespace poolbook {
+
+Moment moment_at(const StoreReading& reading, Timestamp time) { return {last_event_until(reading, time), time}; }
+
+Moment moment_after(const StoreReading& reading, Sequence seq) {
+  if (seq > reading.head().seq) {
+    throw NotFoundError(fmt::format("there is no event {}: the log ends at {}", seq.value, reading.head().seq.value));
+  }
+  return {seq, seq == Sequence{} ? Timestamp{} : LogReader{reading}.record(seq).envelope.time};
+}
+
+ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name) {
+  return {.source = std::string{management_source},
+          .group = "cluster.x-k8s.io",
+          .kind = std::string{kind},
+          .ns = name.ns,
+          .name = name.name};
+}
+
+FleetAt::FleetAt(const StoreReading& reading, Moment moment) : reading_(reading), moment_(moment) {
+  load_scope(reading, std::string{fleet_scope}, moment.seq, state_);
+  settings_ = settings_of(state_);
+}
+
+ClusterView FleetAt::cluster(const std::string& cluster, const EntryFilter& wanted) {
+  if (loaded_ != cluster || !loaded_whole_) {
+    state_.adopt(cluster_scope(std::exchange(loaded_, cluster)), Scope{});
+    load_scope(reading_, cluster_scope(cluster), moment_.seq, state_, wanted);
+    loaded_whole_ = !wanted;
+  }
+  return {state_, cluster, settings_, moment_.time};
+}
+
+std::vector<std::string> FleetAt::cluster_names(const std::optional<std::string>& ns) const {
+  std::vector<std::string> names = scope_names(reading_, cluster_scope(ns ? *ns + '/' : ""));
+  for (std::string& name : names) name.erase(0, cluster_scope_prefix.size());
+  return names;
+}
+
+std::string FleetAt::cluster_of(std::string_view kind, const QualifiedName& name) const {
+  const std::optional<VersionEntry> version = version_until(reading_, cluster_api_id(kind, name), moment_.seq);
+  if (!version) throw not_found(kind, name);
+  if (version->cluster.empty()) {
+    throw NotFoundError(fmt::format("{} {} is in the log, as event {}, but too malformed for the rules to read", kind,
+                                    name.text(), version->seq.value));
+  }
+  return version->cluster;
+}
+
+NotFoundError FleetAt::not_found(std::string_view kind, const QualifiedName& name) const {
+  return NotFoundError{fmt::format("{} {} did not exist at {}", kind, name.text(), format_time(moment_.time))};
+}
+
+bool FleetAt::covers(std::string_view source) const {
+  return moment_.time <= reading_.head().clock && was_covered(reading_, source, moment_.time);
+}
+
+}  // namespace poolbook

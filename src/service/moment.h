@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "projections/view.h"
+#include "store/state_index.h"
+
+namespace poolbook {
+
+// What was asked for did not exist at that time.
+struct NotFoundError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A point of the log, and the time at which its state is judged.
+struct Moment {
+  Sequence seq;
+  Timestamp time;
+};
+
+[[nodiscard]] Moment moment_at(const StoreReading& reading, Timestamp time);
+// Throws NotFoundError if the log does not reach that far.
+[[nodiscard]] Moment moment_after(const StoreReading& reading, Sequence seq);
+
+// A Cluster API object of the management cluster.
+[[nodiscard]] ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name);
+
+// The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `reading`. Not thread-safe.
+class FleetAt {
+ public:
+  FleetAt(const StoreReading& reading, Moment moment);
+
+  [[nodiscard]] Moment moment() const { return moment_; }
+  [[nodiscard]] const StoreReading& reading() const { return reading_; }
+
+  // The view lasts until the next call. `cluster` is `namespace/name`.
+  [[nodiscard]] ClusterView cluster(const std::string& cluster, const EntryFilter& wanted = {});
+
+  // Every cluster that the log has spoken of, in one namespace or in all.
+  [[nodiscard]] std::vector<std::string> cluster_names(const std::optional<std::string>& ns) const;
+
+  // The cluster of a Cluster API object. Throws NotFoundError if the object had not been seen by then.
+  [[nodiscard]] std::string cluster_of(std::string_view kind, const QualifiedName& name) const;
+  [[nodiscard]] NotFoundError not_found(std::string_view kind, const QualifiedName& name) const;
+
+  // Whether the source was being followed at this moment.
+  [[nodiscard]] bool covers(std::string_view source) const;
+
+ private:
+  const StoreReading& reading_;
+  Moment moment_;
+  State state_;
+  Settings settings_;
+  std::string loaded_;
+  bool loaded_whole_ = false;
+};
+
+}  // namespace poolbook

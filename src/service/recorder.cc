@@ -1,0 +1,248 @@
+#include "service/recorder.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "codec/cloud_groups.h"
+#include "codec/inputs.h"
+#include "codec/records.h"
+#include "service/identity.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::chrono::seconds longest_between_ticks{55};
+constexpr std::string_view live_sources_cursor = "live sources";
+constexpr const char* own_source = "poolbook";
+
+bool is_live(Arrival arrival) { return arrival == Arrival::watched || arrival == Arrival::listed; }
+
+bool moves_clock(EventType type) {
+  return class_of(type) == EventClass::version || class_of(type) == EventClass::watching;
+}
+
+}  // namespace
+
+Recorder::Recorder(Store& store, Labels settings) : appender_(store), unlogged_settings_(std::move(settings)) {
+  if (const std::string stored = appender_.committed().cursor(live_sources_cursor); !stored.empty()) {
+    const JsonDocument sources{stored};
+    for (const Json source : sources.root().items()) live_sources_.insert(source.string());
+  }
+  if (appender_.head().seq != Sequence{}) log_settings(clock());
+}
+
+Receipt Recorder::record(Submission submission, Timestamp received_at) {
+  if (submission.refuse_if_all_late) refuse_if_all_late(submission);
+  Receipt receipt{.ignored = submission.ignored};
+  for (Item& item : submission.items) {
+    if (const auto* cursor = std::get_if<Cursor>(&item)) appender_.set_cursor(cursor->key, cursor->value);
+    if (const auto* census = std::get_if<Census>(&item)) record_census(*census, received_at, receipt);
+    auto* input = std::get_if<Input>(&item);
+    if (input == nullptr) continue;
+    Envelope& envelope = input->event.envelope;
+    if (is_live(input->arrival) && class_of(envelope.type) != EventClass::evidence) {
+      envelope.occurred_at = received_at;
+      envelope.time = std::max(received_at, clock());
+    }
+    if (is_live(input->arrival) && std::holds_alternative<Coverage>(input->change)) {
+      record_live_coverage(std::move(*input));
+    } else {
+      record_input(std::move(*input), receipt);
+    }
+  }
+  receipt.last_seq = appender_.head().seq;
+  return receipt;
+}
+
+void Recorder::refuse_if_all_late(const Submission& submission) {
+  std::size_t late = 0;
+  for (const Item& item : submission.items) {
+    const auto* input = std::get_if<Input>(&item);
+    if (input == nullptr || !std::holds_alternative<Version>(input->change)) continue;
+    if (is_duplicate(*input, *identity_of(input->event, input->change))) continue;
+    if (input->event.envelope.time >= clock()) return;
+    ++late;
+  }
+  if (late == 0) return;
+  throw AllLateError(
+      fmt::format("all {} new versions are from before the store's clock, {}", late, format_time(clock())));
+}
+
+bool Recorder::is_duplicate(const Input& input, const Identity& identity) {
+  if (appender_.has(identity)) return true;
+  const auto* version = std::get_if<Version>(&input.change);
+  if (version == nullptr || is_numbered(*version)) return false;
+  const Timestamp time = input.event.envelope.time;
+  const LastVersion* last = appender_.last_version(version->id);
+  if (last == nullptr) return false;
+  const Data then = time < last->occurred_at ? appender_.data_at(version->id, time)
+                    : last->deleted          ? nullptr
+                                             : last->stored.data;
+  return version->deleted ? !then : then && *then == *input.event.data;
+}
+
+void Recorder::record_input(Input input, Receipt& receipt) {
+  Envelope& envelope = input.event.envelope;
+  Identity identity = *identity_of(input.event, input.change);
+  if (input.arrival == Arrival::listed ? !place_listed(input, receipt) : is_duplicate(input, identity)) {
+    ++receipt.duplicates;
+    return;
+  }
+  // An export's own settings stand first, and those given here then change them.
+  const bool brings_settings = envelope.type == EventType::settings_changed;
+  const bool is_timed = moves_clock(envelope.type) || input.arrival == Arrival::exported;
+  const auto* version = std::get_if<Version>(&input.change);
+  if (version != nullptr) {
+    envelope.late = envelope.late || envelope.time < clock();
+    const LastVersion* last = envelope.late ? appender_.last_version(version->id) : nullptr;
+    envelope.superseded = envelope.superseded || (last != nullptr && envelope.occurred_at < last->occurred_at);
+    if (!version->flaw.empty()) {
+      spdlog::warn("no rule can read {} {}: {}", printable(version->id.kind), printable(version->id.name),
+                   version->flaw);
+    }
+  }
+  envelope.time = is_timed ? std::max(envelope.time, clock()) : clock();
+  ++receipt.accepted;
+  receipt.late += envelope.late ? 1 : 0;
+
+  const bool covers = version != nullptr && !is_live(input.arrival) && !is_cloud_source(envelope.source);
+  const auto [source, arrival, time] = std::tuple{envelope.source, input.arrival, envelope.time};
+  if (!brings_settings) log_settings(time);
+  appender_.append(std::move(input), std::move(identity));
+  if (covers) cover_by_timed_lines(source, arrival, time);
+  if (brings_settings) log_settings(time);
+}
+
+// A list shows the present, so it is held against the last version only: after a restore of etcd it can go back.
+bool Recorder::place_listed(Input& input, Receipt& receipt) {
+  Envelope& envelope = input.event.envelope;
+  const auto& version = std::get<Version>(input.change);
+  const LastVersion* last = appender_.last_version(version.id);
+  const bool exists = last != nullptr && !last->deleted;
+  const bool is_same_object = exists && last->uid == version.uid;
+  if (is_same_object && last->resource_version == version.resource_version) return false;
+  if (exists && !is_same_object) record_missed_deletion(version.id, envelope.time, true, receipt);
+  envelope.type = is_same_object ? EventType::object_modified : EventType::object_added;
+  envelope.found_after = gap_start(envelope.source);
+  return true;
+}
+
+void Recorder::record_census(const Census& census, Timestamp received_at, Receipt& receipt) {
+  const bool is_cloud = is_cloud_source(census.source);
+  std::vector<ObjectId> absent;
+  const std::string scopes =
+      is_cloud ? fmt::format("{}{}", presence_scope_prefix, census.source.substr(0, census.source.find(':') + 1))
+               : presence_scope({.source = census.source, .group = census.group, .kind = census.kind});
+  for (const auto& [name, scope] : appender_.state().scopes_starting(scopes)) {
+    for (const auto& [key, presence] : scope.all<Presence>()) {
+      const ObjectId& id = presence.id;
+      const bool counted =
+          source_includes(census.source, id.source) && id.kind == census.kind && census.ns.value_or(id.ns) == id.ns;
+      if (counted && !census.names.contains({is_cloud ? id.source : id.ns, id.name})) absent.push_back(id);
+    }
+  }
+  const Timestamp time = census.time.value_or(received_at);
+  for (const ObjectId& id : absent) {
+    // An old census says nothing of what came after it.
+    if (!census.time || appender_.last_version(id)->occurred_at < time)
+      record_missed_deletion(id, time, !census.time, receipt);
+  }
+  if (census.time) cover_by_timed_lines(census.source, Arrival::timed, std::max(time, clock()));
+}
+
+void Recorder::record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, Receipt& receipt) {
+  const bool is_cloud = is_cloud_source(id.source);
+  const Envelope envelope{.time = std::max(time, clock()),
+                          .occurred_at = time,
+                          .type = is_cloud ? EventType::cloud_state : EventType::object_deleted,
+                          .source = id.source,
+                          .late = !is_live && time < clock(),
+                          .found_after = is_live ? gap_start(id.source) : std::nullopt};
+  append(*make_input(envelope, is_cloud ? gone_group_json(id.name) : *appender_.last_version(id)->stored.data,
+                     Arrival::timed));
+  ++receipt.accepted;
+  receipt.late += envelope.late ? 1 : 0;
+}
+
+std::optional<Timestamp> Recorder::gap_start(const std::string& source) const {
+  const Coverage* coverage = appender_.state().coverage(source);
+  if (coverage == nullptr || coverage->covered || !coverage->ever_covered) return std::nullopt;
+  return coverage->since;
+}
+
+void Recorder::cover_by_timed_lines(const std::string& source, Arrival arrival, Timestamp time) {
+  const Coverage* known = appender_.state().coverage(source);
+  if (known != nullptr && (known->covered || arrival == Arrival::exported || watched_sources_.contains(source))) return;
+  append_coverage({.source = source, .covered = true}, time);
+}
+
+void Recorder::record_live_coverage(Input input) {
+  const auto coverage = std::get<Coverage>(input.change);
+  if (watched_sources_.insert(coverage.source).second && coverage.source == management_source) {
+    // The clock is about to jump to the present, and an imported recording does not reach that far.
+    std::vector<std::string> recorded;
+    for (const auto& [name, scope] : appender_.state().scopes()) {
+      for (const auto& [source, known] : scope.all<Coverage>()) {
+        if (known.covered && !live_sources_.contains(source)) recorded.push_back(source);
+      }
+    }
+    for (const std::string& source : recorded)
+      append_coverage({.source = source, .reason = "the recording ended"}, clock());
+  }
+  const Coverage* known = appender_.state().coverage(coverage.source);
+  if (known != nullptr &&
+      std::tie(known->covered, known->via, known->reason) == std::tie(coverage.covered, coverage.via, coverage.reason))
+    return;
+  append(std::move(input));
+  set_live(coverage.source, coverage.covered);
+}
+
+void Recorder::set_live(const std::string& source, bool live) {
+  const bool changed = live ? live_sources_.insert(source).second : live_sources_.erase(source) != 0;
+  if (changed)
+    appender_.set_cursor(live_sources_cursor, to_json(std::vector(live_sources_.begin(), live_sources_.end())));
+}
+
+std::optional<Timestamp> Recorder::next_tick() {
+  if (live_sources_.empty()) return std::nullopt;
+  return std::min(clock() + longest_between_ticks, appender_.projector().next_deadline().value_or(Timestamp::max()));
+}
+
+void Recorder::tick(Timestamp now) { append_own(EventType::clock_tick, own_source, "{}", std::max(now, clock())); }
+
+void Recorder::end_live_coverage(const std::string& reason, Timestamp time) {
+  for (const std::string& source : std::exchange(live_sources_, {})) {
+    append_coverage({.source = source, .via = Coverage::Via::watch, .reason = reason}, std::max(time, clock()));
+    appender_.set_cursor(live_sources_cursor, "");
+  }
+}
+
+void Recorder::log_settings(Timestamp time) {
+  if (!unlogged_settings_) return;
+  const auto* logged = appender_.state().scope(fleet_scope).find<SettingsRecord>();
+  const SettingsRecord wanted{.rules_version = rules_version,
+                              .values = merged_settings(logged != nullptr ? logged->values : Labels{},
+                                                        *std::exchange(unlogged_settings_, std::nullopt))};
+  if (logged == nullptr || *logged != wanted)
+    append_own(EventType::settings_changed, own_source, to_json(wanted), time);
+}
+
+void Recorder::append_coverage(const Coverage& coverage, Timestamp time) {
+  append_own(coverage.covered ? EventType::coverage_started : EventType::coverage_lost, coverage.source,
+             to_json(coverage), time);
+}
+
+void Recorder::append_own(EventType type, std::string source, const std::string& json, Timestamp time) {
+  append(*make_input({.time = time, .occurred_at = time, .type = type, .source = std::move(source)}, json,
+                     Arrival::timed));
+}
+
+void Recorder::append(Input input) {
+  log_settings(input.event.envelope.time);
+  std::optional<Identity> identity = identity_of(input.event, input.change);
+  appender_.append(std::move(input), std::move(identity));
+}
+
+}  // namespace poolbook

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "service/appender.h"
+
+namespace poolbook {
+
+// Decides what becomes of each item that comes in: whether it is new, its time in the log, and what it says about
+// coverage. Not thread-safe; the Writer runs it. After a StoreError make another.
+class Recorder {
+ public:
+  // `settings` are changes to the logged ones. They are logged at once, or, in an empty store, with its first event.
+  Recorder(Store& store, Labels settings);
+
+  // Throws AllLateError, having changed nothing, if the submission is refused.
+  Receipt record(Submission submission, Timestamp received_at);
+  void commit() { appender_.commit(); }
+
+  // When a tick is due, by the wall clock. Unset unless a live source is being followed.
+  [[nodiscard]] std::optional<Timestamp> next_tick();
+  void tick(Timestamp now);
+  // Logs that no live source has been followed since `time`, or since the clock if that is later.
+  void end_live_coverage(const std::string& reason, Timestamp time);
+
+  [[nodiscard]] Timestamp clock() const { return appender_.head().clock; }
+  [[nodiscard]] const Projector& projector() { return appender_.projector(); }
+
+ private:
+  void refuse_if_all_late(const Submission& submission);
+  [[nodiscard]] bool is_duplicate(const Input& input, const Identity& identity);
+  void record_input(Input input, Receipt& receipt);
+  [[nodiscard]] bool place_listed(Input& input, Receipt& receipt);
+  void record_census(const Census& census, Timestamp received_at, Receipt& receipt);
+  void record_live_coverage(Input input);
+  void record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, Receipt& receipt);
+  void cover_by_timed_lines(const std::string& source, Arrival arrival, Timestamp time);
+  void log_settings(Timestamp time);
+  void append_coverage(const Coverage& coverage, Timestamp time);
+  void append_own(EventType type, std::string source, const std::string& json, Timestamp time);
+  void append(Input input);
+  void set_live(const std::string& source, bool live);
+  [[nodiscard]] std::optional<Timestamp> gap_start(const std::string& source) const;
+
+  Appender appender_;
+  std::optional<Labels> unlogged_settings_;
+  std::set<std::string> live_sources_;     // Those now covered by a live watch. Stored, so that a crash shows.
+  std::set<std::string> watched_sources_;  // Those that a watch has spoken of.
+};
+
+}  // namespace poolbook

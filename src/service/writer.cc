@@ -1,0 +1,121 @@
+#include "service/writer.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "model/limits.h"
+#include "service/recorder.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_queued_bytes = 2 * max_request_bytes;
+constexpr std::chrono::seconds retry_after_fault{5};
+
+void refuse_future(const Submission& submission, Timestamp now) {
+  for (const Item& item : submission.items) {
+    Timestamp time;
+    if (const auto* census = std::get_if<Census>(&item)) time = census->time.value_or(time);
+    if (const auto* input = std::get_if<Input>(&item)) time = input->event.envelope.time;
+    if (time > now + max_time_ahead) {
+      throw InputError(fmt::format("state dated {} is more than {} ahead of the server's clock", format_time(time),
+                                   format_duration(max_time_ahead)));
+    }
+  }
+}
+
+}  // namespace
+
+Writer::Writer(Store& store, WriterOptions options) : store_(store), options_(std::move(options)) {
+  if (!store.indexes_are_current()) {
+    spdlog::info("the indexes are out of date: rebuilding them");
+    rebuild_indexes(store);
+  }
+  recorder_ = std::make_unique<Recorder>(store, options_.settings);
+  recorder_->end_live_coverage("poolbook did not stop cleanly", Timestamp{});
+  recorder_->commit();
+  thread_ = std::thread{&Writer::run, this};
+}
+
+Writer::~Writer() {
+  {
+    const std::scoped_lock lock{mutex_};
+    stopping_ = true;
+  }
+  work_.notify_one();
+  thread_.join();
+  try {
+    if (!recorder_) return;
+    recorder_->end_live_coverage("poolbook was stopped", wall_time());
+    recorder_->commit();
+  } catch (const std::exception& failure) {
+    spdlog::error("cannot log the end of coverage: {}", failure.what());
+  }
+}
+
+void Writer::submit(Submission submission, std::function<void(Outcome)> done) {
+  const std::size_t bytes = submission.bytes();
+  {
+    const std::scoped_lock lock{mutex_};
+    queued_bytes_ += bytes;
+    queue_.push_back({std::move(submission), std::move(done), wall_time()});
+  }
+  work_.notify_one();
+}
+
+std::string Writer::cursor(const std::string& key) const { return store_.read().cursor(key); }
+
+bool Writer::is_behind() const {
+  const std::scoped_lock lock{mutex_};
+  return queued_bytes_ > max_queued_bytes;
+}
+
+void Writer::run() {
+  std::unique_lock lock{mutex_};
+  while (!stopping_ || !queue_.empty()) {
+    const auto has_work = [&] { return stopping_ || !queue_.empty(); };
+    if (const std::optional<Timestamp> wake = recorder_ ? recorder_->next_tick() : wall_time() + retry_after_fault) {
+      work_.wait_until(lock, *wake, has_work);
+    } else {
+      work_.wait(lock, has_work);
+    }
+    // Read under the lock, so that a tick is never later than a submission that is queued behind it.
+    const Timestamp now = wall_time();
+    std::vector<Job> jobs = std::exchange(queue_, {});
+    queued_bytes_ = 0;
+    lock.unlock();
+    commit_together(jobs, now);
+    jobs.clear();
+    lock.lock();
+  }
+}
+
+void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
+  std::vector<Outcome> outcomes;
+  try {
+    if (!recorder_) recorder_ = std::make_unique<Recorder>(store_, options_.settings);
+    for (Job& job : jobs) outcomes.push_back(record(job));
+    if (recorder_->next_tick().value_or(Timestamp::max()) <= now) recorder_->tick(now);
+    recorder_->commit();
+  } catch (const std::exception& failure) {
+    spdlog::error("a commit failed: {}", failure.what());
+    recorder_.reset();
+    outcomes.assign(jobs.size(), std::make_exception_ptr(StoreError{failure.what()}));
+  }
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].done(std::move(outcomes[i]));
+}
+
+Sink::Outcome Writer::record(Job& job) {
+  try {
+    if (options_.refuse_future) refuse_future(job.submission, job.received_at);
+  } catch (const InputError&) {
+    return std::current_exception();
+  }
+  try {
+    return recorder_->record(std::move(job.submission), job.received_at);
+  } catch (const AllLateError&) {
+    return std::current_exception();
+  }
+}
+
+}  // namespace poolbook

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "model/submission.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+class Recorder;
+
+struct WriterOptions {
+  Labels settings;             // Changes to the logged ones.
+  bool refuse_future = false;  // Whether to refuse state from more than max_time_ahead ahead.
+};
+
+// The one writer: a thread that takes submissions in order, and commits all that are waiting together.
+class Writer final : public Sink {
+ public:
+  // Rebuilds the indexes if they are out of date, and logs the gap if the last writer crashed. Throws StoreError.
+  Writer(Store& store, WriterOptions options);
+  // Stores what is queued, and logs the end of live coverage. Stop the sources first.
+  ~Writer() override;
+
+  void submit(Submission submission, std::function<void(Outcome)> done) override;
+  [[nodiscard]] std::string cursor(const std::string& key) const override;
+
+  // Whether so much is waiting that senders who can try again later should.
+  [[nodiscard]] bool is_behind() const;
+
+ private:
+  struct Job {
+    Submission submission;
+    std::function<void(Outcome)> done;
+    Timestamp received_at;
+  };
+
+  void run();
+  void commit_together(std::vector<Job>& jobs, Timestamp now);
+  [[nodiscard]] Outcome record(Job& job);
+
+  Store& store_;
+  WriterOptions options_;
+  std::unique_ptr<Recorder> recorder_;  // Null after a failed commit.
+
+  mutable std::mutex mutex_;
+  std::condition_variable work_;
+  std::vector<Job> queue_;
+  std::size_t queued_bytes_ = 0;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,219 @@
+#include "store/database.h"
+
+#include <fmt/core.h>
+#include <rocksdb/cache.h>
+#include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/table.h>
+
+#include <array>
+#include <utility>
+
+#include "model/errors.h"
+#include "model/limits.h"
+
+namespace poolbook {
+namespace {
+
+// In the order of Family.
+constexpr std::array family_names{"default", "log", "identities", "state", "index"};
+constexpr std::size_t cache_bytes = 64 * mebibyte;
+constexpr std::size_t write_buffer_bytes = 16 * mebibyte;
+
+void check(const rocksdb::Status& status, std::string_view doing) {
+  if (!status.ok()) throw StoreError(fmt::format("cannot {} the store: {}", doing, status.ToString()));
+}
+
+// A reader leaves no files of its own behind.
+struct SilentLogger : rocksdb::Logger {
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<rocksdb::Cache>& cache) {
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = cache;
+  table.format_version = 5;
+  table.block_size = family == Family::log ? 16 * 1024 : 8 * 1024;
+  rocksdb::ColumnFamilyOptions options;
+  options.write_buffer_size = write_buffer_bytes;
+  options.max_bytes_for_level_base = 4 * write_buffer_bytes;
+  options.level_compaction_dynamic_level_bytes = true;
+  options.compression = rocksdb::kZSTD;
+  options.compression_opts.level = 1;
+  if (family == Family::identities) {
+    table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+    options.compression = rocksdb::kNoCompression;  // Hashes do not shrink.
+  }
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  return options;
+}
+
+rocksdb::DBOptions database_options(Access access) {
+  rocksdb::DBOptions options;
+  options.create_if_missing = options.create_missing_column_families = access == Access::write;
+  // The default passes over a damaged record in silence, and drops every acknowledged event after it.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.max_total_wal_size = 8 * write_buffer_bytes;
+  options.max_open_files = -1;  // Reading beside a writer needs it.
+  options.max_file_opening_threads = 2;
+  options.allow_fallocate = false;
+  options.info_log_level = rocksdb::WARN_LEVEL;
+  options.keep_log_file_num = 2;
+  if (access == Access::read) options.info_log = std::make_shared<SilentLogger>();
+  return options;
+}
+
+// The least key that is above all keys with this prefix.
+std::string successor(std::string prefix) {
+  while (!prefix.empty() && prefix.back() == '\xff') prefix.pop_back();
+  if (prefix.empty()) return std::string(16, '\xff');
+  ++prefix.back();
+  return prefix;
+}
+
+}  // namespace
+
+struct Database::Handles {
+  Access access = Access::read;
+  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
+  std::vector<rocksdb::ColumnFamilyHandle*> families;
+  std::unique_ptr<rocksdb::DB> db;
+
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* of(Family family) const {
+    return families[static_cast<std::size_t>(family)];
+  }
+};
+
+Database::Database(const std::filesystem::path& directory, Access access) : handles_(std::make_unique<Handles>()) {
+  handles_->access = access;
+  const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(cache_bytes, 2);
+  for (std::size_t family = 0; family < family_names.size(); ++family) {
+    handles_->descriptors.emplace_back(family_names.at(family), options_for(static_cast<Family>(family), cache));
+  }
+  const rocksdb::DBOptions options = database_options(access);
+  rocksdb::DB* db = nullptr;
+  check(access == Access::write ? rocksdb::DB::Open(options, directory, handles_->descriptors, &handles_->families, &db)
+                                : rocksdb::DB::OpenAsSecondary(options, directory, directory, handles_->descriptors,
+                                                               &handles_->families, &db),
+        "open");
+  handles_->db.reset(db);
+}
+
+Database::~Database() {
+  // Tables are a fraction of the write-ahead log's size, and quicker to open. If this fails, that log still has it all.
+  if (handles_->access == Access::write) handles_->db->Flush({}, handles_->families).PermitUncheckedError();
+  for (rocksdb::ColumnFamilyHandle* family : handles_->families) {
+    handles_->db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  }
+}
+
+void Database::commit(const Batch& batch) {
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  check(handles_->db->Write(options, batch.writes_.get()), "write to");
+}
+
+void Database::drop_indexes() {
+  for (auto family = static_cast<std::size_t>(Family::identities); family < family_names.size(); ++family) {
+    const rocksdb::ColumnFamilyDescriptor& descriptor = handles_->descriptors[family];
+    rocksdb::ColumnFamilyHandle* fresh = nullptr;
+    check(handles_->db->DropColumnFamily(handles_->families[family]), "empty the indexes of");
+    check(handles_->db->CreateColumnFamily(descriptor.options, descriptor.name, &fresh), "empty the indexes of");
+    check(handles_->db->DestroyColumnFamilyHandle(std::exchange(handles_->families[family], fresh)),
+          "empty the indexes of");
+  }
+}
+
+struct Scan::Bounds {
+  std::string prefix;
+  std::string end;
+  rocksdb::Slice lower;
+  rocksdb::Slice upper;
+};
+
+Scan::Scan() = default;
+Scan::Scan(Scan&& other) noexcept = default;
+Scan::~Scan() = default;
+
+bool Scan::arrived() const {
+  if (iterator_->Valid()) return true;
+  check(iterator_->status(), "read");
+  return false;
+}
+
+bool Scan::seek(std::string_view key) {
+  iterator_->Seek(bounds_->prefix + std::string{key});
+  return arrived();
+}
+
+bool Scan::seek_back(std::string_view key) {
+  iterator_->SeekForPrev(bounds_->prefix + std::string{key});
+  return arrived();
+}
+
+bool Scan::seek_last() {
+  iterator_->SeekToLast();
+  return arrived();
+}
+
+bool Scan::next() {
+  iterator_->Next();
+  return arrived();
+}
+
+bool Scan::previous() {
+  iterator_->Prev();
+  return arrived();
+}
+
+std::string_view Scan::key() const { return iterator_->key().ToStringView().substr(bounds_->prefix.size()); }
+std::string_view Scan::value() const { return iterator_->value().ToStringView(); }
+
+Snapshot::Snapshot(const Database& database) : database_(&database) {
+  if (database.handles_->access == Access::read) return;  // It never changes, and has no snapshots.
+  rocksdb::DB* db = database.handles_->db.get();
+  snapshot_.reset(db->GetSnapshot(), [db](const rocksdb::Snapshot* snapshot) { db->ReleaseSnapshot(snapshot); });
+}
+
+std::optional<std::string> Snapshot::get(Family family, std::string_view key) const {
+  rocksdb::ReadOptions options;
+  options.snapshot = snapshot_.get();
+  std::string value;
+  const rocksdb::Status status = database_->handles_->db->Get(options, database_->handles_->of(family), key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  check(status, "read");
+  return value;
+}
+
+Scan Snapshot::scan(Family family, std::string_view prefix) const {
+  Scan scan;
+  scan.bounds_ = std::make_unique<Scan::Bounds>();
+  Scan::Bounds& bounds = *scan.bounds_;
+  bounds.lower = bounds.prefix = prefix;
+  bounds.upper = bounds.end = successor(bounds.prefix);
+  rocksdb::ReadOptions options;
+  options.snapshot = snapshot_.get();
+  options.iterate_lower_bound = &bounds.lower;
+  options.iterate_upper_bound = &bounds.upper;
+  scan.iterator_.reset(database_->handles_->db->NewIterator(options, database_->handles_->of(family)));
+  return scan;
+}
+
+Batch::Batch(const Database& database) : database_(&database), writes_(std::make_unique<rocksdb::WriteBatch>()) {}
+Batch::Batch(Batch&& other) noexcept = default;
+Batch& Batch::operator=(Batch&& other) noexcept = default;
+Batch::~Batch() = default;
+
+void Batch::put(Family family, std::string_view key, std::string_view value) {
+  check(writes_->Put(database_->handles_->of(family), key, value), "write to");
+}
+
+void Batch::erase(Family family, std::string_view key) {
+  check(writes_->Delete(database_->handles_->of(family), key), "write to");
+}
+
+bool Batch::empty() const { return writes_->Count() == 0; }
+std::size_t Batch::bytes() const { return writes_->GetDataSize(); }
+
+}  // namespace poolbook

@@ -1,0 +1,111 @@
+#pragma once
+
+// RocksDB, as far as the store uses it. Every call throws StoreError on a fault.
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rocksdb {
+class Iterator;
+class Snapshot;
+class WriteBatch;
+}  // namespace rocksdb
+
+namespace poolbook {
+
+enum class Family {
+  meta,  // The head of the log, and the sources' cursors.
+  log,
+  // The rest can be made again from the log.
+  identities,  // Looked up by whole key only.
+  state,
+  index,
+};
+
+class Database;
+
+// Walks the keys that start with one prefix, and shows them without it. Views last until the next move.
+class Scan {
+ public:
+  Scan(Scan&& other) noexcept;
+  ~Scan();
+
+  // Each of these returns whether it arrived at an entry.
+  bool seek(std::string_view key);       // The first at or after `key`.
+  bool seek_back(std::string_view key);  // The last at or before `key`.
+  bool seek_last();
+  bool next();
+  bool previous();
+
+  [[nodiscard]] std::string_view key() const;
+  [[nodiscard]] std::string_view value() const;
+
+ private:
+  friend class Snapshot;
+  struct Bounds;
+  Scan();
+  [[nodiscard]] bool arrived() const;
+
+  std::unique_ptr<Bounds> bounds_;
+  std::unique_ptr<rocksdb::Iterator> iterator_;
+};
+
+// The database as it was at one moment. Thread-safe; must not outlive the database, nor its scans it.
+class Snapshot {
+ public:
+  explicit Snapshot(const Database& database);
+
+  [[nodiscard]] std::optional<std::string> get(Family family, std::string_view key) const;
+  [[nodiscard]] Scan scan(Family family, std::string_view prefix) const;
+
+ private:
+  const Database* database_;
+  std::shared_ptr<const rocksdb::Snapshot> snapshot_;
+};
+
+// Writes that are made together or not at all.
+class Batch {
+ public:
+  explicit Batch(const Database& database);
+  Batch(Batch&& other) noexcept;
+  Batch& operator=(Batch&& other) noexcept;
+  ~Batch();
+
+  void put(Family family, std::string_view key, std::string_view value = {});
+  void erase(Family family, std::string_view key);
+  [[nodiscard]] bool empty() const;
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  friend class Database;
+  const Database* database_;
+  std::unique_ptr<rocksdb::WriteBatch> writes_;
+};
+
+enum class Access {
+  write,  // One process at a time.
+  read,   // Works beside a writer, and sees the store as it was when opened.
+};
+
+class Database {
+ public:
+  Database(const std::filesystem::path& directory, Access access);
+  ~Database();
+
+  // Returns once the batch is on disk. After a fault the batch may or may not be there.
+  void commit(const Batch& batch);
+
+  // Empties the families that can be made again. Nothing may be reading them.
+  void drop_indexes();
+
+ private:
+  friend class Snapshot;
+  friend class Batch;
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
+};
+
+}  // namespace poolbook

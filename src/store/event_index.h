@@ -1,0 +1,42 @@
+#pragma once
+
+// Finds events by time, object, pool, cluster and identity.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/change.h"
+#include "model/digest.h"
+#include "model/history.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+// `clock` is the time of the event before.
+void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement,
+                 Timestamp clock);
+
+// The last event whose time is at or before `time`, or before it. Zero if there is none.
+[[nodiscard]] Sequence last_event_until(const StoreReading& reading, Timestamp time);
+[[nodiscard]] Sequence last_event_before(const StoreReading& reading, Timestamp time);
+
+struct VersionEntry {
+  Sequence seq;
+  std::string cluster;  // `namespace/name`, or empty.
+};
+
+// The object's newest version up to the event `seq`, which may be its deletion.
+[[nodiscard]] std::optional<VersionEntry> version_until(const StoreReading& reading, const ObjectId& id, Sequence seq);
+
+// The events of one pool or one cluster, as a scan whose keys are sequences.
+[[nodiscard]] Scan scan_pool_events(const StoreReading& reading, std::string_view pool);
+[[nodiscard]] Scan scan_cluster_events(const StoreReading& reading, std::string_view cluster);
+
+// What makes two inputs the same one: the start of a digest.
+using Identity = std::string;
+[[nodiscard]] Identity identity_from(const Digest& digest);
+void index_identity(Batch& batch, const Identity& identity);
+[[nodiscard]] bool has_identity(const StoreReading& reading, const Identity& identity);
+
+}  // namespace poolbook

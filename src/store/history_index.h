@@ -1,0 +1,44 @@
+#pragma once
+
+// What happened over time: items of history, actions and coverage.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/change.h"
+#include "model/history.h"
+#include "store/paging.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+// One history: of a pool, a health check or a cluster, by its `namespace/name`.
+struct Stream {
+  enum class Of : char { pool = 'p', check = 'h', cluster = 'c', deleted_pools = 'd' };
+  Of of = Of::pool;
+  std::string name;  // Empty for the deleted pools, which are one stream.
+};
+
+// `known_at` and `ordinal` order the items of one moment.
+void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
+[[nodiscard]] Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream, Window window,
+                                             const PageRequest& request);
+
+void index_action(Batch& batch, const Action& action);
+// The actions that stood open at some time in the window, as they stand now, in the order of their opening.
+[[nodiscard]] Page<Action> read_actions(const StoreReading& reading, Window window, const PageRequest& request,
+                                        const std::function<bool(const Action&)>& wanted);
+
+void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq);
+// Whether the source was being followed at that time, by all that is known now.
+[[nodiscard]] bool was_covered(const StoreReading& reading, std::string_view source, Timestamp time);
+
+struct CoverageSpan {
+  Coverage coverage;
+  std::optional<Timestamp> until;  // Unset while it lasts.
+};
+// The spans that overlap the window, by source and then by time.
+[[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window);
+
+}  // namespace poolbook

@@ -1,0 +1,60 @@
+#pragma once
+
+// Keys are built from parts that sort as their values do.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "model/names.h"
+#include "model/sequence.h"
+#include "model/time.h"
+
+namespace poolbook {
+
+// The first byte of a key, outside the log and the identities.
+enum class Section : char {
+  // In the state family.
+  journal = 'j',      // scope, seq, table, key: the entry, or nothing if it was erased
+  scope_copy = 'c',   // scope, seq: the whole scope
+  scope_names = 'n',  // the name, bare
+  // In the index family.
+  time = 't',      // time: the first seq at that time
+  tree = 'm',      // level, index: the hash of a complete subtree
+  version = 'v',   // object, seq: its cluster
+  pool = 'p',      // pool, seq
+  cluster = 'q',   // cluster, seq
+  history = 'h',   // stream, time, seq, ordinal: the item
+  action = 'a',    // the seq that opened it: the action as it stands
+  coverage = 'g',  // source, time, seq: the coverage from then on
+};
+
+class Key {
+ public:
+  Key() = default;
+  explicit Key(Section section) : bytes_(1, static_cast<char>(section)) {}
+
+  Key& add(std::uint64_t number);
+  Key& add(Sequence seq) { return add(seq.value); }
+  Key& add(Timestamp time);
+  Key& add(const ObjectId& id);
+  // Any bytes, closed off so that no name is a prefix of another.
+  Key& name(std::string_view text);
+  // Bytes as they are, for the end of a key.
+  Key& raw(std::string_view bytes);
+
+  operator std::string_view() const { return bytes_; }
+  [[nodiscard]] std::string string() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+};
+
+// Read the eight bytes at the front.
+[[nodiscard]] std::uint64_t number_in(std::string_view bytes);
+[[nodiscard]] inline Sequence sequence_in(std::string_view bytes) { return {number_in(bytes)}; }
+[[nodiscard]] Timestamp time_in(std::string_view bytes);
+
+inline constexpr std::size_t number_bytes = 8;
+
+}  // namespace poolbook

@@ -1,0 +1,101 @@
+#include "store/log.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "model/errors.h"
+#include "model/limits.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+// A whole copy costs some twenty differences of disk, and reading one event costs up to this many.
+constexpr unsigned max_depth = 127;
+// The last versions of some 15,000 Nodes and their Machines.
+constexpr std::size_t max_kept_bytes = 256 * mebibyte;
+
+[[noreturn]] void throw_missing(Sequence seq) {
+  throw StoreError(fmt::format("event {} is missing from the log", seq.value));
+}
+
+std::string data_of(const Record& record, const std::string& base) try {
+  return apply_difference(base, record.payload);
+} catch (const StoreError& failure) {
+  throw StoreError(fmt::format("event {} is damaged: {}", record.envelope.seq.value, failure.what()));
+}
+
+}  // namespace
+
+unsigned depth_after(const Predecessor& previous) {
+  return previous.data && previous.depth < max_depth ? previous.depth + 1 : 0;
+}
+
+void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous) {
+  const unsigned depth = depth_after(previous);
+  const Record record{.envelope = event.envelope,
+                      .leaf = leaf,
+                      .previous = previous.seq,
+                      .depth = depth,
+                      .payload = depth == 0 ? *event.data : difference(*previous.data, *event.data)};
+  batch.put(Family::log, Key{}.add(event.envelope.seq), encode_record(record));
+}
+
+Record LogReader::record(Sequence seq) {
+  const bool arrived = position_ && position_->next() == seq ? scan_.next() : scan_.seek(Key{}.add(seq));
+  position_.reset();
+  if (!arrived || sequence_in(scan_.key()) != seq) throw_missing(seq);
+  position_ = seq;
+  return decode_record(seq, scan_.value());
+}
+
+Event LogReader::unpack(Record record) {
+  Data data;
+  if (record.depth == 0) {
+    (void)take_kept(record.previous);
+    data = std::make_shared<const std::string>(std::move(record.payload));
+  } else {
+    data = std::make_shared<const std::string>(data_of(record, *take_data(record.previous)));
+  }
+  const Envelope& envelope = record.envelope;
+  if (class_of(envelope.type) == EventClass::version && envelope.type != EventType::object_deleted &&
+      !envelope.superseded) {
+    keep(envelope.seq, data);
+  }
+  return {.envelope = std::move(record.envelope), .data = std::move(data)};
+}
+
+Data LogReader::take_data(Sequence seq) {
+  std::vector<Record> differences;
+  Data data;
+  while (!(data = take_kept(seq))) {
+    const std::optional<std::string> bytes = reading_.get(Family::log, Key{}.add(seq));
+    if (!bytes) throw_missing(seq);
+    Record earlier = decode_record(seq, *bytes);
+    if (earlier.depth == 0) {
+      data = std::make_shared<const std::string>(std::move(earlier.payload));
+      break;
+    }
+    seq = earlier.previous;
+    differences.push_back(std::move(earlier));
+  }
+  for (; !differences.empty(); differences.pop_back()) {
+    data = std::make_shared<const std::string>(data_of(differences.back(), *data));
+  }
+  return data;
+}
+
+Data LogReader::take_kept(Sequence seq) {
+  auto kept = kept_.extract(seq);
+  if (!kept) return nullptr;
+  kept_bytes_ -= kept.mapped()->size();
+  return std::move(kept.mapped());
+}
+
+void LogReader::keep(Sequence seq, const Data& data) {
+  if (kept_.emplace(seq, data).second) kept_bytes_ += data->size();
+  while (kept_bytes_ > max_kept_bytes) (void)take_kept(kept_.begin()->first);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/database.h"
+
+namespace poolbook {
+
+struct PageRequest {
+  std::size_t limit = 100;
+  std::optional<std::string> start;  // A `next` of an earlier page.
+  bool descending = false;
+};
+
+template <class T>
+struct Page {
+  std::vector<T> items;
+  std::optional<std::string> next;  // Bytes, for the caller to make presentable.
+
+  // Adds an item unless the page is full, in which case the next page starts at `key`. Returns whether it did.
+  bool add(const PageRequest& request, std::string_view key, T item) {
+    if (items.size() == request.limit) {
+      next = key;
+      return false;
+    }
+    items.push_back(std::move(item));
+    return true;
+  }
+};
+
+// Visits the entries of `scan` from the key `from` up to, but without, `to`, in the request's order and from its
+// start, for as long as `visit` returns true.
+void walk(Scan& scan, std::string_view from, std::string_view to, const PageRequest& request,
+          const std::function<bool()>& visit);
+
+}  // namespace poolbook

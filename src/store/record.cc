@@ -1,0 +1,98 @@
+#include "store/record.h"
+
+#include <fmt/core.h>
+#include <kj/debug.h>
+#include <zstd.h>
+
+#include <algorithm>
+
+#include "model/errors.h"
+#include "model/limits.h"
+#include "schema/log.capnp.h"
+#include "store/message.h"
+
+namespace poolbook {
+namespace {
+
+capnp::Data::Reader as_data(std::string_view bytes) {
+  return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
+}
+
+std::size_t checked(std::size_t result) {
+  if (ZSTD_isError(result) != 0) throw StoreError(fmt::format("zstd: {}", ZSTD_getErrorName(result)));
+  return result;
+}
+
+}  // namespace
+
+std::string encode_record(const Record& record) {
+  const Envelope& envelope = record.envelope;
+  MessageBuilder message;
+  auto out = message.initRoot<schema::Record>();
+  out.setTime(envelope.time.time_since_epoch().count());
+  out.setOccurredBefore((envelope.time - envelope.occurred_at).count());
+  out.setRecordedAt(envelope.recorded_at.time_since_epoch().count());
+  out.setType(static_cast<std::uint16_t>(envelope.type));
+  out.setSource(as_text(envelope.source));
+  if (!envelope.ns.empty()) out.setNamespace(as_text(envelope.ns));
+  if (!envelope.sender.empty()) out.setSender(as_text(envelope.sender));
+  out.setLate(envelope.late);
+  out.setSuperseded(envelope.superseded);
+  out.setHasFoundAfter(envelope.found_after.has_value());
+  out.setFoundAfter(envelope.found_after.value_or(Timestamp{}).time_since_epoch().count());
+  if (!envelope.beside.empty()) out.setBeside(as_text(envelope.beside));
+  out.setPreviousDistance(record.previous == Sequence{} ? 0 : envelope.seq.value - record.previous.value);
+  out.setDepth(static_cast<std::uint16_t>(record.depth));
+  out.setData(as_data(record.payload));
+  out.setLeaf(as_data(bytes_of(record.leaf)));
+  return message.bytes();
+}
+
+Record decode_record(Sequence seq, std::string_view bytes) try {
+  MessageReader message{bytes};
+  const auto in = message.root<schema::Record>();
+  const Timestamp time{Duration{in.getTime()}};
+  Record record{.envelope = {.seq = seq,
+                             .time = time,
+                             .occurred_at = time - Duration{in.getOccurredBefore()},
+                             .recorded_at = Timestamp{Duration{in.getRecordedAt()}},
+                             .type = static_cast<EventType>(in.getType()),
+                             .source = as_string(in.getSource()),
+                             .ns = as_string(in.getNamespace()),
+                             .sender = as_string(in.getSender()),
+                             .late = in.getLate(),
+                             .superseded = in.getSuperseded(),
+                             .beside = as_string(in.getBeside())},
+                .previous = {in.getPreviousDistance() == 0 ? 0 : seq.value - in.getPreviousDistance()},
+                .depth = in.getDepth(),
+                .payload = {in.getData().asChars().begin(), in.getData().size()}};
+  if (in.getHasFoundAfter()) record.envelope.found_after = Timestamp{Duration{in.getFoundAfter()}};
+  KJ_REQUIRE(in.getLeaf().size() == record.leaf.size() && in.getPreviousDistance() < seq.value &&
+             (record.depth == 0 || record.previous != Sequence{}));
+  std::ranges::copy(in.getLeaf(), record.leaf.begin());
+  return record;
+} catch (const kj::Exception& failure) {
+  throw StoreError(fmt::format("event {} is damaged: {}", seq.value, failure.getDescription().cStr()));
+}
+
+std::string difference(std::string_view base, std::string_view data) {
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
+  thread_local std::string buffer;
+  buffer.resize(std::max(buffer.size(), ZSTD_compressBound(data.size())));
+  checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1));
+  checked(ZSTD_CCtx_refPrefix(context.get(), base.data(), base.size()));
+  return buffer.substr(0,
+                       checked(ZSTD_compress2(context.get(), buffer.data(), buffer.size(), data.data(), data.size())));
+}
+
+std::string apply_difference(std::string_view base, std::string_view difference) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  const unsigned long long size = ZSTD_getFrameContentSize(difference.data(), difference.size());
+  if (size > max_request_bytes) throw StoreError("a difference has no valid size");
+  std::string data(size, '\0');
+  checked(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size()));
+  checked(ZSTD_decompressDCtx(context.get(), data.data(), data.size(), difference.data(), difference.size()));
+  return data;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,86 @@
+#include "store/state_index.h"
+
+#include <algorithm>
+#include <set>
+
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t least_changes_between_copies = 32;
+
+std::size_t count_changes_since_copy(const StoreReading& reading, const std::string& scope) {
+  Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(scope));
+  const Sequence copied = copies.seek_last() ? sequence_in(copies.key()) : Sequence{};
+  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
+  std::size_t count = 0;
+  for (bool found = journal.seek(Key{}.add(copied.next())); found; found = journal.next()) ++count;
+  return count;
+}
+
+}  // namespace
+
+void load_scope(const StoreReading& reading, const std::string& name, Sequence seq, State& state,
+                const EntryFilter& wanted) {
+  Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(name));
+  const bool has_copy = copies.seek_back(Key{}.add(seq));
+  const Sequence copied = has_copy ? sequence_in(copies.key()) : Sequence{};
+
+  // Only an entry's last change is worth decoding.
+  std::map<std::pair<std::size_t, std::string>, std::string> changed;
+  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(name));
+  for (bool found = journal.seek(Key{}.add(copied.next())); found && sequence_in(journal.key()) <= seq;
+       found = journal.next()) {
+    const std::size_t table = static_cast<unsigned char>(journal.key().at(number_bytes));
+    const std::string_view key = journal.key().substr(number_bytes + 1);
+    if (!wanted || wanted(table, key)) changed[{table, std::string{key}}] = journal.value();
+  }
+  const auto still_holds = [&](std::size_t table, std::string_view key) {
+    return (!wanted || wanted(table, key)) && !changed.contains({table, std::string{key}});
+  };
+  Scope scope = has_copy ? decode_scope(copies.value(), still_holds) : Scope{};
+  for (const auto& [place, bytes] : changed) {
+    if (!bytes.empty()) scope.put(place.second, decode_entry(bytes));
+  }
+  state.adopt(name, std::move(scope));
+}
+
+std::vector<std::string> scope_names(const StoreReading& reading, std::string_view prefix) {
+  std::vector<std::string> names;
+  Scan scan = reading.scan(Family::state, Key{Section::scope_names}.raw(prefix));
+  for (bool found = scan.seek(""); found; found = scan.next()) names.emplace_back(prefix) += scan.key();
+  return names;
+}
+
+State load_base(const StoreReading& reading, Sequence seq) {
+  State state;
+  for (const std::string& name : scope_names(reading, "")) load_scope(reading, name, seq, state);
+  return state;
+}
+
+void StateJournal::write(const StoreReading& reading, const std::vector<EntryChange>& changes, const State& state,
+                         Sequence seq, Batch& batch) {
+  std::set<std::string> touched;
+  for (const EntryChange& change : changes) {
+    const auto [count, is_first] = changes_since_copy_.try_emplace(change.scope);
+    if (is_first) {
+      count->second = count_changes_since_copy(reading, change.scope);
+      batch.put(Family::state, Key{Section::scope_names}.raw(change.scope));
+    }
+    ++count->second;
+    touched.insert(change.scope);
+    const char table = static_cast<char>(change.table);
+    batch.put(Family::state, Key{Section::journal}.name(change.scope).add(change.seq).raw({&table, 1}).raw(change.key),
+              change.entry ? encode_entry(*change.entry) : "");
+  }
+  for (const std::string& name : touched) {
+    const Scope& scope = state.scope(name);
+    std::size_t& count = changes_since_copy_[name];
+    if (count < std::max(least_changes_between_copies, scope.size())) continue;
+    batch.put(Family::state, Key{Section::scope_copy}.name(name).add(seq), encode_scope(scope));
+    count = 0;
+  }
+}
+
+}  // namespace poolbook

@@ -1,0 +1,139 @@
+#include "store/store.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "model/errors.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view format_file = "FORMAT";
+constexpr std::string_view format_name = "poolbook store, format ";
+constexpr std::string_view format_version = "1";
+// Raise this when schema/state.capnp, a key, or what the rules remember changes.
+constexpr std::string_view index_version = "1";
+
+constexpr std::string_view head_key = "head";
+constexpr std::string_view index_version_key = "indexes";
+
+std::string cursor_key(std::string_view key) { return fmt::format("cursor {}", key); }
+
+// A volume of its own comes with a lost+found, and a start that was cut short leaves a draft.
+bool is_unused(const fs::path& directory) {
+  return std::ranges::all_of(fs::directory_iterator{directory}, [](const fs::directory_entry& entry) {
+    return entry.path().filename() == "lost+found" || entry.path().filename() == "FORMAT.new";
+  });
+}
+
+void write_format(const fs::path& directory) {
+  const fs::path draft = directory / "FORMAT.new";
+  const std::string text = fmt::format("{}{}\n", format_name, format_version);
+  const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+  const bool written = file >= 0 && ::write(file, text.data(), text.size()) == std::ssize(text) && ::fsync(file) == 0;
+  const std::error_code error{errno, std::generic_category()};
+  if (file >= 0) ::close(file);
+  if (!written) throw fs::filesystem_error("write", draft, error);
+  fs::rename(draft, directory / format_file);
+}
+
+void check_format(const fs::path& directory) {
+  std::string line;
+  std::getline(std::ifstream{directory / format_file}, line);
+  if (!line.starts_with(format_name)) {
+    throw StoreError(fmt::format("{} is not a poolbook store{}", directory.string(),
+                                 is_unused(directory) ? ": it is empty" : ", and is not empty"));
+  }
+  if (const std::string version = line.substr(format_name.size()); version != format_version) {
+    throw StoreError(fmt::format("{} is of format {}, and this release reads format {}: use a newer poolbook",
+                                 directory.string(), printable(version), format_version));
+  }
+}
+
+}  // namespace
+
+StoreReading::StoreReading(const Database& database) : Snapshot(database) {
+  if (const auto head = get(Family::meta, head_key)) head_ = {sequence_in(*head), time_in(head->substr(number_bytes))};
+}
+
+std::string StoreReading::cursor(std::string_view key) const { return get(Family::meta, cursor_key(key)).value_or(""); }
+
+void put_head(Batch& batch, Head head) { batch.put(Family::meta, head_key, Key{}.add(head.seq).add(head.clock)); }
+
+void put_cursor(Batch& batch, std::string_view key, std::string_view value) {
+  batch.put(Family::meta, cursor_key(key), value);
+}
+
+Store::Lock::Lock(const fs::path& directory, Mode mode) try {
+  if (mode == Mode::create_or_write && !fs::exists(directory)) fs::create_directories(directory);
+  if (!fs::is_directory(directory)) {
+    throw StoreError(fmt::format("{} is not a poolbook store: {}", directory.string(),
+                                 fs::exists(directory) ? "it is not a directory" : "it does not exist"));
+  }
+  if (mode == Mode::create_or_write && is_unused(directory)) write_format(directory);
+  check_format(directory);
+  if (mode == Mode::read) return;
+  file_ = ::open((directory / format_file).c_str(), O_RDONLY | O_CLOEXEC);
+  if (::flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    ::close(file_);
+    throw StoreError(
+        fmt::format("{} is in use by another poolbook, and a store has one writer: stop that one, or reach "
+                    "the store through its server with --server",
+                    directory.string()));
+  }
+} catch (const fs::filesystem_error& failure) {
+  throw StoreError(fmt::format("cannot use {} as a store: {}", directory.string(), failure.code().message()));
+}
+
+Store::Lock::~Lock() {
+  if (file_ >= 0) ::close(file_);
+}
+
+Store::Store(const fs::path& directory, Mode mode)
+    : directory_(directory),
+      lock_(directory, mode),
+      database_(directory / "db", mode == Mode::read ? Access::read : Access::write) {
+  if (indexes_are_current()) return;
+  if (mode == Mode::read) {
+    throw StoreError(
+        fmt::format("the indexes of {0} are out of date: run 'poolbook rebuild --data {0}'", directory.string()));
+  }
+  if (read().head().seq == Sequence{}) mark_indexes_current();
+}
+
+void Store::commit(const Batch& batch) {
+  database_.commit(batch);
+  const std::scoped_lock lock{mutex_};
+  committed_.notify_all();
+}
+
+void Store::wait_for_more(Sequence seq, Duration timeout) const {
+  std::unique_lock lock{mutex_};
+  committed_.wait_for(lock, timeout, [&] { return read().head().seq > seq; });
+}
+
+bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == index_version; }
+
+void Store::start_indexes_afresh() {
+  Batch unmark = batch();
+  unmark.erase(Family::meta, index_version_key);
+  commit(unmark);
+  database_.drop_indexes();
+}
+
+void Store::mark_indexes_current() {
+  Batch mark = batch();
+  mark.put(Family::meta, index_version_key, index_version);
+  commit(mark);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,32 @@
+#pragma once
+
+// The log's RFC 6962 Merkle tree. Leaf hashes are in the records; larger subtrees are indexed.
+
+#include <cstdint>
+#include <vector>
+
+#include "model/digest.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+[[nodiscard]] Digest hash_children(const Digest& left, const Digest& right);
+
+// The hash of the leaves from `begin` up to `end`, counted from zero. `begin` must be where RFC 6962 starts a subtree.
+[[nodiscard]] Digest hash_of_range(const StoreReading& reading, std::uint64_t begin, std::uint64_t end);
+
+// The right edge of the tree: all that is needed to add leaves.
+class Frontier {
+ public:
+  // For the first `size` events of the store.
+  Frontier(const StoreReading& reading, std::uint64_t size);
+
+  // Indexes the subtrees that the leaf completes.
+  void append(const Digest& leaf, Batch& batch);
+
+ private:
+  std::uint64_t size_;
+  std::vector<Digest> subtrees_;  // Largest first, one for each bit of the size.
+};
+
+}  // namespace poolbook

@@ -1,0 +1,117 @@
+"""Runs the built programs for the tests. POOLBOOK_BIN names their folder; by default it is the debug build's."""
+
+import datetime
+import json
+import os
+import pathlib
+import subprocess
+import time
+import urllib.error
+import urllib.parse
+import urllib.request
+
+from support.openapi import check_reply
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BIN = pathlib.Path(os.environ.get("POOLBOOK_BIN", ROOT / "build/debug/bin"))
+RECORDINGS = ROOT / "tests/recordings"
+
+
+def environment(extra=None):
+    """The caller's environment without its own poolbook settings or proxies, and with no way to instance metadata."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("POOLBOOK_") and not k.lower().endswith("_proxy")}
+    return {**kept, "AWS_EC2_METADATA_DISABLED": "true", **(extra or {})}
+
+
+def run(program, *arguments, status=0, stdin=None, env=None):
+    """Runs a program to its end, checks its exit status, and returns the finished process."""
+    command = [BIN / program, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=300, env=environment(env))
+    assert done.returncode == status, f"{command} exited with {done.returncode}: {done.stderr}"
+    return done
+
+
+def import_files(data, *arguments):
+    return json.loads(run("poolbook", "import", "--data", data, *arguments).stdout)
+
+
+def moment(text):
+    return datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
+
+
+def eventually(probe, timeout=60):
+    """Returns the first true result of `probe`. The timeout only ends a test that has failed."""
+    deadline = time.monotonic() + timeout
+    while not (result := probe()):
+        assert time.monotonic() < deadline, f"{probe} never came true"
+        time.sleep(0.02)
+    return result
+
+
+class Server:
+    """A running `poolbook serve`. Every reply that passes through it is held against /openapi.json."""
+
+    def __init__(self, data, *flags, env=None):
+        command = [BIN / "poolbook", "serve", "--data", data, "--listen", "127.0.0.1:0", *map(str, flags)]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment(env))
+        first_line = self.process.stdout.readline()
+        assert first_line.startswith("listening on "), f"serve printed {first_line!r}"
+        self.url = first_line.split()[2]
+        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with self.opener.open(self.url + "/openapi.json") as reply:
+            self.description = json.load(reply)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
+        if self.process.returncode is None:
+            self.process.terminate()
+            assert self.process.wait(60) == 0
+        self.process.stdout.close()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def open(self, path, body=None, headers=None, method=None, **query):
+        """Returns the reply unread, whatever its status. A parameter may end in _, as `from_` must."""
+        pairs = {name.rstrip("_"): value for name, value in query.items()}
+        url = self.url + path + ("?" + urllib.parse.urlencode(pairs) if pairs else "")
+        try:
+            return self.opener.open(urllib.request.Request(url, body, headers or {}, method=method), timeout=120)
+        except urllib.error.HTTPError as refusal:
+            return refusal
+
+    def request(self, path, body=None, headers=None, method=None, **query):
+        """Returns the status and the body: parsed if it is JSON, else bytes."""
+        with self.open(path, body, headers, method, **query) as reply:
+            content_type, content = reply.headers.get_content_type(), reply.read()
+        if content_type.endswith(("/json", "+json")):
+            content = json.loads(content)
+        method = method or ("GET" if body is None else "POST")
+        check_reply(self.description, method, path, reply.status, content_type, content)
+        return reply.status, content
+
+    def get(self, path, **query):
+        status, content = self.request(path, **query)
+        assert status == 200, content
+        return content
+
+    def post(self, path, body, **query):
+        """`body` is bytes, a list of lines, or one JSON value."""
+        if not isinstance(body, bytes):
+            body = "".join(json.dumps(line) + "\n" for line in (body if isinstance(body, list) else [body])).encode()
+        return self.get(path, body=body, **query)
+
+    def items(self, path, **query):
+        """Every item of a list, through all its pages."""
+        page = self.get(path, **query)
+        items = page["items"]
+        while page["next"] is not None:
+            page = self.get(path, **query, cursor=page["next"])
+            items += page["items"]
+        return items

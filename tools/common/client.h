@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/command_line.h"
+#include "http/api.h"
+
+namespace poolbook {
+
+// Where a command finds its store: `--data` or `--server`.
+struct Location {
+  std::optional<std::string> data;
+  std::optional<std::string> server;
+
+  void add_flags(Command& command);
+  [[nodiscard]] bool is_given() const { return data || server; }
+  // Falls back on POOLBOOK_SERVER. Throws UsageError if there is nowhere to go.
+  void require();
+};
+
+using Query = std::vector<std::pair<std::string, std::optional<std::string>>>;
+
+// A path with those parameters that have a value.
+[[nodiscard]] std::string with_query(std::string path, const Query& query);
+
+// The HTTP API, of a server or, in this process, of a store. A refusal is thrown as HttpError.
+class Client {
+ public:
+  explicit Client(Location location);
+
+  [[nodiscard]] std::string get(const std::string& target) const { return request("GET", target, ""); }
+  [[nodiscard]] std::string post(const std::string& target, std::string body) const {
+    return request("POST", target, std::move(body));
+  }
+  // Throws, too, if the reply breaks off.
+  void stream(const std::string& target, const Send& on_part) const { exchange("GET", target, "", on_part); }
+
+ private:
+  [[nodiscard]] std::string request(const std::string& method, const std::string& target, std::string body) const;
+  void exchange(const std::string& method, const std::string& target, std::string body, const Send& on_part) const;
+
+  Location location_;
+  std::optional<Store> store_;
+  std::optional<Api> api_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,107 @@
+#include "common/command_line.h"
+
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <system_error>
+
+#include "model/errors.h"
+#include "model/names.h"
+
+namespace poolbook {
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+void check_output(bool written) {
+  if (!written) throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
+int report(const std::string& program, const std::exception& failure, int status) {
+  fmt::print(stderr, "{}: {}\n", program, printable(failure.what()));
+  return status;
+}
+
+}  // namespace
+
+Flag Flag::required() { return Flag{option_->required()}; }
+Flag Flag::one_of(const std::vector<std::string>& choices) { return Flag{option_->check(CLI::IsMember(choices))}; }
+Flag Flag::needs(Flag other) { return Flag{option_->needs(other.option_)}; }
+Flag Flag::excludes(Flag other) { return Flag{option_->excludes(other.option_)}; }
+Flag Flag::from_environment(const std::string& variable) { return Flag{option_->envname(variable)}; }
+
+Command Command::add_command(const std::string& name, const std::string& help) {
+  app_->require_subcommand(1);
+  return Command{*app_->add_subcommand(name, help)};
+}
+
+Flag Command::flag(const std::string& name, const std::string& value, std::string& variable, const std::string& help) {
+  return Flag{app_->add_option(name, variable, help)->type_name(value)->capture_default_str()};
+}
+
+Flag Command::flag(const std::string& name, const std::string& value, std::optional<std::string>& variable,
+                   const std::string& help) {
+  const auto assign = [&variable](const std::string& given) { variable = given; };
+  return Flag{app_->add_option_function<std::string>(name, assign, help)->type_name(value)};
+}
+
+Flag Command::flag(const std::string& name, const std::string& value, std::vector<std::string>& variable,
+                   const std::string& help) {
+  CLI::Option* option = app_->add_option(name, variable, help)->type_name(value);
+  // Else a repeated flag would swallow the files after it.
+  return Flag{option->allow_extra_args(option->get_positional())};
+}
+
+Flag Command::toggle(const std::string& name, bool& variable, const std::string& help) {
+  return Flag{app_->add_flag(name, variable, help)};
+}
+
+void Command::read_environment() {
+  for (CLI::Option* option : app_->get_options()) {
+    if (option == app_->get_help_ptr() || option->get_lnames().empty()) continue;
+    std::string variable = "POOLBOOK_" + option->get_lnames().front();
+    for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+    option->envname(variable);
+    if (option->get_expected_max() > 1) option->delimiter(',');
+  }
+}
+
+void Command::on_run(std::function<int()> run) {
+  app_->final_callback([run = std::move(run)] {
+    const int status = run();
+    check_output(std::fflush(stdout) == 0);
+    if (status != 0) throw CLI::RuntimeError(status);
+  });
+}
+
+int run_program(const std::string& name, const std::string& help, int argc, char** argv,
+                const std::function<void(Command)>& declare) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt(name));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%fZ %l %v", spdlog::pattern_time_type::utc);
+  CLI::App app{help, name};
+  try {
+    app.set_version_flag("--version", name + " " POOLBOOK_VERSION);
+    declare(Command{app});
+    app.parse(argc, argv);
+    return 0;
+  } catch (const CLI::RuntimeError& outcome) {
+    return outcome.get_exit_code();
+  } catch (const CLI::ParseError& mistake) {
+    return app.exit(mistake) == 0 ? 0 : usage_status;
+  } catch (const UsageError& mistake) {
+    return report(name, mistake, usage_status);
+  } catch (const std::exception& failure) {
+    return report(name, failure, failure_status);
+  }
+}
+
+void check_flags(const std::function<void()>& read) try { read(); } catch (const InputError& mistake) {
+  throw UsageError(mistake.what());
+}
+
+void print(std::string_view text) { check_output(std::fwrite(text.data(), 1, text.size(), stdout) == text.size()); }
+
+}  // namespace poolbook

@@ -1,0 +1,72 @@
+#pragma once
+
+// CLI11 behind a few calls: it costs ten seconds in every file that includes it.
+
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+namespace poolbook {
+
+// The command was not given as it must be. Exit status 2.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Flag {
+ public:
+  explicit Flag(CLI::Option* option) : option_(option) {}
+
+  Flag required();
+  Flag one_of(const std::vector<std::string>& choices);
+  Flag needs(Flag other);
+  Flag excludes(Flag other);
+  Flag from_environment(const std::string& variable);
+
+ private:
+  CLI::Option* option_;
+};
+
+// A program or one of its commands. Parsing fills the variables given to it, which must last until it has run.
+class Command {
+ public:
+  explicit Command(CLI::App& app) : app_(&app) {}
+
+  Command add_command(const std::string& name, const std::string& help);
+
+  // `value` names the value in the help. A name without dashes is positional.
+  Flag flag(const std::string& name, const std::string& value, std::string& variable, const std::string& help);
+  Flag flag(const std::string& name, const std::string& value, std::optional<std::string>& variable,
+            const std::string& help);
+  Flag flag(const std::string& name, const std::string& value, std::vector<std::string>& variable,
+            const std::string& help);
+  Flag toggle(const std::string& name, bool& variable, const std::string& help);
+
+  // Lets each flag declared so far be set as POOLBOOK_<FLAG>. Commas part the values of one that can be repeated.
+  void read_environment();
+
+  // What to do if this is the command given. Its result is the exit status.
+  void on_run(std::function<int()> run);
+
+ private:
+  CLI::App* app_;
+};
+
+// Declares a program by `declare`, runs it, and turns what it throws into a message and an exit status.
+int run_program(const std::string& name, const std::string& help, int argc, char** argv,
+                const std::function<void(Command)>& declare);
+
+// Calls `read`, which reads flags, so that an InputError is a UsageError.
+void check_flags(const std::function<void()>& read);
+
+// Writes to standard output. Throws if that fails, as on a full disk.
+void print(std::string_view text);
+
+}  // namespace poolbook

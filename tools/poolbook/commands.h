@@ -1,0 +1,13 @@
+#pragma once
+
+#include "common/command_line.h"
+
+namespace poolbook {
+
+// Each adds its command to the program, and is defined in the file of its name.
+void add_serve(Command program);
+void add_import(Command program);
+void add_export(Command program);
+void add_rebuild(Command program);
+
+}  // namespace poolbook

@@ -1,0 +1,77 @@
+#include "ingest/files/import.h"
+
+#include <thread>
+
+#include "codec/records.h"
+#include "commands.h"
+#include "common/client.h"
+#include "ingest/files/paths.h"
+#include "service/writer.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::chrono::seconds busy_server_pause{1};
+constexpr int max_busy_answers = 300;
+
+struct ImportFlags {
+  Location location;
+  std::optional<std::string> cluster;
+  std::optional<std::string> at;
+  std::vector<std::string> settings;
+  std::vector<std::string> files;
+};
+
+Receipt post_events(const Client& client, const std::string& body, bool refuse_if_all_late) {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      const JsonDocument receipt{
+          client.post(refuse_if_all_late ? "/v1/events?refuseIfAllLate=true" : "/v1/events", body)};
+      return read_receipt(receipt.root());
+    } catch (const HttpError& refusal) {
+      if (refusal.status == 409) throw AllLateError(refusal.what());
+      if (refusal.status != 429 || attempt == max_busy_answers) throw;
+      std::this_thread::sleep_for(busy_server_pause);
+    }
+  }
+}
+
+Receipt run_import(ImportFlags flags) {
+  flags.location.require();
+  ReadOptions options{.trusted = true};
+  WriterOptions writing;
+  check_flags([&] {
+    if (flags.cluster) options.cluster = QualifiedName::parse(*flags.cluster);
+    if (flags.at) options.at = parse_user_time(*flags.at, wall_time());
+    writing.settings = parse_settings(flags.settings, SettingsUse::recording);
+  });
+  if (flags.location.server) {
+    if (!flags.settings.empty()) throw UsageError("--set needs --data: a server takes its settings from 'serve --set'");
+    const Client client{flags.location};
+    return import_files_by_post(flags.files, options, [&](const std::string& body, bool refuse_if_all_late) {
+      return post_events(client, body, refuse_if_all_late);
+    });
+  }
+  (void)find_files(flags.files);  // A mistyped name should not leave a new store behind.
+  Store store{*flags.location.data, Store::Mode::create_or_write};
+  Writer writer{store, writing};
+  return import_files(flags.files, options, writer);
+}
+
+}  // namespace
+
+void add_import(Command program) {
+  const auto flags = std::make_shared<ImportFlags>();
+  Command command = program.add_command("import", "Store recordings, snapshots and exports, merged by time");
+  flags->location.add_flags(command);
+  command.flag("--cluster", "NS/NAME", flags->cluster, "The cluster of Nodes that do not say");
+  command.flag("--at", "TIME", flags->at, "The time of a snapshot");
+  command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting");
+  command.flag("files", "FILE", flags->files, "Files or folders; - is standard input").required();
+  command.on_run([flags] {
+    print(to_json(run_import(*flags)) + '\n');
+    return 0;
+  });
+}
+
+}  // namespace poolbook

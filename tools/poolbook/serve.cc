@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "commands.h"
+#include "http/api.h"
+#include "http/server.h"
+#include "service/writer.h"
+
+namespace poolbook {
+namespace {
+
+struct ServeFlags {
+  std::string data;
+  ServerOptions server;
+  std::vector<std::string> settings;
+};
+
+// Made before any thread, so that they all inherit the mask and only `wait` sees the signals.
+class StopSignals {
+ public:
+  StopSignals() {
+    std::signal(SIGPIPE, SIG_IGN);
+    sigemptyset(&signals_);
+    for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals_, signal);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+
+  void wait() const {
+    int received = 0;
+    sigwait(&signals_, &received);
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+// Each table of the store and each connection is an open file.
+void allow_all_open_files() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// The whole service. Its parts stop in the reverse of this order.
+int serve(const ServeFlags& flags) {
+  WriterOptions writing{.refuse_future = true};
+  check_flags([&] { writing.settings = parse_settings(flags.settings, SettingsUse::recording); });
+  allow_all_open_files();
+  const StopSignals stop;
+
+  Store store{flags.data, Store::Mode::create_or_write};
+  Writer writer{store, writing};
+  const Api api{{store, &writer}};
+  const HttpServer server{flags.server, [&](const Request& request) { return api.answer(request); }};
+
+  print(fmt::format("listening on {}\n", server.url()));
+  std::fflush(stdout);
+  stop.wait();
+  spdlog::info("stopping");
+  return 0;
+}
+
+}  // namespace
+
+void add_serve(Command program) {
+  const auto flags = std::make_shared<ServeFlags>();
+  Command command = program.add_command("serve", "Record, and answer over HTTP");
+  command.flag("--data", "DIR", flags->data, "The store's directory; made if it is missing").required();
+  command.flag("--listen", "HOST:PORT", flags->server.listen, "Where to answer; port 0 takes a free one");
+  command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting; an empty value restores its default");
+  command.read_environment();
+  command.on_run([flags] { return serve(*flags); });
+}
+
+}  // namespace poolbook

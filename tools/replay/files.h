@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "service/replay.h"
+
+namespace poolbook {
+
+// Replays files through a temporary store. An export is held against the actions that it holds. A plain recording
+// holds none, and is held against those that its import gives.
+[[nodiscard]] Replay replay_files(const std::vector<std::string>& paths, ReplayRequest request);
+
+}  // namespace poolbook

@@ -14,6 +14,11 @@ if(POOLBOOK_SANITIZE MATCHES "thread")
   add_compile_options(-Wno-tsan)  # Asio uses fences, which ThreadSanitizer does not model.
 endif()
 
+# Most of a small file's time, in the compiler and in clang-tidy, goes to the same standard templates. Compiling files
+# together takes a third as long. The price: names in unnamed namespaces must be unique within a target.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+
 find_program(CCACHE ccache)
 if(CCACHE)
   # Relative paths let several checkouts share one cache.

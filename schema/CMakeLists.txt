@@ -4,5 +4,6 @@ file(MAKE_DIRECTORY ${CAPNPC_OUTPUT_DIR})
 capnp_generate_cpp(sources headers log.capnp state.capnp)
 
 add_library(schema STATIC ${sources})
+set_target_properties(schema PROPERTIES UNITY_BUILD OFF)
 target_include_directories(schema SYSTEM PUBLIC ${CAPNPC_OUTPUT_DIR})
 target_link_libraries(schema PUBLIC CapnProto::capnp)

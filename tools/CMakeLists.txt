@@ -1,4 +1,5 @@
 poolbook_layer(common USES http net LIBRARIES CLI11::CLI11 spdlog::spdlog)
+set_source_files_properties(common/command_line.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
 target_compile_definitions(common PRIVATE POOLBOOK_VERSION="${PROJECT_VERSION}")
 
 function(poolbook_program name folder)

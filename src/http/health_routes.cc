@@ -12,7 +12,7 @@ void write_target(JsonWriter& json, const Target& target) {
   json.member_or_null("message", judgement.message).member("nextCheck", judgement.next_check);
 }
 
-bool write_item(JsonWriter& json, FleetAt& fleet, const Listed& item) {
+bool write_listed_check(JsonWriter& json, FleetAt& fleet, const Listed& item) {
   const ClusterView view = fleet.cluster(item.cluster);
   const auto* check = view.scope.find<HealthCheck>(item.name);
   if (check == nullptr) return false;
@@ -37,10 +37,10 @@ bool write_item(JsonWriter& json, FleetAt& fleet, const Listed& item) {
 Response list_health_checks(const Call& call) {
   StateList list{call};
   list.add_all<HealthCheck>([](const HealthCheck& /*check*/) { return true; });
-  return list.reply(write_item);
+  return list.reply(write_listed_check);
 }
 
-Response get_health_check(const Call& call) { return state_reply(call, "MachineHealthCheck", write_item); }
+Response get_health_check(const Call& call) { return state_reply(call, "MachineHealthCheck", write_listed_check); }
 
 }  // namespace
 

@@ -48,7 +48,7 @@ void write_pool(JsonWriter& json, const Pool& pool, const ClusterView& view) {
 // A deleted pool is shown as it last was.
 Moment just_before(Moment deletion) { return {Sequence{deletion.seq.value - 1}, deletion.time}; }
 
-bool write_item(JsonWriter& json, FleetAt& fleet, const Listed& item) {
+bool write_listed_pool(JsonWriter& json, FleetAt& fleet, const Listed& item) {
   std::optional<FleetAt> earlier;
   if (item.deleted) earlier.emplace(fleet.reading(), just_before(*item.deleted));
   const ClusterView view = (earlier ? *earlier : fleet).cluster(item.cluster);
@@ -82,10 +82,10 @@ Response list_pools(const Call& call) {
   StateList list{call};
   list.add_all<Pool>([&](const Pool& pool) { return selector.matches(pool.labels); });
   if (call.flag("includeDeleted")) add_deleted_pools(call, selector, list);
-  return list.reply(write_item);
+  return list.reply(write_listed_pool);
 }
 
-Response get_pool(const Call& call) { return state_reply(call, "MachinePool", write_item); }
+Response get_pool(const Call& call) { return state_reply(call, "MachinePool", write_listed_pool); }
 
 }  // namespace
 

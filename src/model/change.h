@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 
@@ -44,7 +45,13 @@ struct SettingsRecord {
   bool operator==(const SettingsRecord&) const = default;
 };
 
+// Evidence of who did something. Held by pointer: it is large, and only a few rules read it.
+struct AuditEntry;
+struct CloudEvent;
+using AuditEvidence = std::shared_ptr<const AuditEntry>;
+using CloudEvidence = std::shared_ptr<const CloudEvent>;
+
 // What an event means to the rules.
-using Change = std::variant<std::monostate, Version, Coverage, SettingsRecord, Action>;
+using Change = std::variant<std::monostate, Version, Coverage, SettingsRecord, Action, AuditEvidence, CloudEvidence>;
 
 }  // namespace poolbook

@@ -19,7 +19,7 @@ std::string spec_of(const std::string& yaml) {
   return "absent";
 }
 
-auto reading(std::string yaml) {
+auto reading_yaml(std::string yaml) {
   return [yaml = std::move(yaml)] { std::ignore = read_body(yaml, {}); };
 }
 
@@ -71,24 +71,24 @@ TEST(Yaml, ReadsDocumentsListsAndSequences) {
 }
 
 TEST(Yaml, AFaultIsNamedWithItsLine) {
-  EXPECT_THAT(reading(head + "spec: [1\nstatus: {}\n"), refuses("line 5: ", "not valid YAML"));
-  EXPECT_THAT(reading(head + "spec: *missing\n"), refuses("line 4: ", "anchor"));
-  EXPECT_THAT(reading(head + "spec: &self [*self]\n"), refuses("line 4: ", "*self"));
-  EXPECT_THAT(reading(head + "spec: {<<: 3}\n"), refuses("'<<'"));
-  EXPECT_THAT(reading(head + "spec: {{ .Values.spec }}\n"), refuses("template"));
-  EXPECT_THAT(reading(head + "spec: \"open\nstatus: {}\n"), refuses("quoted scalar from line 4"));
-  EXPECT_THAT(reading(head + "---\n\nkind: Machine\nmetadata: {name: m}\n"), refuses("line 6: ", "apiVersion"));
-  EXPECT_THAT(reading("NAME   REPLICAS\npool   3\n"), refuses("-o json"));
-  EXPECT_THAT(reading("a: caf\xe9\n"), refuses("not UTF-8"));
-  EXPECT_THAT(reading(gzipped(head).substr(0, 60)), refuses("truncated"));
-  EXPECT_THAT(reading(","), refuses("not valid YAML"));
+  EXPECT_THAT(reading_yaml(head + "spec: [1\nstatus: {}\n"), refuses("line 5: ", "not valid YAML"));
+  EXPECT_THAT(reading_yaml(head + "spec: *missing\n"), refuses("line 4: ", "anchor"));
+  EXPECT_THAT(reading_yaml(head + "spec: &self [*self]\n"), refuses("line 4: ", "*self"));
+  EXPECT_THAT(reading_yaml(head + "spec: {<<: 3}\n"), refuses("'<<'"));
+  EXPECT_THAT(reading_yaml(head + "spec: {{ .Values.spec }}\n"), refuses("template"));
+  EXPECT_THAT(reading_yaml(head + "spec: \"open\nstatus: {}\n"), refuses("quoted scalar from line 4"));
+  EXPECT_THAT(reading_yaml(head + "---\n\nkind: Machine\nmetadata: {name: m}\n"), refuses("line 6: ", "apiVersion"));
+  EXPECT_THAT(reading_yaml("NAME   REPLICAS\npool   3\n"), refuses("-o json"));
+  EXPECT_THAT(reading_yaml("a: caf\xe9\n"), refuses("not UTF-8"));
+  EXPECT_THAT(reading_yaml(gzipped(head).substr(0, 60)), refuses("truncated"));
+  EXPECT_THAT(reading_yaml(","), refuses("not valid YAML"));
 }
 
 TEST(Yaml, AliasesAndNestingAreLimited) {
   std::string yaml = head + "a0: &a0 " + std::string(1000, 'x') + '\n';
   for (int i = 0; i < 20; ++i) yaml += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", i + 1, i);
-  EXPECT_THAT(reading(yaml), refuses<LimitError>("aliases", "16 MiB"));
-  EXPECT_THAT(reading(head + "spec: " + std::string(5000, '[')), refuses<LimitError>("nested"));
+  EXPECT_THAT(reading_yaml(yaml), refuses<LimitError>("aliases", "16 MiB"));
+  EXPECT_THAT(reading_yaml(head + "spec: " + std::string(5000, '[')), refuses<LimitError>("nested"));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ std::map<std::string_view, const Node*> candidates(const Pool& pool, const Scope
   return nodes;
 }
 
-std::vector<Need> due(const PoolSituation& situation) {
+std::vector<Need> retired_nodes(const PoolSituation& situation) {
   if (!attends_to_nodes(situation)) return {};
   std::vector<Need> needs;
   for (const auto& [name, node] : candidates(situation.pool, situation.view.scope)) {
@@ -47,13 +47,14 @@ std::vector<Need> due(const PoolSituation& situation) {
   return needs;
 }
 
-Fate fate(const Action& action, const PoolSituation& situation) {
+Fate fate_of_retired_node(const Action& action, const PoolSituation& situation) {
   if (!situation.view.covered()) return Fate::unknown;
   return situation.view.find<Node>(action.target) == nullptr ? Fate::done : Fate::lapsed;
 }
 
 }  // namespace
 
-const ActionRule<PoolSituation> delete_retired_node{"DeleteRetiredNode", usual_grace, due, fate};
+const ActionRule<PoolSituation> delete_retired_node{"DeleteRetiredNode", usual_grace, retired_nodes,
+                                                    fate_of_retired_node};
 
 }  // namespace poolbook

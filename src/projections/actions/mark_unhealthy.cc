@@ -15,7 +15,7 @@ bool is_marked(const Machine& machine) {
   return condition != nullptr && condition->status == "False";
 }
 
-std::vector<Need> due(const CheckSituation& situation) {
+std::vector<Need> unmarked_machines(const CheckSituation& situation) {
   std::vector<Need> needs;
   for (const Target& target : situation.health.targets) {
     if (!target.certain || target.judgement.verdict != Verdict::unhealthy || is_marked(*target.machine)) continue;
@@ -24,7 +24,7 @@ std::vector<Need> due(const CheckSituation& situation) {
   return needs;
 }
 
-Fate fate(const Action& action, const CheckSituation& situation) {
+Fate fate_of_mark(const Action& action, const CheckSituation& situation) {
   const auto* machine = situation.view.find<Machine>(action.target);
   if (machine != nullptr && is_marked(*machine)) return Fate::done;
   const auto target = std::ranges::find(situation.health.targets, machine, &Target::machine);
@@ -33,6 +33,6 @@ Fate fate(const Action& action, const CheckSituation& situation) {
 
 }  // namespace
 
-const ActionRule<CheckSituation> mark_unhealthy{"MarkUnhealthy", usual_grace, due, fate};
+const ActionRule<CheckSituation> mark_unhealthy{"MarkUnhealthy", usual_grace, unmarked_machines, fate_of_mark};
 
 }  // namespace poolbook

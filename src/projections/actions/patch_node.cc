@@ -19,7 +19,7 @@ bool is_patched(const Node& node, const NodeOwner& owner) {
   return node.owner == owner && std::ranges::none_of(node.taints, is_startup_taint);
 }
 
-std::vector<Need> due(const PoolSituation& situation) {
+std::vector<Need> unpatched_nodes(const PoolSituation& situation) {
   if (!attends_to_nodes(situation)) return {};
   const NodeOwner owner = owner_for(situation.pool);
   std::vector<Need> needs;
@@ -38,7 +38,7 @@ std::vector<Need> due(const PoolSituation& situation) {
   return needs;
 }
 
-Fate fate(const Action& action, const PoolSituation& situation) {
+Fate fate_of_patch(const Action& action, const PoolSituation& situation) {
   if (!situation.view.covered()) return Fate::unknown;
   const auto* node = situation.view.find<Node>(action.target);
   return node != nullptr && is_patched(*node, owner_for(situation.pool)) ? Fate::done : Fate::lapsed;
@@ -46,6 +46,6 @@ Fate fate(const Action& action, const PoolSituation& situation) {
 
 }  // namespace
 
-const ActionRule<PoolSituation> patch_node{"PatchNode", usual_grace, due, fate};
+const ActionRule<PoolSituation> patch_node{"PatchNode", usual_grace, unpatched_nodes, fate_of_patch};
 
 }  // namespace poolbook

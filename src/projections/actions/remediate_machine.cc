@@ -6,7 +6,7 @@
 namespace poolbook {
 namespace {
 
-std::vector<Need> due(const CheckSituation& situation) {
+std::vector<Need> machines_to_remediate(const CheckSituation& situation) {
   if (!situation.health.certain || !situation.health.remediation_allowed()) return {};
   std::vector<Need> needs;
   for (const Target& target : situation.health.targets) {
@@ -15,7 +15,7 @@ std::vector<Need> due(const CheckSituation& situation) {
   return needs;
 }
 
-Fate fate(const Action& action, const CheckSituation& situation) {
+Fate fate_of_remediation(const Action& action, const CheckSituation& situation) {
   const auto* machine = situation.view.find<Machine>(action.target);
   if (machine == nullptr || machine->meta.deleting_since) return Fate::done;
   return situation.health.certain ? Fate::lapsed : Fate::unknown;
@@ -23,6 +23,7 @@ Fate fate(const Action& action, const CheckSituation& situation) {
 
 }  // namespace
 
-const ActionRule<CheckSituation> remediate_machine{"RemediateMachine", std::chrono::minutes{10}, due, fate};
+const ActionRule<CheckSituation> remediate_machine{"RemediateMachine", std::chrono::minutes{10}, machines_to_remediate,
+                                                   fate_of_remediation};
 
 }  // namespace poolbook

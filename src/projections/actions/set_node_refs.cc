@@ -22,7 +22,7 @@ bool status_is_right(const PoolSituation& situation) {
   });
 }
 
-std::vector<Need> due(const PoolSituation& situation) {
+std::vector<Need> stale_node_refs(const PoolSituation& situation) {
   const auto& [view, pool, nodes] = std::tie(situation.view, situation.pool, situation.nodes);
   if (!attends_to_nodes(situation) || nodes.no_available_nodes() || status_is_right(situation)) return {};
   Need need{.target = view.subject("MachinePool", pool.meta),
@@ -36,7 +36,7 @@ std::vector<Need> due(const PoolSituation& situation) {
   return {need};
 }
 
-Fate fate(const Action& action, const PoolSituation& situation) {
+Fate fate_of_node_refs(const Action& action, const PoolSituation& situation) {
   if (!situation.view.covered()) return Fate::unknown;
   const auto* memory = situation.view.scope.find<PoolMemory>(situation.pool.meta.name);
   const bool written_since = memory != nullptr && memory->refs_written_by > action.cause;
@@ -45,6 +45,6 @@ Fate fate(const Action& action, const PoolSituation& situation) {
 
 }  // namespace
 
-const ActionRule<PoolSituation> set_node_refs{"SetNodeRefs", usual_grace, due, fate};
+const ActionRule<PoolSituation> set_node_refs{"SetNodeRefs", usual_grace, stale_node_refs, fate_of_node_refs};
 
 }  // namespace poolbook

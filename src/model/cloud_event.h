@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/facts.h"
+
+namespace poolbook {
+
+// What a cloud says happened, whichever provider and wrapper it came from.
+struct CloudEvent {
+  enum class What {
+    other,
+    unreadable,  // A message that can never be read; `detail` says why.
+    launched,
+    terminated,    // An instance is ending or has ended.
+    spot_reclaim,  // The cloud takes an instance back, or warns that it will.
+    resized,       // A group's desired size was set.
+    group_created,
+    group_updated,
+    group_deleted,
+    refresh_started,  // An instance refresh, or an update of a managed node pool.
+    refresh_ended,
+    template_version_created,
+  };
+
+  std::string provider;  // aws, gcp, azure, or empty.
+  std::string id;        // The sender's own, the same by whichever route it came.
+  What what = What::other;
+  std::string name;  // The provider's word for it, such as SetDesiredCapacity.
+  bool failed = false;
+  std::vector<std::string> instances;  // As instance_key gives them.
+  std::string group;                   // Its name.
+  std::string user;                    // Who asked for it, if anyone did.
+  std::optional<Count> desired_size;
+  std::string detail;  // The cause or the error, in the provider's words.
+  Timestamp occurred_at;
+};
+
+// What both a provider ID and a cloud's events can tell of an instance: the instance ID on AWS, and elsewhere the
+// whole path in lower case, since names repeat across zones and scale sets.
+[[nodiscard]] std::string instance_key(std::string_view provider_id);
+
+}  // namespace poolbook

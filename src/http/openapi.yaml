@@ -388,6 +388,7 @@ components:
         late: {const: true, description: It is from before the clock.}
         superseded: {const: true, description: "It is late and a newer version was known, so it changed nothing."}
         foundAfter: *foundAfter
+        moreFollows: {const: true, description: It is of a snapshot that was not yet whole.}
     EventList:
       <<: *list
       properties: {next: *maybeText, items: {type: array, items: {$ref: "#/components/schemas/Event"}}}

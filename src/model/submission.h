@@ -32,7 +32,8 @@ struct Input {
   Event event;  // The writer sets `seq` and `recorded_at`, and moves `time` up to the clock.
   Arrival arrival = Arrival::timed;
   Change change;
-  Sha256 leaf_start;  // Its Merkle leaf, hashed up to the end of the data.
+  Sha256 leaf_start;          // Its Merkle leaf, hashed up to the end of the data.
+  bool more_follows = false;  // It is of a snapshot that is not yet whole, so it does not start its source's coverage.
 };
 
 // Names every object of one kind that exists. The writer logs the deletion of any other that it knows.

@@ -107,7 +107,8 @@ void Recorder::record_input(Input input, Receipt& receipt) {
   ++receipt.accepted;
   receipt.late += envelope.late ? 1 : 0;
 
-  const bool covers = version != nullptr && !is_live(input.arrival) && !is_cloud_source(envelope.source);
+  const bool covers =
+      version != nullptr && !is_live(input.arrival) && !input.more_follows && !is_cloud_source(envelope.source);
   const auto [source, arrival, time] = std::tuple{envelope.source, input.arrival, envelope.time};
   if (!brings_settings) log_settings(time);
   appender_.append(std::move(input), std::move(identity));

@@ -64,6 +64,24 @@ def test_dumps_give_the_pools_of_the_recording(tmp_path, recorded, folder, exten
         assert actions(server) == actions(server, state="open"), "a rule saw half of the snapshot"
 
 
+def test_nodes_dumped_later_open_no_false_action_nor_does_their_export(tmp_path):
+    due = [("RemediateMachine", "checked-5p79x")]  # Its Node is NotReady in the dump.
+    folder = CAPTURES[1]
+    nodes = ["--at", captured_at(folder, "nodes.json"), folder / "nodes.json"]
+    with Server(tmp_path / "store") as server:
+        run("poolbook", "import", "--server", server.url, folder / "management.json")
+        run("poolbook", "import", "--server", server.url, *nodes)
+        assert actions(server) == due
+        coverage = server.items("/v1/coverage")
+        assert {item["source"] for item in coverage} == {"management", "fleet/shop-prod"}
+        run("poolbook", "export", "--server", server.url, "--format", "jsonl", "-o", tmp_path / "export")
+        assert server.items("/v1/events", type="object.added")[0]["moreFollows"]
+    import_files(tmp_path / "copy", tmp_path / "export")
+    with Server(tmp_path / "copy") as copy:
+        assert actions(copy) == due
+        assert copy.items("/v1/coverage") == coverage
+
+
 @each_capture
 def test_a_kubectl_watch_goes_on_from_the_dumps(tmp_path, folder):
     names = ["management.yaml", "nodes.json", "machinepools-watch.json"]
@@ -117,8 +135,11 @@ def test_what_may_not_be_meant_is_stored_with_a_warning(tmp_path):
     store = ["import", "--data", tmp_path / "store"]
     done = run("poolbook", *store, tmp_path / "empty.json", "-", stdin=manifest("template", "COUNT"))
     assert json.loads(done.stdout)["accepted"] == 1
-    for warning in ("empty.json holds no objects", "dated now", "default/template is stored, but no rule can read it"):
-        assert warning in done.stderr
+    for warning in ("empty.json holds no objects", "dated now", "no rule can read"):
+        assert done.stderr.count(warning) == 1
+    with Server(tmp_path / "served") as server:
+        done = run("poolbook", "import", "--server", server.url, "-", stdin=manifest("template", "COUNT"))
+    assert "default/template is stored, but no rule can read it" in done.stderr
 
     done = run("poolbook", *store, "--at", "2200-01-01", "-", stdin=manifest("a", 1) + "---\n" + manifest("b", 1))
     assert done.stderr.count("in the future") == 1

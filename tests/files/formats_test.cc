@@ -202,6 +202,16 @@ TEST(Snapshots, TakeTheNewestPastTimeInsideAndAnOrderForTheRules) {
   EXPECT_THAT(read(list, options), testing::Each(testing::StartsWith("3 ")));
 }
 
+TEST(Snapshots, CoverASourceOnlyWithItsLastNewObject) {
+  const std::string a = object_json("Node", "a");
+  const std::string body = a + a + object_json("Node", "b") + a + object_json("Machine", "m");
+  std::vector<bool> more_follows;
+  for (const Item& item : read_body(body, {.cluster = QualifiedName{"a", "b"}}).items) {
+    more_follows.push_back(std::get<Input>(item).more_follows);
+  }
+  EXPECT_THAT(more_follows, ElementsAre(true, true, false, false, false));
+}
+
 TEST(Snapshots, AManifestWithNoTimeIsOfNow) {
   const Timestamp before = wall_time();
   EXPECT_GE(event_of(read_body(object_json("MachinePool", "p"), {}).items.at(0)).envelope.time, before);

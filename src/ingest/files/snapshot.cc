@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "codec/json.h"
 #include "ingest/files/state_formats.h"
@@ -41,6 +42,23 @@ Stage stage_of(const Entry& entry) {
   return Stage::infrastructure;
 }
 
+// A source is covered only by its last object: until then, the others would count as missing. An object that is named
+// again may be a duplicate, which covers nothing, so it does not count as the last.
+void hold_back_coverage(std::deque<Entry>& entries) {
+  std::set<ObjectId> seen;
+  std::map<std::string, std::vector<Entry*>> since_last_new;
+  for (Entry& entry : entries) {
+    if (entry.stage == Stage::cloud) continue;
+    const ObjectId& id = std::get<Version>(std::get<Input>(entry.items.front()).change).id;
+    std::vector<Entry*>& earlier = since_last_new[id.source];
+    if (seen.insert(id).second) {
+      for (Entry* followed : earlier) set_more_follows(*followed);
+      earlier.clear();
+    }
+    earlier.push_back(&entry);
+  }
+}
+
 }  // namespace
 
 std::optional<Timestamp> newest_time_in(const Entry& entry) {
@@ -64,6 +82,7 @@ std::deque<Entry> settle_snapshot(std::vector<Entry> entries, const Reading& rea
   }
   std::deque<Entry> settled;
   for (const auto& [stage, entry] : by_stage) settled.push_back(std::move(*entry));
+  hold_back_coverage(settled);
   return settled;
 }
 

@@ -10,6 +10,10 @@
 namespace poolbook {
 namespace {
 
+constexpr std::string_view more_follows_member = R"("moreFollows":true)";
+
+bool says_more_follows(const Document& line) { return line.raw("moreFollows") == "true"; }
+
 Entry ignored_entry() { return {.ignored = true}; }
 
 Entry entry_of(std::optional<Input> input) {
@@ -100,7 +104,9 @@ Entry read_export_line(const Document& line, const Reading& reading) {
   if (!is_imported(envelope.type, options.trusted)) return ignored_entry();
   if (!options.trusted || envelope.sender.empty()) envelope.sender = options.sender;
   Entry entry = entry_of(make_input(std::move(envelope), *data, options.trusted ? Arrival::exported : Arrival::timed));
-  if (reading.keep_lines && !entry.ignored) entry.line = minified(line.json());
+  if (entry.ignored) return entry;
+  std::get<Input>(entry.items.front()).more_follows = says_more_follows(line);
+  if (reading.keep_lines) entry.line = minified(line.json());
   return entry;
 }
 
@@ -111,7 +117,9 @@ Entry read_watch_line(const Document& line, const Reading& reading) {
   const std::optional<Timestamp> time = time_of(line);
   if (!line.has("object")) throw InputError("the line has no 'object'");
   Entry entry = with_line(read_version(line.raw("object"), event_type, line.text("source"), reading), type, reading);
-  if (time && !entry.ignored) set_time(entry, *time);
+  if (entry.ignored) return entry;
+  if (says_more_follows(line)) set_more_follows(entry);
+  if (time) set_time(entry, *time);
   return entry;
 }
 
@@ -152,6 +160,13 @@ void set_time(Entry& entry, Timestamp time) {
     if (auto* input = std::get_if<Input>(&item)) input->event.envelope.time = input->event.envelope.occurred_at = time;
   }
   if (!entry.line.empty()) entry.line.insert(1, fmt::format(R"("time":"{}",)", format_time(time)));
+}
+
+void set_more_follows(Entry& entry) {
+  auto& input = std::get<Input>(entry.items.front());
+  input.more_follows = true;
+  input.event.envelope.beside = more_follows_member;
+  if (!entry.line.empty()) entry.line.insert(1, fmt::format("{},", more_follows_member));
 }
 
 }  // namespace poolbook

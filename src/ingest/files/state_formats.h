@@ -25,4 +25,8 @@ namespace poolbook {
 // Gives its time to an entry that was read without one.
 void set_time(Entry& entry, Timestamp time);
 
+// Says of an object's entry that more of its source's snapshot follows. Its event's line says so too, so that an
+// export gives the same history.
+void set_more_follows(Entry& entry);
+
 }  // namespace poolbook

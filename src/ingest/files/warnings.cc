@@ -27,7 +27,8 @@ const Version* flawed_version(const Item& item) {
 
 std::vector<std::string> Warnings::about(const Entry& entry) {
   std::vector<std::string> warnings;
-  const bool for_server = reading_.keep_lines;  // It refuses state from the future, by its own clock.
+  // A server refuses state from the future by its own clock, and a writer tells of flaws only in its own log.
+  const bool for_server = reading_.keep_lines;
   if (!for_server && is_future_state(entry) && !std::exchange(told_of_future_, true)) {
     warnings.push_back(fmt::format("state dated {} is in the future; until then, all else in this store will be late",
                                    format_time(entry.time)));
@@ -35,6 +36,7 @@ std::vector<std::string> Warnings::about(const Entry& entry) {
   if (entry.time == reading_.now && !reading_.options.at && !std::exchange(told_of_no_time_, true)) {
     warnings.emplace_back("a file holds no RFC 3339 time, so it is dated now; --at gives it another time");
   }
+  if (!for_server) return warnings;
   for (const Item& item : entry.items) {
     const Version* version = flawed_version(item);
     if (version == nullptr || flawed_.size() == max_flaws_named || !flawed_.insert(version->id).second) continue;

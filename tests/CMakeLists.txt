@@ -13,3 +13,4 @@ endfunction()
 
 poolbook_tests(model model)
 poolbook_tests(files ingest codec ZLIB::ZLIB zstd::zstd)
+poolbook_tests(service service rapidcheck spdlog::spdlog)

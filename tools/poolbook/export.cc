@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "common/client.h"
 #include "output_file.h"
+#include "service/event_query.h"
 
 namespace poolbook {
 namespace {
@@ -18,6 +19,13 @@ struct ExportFlags {
 };
 
 int run_export(const ExportFlags& flags) {
+  check_flags([&] {
+    (void)parse_window(flags.from, flags.to, wall_time());
+    (void)parse_event_types(flags.type.value_or(""));
+    if (flags.pool) (void)QualifiedName::parse(*flags.pool);
+    if (flags.cluster) (void)QualifiedName::parse(*flags.cluster);
+    if (flags.after) (void)parse_number(*flags.after, "--after");
+  });
   const Client client{flags.location};
   const std::string target = with_query("/v1/export", {{"format", flags.format},
                                                        {"pool", flags.pool},

@@ -1,0 +1,163 @@
+import gzip
+import http.client
+import json
+import socket
+import urllib.parse
+
+import pytest
+
+from support.objects import Fleet, stamp
+from support.poolbook import RECORDINGS, Server, import_files
+
+POOL = "team-search/workers"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    data = tmp_path_factory.mktemp("store")
+    import_files(data, RECORDINGS / "v1beta2-health/watch.jsonl.gz")
+    with Server(data) as running:
+        yield running
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with Server(tmp_path) as running:
+        yield running
+
+
+def connect(server):
+    return http.client.HTTPConnection(urllib.parse.urlsplit(server.url).netloc, timeout=60)
+
+
+def test_every_described_query_answers_as_described(server):
+    names = {"pools": POOL, "healthchecks": "team-search/workers-health", "clusters": "team-search/search"}
+    for pattern, operations in server.description["paths"].items():
+        if "get" in operations and not pattern.startswith("/v1/hooks"):
+            path = pattern.replace("{namespace}/{name}", names.get((pattern.split("/") + [""])[2], ""))
+            assert server.request(path.replace("{seq}", "2"))[0] == 200, pattern
+
+
+@pytest.mark.parametrize("path", ["actions", "coverage", f"pools/{POOL}/history", "events?type=action.*"])
+def test_pages_join_up_in_both_orders(server, path):
+    path, _, query = ("/v1/" + path).partition("?")
+    query = dict(urllib.parse.parse_qsl(query))
+    whole = server.get(path, limit=1000, **query)["items"]
+    limit = max(1, len(whole) // 3)
+    assert len(whole) > 1
+    assert server.items(path, limit=limit, **query) == whole
+    assert server.items(path, limit=limit, order="desc", **query) == whole[::-1]
+
+
+def test_later_pages_of_state_stay_at_the_moment_of_the_first(empty):
+    fleet = Fleet()
+    empty.post("/v1/events", [fleet.write("pool", name, **{"metadata.labels.tier": name}) for name in "abc"])
+    first = empty.get("/v1/pools", limit=1)
+    empty.post("/v1/events", fleet.delete("pool", "b"))
+    assert [pool["name"] for pool in empty.get("/v1/pools", cursor=first["next"])["items"]] == ["b", "c"]
+    assert [pool["name"] for pool in empty.items("/v1/pools", labelSelector="tier in (b,c)")] == ["c"]
+    assert len(empty.items("/v1/pools", cluster="prod", namespace="team")) == 2
+    assert empty.items("/v1/pools", cluster="other") == empty.items("/v1/pools", namespace="other") == []
+
+
+def test_a_window_includes_its_start_and_not_its_end(server):
+    history = server.items(f"/v1/pools/{POOL}/history")
+    start, end = history[len(history) // 2]["time"], history[-1]["time"]
+    inside = [item for item in history if start <= item["time"] < end]
+    assert server.items(f"/v1/pools/{POOL}/history", from_=start, to=end) == inside
+    standing = [a for a in server.items("/v1/actions") if a["openedAt"] < end and (a["closedAt"] or end) >= start]
+    assert standing and server.items("/v1/actions", from_=start, to=end) == standing
+
+
+def test_a_pools_events_include_its_nodes_and_machines(server):
+    kinds = {event["data"]["kind"] for event in server.items("/v1/events", pool=POOL, type="object.added")}
+    assert kinds >= {"MachinePool", "Machine", "Node", "Event"} and "Cluster" not in kinds
+
+
+def test_past_the_clock_is_not_covered(server):
+    assert server.get(f"/v1/pools/{POOL}")["covered"]
+    assert not server.get(f"/v1/pools/{POOL}", at="2100-01-01")["covered"]
+
+
+@pytest.mark.parametrize(
+    "path, status, cause",
+    [
+        ("/v1/pools?colour=red", 400, "colour"),
+        ("/v1/pools?at=teatime", 400, "teatime"),
+        ("/v1/pools?at=%ff", 400, "not a time"),
+        ("/v1/pools?at=now&seq=1", 400, "not both"),
+        ("/v1/pools?limit=1001", 400, "1000"),
+        ("/v1/pools?cursor=zz", 400, "cursor"),
+        ("/v1/pools?labelSelector=a+in", 400, "selector"),
+        ("/v1/actions?state=shut", 400, "lapsed"),
+        ("/v1/actions?pool=workers", 400, "namespace/name"),
+        ("/v1/events?type=object.made", 400, "object.made"),
+        ("/v1/events/999999", 404, "ends at"),
+        (f"/v1/pools/{POOL}?at=2020-01-01", 404, "did not exist"),
+        ("/v1/pools/no/such/history", 404, "no/such"),
+        ("/v1/replays", 405, "POST"),
+        ("/v2", 404, "/v2"),
+    ],
+)
+def test_a_refusal_names_its_cause(server, path, status, cause):
+    got, problem = server.request(path)
+    assert got == status and cause in problem["detail"]
+
+
+def test_a_post_counts_what_became_of_each_line(empty):
+    fleet = Fleet()
+    older, newer = fleet.write("pool", "web", replicas=1), {**fleet.write("pool", "web", replicas=2), "time": stamp(9)}
+    pod = {**newer, "object": {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}}}
+    body = gzip.compress("".join(json.dumps(line) + "\n" for line in [newer, newer, pod]).encode())
+    assert empty.post("/v1/events", body) == {"accepted": 1, "duplicates": 1, "ignored": 1, "late": 0, "lastSeq": 3}
+    # Late state takes effect, at the clock, only if it is its object's newest.
+    assert empty.post("/v1/events", [older, fleet.write("pool", "batch", replicas=7)])["late"] == 2
+    assert {p["name"]: p["replicas"]["desired"] for p in empty.items("/v1/pools")} == {"web": 2, "batch": 7}
+    assert empty.items("/v1/pools", at=stamp(5)) == []
+
+
+def test_what_has_no_uid_is_a_duplicate_when_it_equals_the_state_at_its_time(empty):
+    def groups(seconds, *sizes):
+        listed = [{"AutoScalingGroupName": "web", "DesiredCapacity": size} for size in sizes]
+        return {"time": stamp(seconds), "AutoScalingGroups": listed}
+
+    lines = [groups(0, 1), groups(1, 1), groups(2, 2), groups(3, 1), groups(4), groups(5, 1)]
+    assert [empty.post("/v1/events", lines)["accepted"] for _ in range(2)] == [5, 0]
+    states = empty.items("/v1/events", type="cloud.state")
+    assert [event["data"].get("DesiredCapacity", "gone") for event in states] == [1, 2, 1, "gone", 1]
+
+
+def test_a_refused_post_stores_nothing(empty):
+    good = json.dumps(Fleet().write("pool", "web")) + "\n"
+    for bad, cause in [('{"time": oops}\n', "line 2"), (good.replace("2026-01", "2999-01"), "ahead")]:
+        status, problem = empty.request("/v1/events", (good + bad).encode())
+        assert status == 400 and cause in problem["detail"]
+    assert empty.items("/v1/events") == []
+
+
+def test_too_large_a_body_is_refused_before_it_is_sent(empty):
+    connection = connect(empty)
+    connection.request("POST", "/v1/events", headers={"Content-Length": str(65 << 20)})
+    assert connection.getresponse().status == 413
+
+
+def test_one_connection_serves_many_requests_while_another_stalls(server):
+    connection = connect(server)
+    with socket.create_connection((connection.host, connection.port)) as stalled:
+        stalled.sendall(b"GET /v1/export HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+        sockets = set()
+        for method in ("GET", "HEAD", "GET"):
+            connection.request(method, "/healthz")
+            assert connection.getresponse().read() == (b"ok\n" if method == "GET" else b"")
+            sockets.add(connection.sock)
+        assert len(sockets) == 1 and None not in sockets
+
+
+def test_follow_resumes_streams_and_does_not_hold_up_a_stop(empty):
+    fleet = Fleet()
+    last = empty.post("/v1/events", fleet.write("pool", "web"))["lastSeq"]
+    with empty.open("/v1/events", headers={"Last-Event-ID": str(last)}, follow="true") as stream:
+        empty.post("/v1/events", fleet.write("pool", "web", replicas=4))
+        assert stream.readline() == f"id: {last + 1}\n".encode()
+        assert json.loads(stream.readline().removeprefix(b"data: "))["data"]["spec"]["replicas"] == 4
+        empty.stop()

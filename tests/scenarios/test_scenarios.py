@@ -1,0 +1,106 @@
+import json
+import pathlib
+import re
+import shlex
+
+import pytest
+
+from support.objects import START, WORKLOAD, Fleet, export_line, stamp
+from support.poolbook import Server, moment
+
+FOLDER = pathlib.Path(__file__).parent
+UNITS = {"h": 3600, "m": 60, "s": 1}
+
+
+def clock(text):
+    minutes, seconds = divmod(round((moment(text) - START).total_seconds()), 60)
+    return f"{minutes}m{seconds:02}s"
+
+
+def readable(value):
+    return re.sub(r'"(2026-[-\d]+T[\d:.]+Z)"', lambda found: clock(found[1]), json.dumps(value))
+
+
+def pick(value, field):
+    if isinstance(value, list):
+        return [pick(each, field) for each in value]
+    key, _, rest = field.partition(".")
+    return pick(value[key], rest) if rest else value[key]
+
+
+def describe(event):
+    data = event["data"]
+    text = f"{clock(event['time'])} {event['type']} {data['type']} {data.get('target', data.get('subject'))['name']}"
+    if event["type"] == "action.opened":
+        return f"{text}: {data['reason']}, {data['message']}"
+    return f"{text}: {data['severity']}, {data['summary']}" if event["type"] == "finding.opened" else text
+
+
+class Story:
+    def __init__(self, server):
+        self.server, self.fleet, self.seen, self.gaps, self.settings = server, Fleet(), 0, set(), {}
+
+    def tell(self, command, *arguments):
+        """Carries out one command, and returns the lines of its output."""
+        if hasattr(self, "do_" + command):
+            printed = getattr(self, "do_" + command)(*arguments) or []
+        else:
+            words = dict(word.partition("=")[::2] for word in arguments[1:])
+            printed = self.send(self.fleet.write(command, arguments[0], **words))
+        derived = self.server.items("/v1/events", after=self.seen, type="action.*,finding.*")
+        self.seen = derived[-1]["seq"] if derived else self.seen
+        return [describe(event) for event in derived] + printed
+
+    def send(self, line):
+        # A timed line would end the gap.
+        if line["source"] in self.gaps and "object" in line:
+            line = export_line(line["time"], "object." + line["type"].lower(), line["source"], line["object"])
+        self.server.post("/v1/events", line)
+        return []
+
+    def send_own(self, event_type, source, data):
+        self.send(export_line(stamp(self.fleet.seconds), event_type, source, data))
+
+    def do_at(self, duration):
+        self.fleet.seconds = sum(int(number) * UNITS[unit] for number, unit in re.findall(r"(\d+)([hms])", duration))
+        self.send_own("clock.tick", "poolbook", {})
+
+    def do_delete(self, kind, name):
+        self.send(self.fleet.delete(kind, name))
+
+    def do_gap(self, source):
+        self.gaps.add(source := WORKLOAD if source == "nodes" else source)
+        self.send_own("coverage.lost", source, {"via": "watch", "reason": "unreachable"})
+
+    def do_cover(self, source):
+        self.gaps.discard(source := WORKLOAD if source == "nodes" else source)
+        self.send_own("coverage.started", source, {"via": "watch"})
+
+    def do_set(self, assignment):
+        self.settings.update([assignment.split("=", 1)])
+        self.send_own("settings.changed", "poolbook", {"rulesVersion": 1, "set": self.settings})
+
+    def do_show(self, path, *fields):
+        status, reply = self.server.request("/v1/" + path)
+        if status != 200:
+            return [f"{status} {reply['detail']}"]
+        return [f"{field}: {readable(pick(reply, field))}" for field in fields]
+
+    def do_history(self, path):
+        return [f"{clock(h['time'])} {h['type']}: {h['summary']}" for h in self.server.items(f"/v1/{path}/history")]
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.txt")), ids=lambda path: str(path.relative_to(FOLDER)))
+def test_matches_transcript(path, tmp_path, request):
+    transcript = []
+    with Server(tmp_path) as server:
+        story = Story(server)
+        for line in path.read_text().splitlines():
+            if not line.startswith(">"):
+                transcript.append(line)
+                words = shlex.split(line, comments=True)
+                transcript += ["> " + printed for printed in (story.tell(*words) if words else [])]
+        assert server.post("/v1/replays", {})["identical"]
+    if request.config.getoption("--update"):
+        path.write_text("\n".join(transcript) + "\n")
+    assert transcript == path.read_text().splitlines(), "if this is intended, run with --update and review the diff"

@@ -1,0 +1,136 @@
+// However a history comes in, the live state, the state at each past moment, a rebuild and a replay all agree.
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "codec/line.h"
+#include "histories.h"
+#include "service/event_query.h"
+#include "service/moment.h"
+#include "service/recorder.h"
+#include "service/replay.h"
+#include "store/history_index.h"
+#include "store/temporary_directory.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t history_lines = 120;
+
+// Not a container, so that a failure does not try to print it.
+struct Observed {
+  std::map<std::string, std::string> scopes;
+  std::vector<HistoryItem> history;
+  std::vector<Action> actions;
+  bool operator==(const Observed&) const = default;
+};
+
+Observed observe(const State& state) {
+  Observed observed;
+  for (const auto& [name, scope] : state.scopes()) observed.scopes.emplace(name, encode_scope(scope));
+  return observed;
+}
+
+Observed observe_past(const StoreReading& reading, Window window = {}) {
+  const PageRequest all{.limit = SIZE_MAX};
+  return {.history = read_history(reading, {Stream::Of::pool, "team/east-web"}, window, all).items,
+          .actions = read_actions(reading, window, all, [](const Action& /*action*/) { return true; }).items};
+}
+
+std::vector<std::string> lines_of(const StoreReading& reading) {
+  std::vector<std::string> lines;
+  for_each_event(reading, {}, false, [&](Event event) {
+    event.envelope.recorded_at = {};
+    lines.push_back(line_of(event));
+    return true;
+  });
+  return lines;
+}
+
+// Records a line at a time, and returns the live state as it stood at the end of each moment.
+std::map<Timestamp, Observed> record_singly(Store& store, const std::vector<TimedLine>& history) {
+  Recorder recorder{store, {}};
+  std::map<Timestamp, Observed> live;
+  for (const TimedLine& line : history) {
+    recorder.record({.items = {line.input()}}, {});
+    recorder.commit();
+    live[line.time] = observe(recorder.projector().state());
+  }
+  return live;
+}
+
+std::size_t number_below(std::size_t bound) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, bound));
+}
+
+// In batches of any size, with earlier lines sent again, and with restarts, some of which lose an uncommitted batch.
+void record_roughly(const std::filesystem::path& directory, const std::vector<TimedLine>& history) {
+  for (std::size_t stored = 0; stored < history.size();) {
+    Store store{directory, Store::Mode::create_or_write};
+    Recorder recorder{store, {}};
+    for (std::size_t batches = 1 + number_below(6); batches > 0 && stored < history.size(); --batches) {
+      const std::size_t end = std::min(history.size(), stored + 1 + number_below(30));
+      Submission batch;
+      for (std::size_t line = stored; line < end; ++line) {
+        batch.items.emplace_back(history[line].input());
+        if (number_below(5) == 0) batch.items.emplace_back(history[number_below(line + 1)].input());
+      }
+      RC_ASSERT(recorder.record(std::move(batch), {}).accepted == end - stored);
+      if (batches == 1 && number_below(3) == 1) break;
+      recorder.commit();
+      stored = end;
+    }
+  }
+}
+
+void check_past_states(const StoreReading& reading, const std::map<Timestamp, Observed>& live) {
+  for (const auto& [time, state] : live) RC_ASSERT(observe(load_base(reading, moment_at(reading, time).seq)) == state);
+}
+
+void check_replays(const StoreReading& reading, const std::vector<TimedLine>& history) {
+  const Replay whole = replay(reading, {});
+  RC_ASSERT(whole.identical());
+  RC_ASSERT(whole.actions.size() == observe_past(reading).actions.size());
+
+  const std::size_t first = number_below(history.size());
+  const Window window{history[first].time - std::chrono::seconds{number_below(3)},
+                      history[first + number_below(history.size() - first)].time};
+  const Replay part = replay(reading, {.window = window});
+  RC_ASSERT(part.identical());
+  Observed replayed;
+  std::ranges::copy_if(part.timeline, std::back_inserter(replayed.history),
+                       [](const HistoryItem& item) { return item.pool == "team/east-web"; });
+  RC_ASSERT(replayed == Observed{.history = observe_past(reading, window).history});
+}
+
+TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
+  setenv("RC_PARAMS", "seed=20260101 max_success=4 noshrink=1", 0);  // Set it yourself for a longer run.
+  std::map<std::string, std::size_t> outcomes;
+  EXPECT_TRUE(rc::check([&] {
+    const std::vector<TimedLine> history =
+        random_history(static_cast<std::uint32_t>(number_below(1 << 30)), history_lines);
+    const TemporaryDirectory plain_directory;
+    const TemporaryDirectory rough_directory;
+    Store plain{plain_directory.path(), Store::Mode::create_or_write};
+    const std::map<Timestamp, Observed> live = record_singly(plain, history);
+    record_roughly(rough_directory.path(), history);
+
+    Store rough{rough_directory.path(), Store::Mode::write};
+    for (const bool rebuilt : {false, true}) {
+      if (rebuilt) rebuild_indexes(rough);
+      RC_ASSERT(lines_of(rough.read()) == lines_of(plain.read()));
+      RC_ASSERT(observe_past(rough.read()) == observe_past(plain.read()));
+      check_past_states(rough.read(), live);
+      check_replays(rough.read(), history);
+    }
+    for (const Action& action : observe_past(plain.read()).actions)
+      ++outcomes[action.type + ' ' + std::string{name_of(action.state)}];
+  }));
+  for (const char* type : {"SetNodeRefs", "PatchNode", "DeleteRetiredNode", "MarkUnhealthy", "RemediateMachine"}) {
+    EXPECT_GT(outcomes[std::string{type} + " done"] * outcomes[std::string{type} + " lapsed"], 0)
+        << "the histories do not exercise " << type;
+  }
+}
+
+}  // namespace
+}  // namespace poolbook

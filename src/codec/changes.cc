@@ -1,5 +1,6 @@
 #include "codec/changes.h"
 
+#include "codec/cloud/entries.h"
 #include "codec/cloud_groups.h"
 #include "codec/objects.h"
 #include "codec/records.h"
@@ -13,6 +14,7 @@ Change decode_change(const Envelope& envelope, Json data) {
     case object_modified:
     case object_deleted: return decode_object(data, envelope.source, envelope.type == object_deleted);
     case cloud_state: return decode_cloud_group(data, envelope.source);
+    case cloud_event: return decode_cloud_event(data, envelope.occurred_at);
     case action_opened:
     case action_overdue:
     case action_done:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "codec/changes.h"
+#include "codec/cloud/entries.h"
 #include "codec/cloud_groups.h"
 #include "codec/line.h"
 #include "codec/records.h"
@@ -66,6 +67,7 @@ std::optional<Input> make_input(Envelope envelope, std::string_view json, Arriva
     throw LimitError(
         fmt::format("the object has {} bytes; the limit is {} MiB", data->size(), max_object_bytes / mebibyte));
   }
+  if (const auto* evidence = std::get_if<CloudEvidence>(&change)) envelope.beside = members_beside(**evidence);
   envelope.ns = namespace_of(envelope, change);
   Sha256 leaf_start = start_leaf(*data);
   return Input{.event = {.envelope = std::move(envelope), .data = std::move(data)},

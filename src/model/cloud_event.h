@@ -25,7 +25,7 @@ struct CloudEvent {
     template_version_created,
   };
 
-  std::string provider;  // aws, gcp, azure, or empty.
+  std::string provider;  // aws, gcp, azure, or cloudevents for an event of any other sender.
   std::string id;        // The sender's own, the same by whichever route it came.
   What what = What::other;
   std::string name;  // The provider's word for it, such as SetDesiredCapacity.
@@ -36,6 +36,8 @@ struct CloudEvent {
   std::optional<Count> desired_size;
   std::string detail;  // The cause or the error, in the provider's words.
   Timestamp occurred_at;
+  std::string source;       // Where names are unique: aws_source, `gcp:<project>` or `azure:<subscription>`.
+  std::string fingerprint;  // Of its ID and content, less all that a route adds, drops or spells differently.
 };
 
 // What both a provider ID and a cloud's events can tell of an instance: the instance ID on AWS, and elsewhere the

@@ -1,5 +1,7 @@
 #include "service/identity.h"
 
+#include "model/cloud_event.h"
+
 namespace poolbook {
 
 bool is_numbered(const Version& version) { return !version.uid.empty() && !version.resource_version.empty(); }
@@ -7,6 +9,9 @@ bool is_numbered(const Version& version) { return !version.uid.empty() && !versi
 std::optional<Identity> identity_of(const Event& event, const Change& change) {
   const Envelope& envelope = event.envelope;
   if (class_of(envelope.type) == EventClass::derived) return std::nullopt;
+  if (const auto* evidence = std::get_if<CloudEvidence>(&change)) {
+    return identity_from(digest_of_parts({name_of(envelope.type), (*evidence)->fingerprint}));
+  }
   const auto* version = std::get_if<Version>(&change);
   if (version != nullptr && is_numbered(*version)) {
     return identity_from(

@@ -25,6 +25,7 @@ struct Reading {
   ReadOptions options;
   Timestamp now;  // For manifests, which hold no time at all.
   bool keep_lines = false;
+  bool keep_unreadable = false;  // Whether nobody could mend a fault and send it again, as with a webhook.
 };
 
 }  // namespace poolbook

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codec/json_writer.h"
+#include "ingest/cloud/evidence.h"
 #include "ingest/files/faults.h"
 #include "ingest/files/snapshot.h"
 #include "ingest/files/state_formats.h"
@@ -60,6 +61,8 @@ void EntryReader::recognise(const Document& document, std::size_t depth) {
   const bool timed = document.has("time");
   if (is_list(document)) {
     read_list(document, depth);
+  } else if (const std::optional<std::vector<Parcel>> parcels = open_cloud_wrapper(document)) {
+    for (const Parcel& parcel : *parcels) read_parcel(parcel, depth);
   } else if (document.has("apiVersion") || document.has("kind")) {
     add_to_snapshot(read_object(document.json(), reading_));
   } else if (document.has("data") && document.has("v")) {
@@ -70,10 +73,12 @@ void EntryReader::recognise(const Document& document, std::size_t depth) {
   } else if (document.has("object") || (timed && document.has("type") && !document.has("specversion"))) {
     Entry entry = read_watch_line(document, reading_);
     timed ? ready_.push_back(std::move(entry)) : add_watch_event(std::move(entry));
+  } else if (std::optional<Entry> entry = read_cloud_entry(document.json(), reading_)) {
+    ready_.push_back(std::move(*entry));
   } else {
     throw UnknownFormatError(
         "not a format that poolbook reads: expected a Kubernetes object with apiVersion and kind, a watch event, "
-        "a timed line, AutoScalingGroups or a line of an export");
+        "a timed line, AutoScalingGroups, a cloud's event or a line of an export");
   }
 }
 
@@ -92,6 +97,14 @@ void EntryReader::read_list(const Document& list, std::size_t depth) {
     } catch (const InputError&) {
       rethrow_with(fmt::format("item {}: ", number));
     }
+  }
+}
+
+void EntryReader::read_parcel(const Parcel& parcel, std::size_t depth) {
+  try {
+    recognise(Document{parcel.content}, depth + 1);
+  } catch (const InputError&) {
+    ready_.push_back(salvage(parcel, reading_));
   }
 }
 

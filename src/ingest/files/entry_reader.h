@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "ingest/cloud/wrappers.h"
 #include "ingest/files/document.h"
 #include "ingest/files/entry.h"
 
@@ -23,6 +24,7 @@ class EntryReader {
  private:
   void recognise(const Document& document, std::size_t depth);
   void read_list(const Document& list, std::size_t depth);
+  void read_parcel(const Parcel& parcel, std::size_t depth);
   void add_watch_event(Entry entry);
   void add_to_snapshot(Entry entry);
 

@@ -1,0 +1,138 @@
+// Event Grid events in either schema, and Activity Log records in their REST and streamed shapes.
+
+#include <fmt/core.h>
+
+#include <array>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "codec/cloud/providers.h"
+#include "model/errors.h"
+
+namespace poolbook {
+namespace azure {
+namespace {
+
+using enum CloudEvent::What;
+
+// In lower case, and without the resource provider. A write can be a creation or any update, and does not say which.
+constexpr auto operations = std::to_array<CloudTerm>({
+    {"virtualmachinescalesets/write", group_updated},
+    {"virtualmachinescalesets/delete", group_deleted},
+    {"virtualmachinescalesets/delete/action", terminated},
+    {"virtualmachinescalesets/manualupgrade/action", refresh_started},
+    {"virtualmachinescalesets/osupgrade/action", refresh_started},
+    {"virtualmachinescalesets/virtualmachines/delete", terminated},
+    {"virtualmachinescalesets/virtualmachines/evictspotvm/action", spot_reclaim},
+    {"virtualmachines/delete", terminated},
+    {"virtualmachines/evictspotvm/action", spot_reclaim},
+    {"managedclusters/agentpools/write", group_updated},
+    {"managedclusters/agentpools/delete", group_deleted},
+    {"managedclusters/agentpools/upgradenodeimageversion/action", refresh_started},
+});
+
+// The REST shape writes `{"value", "localizedValue"}` where the others write text.
+std::string_view word(Json value) { return value["value"].or_else(value).text(); }
+
+// Streamed records shout. Azure's names are the same in any case, and Cluster API's are in lower case.
+std::string in_usual_case(std::string_view id) {
+  const std::string text{id};
+  return boost::to_upper_copy(text) == text ? boost::to_lower_copy(text) : text;
+}
+
+// People have an `appid` too: that of the tool they used.
+std::string caller_in(Json claims) {
+  return claims["http://schemas.xmlsoap.org/ws/2005/05/identity/claims/upn"]
+      .or_else(claims["http://schemas.xmlsoap.org/ws/2005/05/identity/claims/name"])
+      .or_else(claims["appid"])
+      .string();
+}
+
+// An event about a resource. It has no instance and no group if that is of no concern.
+CloudEvent event_about(std::string_view resource, std::string_view operation) {
+  const std::string id = in_usual_case(resource);
+  const std::string verb = boost::to_lower_copy(std::string{operation.substr(operation.find('/') + 1)});
+  CloudEvent event{.provider = "azure",
+                   .what = meaning_of(verb, operations).value_or(other),
+                   .name = std::string{operation},
+                   .group = segment_after(id, "virtualMachineScaleSets"),
+                   .source = "azure:" + boost::to_lower_copy(segment_after(id, "subscriptions"))};
+  if (event.group.empty()) event.group = segment_after(id, "agentPools");
+  if (const std::string machine = segment_after(id, "virtualMachines"); !machine.empty()) {
+    // The resource can be a part of the machine, such as an extension.
+    const std::string key = instance_key("azure://" + id) + '/';
+    const std::string ending = "/virtualmachines/" + boost::to_lower_copy(machine);
+    add_instance(event, "azure:///" + key.substr(0, key.rfind(ending + '/')) + ending);
+  }
+  return event;
+}
+
+// Only the record of an operation's start holds the body, and only in the Activity Log.
+void add_request_body(CloudEvent& event, std::string_view resource, std::string_view body) try {
+  if (body.empty() || event.group.empty() || !event.instances.empty()) return;
+  const JsonDocument document{body};
+  const Json request = document.root();
+  for (const Json id : request["instanceIds"].items()) {
+    if (instance_count(id)) add_instance(event, fmt::format("azure://{}/virtualMachines/{}", resource, id.text()));
+  }
+  event.desired_size = instance_count(request["sku"]["capacity"].or_else(request["properties"]["count"]));
+  if (event.what == group_updated && event.desired_size) event.what = resized;
+} catch (const InputError&) {
+  return;  // Azure cuts a long body short. The rest of the record still holds.
+}
+
+CloudReport report_of(CloudEvent event, Json time) {
+  if ((event.instances.empty() && event.group.empty()) || boost::iends_with(event.name, "/read")) return {};
+  return {.event = std::move(event), .time = time.time()};
+}
+
+CloudReport read_event_grid(Json envelope, Json type) {
+  const Json data = envelope["data"];
+  const Json health = data["resourceInfo"]["properties"];
+  const Json time = envelope["eventTime"].or_else(envelope["time"]);
+  const Json resource = data["resourceUri"].or_else(health["targetResourceId"]).or_else(envelope["subject"]);
+  CloudEvent event = event_about(resource.text(), data["operationName"].or_else(type).text());
+  event.id = envelope["id"].string();
+  event.failed = type.text().ends_with("Failure") || type.text().ends_with("Cancel");
+  event.user = caller_in(data["claims"]);
+  event.detail = health["availabilityState"].or_else(health["annotationName"]).or_else(data["status"]).string();
+  if (event.detail == "VirtualMachinePreempted") event.what = spot_reclaim;
+  event.fingerprint = fingerprint_of({envelope["id"], type, time, envelope["subject"], data});
+  return report_of(std::move(event), time);
+}
+
+CloudReport read_activity(Json record) {
+  const Json properties = record["properties"];
+  const bool is_autoscale = word(record["category"]) == "Autoscale";
+  const std::string_view resource = (is_autoscale ? properties["ResourceName"] : record["resourceId"]).text();
+  const std::string_view status = word(record["status"].or_else(record["resultType"]));
+  CloudEvent event = event_about(resource, word(record["operationName"]));
+  event.id = record["eventDataId"].or_else(record["correlationId"]).string();
+  event.failed = boost::istarts_with(status, "fail") || boost::istarts_with(status, "cancel");
+  event.user = caller_in(record["claims"].or_else(record["identity"]["claims"]));
+  if (event.user.empty()) event.user = record["caller"].string();
+  const Json message = properties["statusMessage"].or_else(properties["Description"]);
+  event.detail = message ? message.text() : status;
+  if (is_autoscale) {
+    event.group = in_usual_case(resource.substr(resource.rfind('/') + 1));
+    event.desired_size = instance_count(properties["NewInstancesCount"]);
+    event.what = event.desired_size ? resized : other;
+  } else {
+    add_request_body(event, resource, properties["requestbody"].text());
+  }
+  return report_of(std::move(event), record["eventTimestamp"].or_else(record["time"]));
+}
+
+}  // namespace
+}  // namespace azure
+
+bool is_azure_event_type(std::string_view type) { return type.starts_with("Microsoft."); }
+
+std::optional<CloudReport> read_azure_entry(Json entry) {
+  const Json type = entry[entry["specversion"] ? "type" : "eventType"];
+  if (is_azure_event_type(type.text())) return azure::read_event_grid(entry, type);
+  if (entry["operationName"] && entry["resourceId"]) return azure::read_activity(entry);
+  return std::nullopt;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,44 @@
+#pragma once
+
+// The entries of `cloud.event`: what a cloud sent, out of its wrappers.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "codec/json.h"
+#include "model/change.h"
+#include "model/cloud_event.h"
+
+namespace poolbook {
+
+// What an entry of some cloud's format says.
+struct CloudReport {
+  std::optional<CloudEvent> event;  // Unset if it is of no concern, as a read or a call to another service is.
+  std::optional<Timestamp> time;    // Unset if it does not say. The event's own `occurred_at` is not set.
+};
+
+// Nothing if `entry` is in no cloud's format. Never throws.
+[[nodiscard]] std::optional<CloudReport> read_cloud_report(Json entry);
+
+// CloudEvidence, or nothing for an entry that read_cloud_report gives no event for.
+[[nodiscard]] Change decode_cloud_event(Json entry, Timestamp occurred_at);
+
+// For Envelope::beside.
+[[nodiscard]] std::string members_beside(const CloudEvent& event);
+
+// Whether a CloudEvent of this type is one of Azure's entries, and so no wrapper.
+[[nodiscard]] bool is_azure_event_type(std::string_view type);
+
+// A message that can never be read.
+struct UnreadableMessage {
+  std::string_view provider;
+  std::string_view id;  // The carrier's, if it gave one.
+  std::string_view content;
+  std::string_view reason;
+};
+
+// The entry that keeps such a message: its first MiB, or only its digest if it may hold a secret.
+[[nodiscard]] std::string unreadable_entry(const UnreadableMessage& message);
+
+}  // namespace poolbook

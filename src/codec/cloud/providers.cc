@@ -1,0 +1,65 @@
+#include "codec/cloud/providers.h"
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <charconv>
+#include <map>
+#include <ranges>
+
+#include "codec/json_writer.h"
+#include "model/digest.h"
+
+namespace poolbook {
+namespace {
+
+// Empty for a value that says nothing.
+std::string canonical_form(Json value) {
+  if (!value) return {};
+  if (value.is_string()) return value.text().empty() ? "" : to_json(value.text());
+  if (!value.is_object() && !value.is_array()) return to_json(std::string_view{value.dump()});
+  std::string form;
+  for (const Json item : value.items()) form += canonical_form(item) + ',';
+  std::multimap<std::string_view, std::string> members;
+  for (const auto& [key, member] : value.members()) members.emplace(key, canonical_form(member));
+  for (const auto& [key, member] : members) {
+    if (key != "@type" && !member.empty()) form += to_json(key) + ':' + member + ',';
+  }
+  return form.empty() ? "" : '(' + form + ')';
+}
+
+}  // namespace
+
+std::optional<CloudEvent::What> meaning_of(std::string_view name, std::span<const CloudTerm> terms) {
+  const auto found = std::ranges::find(terms, name, &CloudTerm::name);
+  return found == terms.end() ? std::nullopt : std::optional{found->what};
+}
+
+std::string fingerprint_of(std::initializer_list<Json> values) {
+  Sha256 digest;
+  for (const Json value : values) digest.update(canonical_form(value)).update(";");
+  return to_hex(bytes_of(digest.finish()));
+}
+
+std::optional<Count> instance_count(Json value) {
+  const std::string text = value.is_string() ? value.string() : value.dump();
+  Count count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  return error == std::errc{} && *end == '\0' && count >= 0 ? std::optional{count} : std::nullopt;
+}
+
+std::string segment_after(std::string_view path, std::string_view collection) {
+  // Names and collections alternate from the end, so a resource group that is called `virtualMachines` misleads no one.
+  std::vector<std::string_view> segments;
+  for (const auto segment : std::views::split(path, '/')) segments.emplace_back(segment.begin(), segment.end());
+  for (std::size_t end = segments.size(); end >= 2; end -= 2) {
+    if (boost::iequals(segments[end - 2], collection)) return std::string{segments[end - 1]};
+  }
+  return {};
+}
+
+void add_instance(CloudEvent& event, std::string_view provider_id) {
+  std::string key = instance_key(provider_id);
+  if (key.empty() || std::ranges::find(event.instances, key) != event.instances.end()) return;
+  event.instances.push_back(std::move(key));
+}
+
+}  // namespace poolbook

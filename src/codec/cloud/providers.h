@@ -1,0 +1,39 @@
+#pragma once
+
+// One decoder for each provider, and what they share. Each gives nothing for an entry in another's format.
+
+#include <algorithm>
+#include <initializer_list>
+#include <span>
+
+#include "codec/cloud/entries.h"
+
+namespace poolbook {
+
+[[nodiscard]] std::optional<CloudReport> read_aws_entry(Json entry);
+[[nodiscard]] std::optional<CloudReport> read_gcp_entry(Json entry);
+[[nodiscard]] std::optional<CloudReport> read_azure_entry(Json entry);
+[[nodiscard]] std::optional<CloudReport> read_plain_cloudevent(Json entry);
+[[nodiscard]] std::optional<CloudReport> read_unreadable_entry(Json entry);
+
+// A provider's word for something that happens, and ours.
+struct CloudTerm {
+  std::string_view name;
+  CloudEvent::What what;
+};
+
+[[nodiscard]] std::optional<CloudEvent::What> meaning_of(std::string_view name, std::span<const CloudTerm> terms);
+
+// The same for values that differ only in the order of members, in empty members and `@type`, or in quoted numbers.
+[[nodiscard]] std::string fingerprint_of(std::initializer_list<Json> values);
+
+// A number of instances, written as a number or as text.
+[[nodiscard]] std::optional<Count> instance_count(Json value);
+
+// The segment that follows the segment `collection`, in any case, in a resource's path. Empty if there is none.
+[[nodiscard]] std::string segment_after(std::string_view path, std::string_view collection);
+
+// Adds the instance of a provider ID, once.
+void add_instance(CloudEvent& event, std::string_view provider_id);
+
+}  // namespace poolbook

@@ -1,0 +1,27 @@
+#pragma once
+
+// The lists and envelopes in which clouds deliver. What they hold can be of any format, another wrapper included.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ingest/files/document.h"
+#include "model/time.h"
+
+namespace poolbook {
+
+// One thing out of a wrapper.
+struct Parcel {
+  std::string content;
+  std::string provider;
+  std::size_t number = 0;  // Its place in a list, from 1. Zero for a message, which its receiver cannot mend.
+  std::string id;          // A message's.
+  std::optional<Timestamp> sent_at;
+  std::string cloudevent;  // The CloudEvent that held it, which is kept whole if its data is of no known format.
+};
+
+// Nothing if `document` is no wrapper. Throws InputError.
+[[nodiscard]] std::optional<std::vector<Parcel>> open_cloud_wrapper(const Document& document);
+
+}  // namespace poolbook

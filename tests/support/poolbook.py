@@ -27,7 +27,7 @@ def run(program, *arguments, status=0, stdin=None, env=None):
     """Runs a program to its end, checks its exit status, and returns the finished process."""
     command = [BIN / program, *map(str, arguments)]
     done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=300, env=environment(env))
-    assert done.returncode == status, f"{command} exited with {done.returncode}: {done.stderr}"
+    assert done.returncode == status, f"{command} exited with {done.returncode}: {done.stderr}{done.stdout[-4000:]}"
     return done
 
 

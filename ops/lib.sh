@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What the scripts beside this file share. Sourcing it moves to the project's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+build_packages=(
+  g++ cmake ninja-build ccache mold pkg-config ca-certificates
+  librocksdb-dev libcapnp-dev capnproto libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev
+  libspdlog-dev libfmt-dev libsimdjson-dev libyaml-cpp-dev libyaml-dev libzstd-dev zlib1g-dev libssl-dev
+  libcli11-dev libhowardhinnant-date-dev libcurl4-openssl-dev
+)
+
+# Installs those of the named Debian packages that are missing. Elsewhere it leaves that to you.
+install_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# use_conda_programs PROGRAM PACKAGE...
+# Puts conda-forge's packages on PATH, unless PROGRAM is there already or nothing can install them.
+use_conda_programs() {
+  local program=$1 installer
+  shift
+  command -v "$program" >/dev/null && return 0
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/poolbook/$program
+  if [[ ! -x $prefix/bin/$program ]]; then
+    installer=$(command -v micromamba || command -v mamba || command -v conda) || return 0
+    echo "Installing $* from conda-forge into $prefix" >&2
+    "$installer" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+  fi
+  PATH=$PATH:$prefix/bin
+}
+
+# build PRESET
+build() {
+  install_packages "${build_packages[@]}"
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" --parallel "$(nproc)" >&2
+}

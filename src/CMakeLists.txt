@@ -4,9 +4,10 @@ poolbook_layer(projections USES model)
 
 poolbook_layer(codec USES model LIBRARIES Boost::json simdjson::simdjson)
 
-poolbook_layer(net USES model codec LIBRARIES CURL::libcurl)
+poolbook_layer(net USES model codec LIBRARIES beast Boost::url CURL::libcurl spdlog::spdlog yaml-cpp)
+set_source_files_properties(net/kube/connection.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
 
-poolbook_layer(ingest USES model codec net LIBRARIES Boost::json spdlog::spdlog ${LIBYAML} ZLIB::ZLIB zstd::zstd)
+poolbook_layer(ingest USES model codec net LIBRARIES beast Boost::json spdlog::spdlog ${LIBYAML} ZLIB::ZLIB zstd::zstd)
 
 poolbook_layer(store USES model codec LIBRARIES schema Boost::headers RocksDB::rocksdb-shared zstd::zstd)
 

@@ -1,0 +1,65 @@
+#include "ingest/kubernetes/discovery.h"
+
+#include <algorithm>
+
+#include "model/errors.h"
+#include "net/kube/endpoint.h"
+
+namespace poolbook::kube {
+namespace {
+
+constexpr std::string_view core_group = "cluster.x-k8s.io";
+
+// Rules rest on these, so the management cluster is not covered without them.
+bool is_essential(const GroupKind& type) {
+  static const std::set<std::string> kinds{"Cluster", "MachinePool", "Machine", "MachineHealthCheck"};
+  return type.group == core_group && kinds.contains(type.kind);
+}
+
+bool is_provider_group(std::string_view group) {
+  return group == "infrastructure.cluster.x-k8s.io" || group == "controlplane.cluster.x-k8s.io";
+}
+
+}  // namespace
+
+std::vector<std::string> Discovery::paths_in(std::string_view json) const {
+  const JsonDocument document{json};
+  if (!document.root()["groups"].is_array()) throw InputError("the answer to /apis is not a list of API groups");
+  std::vector<std::string> paths;
+  for (const Json group : document.root()["groups"].items()) {
+    const std::string name = group["name"].string();
+    const bool is_referred_to = std::ranges::count(referred_to_, name, &GroupKind::group) > 0;
+    if (name != core_group && !is_provider_group(name) && !is_referred_to) continue;
+    std::vector<Json> versions = group["versions"].items();
+    std::ranges::stable_partition(
+        versions, [&](Json each) { return each["version"].text() == group["preferredVersion"]["version"].text(); });
+    for (const Json each : versions)
+      paths.push_back("/apis/" + url_escaped(name) + '/' + url_escaped(each["version"].text()));
+  }
+  return paths;
+}
+
+void Discovery::add(std::string_view json) {
+  const JsonDocument document{json};
+  const std::string_view api_version = document.root()["groupVersion"].text();
+  if (api_version.empty()) throw InputError("an answer of discovery is not a list of resources");
+  for (const Json each : document.root()["resources"].items()) {
+    const GroupKind type{.group = group_of(api_version), .kind = each["kind"].string()};
+    const bool is_subresource = each["name"].text().find('/') != std::string_view::npos;
+    if (is_subresource || !each["namespaced"].is_true() || !wants(type)) continue;
+    served_.try_emplace(type, Resource{.type = type,
+                                       .version = std::string{api_version.substr(api_version.find('/') + 1)},
+                                       .plural = each["name"].string(),
+                                       .optional = !is_essential(type)});
+  }
+}
+
+// Going by names as well means that a provider's object is seen from its creation, before anything refers to it.
+bool Discovery::wants(const GroupKind& type) const {
+  if (is_essential(type) || referred_to_.contains(type)) return true;
+  if (type.group == core_group) return type.kind == "MachineDeployment" || type.kind == "MachineSet";
+  return is_provider_group(type.group) &&
+         (type.kind.ends_with("MachinePool") || type.kind.ends_with("Cluster") || type.kind.ends_with("ControlPlane"));
+}
+
+}  // namespace poolbook::kube

@@ -1,0 +1,227 @@
+#include "ingest/kubernetes/management.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <random>
+
+#include "codec/inputs.h"
+#include "ingest/kubernetes/watch.h"
+
+namespace poolbook::kube {
+namespace {
+
+constexpr const char* identity_key = "kubernetes identity";
+constexpr const char* roster_key = "kubernetes roster";
+constexpr const char* discovery_watch = "discovery";  // Holds back coverage until it is known what there is to watch.
+
+constexpr std::chrono::seconds identity_patience{10};
+constexpr std::chrono::milliseconds least_between_surveys{250};
+enum Status { forbidden = 403, not_found = 404, server_error = 500 };
+
+// Nothing if the answer has a status that `expected` accepts.
+Async<std::optional<std::string>> get_unless(Client& client, std::string target, bool (*expected)(int)) {
+  try {
+    std::string body = co_await client.get(std::move(target));
+    co_return body;
+  } catch (const RequestError& error) {
+    if (!expected(error.status)) throw;
+  }
+  co_return std::nullopt;
+}
+
+bool is_not_found(int status) { return status == not_found; }
+
+// A server that is still starting leaves CRDs out of discovery. One that will not say is taken to be ready.
+Async<bool> is_ready(Client& client) {
+  try {
+    co_await client.get("/readyz");
+  } catch (const RequestError& error) {
+    if (error.status >= server_error) co_return false;
+    if (error.status != forbidden && error.status != not_found) throw;
+  }
+  co_return true;
+}
+
+Async<Discovery> discover(Client& client, std::set<GroupKind> referred_to) {
+  Discovery discovery{std::move(referred_to)};
+  const std::string groups = co_await client.get("/apis");
+  const std::vector<std::string> paths = discovery.paths_in(groups);
+  for (const std::string& path : paths) {
+    const std::optional<std::string> resources = co_await get_unless(client, path, is_not_found);
+    if (resources) discovery.add(*resources);
+  }
+  co_return discovery;
+}
+
+Async<Identity> identify(Connection& connection) {
+  const Endpoint& endpoint = connection.endpoint();
+  const std::string authority = to_hex(bytes_of(digest_of_parts({endpoint.ca_pem}))).substr(0, 16);
+  Identity found{
+      .server = fmt::format("{}{} with CA {}", endpoint.server.authority(), endpoint.server.path_prefix, authority)};
+  try {
+    co_await connection.request("/api/v1/namespaces/kube-system", identity_patience);
+    const std::string body = co_await connection.read_all();
+    found.uid = printable(JsonDocument{body}.root()["metadata"]["uid"].text());
+  } catch (const RequestError& error) {
+    if (error.status != forbidden && error.status != not_found) throw;
+  }
+  co_return found;
+}
+
+}  // namespace
+
+Management::Management(const Context& context, Settings settings)
+    : context_(context),
+      settings_(std::move(settings)),
+      source_([this] {
+        Access::Provider provider = local_credentials(context_.loop, settings_.profile);
+        provider.vet = [this](Connection& connection) { return check_identity(connection); };
+        return std::make_shared<Source>(context_, std::string{management_source}, std::move(provider));
+      }()),
+      workloads_(context, source_->access(), settings_.workloads),
+      identity_(Identity::parse(context.sink.cursor(identity_key))),
+      roster_(Roster::parse(context.sink.cursor(roster_key))),
+      survey_due_(context.loop),
+      task_(context.loop.spawn(run())) {
+  if (!identity_) note_contact();
+}
+
+Async<> Management::run() {
+  Client client{source_->access()};
+  Backoff backoff{std::random_device{}()};
+  source_->coverage().expect(discovery_watch);
+  for (std::string complaint;;) {
+    survey_due_ = Latch{context_.loop, settings_.discovery_interval};
+    std::optional<Failure> failure;
+    try {
+      co_await survey(client);
+    } catch (const OtherClusterError&) {
+      failure = current_failure();
+      note_contact(std::current_exception());
+    } catch (const std::exception&) {
+      failure = current_failure();
+      note_contact();
+      watch_workloads();  // Some need no Secret.
+    }
+    if (!failure) {
+      backoff.reset();
+      complaint.clear();
+      co_await context_.loop.sleep(least_between_surveys);
+      co_await survey_due_.wait();
+      continue;
+    }
+    if (std::exchange(complaint, failure->reason) != failure->reason) spdlog::warn("management: {}", complaint);
+    try {
+      // Later on, the watches themselves know best whether anything is being missed.
+      const Standing behind{.reason = complaint};
+      if (!surveyed_at_) co_await source_->report(discovery_watch, behind);
+    } catch (const std::exception& error) {
+      spdlog::debug("management: the gap's reason is not logged yet: {}", error.what());
+    }
+    co_await context_.loop.sleep(backoff.next(failure->retry_after));
+  }
+}
+
+Async<> Management::survey(Client& client) {
+  const Timestamp started = wall_time();
+  const bool ready = co_await is_ready(client);
+  const Discovery discovery = co_await discover(client, roster_.kinds);
+  if (!surveyed_at_ && discovery.served().empty()) spdlog::warn("management: Cluster API is not installed, so far");
+
+  const std::set<GroupKind> known = roster_.kinds;
+  for (const GroupKind& type : known) {
+    if (!discovery.served().contains(type)) co_await retire(type, ready);
+  }
+  watch(management_events());
+  for (const auto& [type, resource] : discovery.served()) {
+    roster_.kinds.insert(type);
+    watch(resource);
+  }
+  watch_workloads();
+  surveyed_at_ = started;
+  const Standing caught_up{.state = Standing::State::caught_up};
+  co_await source_->report(discovery_watch, caught_up);
+}
+
+// Every new connection comes here, since what answers at an address can change at any time.
+Async<> Management::check_identity(Connection& connection) {
+  Identity found = co_await identify(connection);
+  found.namespaces = settings_.namespaces;
+  const Identity identity = recognize(identity_, std::move(found), settings_.moved);
+  if (identity != identity_) {
+    std::vector<Item> items;
+    items.emplace_back(Cursor{.key = identity_key, .value = identity.text()});
+    co_await source_->store(std::move(items));
+    identity_ = identity;
+  }
+  settings_.moved = false;  // One move for each time that it is announced.
+  source_->set_epoch(std::to_string(identity.epoch));
+  note_contact();
+}
+
+void Management::note_contact(const std::exception_ptr& refusal) {
+  if (std::exchange(contacted_, true)) return;
+  if (refusal) return first_contact_.set_exception(refusal);
+  first_contact_.set_value();
+}
+
+// The objects of a kind go with its CRD, seen or not.
+Async<> Management::retire(GroupKind type, bool server_is_ready) {
+  const std::vector<Resource> resources = in_each_namespace({.type = type});
+  for (const Resource& resource : resources) {
+    if (!watched_.contains(resource.key()) && source_->stored_position(resource).empty()) continue;
+    if (!server_is_ready) throw RequestError("the API server is not ready");
+    watched_.erase(resource.key());
+    const Standing behind{.reason = fmt::format("{} is no longer served", resource.key())};
+    source_->coverage().forget(resource.key());
+    co_await source_->report(discovery_watch, behind);
+    std::vector<Item> items;
+    items.emplace_back(census_of(*source_, resource, {}));
+    amend(items);
+    items.emplace_back(source_->cursor_at(resource, ""));
+    co_await source_->store(std::move(items));
+  }
+}
+
+void Management::watch(const Resource& resource) {
+  const WatchHooks hooks{.amend = [this](std::vector<Item>& items) { amend(items); },
+                         .not_found = [this] { survey_due_.open(); }};
+  for (const Resource& scoped : in_each_namespace(resource)) {
+    Watched& watched = watched_[scoped.key()];
+    if (watched.task && watched.resource == scoped) continue;
+    watched = {.resource = scoped, .task = start_watch(source_, scoped, hooks, surveyed_at_)};
+  }
+}
+
+// Compares with what is stored, not with what was last submitted, so that a failed submission loses nothing.
+void Management::amend(std::vector<Item>& items) {
+  const std::size_t kinds_before = roster_.kinds.size();
+  roster_.apply(items);
+  if (roster_.kinds.size() != kinds_before) survey_due_.open();
+  const std::string stored = context_.sink.cursor(roster_key);
+  std::string wanted = roster_.text();
+  watch_workloads();
+  if (wanted == stored) return;
+  for (const auto& [cluster, uid] : Roster::parse(stored).clusters) {
+    if (!roster_.clusters.contains(cluster)) items.emplace_back(source_lost(cluster.text(), "the Cluster was deleted"));
+  }
+  items.emplace_back(Cursor{.key = roster_key, .value = std::move(wanted)});
+}
+
+void Management::watch_workloads() {
+  std::map<QualifiedName, std::string> clusters = roster_.clusters;
+  std::erase_if(clusters, [&](const auto& cluster) {
+    return !settings_.namespaces.empty() && !settings_.namespaces.contains(cluster.first.ns);
+  });
+  workloads_.watch(clusters);
+}
+
+std::vector<Resource> Management::in_each_namespace(const Resource& resource) const {
+  if (settings_.namespaces.empty()) return {resource};
+  std::vector<Resource> resources;
+  for (const std::string& ns : settings_.namespaces) resources.emplace_back(resource).ns = ns;
+  return resources;
+}
+
+}  // namespace poolbook::kube

@@ -1,0 +1,133 @@
+#include "ingest/kubernetes/messages.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "codec/inputs.h"
+#include "codec/json_writer.h"
+#include "model/limits.h"
+#include "net/kube/request_error.h"
+
+namespace poolbook::kube {
+namespace {
+
+// An object's members, cut but not parsed, so that one too deep or too large to log can still be named and passed.
+class Members {
+ public:
+  explicit Members(std::string_view json) : members_(raw_members(json)) {}
+
+  [[nodiscard]] std::string_view raw(std::string_view key) const {
+    const auto found = std::ranges::find_if(members_, [&](const auto& member) { return member.first == key; });
+    return found == members_.end() ? std::string_view{} : found->second;
+  }
+  [[nodiscard]] std::string text(std::string_view key) const {
+    return raw(key).starts_with('"') ? JsonDocument{raw(key)}.root().string() : std::string{};
+  }
+  [[nodiscard]] Members object(std::string_view key) const {
+    return Members{raw(key).starts_with('{') ? raw(key) : "{}"};
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::string_view>> members_;
+};
+
+QualifiedName name_in(const Members& metadata) {
+  return {.ns = metadata.text("namespace"), .name = metadata.text("name")};
+}
+
+std::string version_of(const Members& list) {
+  std::string version = list.object("metadata").text("resourceVersion");
+  if (version.empty() || list.raw("items").empty()) throw InputError("the API server's answer is not a list");
+  return version;
+}
+
+// The items of a built-in list lack these members. A watch sends them in this order and place.
+std::string with_type(std::string_view json, const Resource& resource) {
+  return fmt::format(R"({{"kind":{},"apiVersion":{},{})", to_json(resource.type.kind), to_json(resource.api_version()),
+                     json.substr(1));
+}
+
+// Returns false for an object that is of no concern.
+bool add_object(Batch& batch, const Resource& resource, Envelope envelope, Arrival arrival, std::string_view json) try {
+  if (resource.keeps != nullptr && !resource.keeps(JsonDocument{json}.root())) return false;
+  std::optional<Input> input = make_input(std::move(envelope), json, arrival);
+  if (input) batch.items.emplace_back(std::move(*input));
+  return input.has_value();
+} catch (const InputError& error) {
+  const QualifiedName name = name_in(Members{json}.object("metadata"));
+  batch.refusals.push_back(
+      printable(fmt::format("{} {}: {}", resource.type.kind, name.ns.empty() ? name.name : name.text(), error.what())));
+  return true;
+}
+
+Failure failure_in(std::string_view status) {
+  const JsonDocument document{status};
+  const RequestError error = refusal(static_cast<int>(document.root()["code"].integer().value_or(0)), status);
+  Failure failure{.status = error.status, .reason = error.what()};
+  if (const auto seconds = document.root()["details"]["retryAfterSeconds"].integer()) {
+    failure.retry_after = std::chrono::seconds{static_cast<std::int32_t>(*seconds)};
+  }
+  return failure;
+}
+
+}  // namespace
+
+Page read_page(std::string_view body, const std::string& source, const Resource& resource) {
+  const Members list{body};
+  Page page;
+  page.resource_version = version_of(list);
+  page.next_token = list.object("metadata").text("continue");
+  if (list.raw("items") == "null") return page;
+  for (const std::string_view json : raw_items(list.raw("items"))) {
+    const Members item{json};
+    const std::string typed =
+        item.raw("kind").empty() && !item.raw("metadata").empty() ? with_type(json, resource) : "";
+    const Envelope envelope{.type = EventType::object_added, .source = source};
+    if (add_object(page, resource, envelope, Arrival::listed, typed.empty() ? json : typed)) {
+      page.names.insert(name_in(item.object("metadata")));
+    }
+  }
+  return page;
+}
+
+std::string version_of_list(std::string_view body) { return version_of(Members{body}); }
+
+StreamBatch StreamReader::feed(std::string_view bytes) {
+  StreamBatch batch;
+  try {
+    for (std::size_t end = 0; !batch.failure && (end = bytes.find('\n')) != bytes.npos; bytes.remove_prefix(end + 1)) {
+      read_line(std::exchange(unfinished_, {}).append(bytes.substr(0, end)), batch);
+    }
+    unfinished_ += bytes;
+    if (unfinished_.size() > max_request_bytes) throw LimitError("a line is larger than 64 MiB");
+  } catch (const InputError& error) {
+    batch.failure = Failure{.reason = fmt::format("the watch cannot be read: {}", error.what())};
+  }
+  return batch;
+}
+
+void StreamReader::read_line(std::string_view line, StreamBatch& batch) const {
+  static const std::map<std::string, EventType> types{{"ADDED", EventType::object_added},
+                                                      {"MODIFIED", EventType::object_modified},
+                                                      {"DELETED", EventType::object_deleted}};
+  if (line.find_first_not_of(" \r") == line.npos) return;
+  const Members event{line};
+  const std::string type = event.text("type");
+  const std::string_view object = event.raw("object");
+  if (type == "ERROR") {
+    batch.failure = failure_in(object);
+    return;
+  }
+  std::string version = event.object("object").object("metadata").text("resourceVersion");
+  if (version.empty()) throw InputError("an event has no resourceVersion");
+  if (const auto known = types.find(type); known != types.end()) {
+    add_object(batch, resource_, {.type = known->second, .source = source_}, Arrival::watched, object);
+  } else if (type != "BOOKMARK") {
+    throw InputError("an event is of an unknown type");
+  }
+  batch.resource_version = std::move(version);
+}
+
+}  // namespace poolbook::kube

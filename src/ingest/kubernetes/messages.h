@@ -1,0 +1,49 @@
+#pragma once
+
+// Turns what an API server sends into inputs. An object that cannot be logged is named in `refusals` and left out.
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ingest/kubernetes/resource.h"
+#include "model/submission.h"
+
+namespace poolbook::kube {
+
+struct Batch {
+  std::vector<Item> items;
+  std::string resource_version;  // Up to which `items` reach. Empty if a stream has not moved.
+  std::vector<std::string> refusals;
+};
+
+struct Page : Batch {
+  std::set<QualifiedName> names;  // Of refused objects too, which still exist.
+  std::string next_token;
+};
+
+// Both throw InputError unless `body` is a list, so that nothing else can pass for an empty one.
+[[nodiscard]] Page read_page(std::string_view body, const std::string& source, const Resource& resource);
+[[nodiscard]] std::string version_of_list(std::string_view body);
+
+struct StreamBatch : Batch {
+  std::optional<Failure> failure;  // Ends the stream, after `items`.
+};
+
+// Reads the body of one watch, wherever its pieces are cut.
+class StreamReader {
+ public:
+  StreamReader(std::string source, Resource resource) : source_(std::move(source)), resource_(std::move(resource)) {}
+
+  [[nodiscard]] StreamBatch feed(std::string_view bytes);
+
+ private:
+  void read_line(std::string_view line, StreamBatch& batch) const;
+
+  std::string source_;
+  Resource resource_;
+  std::string unfinished_;
+};
+
+}  // namespace poolbook::kube

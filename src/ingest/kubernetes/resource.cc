@@ -1,0 +1,63 @@
+#include "ingest/kubernetes/resource.h"
+
+#include <fmt/core.h>
+
+#include "codec/inputs.h"
+#include "net/kube/endpoint.h"
+
+namespace poolbook::kube {
+namespace {
+
+std::string target_of(const Resource& resource, std::string query) {
+  if (!resource.field_selector.empty()) query += "&fieldSelector=" + url_escaped(resource.field_selector);
+  return fmt::format("/{}/{}/{}{}?{}", resource.type.group.empty() ? "api" : "apis", resource.api_version(),
+                     resource.ns.empty() ? "" : "namespaces/" + url_escaped(resource.ns) + '/',
+                     url_escaped(resource.plural), query);
+}
+
+bool is_about_cluster_api(Json event) {
+  const Json subject = event["involvedObject"];
+  const std::string group = group_of(subject["apiVersion"].text());
+  return group.ends_with("cluster.x-k8s.io") && is_recorded_kind(group, subject["kind"].text());
+}
+
+}  // namespace
+
+std::string Resource::key() const {
+  return fmt::format("{}{}{}", type.kind, type.group.empty() ? "" : '.' + type.group, ns.empty() ? "" : '/' + ns);
+}
+
+std::string Resource::api_version() const { return type.group.empty() ? version : type.group + '/' + version; }
+
+std::string Resource::target(const ListPage& page) const {
+  const std::string token = page.token.empty() ? "" : "&continue=" + url_escaped(page.token);
+  return target_of(*this, fmt::format("limit={}{}", page.limit, token));
+}
+
+std::string Resource::target(const Follow& follow) const {
+  return target_of(*this, fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
+                                      url_escaped(follow.from), follow.timeout.count()));
+}
+
+std::string group_of(std::string_view api_version) {
+  const std::size_t slash = api_version.find('/');
+  return std::string{api_version.substr(0, slash == std::string_view::npos ? 0 : slash)};
+}
+
+std::vector<Resource> workload_resources() {
+  return {
+      {.type = {.kind = "Node"}, .version = "v1", .plural = "nodes"},
+      {.type = {.kind = "Event"},
+       .version = "v1",
+       .plural = "events",
+       .field_selector = "involvedObject.kind=Node",
+       .optional = true},
+  };
+}
+
+Resource management_events() {
+  return {
+      .type = {.kind = "Event"}, .version = "v1", .plural = "events", .keeps = is_about_cluster_api, .optional = true};
+}
+
+}  // namespace poolbook::kube

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "codec/json.h"
+#include "ingest/kubernetes/watch_machine.h"
+
+namespace poolbook::kube {
+
+struct GroupKind {
+  std::string group;  // Empty for the core group.
+  std::string kind;
+  friend auto operator<=>(const GroupKind&, const GroupKind&) = default;
+};
+
+// What one watch follows.
+struct Resource {
+  GroupKind type;
+  std::string version;
+  std::string plural;
+  std::string ns;  // Empty for all namespaces.
+  std::string field_selector;
+  bool (*keeps)(Json object) = nullptr;  // For what no selector can say. Null keeps all.
+  bool optional = false;                 // Its source counts as covered even when this may not be read.
+
+  // Tells it from the other resources of its source, whatever the API version.
+  [[nodiscard]] std::string key() const;
+  [[nodiscard]] std::string api_version() const;
+
+  [[nodiscard]] std::string target(const ListPage& page) const;
+  [[nodiscard]] std::string target(const Follow& follow) const;
+  bool operator==(const Resource&) const = default;
+};
+
+// The group of an `apiVersion`.
+[[nodiscard]] std::string group_of(std::string_view api_version);
+
+// What is watched in each workload cluster.
+[[nodiscard]] std::vector<Resource> workload_resources();
+
+// The management cluster's Events about Cluster API's objects.
+[[nodiscard]] Resource management_events();
+
+}  // namespace poolbook::kube

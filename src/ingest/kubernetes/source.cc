@@ -1,0 +1,67 @@
+#include "ingest/kubernetes/source.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+namespace poolbook::kube {
+
+Source::Source(const Context& context, std::string name, Access::Provider provider)
+    : context_(context),
+      name_(std::move(name)),
+      access_(std::make_shared<Access>(context.loop, std::move(provider))),
+      coverage_(name_) {}
+
+std::string Source::stored_position(const Resource& resource) const {
+  const Cursor blank = cursor_at(resource, "");
+  const std::string stored = context_.sink.cursor(blank.key);
+  return stored.starts_with(blank.value) ? stored.substr(blank.value.size()) : std::string{};
+}
+
+Cursor Source::cursor_at(const Resource& resource, const std::string& position) const {
+  return {.key = fmt::format("kubernetes watch {} {}", name_, resource.key()), .value = epoch_ + ' ' + position};
+}
+
+Async<> Source::store(std::vector<Item> items) {
+  if (items.empty()) co_return;
+  const auto outcome = std::make_shared<Sink::Outcome>();
+  const std::function submit = [&](std::function<void()> done) {
+    context_.sink.submit({.items = std::move(items)}, [outcome, done = std::move(done)](Sink::Outcome result) {
+      *outcome = std::move(result);
+      done();
+    });
+  };
+  co_await context_.loop.until_called(submit);
+  if (const auto* failure = std::get_if<std::exception_ptr>(outcome.get())) {
+    coverage_.store_failed();
+    std::rethrow_exception(*failure);
+  }
+}
+
+Async<> Source::report(std::string watch, Standing standing, std::optional<Timestamp> last_heard) {
+  const bool is_behind = standing.state == Standing::State::behind;
+  std::optional<Input> record =
+      is_behind ? coverage_.behind(watch, standing.reason, last_heard) : coverage_.caught_up(watch);
+  if (standing.state == Standing::State::excused) {
+    spdlog::warn("{}: {} is not recorded: {}", name_, watch, standing.reason);
+  }
+  if (!record) co_return;
+  spdlog::info("{}: {}", name_, is_behind ? "not covered: " + standing.reason : "covered");
+  std::vector<Item> items;
+  items.emplace_back(std::move(*record));
+  co_await store(std::move(items));
+}
+
+Failure current_failure() {
+  try {
+    throw;
+  } catch (const RequestError& error) {
+    return {
+        .status = error.status, .reason = error.what(), .retry_after = error.retry_after, .timed_out = error.timed_out};
+  } catch (const LimitError& error) {
+    return {.reason = error.what(), .too_large = true};
+  } catch (const std::exception& error) {
+    return {.reason = printable(error.what())};
+  }
+}
+
+}  // namespace poolbook::kube

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ingest/kubernetes/coverage_ledger.h"
+#include "ingest/kubernetes/resource.h"
+#include "net/kube/client.h"
+
+namespace poolbook::kube {
+
+// What all parts of the watcher share. It outlives them.
+struct Context {
+  const Loop& loop;
+  Sink& sink;
+  std::chrono::seconds watch_timeout;
+};
+
+// One cluster, as its watches see it: the way in, and its place in the log.
+class Source {
+ public:
+  Source(const Context& context, std::string name, Access::Provider provider);
+
+  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::shared_ptr<Access>& access() const { return access_; }
+  [[nodiscard]] CoverageLedger& coverage() { return coverage_; }
+
+  // A position that was stored in another epoch is void: it may be of another cluster.
+  void set_epoch(std::string epoch) { epoch_ = std::move(epoch); }
+  [[nodiscard]] std::string stored_position(const Resource& resource) const;
+  [[nodiscard]] Cursor cursor_at(const Resource& resource, const std::string& position) const;
+
+  // These wait until all is durable, and throw what the writer reports.
+  [[nodiscard]] Async<> store(std::vector<Item> items);
+  [[nodiscard]] Async<> report(std::string watch, Standing standing, std::optional<Timestamp> last_heard = {});
+
+ private:
+  const Context& context_;
+  std::string name_;
+  std::shared_ptr<Access> access_;
+  CoverageLedger coverage_;
+  std::string epoch_;
+};
+
+// The exception being handled.
+[[nodiscard]] Failure current_failure();
+
+}  // namespace poolbook::kube

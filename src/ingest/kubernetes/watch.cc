@@ -1,0 +1,174 @@
+#include "ingest/kubernetes/watch.h"
+
+#include <spdlog/spdlog.h>
+
+#include <random>
+
+#include "ingest/kubernetes/messages.h"
+
+namespace poolbook::kube {
+namespace {
+
+constexpr int not_found = 404;
+
+// How long after its timeout a silent watch is given up for dead.
+std::chrono::seconds grace_for(std::chrono::seconds timeout) {
+  return std::clamp(timeout, std::chrono::seconds{5}, std::chrono::seconds{15});
+}
+
+// Does the I/O that a WatchMachine asks for.
+class Driver {
+ public:
+  Driver(std::shared_ptr<Source> source, Resource resource, WatchHooks hooks, std::optional<Timestamp> missed_since)
+      : source_(std::move(source)),
+        resource_(std::move(resource)),
+        hooks_(std::move(hooks)),
+        client_(source_->access()),
+        stored_position_(source_->stored_position(resource_)),
+        machine_({.timeout = source_->context().watch_timeout,
+                  .optional = resource_.optional,
+                  .seed = std::random_device{}()},
+                 stored_position_),
+        missed_since_(missed_since) {}
+
+  static Async<> run(std::unique_ptr<Driver> self) {
+    Step step = self->machine_.start();
+    for (;;) {
+      try {
+        step = co_await self->take(step);
+      } catch (const std::exception&) {
+        step = self->fail(current_failure());
+      }
+      // Outside the `try`, so that this is where a cancelled watch ends.
+      co_await self->wait_out(step.delay);
+    }
+  }
+
+ private:
+  Async<Step> take(Step step) {
+    co_await report_standing();
+    Async<Step> performed = std::visit([this](const auto& request) { return perform(request); }, step.request);
+    Step next = co_await std::move(performed);
+    co_return next;
+  }
+
+  Async<> wait_out(Duration delay) {
+    if (delay == Duration{}) co_return;
+    try {
+      co_await report_standing();
+    } catch (const std::exception&) {
+      reported_.reset();  // The next step tries again, and fails if this still does.
+    }
+    co_await source_->context().loop.sleep(delay);
+  }
+
+  Step fail(const Failure& failure) {
+    if (failure.status == not_found && hooks_.not_found) hooks_.not_found();
+    return machine_.on(failure);
+  }
+
+  Async<> report_standing() {
+    const Standing standing = machine_.standing();
+    if (standing == reported_) co_return;
+    std::optional<Timestamp> since = std::exchange(missed_since_, std::nullopt);
+    if (standing.since_last_heard) since = last_heard_;
+    reported_.reset();
+    co_await source_->report(resource_.key(), standing, since);
+    reported_ = standing;
+  }
+
+  Async<Step> perform(ListPage request) {
+    if (request.token.empty()) listed_.clear();
+    const std::string target = resource_.target(request);
+    const std::string body = co_await client_.get(target);
+    last_heard_ = wall_time();
+    Page page = read_page(body, source_->name(), resource_);
+    listed_.merge(page.names);
+    const bool is_last = page.next_token.empty();
+    if (is_last) page.items.emplace_back(census_of(*source_, resource_, std::exchange(listed_, {})));
+    // After half a list, the old position no longer says what the log holds.
+    const std::string position = is_last ? page.resource_version : "";
+    co_await store(page, position);
+    co_return machine_.on(PageStored{.next_token = page.next_token, .resource_version = page.resource_version});
+  }
+
+  Async<Step> perform(Probe /*request*/) {
+    const std::string target = resource_.target(ListPage{.limit = 1});
+    const std::string body = co_await client_.get(target);
+    last_heard_ = wall_time();
+    co_return machine_.on(Probed{version_of_list(body)});
+  }
+
+  Async<Step> perform(Follow request) {
+    const auto started = std::chrono::steady_clock::now();
+    const std::string target = resource_.target(request);
+    co_await client_.request(target, request.timeout + grace_for(source_->context().watch_timeout));
+    machine_.stream_opened();
+    StreamReader reader{source_->name(), resource_};
+    StreamBatch batch;
+    std::string position = request.from;
+    while (!batch.failure) {
+      co_await report_standing();
+      const std::optional<std::string> bytes = co_await client_.read_some();
+      last_heard_ = wall_time();
+      if (!bytes) break;
+      batch = reader.feed(*bytes);
+      if (batch.resource_version.empty()) continue;
+      position = batch.resource_version;
+      co_await store(batch, position);
+      machine_.batch_stored(position);
+    }
+    const auto lasted = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - started);
+    if (batch.failure) co_return fail(*batch.failure);
+    if (position != stored_position_) {
+      std::vector<Item> nothing;
+      co_await store_with_cursor(std::move(nothing), position);
+    }
+    co_return machine_.on(StreamEnded{lasted});
+  }
+
+  // Bookmarks and objects of no concern are not worth a commit each: their position is stored when the stream ends.
+  Async<> store(Batch& batch, std::string position) {
+    for (const std::string& refusal : batch.refusals) spdlog::warn("{}: not recorded: {}", source_->name(), refusal);
+    if (batch.items.empty()) co_return;
+    if (hooks_.amend) hooks_.amend(batch.items);
+    co_await store_with_cursor(std::move(batch.items), std::move(position));
+  }
+
+  Async<> store_with_cursor(std::vector<Item> items, std::string position) {
+    items.emplace_back(source_->cursor_at(resource_, position));
+    co_await source_->store(std::move(items));
+    stored_position_ = std::move(position);
+  }
+
+  std::shared_ptr<Source> source_;
+  Resource resource_;
+  WatchHooks hooks_;
+  Client client_;
+  std::string stored_position_;
+  WatchMachine machine_;
+  std::optional<Standing> reported_;
+  std::optional<Timestamp> missed_since_;
+  std::optional<Timestamp> last_heard_;
+  std::set<QualifiedName> listed_;
+};
+
+}  // namespace
+
+Task start_watch(std::shared_ptr<Source> source, Resource resource, WatchHooks hooks,
+                 std::optional<Timestamp> missed_since) {
+  const Loop& loop = source->context().loop;
+  source->coverage().expect(resource.key());
+  return loop.spawn(
+      Driver::run(std::make_unique<Driver>(std::move(source), std::move(resource), std::move(hooks), missed_since)));
+}
+
+Census census_of(const Source& source, const Resource& resource, std::set<QualifiedName> names) {
+  return {.source = source.name(),
+          .group = resource.type.group,
+          .kind = resource.type.kind,
+          .ns = resource.ns.empty() ? std::nullopt : std::optional{resource.ns},
+          .names = std::move(names)};
+}
+
+}  // namespace poolbook::kube

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "ingest/kubernetes/source.h"
+
+namespace poolbook::kube {
+
+struct WatchHooks {
+  // Sees each submission of objects before it is made, and may add to it. The same objects can come again.
+  std::function<void(std::vector<Item>&)> amend;
+  // The server does not know the resource.
+  std::function<void()> not_found;
+};
+
+// Records one resource of `source` for as long as the task is kept, whatever fails meanwhile. `missed_since` dates
+// the gap if the resource may have existed unseen.
+[[nodiscard]] Task start_watch(std::shared_ptr<Source> source, Resource resource, WatchHooks hooks = {},
+                               std::optional<Timestamp> missed_since = {});
+
+// Says that these are all the objects of a resource.
+[[nodiscard]] Census census_of(const Source& source, const Resource& resource, std::set<QualifiedName> names);
+
+}  // namespace poolbook::kube

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/submission.h"
+
+namespace poolbook {
+
+struct WatchOptions {
+  std::string kubeconfig;  // A file, or a list as in KUBECONFIG. With only a `context`, kubectl's default.
+  std::string context;
+  bool in_cluster = false;
+  std::string service_account_dir = "/var/run/secrets/kubernetes.io/serviceaccount";
+  std::vector<std::string> workload_kubeconfigs;  // Each `namespace/name=file`.
+  std::vector<std::string> namespaces;            // Empty for all.
+  bool management_moved = false;                  // Accept another cluster than the store has recorded so far.
+  Duration watch_timeout = std::chrono::minutes{1};
+  Duration discovery_interval = std::chrono::seconds{10};
+
+  [[nodiscard]] bool names_a_cluster() const { return in_cluster || !kubeconfig.empty() || !context.empty(); }
+};
+
+// Records a management cluster and its workload clusters, on a thread of its own, until it is destroyed. It does
+// nothing if the options name no cluster. One that cannot be reached is a gap in coverage, and is tried again.
+class Watcher {
+ public:
+  // Throws InputError for bad options or kubeconfigs, and if the store is of another management cluster: for that
+  // answer it waits a few seconds. `sink` must outlive this, and may call `done` after this is gone.
+  Watcher(const WatchOptions& options, Sink& sink);
+  ~Watcher();
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+
+ private:
+  class Running;
+  std::unique_ptr<Running> running_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,59 @@
+#include "ingest/kubernetes/workloads.h"
+
+#include <fmt/core.h>
+
+#include "ingest/kubernetes/watch.h"
+#include "model/base64.h"
+
+namespace poolbook::kube {
+namespace {
+
+// EKS's Secret holds a token that has at least five minutes left.
+constexpr std::chrono::minutes secret_lease{4};
+// A management cluster that hangs delays a workload cluster's reconnection by this much.
+constexpr std::chrono::seconds secret_patience{5};
+
+Async<Lease> read_secret(std::shared_ptr<Access> management, QualifiedName cluster) {
+  const std::string name = cluster.name + "-kubeconfig";
+  const std::string target =
+      fmt::format("/api/v1/namespaces/{}/secrets/{}", url_escaped(cluster.ns), url_escaped(name));
+  Client client{std::move(management)};
+  try {
+    const std::string body = co_await client.get(target, secret_patience);
+    const std::optional<std::string> value = from_base64(JsonDocument{body}.root()["data"]["value"].text());
+    if (!value || value->empty()) throw InputError("it has no key 'value'");
+    Lease lease{.endpoint = read_untrusted_kubeconfig(*value), .until = wall_time() + secret_lease};
+    co_return lease;
+  } catch (const std::exception& error) {
+    throw InputError(fmt::format("cannot use the Secret {}/{}: {}", cluster.ns, name, error.what()));
+  }
+}
+
+}  // namespace
+
+void Workloads::watch(const std::map<QualifiedName, std::string>& clusters) {
+  std::erase_if(running_, [&](const auto& running) {
+    const auto wanted = clusters.find(running.first);
+    return wanted == clusters.end() || wanted->second != running.second.uid;
+  });
+  for (const auto& [cluster, uid] : clusters) {
+    if (!running_.contains(cluster)) running_.emplace(cluster, start(cluster, uid));
+  }
+}
+
+Workloads::Running Workloads::start(const QualifiedName& cluster, const std::string& uid) const {
+  Access::Provider provider{.load = [management = management_, cluster] { return read_secret(management, cluster); },
+                            .reload_on_reconnect = true};
+  std::string epoch = uid;
+  if (const auto given = given_.find(cluster); given != given_.end()) {
+    provider = local_credentials(context_.loop, given->second.read);
+    epoch += '@' + given->second.server;  // The file may have been the wrong cluster's last time.
+  }
+  const auto source = std::make_shared<Source>(context_, cluster.text(), std::move(provider));
+  source->set_epoch(std::move(epoch));
+  Running running{.uid = uid};
+  for (Resource& resource : workload_resources()) running.watches.push_back(start_watch(source, std::move(resource)));
+  return running;
+}
+
+}  // namespace poolbook::kube

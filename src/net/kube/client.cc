@@ -1,0 +1,100 @@
+#include "net/kube/client.h"
+
+#include <spdlog/spdlog.h>
+
+#include "model/names.h"
+
+namespace poolbook::kube {
+namespace {
+
+constexpr int unauthorized = 401;
+constexpr std::chrono::minutes retry_failed_reload{1};
+
+Async<Lease> load_off_loop(const Loop& loop, std::function<Profile()> profile) {
+  const auto lease = std::make_shared<Lease>();
+  const std::function work = [lease, profile](const std::stop_token& stop) {
+    *lease = load_credentials(profile(), stop);
+  };
+  co_await loop.offload(work);
+  co_return *lease;
+}
+
+}  // namespace
+
+// One loading of credentials, whose outcome all who need them meanwhile share.
+struct Access::Load {
+  Latch done;
+  std::string failure = "the loading of credentials was interrupted";
+};
+
+Async<std::shared_ptr<const Lease>> Access::lease() {
+  if (lease_ && wall_time() < reload_at_) co_return lease_;
+  const bool is_first = !loading_;
+  if (is_first) loading_ = std::make_shared<Load>(Load{.done = Latch{loop_}});
+  const std::shared_ptr<Load> shared = loading_;
+  if (is_first) {
+    co_await load();
+  } else {
+    co_await shared->done.wait();
+  }
+  if (!lease_) throw RequestError(shared->failure);
+  co_return lease_;
+}
+
+Async<> Access::load() {
+  try {
+    Lease loaded = co_await provider_.load();
+    reload_at_ = loaded.until;
+    lease_ = std::make_shared<const Lease>(std::move(loaded));
+  } catch (const std::exception& error) {
+    // What worked last is still worth a try: a workload cluster stays reachable while the management cluster is not.
+    loading_->failure = printable(error.what());
+    reload_at_ = wall_time() + retry_failed_reload;
+    if (lease_)
+      spdlog::warn("keeping the last credentials for {}: {}", lease_->endpoint.server.authority(), loading_->failure);
+  }
+  std::exchange(loading_, nullptr)->done.open();
+}
+
+void Access::note_failure(const std::shared_ptr<const Lease>& used, const RequestError& error) {
+  if (used != lease_) return;
+  if (error.status == unauthorized) lease_.reset();
+  if (error.status == 0 && provider_.reload_on_reconnect) reload_at_ = {};
+}
+
+Access::Provider local_credentials(const Loop& loop, std::function<Profile()> profile) {
+  return {.load = [&loop, profile = std::move(profile)] { return load_off_loop(loop, profile); }};
+}
+
+Async<> Client::request(std::string target, Duration patience) {
+  for (bool may_retry = true;; may_retry = false) {
+    const std::shared_ptr<const Lease> lease = co_await access_->lease();
+    const bool reused = connection_ && connection_->is_reusable() && connection_->endpoint() == lease->endpoint;
+    bool vetted = reused;
+    try {
+      if (!reused) connection_ = std::make_unique<Connection>(access_->loop_, lease->endpoint);
+      if (!reused && access_->provider_.vet) co_await access_->provider_.vet(*connection_);
+      vetted = true;
+      co_await connection_->request(target, patience);
+      co_return;
+    } catch (RequestError& error) {
+      if (!vetted) close();
+      access_->note_failure(lease, error);
+      const bool was_closed = reused && error.status == 0 && !error.timed_out;
+      if (may_retry && (was_closed || error.status == unauthorized)) continue;
+      if (!vetted) error.status = 0;
+      throw;
+    } catch (...) {
+      close();
+      throw;
+    }
+  }
+}
+
+Async<std::string> Client::get(std::string target, Duration patience) {
+  co_await request(std::move(target), patience);
+  std::string body = co_await connection_->read_all();
+  co_return body;
+}
+
+}  // namespace poolbook::kube

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "net/kube/endpoint.h"
+#include "net/kube/loop.h"
+#include "net/kube/request_error.h"
+
+namespace poolbook::kube {
+
+// An HTTP/1.1 connection to an API server. It carries one request at a time, and the only verb that it knows is GET.
+// Its waits throw RequestError, or InputError if the endpoint's credentials are unusable.
+class Connection {
+ public:
+  Connection(const Loop& loop, Endpoint endpoint);
+  ~Connection();
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  [[nodiscard]] const Endpoint& endpoint() const;
+  // Whether it is open, and its last answer was read to the end.
+  [[nodiscard]] bool is_reusable() const;
+
+  // Connects if need be, asks for `target`, and waits for a 200. `patience` bounds each silence of the server.
+  [[nodiscard]] Async<> request(std::string target, Duration patience);
+
+  // The next bytes of the answer, or nothing at its end.
+  [[nodiscard]] Async<std::optional<std::string>> read_some();
+
+  // The rest of the answer. Throws LimitError past `max_request_bytes`.
+  [[nodiscard]] Async<std::string> read_all();
+
+ private:
+  class Wire;
+  std::unique_ptr<Wire> wire_;
+};
+
+}  // namespace poolbook::kube

@@ -1,0 +1,127 @@
+#include "net/kube/endpoint.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/asio/ip/address.hpp>
+#include <boost/asio/ip/network_v4.hpp>
+#include <boost/asio/ip/network_v6.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+#include <boost/url/url.hpp>
+#include <cstdlib>
+#include <sstream>
+
+#include "model/base64.h"
+#include "model/errors.h"
+
+namespace poolbook::kube {
+namespace {
+
+namespace ip = boost::asio::ip;
+namespace urls = boost::urls;
+
+urls::url parse_url(std::string_view text, std::string_view default_scheme, std::string_view what) {
+  const bool has_scheme = text.find("://") != std::string_view::npos;
+  const std::string whole = has_scheme ? std::string{text} : fmt::format("{}://{}", default_scheme, text);
+  const auto url = urls::parse_uri(whole);
+  if (!url || url->encoded_host().empty() || (url->has_port() && url->port_number() == 0)) {
+    throw InputError(fmt::format("{} is not a URL", what));
+  }
+  return *url;
+}
+
+Address address_of(const urls::url& url) {
+  const bool tls = url.scheme_id() == urls::scheme::https;
+  const std::uint16_t default_port = tls ? 443 : 80;
+  Address address{.tls = tls,
+                  .host = std::string{url.encoded_host_address()},
+                  .port = url.has_port() ? url.port_number() : default_port,
+                  .path_prefix = std::string{url.encoded_path()}};
+  while (address.path_prefix.ends_with('/')) address.path_prefix.pop_back();
+  return address;
+}
+
+std::optional<ip::address> ip_of(const std::string& host) {
+  boost::system::error_code error;
+  const ip::address address = ip::make_address(host, error);
+  return error ? std::nullopt : std::optional{address};
+}
+
+bool in_network(const ip::address& address, const std::string& cidr) {
+  boost::system::error_code error;
+  if (address.is_v4()) {
+    const ip::network_v4 network = ip::make_network_v4(cidr, error);
+    return !error && ip::network_v4{address.to_v4(), network.prefix_length()}.canonical() == network.canonical();
+  }
+  const ip::network_v6 network = ip::make_network_v6(cidr, error);
+  return !error && ip::network_v6{address.to_v6(), network.prefix_length()}.canonical() == network.canonical();
+}
+
+// `name` matches itself and its subdomains; `.name` and `*.name` match only the subdomains.
+bool in_domain(std::string_view host, std::string domain) {
+  if (domain.starts_with("*.")) domain.erase(0, 1);
+  return domain.starts_with('.') ? host.ends_with(domain) : host == domain || host.ends_with('.' + domain);
+}
+
+std::string environment(const std::string& name) {
+  for (const std::string& spelling : {name, boost::to_lower_copy(name)}) {
+    const char* value = std::getenv(spelling.c_str());
+    if (value != nullptr && *value != '\0') return value;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string Address::authority() const {
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
+}
+
+Address parse_server(std::string_view url) {
+  const urls::url parsed = parse_url(url, "https", "the server");
+  if (parsed.scheme_id() != urls::scheme::https && parsed.scheme_id() != urls::scheme::http) {
+    throw InputError("the server is neither https nor http");
+  }
+  return address_of(parsed);
+}
+
+Proxy parse_proxy(std::string_view url) {
+  const urls::url parsed = parse_url(url, "http", "the proxy");
+  if (parsed.scheme_id() != urls::scheme::http) throw InputError("the proxy must be an http:// one");
+  return {.address = address_of(parsed),
+          .authorization = parsed.has_userinfo() ? basic_authorization(parsed.user(), parsed.password()) : ""};
+}
+
+bool bypasses_proxy(const Address& server, std::string_view no_proxy) {
+  const std::string host = boost::to_lower_copy(server.host);
+  const std::string authority = boost::to_lower_copy(server.authority());
+  const std::optional<ip::address> address = ip_of(host);
+  if (host == "localhost" || (address && address->is_loopback())) return true;
+
+  std::istringstream entries{boost::to_lower_copy(std::string{no_proxy})};
+  for (std::string entry; std::getline(entries, entry, ',');) {
+    std::erase(entry, ' ');
+    const bool matches = address ? ip_of(entry) == address || entry == authority || in_network(*address, entry)
+                                 : in_domain(host, entry) || in_domain(authority, entry);
+    if (entry == "*" || (matches && !entry.empty())) return true;
+  }
+  return false;
+}
+
+std::optional<Proxy> proxy_from_environment(const Address& server) {
+  const std::string url = environment(server.tls ? "HTTPS_PROXY" : "HTTP_PROXY");
+  if (url.empty() || bypasses_proxy(server, environment("NO_PROXY"))) return std::nullopt;
+  return parse_proxy(url);
+}
+
+bool is_ip_address(const std::string& host) { return ip_of(host).has_value(); }
+
+std::string basic_authorization(std::string_view user, std::string_view password) {
+  return "Basic " + to_base64(fmt::format("{}:{}", user, password));
+}
+
+std::string url_escaped(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
+
+}  // namespace poolbook::kube

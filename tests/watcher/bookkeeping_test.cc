@@ -1,0 +1,92 @@
+#include <gmock/gmock.h>
+
+#include "codec/inputs.h"
+#include "ingest/kubernetes/coverage_ledger.h"
+#include "ingest/kubernetes/discovery.h"
+#include "ingest/kubernetes/identity.h"
+#include "ingest/kubernetes/roster.h"
+
+namespace poolbook::kube {
+namespace {
+
+using testing::ElementsAre;
+using testing::Key;
+using testing::Pair;
+
+TEST(CoverageLedger, ASourceIsCoveredOnlyWhileEveryWatchIs) {
+  CoverageLedger ledger{"management"};
+  ledger.expect("b");
+  EXPECT_TRUE(ledger.behind("a", "not listed yet", {}));
+  EXPECT_FALSE(ledger.caught_up("a"));
+  EXPECT_FALSE(ledger.behind("b", "not listed yet", {}));
+  EXPECT_EQ(ledger.caught_up("b").value().event.envelope.type, EventType::coverage_started);
+  EXPECT_FALSE(ledger.caught_up("a"));
+
+  const Timestamp heard{std::chrono::hours{1}};
+  EXPECT_EQ(std::get<Coverage>(ledger.behind("a", "no answer", heard).value().change).since, heard);
+  EXPECT_FALSE(ledger.behind("b", "no answer", heard));
+  ledger.store_failed();
+  EXPECT_TRUE(ledger.behind("b", "no answer", heard));
+}
+
+Item cluster(EventType type, const std::string& ns, const std::string& spec = "{}") {
+  const std::string json =
+      R"({"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster","metadata":{"name":"c","uid":"u",)"
+      R"("namespace":")" +
+      ns + R"("},"spec":)" + spec + "}";
+  return *make_input({.type = type, .source = "management"}, json, Arrival::watched);
+}
+
+TEST(Roster, FollowsClustersAndWhatTheyReferTo) {
+  Roster roster;
+  roster.apply({cluster(EventType::object_added, "a",
+                        R"({"infrastructureRef":{"apiGroup":"x.cluster.x-k8s.io","kind":"Site"},)"
+                        R"("controlPlaneRef":{"apiVersion":"y.cluster.x-k8s.io/v1","kind":"Brain"}})"),
+                cluster(EventType::object_added, "b", R"({"infrastructureRef":{"apiVersion":"v1","kind":"Secret"}})"),
+                cluster(EventType::object_added, "c"), cluster(EventType::object_deleted, "a"),
+                Census{.group = "cluster.x-k8s.io", .kind = "Cluster", .ns = "b"}});
+  EXPECT_THAT(roster.clusters, ElementsAre(Pair(QualifiedName{"c", "c"}, "u")));
+  EXPECT_THAT(roster.kinds,
+              ElementsAre(GroupKind{"x.cluster.x-k8s.io", "Site"}, GroupKind{"y.cluster.x-k8s.io", "Brain"}));
+  EXPECT_EQ(Roster::parse(roster.text()), roster);
+}
+
+TEST(Discovery, TakesEachKindInTheBestVersionThatServesIt) {
+  const std::string group = "infrastructure.cluster.x-k8s.io";
+  Discovery discovery{{{group, "Flock"}}};
+  EXPECT_THAT(discovery.paths_in(R"({"groups":[{"name":"apps","versions":[{"version":"v1"}]},
+      {"name":"infrastructure.cluster.x-k8s.io","versions":[{"version":"v1beta1"},{"version":"v1beta2"}],
+       "preferredVersion":{"version":"v1beta2"}}]})"),
+              ElementsAre("/apis/" + group + "/v1beta2", "/apis/" + group + "/v1beta1"));
+  discovery.add(R"({"groupVersion":"infrastructure.cluster.x-k8s.io/v1beta2","resources":[
+      {"name":"awsmachinepools/status","kind":"AWSMachinePool","namespaced":true},
+      {"name":"awsmachinepools","kind":"AWSMachinePool","namespaced":true},
+      {"name":"awsmachinetemplates","kind":"AWSMachineTemplate","namespaced":true}]})");
+  discovery.add(R"({"groupVersion":"infrastructure.cluster.x-k8s.io/v1beta1","resources":[
+      {"name":"awsmachinepools","kind":"AWSMachinePool","namespaced":true},
+      {"name":"flocks","kind":"Flock","namespaced":true}]})");
+  ASSERT_THAT(discovery.served(), ElementsAre(Key(GroupKind{group, "AWSMachinePool"}), Key(GroupKind{group, "Flock"})));
+  EXPECT_EQ(discovery.served().begin()->second.target(ListPage{.limit = 1}),
+            "/apis/" + group + "/v1beta2/awsmachinepools?limit=1");
+  EXPECT_EQ(discovery.served().rbegin()->second.version, "v1beta1");
+  EXPECT_THROW(std::ignore = discovery.paths_in("{}"), InputError);
+}
+
+TEST(Identity, GoesByUidAndElseByServer) {
+  const Identity known{.uid = "u", .server = "here", .epoch = 3};
+  EXPECT_EQ(Identity::parse(known.text()), known);
+  EXPECT_EQ(recognize(known, {.uid = "u", .server = "there"}, false).epoch, 3);
+  EXPECT_EQ(recognize(known, {.server = "here"}, false), known);
+  EXPECT_THROW(std::ignore = recognize(known, {.uid = "v", .server = "here"}, false), OtherClusterError);
+  EXPECT_THROW(std::ignore = recognize(known, {.server = "there"}, false), OtherClusterError);
+}
+
+TEST(Identity, AMoveOrOtherNamespacesVoidThePositions) {
+  const Identity known{.uid = "u", .epoch = 3};
+  EXPECT_EQ(recognize(known, {.uid = "v"}, true).epoch, 4);
+  EXPECT_EQ(recognize(known, {.uid = "u"}, true).epoch, 3);
+  EXPECT_EQ(recognize(known, {.uid = "u", .namespaces = {"a"}}, false).epoch, 4);
+}
+
+}  // namespace
+}  // namespace poolbook::kube

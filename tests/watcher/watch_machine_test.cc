@@ -1,0 +1,167 @@
+#include "ingest/kubernetes/watch_machine.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+namespace poolbook::kube {
+namespace {
+
+using namespace std::chrono_literals;
+using State = Standing::State;
+
+WatchMachine machine_at(const std::string& position, bool optional = false) {
+  return {{.timeout = 60s, .optional = optional}, position};
+}
+
+WatchMachine live_at(const std::string& position, bool optional = false) {
+  WatchMachine machine = machine_at(position, optional);
+  std::ignore = machine.start();
+  std::ignore = machine.on(Probed{position});
+  machine.stream_opened();
+  EXPECT_EQ(machine.standing().state, State::caught_up);
+  return machine;
+}
+
+bool follows(const Step& step, const std::string& from, std::chrono::seconds timeout) {
+  return step.request == decltype(step.request){Follow{from, timeout}};
+}
+bool probes(const Step& step) { return std::holds_alternative<Probe>(step.request); }
+bool lists(const Step& step, const std::string& token = "") {
+  return std::holds_alternative<ListPage>(step.request) && std::get<ListPage>(step.request).token == token;
+}
+
+TEST(WatchMachine, ListsEveryPageAndIsCaughtUpOnlyOnceItsWatchIsAccepted) {
+  WatchMachine machine = machine_at("");
+  EXPECT_TRUE(lists(machine.start()));
+  EXPECT_TRUE(lists(machine.on(PageStored{"more", "50"}), "more"));
+  EXPECT_TRUE(follows(machine.on(PageStored{"", "50"}), "50", 60s));
+  EXPECT_EQ(machine.standing().state, State::behind);
+  machine.stream_opened();
+  EXPECT_EQ(machine.standing().state, State::caught_up);
+}
+
+TEST(WatchMachine, AResumedWatchIsBehindUntilItReachesTheHead) {
+  WatchMachine machine = machine_at("95");
+  EXPECT_TRUE(probes(machine.start()));
+  EXPECT_TRUE(follows(machine.on(Probed{"100"}), "95", 1s));
+  machine.stream_opened();
+  machine.batch_stored("99");
+  EXPECT_EQ(machine.standing().state, State::behind);
+  machine.batch_stored("100");
+  EXPECT_EQ(machine.standing().state, State::caught_up);
+}
+
+TEST(WatchMachine, ABacklogShortOfTheHeadHasBeenReadOnceAWatchPassesEmpty) {
+  WatchMachine machine = machine_at("10");
+  std::ignore = machine.start();
+  std::ignore = machine.on(Probed{"100"});
+  machine.batch_stored("20");
+  EXPECT_TRUE(follows(machine.on(StreamEnded{1s}), "20", 1s));
+  machine.stream_opened();
+  EXPECT_EQ(machine.standing().state, State::behind);
+  EXPECT_TRUE(follows(machine.on(StreamEnded{1s}), "20", 60s));
+  machine.stream_opened();
+  EXPECT_EQ(machine.standing().state, State::caught_up);
+}
+
+TEST(WatchMachine, AWatchClosedAtOnceProvesNothingAndIsNotHammered) {
+  WatchMachine machine = machine_at("10");
+  std::ignore = machine.start();
+  std::ignore = machine.on(Probed{"100"});
+  const Step step = machine.on(StreamEnded{5ms});
+  EXPECT_GT(step.delay, 0s);
+  EXPECT_TRUE(follows(machine.on(Probed{"100"}), "10", 1s));
+}
+
+TEST(WatchMachine, RenewalOpensNoGapAndAQuietWatchMovesUpToTheHeadBeforeIt) {
+  WatchMachine machine = live_at("10");
+  EXPECT_TRUE(probes(machine.on(StreamEnded{60s})));
+  EXPECT_TRUE(follows(machine.on(Probed{"500"}), "10", 60s));
+  std::ignore = machine.on(StreamEnded{60s});
+  EXPECT_TRUE(follows(machine.on(Probed{"900"}), "500", 60s));
+  EXPECT_EQ(machine.standing().state, State::caught_up);
+}
+
+TEST(WatchMachine, AWatchThatWasCutShortOrWasBusySkipsNothing) {
+  WatchMachine machine = live_at("10");
+  std::ignore = machine.on(StreamEnded{60s});
+  std::ignore = machine.on(Probed{"500"});
+  std::ignore = machine.on(StreamEnded{20s});
+  EXPECT_TRUE(follows(machine.on(Probed{"600"}), "10", 60s));
+  machine.batch_stored("11");
+  std::ignore = machine.on(StreamEnded{60s});
+  EXPECT_TRUE(follows(machine.on(Probed{"700"}), "11", 60s));
+}
+
+TEST(WatchMachine, AVersionFromTheFutureOrWithoutOrderMeansListingAgain) {
+  for (const char* head : {"999", "opaque"}) {
+    WatchMachine machine = live_at("1000");
+    std::ignore = machine.on(StreamEnded{60s});
+    EXPECT_TRUE(lists(machine.on(Probed{head})));
+    EXPECT_EQ(machine.standing().state, State::behind);
+  }
+}
+
+TEST(WatchMachine, ExpiryOfAWatchOrOfAPageTokenStartsAList) {
+  WatchMachine machine = live_at("10");
+  EXPECT_TRUE(lists(machine.on(Failure{.status = 410})));
+  EXPECT_EQ(machine.standing().reason, "the watch expired");
+  std::ignore = machine.on(PageStored{"more", "50"});
+  EXPECT_TRUE(lists(machine.on(Failure{.status = 410})));
+}
+
+TEST(WatchMachine, ThrottlingIsObeyedAndCostsNoProgress) {
+  WatchMachine machine = machine_at("");
+  std::ignore = machine.start();
+  std::ignore = machine.on(PageStored{"more", "50"});
+  const Step step = machine.on(Failure{.status = 429, .retry_after = 7s});
+  EXPECT_TRUE(lists(step, "more"));
+  EXPECT_EQ(step.delay, 7s);
+  std::ignore = machine.on(PageStored{"", "50"});
+  EXPECT_TRUE(probes(machine.on(Failure{.status = 429})));
+}
+
+TEST(WatchMachine, AfterAFailureItResumesFromWhatWasStored) {
+  WatchMachine machine = live_at("10");
+  machine.batch_stored("12");
+  EXPECT_TRUE(probes(machine.on(Failure{.reason = "disk full"})));
+  EXPECT_EQ(machine.standing(), (Standing{.reason = "disk full"}));
+  EXPECT_TRUE(follows(machine.on(Probed{"15"}), "12", 1s));
+}
+
+TEST(WatchMachine, PagesShrinkWhenTooLarge) {
+  WatchMachine machine = machine_at("");
+  const int limit = std::get<ListPage>(machine.start().request).limit;
+  EXPECT_LT(std::get<ListPage>(machine.on(Failure{.too_large = true}).request).limit, limit);
+}
+
+TEST(WatchMachine, OnlyAnOptionalResourceIsExcusedWhileForbidden) {
+  WatchMachine essential = live_at("10");
+  std::ignore = essential.on(Failure{.status = 403});
+  EXPECT_EQ(essential.standing().state, State::behind);
+
+  WatchMachine optional = machine_at("", true);
+  std::ignore = optional.start();
+  EXPECT_TRUE(probes(optional.on(Failure{.status = 403})));
+  EXPECT_EQ(optional.standing().state, State::excused);
+  EXPECT_TRUE(lists(optional.on(Probed{"20"})));
+  EXPECT_EQ(optional.standing().state, State::behind);
+}
+
+TEST(Backoff, GrowsToItsLimitWithJitter) {
+  std::set<Duration> longest;
+  for (std::uint32_t seed = 1; seed <= 20; ++seed) {
+    Backoff backoff{seed};
+    EXPECT_LE(backoff.next(), 250ms);
+    for (int i = 0; i < 100; ++i) std::ignore = backoff.next();
+    longest.insert(backoff.next());
+    EXPECT_EQ(backoff.next(24h), 5min);
+  }
+  EXPECT_GT(longest.size(), 10);
+  EXPECT_GE(*longest.begin(), 15s);
+  EXPECT_LE(*longest.rbegin(), 30s);
+}
+
+}  // namespace
+}  // namespace poolbook::kube

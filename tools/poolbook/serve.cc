@@ -9,6 +9,7 @@
 #include "http/api.h"
 #include "http/server.h"
 #include "service/writer.h"
+#include "watch_flags.h"
 
 namespace poolbook {
 namespace {
@@ -17,6 +18,7 @@ struct ServeFlags {
   std::string data;
   ServerOptions server;
   std::vector<std::string> settings;
+  WatchFlags watch;
 };
 
 // Made before any thread, so that they all inherit the mask and only `wait` sees the signals.
@@ -50,11 +52,14 @@ void allow_all_open_files() {
 int serve(const ServeFlags& flags) {
   WriterOptions writing{.refuse_future = true};
   check_flags([&] { writing.settings = parse_settings(flags.settings, SettingsUse::recording); });
+  WatchOptions watching;
+  check_flags([&] { watching = flags.watch.options(); });
   allow_all_open_files();
   const StopSignals stop;
 
   Store store{flags.data, Store::Mode::create_or_write};
   Writer writer{store, writing};
+  const Watcher watcher{watching, writer};
   const Api api{{store, &writer}};
   const HttpServer server{flags.server, [&](const Request& request) { return api.answer(request); }};
 
@@ -73,6 +78,7 @@ void add_serve(Command program) {
   command.flag("--data", "DIR", flags->data, "The store's directory; made if it is missing").required();
   command.flag("--listen", "HOST:PORT", flags->server.listen, "Where to answer; port 0 takes a free one");
   command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting; an empty value restores its default");
+  flags->watch.add_to(command);
   command.read_environment();
   command.on_run([flags] { return serve(*flags); });
 }

@@ -1,64 +1,72 @@
 #include "watch_flags.h"
 
-#include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 namespace poolbook {
 namespace {
 
-CLI::Option* add_duration(CLI::App& command, const std::string& name, Duration& target, const std::string& help) {
-  const auto read = [name, &target](const std::string& text) {
-    const std::optional<Duration> duration = parse_duration(text);
-    if (!duration || *duration < std::chrono::seconds{1} || *duration > std::chrono::hours{1}) {
-      throw CLI::ValidationError(name, "'" + text + "' is not a duration from 1s to 1h");
-    }
-    target = *duration;
-  };
-  return command.add_option_function<std::string>(name, read, help)
-      ->type_name("DURATION")
-      ->default_str(format_duration(target));
+std::chrono::seconds read_interval(std::string_view flag, const std::string& text) {
+  const std::optional<Duration> duration = parse_duration(text);
+  if (!duration || *duration < std::chrono::seconds{1} || *duration > std::chrono::hours{1}) {
+    throw InputError(fmt::format("{}: '{}' is not a duration from 1s to 1h", flag, text));
+  }
+  return std::chrono::ceil<std::chrono::seconds>(*duration);
 }
 
-CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<std::string>& target,
-                      const std::string& help) {
-  return command.add_option(name, target, help)->delimiter(',')->allow_extra_args(false);
+void add_workload_kubeconfig(WatchOptions& options, const std::string& given) try {
+  const std::size_t equals = given.find('=');
+  if (equals == std::string::npos || equals + 1 == given.size()) {
+    throw InputError(fmt::format("'{}' is not of the form namespace/name=file", given));
+  }
+  const QualifiedName cluster = QualifiedName::parse(given.substr(0, equals));
+  if (!options.namespaces.empty() && !options.namespaces.contains(cluster.ns)) {
+    throw InputError(fmt::format("{} is in none of the watched namespaces", cluster.text()));
+  }
+  if (!options.workload_kubeconfigs.emplace(cluster, given.substr(equals + 1)).second) {
+    throw InputError(fmt::format("{} is given twice", cluster.text()));
+  }
+} catch (const InputError& mistake) {
+  throw InputError(fmt::format("--workload-kubeconfig: {}", mistake.what()));
 }
 
 }  // namespace
 
-void add_watch_flags(CLI::App& command, WatchOptions& options) {
-  CLI::Option* kubeconfig = command
-                                .add_option("--kubeconfig", options.kubeconfig,
-                                            "The management cluster's kubeconfig, or a list as in KUBECONFIG")
-                                ->type_name("FILE");
-  CLI::Option* context =
-      command.add_option("--context", options.context, "A context of it, or of kubectl's default kubeconfig")
-          ->type_name("NAME");
-  const auto flags = {
-      kubeconfig,
-      context,
-      command.add_flag("--in-cluster", options.in_cluster, "Watch the cluster that this pod runs in")
-          ->excludes(kubeconfig, context),
-      command
-          .add_option("--service-account-dir", options.service_account_dir, "Where --in-cluster finds token and ca.crt")
-          ->type_name("DIR"),
-      add_list(command, "--workload-kubeconfig", options.workload_kubeconfigs,
-               "Use this file in place of a Cluster's Secret")
-          ->type_name("NS/NAME=FILE"),
-      add_list(command, "--namespace", options.namespaces, "Watch only these namespaces of the management cluster")
-          ->type_name("NAME"),
-      command.add_flag("--management-moved", options.management_moved,
-                       "Accept another management cluster than the one recorded so far"),
-      add_duration(command, "--watch-timeout", options.watch_timeout,
-                   "How often a watch is renewed, which reveals a hung server"),
-      add_duration(command, "--discovery-interval", options.discovery_interval,
-                   "How often to look for new and removed CRDs"),
-  };
-  for (CLI::Option* flag : flags) {
-    std::string variable = "POOLBOOK_";
-    for (const char each : flag->get_single_name())
-      variable += each == '-' ? '_' : static_cast<char>(std::toupper(each));
-    flag->envname(variable)->group("Watching");
+void WatchFlags::add_to(Command& command) {
+  const Flag kubeconfig = command.flag("--kubeconfig", "FILE", options_.kubeconfig,
+                                       "Watch this management cluster; a list as in KUBECONFIG is merged");
+  const Flag context =
+      command.flag("--context", "NAME", options_.context, "A context of that kubeconfig, or of kubectl's default one");
+  command.toggle("--in-cluster", options_.in_cluster, "Watch the cluster that this pod runs in")
+      .excludes(kubeconfig)
+      .excludes(context);
+  command.flag("--service-account-dir", "DIR", options_.service_account_dir,
+               "Where --in-cluster finds token and ca.crt");
+  command.flag("--workload-kubeconfig", "NS/NAME=FILE", workload_kubeconfigs_,
+               "Reach a Cluster by this file instead of its Secret");
+  command.flag("--namespace", "NAME", namespaces_, "Watch only these namespaces of the management cluster");
+  command.toggle("--management-moved", options_.management_moved,
+                 "Accept another management cluster than the one recorded so far");
+  command.flag("--watch-timeout", "DURATION", watch_timeout_,
+               "How often a watch is renewed, which reveals a hung server");
+  command.flag("--discovery-interval", "DURATION", discovery_interval_, "How often to look for new and removed CRDs");
+}
+
+WatchOptions WatchFlags::options() const {
+  WatchOptions options = options_;
+  options.watch_timeout = read_interval("--watch-timeout", watch_timeout_);
+  options.discovery_interval = read_interval("--discovery-interval", discovery_interval_);
+  for (const std::string& ns : namespaces_) {
+    if (ns.empty() || ns.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+      throw InputError(fmt::format("--namespace: '{}' is not the name of a namespace", ns));
+    }
+    options.namespaces.insert(ns);
   }
+  for (const std::string& given : workload_kubeconfigs_) add_workload_kubeconfig(options, given);
+  if (!options.names_a_cluster() &&
+      (!workload_kubeconfigs_.empty() || !namespaces_.empty() || options.management_moved)) {
+    throw InputError("--workload-kubeconfig, --namespace and --management-moved need --kubeconfig or --in-cluster");
+  }
+  return options;
 }
 
 }  // namespace poolbook

@@ -1,14 +1,26 @@
 #pragma once
 
-#include "ingest/kubernetes/watcher.h"
+#include <string>
+#include <vector>
 
-namespace CLI {
-class App;
-}
+#include "common/command_line.h"
+#include "ingest/kubernetes/watcher.h"
 
 namespace poolbook {
 
-// Adds the flags that say what to watch. Parsing fills `options`, which must outlive `command`.
-void add_watch_flags(CLI::App& command, WatchOptions& options);
+// The flags that say what to watch.
+class WatchFlags {
+ public:
+  void add_to(Command& command);
+  // Throws InputError.
+  [[nodiscard]] WatchOptions options() const;
+
+ private:
+  WatchOptions options_;
+  std::vector<std::string> workload_kubeconfigs_;
+  std::vector<std::string> namespaces_;
+  std::string watch_timeout_ = format_duration(options_.watch_timeout);
+  std::string discovery_interval_ = format_duration(options_.discovery_interval);
+};
 
 }  // namespace poolbook

@@ -3,17 +3,15 @@
 #include <algorithm>
 
 #include "model/errors.h"
-#include "net/kube/endpoint.h"
+#include "net/fetch.h"
 
 namespace poolbook::kube {
 namespace {
 
-constexpr std::string_view core_group = "cluster.x-k8s.io";
-
 // Rules rest on these, so the management cluster is not covered without them.
 bool is_essential(const GroupKind& type) {
   static const std::set<std::string> kinds{"Cluster", "MachinePool", "Machine", "MachineHealthCheck"};
-  return type.group == core_group && kinds.contains(type.kind);
+  return type.group == cluster_api_group && kinds.contains(type.kind);
 }
 
 bool is_provider_group(std::string_view group) {
@@ -29,12 +27,12 @@ std::vector<std::string> Discovery::paths_in(std::string_view json) const {
   for (const Json group : document.root()["groups"].items()) {
     const std::string name = group["name"].string();
     const bool is_referred_to = std::ranges::count(referred_to_, name, &GroupKind::group) > 0;
-    if (name != core_group && !is_provider_group(name) && !is_referred_to) continue;
+    if (name != cluster_api_group && !is_provider_group(name) && !is_referred_to) continue;
     std::vector<Json> versions = group["versions"].items();
     std::ranges::stable_partition(
         versions, [&](Json each) { return each["version"].text() == group["preferredVersion"]["version"].text(); });
     for (const Json each : versions)
-      paths.push_back("/apis/" + url_escaped(name) + '/' + url_escaped(each["version"].text()));
+      paths.push_back("/apis/" + url_encoded(name) + '/' + url_encoded(each["version"].text()));
   }
   return paths;
 }
@@ -57,7 +55,7 @@ void Discovery::add(std::string_view json) {
 // Going by names as well means that a provider's object is seen from its creation, before anything refers to it.
 bool Discovery::wants(const GroupKind& type) const {
   if (is_essential(type) || referred_to_.contains(type)) return true;
-  if (type.group == core_group) return type.kind == "MachineDeployment" || type.kind == "MachineSet";
+  if (type.group == cluster_api_group) return type.kind == "MachineDeployment" || type.kind == "MachineSet";
   return is_provider_group(type.group) &&
          (type.kind.ends_with("MachinePool") || type.kind.ends_with("Cluster") || type.kind.ends_with("ControlPlane"));
 }

@@ -17,20 +17,16 @@ constexpr const char* discovery_watch = "discovery";  // Holds back coverage unt
 
 constexpr std::chrono::seconds identity_patience{10};
 constexpr std::chrono::milliseconds least_between_surveys{250};
-enum Status { forbidden = 403, not_found = 404, server_error = 500 };
 
-// Nothing if the answer has a status that `expected` accepts.
-Async<std::optional<std::string>> get_unless(Client& client, std::string target, bool (*expected)(int)) {
+Async<std::optional<std::string>> get_if_found(Client& client, std::string target) {
   try {
     std::string body = co_await client.get(std::move(target));
     co_return body;
   } catch (const RequestError& error) {
-    if (!expected(error.status)) throw;
+    if (error.status != not_found) throw;
   }
   co_return std::nullopt;
 }
-
-bool is_not_found(int status) { return status == not_found; }
 
 // A server that is still starting leaves CRDs out of discovery. One that will not say is taken to be ready.
 Async<bool> is_ready(Client& client) {
@@ -48,7 +44,7 @@ Async<Discovery> discover(Client& client, std::set<GroupKind> referred_to) {
   const std::string groups = co_await client.get("/apis");
   const std::vector<std::string> paths = discovery.paths_in(groups);
   for (const std::string& path : paths) {
-    const std::optional<std::string> resources = co_await get_unless(client, path, is_not_found);
+    const std::optional<std::string> resources = co_await get_if_found(client, path);
     if (resources) discovery.add(*resources);
   }
   co_return discovery;
@@ -166,11 +162,12 @@ void Management::note_contact(const std::exception_ptr& refusal) {
   first_contact_.set_value();
 }
 
-// The objects of a kind go with its CRD, seen or not.
+// The objects of a kind go with its CRD, seen or not. A cursor of any epoch shows that the log may hold some.
 Async<> Management::retire(GroupKind type, bool server_is_ready) {
   const std::vector<Resource> resources = in_each_namespace({.type = type});
   for (const Resource& resource : resources) {
-    if (!watched_.contains(resource.key()) && source_->stored_position(resource).empty()) continue;
+    const std::string cursor_key = source_->cursor_at(resource, "").key;
+    if (!watched_.contains(resource.key()) && context_.sink.cursor(cursor_key).empty()) continue;
     if (!server_is_ready) throw RequestError("the API server is not ready");
     watched_.erase(resource.key());
     const Standing behind{.reason = fmt::format("{} is no longer served", resource.key())};
@@ -179,7 +176,7 @@ Async<> Management::retire(GroupKind type, bool server_is_ready) {
     std::vector<Item> items;
     items.emplace_back(census_of(*source_, resource, {}));
     amend(items);
-    items.emplace_back(source_->cursor_at(resource, ""));
+    items.emplace_back(Cursor{.key = cursor_key});
     co_await source_->store(std::move(items));
   }
 }

@@ -3,22 +3,22 @@
 #include <fmt/core.h>
 
 #include "codec/inputs.h"
-#include "net/kube/endpoint.h"
+#include "net/fetch.h"
 
 namespace poolbook::kube {
 namespace {
 
 std::string target_of(const Resource& resource, std::string query) {
-  if (!resource.field_selector.empty()) query += "&fieldSelector=" + url_escaped(resource.field_selector);
+  if (!resource.field_selector.empty()) query += "&fieldSelector=" + url_encoded(resource.field_selector);
   return fmt::format("/{}/{}/{}{}?{}", resource.type.group.empty() ? "api" : "apis", resource.api_version(),
-                     resource.ns.empty() ? "" : "namespaces/" + url_escaped(resource.ns) + '/',
-                     url_escaped(resource.plural), query);
+                     resource.ns.empty() ? "" : "namespaces/" + url_encoded(resource.ns) + '/',
+                     url_encoded(resource.plural), query);
 }
 
 bool is_about_cluster_api(Json event) {
   const Json subject = event["involvedObject"];
   const std::string group = group_of(subject["apiVersion"].text());
-  return group.ends_with("cluster.x-k8s.io") && is_recorded_kind(group, subject["kind"].text());
+  return group.ends_with(cluster_api_group) && is_recorded_kind(group, subject["kind"].text());
 }
 
 }  // namespace
@@ -30,13 +30,13 @@ std::string Resource::key() const {
 std::string Resource::api_version() const { return type.group.empty() ? version : type.group + '/' + version; }
 
 std::string Resource::target(const ListPage& page) const {
-  const std::string token = page.token.empty() ? "" : "&continue=" + url_escaped(page.token);
+  const std::string token = page.token.empty() ? "" : "&continue=" + url_encoded(page.token);
   return target_of(*this, fmt::format("limit={}{}", page.limit, token));
 }
 
 std::string Resource::target(const Follow& follow) const {
   return target_of(*this, fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
-                                      url_escaped(follow.from), follow.timeout.count()));
+                                      url_encoded(follow.from), follow.timeout.count()));
 }
 
 std::string group_of(std::string_view api_version) {

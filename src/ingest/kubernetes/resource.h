@@ -8,6 +8,8 @@
 
 namespace poolbook::kube {
 
+inline constexpr std::string_view cluster_api_group = "cluster.x-k8s.io";
+
 struct GroupKind {
   std::string group;  // Empty for the core group.
   std::string kind;

@@ -6,19 +6,18 @@
 namespace poolbook::kube {
 namespace {
 
-constexpr std::string_view core_group = "cluster.x-k8s.io";
-
 // v1beta1 refers by apiVersion, and v1beta2 by apiGroup.
 void note_reference(Roster& roster, Json reference) {
   GroupKind type{
       .group = reference["apiGroup"] ? reference["apiGroup"].string() : group_of(reference["apiVersion"].text()),
       .kind = reference["kind"].string()};
-  if (type.group.ends_with(core_group) && is_recorded_kind(type.group, type.kind)) roster.kinds.insert(std::move(type));
+  if (type.group.ends_with(cluster_api_group) && is_recorded_kind(type.group, type.kind))
+    roster.kinds.insert(std::move(type));
 }
 
 void note_object(Roster& roster, const Input& input) {
   const auto* version = std::get_if<Version>(&input.change);
-  if (version == nullptr || version->id.group != core_group) return;
+  if (version == nullptr || version->id.group != cluster_api_group) return;
   if (version->id.kind == "MachinePool") {
     note_reference(roster, JsonDocument{*input.event.data}.root()["spec"]["template"]["spec"]["infrastructureRef"]);
   }
@@ -35,7 +34,7 @@ void note_object(Roster& roster, const Input& input) {
 }
 
 void note_census(Roster& roster, const Census& census) {
-  if (census.group != core_group || census.kind != "Cluster") return;
+  if (census.group != cluster_api_group || census.kind != "Cluster") return;
   std::erase_if(roster.clusters, [&](const auto& cluster) {
     return census.ns.value_or(cluster.first.ns) == cluster.first.ns && !census.names.contains(cluster.first);
   });

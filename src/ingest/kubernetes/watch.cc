@@ -9,8 +9,6 @@
 namespace poolbook::kube {
 namespace {
 
-constexpr int not_found = 404;
-
 // How long after its timeout a silent watch is given up for dead.
 std::chrono::seconds grace_for(std::chrono::seconds timeout) {
   return std::clamp(timeout, std::chrono::seconds{5}, std::chrono::seconds{15});

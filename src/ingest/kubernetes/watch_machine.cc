@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "net/kube/request_error.h"
+
 namespace poolbook::kube {
 namespace {
 
@@ -12,8 +14,6 @@ constexpr int default_page_limit = 200;
 // The newest RV belongs to the whole cluster, so a quiet resource never reaches it, and no bookmark is promised. A
 // backlog is therefore read in watches this short, and has been read once one of them passes with nothing to say.
 constexpr std::chrono::seconds drain_timeout{1};
-
-enum Status { bad_request = 400, forbidden = 403, gone = 410, too_many_requests = 429 };
 
 bool is_decimal(const std::string& version) {
   return !version.empty() && version.find_first_not_of("0123456789") == std::string::npos;

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "model/submission.h"
 
@@ -14,11 +15,11 @@ struct WatchOptions {
   std::string context;
   bool in_cluster = false;
   std::string service_account_dir = "/var/run/secrets/kubernetes.io/serviceaccount";
-  std::vector<std::string> workload_kubeconfigs;  // Each `namespace/name=file`.
-  std::vector<std::string> namespaces;            // Empty for all.
-  bool management_moved = false;                  // Accept another cluster than the store has recorded so far.
-  Duration watch_timeout = std::chrono::minutes{1};
-  Duration discovery_interval = std::chrono::seconds{10};
+  std::map<QualifiedName, std::string> workload_kubeconfigs;  // The file that replaces each Cluster's Secret.
+  std::set<std::string> namespaces;                           // Empty for all.
+  bool management_moved = false;  // Accept another cluster than the store has recorded so far.
+  std::chrono::seconds watch_timeout{60};
+  std::chrono::seconds discovery_interval{10};
 
   [[nodiscard]] bool names_a_cluster() const { return in_cluster || !kubeconfig.empty() || !context.empty(); }
 };
@@ -27,7 +28,7 @@ struct WatchOptions {
 // nothing if the options name no cluster. One that cannot be reached is a gap in coverage, and is tried again.
 class Watcher {
  public:
-  // Throws InputError for bad options or kubeconfigs, and if the store is of another management cluster: for that
+  // Throws InputError for an unusable kubeconfig, and if the store is of another management cluster: for that
   // answer it waits a few seconds. `sink` must outlive this, and may call `done` after this is gone.
   Watcher(const WatchOptions& options, Sink& sink);
   ~Watcher();

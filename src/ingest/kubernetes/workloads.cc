@@ -4,6 +4,7 @@
 
 #include "ingest/kubernetes/watch.h"
 #include "model/base64.h"
+#include "net/fetch.h"
 
 namespace poolbook::kube {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::chrono::seconds secret_patience{5};
 Async<Lease> read_secret(std::shared_ptr<Access> management, QualifiedName cluster) {
   const std::string name = cluster.name + "-kubeconfig";
   const std::string target =
-      fmt::format("/api/v1/namespaces/{}/secrets/{}", url_escaped(cluster.ns), url_escaped(name));
+      fmt::format("/api/v1/namespaces/{}/secrets/{}", url_encoded(cluster.ns), url_encoded(name));
   Client client{std::move(management)};
   try {
     const std::string body = co_await client.get(target, secret_patience);

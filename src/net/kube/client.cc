@@ -7,7 +7,6 @@
 namespace poolbook::kube {
 namespace {
 
-constexpr int unauthorized = 401;
 constexpr std::chrono::minutes retry_failed_reload{1};
 
 Async<Lease> load_off_loop(const Loop& loop, std::function<Profile()> profile) {

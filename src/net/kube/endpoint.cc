@@ -6,9 +6,7 @@
 #include <boost/asio/ip/address.hpp>
 #include <boost/asio/ip/network_v4.hpp>
 #include <boost/asio/ip/network_v6.hpp>
-#include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
-#include <boost/url/rfc/unreserved_chars.hpp>
 #include <boost/url/url.hpp>
 #include <cstdlib>
 #include <sstream>
@@ -65,7 +63,8 @@ bool in_domain(std::string_view host, std::string domain) {
   return domain.starts_with('.') ? host.ends_with(domain) : host == domain || host.ends_with('.' + domain);
 }
 
-std::string environment(const std::string& name) {
+// In upper case, or else in lower.
+std::string proxy_variable(const std::string& name) {
   for (const std::string& spelling : {name, boost::to_lower_copy(name)}) {
     const char* value = std::getenv(spelling.c_str());
     if (value != nullptr && *value != '\0') return value;
@@ -111,8 +110,8 @@ bool bypasses_proxy(const Address& server, std::string_view no_proxy) {
 }
 
 std::optional<Proxy> proxy_from_environment(const Address& server) {
-  const std::string url = environment(server.tls ? "HTTPS_PROXY" : "HTTP_PROXY");
-  if (url.empty() || bypasses_proxy(server, environment("NO_PROXY"))) return std::nullopt;
+  const std::string url = proxy_variable(server.tls ? "HTTPS_PROXY" : "HTTP_PROXY");
+  if (url.empty() || bypasses_proxy(server, proxy_variable("NO_PROXY"))) return std::nullopt;
   return parse_proxy(url);
 }
 
@@ -121,7 +120,5 @@ bool is_ip_address(const std::string& host) { return ip_of(host).has_value(); }
 std::string basic_authorization(std::string_view user, std::string_view password) {
   return "Basic " + to_base64(fmt::format("{}:{}", user, password));
 }
-
-std::string url_escaped(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
 
 }  // namespace poolbook::kube

@@ -60,7 +60,4 @@ struct Lease {
 [[nodiscard]] bool is_ip_address(const std::string& host);
 [[nodiscard]] std::string basic_authorization(std::string_view user, std::string_view password);
 
-// `text` as one segment of a path, or one value of a query.
-[[nodiscard]] std::string url_escaped(std::string_view text);
-
 }  // namespace poolbook::kube

@@ -2,10 +2,21 @@
 
 #include <optional>
 #include <stdexcept>
+#include <string_view>
 
 #include "model/time.h"
 
 namespace poolbook::kube {
+
+enum HttpStatus {
+  bad_request = 400,
+  unauthorized = 401,
+  forbidden = 403,
+  not_found = 404,
+  gone = 410,
+  too_many_requests = 429,
+  server_error = 500,
+};
 
 // A request got no answer, or one other than 200. The message is safe to log.
 struct RequestError : std::runtime_error {

@@ -23,4 +23,5 @@ struct Record @0xd1c3a7e0b5f24861 {
   previousDistance @13 :UInt64;  # How many events back the same object's last version is, or zero.
   depth @14 :UInt16;             # How many differences lie between it and a whole copy.
   data @15 :Data;                # At depth zero the JSON; else a zstd frame with the last version as its prefix.
+  sharedEnd @16 :UInt32;         # How many bytes at the end are the last version's. Frame and prefix leave them out.
 }

@@ -16,6 +16,34 @@ struct Pair {
   value @1 :Text;
 }
 
+struct ObjectId {
+  source @0 :Text;
+  apiGroup @1 :Text;
+  kind @2 :Text;
+  namespace @3 :Text;
+  name @4 :Text;
+}
+
+struct Presence {
+  id @0 :ObjectId;
+  uid @1 :Text;
+  home @2 :Text;
+}
+
+struct Coverage {
+  source @0 :Text;
+  covered @1 :Bool;
+  via @2 :UInt8;
+  reason @3 :Text;
+  since @4 :Int64;
+  everCovered @5 :Bool;
+}
+
+struct SettingsRecord {
+  rulesVersion @0 :Int64;
+  values @1 :List(Pair);
+}
+
 struct Meta {
   namespace @0 :Text;
   name @1 :Text;
@@ -169,42 +197,15 @@ struct Action {
   openedBy @14 :UInt64;
 }
 
-struct ObjectId {
-  source @0 :Text;
-  apiGroup @1 :Text;
-  kind @2 :Text;
-  namespace @3 :Text;
-  name @4 :Text;
-}
-
-struct Presence {
-  id @0 :ObjectId;
-  uid @1 :Text;
-  home @2 :Text;
-}
-
-struct Coverage {
-  source @0 :Text;
-  covered @1 :Bool;
-  via @2 :UInt8;
-  reason @3 :Text;
-  since @4 :Int64;
-  everCovered @5 :Bool;
-}
-
-struct SettingsRecord {
-  rulesVersion @0 :Int64;
-  values @1 :List(Pair);
-}
-
 struct Member {
-  providerId @0 :Text;
-  listedAt @1 :Int64;
-  retiredAt @2 :Number;
-  node @3 :NodeRef;
-  version @4 :Text;
-  ready @5 :Bool;
-  cordoned @6 :Bool;
+  pool @0 :Text;
+  providerId @1 :Text;
+  listedAt @2 :Int64;
+  retiredAt @3 :Number;
+  node @4 :NodeRef;
+  version @5 :Text;
+  ready @6 :Bool;
+  cordoned @7 :Bool;
 }
 
 struct PoolMemory {

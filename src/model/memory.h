@@ -19,6 +19,7 @@ struct Presence {
 
 // One instance of a pool, from when its ID is listed until both the ID and its Node are gone.
 struct Member {
+  std::string pool;
   std::string provider_id;
   Timestamp listed_at;
   std::optional<Timestamp> retired_at;  // When its ID left the list.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace poolbook {
@@ -58,9 +59,18 @@ std::vector<const Machine*> Scope::machines_on(const std::string& node) const {
   return machines;
 }
 
+std::vector<std::string> Scope::pools_with_member(const std::string& provider_id) const {
+  std::vector<std::string> pools;
+  for (auto [link, end] = members_by_provider_id_.equal_range(provider_id); link != end; ++link)
+    pools.push_back(link->second->pool);
+  std::ranges::sort(pools);
+  return pools;
+}
+
 template <class T>
 void Scope::link([[maybe_unused]] const T& entry, [[maybe_unused]] bool linked) {
   if constexpr (std::is_same_v<T, Node>) set_link(nodes_by_provider_id_, entry.provider_id, entry, linked);
+  if constexpr (std::is_same_v<T, Member>) set_link(members_by_provider_id_, entry.provider_id, entry, linked);
   if constexpr (std::is_same_v<T, Machine>) set_link(machines_by_node_, entry.node, entry, linked);
 }
 

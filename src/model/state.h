@@ -84,6 +84,9 @@ class Scope {
   [[nodiscard]] const Node* node_with(const std::string& provider_id) const;
   [[nodiscard]] std::vector<const Machine*> machines_on(const std::string& node) const;
 
+  // The names of the pools that have a Member with this provider ID, in order.
+  [[nodiscard]] std::vector<std::string> pools_with_member(const std::string& provider_id) const;
+
   // Both return whether anything changed.
   bool put(const std::string& key, const StateEntry& entry);
   bool erase(std::size_t table, const std::string& key);
@@ -99,6 +102,7 @@ class Scope {
 
   decltype(tables_for(std::declval<StateEntry>())) tables_;
   std::multimap<std::string, const Node*> nodes_by_provider_id_;
+  std::multimap<std::string, const Member*> members_by_provider_id_;
   std::multimap<std::string, const Machine*> machines_by_node_;
 };
 

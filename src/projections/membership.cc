@@ -33,7 +33,7 @@ class MemberFollower {
   }
 
   void add(const std::string& provider_id) {
-    Member member{.provider_id = provider_id, .listed_at = turn_.view.now};
+    Member member{.pool = pool_.meta.name, .provider_id = provider_id, .listed_at = turn_.view.now};
     tell_instance("InstanceAdded", member, "was listed");
     follow(std::move(member), true);
   }
@@ -56,7 +56,10 @@ class MemberFollower {
       const bool still_exists = turn_.view.scope.find<Node>(member.node->name) != nullptr;
       tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member,
                 still_exists ? "no longer stands for its instance" : "was deleted");
-      member = {.provider_id = member.provider_id, .listed_at = member.listed_at, .retired_at = member.retired_at};
+      member = {.pool = member.pool,
+                .provider_id = member.provider_id,
+                .listed_at = member.listed_at,
+                .retired_at = member.retired_at};
     }
     if (node == nullptr) return;
     if (!member.node) {

@@ -43,9 +43,7 @@ std::string member_key(const std::string& pool, std::string_view provider_id) {
 
 std::vector<const Pool*> pools_holding(const std::string& provider_id, const Scope& cluster) {
   std::vector<const Pool*> pools;
-  for (const auto& [name, pool] : cluster.all<Pool>()) {
-    if (cluster.find<Member>(member_key(name, provider_id)) != nullptr) pools.push_back(&pool);
-  }
+  for (const std::string& name : cluster.pools_with_member(provider_id)) pools.push_back(cluster.find<Pool>(name));
   return pools;
 }
 

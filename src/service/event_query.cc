@@ -7,8 +7,7 @@
 
 #include "model/errors.h"
 #include "store/event_index.h"
-#include "store/keys.h"
-#include "store/paging.h"
+#include "store/postings.h"
 
 namespace poolbook {
 
@@ -46,14 +45,7 @@ void for_each_event(const StoreReading& reading, const EventFilter& filter, bool
     }
     return;
   }
-  Scan of_cluster = scan_cluster_events(reading, filter.cluster);
-  Scan scan =
-      filter.pool.empty() ? scan_cluster_events(reading, filter.cluster) : scan_pool_events(reading, filter.pool);
-  const bool needs_both = !filter.pool.empty() && !filter.cluster.empty();
-  walk(scan, Key{}.add(after.next()), Key{}.add(last.next()), {.descending = descending}, [&] {
-    const bool elsewhere = needs_both && !(of_cluster.seek(scan.key()) && of_cluster.key() == scan.key());
-    return elsewhere || offer(sequence_in(scan.key()));
-  });
+  for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending, offer);
 }
 
 }  // namespace poolbook

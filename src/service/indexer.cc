@@ -18,7 +18,9 @@ Indexer::Indexer(const StoreReading& reading, Head head)
 
 void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
                   Batch& batch) {
-  index_event(batch, envelope, change, place(change, state()), head_.clock);
+  const Placement placement = place(change, state());
+  index_event(batch, envelope, change, placement);
+  postings_.add(placement, envelope.seq);
   if (identity) index_identity(batch, *identity);
   frontier_.append(leaf, batch);
   head_ = {envelope.seq, envelope.time};
@@ -32,6 +34,7 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
 void Indexer::finish(const StoreReading& reading, Batch& batch) {
   std::uint64_t ordinal = 0;
   for (const auto& [known_at, item] : projector_.take_history()) index_history(batch, item, known_at, ordinal++);
+  postings_.write(batch);
   journal_.write(reading, projector_.take_journal(), state(), head_.seq, batch);
 }
 

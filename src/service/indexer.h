@@ -4,6 +4,7 @@
 
 #include "projections/projector.h"
 #include "store/event_index.h"
+#include "store/postings.h"
 #include "store/state_index.h"
 #include "store/tree.h"
 
@@ -31,6 +32,7 @@ class Indexer {
   Projector projector_;
   Frontier frontier_;
   StateJournal journal_;
+  Postings postings_;
 };
 
 // Makes all indexes again from the log, and appends nothing. Returns the number of events.

@@ -43,6 +43,8 @@ rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<ro
   options.compression_opts.level = 1;
   if (family == Family::identities) {
     table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+    options.memtable_prefix_bloom_size_ratio = 0.05;
+    options.memtable_whole_key_filtering = true;
     options.compression = rocksdb::kNoCompression;  // Hashes do not shrink.
   }
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
@@ -58,6 +60,7 @@ rocksdb::DBOptions database_options(Access access) {
   options.max_open_files = -1;  // Reading beside a writer needs it.
   options.max_file_opening_threads = 2;
   options.allow_fallocate = false;
+  options.allow_concurrent_memtable_write = false;  // There is one writer.
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.keep_log_file_num = 2;
   if (access == Access::read) options.info_log = std::make_shared<SilentLogger>();

@@ -1,31 +1,33 @@
 #include "store/event_index.h"
 
 #include "store/keys.h"
+#include "store/log.h"
 
 namespace poolbook {
 namespace {
 
 // With a billion events, the chance that two share an identity is below one in 10^11.
 constexpr std::size_t identity_bytes = 12;
+// The events between two indexed times are read from the log, which is cheaper than a key for each.
+constexpr std::uint64_t events_between_times = 8;
 
 }  // namespace
 
-void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement,
-                 Timestamp clock) {
+void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement) {
   const Sequence seq = envelope.seq;
-  if (envelope.time != clock || seq == Sequence{1})
-    batch.put(Family::index, Key{Section::time}.add(envelope.time), Key{}.add(seq));
+  if (seq.value % events_between_times == 0) batch.put(Family::index, Key{Section::time}.add(envelope.time).add(seq));
   if (const auto* version = std::get_if<Version>(&change); version != nullptr && !envelope.superseded) {
     batch.put(Family::index, Key{Section::version}.add(version->id).add(seq), placement.cluster);
   }
-  if (!placement.pool.empty()) batch.put(Family::index, Key{Section::pool}.name(placement.pool).add(seq));
-  if (!placement.cluster.empty()) batch.put(Family::index, Key{Section::cluster}.name(placement.cluster).add(seq));
 }
 
 Sequence last_event_before(const StoreReading& reading, Timestamp time) {
   if (time > reading.head().clock) return reading.head().seq;
   Scan times = reading.scan(Family::index, Key{Section::time});
-  return times.seek(Key{}.add(time)) ? Sequence{number_in(times.value()) - 1} : reading.head().seq;
+  Sequence last = times.seek_back(Key{}.add(time)) ? sequence_in(times.key().substr(number_bytes)) : Sequence{};
+  LogReader log{reading};
+  while (last < reading.head().seq && log.record(last.next()).envelope.time < time) last = last.next();
+  return last;
 }
 
 Sequence last_event_until(const StoreReading& reading, Timestamp time) {
@@ -36,14 +38,6 @@ std::optional<VersionEntry> version_until(const StoreReading& reading, const Obj
   Scan versions = reading.scan(Family::index, Key{Section::version}.add(id));
   if (!versions.seek_back(Key{}.add(seq))) return std::nullopt;
   return VersionEntry{sequence_in(versions.key()), std::string{versions.value()}};
-}
-
-Scan scan_pool_events(const StoreReading& reading, std::string_view pool) {
-  return reading.scan(Family::index, Key{Section::pool}.name(pool));
-}
-
-Scan scan_cluster_events(const StoreReading& reading, std::string_view cluster) {
-  return reading.scan(Family::index, Key{Section::cluster}.name(cluster));
 }
 
 Identity identity_from(const Digest& digest) { return Identity{bytes_of(digest).substr(0, identity_bytes)}; }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds events by time, object, pool, cluster and identity.
+// Finds events by time, object and identity.
 
 #include <optional>
 #include <string>
@@ -13,9 +13,7 @@
 
 namespace poolbook {
 
-// `clock` is the time of the event before.
-void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement,
-                 Timestamp clock);
+void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement);
 
 // The last event whose time is at or before `time`, or before it. Zero if there is none.
 [[nodiscard]] Sequence last_event_until(const StoreReading& reading, Timestamp time);
@@ -28,10 +26,6 @@ struct VersionEntry {
 
 // The object's newest version up to the event `seq`, which may be its deletion.
 [[nodiscard]] std::optional<VersionEntry> version_until(const StoreReading& reading, const ObjectId& id, Sequence seq);
-
-// The events of one pool or one cluster, as a scan whose keys are sequences.
-[[nodiscard]] Scan scan_pool_events(const StoreReading& reading, std::string_view pool);
-[[nodiscard]] Scan scan_cluster_events(const StoreReading& reading, std::string_view cluster);
 
 // What makes two inputs the same one: the start of a digest.
 using Identity = std::string;

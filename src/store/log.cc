@@ -21,7 +21,7 @@ constexpr std::size_t max_kept_bytes = 256 * mebibyte;
 }
 
 std::string data_of(const Record& record, const std::string& base) try {
-  return apply_difference(base, record.payload);
+  return apply_difference(record, base);
 } catch (const StoreError& failure) {
   throw StoreError(fmt::format("event {} is damaged: {}", record.envelope.seq.value, failure.what()));
 }
@@ -33,12 +33,12 @@ unsigned depth_after(const Predecessor& previous) {
 }
 
 void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous) {
-  const unsigned depth = depth_after(previous);
-  const Record record{.envelope = event.envelope,
-                      .leaf = leaf,
-                      .previous = previous.seq,
-                      .depth = depth,
-                      .payload = depth == 0 ? *event.data : difference(*previous.data, *event.data)};
+  Record record{.envelope = event.envelope, .leaf = leaf, .previous = previous.seq, .depth = depth_after(previous)};
+  if (record.depth == 0) {
+    record.payload = *event.data;
+  } else {
+    set_difference(record, *previous.data, *event.data);
+  }
   batch.put(Family::log, Key{}.add(event.envelope.seq), encode_record(record));
 }
 

@@ -23,6 +23,17 @@ std::size_t checked(std::size_t result) {
   return result;
 }
 
+// In whole steps, which memcmp compares quickly.
+std::size_t shared_end_of(std::string_view base, std::string_view data) {
+  constexpr std::size_t step = 128;
+  std::size_t shared = 0;
+  while (shared + step <= std::min(base.size(), data.size()) &&
+         base.substr(base.size() - shared - step, step) == data.substr(data.size() - shared - step, step)) {
+    shared += step;
+  }
+  return shared;
+}
+
 }  // namespace
 
 std::string encode_record(const Record& record) {
@@ -44,6 +55,7 @@ std::string encode_record(const Record& record) {
   out.setPreviousDistance(record.previous == Sequence{} ? 0 : envelope.seq.value - record.previous.value);
   out.setDepth(static_cast<std::uint16_t>(record.depth));
   out.setData(as_data(record.payload));
+  out.setSharedEnd(static_cast<std::uint32_t>(record.shared_end));
   out.setLeaf(as_data(bytes_of(record.leaf)));
   return message.bytes();
 }
@@ -65,7 +77,8 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
                              .beside = as_string(in.getBeside())},
                 .previous = {in.getPreviousDistance() == 0 ? 0 : seq.value - in.getPreviousDistance()},
                 .depth = in.getDepth(),
-                .payload = {in.getData().asChars().begin(), in.getData().size()}};
+                .payload = {in.getData().asChars().begin(), in.getData().size()},
+                .shared_end = in.getSharedEnd()};
   if (in.getHasFoundAfter()) record.envelope.found_after = Timestamp{Duration{in.getFoundAfter()}};
   KJ_REQUIRE(in.getLeaf().size() == record.leaf.size() && in.getPreviousDistance() < seq.value &&
              (record.depth == 0 || record.previous != Sequence{}));
@@ -75,23 +88,30 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
   throw StoreError(fmt::format("event {} is damaged: {}", seq.value, failure.getDescription().cStr()));
 }
 
-std::string difference(std::string_view base, std::string_view data) {
+void set_difference(Record& record, std::string_view base, std::string_view data) {
+  // Nearly half of a Node is its list of images, which comes last and seldom changes.
+  record.shared_end = shared_end_of(base, data);
+  base.remove_suffix(record.shared_end);
+  data.remove_suffix(record.shared_end);
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
   thread_local std::string buffer;
   buffer.resize(std::max(buffer.size(), ZSTD_compressBound(data.size())));
   checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1));
   checked(ZSTD_CCtx_refPrefix(context.get(), base.data(), base.size()));
-  return buffer.substr(0,
-                       checked(ZSTD_compress2(context.get(), buffer.data(), buffer.size(), data.data(), data.size())));
+  record.payload =
+      buffer.substr(0, checked(ZSTD_compress2(context.get(), buffer.data(), buffer.size(), data.data(), data.size())));
 }
 
-std::string apply_difference(std::string_view base, std::string_view difference) {
+std::string apply_difference(const Record& record, std::string_view base) {
+  const std::string& difference = record.payload;
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
   const unsigned long long size = ZSTD_getFrameContentSize(difference.data(), difference.size());
-  if (size > max_request_bytes) throw StoreError("a difference has no valid size");
-  std::string data(size, '\0');
+  if (size > max_request_bytes || record.shared_end > base.size()) throw StoreError("a difference has no valid size");
+  std::string data(size + record.shared_end, '\0');
+  std::ranges::copy(base.substr(base.size() - record.shared_end), data.data() + size);
+  base.remove_suffix(record.shared_end);
   checked(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size()));
-  checked(ZSTD_decompressDCtx(context.get(), data.data(), data.size(), difference.data(), difference.size()));
+  checked(ZSTD_decompressDCtx(context.get(), data.data(), size, difference.data(), difference.size()));
   return data;
 }
 

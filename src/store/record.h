@@ -15,14 +15,16 @@ struct Record {
   Sequence previous;   // The same object's last version, or zero.
   unsigned depth = 0;  // Zero if `payload` is the data; else it is a difference from `previous`.
   std::string payload;
+  std::size_t shared_end = 0;  // The bytes at the end of `previous` that a difference leaves out, as they are the same.
 };
 
 [[nodiscard]] std::string encode_record(const Record& record);
 // Throws StoreError if it is damaged.
 [[nodiscard]] Record decode_record(Sequence seq, std::string_view bytes);
 
-// `data` as a difference from `base`, and back. The second throws StoreError if the difference is damaged.
-[[nodiscard]] std::string difference(std::string_view base, std::string_view data);
-[[nodiscard]] std::string apply_difference(std::string_view base, std::string_view difference);
+// Sets a record's payload to `data` as a difference from `base`, and reads it back.
+// The second throws StoreError if the difference is damaged.
+void set_difference(Record& record, std::string_view base, std::string_view data);
+[[nodiscard]] std::string apply_difference(const Record& record, std::string_view base);
 
 }  // namespace poolbook

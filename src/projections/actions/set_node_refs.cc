@@ -28,7 +28,7 @@ std::vector<Need> stale_node_refs(const PoolSituation& situation) {
   Need need{.target = view.subject("MachinePool", pool.meta),
             .pool = pool.meta.name,
             .reason = "NodeRefsOutOfDate",
-            .message = fmt::format("the status refers to {} Nodes, which are not the pool's {}",
+            .message = fmt::format("the references in the status ({}) are not the pool's Nodes ({})",
                                    pool.reported.node_refs.size(), nodes.joined()),
             .cause = pool.meta.changed_by};
   std::vector<NodeRef>& refs = need.remedy.node_refs.emplace();

@@ -1,0 +1,55 @@
+#include "store/postings.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+std::vector<Sequence> sequences_in(std::string_view bytes) {
+  std::vector<Sequence> sequences;
+  for (std::size_t at = 0; at < bytes.size(); at += number_bytes) sequences.push_back(sequence_in(bytes.substr(at)));
+  return sequences;
+}
+
+bool has_posting(Scan& postings, Sequence seq) {
+  return postings.seek(Key{}.add(seq)) && std::ranges::binary_search(sequences_in(postings.value()), seq);
+}
+
+}  // namespace
+
+void Postings::add(const Placement& placement, Sequence seq) {
+  const auto post = [&](Section section, const std::string& name) {
+    if (!name.empty()) sequences_by_prefix_[Key{section}.name(name).string()] += std::string_view{Key{}.add(seq)};
+  };
+  post(Section::pool, placement.pool);
+  post(Section::cluster, placement.cluster);
+}
+
+void Postings::write(Batch& batch) {
+  for (const auto& [prefix, sequences] : sequences_by_prefix_) {
+    batch.put(Family::index, prefix + sequences.substr(sequences.size() - number_bytes), sequences);
+  }
+  sequences_by_prefix_.clear();
+}
+
+void for_each_placed(const StoreReading& reading, const Placement& where, Sequence after, Sequence last,
+                     bool descending, const std::function<bool(Sequence)>& visit) {
+  const Key of_cluster = Key{Section::cluster}.name(where.cluster);
+  const bool needs_both = !where.pool.empty() && !where.cluster.empty();
+  Scan also = reading.scan(Family::index, of_cluster);
+  Scan scan = reading.scan(Family::index, where.pool.empty() ? of_cluster : Key{Section::pool}.name(where.pool));
+  for (bool found = descending ? scan.seek(Key{}.add(last)) || scan.seek_last() : scan.seek(Key{}.add(after.next()));
+       found; found = descending ? scan.previous() : scan.next()) {
+    std::vector<Sequence> sequences = sequences_in(scan.value());
+    if (descending) std::ranges::reverse(sequences);
+    for (const Sequence seq : sequences) {
+      if (descending ? seq <= after : seq > last) return;
+      if (seq > after && seq <= last && (!needs_both || has_posting(also, seq)) && !visit(seq)) return;
+    }
+  }
+}
+
+}  // namespace poolbook

@@ -1,0 +1,29 @@
+#pragma once
+
+// Finds the events of a pool or a cluster.
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "model/history.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+// Gathers a commit's events under one key for each pool and cluster: a key costs far more than its bytes.
+class Postings {
+ public:
+  void add(const Placement& placement, Sequence seq);
+  void write(Batch& batch);
+
+ private:
+  std::map<std::string, std::string> sequences_by_prefix_;
+};
+
+// Visits the events after `after`, up to and including `last`, that are in all that `where` names, for as long as
+// `visit` returns true.
+void for_each_placed(const StoreReading& reading, const Placement& where, Sequence after, Sequence last,
+                     bool descending, const std::function<bool(Sequence)>& visit);
+
+}  // namespace poolbook

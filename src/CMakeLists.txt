@@ -2,7 +2,7 @@ poolbook_layer(model LIBRARIES date::date OpenSSL::Crypto)
 
 poolbook_layer(projections USES model)
 
-poolbook_layer(codec USES model LIBRARIES Boost::json simdjson::simdjson)
+poolbook_layer(codec USES model LIBRARIES Boost::json Boost::url simdjson::simdjson)
 
 poolbook_layer(net USES model codec LIBRARIES beast Boost::url CURL::libcurl spdlog::spdlog yaml-cpp)
 set_source_files_properties(net/kube/connection.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.

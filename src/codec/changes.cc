@@ -1,6 +1,7 @@
 #include "codec/changes.h"
 
 #include "codec/cloud/entries.h"
+#include "codec/audit.h"
 #include "codec/cloud_groups.h"
 #include "codec/objects.h"
 #include "codec/records.h"
@@ -22,6 +23,7 @@ Change decode_change(const Envelope& envelope, Json data) {
     case coverage_started:
     case coverage_lost: return read_coverage(data, envelope);
     case settings_changed: return read_settings(data);
+    case kubernetes_audit: return std::make_shared<const AuditEntry>(decode_audit(data, envelope.source));
     default: return {};
   }
 }

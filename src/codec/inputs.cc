@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "codec/audit.h"
 #include "codec/changes.h"
 #include "codec/cloud/entries.h"
 #include "codec/cloud_groups.h"
@@ -18,12 +19,14 @@ std::string namespace_of(const Envelope& envelope, const Change& change) {
     return envelope.source.substr(0, slash);
   }
   if (const auto* version = std::get_if<Version>(&change)) return version->id.ns;
+  if (const auto* audit = std::get_if<AuditEvidence>(&change)) return (*audit)->target.ns;
   return envelope.ns;
 }
 
 void check_source(const Envelope& envelope) {
   const EventClass event_class = class_of(envelope.type);
-  if (event_class != EventClass::version && event_class != EventClass::watching) return;
+  const bool is_state = event_class == EventClass::version || event_class == EventClass::watching;
+  if (!is_state && envelope.type != EventType::kubernetes_audit) return;
   if (envelope.type == EventType::clock_tick) return;
   const std::string& source = envelope.source;
   const std::size_t slash = source.find('/');
@@ -61,6 +64,10 @@ std::optional<Input> make_input(Envelope envelope, std::string_view json, Arriva
   if (version != nullptr && envelope.type != EventType::cloud_state &&
       !is_recorded_kind(version->id.group, version->id.kind)) {
     return std::nullopt;
+  }
+  if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
+    if (!is_recorded_entry(**audit)) return std::nullopt;
+    envelope.beside = (*audit)->user.empty() ? "" : JsonWriter{}.member("user", (*audit)->user).take();
   }
   auto data = std::make_shared<const std::string>(minified(json));
   if (data->size() > max_object_bytes) {

@@ -15,7 +15,7 @@ namespace poolbook {
 [[nodiscard]] bool is_recorded_kind(std::string_view group, std::string_view kind);
 
 // An input of any type. `envelope` needs `type`, `source` and, unless it is from a live source, `time` and
-// `occurred_at`. Returns nothing for an object of a kind that is not recorded.
+// `occurred_at`. Returns nothing for an object of a kind, or an audit entry, that is not recorded.
 // Throws InputError if `json` is not JSON, is too large, or does not say which object it is. An object that is
 // otherwise malformed gives an input with no facts.
 [[nodiscard]] std::optional<Input> make_input(Envelope envelope, std::string_view json, Arrival arrival);

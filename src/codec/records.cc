@@ -50,6 +50,16 @@ Remedy read_remedy(Json action) {
   return remedy;
 }
 
+std::string_view via_name(Actor::Via via) {
+  switch (via) {
+    case Actor::Via::audit: return "audit";
+    case Actor::Via::cloud: return "cloud";
+    case Actor::Via::field_manager: return "fieldManager";
+    case Actor::Via::nothing: break;
+  }
+  return {};
+}
+
 }  // namespace
 
 void write_json(JsonWriter& json, const Subject& subject) {
@@ -111,6 +121,21 @@ void write_members(JsonWriter& json, const HistoryItem& item) {
   json.member_or_null("pool", item.pool).member("summary", item.summary);
   if (item.new_value) json.member("old", item.old_value).member("new", item.new_value);
   if (item.found_after) json.member("foundAfter", item.found_after);
+}
+
+void write_json(JsonWriter& json, const Actor& actor) {
+  json.object([&] {
+    json.member("status", actor.is_known() ? "known" : actor.candidates.empty() ? "unknown" : "ambiguous");
+    json.member_or_null("name", actor.name).member_or_null("via", via_name(actor.via));
+    json.member("authenticated", actor.is_authenticated()).member_or_null("impersonated", actor.impersonated);
+    json.member("candidates", actor.candidates).member("seq", actor.seq);
+    if (!actor.relayed_by.empty()) json.member("relayedBy", actor.relayed_by);
+  });
+}
+
+void write_members(JsonWriter& json, const AttributedItem& attributed) {
+  write_members(json, attributed.item);
+  json.member("actor", attributed.actor);
 }
 
 Subject read_subject(Json json) {

@@ -4,6 +4,7 @@
 
 #include "codec/json.h"
 #include "codec/json_writer.h"
+#include "model/actor.h"
 #include "model/change.h"
 #include "model/history.h"
 #include "model/submission.h"
@@ -16,9 +17,11 @@ void write_json(JsonWriter& json, const Coverage& coverage);
 void write_json(JsonWriter& json, const SettingsRecord& settings);
 void write_json(JsonWriter& json, const Receipt& receipt);
 void write_json(JsonWriter& json, const FieldValue& value);
+void write_json(JsonWriter& json, const Actor& actor);
 
 // The members without the braces, for a reply that adds more.
 void write_members(JsonWriter& json, const HistoryItem& item);
+void write_members(JsonWriter& json, const AttributedItem& attributed);
 void write_members(JsonWriter& json, const Action& action);
 
 [[nodiscard]] Subject read_subject(Json json);

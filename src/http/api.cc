@@ -17,7 +17,7 @@ namespace {
 Handlers all_handlers() {
   Handlers all;
   for (const auto routes :
-       {pool_routes, health_routes, history_routes, event_routes, ingest_routes, replay_routes, service_routes}) {
+       {pool_routes, health_routes, history_routes, event_routes, ingest_routes, audit_routes, replay_routes, service_routes}) {
     all.merge(routes());
   }
   return all;

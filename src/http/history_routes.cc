@@ -5,6 +5,8 @@
 #include "codec/records.h"
 #include "http/routes.h"
 #include "projections/actions/catalog.h"
+#include "service/attribution.h"
+#include "service/cloud_history.h"
 #include "store/event_index.h"
 #include "store/history_index.h"
 
@@ -13,11 +15,14 @@ namespace {
 
 Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
   const Stream stream{of, call.name().text()};
-  const Page<HistoryItem> page = read_history(call.reading, stream, call.window(), call.page());
+  const Page<HistoryItem> page = read_joined_history(call.reading, stream, call.window(), call.page());
   if (page.items.empty() && !version_until(call.reading, cluster_api_id(kind, call.name()), call.reading.head().seq)) {
     throw NotFoundError(fmt::format("the log holds no {} {}", kind, stream.name));
   }
-  return list_reply(page, [](JsonWriter& json, const HistoryItem& item) { write_members(json, item); });
+  Attribution attribution{call.reading};
+  return list_reply(page, [&](JsonWriter& json, const HistoryItem& item) {
+    write_members(json, AttributedItem{item, attribution.actor_of(item)});
+  });
 }
 
 Response pool_history(const Call& call) { return history_of(call, "MachinePool", Stream::Of::pool); }
@@ -43,7 +48,11 @@ Response list_actions(const Call& call) {
     return (pool.empty() || action.pool == pool) && call.wants_cluster(action.target.ns, action.target.cluster) &&
            (!type || action.type == *type) && (!state || name_of(action.state) == *state);
   });
-  return list_reply(page, [](JsonWriter& json, const Action& action) { write_members(json, action); });
+  Attribution attribution{call.reading};
+  return list_reply(page, [&](JsonWriter& json, const Action& action) {
+    write_members(json, action);
+    json.member("closedBy", attribution.closer_of(action));
+  });
 }
 
 void write_span(JsonWriter& json, const CoverageSpan& span) {

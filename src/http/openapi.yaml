@@ -127,13 +127,28 @@ paths:
       operationId: postEvents
       summary: Store anything that `poolbook import` reads, all or nothing
       parameters:
-        - {name: cluster, in: query, description: "`namespace/name`, for Nodes that come without a source.", schema: {type: string}}
+        - {name: cluster, in: query, description: "`namespace/name`, for Nodes that come without a source and for a workload cluster's audit log.", schema: {type: string}}
         - {name: at, in: query, description: The time of what comes without one., schema: {type: string}}
         - {name: refuseIfAllLate, in: query, description: Answer 409 if all new state is from before the clock., schema: {type: boolean}}
       requestBody: {required: true, content: {"*/*": {}}}
       responses: &receiptResponses
         "200": {description: It is durable and visible, content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}}
         default: *problem
+  /v1/hooks/kubernetes-audit:
+    post:
+      operationId: postAudit
+      summary: The audit webhook of the management cluster
+      description: &auditHook What can never be read is noted in the log and acknowledged, so that it is not sent again.
+      requestBody: &auditBatch {required: true, description: An EventList., content: {application/json: {}}}
+      responses: *receiptResponses
+  /v1/hooks/kubernetes-audit/{namespace}/{name}:
+    post:
+      operationId: postWorkloadAudit
+      summary: The audit webhook of a workload cluster, for its Nodes
+      description: *auditHook
+      parameters: [*namespace, *name]
+      requestBody: *auditBatch
+      responses: *receiptResponses
   /v1/events/{seq}:
     get:
       operationId: getEvent
@@ -291,16 +306,29 @@ components:
       <<: *stateList
       properties: {<<: *stateListProperties, items: {type: array, items: {$ref: "#/components/schemas/HealthCheck"}}}
 
+    Actor:
+      type: object
+      description: Who did it, and how that is known. Never a guess.
+      required: [status, name, via, authenticated, impersonated, candidates, seq]
+      properties:
+        status: {enum: [known, ambiguous, unknown]}
+        name: {<<: *maybeText, description: "Who signed in, or a field manager's program. Null unless known."}
+        via: {enum: [audit, cloud, fieldManager, null]}
+        authenticated: {type: boolean, description: "False for a field manager, whose name the client chose."}
+        impersonated: {<<: *maybeText, description: "Whose rights applied, if another's."}
+        candidates: {<<: *texts, description: "The names that fit, if it is ambiguous."}
+        seq: {<<: *maybeCount, description: The event that shows it.}
+        relayedBy: {<<: *text, description: The controller that wrote into Kubernetes what was done in the cloud.}
     HistoryItem:
       type: object
-      required: [seq, time, type, subject, summary]
+      required: [seq, time, type, subject, summary, actor]
       properties:
         seq: *count
         time: *time
         type:
           enum: [
             PoolCreated, PoolPaused, PoolResumed, PoolDeleting, PoolDeleted, ReplicasChanged, VersionChanged, PhaseChanged,
-            InstanceAdded, InstanceRemoved,
+            InstanceAdded, InstanceRemoved, CloudEvent,
             NodeJoined, NodeReady, NodeNotReady, NodeCordoned, NodeUncordoned, NodeVersionChanged, NodeLeft, NodeDeleted,
             MachineCreated, MachinePaused, MachineResumed, MachineDeleting, MachineDeleted, MachineUnhealthy, MachineRecovered,
             CheckCreated, CheckPaused, CheckResumed, CheckDeleting, CheckDeleted, CheckChanged, LimitChanged, LimitExceeded, LimitRestored,
@@ -308,6 +336,7 @@ components:
         subject: &subject {$ref: "#/components/schemas/Subject"}
         pool: *maybeText
         summary: *text
+        actor: &actor {$ref: "#/components/schemas/Actor"}
         old: &fieldValue {type: [integer, string, "null"]}
         new: *fieldValue
         foundAfter: &foundAfter {<<: *time, description: It was found by listing again. It happened between this and `time`.}
@@ -319,7 +348,7 @@ components:
     ActionState: {enum: [open, overdue, done, lapsed]}
     Action:
       type: object
-      required: [id, type, target, pool, reason, causeSeq, openedAt, overdueAt, closedAt, state]
+      required: [id, type, target, pool, reason, causeSeq, openedAt, overdueAt, closedAt, closedBy, state]
       properties:
         id: *text
         type: {$ref: "#/components/schemas/ActionType"}
@@ -341,6 +370,7 @@ components:
         openedAt: *time
         overdueAt: {<<: *maybeTime, description: "When it became overdue, if it did."}
         closedAt: *maybeTime
+        closedBy: {oneOf: [*actor, {type: "null"}], description: Null while it is open.}
         closingSeq: *maybeCount
         state: {$ref: "#/components/schemas/ActionState"}
         recorded: {$ref: "#/components/schemas/Action", description: "In a replay's `moved`, how it stands on record."}
@@ -385,6 +415,7 @@ components:
         source: *text
         namespace: *maybeText
         sender: *text
+        user: {<<: *text, description: "For evidence, who asked."}
         late: {const: true, description: It is from before the clock.}
         superseded: {const: true, description: "It is late and a newer version was known, so it changed nothing."}
         user: {type: string, description: "Who asked for it, in evidence."}

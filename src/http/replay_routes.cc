@@ -37,19 +37,29 @@ Response post_replay(const Call& call) {
 
 std::string replay_json(const Replay& replay) {
   return json_object([&](JsonWriter& json) {
+    const auto write_action = [&](const Action& action) {
+      write_members(json, action);
+      json.member("closedBy", replay.closer_of(action));
+    };
+    const auto write_actions = [&](std::string_view name, const std::vector<Action>& actions) {
+      json.array(name, [&] {
+        for (const Action& action : actions) json.object([&] { write_action(action); });
+      });
+    };
     json.member("identical", replay.identical()).member("events", replay.events).member("rulesVersion", rules_version);
     json.member("recordedRulesVersions",
                 std::vector(replay.recorded_rules_versions.begin(), replay.recorded_rules_versions.end()));
     json.array("timeline", [&] {
-      for (const HistoryItem& item : replay.timeline) json.object([&] { write_members(json, item); });
+      for (const AttributedItem& item : replay.timeline) json.object([&] { write_members(json, item); });
     });
-    json.member("actions", replay.actions);
-    json.member("added", replay.action_changes.added).member("removed", replay.action_changes.removed);
+    write_actions("actions", replay.actions);
+    write_actions("added", replay.action_changes.added);
+    write_actions("removed", replay.action_changes.removed);
     json.array("moved", [&] {
       for (const auto& move : replay.action_changes.moved) {
         json.object([&] {
-          write_members(json, move.replayed);
-          json.member("recorded", move.recorded);
+          write_action(move.replayed);
+          json.object("recorded", [&] { write_action(move.recorded); });
         });
       }
     });

@@ -16,8 +16,12 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers history_routes();
 [[nodiscard]] Handlers event_routes();
 [[nodiscard]] Handlers ingest_routes();
+[[nodiscard]] Handlers audit_routes();
 [[nodiscard]] Handlers replay_routes();
 [[nodiscard]] Handlers service_routes();
+
+// The writer, for a route that stores. Throws HttpError if there is none, or if it is behind.
+[[nodiscard]] Writer& ready_writer(const Call& call);
 
 // openapi.yaml as JSON.
 [[nodiscard]] const std::string& openapi_json();

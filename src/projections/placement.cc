@@ -1,5 +1,6 @@
 #include "projections/placement.h"
 
+#include "model/audit_entry.h"
 #include "projections/node_refs.h"
 
 namespace poolbook {
@@ -66,6 +67,7 @@ std::string home_of(const Version& version) {
 Placement place(const Change& change, const State& state) {
   if (const auto* version = std::get_if<Version>(&change)) return place_version(*version, state);
   if (const auto* coverage = std::get_if<Coverage>(&change)) return place_in(coverage_scope(coverage->source), "");
+  if (const auto* audit = std::get_if<AuditEvidence>(&change)) return place_in(coverage_scope((*audit)->target.source), "");
   if (const auto* action = std::get_if<Action>(&change)) {
     return {.cluster = action->owner.ns + '/' + action->owner.cluster, .pool = action->pool};
   }

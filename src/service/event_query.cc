@@ -6,10 +6,28 @@
 #include <ranges>
 
 #include "model/errors.h"
+#include "service/moment.h"
 #include "store/event_index.h"
+#include "store/evidence_index.h"
+#include "store/keys.h"
+#include "store/merged_scan.h"
 #include "store/postings.h"
 
 namespace poolbook {
+namespace {
+
+// Evidence is not placed in a pool when it comes, since it may come before the pool.
+std::vector<std::string> evidence_prefixes(const StoreReading& reading, const EventFilter& filter) {
+  if (filter.pool.empty()) return {};
+  const std::optional<VersionEntry> pool =
+      version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(filter.pool)), reading.head().seq);
+  if (!pool || (!filter.cluster.empty() && filter.cluster != pool->cluster)) return {};
+  std::vector<std::string> prefixes;
+  for (const auto& [topic, provider_id] : topics_of_pool(reading, filter.pool)) prefixes.push_back(evidence_by_seq(topic));
+  return prefixes;
+}
+
+}  // namespace
 
 std::set<EventType> parse_event_types(std::string_view list) {
   std::set<EventType> types;
@@ -45,7 +63,20 @@ void for_each_event(const StoreReading& reading, const EventFilter& filter, bool
     }
     return;
   }
-  for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending, offer);
+  MergedScan evidence{reading, evidence_prefixes(reading, filter), Key{}.add(after.next()), Key{}.add(last.next()), {.descending = descending}};
+  bool wants_more = true;
+  const auto offer_evidence_until = [&](Sequence end) {
+    for (; wants_more && !evidence.at_end(); evidence.advance()) {
+      const Sequence seq = sequence_in(evidence.key());
+      if (descending ? seq < end : seq > end) break;
+      wants_more = offer(seq);
+    }
+  };
+  for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending, [&](Sequence seq) {
+    offer_evidence_until(seq);
+    return wants_more = wants_more && offer(seq);
+  });
+  offer_evidence_until(descending ? after : last);
 }
 
 }  // namespace poolbook

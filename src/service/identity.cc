@@ -1,6 +1,7 @@
 #include "service/identity.h"
 
 #include "model/cloud_event.h"
+#include "codec/audit.h"
 
 namespace poolbook {
 
@@ -16,6 +17,9 @@ std::optional<Identity> identity_of(const Event& event, const Change& change) {
   if (version != nullptr && is_numbered(*version)) {
     return identity_from(
         digest_of_parts({envelope.source, version->uid, version->resource_version, version->deleted ? "deleted" : ""}));
+  }
+  if (envelope.type == EventType::kubernetes_audit) {
+    return identity_from(digest_of_parts({name_of(envelope.type), envelope.source, audit_content(*event.data)}));
   }
   return identity_from(digest_of_parts(
       {name_of(envelope.type), envelope.source, format_time(envelope.occurred_at), *event.data, envelope.beside}));

@@ -3,6 +3,7 @@
 #include "codec/changes.h"
 #include "projections/placement.h"
 #include "service/identity.h"
+#include "store/evidence_index.h"
 #include "store/history_index.h"
 #include "store/log.h"
 
@@ -21,6 +22,7 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
   const Placement placement = place(change, state());
   index_event(batch, envelope, change, placement);
   postings_.add(placement, envelope.seq);
+  index_evidence(batch, envelope, change);
   if (identity) index_identity(batch, *identity);
   frontier_.append(leaf, batch);
   head_ = {envelope.seq, envelope.time};
@@ -33,7 +35,10 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
 
 void Indexer::finish(const StoreReading& reading, Batch& batch) {
   std::uint64_t ordinal = 0;
-  for (const auto& [known_at, item] : projector_.take_history()) index_history(batch, item, known_at, ordinal++);
+  for (const auto& [known_at, item] : projector_.take_history()) {
+    index_history(batch, item, known_at, ordinal++);
+    index_pool_topic(batch, item);
+  }
   postings_.write(batch);
   journal_.write(reading, projector_.take_journal(), state(), head_.seq, batch);
 }

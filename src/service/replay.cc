@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "codec/changes.h"
 #include "model/errors.h"
 #include "projections/actions/ledger.h"
 #include "projections/projector.h"
+#include "service/attribution.h"
+#include "service/cloud_history.h"
 #include "service/event_query.h"
 #include "service/moment.h"
 #include "store/event_index.h"
@@ -17,6 +21,12 @@ constexpr std::size_t max_replay_items = 250'000;
 
 std::string need_of(const Action& action) {
   return fmt::format("{}/{}/{}", action.target.ns, action.target.cluster, action_key(action));
+}
+
+void check_length(std::size_t items) {
+  if (items > max_replay_items) {
+    throw LimitError(fmt::format("the replay has more than {} items: give a pool or a shorter window", max_replay_items));
+  }
 }
 
 // Not the sequences: a store made from an export numbers its events anew.
@@ -116,12 +126,9 @@ class Replayer {
     (void)projector_.take_journal();
     for (auto& [known_at, item] : projector_.take_history()) {
       if (request_.window.contains(item.time) && (request_.pool.empty() || item.pool == request_.pool))
-        result_.timeline.push_back(std::move(item));
+        result_.timeline.push_back({.item = std::move(item)});
     }
-    if (result_.timeline.size() + replayed_.actions().size() > max_replay_items) {
-      throw LimitError(
-          fmt::format("the replay has more than {} items: give a pool or a shorter window", max_replay_items));
-    }
+    check_length(result_.timeline.size() + replayed_.actions().size());
   }
 
   const ReplayRequest& request_;
@@ -133,7 +140,31 @@ class Replayer {
   const Projector::Emit emit_ = [this](Change proposal, Timestamp time) { derive(std::move(proposal), time); };
 };
 
+// Evidence joins a replay as it joins history: all that the store holds now, whenever it came.
+void add_evidence(const StoreReading& reading, const ReplayRequest& request, Replay& replay) {
+  for (HistoryItem& item : read_cloud_items(reading, request.pool, request.window, max_replay_items + 1)) {
+    replay.timeline.push_back({.item = std::move(item)});
+  }
+  check_length(replay.timeline.size());
+  std::ranges::stable_sort(replay.timeline, {}, [](const AttributedItem& told) { return told.item.time; });
+  Attribution attribution{reading};
+  for (auto& [item, actor] : replay.timeline) actor = attribution.actor_of(item);
+  const auto note_closer = [&](const Action& action) {
+    if (action.closed_at) replay.closers.try_emplace({action.id, *action.closed_at}, *attribution.closer_of(action));
+  };
+  std::ranges::for_each(replay.actions, note_closer);
+  if (request.record) return;  // Its sequences are those of another log.
+  std::ranges::for_each(replay.action_changes.removed, note_closer);
+  for (const auto& move : replay.action_changes.moved) note_closer(move.recorded);
+}
+
 }  // namespace
+
+std::optional<Actor> Replay::closer_of(const Action& action) const {
+  if (!action.closed_at) return std::nullopt;
+  const auto found = closers.find({action.id, *action.closed_at});
+  return found != closers.end() ? found->second : Actor{};
+}
 
 Replay replay(const StoreReading& reading, const ReplayRequest& request) {
   check_settings(request.settings, SettingsUse::what_if);
@@ -148,7 +179,9 @@ Replay replay(const StoreReading& reading, const ReplayRequest& request) {
     replayer.take(event);
     return true;
   });
-  return replayer.finish(reading.head().clock);
+  Replay result = replayer.finish(reading.head().clock);
+  add_evidence(reading, request, result);
+  return result;
 }
 
 }  // namespace poolbook

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "model/actor.h"
 #include "model/change.h"
-#include "model/history.h"
 #include "service/comparison.h"
 #include "store/store.h"
 
@@ -24,10 +25,13 @@ struct Replay {
   Window window;
   std::size_t events = 0;
   std::set<Count> recorded_rules_versions;
-  std::vector<HistoryItem> timeline;
+  std::vector<AttributedItem> timeline;
   std::vector<Action> actions;  // Those open at some time in the window, as they stand at its end.
   Comparison<Action> action_changes;
+  std::map<std::pair<std::string, Timestamp>, Actor> closers;  // By an action's id and its closing time.
 
+  // For any of the actions above. Nothing while it is open.
+  [[nodiscard]] std::optional<Actor> closer_of(const Action& action) const;
   [[nodiscard]] bool identical() const { return action_changes.identical(); }
 };
 

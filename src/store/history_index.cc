@@ -48,6 +48,8 @@ Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream
   return page;
 }
 
+std::string history_prefix(const Stream& stream) { return stream_key(stream).string(); }
+
 void index_action(Batch& batch, const Action& action) {
   batch.put(Family::index, Key{Section::action}.add(action.opened_by), encode_entry(action));
 }

@@ -24,6 +24,8 @@ struct Stream {
 void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
 [[nodiscard]] Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream, Window window,
                                              const PageRequest& request);
+// For a MergedScan: the prefix of a history, whose keys start with an item's time and then a seq.
+[[nodiscard]] std::string history_prefix(const Stream& stream);
 
 void index_action(Batch& batch, const Action& action);
 // The actions that stood open at some time in the window, as they stand now, in the order of their opening.

@@ -27,6 +27,10 @@ enum class Section : char {
   history = 'h',   // stream, time, seq, ordinal: the item
   action = 'a',    // the seq that opened it: the action as it stands
   coverage = 'g',  // source, time, seq: the coverage from then on
+  // In the index family too: see evidence_index.h.
+  evidence = 'e',       // topic, seq
+  evidence_time = 'o',  // topic, when it occurred, seq
+  pool_topic = 'w',     // pool, topic: an instance's provider ID
 };
 
 class Key {

@@ -4,11 +4,11 @@ from support.poolbook import Server, eventually
 class Recorder(Server):
     """A poolbook that watches a Fleet, with the questions that these tests ask of it."""
 
-    def __init__(self, fleet, folder, *flags, env=None):
+    def __init__(self, fleet, folder, *flags, **options):
         self.fleet = fleet
         self.log_file = folder / "poolbook.log"
         with open(self.log_file, "ab") as log:
-            super().__init__(folder / "store", *flags, env=env, stderr=log)
+            super().__init__(folder / "store", *flags, stderr=log, **options)
 
     def __exit__(self, *_):
         try:

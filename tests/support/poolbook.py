@@ -51,8 +51,8 @@ def eventually(probe, timeout=60):
 class Server:
     """A running `poolbook serve`. Every reply that passes through it is held against /openapi.json."""
 
-    def __init__(self, data, *flags, env=None, stderr=None):
-        command = [BIN / "poolbook", "serve", "--data", data, "--listen", "127.0.0.1:0", *map(str, flags)]
+    def __init__(self, data, *flags, env=None, stderr=None, listen="127.0.0.1:0"):
+        command = [BIN / "poolbook", "serve", "--data", data, "--listen", listen, *map(str, flags)]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True, env=environment(env))
         first_line = self.process.stdout.readline()
         assert first_line.startswith("listening on "), f"serve printed {first_line!r}"

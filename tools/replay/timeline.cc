@@ -1,6 +1,6 @@
 #include "timeline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -18,6 +18,15 @@ std::string life_of(Json action) {
   return fmt::format("opened at {}, {}{}", action["openedAt"].text(), action["state"].text(), end);
 }
 
+std::string by_whom(Json actor) {
+  std::vector<std::string_view> names;
+  for (const Json candidate : actor["candidates"].items()) names.push_back(candidate.text());
+  if (actor["name"]) names.push_back(actor["name"].text());
+  if (names.empty()) return "";
+  return fmt::format(" (by {}{}{}{})", actor["via"].text() == "fieldManager" ? "the program " : "",
+                     fmt::join(names, " or "), actor["impersonated"] ? " as " : "", actor["impersonated"].text());
+}
+
 // By time; the rows of one moment stay in the order in which they were added.
 using Rows = std::multimap<std::string_view, std::string>;
 
@@ -30,12 +39,12 @@ void add_row(Rows& rows, Json time, Json about, std::string_view type, std::stri
 std::string rows_text(Json replay) {
   Rows rows;
   for (const Json item : replay["timeline"].items())
-    add_row(rows, item["time"], item, item["type"].text(), item["summary"].text());
+    add_row(rows, item["time"], item, item["type"].text(), item["summary"].string() + by_whom(item["actor"]));
   for (const Json action : replay["actions"].items()) {
     add_row(rows, action["openedAt"], action, "> action due",
             fmt::format("{}: {}", title_of(action), action["message"].text()));
     add_row(rows, action["overdueAt"], action, "! action overdue", title_of(action));
-    add_row(rows, action["closedAt"], action, fmt::format("< action {}", action["state"].text()), title_of(action));
+    add_row(rows, action["closedAt"], action, fmt::format("< action {}", action["state"].text()), title_of(action) + by_whom(action["closedBy"]));
   }
   std::string text;
   std::string_view day;

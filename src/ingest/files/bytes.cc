@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "model/errors.h"
+#include "model/limits.h"
 
 namespace poolbook {
 namespace {
@@ -161,6 +162,18 @@ ByteSource decompressed(ByteSource source) {
   if (input.starts_with(Gzip::magic)) return source_of<Decompressor<Gzip>>(std::move(input));
   if (input.starts_with(Zstd::magic)) return source_of<Decompressor<Zstd>>(std::move(input));
   return source_of<ByteWindow>(std::move(input));
+}
+
+ByteSource within_request_limit(ByteSource source) {
+  return [source = std::move(source), total = std::size_t{0}](std::span<char> out) mutable {
+    const std::size_t count = source(out);
+    total += count;
+    if (total > max_request_bytes) {
+      throw LimitError(
+          fmt::format("the request is over the limit of {} MiB after decompression", max_request_bytes / mebibyte));
+    }
+    return count;
+  };
 }
 
 bool ByteWindow::extend() {

@@ -24,6 +24,9 @@ using ByteSource = std::function<std::size_t(std::span<char>)>;
 // Undoes gzip or zstd, if `source` starts as either does.
 [[nodiscard]] ByteSource decompressed(ByteSource source);
 
+// Throws LimitError once `source` has given more than max_request_bytes.
+[[nodiscard]] ByteSource within_request_limit(ByteSource source);
+
 // The part of a stream that has been read and not yet used.
 class ByteWindow {
  public:

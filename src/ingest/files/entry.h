@@ -20,6 +20,9 @@ struct Entry {
   std::string line;      // JSON that reads back as these items, whatever the options. Only with Reading::keep_lines.
 };
 
+// Moves an entry's items to the end of a submission.
+void append(Submission& submission, Entry& entry);
+
 // What holds for all the files of one import, or for one body.
 struct Reading {
   ReadOptions options;

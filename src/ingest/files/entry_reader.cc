@@ -7,6 +7,7 @@
 
 #include "codec/json_writer.h"
 #include "ingest/cloud/evidence.h"
+#include "ingest/audit/formats.h"
 #include "ingest/files/faults.h"
 #include "ingest/files/snapshot.h"
 #include "ingest/files/state_formats.h"
@@ -58,6 +59,7 @@ std::optional<Entry> EntryReader::next() {
 // Every format is told apart here. A wrapper calls this again for what it holds.
 void EntryReader::recognise(const Document& document, std::size_t depth) {
   if (depth > max_wrapper_depth) throw LimitError(fmt::format("lists are nested more than {} deep", max_wrapper_depth));
+  if (AuditReader{reading_, ready_}.read(document)) return;
   const bool timed = document.has("time");
   if (is_list(document)) {
     read_list(document, depth);
@@ -78,7 +80,7 @@ void EntryReader::recognise(const Document& document, std::size_t depth) {
   } else {
     throw UnknownFormatError(
         "not a format that poolbook reads: expected a Kubernetes object with apiVersion and kind, a watch event, "
-        "a timed line, AutoScalingGroups, a cloud's event or a line of an export");
+        "a timed line, AutoScalingGroups, an audit entry, a cloud's event or a line of an export");
   }
 }
 

@@ -15,23 +15,6 @@
 namespace poolbook {
 namespace {
 
-void append(Submission& submission, Entry& entry) {
-  std::ranges::move(entry.items, std::back_inserter(submission.items));
-  submission.ignored += entry.ignored ? 1 : 0;
-}
-
-ByteSource within_request_limit(ByteSource source) {
-  return [source = std::move(source), total = std::size_t{0}](std::span<char> out) mutable {
-    const std::size_t count = source(out);
-    total += count;
-    if (total > max_request_bytes) {
-      throw LimitError(
-          fmt::format("the request is over the limit of {} MiB after decompression", max_request_bytes / mebibyte));
-    }
-    return count;
-  };
-}
-
 // Feeds `batcher` until the files end or one is broken, and returns that fault.
 std::exception_ptr pump(Merge& merge, Batcher& batcher, const Reading& reading) {
   Warnings warnings{reading};
@@ -88,6 +71,11 @@ Receipt run_import(const std::vector<std::string>& paths, const Reading& reading
 }
 
 }  // namespace
+
+void append(Submission& submission, Entry& entry) {
+  std::ranges::move(entry.items, std::back_inserter(submission.items));
+  submission.ignored += entry.ignored ? 1 : 0;
+}
 
 Submission read_body(std::string_view body, const ReadOptions& options) {
   const Reading reading{.options = options, .now = wall_time()};

@@ -14,7 +14,7 @@
 namespace poolbook {
 
 struct ReadOptions {
-  std::optional<QualifiedName> cluster;  // For Nodes that come without a source.
+  std::optional<QualifiedName> cluster;  // For Nodes that come without a source, and for audit entries.
   std::optional<Timestamp> at;           // For what comes without a time.
   std::string sender;
   bool trusted = false;  // Whether an export's coverage, ticks, settings and senders are taken.

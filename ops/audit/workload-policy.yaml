@@ -1,0 +1,19 @@
+# The audit policy of a workload cluster: who made, cordoned or deleted a Node.
+# To add it to a policy of your own, put its rules first and leave out the last.
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+omitManagedFields: true
+rules:
+  # Kubelets' heartbeats.
+  - level: None
+    userGroups: ["system:nodes"]
+    resources: [{group: "", resources: [nodes/status]}]
+  # See policy.yaml. From Kubernetes 1.37 on, make this RequestResponse.
+  - level: Metadata
+    verbs: [patch]
+    resources: [{group: "", resources: [nodes, nodes/status]}]
+  - level: RequestResponse
+    verbs: [create, update, delete, deletecollection]
+    resources: [{group: "", resources: [nodes, nodes/status]}]
+  - level: None

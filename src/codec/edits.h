@@ -1,0 +1,23 @@
+#pragma once
+
+// Reads out of stored events what attribution needs. None of this is done at ingest.
+
+#include <span>
+#include <string_view>
+
+#include "model/edit.h"
+#include "model/event.h"
+
+namespace poolbook {
+
+// What happened between two versions of one object. `before` is null if `after` is its first. A change is cut down to
+// the fields that lie within `about`, unless that is empty.
+[[nodiscard]] Edit read_edit(const Event* before, const Event& after, std::span<const std::string_view> about);
+
+// The making of the object of which `version` is any version.
+[[nodiscard]] Edit read_creation(const Event& version);
+
+// `event` is a `kubernetes.audit`.
+[[nodiscard]] Write read_write(const Event& event);
+
+}  // namespace poolbook

@@ -1,0 +1,24 @@
+#include "codec/records.h"
+#include "http/routes.h"
+#include "ingest/audit/formats.h"
+#include "service/writer.h"
+
+namespace poolbook {
+namespace {
+
+Response take_audit(const Call& call, const ReadOptions& options) {
+  Writer& writer = ready_writer(call);
+  return {.body = to_json(writer.store(read_audit_delivery(call.request.read_body(), options))) + '\n'};
+}
+
+Response post_audit(const Call& call) { return take_audit(call, {}); }
+
+Response post_workload_audit(const Call& call) {
+  return take_audit(call, {.cluster = QualifiedName::parse(call.name().text())});
+}
+
+}  // namespace
+
+Handlers audit_routes() { return {{"postAudit", post_audit}, {"postWorkloadAudit", post_workload_audit}}; }
+
+}  // namespace poolbook

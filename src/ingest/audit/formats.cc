@@ -1,0 +1,216 @@
+#include "ingest/audit/formats.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include "codec/audit.h"
+#include "codec/inputs.h"
+#include "codec/json_writer.h"
+#include "codec/line.h"
+#include "ingest/cloud/evidence.h"
+#include "ingest/files/faults.h"
+#include "ingest/files/json_reader.h"
+#include "model/base64.h"
+
+namespace poolbook {
+namespace {
+
+bool says_audit_group(const Document& document) { return document.raw("apiVersion").starts_with(R"("audit.k8s.io/)"); }
+
+bool is_gke_audit(const Document& document) {
+  return document.has("protoPayload") &&
+         JsonDocument{document.raw("protoPayload")}.root()["serviceName"].text() == "k8s.io";
+}
+
+// Whatever its category: the others are the plain logs of the control plane.
+bool is_aks_record(const Document& record) {
+  return record.has("category") && record.raw("properties").starts_with('{') &&
+         Document{record.raw("properties")}.has("log");
+}
+
+// A row of the tables AKSAudit and AKSAuditAdmin, as the Event that it was made from.
+std::string event_of_aks_row(const Document& row) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> columns{
+      {{"Level", "level"},
+       {"AuditId", "auditID"},
+       {"Stage", "stage"},
+       {"RequestUri", "requestURI"},
+       {"Verb", "verb"},
+       {"User", "user"},
+       {"SourceIps", "sourceIPs"},
+       {"UserAgent", "userAgent"},
+       {"ObjectRef", "objectRef"},
+       {"ResponseStatus", "responseStatus"},
+       {"RequestObject", "requestObject"},
+       {"ResponseObject", "responseObject"},
+       {"RequestReceivedTime", "requestReceivedTimestamp"},
+       {"StageReceivedTime", "stageTimestamp"},
+       {"Annotations", "annotations"}}};
+  return json_object([&](JsonWriter& json) {
+    for (const auto& [column, member] : columns) {
+      const std::string_view value = row.raw(column);
+      if (value.empty() || value == R"("skipped-too-big-size-object")") continue;
+      // A query's result holds its objects and arrays as text.
+      const bool is_quoted = column != "UserAgent" && (value.starts_with(R"("{)") || value.starts_with(R"("[)"));
+      const std::string content = is_quoted ? row.text(column) : std::string{value};
+      if (!member.ends_with("Object") || !content.starts_with('"')) json.member(member, RawJson{content});
+    }
+  });
+}
+
+// A log service cuts a long line short, within its bodies. All that says who did what comes before those, and only
+// the times after. Returns nothing for a line that was not cut so.
+std::optional<std::string> without_cut_bodies(std::string_view line, Timestamp logged_at) {
+  std::size_t end = line.find(R"(,"responseObject":)");
+  if (end == std::string_view::npos) end = line.find(R"(,"requestObject":)");
+  if (end == std::string_view::npos) return std::nullopt;
+  return fmt::format(R"({},"stageTimestamp":"{}","annotations":{{"audit.k8s.io/truncated":"true"}}}})",
+                     line.substr(0, end), format_time(logged_at));
+}
+
+// The control plane's other logs share a group with its audit log, and CloudTrail can write to a group too.
+Entry other_log_line(std::string_view line, const Reading& reading) {
+  if (!line.starts_with('{') || line.find(R"("eventSource")") == std::string_view::npos) return {.ignored = true};
+  try {
+    return read_cloud_entry(line, reading).value_or(Entry{.ignored = true});
+  } catch (const InputError&) {
+    return salvage({.content = std::string{line}, .provider = "aws"}, reading);
+  }
+}
+
+}  // namespace
+
+bool AuditReader::read(const Document& document) {
+  if (says_audit_group(document) && document.raw("kind") == R"("EventList")") {
+    read_event_list(document);
+  } else if (document.has("auditID") || (says_audit_group(document) && document.raw("kind") == R"("Event")") ||
+             is_gke_audit(document)) {
+    read_entry(document.json());
+  } else if (document.has("logEvents")) {
+    read_cloudwatch_events(document, "logEvents");
+  } else if (document.raw("events").starts_with('[') && !document.has("kind")) {
+    read_cloudwatch_events(document, "events");
+  } else if (document.has("awslogs")) {
+    read_lambda_event(document);
+  } else if (is_aks_record(document)) {
+    read_aks_record(document);
+  } else if (document.has("AuditId")) {
+    read_entry(event_of_aks_row(document));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void AuditReader::read_entry(std::string_view json) {
+  try {
+    const AuditEntry entry = decode_audit(JsonDocument{json}.root(), source());
+    if (entry.verb.empty()) throw InputError("the audit entry has no verb");
+    if (!is_recorded_entry(entry)) return entries_.push_back({.ignored = true});
+    if (entry.received_at == Timestamp{}) throw InputError("the audit entry has no RFC 3339 time");
+    add(json, entry.received_at);
+  } catch (const InputError& fault) {
+    if (on_fault_ == OnFault::refuse) throw;
+    note_unreadable(json, fault.what(), reading_.now);
+  }
+}
+
+void AuditReader::read_event_list(const Document& list) {
+  std::size_t number = 0;
+  for (const std::string_view item : list.items("items")) {
+    ++number;
+    try {
+      read_entry(item);
+    } catch (const InputError&) {
+      rethrow_with(fmt::format("item {}: ", number));
+    }
+  }
+}
+
+// One line that a log service has kept. Nobody can mend it, so it never stops the rest from being read.
+void AuditReader::read_log_line(std::string_view line, Timestamp logged_at) {
+  if (!line.starts_with('{') || line.find(R"("auditID")") == std::string_view::npos) {
+    return entries_.push_back(other_log_line(line, reading_));
+  }
+  const bool is_whole = line.find(R"("stageTimestamp")") != std::string_view::npos &&
+                        line[line.find_last_not_of(json_whitespace)] == '}';
+  try {
+    AuditReader{reading_, entries_}.read_entry(is_whole ? line
+                                                        : without_cut_bodies(line, logged_at).value_or(std::string{line}));
+  } catch (const InputError& fault) {
+    note_unreadable(line, fault.what(), logged_at);
+  }
+}
+
+void AuditReader::read_cloudwatch_events(const Document& batch, std::string_view member) {
+  for (const std::string_view json : batch.items(member)) {
+    const JsonDocument event{json};
+    if (!event.root()["message"].is_string()) {
+      throw UnknownFormatError(fmt::format("an item of '{}' has no 'message', as those of CloudWatch Logs do", member));
+    }
+    const std::optional<std::int64_t> milliseconds = event.root()["timestamp"].integer();
+    const bool is_dated = milliseconds && *milliseconds > 0 && *milliseconds < Duration::max().count() / 1000;
+    read_log_line(event.root()["message"].text(),
+                  is_dated ? Timestamp{std::chrono::milliseconds{*milliseconds}} : reading_.now);
+  }
+}
+
+void AuditReader::read_lambda_event(const Document& event) {
+  const std::optional<std::string> packed = from_base64(Document{event.raw("awslogs")}.text("data"));
+  if (!packed) throw InputError("'awslogs.data' is not base64");
+  const auto batches = read_json(ByteWindow{within_request_limit(decompressed(memory_bytes(*packed)))});
+  while (const std::optional<Document> batch = batches->next()) read_cloudwatch_events(*batch, "logEvents");
+}
+
+void AuditReader::read_aks_record(const Document& record) {
+  read_log_line(Document{record.raw("properties")}.text("log"), parse_time(record.text("time")).value_or(reading_.now));
+}
+
+void AuditReader::note_unreadable(std::string_view message, std::string_view reason, Timestamp time) {
+  add(unreadable_audit_json(message, reason), time);
+}
+
+void AuditReader::add(std::string_view json, Timestamp occurred_at) {
+  const Envelope envelope{.time = occurred_at,
+                          .occurred_at = occurred_at,
+                          .type = EventType::kubernetes_audit,
+                          .source = source(),
+                          .sender = reading_.options.sender};
+  Input input = make_input(envelope, json, Arrival::timed).value();
+  Entry& entry = entries_.emplace_back(Entry{.time = occurred_at});
+  if (reading_.keep_lines) entry.line = line_of(input.event);
+  entry.items.emplace_back(std::move(input));
+}
+
+std::string AuditReader::source() const {
+  return reading_.options.cluster ? reading_.options.cluster->text() : std::string{management_source};
+}
+
+Submission read_audit_delivery(std::string_view body, const ReadOptions& options) {
+  const Reading reading{.options = options, .now = wall_time()};
+  std::deque<Entry> entries;
+  AuditReader reader{reading, entries, AuditReader::OnFault::note};
+  try {
+    const auto documents = read_json(ByteWindow{within_request_limit(decompressed(memory_bytes(body)))});
+    while (const std::optional<Document> document = documents->next()) {
+      if (!reader.read(*document)) reader.note_unreadable(document->json(), "not an audit entry", reading.now);
+    }
+  } catch (const LimitError&) {
+    throw;
+  } catch (const InputError& fault) {
+    reader.note_unreadable(body, fault.what(), reading.now);
+  }
+  Submission submission;
+  for (Entry& entry : entries) {
+    // CloudWatch's wrapper can also hold CloudTrail's records, of which an API server has nothing to say.
+    const bool is_audit = !entry.ignored && std::holds_alternative<AuditEvidence>(std::get<Input>(entry.items[0]).change);
+    if (!is_audit) entry = {.ignored = true};
+    append(submission, entry);
+  }
+  return submission;
+}
+
+}  // namespace poolbook

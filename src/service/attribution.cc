@@ -1,0 +1,174 @@
+#include "service/attribution.h"
+
+#include <algorithm>
+#include <set>
+
+#include "codec/changes.h"
+#include "codec/edits.h"
+#include "projections/actors/actors.h"
+#include "projections/actors/cloud_callers.h"
+#include "projections/actors/writers.h"
+#include "service/cloud_history.h"
+#include "store/event_index.h"
+#include "store/evidence_index.h"
+
+namespace poolbook {
+namespace {
+
+// Past these, the audit log is not asked: a part of it could name the wrong user.
+constexpr std::size_t max_writes_weighed = 5000;
+constexpr std::size_t max_versions_weighed = 64;
+
+bool is_same_life(const std::string& uid, const std::string& other) {
+  return uid == other || uid.empty() || other.empty();
+}
+
+}  // namespace
+
+Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fields) {
+  if (const std::optional<Shown> shown = object_version(seq)) return writer(shown->version.id, edit_of(*shown, fields));
+  if (seq == Sequence{} || seq > reading_.head().seq) return {};
+  const Change change = decode_change(log_.event(seq));
+  if (const auto* cloud = std::get_if<CloudEvidence>(&change)) return caller_of({seq, *cloud});
+  const auto* audit = std::get_if<AuditEvidence>(&change);
+  if (audit == nullptr || (*audit)->user.empty()) return {};
+  return {.via = Actor::Via::audit, .name = (*audit)->user, .impersonated = (*audit)->impersonated, .seq = seq};
+}
+
+Actor Attribution::actor_of(const HistoryItem& item) {
+  if (item.by_timeout) return {};
+  const std::optional<Shown> shown = object_version(item.seq);
+  if (!shown) return actor_of(item.seq);
+  return behind_writer(writer_behind(item, *shown), cloud_caller_behind(reading_, item));
+}
+
+std::optional<Actor> Attribution::closer_of(const Action& action) {
+  if (!action.closed_at) return std::nullopt;
+  // An action that a timeout or the end of a gap has closed cites whatever changed last.
+  const std::optional<Shown> shown = object_version(action.closing_cause);
+  if (!shown || shown->event.envelope.time != *action.closed_at) return Actor{};
+  const bool is_done = action.state == Action::State::done;
+  const bool is_of_target = shown->version.id.kind == action.target.kind && shown->version.id.name == action.target.name;
+  if (is_done && is_of_target && !is_same_life(shown->version.uid, action.target.uid)) {
+    return writer_behind({.type = "Deleted", .subject = action.target}, *shown);
+  }
+  return actor_of(action.closing_cause, fields_behind(is_done && is_of_target ? action.type : ""));
+}
+
+Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
+  const Subject& subject = item.subject;
+  const ObjectId& id = shown.version.id;
+  if (subject.kind == "Node" && (id.kind != "Node" || id.name != subject.name)) {
+    // The pool has listed the instance of a Node that was already there.
+    const ObjectId node{.source = QualifiedName{subject.ns, subject.cluster}.text(), .kind = "Node", .name = subject.name};
+    const std::optional<VersionEntry> known = version_until(reading_, node, item.seq);
+    return known && item.type == "NodeJoined" ? writer(node, read_creation(log_.event(known->seq))) : Actor{};
+  }
+  if (item.type.ends_with("Created")) return writer(id, read_creation(shown.event));
+  if (item.type.ends_with("Deleted") && !shown.version.deleted) {
+    // Another object has taken its name, and its deletion was not seen.
+    const std::optional<VersionEntry> last = version_until(reading_, id, {shown.event.envelope.seq.value - 1});
+    std::optional<Shown> gone = last ? object_version(last->seq) : std::nullopt;
+    if (!gone || is_same_life(gone->version.uid, shown.version.uid)) return {};
+    Envelope& envelope = gone->event.envelope;
+    envelope.type = EventType::object_deleted;
+    envelope.found_after = std::exchange(envelope.occurred_at, shown.event.envelope.occurred_at);
+    return writer(id, deletion_of(*gone));
+  }
+  const Edit edit = edit_of(shown, fields_behind(item.type));
+  // What an object already showed when it was first seen need not be its maker's doing.
+  const bool was_seen_late = edit.stamped_at && edit.seen_at > *edit.stamped_at + longest_watch_lag;
+  if (edit.kind == Edit::Kind::creation && was_seen_late && item.type != "NodeJoined") return {};
+  return writer(id, edit);
+}
+
+std::optional<Attribution::Shown> Attribution::object_version(Sequence seq) {
+  if (seq == Sequence{} || seq > reading_.head().seq) return std::nullopt;
+  Record record = log_.record(seq);
+  const EventType type = record.envelope.type;
+  if (class_of(type) != EventClass::version || type == EventType::cloud_state) return std::nullopt;
+  Event event = log_.unpack(std::move(record));
+  auto version = std::get<Version>(decode_change(event));
+  return Shown{std::move(event), std::move(version)};
+}
+
+// Of the same object, not of an earlier one with its name.
+std::optional<Attribution::Shown> Attribution::version_before(const Shown& shown) {
+  const std::optional<VersionEntry> entry =
+      version_until(reading_, shown.version.id, {shown.event.envelope.seq.value - 1});
+  std::optional<Shown> before = entry ? object_version(entry->seq) : std::nullopt;
+  if (before && (before->version.deleted || !is_same_life(before->version.uid, shown.version.uid))) before.reset();
+  return before;
+}
+
+Edit Attribution::edit_of(const Shown& shown, std::span<const std::string_view> fields) {
+  if (shown.version.deleted) return deletion_of(shown);
+  const std::optional<Shown> before = version_before(shown);
+  return read_edit(before ? &before->event : nullptr, shown.event, fields);
+}
+
+// A deletion that waited for finalizers is dated by the first version that showed it.
+Edit Attribution::deletion_of(const Shown& shown) {
+  Edit edit = read_edit(nullptr, shown.event, {});
+  if (!edit.stamped_at) return edit;
+  const Sequence last = std::min(last_event_until(reading_, *edit.stamped_at + largest_clock_skew), edit.seq);
+  const std::optional<VersionEntry> entry = version_until(reading_, shown.version.id, last);
+  for (auto earlier = entry ? object_version(entry->seq) : std::nullopt; earlier; earlier = version_before(*earlier)) {
+    const Edit then = read_edit(nullptr, earlier->event, {});
+    if (then.kind != Edit::Kind::deletion || then.uid != edit.uid) break;
+    edit.seen_at = std::min(edit.seen_at, then.seen_at);
+  }
+  return edit;
+}
+
+// Those whose writes could be taken for this one's, oldest first.
+std::vector<Edit> Attribution::edits_before(const ObjectId& id, const Edit& edit) {
+  const Timestamp earliest = edit.unseen_since.value_or(edit.seen_at) - longest_watch_lag - largest_clock_skew;
+  const std::optional<VersionEntry> entry = version_until(reading_, id, {edit.seq.value - 1});
+  std::optional<Shown> shown = entry ? object_version(entry->seq) : std::nullopt;
+  std::vector<Edit> edits;
+  while (shown && shown->event.envelope.occurred_at >= earliest && edits.size() < max_versions_weighed) {
+    std::optional<Shown> before = version_before(*shown);
+    edits.push_back(read_edit(before ? &before->event : nullptr, shown->event, {}));
+    shown = std::move(before);
+  }
+  std::ranges::reverse(edits);
+  return edits;
+}
+
+std::vector<Write> Attribution::writes_near(const ObjectId& id, const Edit& edit) {
+  std::set<Sequence> found;
+  const auto search = [&](const Topic& topic, Window window) {
+    const auto some = find_evidence(reading_, topic, window, max_writes_weighed);
+    if (some) found.insert(some->begin(), some->end());
+    return some.has_value();
+  };
+  const auto read_found = [&] {
+    std::vector<Write> writes;
+    for (const Sequence seq : found) writes.push_back(read_write(log_.event(seq)));
+    // Not by seq, which depends on how the entries came.
+    std::ranges::sort(writes, {}, [](const Write& write) {
+      return std::tie(write.entry.received_at, write.entry.completed_at, write.entry.id);
+    });
+    return writes;
+  };
+  search(Topic::of_version(id, edit.version), {});
+  std::vector<Write> writes = read_found();
+  const std::vector<const Write*> fitting = fitting_writes(edit, writes);
+  if (!fitting.empty() && is_proven_by(edit, *fitting.front())) return writes;
+
+  const ObjectId collection{.source = id.source, .kind = id.kind, .ns = id.ns};
+  for (const Window window : windows_to_search(edit)) {
+    if (!search(Topic::of_object(id), window)) return {};
+    if (edit.kind == Edit::Kind::deletion && !search(Topic::of_object(collection), window)) return {};
+  }
+  writes = read_found();
+  if (edit.kind == Edit::Kind::change && !fitting_writes(edit, writes).empty()) {
+    drop_spent_writes(edits_before(id, edit), writes);
+  }
+  return writes;
+}
+
+Actor Attribution::writer(const ObjectId& id, const Edit& edit) { return writer_of(edit, writes_near(id, edit)); }
+
+}  // namespace poolbook

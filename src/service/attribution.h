@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "model/actor.h"
+#include "model/change.h"
+#include "model/edit.h"
+#include "store/log.h"
+
+namespace poolbook {
+
+// Says who did what, by all the evidence that a reading holds. It looks things up; src/projections/actors decides.
+// Keeps a reference to `reading`. Not thread-safe.
+class Attribution {
+ public:
+  explicit Attribution(const StoreReading& reading) : reading_(reading), log_(reading) {}
+
+  // Who made the version of an object that the event `seq` holds: its change of the given fields (JSON Pointers), or
+  // of any. For a deletion, who asked for it. For an audit entry or a cloud event, the user that it names.
+  [[nodiscard]] Actor actor_of(Sequence seq, std::span<const std::string_view> fields = {});
+
+  // Looks through a controller to the cloud's caller, where the cloud's records explain the item.
+  [[nodiscard]] Actor actor_of(const HistoryItem& item);
+
+  // Who made the change that closed the action. Nothing while it is open.
+  [[nodiscard]] std::optional<Actor> closer_of(const Action& action);
+
+ private:
+  struct Shown {
+    Event event;
+    Version version;
+  };
+
+  [[nodiscard]] std::optional<Shown> object_version(Sequence seq);
+  [[nodiscard]] std::optional<Shown> version_before(const Shown& shown);
+  [[nodiscard]] Edit edit_of(const Shown& shown, std::span<const std::string_view> fields);
+  [[nodiscard]] Edit deletion_of(const Shown& shown);
+  [[nodiscard]] std::vector<Edit> edits_before(const ObjectId& id, const Edit& edit);
+  [[nodiscard]] std::vector<Write> writes_near(const ObjectId& id, const Edit& edit);
+  [[nodiscard]] Actor writer(const ObjectId& id, const Edit& edit);
+  [[nodiscard]] Actor writer_behind(const HistoryItem& item, const Shown& shown);
+
+  const StoreReading& reading_;
+  LogReader log_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,56 @@
+#pragma once
+
+// Finds audit entries and cloud events by what they are about. Evidence is filed without regard to the state, and a
+// pool lists its topics without regard to evidence, so the two join alike whichever came first.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/change.h"
+#include "model/history.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+// What evidence can be about.
+struct Topic {
+  std::string key;
+
+  // An object. Without a name, the whole collection.
+  [[nodiscard]] static Topic of_object(const ObjectId& id);
+  // The writes that returned one resourceVersion.
+  [[nodiscard]] static Topic of_version(const ObjectId& id, std::string_view resource_version);
+  // `instance` is as instance_key gives it.
+  [[nodiscard]] static Topic of_instance(std::string_view instance);
+  [[nodiscard]] static Topic of_group(std::string_view name);
+
+  [[nodiscard]] bool is_in_cloud() const;
+  friend auto operator<=>(const Topic&, const Topic&) = default;
+};
+
+// Files evidence under its topics, and notes the topics that a version of a pool names.
+void index_evidence(Batch& batch, const Envelope& envelope, const Change& change);
+// Notes the instance, Node or Machine that an item shows to be of a pool.
+void index_pool_topic(Batch& batch, const HistoryItem& item);
+
+// The evidence that occurred in the window, oldest first. Nothing if there is more than `limit`.
+[[nodiscard]] std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, const Topic& topic,
+                                                                 Window window, std::size_t limit);
+
+// Whether any cloud event is about an instance or a group.
+[[nodiscard]] bool has_cloud_evidence(const StoreReading& reading);
+
+// All that has ever been part of a pool of this `namespace/name`. An instance comes with its provider ID.
+using PoolTopics = std::map<Topic, std::string>;
+[[nodiscard]] PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool);
+
+// Every `namespace/name` that a pool has had.
+[[nodiscard]] std::vector<std::string> pool_names(const StoreReading& reading);
+
+// For a MergedScan: the prefixes under which a topic's evidence has the keys `seq`, and `occurredAt, seq`.
+[[nodiscard]] std::string evidence_by_seq(const Topic& topic);
+[[nodiscard]] std::string evidence_by_time(const Topic& topic);
+
+}  // namespace poolbook

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/paging.h"
+
+namespace poolbook {
+
+// Walks several prefixes of the index family as if they were one. Keys are shown without their prefix, and one that
+// stands under several is shown once. Must not outlive its snapshot.
+class MergedScan {
+ public:
+  // From the key `from` up to, but without, `to`, in the request's order and from its start.
+  MergedScan(const Snapshot& snapshot, const std::vector<std::string>& prefixes, std::string_view from,
+             std::string_view to, const PageRequest& request);
+
+  [[nodiscard]] bool at_end() const { return waiting_.empty(); }
+  // Views last until `advance`.
+  [[nodiscard]] std::string_view key() const { return current()->first; }
+  [[nodiscard]] std::string_view value() const { return current()->second.value; }
+  void advance();
+
+ private:
+  struct Next {
+    std::string prefix;
+    std::string value;
+  };
+  using Waiting = std::multimap<std::string, Next>;  // Each prefix's next entry, by its key.
+
+  [[nodiscard]] Waiting::const_iterator current() const;
+  void queue(const std::string& prefix, const std::optional<std::string>& start, bool past_start);
+
+  Scan scan_;  // One serves them all, as there can be thousands.
+  std::string from_;
+  std::string to_;
+  bool descending_;
+  Waiting waiting_;
+};
+
+}  // namespace poolbook

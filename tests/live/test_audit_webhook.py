@@ -1,0 +1,77 @@
+"""Real API servers send their audit logs to poolbook, set up by the files in ops/audit."""
+
+import subprocess
+
+import pytest
+
+from live.fleet import Fleet, install_crd
+from live.kube import find_program, free_port
+from live.recorder import Recorder
+from support.poolbook import ROOT, environment, eventually
+
+FILES = ROOT / "ops/audit"
+EXAMPLE_URL = "https://poolbook.example.com/v1/hooks/kubernetes-audit"
+
+
+@pytest.fixture(scope="module")
+def audited(start_api_server, tmp_path_factory):
+    """A Recorder of a fleet whose two API servers both call its hook."""
+    folder, address = tmp_path_factory.mktemp("audit"), f"127.0.0.1:{free_port()}"
+    template = (FILES / "webhook.kubeconfig").read_text()
+    assert EXAMPLE_URL in template
+
+    def start(name, policy, suffix=""):
+        (folder / name).write_text(template.replace(EXAMPLE_URL, f"http://{address}/v1/hooks/kubernetes-audit{suffix}"))
+        flags = [f"--audit-policy-file={FILES / policy}", f"--audit-webhook-config-file={folder / name}"]
+        return start_api_server(name, [*flags, "--audit-webhook-batch-max-wait=100ms"])
+
+    management, workload = start("audited", "policy.yaml"), start("nodes", "workload-policy.yaml", "/audited/prod")
+    management.wait_ready()
+    for kind in ("Cluster", "MachinePool"):
+        install_crd(management, kind)
+    workload.wait_ready()
+    (folder / "kubeconfig").write_text(management.kubeconfig())
+    with Recorder(None, folder, "--kubeconfig", folder / "kubeconfig", listen=address) as recorder:
+        recorder.wait_covered("management")
+        recorder.fleet = Fleet(management, workload, "audited")
+        recorder.wait_covered("audited/prod")
+        yield recorder
+    management.stop()
+    workload.stop()
+
+
+def kubectl(server, *arguments):
+    (server.folder / "kubeconfig").write_text(server.kubeconfig())
+    command = [find_program("kubectl"), "--kubeconfig=kubeconfig", "--cache-dir=cache", "-n", "audited", *arguments]
+    subprocess.run(command, cwd=server.folder, env=environment(), check=True, timeout=120)
+
+
+def audited_actor(recorder, item_type, new=None):
+    def find():
+        items = recorder.items("/v1/pools/audited/workers/history")
+        actors = [item["actor"] for item in items if (item["type"], item.get("new")) == (item_type, new)]
+        return next((actor for actor in actors if actor["via"] == "audit"), None)
+
+    actor = eventually(find)
+    return actor["name"], actor["impersonated"]
+
+
+def test_the_user_of_kubectl_scale_and_of_kubectl_patch_is_named(audited):
+    management = audited.fleet.management
+    kubectl(management, "scale", "machinepool/workers", "--replicas=5")
+    assert audited_actor(audited, "ReplicasChanged", 5) == ("admin", None)
+    patch = ["patch", "machinepool/workers", "--type=merge", "-p", '{"spec": {"replicas": 6}}']
+    kubectl(management, *patch, "--dry-run=server")
+    kubectl(management, *patch, "--as=bob", "--as-group=system:masters")
+    assert audited_actor(audited, "ReplicasChanged", 6) == ("admin", "bob")
+    kept = audited.events(type="kubernetes.audit")
+    assert {event["data"]["objectRef"]["resource"] for event in kept} <= {"clusters", "machinepools", "nodes"}
+
+
+def test_who_cordoned_and_who_deleted_a_node_is_named(audited):
+    workload = audited.fleet.workload
+    kubectl(workload, "cordon", "a", "--as=carol", "--as-group=system:masters")
+    assert audited_actor(audited, "NodeCordoned") == ("admin", "carol")
+    kubectl(workload, "delete", "node", "a", "--dry-run=server", "--as=eve", "--as-group=system:masters")
+    kubectl(workload, "delete", "node", "a", "--as=dave", "--as-group=system:masters")
+    assert audited_actor(audited, "NodeDeleted") == ("admin", "dave")

@@ -158,6 +158,29 @@ def test_a_deletion_is_credited_to_who_asked_for_it(story):
     assert story.names("PoolDeleting") == story.names("PoolDeleted") == ["alice"]
 
 
+def test_a_collections_deletion_is_credited_if_it_took_the_pool(story):
+    pool = story.write(50, replicas=4)
+    story.delete(100)
+    story.tell(
+        entry(99.8, "eve", "deletecollection", "machinepools", responseObject={"items": []}),
+        entry(99.9, "alice", "deletecollection", "machinepools", responseObject={"items": [pool]}),
+    )
+    assert story.names("PoolDeleted") == ["alice"]
+
+
+def test_a_pool_made_again_unseen_has_its_own_deleter_and_maker(story):
+    story.fleet.delete("pool", "workers")
+    story.fleet.seconds = 200
+    story.fleet.write("pool", "workers")
+    story.write(1000, ids="a")
+    story.tell(entry(100, "alice", "delete"), entry(200.5, "bob", "create", code=201))
+    assert [story.names(step) for step in ("PoolDeleted", "PoolCreated", "InstanceAdded")] == [
+        ["alice"],
+        [None, "bob"],
+        [None],
+    ]
+
+
 def test_a_workload_clusters_log_names_who_cordoned_and_who_closed_an_action(story):
     story.write(1, "cluster", "prod")
     story.write(2, "node", "a")

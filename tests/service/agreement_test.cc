@@ -98,8 +98,9 @@ void check_replays(const StoreReading& reading, const std::vector<TimedLine>& hi
   const Replay part = replay(reading, {.window = window});
   RC_ASSERT(part.identical());
   Observed replayed;
-  std::ranges::copy_if(part.timeline, std::back_inserter(replayed.history),
-                       [](const HistoryItem& item) { return item.pool == "team/east-web"; });
+  for (const auto& [item, actor] : part.timeline) {
+    if (item.pool == "team/east-web") replayed.history.push_back(item);
+  }
   RC_ASSERT(replayed == Observed{.history = observe_past(reading, window).history});
 }
 

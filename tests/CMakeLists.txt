@@ -12,6 +12,7 @@ function(poolbook_tests folder)
 endfunction()
 
 poolbook_tests(model model)
+poolbook_tests(cloud ingest)
 poolbook_tests(files ingest codec ZLIB::ZLIB zstd::zstd)
 poolbook_tests(service service rapidcheck spdlog::spdlog)
 poolbook_tests(watcher ingest net)

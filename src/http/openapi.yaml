@@ -180,6 +180,52 @@ paths:
         "200": {description: The result, content: {application/json: {schema: {$ref: "#/components/schemas/Replay"}}}}
         default: *problem
 
+  /v1/hooks/aws:
+    post:
+      <<: &cloudHook
+        parameters: [{name: cluster, in: query, description: "`namespace/name`, for a workload cluster's audit entries.", schema: {type: string}}]
+        requestBody: {required: true, content: {"*/*": {}}}
+        responses:
+          "200": {description: "It is durable, even if it cannot be read", content: {application/json: {schema: {$ref: "#/components/schemas/CloudReceipt"}}}}
+          default: *problem
+      operationId: postAws
+      summary: Take what SNS or an EventBridge API destination delivers
+  /v1/hooks/gcp:
+    post:
+      <<: *cloudHook
+      operationId: postGcp
+      summary: Take what a Pub/Sub push subscription or Eventarc delivers
+  /v1/hooks/azure:
+    post:
+      <<: *cloudHook
+      operationId: postAzure
+      summary: Take what Event Grid delivers, in either schema, and answer its validation event
+      responses:
+        "200":
+          description: It is durable, or it was the validation event
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - {$ref: "#/components/schemas/CloudReceipt"}
+                  - {type: object, required: [validationResponse], properties: {validationResponse: {type: string}}}
+        default: *problem
+    options: &webhookHandshake
+      operationId: allowAzure
+      summary: The handshake of a sender of CloudEvents
+      parameters: [{name: WebHook-Request-Origin, in: header, schema: {type: string}}]
+      responses:
+        "200": {description: "`WebHook-Allowed-Origin` and `WebHook-Allowed-Rate` allow it"}
+        default: *problem
+  /v1/hooks/cloudevents:
+    post:
+      <<: *cloudHook
+      operationId: postCloudEvents
+      summary: Take CloudEvents 1.0 in structured, binary or batch mode
+    options:
+      <<: *webhookHandshake
+      operationId: allowCloudEvents
+
   /healthz:
     get:
       operationId: healthz
@@ -430,7 +476,13 @@ components:
     Receipt:
       type: object
       required: [accepted, duplicates, ignored, late, lastSeq]
-      properties: {accepted: *count, duplicates: *count, ignored: *count, late: *count, lastSeq: *count}
+      properties: &receipt {accepted: *count, duplicates: *count, ignored: *count, late: *count, lastSeq: *count}
+    CloudReceipt:
+      type: object
+      required: [accepted, duplicates, ignored, late, lastSeq]
+      properties:
+        <<: *receipt
+        unreadable: {type: array, items: *text, description: Why each message that cannot be read was kept as it came.}
 
     Replay:
       type: object

@@ -17,6 +17,7 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers event_routes();
 [[nodiscard]] Handlers ingest_routes();
 [[nodiscard]] Handlers audit_routes();
+[[nodiscard]] Handlers cloud_routes();
 [[nodiscard]] Handlers replay_routes();
 [[nodiscard]] Handlers service_routes();
 

@@ -1,6 +1,7 @@
 #include "net/fetch.h"
 
 #include <curl/curl.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <exception>
@@ -29,6 +30,8 @@ std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t size, void* co
   try {
     if (transfer.request.on_body && status_of(transfer.handle) / 100 == 2) {
       transfer.request.on_body({bytes, size});
+    } else if (size > transfer.request.max_reply_bytes - transfer.reply.body.size()) {
+      throw NetworkError(fmt::format("the reply is over the limit of {} bytes", transfer.request.max_reply_bytes));
     } else {
       transfer.reply.body.append(bytes, size);
     }
@@ -37,6 +40,19 @@ std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t size, void* co
     transfer.failure = std::current_exception();
     return CURL_WRITEFUNC_ERROR;
   }
+}
+
+// libcurl calls this at least once a second.
+int check_stop(void* context, curl_off_t /*to_receive*/, curl_off_t /*received*/, curl_off_t /*to_send*/,
+               curl_off_t /*sent*/) {
+  return static_cast<Transfer*>(context)->request.stop.stop_requested() ? 1 : 0;
+}
+
+void sign(CURL* handle, const SigV4& signature) {
+  const std::string scope = fmt::format("aws:amz:{}:{}", signature.region, signature.service);
+  curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, scope.c_str());
+  curl_easy_setopt(handle, CURLOPT_USERNAME, signature.access_key_id.c_str());
+  curl_easy_setopt(handle, CURLOPT_PASSWORD, signature.secret_access_key.c_str());
 }
 
 // One for each thread, so that its connections are used again.
@@ -66,6 +82,12 @@ FetchReply fetch(const FetchRequest& request) {
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, detail.data());
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &transfer);
+  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout.count()));
+  curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_stop);
+  curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &transfer);
+  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+  if (request.bypass_proxy) curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
+  if (request.signature) sign(handle, *request.signature);
   if (!request.ca_file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, request.ca_file.c_str());
   if (request.method == "POST" || request.method == "PUT") {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
@@ -85,6 +107,14 @@ std::string url_encoded(std::string_view text) {
   const std::unique_ptr<char, decltype(&curl_free)> encoded{
       curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free};
   return encoded.get();
+}
+
+std::string url_decoded(std::string_view text) {
+  if (text.empty()) return "";
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> decoded{
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size), curl_free};
+  return {decoded.get(), static_cast<std::size_t>(size)};
 }
 
 }  // namespace poolbook

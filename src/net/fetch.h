@@ -2,8 +2,12 @@
 
 // Blocking HTTP requests through libcurl, for all that is not a Kubernetes API server.
 
+#include <chrono>
 #include <functional>
+#include <limits>
+#include <optional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +19,14 @@ struct NetworkError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// What AWS's Signature Version 4 needs. A session token is a header like any other.
+struct SigV4 {
+  std::string region;
+  std::string service;
+  std::string access_key_id;
+  std::string secret_access_key;
+};
+
 struct FetchRequest {
   std::string method = "GET";
   std::string url;
@@ -23,6 +35,11 @@ struct FetchRequest {
   std::string ca_file;  // Empty for the system's authorities.
   // If set, takes the body of a 2xx reply as it comes. What it throws ends the request and is thrown on.
   std::function<void(std::string_view)> on_body;
+  std::optional<SigV4> signature;
+  std::chrono::milliseconds timeout{0};  // For all of it. Zero for none.
+  std::size_t max_reply_bytes = std::numeric_limits<std::size_t>::max();
+  bool bypass_proxy = false;
+  std::stop_token stop;  // Ends the request within a second, with a NetworkError.
 };
 
 struct FetchReply {
@@ -35,5 +52,7 @@ struct FetchReply {
 
 // For one segment of a path or one value of a query.
 [[nodiscard]] std::string url_encoded(std::string_view text);
+// Leaves a percent sign that starts no escape as it is.
+[[nodiscard]] std::string url_decoded(std::string_view text);
 
 }  // namespace poolbook

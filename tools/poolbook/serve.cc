@@ -8,6 +8,7 @@
 #include "commands.h"
 #include "http/api.h"
 #include "http/server.h"
+#include "ingest/aws/sources.h"
 #include "service/writer.h"
 #include "watch_flags.h"
 
@@ -19,6 +20,7 @@ struct ServeFlags {
   ServerOptions server;
   std::vector<std::string> settings;
   WatchFlags watch;
+  aws::SourceFlags aws;
 };
 
 // Made before any thread, so that they all inherit the mask and only `wait` sees the signals.
@@ -48,18 +50,29 @@ void allow_all_open_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+void add_aws_flags(Command& command, aws::SourceFlags& flags) {
+  command.flag("--aws-sqs-queue", "URL", flags.queues, "Record the events in this queue, and delete them once stored");
+  command.flag("--aws-poll", "DURATION", flags.poll_every, "Describe the Auto Scaling groups this often, such as 60s");
+  command.flag("--aws-region", "NAME", flags.regions, "A region to poll; by default AWS_REGION");
+  command.toggle("--aws-instance-metadata", flags.use_instance_metadata,
+                 "Take the EC2 instance's role if there are no other credentials");
+}
+
 // The whole service. Its parts stop in the reverse of this order.
 int serve(const ServeFlags& flags) {
   WriterOptions writing{.refuse_future = true};
   check_flags([&] { writing.settings = parse_settings(flags.settings, SettingsUse::recording); });
   WatchOptions watching;
   check_flags([&] { watching = flags.watch.options(); });
+  aws::SourceOptions polling;
+  check_flags([&] { polling = aws::SourceOptions::from(flags.aws); });
   allow_all_open_files();
   const StopSignals stop;
 
   Store store{flags.data, Store::Mode::create_or_write};
   Writer writer{store, writing};
   const Watcher watcher{watching, writer};
+  const aws::Sources aws_sources{polling, writer};
   const Api api{{store, &writer}};
   const HttpServer server{flags.server, [&](const Request& request) { return api.answer(request); }};
 
@@ -79,6 +92,7 @@ void add_serve(Command program) {
   command.flag("--listen", "HOST:PORT", flags->server.listen, "Where to answer; port 0 takes a free one");
   command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting; an empty value restores its default");
   flags->watch.add_to(command);
+  add_aws_flags(command, flags->aws);
   command.read_environment();
   command.on_run([flags] { return serve(*flags); });
 }

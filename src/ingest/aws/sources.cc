@@ -1,0 +1,110 @@
+#include "ingest/aws/sources.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+
+#include "ingest/aws/group_poll.h"
+#include "ingest/cloud/delivery.h"
+#include "net/aws/sqs.h"
+
+namespace poolbook::aws {
+namespace {
+
+constexpr std::chrono::seconds shortest_poll{1};
+constexpr std::chrono::seconds first_retry{1};
+constexpr std::chrono::seconds longest_retry{60};
+
+std::string checked_region(std::string region, std::string_view needed_by) {
+  if (region.empty())
+    throw InputError(fmt::format("{} needs a region: give --aws-region or set AWS_REGION", needed_by));
+  if (region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    throw InputError(fmt::format("'{}' is not the name of an AWS region, as eu-west-1 is", printable(region)));
+  }
+  return region;
+}
+
+void pause(Duration duration, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock{mutex};
+  std::condition_variable_any{}.wait_for(lock, stop, duration, [] { return false; });
+}
+
+// Does `step` until told to stop, with `between` after each success and a growing pause after each failure.
+void repeat(const std::string& what, Duration between, const std::stop_token& stop, const std::function<void()>& step) {
+  Duration retry{};
+  while (!stop.stop_requested()) {
+    try {
+      step();
+      if (std::exchange(retry, {}) != Duration{}) spdlog::info("{} is read again", what);
+      pause(between, stop);
+    } catch (const std::exception& fault) {
+      if (stop.stop_requested()) return;
+      retry = std::clamp<Duration>(2 * retry, first_retry, longest_retry);
+      spdlog::warn("{}: {}; trying again in {}", what, printable(fault.what()), format_duration(retry));
+      pause(retry, stop);
+    }
+  }
+}
+
+// A message that is stored but not deleted comes again, and is then a duplicate.
+void drain_once(Client& client, const std::string& queue_url, Sink& sink) {
+  client.refresh_credentials();
+  const std::vector<QueueMessage> messages = receive_messages(client, queue_url);
+  if (messages.empty()) return;
+  Submission submission;
+  for (const QueueMessage& message : messages) {
+    read_delivery({.provider = "aws", .id = message.id, .body = message.body}, {}, submission);
+  }
+  sink.store(std::move(submission));
+  delete_messages(client, queue_url, messages);
+}
+
+}  // namespace
+
+SourceOptions SourceOptions::from(const SourceFlags& flags) try {
+  SourceOptions options{.use_instance_metadata = flags.use_instance_metadata};
+  const auto usual_region = [&] { return flags.regions.empty() ? default_region() : flags.regions.front(); };
+  for (const std::string& url : flags.queues) {
+    if (!url.starts_with("https://") && !url.starts_with("http://")) {
+      throw InputError(fmt::format("--aws-sqs-queue takes the queue's URL, not '{}'", printable(url)));
+    }
+    const std::string region = region_of_queue(url);
+    options.queues.push_back({url, checked_region(region.empty() ? usual_region() : region, "--aws-sqs-queue")});
+  }
+  if (!flags.poll_every) return options;
+  options.poll_every = parse_duration(*flags.poll_every).value_or(Duration{});
+  if (options.poll_every < shortest_poll) {
+    throw InputError(fmt::format("--aws-poll takes a duration of at least 1s, not '{}'", printable(*flags.poll_every)));
+  }
+  std::set<std::string> regions{flags.regions.begin(), flags.regions.end()};
+  regions.insert(usual_region());
+  for (const std::string& region : regions) options.polled_regions.push_back(checked_region(region, "--aws-poll"));
+  return options;
+} catch (const Error& fault) {
+  throw InputError(fault.what());
+}
+
+Sources::Sources(const SourceOptions& options, Sink& sink) {
+  const std::stop_token stop = stop_.get_token();
+  const auto client_for = [&](const std::string& region) {
+    return Client{{.region = region, .use_instance_metadata = options.use_instance_metadata, .stop = stop}};
+  };
+  for (const SourceOptions::Queue& queue : options.queues) {
+    threads_.emplace_back([&sink, stop, url = queue.url, client = client_for(queue.region)]() mutable {
+      repeat("the queue " + url, {}, stop, [&] { drain_once(client, url, sink); });
+    });
+  }
+  for (const std::string& region : options.polled_regions) {
+    threads_.emplace_back([&sink, stop, region, every = options.poll_every, client = client_for(region)]() mutable {
+      GroupPoll poll{client, sink, stop};
+      repeat("Auto Scaling in " + region, every, stop, [&] { poll.run(); });
+    });
+  }
+}
+
+}  // namespace poolbook::aws

@@ -1,0 +1,33 @@
+#pragma once
+
+// What a webhook or a queue delivers. Unlike a user's file, nobody will mend it and send it again.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ingest/files/import.h"
+
+namespace poolbook {
+
+struct Delivery {
+  std::string_view provider;
+  std::string id;  // The carrier's, if it gives one.
+  std::string_view body;
+};
+
+// Adds the evidence in a delivery to `submission`, and counts all else as ignored: no sender moves the log's clock
+// this way. What can never be read is added as evidence too; the reasons are logged and returned.
+std::vector<std::string> read_delivery(const Delivery& delivery, const ReadOptions& options, Submission& submission);
+
+// A request's body, decompressed, and as a structured CloudEvent if it is one in binary mode. Header names are in
+// lower case. Throws LimitError.
+[[nodiscard]] std::string webhook_message(const std::map<std::string, std::string, std::less<>>& headers,
+                                          std::string body);
+
+// The code to answer with, if `message` is Event Grid's handshake.
+[[nodiscard]] std::optional<std::string> event_grid_validation_code(std::string_view message);
+
+}  // namespace poolbook

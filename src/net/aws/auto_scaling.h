@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "net/aws/client.h"
+
+namespace poolbook::aws {
+
+// Every group of the client's account and region, each as the AWS CLI prints it. Throws Error unless every page came.
+[[nodiscard]] std::vector<std::string> describe_groups(Client& client);
+
+// An element of the Auto Scaling API's XML, as the AWS CLI prints it.
+[[nodiscard]] std::string as_cli_json(const Xml& element);
+
+}  // namespace poolbook::aws

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "net/aws/credentials.h"
+#include "net/aws/environment.h"
+#include "net/aws/exchange.h"
+#include "net/aws/xml.h"
+
+namespace poolbook::aws {
+
+// Signed calls to one region. Every call blocks, is tried once, and throws Error. For one thread at a time.
+class Client {
+ public:
+  explicit Client(ClientOptions options) : options_(std::move(options)) {}
+
+  [[nodiscard]] const std::string& region() const { return options_.region; }
+
+  // Finds credentials anew, unless those held are temporary and have a while to run. Calls go on with the ones held
+  // until this is called again, so that a series of them is made as one identity.
+  void refresh_credentials();
+
+  // The account of the credentials. Asks STS once for each key; that needs no permission.
+  [[nodiscard]] std::string account();
+
+  // A call of the Query protocol. Returns the `<action>Result` element.
+  [[nodiscard]] Xml query(Service service, std::string_view version, std::string_view action,
+                          Parameters parameters = {});
+
+  // Signs and sends any request. Returns the reply's body.
+  [[nodiscard]] std::string send(Service service, std::string_view action, FetchRequest request);
+
+ private:
+  ClientOptions options_;
+  std::optional<Credentials> credentials_;
+  std::string account_;
+  std::string key_of_account_;
+};
+
+}  // namespace poolbook::aws

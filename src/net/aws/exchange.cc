@@ -1,0 +1,66 @@
+#include "net/aws/exchange.h"
+
+#include <fmt/core.h>
+
+#include "codec/json.h"
+#include "model/errors.h"
+#include "model/limits.h"
+#include "model/names.h"
+#include "net/aws/environment.h"
+#include "net/aws/xml.h"
+
+namespace poolbook::aws {
+namespace {
+
+constexpr std::chrono::seconds usual_timeout{40};  // Longer than SQS's longest wait.
+
+// After its first line, the message of a refused signature quotes the request, session token and all.
+std::string refusal_of(std::string_view code, std::string_view message) {
+  if (code.empty()) return {};
+  const bool quotes_request = code.find("Signature") != std::string_view::npos;
+  return fmt::format(": {}: {}", code, message.substr(0, quotes_request ? message.find('\n') : message.size()));
+}
+
+std::string refusal_in(const std::string& body) {
+  if (const Xml xml = parse_xml(body)) {
+    const Xml& error = xml["Errors"] ? xml["Errors"]["Error"] : xml["Error"];
+    return refusal_of(error["Code"].text, error["Message"].text);
+  }
+  try {
+    const JsonDocument json{body};
+    const std::string_view type = json.root()["__type"].text();
+    return refusal_of(type.substr(type.find('#') + 1), json.root()["message"].or_else(json.root()["Message"]).text());
+  } catch (const InputError&) {
+    return {};  // Not AWS's, but perhaps a proxy's.
+  }
+}
+
+}  // namespace
+
+FetchRequest form_request(std::string url, const Parameters& parameters) {
+  FetchRequest request{.method = "POST",
+                       .url = std::move(url),
+                       .headers = {"Content-Type: application/x-www-form-urlencoded; charset=utf-8"}};
+  for (const auto& [name, value] : parameters) {
+    request.body += fmt::format("{}{}={}", request.body.empty() ? "" : "&", name, url_encoded(value));
+  }
+  return request;
+}
+
+std::string exchange(std::string_view action, FetchRequest request) try {
+  for (const std::string& header : request.headers) {
+    if (printable(header) != header) throw Error(fmt::format("{}: a token holds a control character", action));
+  }
+  if (request.timeout.count() == 0) request.timeout = usual_timeout;
+  request.max_reply_bytes = max_request_bytes;
+  request.ca_file = variable("AWS_CA_BUNDLE");
+  FetchReply reply = fetch(request);
+  if (reply.status / 100 != 2) {
+    throw Error(fmt::format("{}: status {}{}", action, reply.status, printable(refusal_in(reply.body))));
+  }
+  return std::move(reply.body);
+} catch (const NetworkError& fault) {
+  throw Error(fmt::format("{}: {}", action, fault.what()));
+}
+
+}  // namespace poolbook::aws

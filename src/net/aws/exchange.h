@@ -1,0 +1,22 @@
+#pragma once
+
+// One request to AWS and its answer, signed or not.
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "net/fetch.h"
+
+namespace poolbook::aws {
+
+using Parameters = std::vector<std::pair<std::string_view, std::string>>;
+
+// A request of the Query protocol. libcurl signs these correctly only as a POST.
+[[nodiscard]] FetchRequest form_request(std::string url, const Parameters& parameters);
+
+// The body of a 2xx reply. Throws Error, starting with `action` and giving AWS's own code and message.
+[[nodiscard]] std::string exchange(std::string_view action, FetchRequest request);
+
+}  // namespace poolbook::aws

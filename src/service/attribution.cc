@@ -48,7 +48,8 @@ std::optional<Actor> Attribution::closer_of(const Action& action) {
   const std::optional<Shown> shown = object_version(action.closing_cause);
   if (!shown || shown->event.envelope.time != *action.closed_at) return Actor{};
   const bool is_done = action.state == Action::State::done;
-  const bool is_of_target = shown->version.id.kind == action.target.kind && shown->version.id.name == action.target.name;
+  const bool is_of_target =
+      shown->version.id.kind == action.target.kind && shown->version.id.name == action.target.name;
   if (is_done && is_of_target && !is_same_life(shown->version.uid, action.target.uid)) {
     return writer_behind({.type = "Deleted", .subject = action.target}, *shown);
   }
@@ -60,7 +61,8 @@ Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
   const ObjectId& id = shown.version.id;
   if (subject.kind == "Node" && (id.kind != "Node" || id.name != subject.name)) {
     // The pool has listed the instance of a Node that was already there.
-    const ObjectId node{.source = QualifiedName{subject.ns, subject.cluster}.text(), .kind = "Node", .name = subject.name};
+    const ObjectId node{
+        .source = QualifiedName{subject.ns, subject.cluster}.text(), .kind = "Node", .name = subject.name};
     const std::optional<VersionEntry> known = version_until(reading_, node, item.seq);
     return known && item.type == "NodeJoined" ? writer(node, read_creation(log_.event(known->seq))) : Actor{};
   }
@@ -145,6 +147,7 @@ std::vector<Write> Attribution::writes_near(const ObjectId& id, const Edit& edit
   };
   const auto read_found = [&] {
     std::vector<Write> writes;
+    writes.reserve(found.size());
     for (const Sequence seq : found) writes.push_back(read_write(log_.event(seq)));
     // Not by seq, which depends on how the entries came.
     std::ranges::sort(writes, {}, [](const Write& write) {

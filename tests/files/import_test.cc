@@ -21,8 +21,10 @@ std::string large_lines(int from, int to) {
 }
 
 std::string evidence_line(int second) {
+  const std::string entry =
+      R"({"verb":"patch","objectRef":{"apiGroup":"cluster.x-k8s.io"},"padding":")" + std::string(mebibyte, 'x') + "\"}";
   return line_of({.envelope = {.time = moment(second), .type = EventType::kubernetes_audit, .source = "management"},
-                  .data = std::make_shared<const std::string>(R"({"a":")" + std::string(mebibyte, 'x') + "\"}")}) +
+                  .data = std::make_shared<const std::string>(entry)}) +
          '\n';
 }
 

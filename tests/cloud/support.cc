@@ -6,6 +6,7 @@ namespace poolbook {
 
 std::vector<CloudEvent> events_of(const Submission& submission) {
   std::vector<CloudEvent> events;
+  events.reserve(submission.items.size());
   for (const Item& item : submission.items) events.push_back(*std::get<CloudEvidence>(std::get<Input>(item).change));
   return events;
 }

@@ -91,6 +91,7 @@ def test_a_sender_of_cloudevents_is_allowed(server, hook):
     "content_type, body, data",
     [
         ("application/json", b'{"n": 1}', {"data": {"n": 1}}),
+        ("application/json", b'{"items": []}', {"data": {"items": []}}),
         ("text/plain", b"drained", {"data": "drained"}),
         ("application/octet-stream", b"\xff\x00", {"data_base64": "/wA="}),
     ],

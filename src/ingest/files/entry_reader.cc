@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "codec/json_writer.h"
-#include "ingest/cloud/evidence.h"
 #include "ingest/audit/formats.h"
+#include "ingest/cloud/evidence.h"
 #include "ingest/files/faults.h"
 #include "ingest/files/snapshot.h"
 #include "ingest/files/state_formats.h"
@@ -104,7 +104,10 @@ void EntryReader::read_list(const Document& list, std::size_t depth) {
 
 void EntryReader::read_parcel(const Parcel& parcel, std::size_t depth) {
   try {
+    const std::size_t before = ready_.size() + snapshot_.size();
     recognise(Document{parcel.content}, depth + 1);
+    // A sender's own data can look like an empty list of ours.
+    if (!parcel.cloudevent.empty() && ready_.size() + snapshot_.size() == before) throw UnknownFormatError("no entry");
   } catch (const InputError&) {
     ready_.push_back(salvage(parcel, reading_));
   }

@@ -37,6 +37,7 @@ struct Coverage {
   reason @3 :Text;
   since @4 :Int64;
   everCovered @5 :Bool;
+  changedBy @6 :UInt64;
 }
 
 struct SettingsRecord {
@@ -51,7 +52,8 @@ struct Meta {
   createdAt @3 :Int64;
   deletingSince @4 :Number;
   paused @5 :Bool;
-  changedBy @6 :UInt64;
+  finalizers @6 :List(Text);
+  changedBy @7 :UInt64;
 }
 
 struct Condition {
@@ -63,6 +65,7 @@ struct Condition {
 struct Cluster {
   meta @0 :Meta;
   conditions @1 :List(Condition);
+  infrastructureReady @2 :Bool;
 }
 
 struct NodeRef {
@@ -86,6 +89,9 @@ struct Pool {
   infrastructureKind @6 :Text;
   infrastructureName @7 :Text;
   reported @8 :Reported;
+  replicasManagedExternally @9 :Bool;
+  hasBootstrapData @10 :Bool;
+  bootstrapConfig @11 :Text;
 }
 
 struct Machine {
@@ -99,7 +105,8 @@ struct Machine {
   failureMessage @7 :Text;
   remediationRequested @8 :Bool;
   skipsRemediation @9 :Bool;
-  conditions @10 :List(Condition);
+  markedForDeletion @10 :Bool;
+  conditions @11 :List(Condition);
 }
 
 struct Requirement {
@@ -153,11 +160,14 @@ struct Node {
   providerId @1 :Text;
   version @2 :Text;
   zone @3 :Text;
-  ready @4 :Bool;
-  cordoned @5 :Bool;
-  owner @6 :NodeOwner;
-  taints @7 :List(Taint);
-  conditions @8 :List(Condition);
+  region @4 :Text;
+  instanceType @5 :Text;
+  controlPlaneRole @6 :Bool;
+  ready @7 :Bool;
+  cordoned @8 :Bool;
+  owner @9 :NodeOwner;
+  taints @10 :List(Taint);
+  conditions @11 :List(Condition);
 }
 
 struct Subject {
@@ -177,6 +187,8 @@ struct Remedy {
   nodePatch @0 :NodePatch;
   nodeRefs @1 :List(NodeRef);
   falseCondition @2 :Text;
+  fields @3 :List(Text);
+  finalizer @4 :Text;
 }
 
 struct Action {
@@ -203,9 +215,20 @@ struct Member {
   listedAt @2 :Int64;
   retiredAt @3 :Number;
   node @4 :NodeRef;
-  version @5 :Text;
-  ready @6 :Bool;
-  cordoned @7 :Bool;
+  changedBy @5 :UInt64;
+  lastNode @6 :NodeRef;
+  version @7 :Text;
+  ready @8 :Bool;
+  cordoned @9 :Bool;
+  markedSince @10 :Number;
+  joinedAt @11 :Number;
+  unreadySince @12 :Number;
+  drainedSince @13 :Number;
+  deletedAt @14 :Number;
+  deletedWhileRetired @15 :Bool;
+  endedAt @16 :Number;
+  reclaimed @17 :Bool;
+  endedBy @18 :UInt64;
 }
 
 struct PoolMemory {
@@ -236,6 +259,84 @@ struct Unit {
 struct Deadline {
   at @0 :Int64;
   unit @1 :Unit;
+}
+
+struct Distribution {
+  onDemandStrategy @0 :Text;
+  spotStrategy @1 :Text;
+  onDemandBase @2 :Number;
+  onDemandPercentage @3 :Number;
+}
+
+struct InstanceMix {
+  instanceTypes @0 :List(Text);
+  distribution @1 :Distribution;
+}
+
+struct GroupShape {
+  minSize @0 :Number;
+  maxSize @1 :Number;
+  capacityRebalance @2 :Bool;
+  mix @3 :InstanceMix;
+  subnets @4 :List(Text);
+}
+
+struct InfraPool {
+  meta @0 :Meta;
+  kind @1 :Text;
+  hasOwner @2 :Bool;
+  ready @3 :Bool;
+  failure @4 :Text;
+  providerIds @5 :List(Text);
+  specDigest @6 :Text;
+  instanceType @7 :Text;
+  refreshDisabled @8 :Bool;
+  maxUnavailable @9 :UnhealthyLimit;
+  groupSource @10 :Text;
+  launchTemplateId @11 :Text;
+  shape @12 :GroupShape;
+}
+
+struct CloudGroup {
+  meta @0 :Meta;
+  source @1 :Text;
+  desiredSize @2 :Number;
+  beingDeleted @3 :Bool;
+  shape @4 :GroupShape;
+  instances @5 :List(Text);
+  inService @6 :List(Text);
+}
+
+struct Finding {
+  id @0 :Text;
+  type @1 :Text;
+  severity @2 :UInt8;
+  subject @3 :Subject;
+  pool @4 :Text;
+  owner @5 :Subject;
+  occasion @6 :Text;
+  summary @7 :Text;
+  evidence @8 :List(UInt64);
+  openedAt @9 :Int64;
+  closedAt @10 :Number;
+  openedBy @11 :UInt64;
+}
+
+struct Suspicion {
+  since @0 :Int64;
+  fingerprint @1 :Text;
+}
+
+struct Mark {
+  time @0 :Int64;
+  seq @1 :UInt64;
+  value @2 :Int64;
+  text @3 :Text;
+  about @4 :Text;
+}
+
+struct Tally {
+  marks @0 :List(Mark);
 }
 
 struct FieldValue {
@@ -276,6 +377,11 @@ struct Entry {
     checkMemory @12 :CheckMemory;
     clusterMemory @13 :ClusterMemory;
     deadline @14 :Deadline;
+    infraPool @15 :InfraPool;
+    cloudGroup @16 :CloudGroup;
+    finding @17 :Finding;
+    suspicion @18 :Suspicion;
+    tally @19 :Tally;
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "codec/fields.h"
+#include "codec/infrastructure.h"
 #include "codec/json_writer.h"
 #include "model/errors.h"
 
@@ -10,11 +12,17 @@ namespace poolbook {
 Version decode_cloud_group(Json group, std::string_view source) {
   const std::string name = group["AutoScalingGroupName"].string();
   if (name.empty() || name.find('\0') != std::string::npos) throw InputError("a group has no AutoScalingGroupName");
-  return {.id = {.source = std::string{source},
+  Version version{.id = {.source = std::string{source},
                  .group = std::string{auto_scaling_api_group},
                  .kind = std::string{auto_scaling_group_kind},
                  .name = name},
           .deleted = group["gone"].is_true()};
+  try {
+    if (!version.deleted) version.facts = read_cloud_group(group, version.id);
+  } catch (const Flaw& flaw) {
+    version.flaw = flaw.what();
+  }
+  return version;
 }
 
 std::string gone_group_json(std::string_view name) {

@@ -3,43 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
+#include "codec/fields.h"
+#include "codec/infrastructure.h"
 #include "model/errors.h"
 
 namespace poolbook {
 namespace {
 
 constexpr std::chrono::minutes default_startup_timeout{10};
-
-// A field that a rule depends on has the wrong form. Guessing at it would give confident wrong answers.
-struct Flaw : std::runtime_error {
-  Flaw(std::string_view field, std::string_view expected)
-      : runtime_error(fmt::format("{} is not {}", field, expected)) {}
-};
-
-std::optional<Count> count_of(Json parent, std::string_view field) {
-  const Json value = parent[field];
-  if (!value) return std::nullopt;
-  const std::optional<Count> count = value.integer();
-  if (!count || *count < 0 || *count > std::numeric_limits<std::int32_t>::max()) throw Flaw(field, "a count");
-  return count;
-}
-
-std::vector<Json> list_of(Json parent, std::string_view field) {
-  const Json value = parent[field];
-  if (value && !value.is_array()) throw Flaw(field, "a list");
-  return value.items();
-}
-
-std::vector<std::string> strings_of(Json parent, std::string_view field) {
-  std::vector<std::string> strings;
-  for (const Json item : list_of(parent, field)) {
-    if (!item.is_string()) throw Flaw(field, "a list of strings");
-    strings.push_back(item.string());
-  }
-  return strings;
-}
 
 // v1beta1 writes a Go duration, and v1beta2 a number in a field whose name ends in Seconds.
 std::optional<Duration> timeout_of(Json parent, const std::string& field) {
@@ -67,11 +39,17 @@ std::string cluster_of(Json object) {
 
 std::vector<Condition> conditions_of(Json object) {
   std::vector<Condition> conditions;
-  for (const Json each : list_of(object["status"], "conditions")) {
+  for (const Json each : object["status"]["conditions"].items()) {
     conditions.push_back(
         {.type = each["type"].string(), .status = each["status"].string(), .since = each["lastTransitionTime"].time()});
   }
   return conditions;
+}
+
+std::vector<std::string> finalizers_of(Json object) {
+  std::vector<std::string> finalizers;
+  for (const Json finalizer : object["metadata"]["finalizers"].items()) finalizers.push_back(finalizer.string());
+  return finalizers;
 }
 
 Meta meta_of(Json object, const Version& version) {
@@ -80,7 +58,8 @@ Meta meta_of(Json object, const Version& version) {
           .uid = version.uid,
           .created_at = object["metadata"]["creationTimestamp"].time().value_or(Timestamp{}),
           .deleting_since = object["metadata"]["deletionTimestamp"].time(),
-          .paused = annotation(object, "cluster.x-k8s.io/paused") || object["spec"]["paused"].is_true()};
+          .paused = annotation(object, "cluster.x-k8s.io/paused") || object["spec"]["paused"].is_true(),
+          .finalizers = finalizers_of(object)};
 }
 
 Cluster read_cluster(Json object, Meta meta) {
@@ -88,6 +67,11 @@ Cluster read_cluster(Json object, Meta meta) {
   std::erase_if(cluster.conditions, [](const Condition& condition) {
     return condition.type != "InfrastructureReady" && condition.type != "ControlPlaneInitialized";
   });
+  const Json status = object["status"];
+  const Condition* ready = find_condition(cluster.conditions, "InfrastructureReady");
+  cluster.infrastructure_ready =
+      status["infrastructureReady"].or_else(status["initialization"]["infrastructureProvisioned"]).is_true() ||
+      (ready != nullptr && ready->status == "True");
   return cluster;
 }
 
@@ -100,6 +84,8 @@ Reported read_reported(Json status) {
 Pool read_pool(Json object, Meta meta) {
   const Json spec = object["spec"];
   const Json machine = spec["template"]["spec"];
+  const Json manager = annotation(object, "cluster.x-k8s.io/replicas-managed-by");
+  const Json config = machine["bootstrap"]["configRef"];
   return {.meta = std::move(meta),
           .cluster = cluster_of(object),
           .labels = labels_of(object["metadata"]["labels"]),
@@ -108,7 +94,10 @@ Pool read_pool(Json object, Meta meta) {
           .provider_ids = strings_of(spec, "providerIDList"),
           .infrastructure_kind = machine["infrastructureRef"]["kind"].string(),
           .infrastructure_name = machine["infrastructureRef"]["name"].string(),
-          .reported = read_reported(object["status"])};
+          .reported = read_reported(object["status"]),
+          .replicas_managed_externally = manager && manager.text() != "false",
+          .has_bootstrap_data = !machine["bootstrap"]["dataSecretName"].text().empty(),
+          .bootstrap_config = config ? fmt::format("{}/{}", config["kind"].text(), config["name"].text()) : ""};
 }
 
 // The owner reference comes first: the label holds a hash when the pool's name is too long for one.
@@ -132,6 +121,7 @@ Machine read_machine(Json object, Meta meta) {
           .failure_message = old_status["failureMessage"].string(),
           .remediation_requested = bool{annotation(object, "cluster.x-k8s.io/remediate-machine")},
           .skips_remediation = bool{annotation(object, "cluster.x-k8s.io/skip-remediation")},
+          .marked_for_deletion = bool{annotation(object, "cluster.x-k8s.io/delete-machine")},
           .conditions = conditions_of(object)};
 }
 
@@ -201,14 +191,22 @@ HealthCheck read_health_check(Json object, Meta meta) {
   return check;
 }
 
+std::string topology_label(Json node, const std::string& name) {
+  return label(node, "topology.kubernetes.io/" + name)
+      .or_else(label(node, "failure-domain.beta.kubernetes.io/" + name))
+      .string();
+}
+
 Node read_node(Json object, Meta meta) {
   const Json spec = object["spec"];
   Node node{.meta = std::move(meta),
             .provider_id = spec["providerID"].string(),
             .version = object["status"]["nodeInfo"]["kubeletVersion"].string(),
-            .zone = label(object, "topology.kubernetes.io/zone")
-                        .or_else(label(object, "failure-domain.beta.kubernetes.io/zone"))
-                        .string(),
+            .zone = topology_label(object, "zone"),
+            .region = topology_label(object, "region"),
+            .instance_type = label(object, "node.kubernetes.io/instance-type").string(),
+            .control_plane_role = label(object, "node-role.kubernetes.io/control-plane") ||
+                                  label(object, "node-role.kubernetes.io/master"),
             .cordoned = spec["unschedulable"].is_true(),
             .owner = read_node_owner(object),
             .taints = read_taints(object),
@@ -220,8 +218,9 @@ Node read_node(Json object, Meta meta) {
 
 Facts read_facts(Json object, const Version& version) {
   const ObjectId& id = version.id;
+  // A Node is read whatever its form: one without facts would count as gone.
   for (const std::string_view part : {"spec", "status"}) {
-    if (object[part] && !object[part].is_object()) throw Flaw(part, "an object");
+    if (id.kind != "Node" && object[part] && !object[part].is_object()) throw Flaw(part, "an object");
   }
   // The management cluster's own Nodes belong to no Cluster, and a workload cluster's own pools are not this fleet's.
   if (id.source != management_source) {
@@ -231,6 +230,8 @@ Facts read_facts(Json object, const Version& version) {
     if (id.kind == "MachinePool") return read_pool(object, meta_of(object, version));
     if (id.kind == "Machine") return read_machine(object, meta_of(object, version));
     if (id.kind == "MachineHealthCheck") return read_health_check(object, meta_of(object, version));
+  } else if (id.group == "infrastructure.cluster.x-k8s.io" && id.kind.ends_with("Pool")) {
+    return read_infra_pool(object, meta_of(object, version));
   }
   return {};
 }
@@ -283,7 +284,7 @@ void write_owner_annotations(JsonWriter& json, const NodeOwner& owner) {
 
 std::vector<Taint> read_taints(Json node) {
   std::vector<Taint> taints;
-  for (const Json taint : list_of(node["spec"], "taints")) taints.push_back({taint["key"].string(), taint.dump()});
+  for (const Json taint : node["spec"]["taints"].items()) taints.push_back({taint["key"].string(), taint.dump()});
   return taints;
 }
 

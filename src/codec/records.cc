@@ -35,6 +35,8 @@ void write_remedy(JsonWriter& json, const Action& action) {
       }
     });
   }
+  if (!remedy.fields.empty()) json.member("fields", remedy.fields);
+  if (!remedy.finalizer.empty()) json.member("finalizer", remedy.finalizer);
   if (!remedy.false_condition.empty()) {
     json.object("condition", [&] {
       json.member("type", remedy.false_condition).member("status", "False").member("severity", "Warning");
@@ -44,7 +46,8 @@ void write_remedy(JsonWriter& json, const Action& action) {
 }
 
 Remedy read_remedy(Json action) {
-  Remedy remedy{.false_condition = action["condition"]["type"].string()};
+  Remedy remedy{.false_condition = action["condition"]["type"].string(), .finalizer = action["finalizer"].string()};
+  for (const Json field : action["fields"].items()) remedy.fields.push_back(field.string());
   if (const Json patch = action["patch"]) remedy.node_patch = {read_node_owner(patch), read_taints(patch)};
   if (action["nodeRefs"]) remedy.node_refs = read_node_refs(action);
   return remedy;
@@ -82,6 +85,19 @@ void write_members(JsonWriter& json, const Action& action) {
 
 void write_json(JsonWriter& json, const Action& action) {
   json.object([&] { write_members(json, action); });
+}
+
+void write_members(JsonWriter& json, const Finding& finding) {
+  json.member("id", finding.id).member("type", finding.type).member("severity", name_of(finding.severity));
+  json.member("subject", finding.subject).member_or_null("pool", finding.pool).member("owner", finding.owner);
+  if (!finding.occasion.empty()) json.member("occasion", finding.occasion);
+  json.member("summary", finding.summary).member("evidence", finding.evidence);
+  json.member("openedAt", finding.opened_at).member("closedAt", finding.closed_at);
+  json.member("state", finding.closed_at ? "closed" : "open");
+}
+
+void write_json(JsonWriter& json, const Finding& finding) {
+  json.object([&] { write_members(json, finding); });
 }
 
 void write_json(JsonWriter& json, const Coverage& coverage) {
@@ -161,6 +177,23 @@ Action read_action(Json json) {
           .closed_at = json["closedAt"].time(),
           .closing_cause = {unsigned_of(json["closingSeq"])},
           .state = read_state(json["state"].text())};
+}
+
+Finding read_finding(Json json) {
+  Finding finding{.id = json["id"].string(),
+                  .type = json["type"].string(),
+                  .subject = read_subject(json["subject"]),
+                  .pool = json["pool"].string(),
+                  .owner = read_subject(json["owner"]),
+                  .occasion = json["occasion"].string(),
+.summary = json["summary"].string(),
+                  .opened_at = json["openedAt"].time().value_or(Timestamp{}),
+                  .closed_at = json["closedAt"].time()};
+  for (const Severity severity : {Severity::info, Severity::critical}) {
+    if (name_of(severity) == json["severity"].text()) finding.severity = severity;
+  }
+  for (const Json seq : json["evidence"].items()) finding.evidence.push_back({unsigned_of(seq)});
+  return finding;
 }
 
 Coverage read_coverage(Json json, const Envelope& envelope) {

@@ -13,6 +13,7 @@ namespace poolbook {
 
 void write_json(JsonWriter& json, const Subject& subject);
 void write_json(JsonWriter& json, const Action& action);
+void write_json(JsonWriter& json, const Finding& finding);
 void write_json(JsonWriter& json, const Coverage& coverage);
 void write_json(JsonWriter& json, const SettingsRecord& settings);
 void write_json(JsonWriter& json, const Receipt& receipt);
@@ -23,9 +24,11 @@ void write_json(JsonWriter& json, const Actor& actor);
 void write_members(JsonWriter& json, const HistoryItem& item);
 void write_members(JsonWriter& json, const AttributedItem& attributed);
 void write_members(JsonWriter& json, const Action& action);
+void write_members(JsonWriter& json, const Finding& finding);
 
 [[nodiscard]] Subject read_subject(Json json);
 [[nodiscard]] Action read_action(Json json);
+[[nodiscard]] Finding read_finding(Json json);
 [[nodiscard]] Coverage read_coverage(Json json, const Envelope& envelope);
 [[nodiscard]] SettingsRecord read_settings(Json json);
 [[nodiscard]] Receipt read_receipt(Json json);

@@ -101,6 +101,7 @@ Response get_event(const Call& call) {
 Response export_events(const Call& call) {
   const std::string format = call.text("format").value_or("jsonl");
   if (format != "jsonl") throw InputError(fmt::format("'format' must be jsonl, not '{}'", format));
+  check_pool_is_known(call.reading, call.qualified("pool"));  // An empty export would pass for a quiet pool.
   return {.content_type = "application/x-ndjson",
           .stream = [reading = call.reading, filter = filter_of(call)](const Send& send) {
             send_events(reading, filter, send, [](const Event& event) { return line_of(event) + '\n'; });

@@ -5,6 +5,7 @@
 #include "codec/records.h"
 #include "http/routes.h"
 #include "projections/actions/catalog.h"
+#include "projections/findings/catalog.h"
 #include "service/attribution.h"
 #include "service/cloud_history.h"
 #include "store/event_index.h"
@@ -38,16 +39,47 @@ std::optional<std::string> one_of(const Call& call, std::string_view parameter,
   return value;
 }
 
+// The actions or findings of a window, or of the moment `at`, that `pool`, `cluster` and `type` let through.
+template <class T>
+Page<T> derived_page(const Call& call, const std::vector<std::string_view>& types, const auto& wanted) {
+  const std::optional<std::string> type = one_of(call, "type", types);
+  const std::string pool = call.qualified("pool");
+  const std::optional<Timestamp> at = call.time("at");
+  if (at && (call.text("from") || call.text("to"))) throw InputError("give 'at' or a window, not both");
+  return read_derived<T>(
+      call.reading, at ? Window{*at, *at + Duration{1}} : call.window(), call.page(), [&](const T& item) {
+        return (pool.empty() || item.pool == pool) && call.wants_cluster(item.owner.ns, item.owner.cluster) &&
+               (!type || item.type == *type) && (!at || item.closed_at != at) && wanted(item);
+      });
+}
+
+Response list_findings(const Call& call) {
+  std::vector<std::string_view> types;
+  for (const FindingType* type : finding_types()) types.push_back(type->name);
+  const std::optional<std::string> state = one_of(call, "state", {"open", "closed"});
+  const std::optional<std::string> severity = one_of(call, "severity", {"info", "warning", "critical"});
+  const Page<Finding> page = derived_page<Finding>(call, types, [&](const Finding& finding) {
+    return (!state || finding.closed_at.has_value() == (*state == "closed")) &&
+           (!severity || name_of(finding.severity) == *severity);
+  });
+  Attribution attribution{call.reading};
+  return list_reply(page, [&](JsonWriter& json, const Finding& finding) {
+    write_members(json, finding);
+    // They are named only now, since their audit entries may have come after the finding.
+    if (finding.type != replica_fight.type.name) return;
+    static constexpr std::array<std::string_view, 1> replicas{"/spec/replicas"};
+    json.array("writers", [&] {
+      for (const Sequence seq : finding.evidence) json.value(attribution.actor_of(seq, replicas));
+    });
+  });
+}
+
 Response list_actions(const Call& call) {
   std::vector<std::string_view> types;
   for (const ActionType& type : action_types()) types.push_back(type.name);
-  const std::optional<std::string> type = one_of(call, "type", types);
   const std::optional<std::string> state = one_of(call, "state", {"open", "overdue", "done", "lapsed"});
-  const std::string pool = call.qualified("pool");
-  const Page<Action> page = read_actions(call.reading, call.window(), call.page(), [&](const Action& action) {
-    return (pool.empty() || action.pool == pool) && call.wants_cluster(action.target.ns, action.target.cluster) &&
-           (!type || action.type == *type) && (!state || name_of(action.state) == *state);
-  });
+  const Page<Action> page = derived_page<Action>(
+      call, types, [&](const Action& action) { return !state || name_of(action.state) == *state; });
   Attribution attribution{call.reading};
   return list_reply(page, [&](JsonWriter& json, const Action& action) {
     write_members(json, action);
@@ -81,6 +113,7 @@ Handlers history_routes() {
   return {{"getPoolHistory", pool_history},
           {"getHealthCheckHistory", health_check_history},
           {"listActions", list_actions},
+          {"listFindings", list_findings},
           {"listCoverage", list_coverage}};
 }
 

@@ -80,6 +80,7 @@ paths:
       operationId: listActions
       summary: The actions that stood open at some time in a window, as they stand now
       parameters:
+        - &openAt {name: at, in: query, description: "Those open at this time, in place of a window.", schema: {type: string}}
         - *from
         - *to
         - &pool {$ref: "#/components/parameters/pool"}
@@ -91,6 +92,25 @@ paths:
         - *order
       responses:
         "200": {description: A page of actions, content: {application/json: {schema: {$ref: "#/components/schemas/ActionList"}}}}
+        default: *problem
+  /v1/findings:
+    get:
+      operationId: listFindings
+      summary: The findings that stood open at some time in a window, as they stand now
+      parameters:
+        - *openAt
+        - *from
+        - *to
+        - *pool
+        - *cluster
+        - {name: type, in: query, schema: {$ref: "#/components/schemas/FindingType"}}
+        - {name: state, in: query, schema: {enum: [open, closed]}}
+        - {name: severity, in: query, schema: {enum: [info, warning, critical]}}
+        - *limit
+        - *cursor
+        - *order
+      responses:
+        "200": {description: A page of findings, content: {application/json: {schema: {$ref: "#/components/schemas/FindingList"}}}}
         default: *problem
   /v1/coverage:
     get:
@@ -314,8 +334,27 @@ components:
           properties: {phase: *maybeText, readyReplicas: *maybeCount, nodeRefs: *texts}
         infrastructure:
           type: object
-          required: [kind, name]
-          properties: {kind: *maybeText, name: *maybeText}
+          required: [kind, name, reason, driftStatus, drift]
+          properties:
+            kind: *maybeText
+            name: *maybeText
+            ready: {type: [boolean, "null"], description: Null while its object is not known.}
+            reason:
+              description: Why the provider's controller stops short of the group.
+              enum: [
+                Paused, WaitingForOwner, Deleting, DeletionInProgress, NoASGFound, Failed,
+                WaitingForClusterInfrastructure, WaitingForBootstrapData, null]
+            message: *maybeText
+            driftStatus: {enum: [known, unknown, unsupported]}
+            drift:
+              type: [array, "null"]
+              items:
+                type: object
+                required: [field, want, have]
+                properties:
+                  field: &driftField {enum: [exists, desiredCapacity, minSize, maxSize, capacityRebalance, mixedInstancesPolicy, subnets]}
+                  want: {}
+                  have: {}
     PoolList:
       <<: &stateList {type: object, required: [items, next, at, seq, covered]}
       properties:
@@ -390,7 +429,10 @@ components:
       <<: &list {type: object, required: [items, next]}
       properties: {next: *maybeText, items: &historyItems {type: array, items: {$ref: "#/components/schemas/HistoryItem"}}}
 
-    ActionType: {enum: [SetNodeRefs, PatchNode, DeleteRetiredNode, MarkUnhealthy, RemediateMachine]}
+    ActionType:
+      enum: [
+        SetNodeRefs, PatchNode, DeleteRetiredNode, MarkUnhealthy, RemediateMachine, AddFinalizer, RemoveFinalizer,
+        CreateLaunchTemplate, CreateGroup, UpdateGroup, DeleteGroup, SyncReplicasFromGroup]
     ActionState: {enum: [open, overdue, done, lapsed]}
     Action:
       type: object
@@ -412,6 +454,8 @@ components:
           type: object
           description: For MarkUnhealthy.
           properties: {type: *text, status: *text, severity: *text, reason: *text, message: *text}
+        fields: {type: array, description: For UpdateGroup., items: *driftField}
+        finalizer: {type: string, description: For AddFinalizer and RemoveFinalizer.}
         causeSeq: *count
         openedAt: *time
         overdueAt: {<<: *maybeTime, description: "When it became overdue, if it did."}
@@ -423,6 +467,34 @@ components:
     ActionList:
       <<: *list
       properties: {next: *maybeText, items: &actions {type: array, items: {$ref: "#/components/schemas/Action"}}}
+
+    FindingType:
+      enum: [
+        ReplicaFight, ScalingOwnerIgnored, ProviderIDMismatch, StatusMisreported, MembershipLag, TaintStuck, ScaleStuck,
+        DeleteStuck, NeverJoined, RefreshLoop, RolloutStalled, CapacityLost, WrongVictim, UndrainedTermination,
+        UnhealthyNotRemediated, RemediationStorm, OrphanNode, LiveNodeDeleted, CoverageGap, OutOfBandChange,
+        ControllerStalled, RemediationBlocked, QuorumLost, SingleZoneControlPlane]
+    Finding:
+      type: object
+      required: [id, type, severity, subject, pool, summary, evidence, openedAt, closedAt, state]
+      properties:
+        id: *text
+        type: {$ref: "#/components/schemas/FindingType"}
+        severity: {enum: [info, warning, critical]}
+        subject: *subject
+        pool: *maybeText
+        owner: {<<: *subject, description: "The pool, health check, cluster or source whose rules found it."}
+        occasion: {type: string, description: Tells apart open findings of one type about one subject.}
+        summary: *text
+        evidence: {type: array, description: The seqs of the events that it rests on., items: *count}
+        writers: {type: array, description: "For ReplicaFight, who made each of those changes.", items: *actor}
+        openedAt: *time
+        closedAt: *maybeTime
+        state: {enum: [open, closed]}
+        recorded: {$ref: "#/components/schemas/Finding", description: "In a replay's `moved`, how it stands on record."}
+    FindingList:
+      <<: *list
+      properties: {next: *maybeText, items: &findings {type: array, items: {$ref: "#/components/schemas/Finding"}}}
 
     CoverageList:
       <<: *list
@@ -486,7 +558,7 @@ components:
 
     Replay:
       type: object
-      required: [identical, timeline, actions, added, removed, moved]
+      required: [identical, timeline, actions, findings, added, removed, moved]
       properties:
         identical: *flag
         events: *count
@@ -494,6 +566,9 @@ components:
         recordedRulesVersions: {type: array, items: *count}
         timeline: *historyItems
         actions: *actions
-        added: *actions
-        removed: *actions
-        moved: *actions
+        findings: *findings
+        added: &differences
+          type: array
+          items: {anyOf: [{$ref: "#/components/schemas/Action"}, {$ref: "#/components/schemas/Finding"}]}
+        removed: *differences
+        moved: *differences

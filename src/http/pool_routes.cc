@@ -1,3 +1,4 @@
+#include "http/infrastructure_json.h"
 #include "http/routes.h"
 #include "http/state_lists.h"
 #include "projections/node_refs.h"
@@ -40,9 +41,7 @@ void write_pool(JsonWriter& json, const Pool& pool, const ClusterView& view) {
   json.member("missingProviderIDs", nodes.missing_provider_ids);
   json.member_or_null("reason", nodes.no_available_nodes() ? "NoAvailableNodes" : "");
   json.object("reported", [&] { write_reported(json, pool.reported); });
-  json.object("infrastructure", [&] {
-    json.member_or_null("kind", pool.infrastructure_kind).member_or_null("name", pool.infrastructure_name);
-  });
+  json.object("infrastructure", [&] { write_infrastructure(json, pool, assess_infrastructure(pool, view)); });
 }
 
 // A deleted pool is shown as it last was.
@@ -51,9 +50,11 @@ Moment just_before(Moment deletion) { return {Sequence{deletion.seq.value - 1}, 
 bool write_listed_pool(JsonWriter& json, FleetAt& fleet, const Listed& item) {
   std::optional<FleetAt> earlier;
   if (item.deleted) earlier.emplace(fleet.reading(), just_before(*item.deleted));
-  const ClusterView view = (earlier ? *earlier : fleet).cluster(item.cluster);
+  FleetAt& then = earlier ? *earlier : fleet;
+  const ClusterView view = then.cluster(item.cluster);
   const auto* pool = view.scope.find<Pool>(item.name);
   if (pool == nullptr) return false;
+  then.load_infrastructure(*pool);
   write_pool(json, *pool, view);
   json.member("deletedAt", item.deleted ? std::optional{item.deleted->time} : std::nullopt);
   return true;

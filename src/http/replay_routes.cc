@@ -37,32 +37,36 @@ Response post_replay(const Call& call) {
 
 std::string replay_json(const Replay& replay) {
   return json_object([&](JsonWriter& json) {
-    const auto write_action = [&](const Action& action) {
-      write_members(json, action);
-      json.member("closedBy", replay.closer_of(action));
+    const auto write_item = [&]<class T>(const T& item) {
+      write_members(json, item);
+      if constexpr (std::is_same_v<T, Action>) json.member("closedBy", replay.closer_of(item));
     };
-    const auto write_actions = [&](std::string_view name, const std::vector<Action>& actions) {
+    const auto write_each = [&](const auto& items) {
+      for (const auto& item : items) json.object([&] { write_item(item); });
+    };
+    const auto write_moves = [&](const auto& moves) {
+      for (const auto& move : moves) {
+        json.object([&] {
+          write_item(move.replayed);
+          json.object("recorded", [&] { write_item(move.recorded); });
+        });
+      }
+    };
+    const auto write_both = [&](std::string_view name, const auto& write, const auto& actions, const auto& findings) {
       json.array(name, [&] {
-        for (const Action& action : actions) json.object([&] { write_action(action); });
+        write(actions);
+        write(findings);
       });
     };
     json.member("identical", replay.identical()).member("events", replay.events).member("rulesVersion", rules_version);
     json.member("recordedRulesVersions",
                 std::vector(replay.recorded_rules_versions.begin(), replay.recorded_rules_versions.end()));
-    json.array("timeline", [&] {
-      for (const AttributedItem& item : replay.timeline) json.object([&] { write_members(json, item); });
-    });
-    write_actions("actions", replay.actions);
-    write_actions("added", replay.action_changes.added);
-    write_actions("removed", replay.action_changes.removed);
-    json.array("moved", [&] {
-      for (const auto& move : replay.action_changes.moved) {
-        json.object([&] {
-          write_action(move.replayed);
-          json.object("recorded", [&] { write_action(move.recorded); });
-        });
-      }
-    });
+    json.array("timeline", [&] { write_each(replay.timeline); });
+    json.array("actions", [&] { write_each(replay.actions); });
+    json.array("findings", [&] { write_each(replay.findings); });
+    write_both("added", write_each, replay.action_changes.added, replay.finding_changes.added);
+    write_both("removed", write_each, replay.action_changes.removed, replay.finding_changes.removed);
+    write_both("moved", write_moves, replay.action_changes.moved, replay.finding_changes.moved);
   });
 }
 

@@ -170,9 +170,7 @@ class Connection {
 
 tcp::endpoint endpoint_of(const std::string& listen, asio::io_context& io) {
   const auto address = boost::urls::parse_authority(listen);
-  if (!address || address->port().empty() || std::to_string(address->port_number()) != std::string{address->port()}) {
-    throw InputError(fmt::format("'{}' is not of the form HOST:PORT", listen));
-  }
+  check_listen_address(listen);
   const std::string host = address->host_address();
   return *tcp::resolver{io}
               .resolve(host.empty() ? "0.0.0.0" : host, std::string{address->port()}, tcp::resolver::numeric_service)
@@ -180,6 +178,13 @@ tcp::endpoint endpoint_of(const std::string& listen, asio::io_context& io) {
 }
 
 }  // namespace
+
+void check_listen_address(const std::string& listen) {
+  const auto address = boost::urls::parse_authority(listen);
+  if (!address || address->port().empty() || std::to_string(address->port_number()) != std::string{address->port()}) {
+    throw InputError(fmt::format("'{}' is not of the form HOST:PORT", listen));
+  }
+}
 
 class HttpServer::Listener {
  public:

@@ -12,6 +12,9 @@ struct ServerOptions {
   std::string listen = "127.0.0.1:8080";  // HOST:PORT. Port 0 takes a free one.
 };
 
+// Throws InputError unless `listen` is of the form HOST:PORT.
+void check_listen_address(const std::string& listen);
+
 // An HTTP/1.1 server with a thread for each connection, so that a slow request holds up only its own.
 class HttpServer {
  public:

@@ -4,6 +4,7 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <utility>
@@ -20,7 +21,7 @@ class TimedSocket {
   using lowest_layer_type = Socket::lowest_layer_type;
   using executor_type = Socket::executor_type;
 
-  // Once `stopping` is set, a call that would have to wait fails instead.
+  // Once `stopping` is set, a call that would have to wait fails instead, and a slow transfer is soon cut off.
   TimedSocket(Socket socket, const std::atomic<bool>& stopping) : socket_(std::move(socket)), stopping_(stopping) {
     socket_.non_blocking(true);
     socket_.set_option(boost::asio::ip::tcp::no_delay{true});
@@ -49,9 +50,11 @@ class TimedSocket {
 
  private:
   static constexpr int stop_check_ms = 200;
+  static constexpr std::chrono::seconds stop_grace{2};
 
   std::size_t retry(short events, boost::system::error_code& error, const auto& attempt) {
     while (Clock::now() < deadline_) {
+      if (stopping_) deadline_ = std::min(deadline_, Clock::now() + stop_grace);
       const std::size_t bytes = attempt();
       if (error != boost::asio::error::would_block) return bytes;
       pollfd watched{.fd = socket_.native_handle(), .events = events};

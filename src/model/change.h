@@ -6,6 +6,7 @@
 
 #include "model/action.h"
 #include "model/facts.h"
+#include "model/finding.h"
 #include "model/names.h"
 
 namespace poolbook {
@@ -28,9 +29,11 @@ struct Coverage {
   std::string source;
   bool covered = false;
   Via via = Via::timed_lines;
-  std::string reason;         // Why it is not.
-  Timestamp since;            // A gap can start before it is noticed.
-  bool ever_covered = false;  // The projector sets it.
+  std::string reason;  // Why it is not.
+  Timestamp since;     // A gap can start before it is noticed.
+  // The projector sets these.
+  bool ever_covered = false;
+  Sequence changed_by;
   bool operator==(const Coverage&) const = default;
 };
 
@@ -52,6 +55,13 @@ using AuditEvidence = std::shared_ptr<const AuditEntry>;
 using CloudEvidence = std::shared_ptr<const CloudEvent>;
 
 // What an event means to the rules.
-using Change = std::variant<std::monostate, Version, Coverage, SettingsRecord, Action, AuditEvidence, CloudEvidence>;
+using Change =
+    std::variant<std::monostate, Version, Coverage, SettingsRecord, Action, Finding, AuditEvidence, CloudEvidence>;
+
+// The type of the event that logs a proposed action or finding.
+[[nodiscard]] inline EventType event_type_of(const Change& proposal) {
+  if (const auto* action = std::get_if<Action>(&proposal)) return event_type_of(action->state);
+  return std::get<Finding>(proposal).closed_at ? EventType::finding_closed : EventType::finding_opened;
+}
 
 }  // namespace poolbook

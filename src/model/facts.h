@@ -24,6 +24,7 @@ struct Meta {
   Timestamp created_at;  // When it was first seen, if it does not say.
   std::optional<Timestamp> deleting_since;
   bool paused = false;
+  std::vector<std::string> finalizers;
   Sequence changed_by;  // The event that last changed these facts. The projector sets it.
   bool operator==(const Meta&) const = default;
 };
@@ -38,6 +39,7 @@ struct Condition {
 struct Cluster {
   Meta meta;
   std::vector<Condition> conditions;  // InfrastructureReady and ControlPlaneInitialized only.
+  bool infrastructure_ready = false;
   bool operator==(const Cluster&) const = default;
 };
 
@@ -65,6 +67,9 @@ struct Pool {
   std::string infrastructure_kind;
   std::string infrastructure_name;
   Reported reported;
+  bool replicas_managed_externally = false;
+  bool has_bootstrap_data = false;
+  std::string bootstrap_config;  // Its kind and name.
   bool operator==(const Pool&) const = default;
 };
 
@@ -79,6 +84,7 @@ struct Machine {
   std::string failure_message;
   bool remediation_requested = false;
   bool skips_remediation = false;
+  bool marked_for_deletion = false;  // It is to go first in a scale-down.
   std::vector<Condition> conditions;
   bool operator==(const Machine&) const = default;
 };
@@ -96,6 +102,8 @@ struct UnhealthyLimit {
   Count min = 0;
   Count max = 100;
   bool is_percentage = true;
+  // The upper end, for so many in all. A percentage rounds down.
+  [[nodiscard]] Count max_of(Count total) const { return is_percentage ? total * max / 100 : max; }
   bool operator==(const UnhealthyLimit&) const = default;
 };
 
@@ -134,6 +142,9 @@ struct Node {
   std::string provider_id;
   std::string version;
   std::string zone;
+  std::string region;
+  std::string instance_type;
+  bool control_plane_role = false;
   bool ready = false;
   bool cordoned = false;
   NodeOwner owner;
@@ -142,8 +153,62 @@ struct Node {
   bool operator==(const Node&) const = default;
 };
 
+// How a group divides its instances between on-demand and Spot.
+struct Distribution {
+  std::string on_demand_strategy;
+  std::string spot_strategy;
+  std::optional<Count> on_demand_base;
+  std::optional<Count> on_demand_percentage;
+  bool operator==(const Distribution&) const = default;
+};
+
+struct InstanceMix {
+  std::vector<std::string> instance_types;  // In the order of preference.
+  std::optional<Distribution> distribution;
+  bool operator==(const InstanceMix&) const = default;
+};
+
+// What an infrastructure pool asks of its cloud group, or what the group has.
+struct GroupShape {
+  std::optional<Count> min_size;
+  std::optional<Count> max_size;
+  bool capacity_rebalance = false;
+  std::optional<InstanceMix> mix;
+  std::vector<std::string> subnets;  // Sorted. Empty where the spec does not name them all.
+  bool operator==(const GroupShape&) const = default;
+};
+
+// The provider's object behind a MachinePool.
+struct InfraPool {
+  Meta meta;
+  std::string kind;
+  bool has_owner = false;
+  bool ready = false;
+  std::string failure;
+  std::vector<std::string> provider_ids;
+  std::string spec_digest;  // Of all in the spec that people write.
+  std::string instance_type;
+  bool refresh_disabled = false;
+  std::optional<UnhealthyLimit> max_unavailable;  // In a rollout.
+  std::string group_source;                       // The account and region of its group, as far as it says.
+  std::string launch_template_id;
+  GroupShape shape;
+  bool operator==(const InfraPool&) const = default;
+};
+
+struct CloudGroup {
+  Meta meta;
+  std::string source;
+  std::optional<Count> desired_size;
+  bool being_deleted = false;
+  GroupShape shape;
+  std::vector<std::string> instances;  // As instance_key gives them.
+  std::vector<std::string> in_service;
+  bool operator==(const CloudGroup&) const = default;
+};
+
 // Empty for a kind that no rule reads, and for an object too malformed to be read.
-using Facts = std::variant<std::monostate, Cluster, Pool, Machine, HealthCheck, Node>;
+using Facts = std::variant<std::monostate, Cluster, Pool, Machine, HealthCheck, Node, InfraPool, CloudGroup>;
 
 // The condition of that type, or null.
 [[nodiscard]] const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type);

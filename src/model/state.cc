@@ -28,6 +28,8 @@ std::string_view cluster_of_scope(std::string_view scope) {
   return scope.starts_with(cluster_scope_prefix) ? scope.substr(cluster_scope_prefix.size()) : std::string_view{};
 }
 
+std::string infrastructure_scope(std::string_view ns) { return fmt::format("infrastructure {}", ns); }
+
 std::string presence_scope(const ObjectId& id) {
   return fmt::format("{}{} {} {}", presence_scope_prefix, id.source, id.group, id.kind);
 }

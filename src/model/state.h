@@ -21,7 +21,7 @@ namespace poolbook {
 
 // An entry's index here is its table's number in the store, and its place in Entry in schema/state.capnp.
 using StateEntry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
-                                Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline>;
+                                Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool, CloudGroup, Finding, Suspicion, Tally>;
 
 template <class T, std::size_t Index = 0>
 consteval std::size_t table_of() {
@@ -46,6 +46,10 @@ inline constexpr std::string_view fleet_scope = "fleet";
 inline constexpr std::string_view cluster_scope_prefix = "cluster ";
 [[nodiscard]] std::string cluster_scope(std::string_view cluster);
 [[nodiscard]] std::string_view cluster_of_scope(std::string_view scope);  // Empty for any other scope.
+// The infrastructure pools of a namespace, by `kind/name`. They need not say which cluster they are of.
+[[nodiscard]] std::string infrastructure_scope(std::string_view ns);
+// Every cloud group, by `name/source`.
+inline constexpr std::string_view cloud_scope = "cloud";
 // The objects of one source and kind that exist.
 inline constexpr std::string_view presence_scope_prefix = "objects ";
 [[nodiscard]] std::string presence_scope(const ObjectId& id);

@@ -164,7 +164,7 @@ Health judge_health(const HealthCheck& check, const ClusterView& view) {
   const UnhealthyLimit limit = view.settings.unhealthy_limit().value_or(check.limit);
   health.limit_spec = limit.spec;
   health.min_unhealthy = limit.min;
-  health.max_unhealthy = limit.is_percentage ? std::ssize(health.targets) * limit.max / 100 : limit.max;
+  health.max_unhealthy = limit.max_of(std::ssize(health.targets));
   return health;
 }
 

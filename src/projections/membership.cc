@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
@@ -10,40 +11,42 @@
 namespace poolbook {
 namespace {
 
+constexpr std::chrono::hours departed_member_life{1};
+
+bool has_deletion_taint(const Node& node) { return std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Taint::key) != 0; }
+
+// Keeps since when something has been so.
+void follow_since(std::optional<Timestamp>& since, bool is_so, Timestamp now) {
+  if (is_so != since.has_value()) since = is_so ? std::optional{now} : std::nullopt;
+}
+
 class MemberFollower {
  public:
-  MemberFollower(const Pool& pool, Turn& turn) : pool_(pool), turn_(turn) {}
-
-  void follow(Member member, bool listed) {
-    if (listed && member.retired_at) {
-      member.retired_at.reset();
-      tell_instance("InstanceAdded", member, "is listed again");
-    } else if (!listed && !member.retired_at) {
-      member.retired_at = turn_.view.now;
-      tell_instance("InstanceRemoved", member, "left the list");
-    }
-    follow_node(member, turn_.view.scope.node_with(member.provider_id));
-
-    const std::string key = member_key(pool_.meta.name, member.provider_id);
-    if (listed || member.node) {
-      turn_.remember(key, std::move(member));
-    } else {
-      turn_.forget<Member>(key);
-    }
-  }
+  MemberFollower(const Pool& pool, Turn& turn) : pool_(pool), turn_(turn), now_(turn.view.now) {}
 
   void add(const std::string& provider_id) {
-    Member member{.pool = pool_.meta.name, .provider_id = provider_id, .listed_at = turn_.view.now};
+    Member member{.pool = pool_.meta.name, .provider_id = provider_id, .listed_at = now_};
     tell_instance("InstanceAdded", member, "was listed");
     follow(std::move(member), true);
+  }
+
+  void follow(Member member, bool listed) {
+    if (listed == member.retired_at.has_value()) {
+      follow_since(member.retired_at, !listed, now_);
+      tell_instance(listed ? "InstanceAdded" : "InstanceRemoved", member, listed ? "is listed again" : "left the list");
+    }
+    follow_node(member, turn_.view.scope.node_with(member.provider_id));
+    member.changed_by = turn_.cause();
+    const std::string key = member_key(pool_.meta.name, member.provider_id);
+    turn_.remember(key, std::move(member));
   }
 
   [[nodiscard]] bool is_up_to_date(const Member& member, bool listed) const {
     if (listed == member.retired_at.has_value()) return false;
     const Node* node = turn_.view.scope.node_with(member.provider_id);
     if (node == nullptr) return !member.node;
-    return is_same_node(member, node) && member.ready == node->ready && member.cordoned == node->cordoned &&
-           member.version == node->version;
+    return is_same_node(member, node) && member.ready == node->ready && member.cordoned == node->cordoned && member.version == node->version &&
+           member.drained_since.has_value() == is_drained(*node) && member.marked_since.has_value() == is_marked(member, *node);
   }
 
  private:
@@ -51,37 +54,57 @@ class MemberFollower {
     return node != nullptr && member.node && member.node->name == node->meta.name && member.node->uid == node->meta.uid;
   }
 
+  static bool is_drained(const Node& node) { return node.cordoned || has_deletion_taint(node); }
+
+  // The mark goes with its Machine, which can go before the Node does.
+  [[nodiscard]] bool is_marked(const Member& member, const Node& node) const {
+    const std::vector<const Machine*> machines = turn_.view.scope.machines_on(node.meta.name);
+    return has_deletion_taint(node) || std::ranges::any_of(machines, &Machine::marked_for_deletion) || (member.marked_since && member.retired_at);
+  }
+
   void follow_node(Member& member, const Node* node) {
-    if (member.node && !is_same_node(member, node)) {
-      const bool still_exists = turn_.view.scope.find<Node>(member.node->name) != nullptr;
-      tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member,
-                still_exists ? "no longer stands for its instance" : "was deleted");
-      member = {.pool = member.pool,
-                .provider_id = member.provider_id,
-                .listed_at = member.listed_at,
-                .retired_at = member.retired_at};
-    }
+    if (member.node && !is_same_node(member, node)) lose_node(member);
     if (node == nullptr) return;
     if (!member.node) {
-      member.node = NodeRef{node->meta.name, node->meta.uid};
-      member.version = node->version;
-      tell_node("NodeJoined", member,
-                node->version.empty() ? "joined" : fmt::format("joined with kubelet {}", node->version));
+      const NodeRef ref{node->meta.name, node->meta.uid};
+      member = {.pool = member.pool, .provider_id = member.provider_id, .listed_at = member.listed_at, .retired_at = member.retired_at,
+                .node = ref, .last_node = ref, .version = node->version, .joined_at = now_};
+      tell_node("NodeJoined", member, node->version.empty() ? "joined" : fmt::format("joined with kubelet {}", node->version));
     }
     if (std::exchange(member.ready, node->ready) != node->ready) {
       tell_node(node->ready ? "NodeReady" : "NodeNotReady", member, node->ready ? "is Ready" : "is no longer Ready");
     }
     if (std::exchange(member.cordoned, node->cordoned) != node->cordoned) {
-      tell_node(node->cordoned ? "NodeCordoned" : "NodeUncordoned", member,
-                node->cordoned ? "was cordoned" : "was uncordoned");
+      tell_node(node->cordoned ? "NodeCordoned" : "NodeUncordoned", member, node->cordoned ? "was cordoned" : "was uncordoned");
     }
     if (std::exchange(member.version, node->version) != node->version) {
       tell_node("NodeVersionChanged", member, fmt::format("now runs kubelet {}", node->version));
     }
+    follow_since(member.unready_since, !node->ready, now_);
+    follow_since(member.drained_since, is_drained(*node), now_);
+    follow_since(member.marked_since, is_marked(member, *node), now_);
+  }
+
+  void lose_node(Member& member) {
+    const auto* node = turn_.view.scope.find<Node>(member.node->name);
+    const bool still_exists = node != nullptr && node->meta.uid == member.node->uid;
+    tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member, still_exists ? "no longer stands for its instance" : "was deleted");
+    member.node.reset();
+    member.ready = false;
+    member.deleted_at = now_;
+    member.deleted_while_retired = member.retired_at && !still_exists;
   }
 
   void tell_instance(std::string type, const Member& member, std::string_view what) {
     tell(std::move(type), turn_.view.subject("Instance", {.name = member.provider_id}), what);
+    wake_other_claimants(member.provider_id);
+  }
+
+  // What another pool should do about a Node depends on whether this one lists it.
+  void wake_other_claimants(const std::string& provider_id) {
+    for (const auto& [name, other] : turn_.view.scope.all<Pool>()) {
+      if (&other != &pool_ && has_claim_on(other, provider_id, turn_.view.scope)) turn_.wake(Unit::Kind::pool, name);
+    }
   }
 
   void tell_node(std::string type, const Member& member, std::string_view what) {
@@ -90,30 +113,38 @@ class MemberFollower {
 
   void tell(std::string type, Subject subject, std::string_view what) {
     std::string summary = fmt::format("{} {} {}", subject.kind, subject.name, what);
-    turn_.tell({.type = std::move(type),
-                .subject = std::move(subject),
-                .summary = std::move(summary),
-                .pool = turn_.view.qualified(pool_.meta.name)});
+    turn_.tell({.type = std::move(type), .subject = std::move(subject), .summary = std::move(summary), .pool = turn_.view.qualified(pool_.meta.name)});
   }
 
   const Pool& pool_;
   Turn& turn_;
+  Timestamp now_;
 };
+
+void forget_departed_members(const Pool& pool, Turn& turn) {
+  std::vector<std::string> expired;
+  for (const auto& [key, member] : entries_under(turn.view.scope.all<Member>(), pool.meta.name)) {
+    if (!member.retired_at || member.node) continue;
+    const Timestamp end = std::max(*member.retired_at, member.deleted_at.value_or(Timestamp{})) + departed_member_life;
+    turn.wake_at(end);
+    if (end <= turn.view.now) expired.push_back(key);
+  }
+  for (const std::string& key : expired) turn.forget<Member>(key);
+}
 
 }  // namespace
 
 void follow_members(const Pool& pool, Turn& turn) {
   MemberFollower follower{pool, turn};
   std::unordered_set<std::string_view> unknown{pool.provider_ids.begin(), pool.provider_ids.end()};
-  std::vector<std::pair<Member, bool>> stale;
   for (const auto& [key, member] : entries_under(turn.view.scope.all<Member>(), pool.meta.name)) {
     const bool listed = unknown.erase(member.provider_id) != 0;
-    if (!follower.is_up_to_date(member, listed)) stale.emplace_back(member, listed);
+    if (!follower.is_up_to_date(member, listed)) follower.follow(member, listed);
   }
-  for (auto& [member, listed] : stale) follower.follow(std::move(member), listed);
   for (const std::string& provider_id : pool.provider_ids) {
     if (unknown.erase(provider_id) != 0 && !provider_id.empty()) follower.add(provider_id);
   }
+  forget_departed_members(pool, turn);
 }
 
 }  // namespace poolbook

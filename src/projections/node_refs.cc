@@ -1,5 +1,8 @@
 #include "projections/node_refs.h"
 
+#include <algorithm>
+#include <cctype>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace poolbook {
@@ -11,6 +14,19 @@ bool is_known_missing(const Pool& pool, const std::string& provider_id, const Cl
   const Coverage* gap = view.state.coverage(view.name.text());
   const auto* member = view.scope.find<Member>(member_key(pool.meta.name, provider_id));
   return gap != nullptr && gap->ever_covered && member != nullptr && member->listed_at < gap->since;
+}
+
+std::string loosely_spelt(std::string_view provider_id) {
+  std::string loose;
+  for (const char c : provider_id) {
+    if (c != '/' || !loose.ends_with('/')) loose += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  if (loose.ends_with('/')) loose.pop_back();
+  return loose;
+}
+
+bool lists(const Pool& pool, const std::string& provider_id, const Scope& cluster) {
+  return !cluster.find<Member>(member_key(pool.meta.name, provider_id))->retired_at;
 }
 
 }  // namespace
@@ -44,7 +60,46 @@ std::string member_key(const std::string& pool, std::string_view provider_id) {
 std::vector<const Pool*> pools_holding(const std::string& provider_id, const Scope& cluster) {
   std::vector<const Pool*> pools;
   for (const std::string& name : cluster.pools_with_member(provider_id)) pools.push_back(cluster.find<Pool>(name));
+  if (pools.size() > 1) std::ranges::stable_partition(pools, [&](const Pool* pool) { return lists(*pool, provider_id, cluster); });
   return pools;
+}
+
+std::vector<const Pool*> pools_listing(const std::string& provider_id, const Scope& cluster) {
+  std::vector<const Pool*> pools = pools_holding(provider_id, cluster);
+  std::erase_if(pools, [&](const Pool* pool) { return !lists(*pool, provider_id, cluster); });
+  return pools;
+}
+
+bool has_claim_on(const Pool& pool, const std::string& provider_id, const Scope& cluster) {
+  if (cluster.find<Member>(member_key(pool.meta.name, provider_id)) != nullptr) return true;
+  const Node* node = cluster.node_with(provider_id);
+  return node != nullptr && std::ranges::count(pool.reported.node_refs, node->meta.name, &NodeRef::name) != 0;
+}
+
+std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& nodes, const Scope& cluster) {
+  std::map<std::string_view, const Node*> found;
+  if (nodes.missing_provider_ids.empty()) return found;
+  std::unordered_map<std::string, std::string_view> missing;
+  for (const std::string_view id : nodes.missing_provider_ids) missing.emplace(loosely_spelt(id), id);
+  for (const auto& [name, node] : cluster.all<Node>()) {
+    if (const auto id = missing.find(loosely_spelt(node.provider_id)); id != missing.end()) found.emplace(id->second, &node);
+  }
+  return found;
+}
+
+bool version_matches(std::string_view wanted, std::string_view kubelet) {
+  for (std::string_view* version : {&wanted, &kubelet}) version->remove_prefix(version->starts_with('v') ? 1 : 0);
+  return kubelet.starts_with(wanted) && (kubelet.size() == wanted.size() || kubelet.find_first_of(".-+", wanted.size()) == wanted.size());
+}
+
+bool is_outdated(const Pool& pool, const Node& node) {
+  return !pool.version.empty() && !node.version.empty() && !version_matches(pool.version, node.version);
+}
+
+std::vector<const Node*> outdated_nodes(const Pool& pool, const PoolNodes& nodes) {
+  std::vector<const Node*> outdated = nodes.nodes;
+  std::erase_if(outdated, [&](const Node* node) { return !is_outdated(pool, *node); });
+  return outdated;
 }
 
 std::string pool_of(const Machine& machine, const Scope& cluster) {

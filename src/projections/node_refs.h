@@ -8,6 +8,9 @@
 
 namespace poolbook {
 
+// Keeps Pods off a new Node until its pool's controller has patched it.
+inline constexpr std::string_view startup_taint = "node.cluster.x-k8s.io/uninitialized";
+
 // A pool's Nodes, worked out from its spec and the Nodes themselves. Points into the view that it was made from.
 struct PoolNodes {
   std::vector<const Node*> nodes;  // In the order of the provider IDs.
@@ -26,8 +29,20 @@ struct PoolNodes {
 // The key of a pool's Member.
 [[nodiscard]] std::string member_key(const std::string& pool, std::string_view provider_id);
 
-// The pools that list this provider ID, or did while its Node still exists.
+// The pools that list this provider ID, and after them those that lately did.
 [[nodiscard]] std::vector<const Pool*> pools_holding(const std::string& provider_id, const Scope& cluster);
+[[nodiscard]] std::vector<const Pool*> pools_listing(const std::string& provider_id, const Scope& cluster);
+// Whether the pool holds this ID, or its status refers to the ID's Node.
+[[nodiscard]] bool has_claim_on(const Pool& pool, const std::string& provider_id, const Scope& cluster);
+
+// For each missing ID, the Node that would match it if case and repeated slashes did not count.
+[[nodiscard]] std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& nodes, const Scope& cluster);
+
+// Whether a kubelet is at a version. `v1.29.4-eks-abc` and `v1.29.4+k3s1` are at `v1.29.4`, and at `1.29`.
+[[nodiscard]] bool version_matches(std::string_view wanted, std::string_view kubelet);
+// Whether both versions are known, and differ.
+[[nodiscard]] bool is_outdated(const Pool& pool, const Node& node);
+[[nodiscard]] std::vector<const Node*> outdated_nodes(const Pool& pool, const PoolNodes& nodes);
 
 // The name of a Machine's pool, or empty.
 [[nodiscard]] std::string pool_of(const Machine& machine, const Scope& cluster);

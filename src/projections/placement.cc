@@ -1,6 +1,8 @@
 #include "projections/placement.h"
 
 #include "model/audit_entry.h"
+#include "projections/evidence.h"
+#include "projections/findings/ledger.h"
 #include "projections/node_refs.h"
 
 namespace poolbook {
@@ -20,26 +22,23 @@ Placement place_in(std::string_view home, const std::string& pool) {
 
 // An object as the state knows it, or an infrastructure pool by the pool that refers to it.
 Placement place_known(const ObjectId& id, const State& state) {
-  if (const Presence* presence = state.presence(id); presence != nullptr && !presence->home.empty()) {
+  if (const Presence* presence = state.presence(id); presence != nullptr && !cluster_of_scope(presence->home).empty()) {
     const Scope& cluster = state.scope(presence->home);
     if (id.kind == "MachinePool") return place_in(presence->home, id.name);
     if (id.kind == "Machine") return place_in(presence->home, pool_of(*cluster.find<Machine>(id.name), cluster));
     if (id.kind == "Node") return place_in(presence->home, pool_of(*cluster.find<Node>(id.name), cluster));
     return place_in(presence->home, "");
   }
-  if (id.kind.ends_with("Pool")) {
-    for (const auto& [home, cluster] : state.scopes_starting(cluster_scope(id.ns + '/'))) {
-      for (const auto& [name, pool] : cluster.all<Pool>()) {
-        if (pool.infrastructure_kind == id.kind && pool.infrastructure_name == id.name) return place_in(home, name);
-      }
-    }
-  }
+  std::vector<Unit> pools;
+  if (id.kind.ends_with("Pool")) pools = pools_concerned(InfraPool{.meta = {.ns = id.ns, .name = id.name}, .kind = id.kind}, state);
+  if (is_cloud_source(id.source)) pools = pools_concerned(CloudGroup{.meta = {.name = id.name}}, state);
+  if (pools.size() == 1) return place_in(pools[0].scope, pools[0].name);
   return place_in(coverage_scope(id.source), "");
 }
 
 Placement place_version(const Version& version, const State& state) {
   const std::string home = home_of(version);
-  if (home.empty()) return place_known(version.regarding.value_or(version.id), state);
+  if (cluster_of_scope(home).empty()) return place_known(version.regarding.value_or(version.id), state);
   const Scope& cluster = state.scope(home);
   if (const auto* machine = std::get_if<Machine>(&version.facts)) return place_in(home, pool_of(*machine, cluster));
   if (const auto* node = std::get_if<Node>(&version.facts)) return place_in(home, pool_of(*node, cluster));
@@ -55,6 +54,10 @@ std::string home_of(const Version& version) {
           return "";
         } else if constexpr (std::is_same_v<T, Node>) {
           return cluster_scope(version.id.source);
+        } else if constexpr (std::is_same_v<T, InfraPool>) {
+          return infrastructure_scope(version.id.ns);
+        } else if constexpr (std::is_same_v<T, CloudGroup>) {
+          return std::string{cloud_scope};
         } else if constexpr (std::is_same_v<T, Cluster>) {
           return cluster_scope(version.id.ns + '/' + version.id.name);
         } else {
@@ -70,6 +73,9 @@ Placement place(const Change& change, const State& state) {
   if (const auto* audit = std::get_if<AuditEvidence>(&change)) return place_in(coverage_scope((*audit)->target.source), "");
   if (const auto* action = std::get_if<Action>(&change)) {
     return {.cluster = action->owner.ns + '/' + action->owner.cluster, .pool = action->pool};
+  }
+  if (const auto* finding = std::get_if<Finding>(&change)) {
+    return {.cluster = std::string{cluster_of_scope(unit_of(finding->owner).scope)}, .pool = finding->pool};
   }
   return {};
 }

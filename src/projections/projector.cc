@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "projections/actions/ledger.h"
+#include "projections/evidence.h"
+#include "projections/findings/ledger.h"
 #include "projections/placement.h"
 #include "projections/units.h"
 
@@ -20,6 +22,13 @@ void fill_in_times(T& facts, const T* before, Timestamp now) {
       condition.since = earlier != nullptr && earlier->status == condition.status ? earlier->since : now;
     }
   }
+}
+
+// The key of an object's facts in their home.
+std::string facts_key(const Presence& presence) {
+  const ObjectId& id = presence.id;
+  if (presence.home == cloud_scope) return id.name + '/' + id.source;
+  return cluster_of_scope(presence.home).empty() ? id.kind + '/' + id.name : id.name;
 }
 
 }  // namespace
@@ -50,6 +59,7 @@ void Projector::settle(const Emit& emit) {
     run_rules(unit, turn);
     ++turns_;
     set_deadline(unit, turn.deadline());
+    concerned_.insert(turn.woken().begin(), turn.woken().end());
     for (Change& proposal : turn.take_proposals()) emit(std::move(proposal), trigger_.time);
   }
 }
@@ -74,11 +84,15 @@ void Projector::apply(const Envelope& envelope, Change& change) {
   if (const auto* version = std::get_if<Version>(&change)) {
     trigger_.version = seq_;
     trigger_.found_after = envelope.found_after;
+    trigger_.resource_version = version->resource_version;
     if (!envelope.superseded) take_in(*version);
   }
   if (const auto* coverage = std::get_if<Coverage>(&change)) take_in(*coverage);
   if (const auto* settings = std::get_if<SettingsRecord>(&change)) take_in(*settings);
   if (auto* action = std::get_if<Action>(&change)) take_in(*action);
+  if (auto* finding = std::get_if<Finding>(&change)) take_in(*finding);
+  if (const auto* entry = std::get_if<AuditEvidence>(&change)) take_in_evidence(**entry);
+  if (const auto* event = std::get_if<CloudEvidence>(&change)) take_in_evidence(**event);
 }
 
 void Projector::take_in(const Version& version) {
@@ -95,7 +109,7 @@ void Projector::take_in(const Version& version) {
 
   std::visit(
       [&]<class T>([[maybe_unused]] const T& facts) {
-        if constexpr (!std::is_same_v<T, std::monostate>) put_facts(presence.home, facts);
+        if constexpr (!std::is_same_v<T, std::monostate>) put_facts(presence, facts);
       },
       version.facts);
   if (known == nullptr || *known != presence)
@@ -103,8 +117,8 @@ void Projector::take_in(const Version& version) {
 }
 
 template <class T>
-void Projector::put_facts(const std::string& home, T facts) {
-  const T* before = state_.scope(home).find<T>(facts.meta.name);
+void Projector::put_facts(const Presence& presence, T facts) {
+  const T* before = state_.scope(presence.home).find<T>(facts_key(presence));
   fill_in_times(facts, before, trigger_.time);
   if (before != nullptr) {
     if (facts.meta.uid.empty()) facts.meta.uid = before->meta.uid;
@@ -112,34 +126,69 @@ void Projector::put_facts(const std::string& home, T facts) {
     if (facts == *before) return;
   }
   facts.meta.changed_by = seq_;
-  replace_facts(home, before, &facts);
+  replace_facts(presence, before, &facts);
 }
 
 void Projector::erase_facts(const Presence& presence) {
   const auto erase_if_kind = [&]<class T>(std::string_view kind, const T* facts) {
-    if (presence.id.kind == kind && facts != nullptr) replace_facts<T>(presence.home, facts, nullptr);
+    if (presence.id.kind == kind && facts != nullptr) replace_facts<T>(presence, facts, nullptr);
   };
   const Scope& home = state_.scope(presence.home);
-  const std::string& name = presence.id.name;
+  const std::string name = facts_key(presence);
   erase_if_kind("Cluster", home.find<Cluster>(name));
   erase_if_kind("MachinePool", home.find<Pool>(name));
   erase_if_kind("Machine", home.find<Machine>(name));
   erase_if_kind("MachineHealthCheck", home.find<HealthCheck>(name));
   erase_if_kind("Node", home.find<Node>(name));
+  erase_if_kind(presence.id.kind, home.find<InfraPool>(name));
+  erase_if_kind(presence.id.kind, home.find<CloudGroup>(name));
 }
 
 template <class T>
-void Projector::replace_facts(const std::string& home, const T* before, const T* after) {
+void Projector::replace_facts(const Presence& presence, const T* before, const T* after) {
+  if constexpr (std::is_same_v<T, InfraPool> || std::is_same_v<T, CloudGroup>) {
+    note_in_pools(before, after);
+  } else {
+    note_in_cluster(presence.home, before, after);
+  }
+  if (after != nullptr) {
+    state_.put(presence.home, facts_key(presence), *after);
+  } else {
+    state_.erase<T>(presence.home, facts_key(presence));
+  }
+}
+
+template <class T>
+void Projector::note_in_cluster(const std::string& home, const T* before, const T* after) {
   state_.put(home, "", ClusterMemory{.last_change = seq_});
   Turn turn{state_, settings_, home, trigger_, history_};
   const Concerned concerned{home, turn.view.scope, concerned_};
   if (before != nullptr) concerned.by(*before);
   if (after != nullptr) concerned.by(*after);
   note_change(before, after, turn);
-  if (after != nullptr) {
-    state_.put(home, after->meta.name, *after);
-  } else {
-    state_.erase<T>(home, before->meta.name);
+  concerned_.insert(turn.woken().begin(), turn.woken().end());
+}
+
+template <class T>
+void Projector::note_in_pools(const T* before, const T* after) {
+  for (const Unit& unit : pools_concerned(after != nullptr ? *after : *before, state_)) {
+    state_.put(unit.scope, "", ClusterMemory{.last_change = seq_});
+    Turn turn{state_, settings_, unit.scope, trigger_, history_};
+    Concerned{unit.scope, turn.view.scope, concerned_}.by(*turn.view.scope.find<Pool>(unit.name));
+    if constexpr (std::is_same_v<T, InfraPool>) {
+      if (before != nullptr) note_edits(unit.name, *before, after, turn);
+    }
+  }
+}
+
+template <class T>
+void Projector::take_in_evidence(const T& evidence) {
+  trigger_.version = seq_;
+  for (const Unit& unit : pools_concerned(evidence, state_)) {
+    Turn turn{state_, settings_, unit.scope, trigger_, history_};
+    note_evidence(unit.name, evidence, turn);
+    concerned_.insert(unit);
+    Concerned{unit.scope, turn.view.scope, concerned_}.add_cluster();
   }
 }
 
@@ -150,6 +199,7 @@ void Projector::take_in(Coverage coverage) {
     coverage.since = earlier->covered == coverage.covered ? earlier->since : std::max(coverage.since, earlier->since);
   }
   coverage.ever_covered = coverage.covered || (earlier != nullptr && earlier->ever_covered);
+  coverage.changed_by = seq_;
   const std::string scope = coverage_scope(coverage.source);
   state_.put(scope, coverage.source, coverage);
   if (scope == fleet_scope) return concern_all();
@@ -162,22 +212,26 @@ void Projector::take_in(const SettingsRecord& settings) {
   concern_all();
 }
 
-void Projector::take_in(Action& action) {
-  const std::string scope = cluster_scope(action.owner.ns + '/' + action.owner.cluster);
-  const std::string key = action_key(action);
-  const auto* open = state_.scope(scope).find<Action>(key);
-  action.opened_by = open != nullptr ? open->opened_by : seq_;
-  if (action.closed_at) {
-    state_.erase<Action>(scope, key);
+void Projector::take_in(Action& action) { take_in_derived(action_key(action), action); }
+void Projector::take_in(Finding& finding) { take_in_derived(finding_key(finding), finding); }
+
+template <class T>
+void Projector::take_in_derived(const std::string& key, T& derived) {
+  const std::string scope = unit_of(derived.owner).scope;
+  const T* open = state_.scope(scope).find<T>(key);
+  derived.opened_by = open != nullptr ? open->opened_by : seq_;
+  if (derived.closed_at) {
+    state_.erase<T>(scope, key);
   } else {
-    state_.put(scope, key, action);
+    state_.put(scope, key, derived);
   }
-  Concerned{scope, state_.scope(scope), concerned_}.by(action);
+  Concerned{scope, state_.scope(scope), concerned_}.by(derived);
 }
 
 void Projector::concern_all() {
-  for (const auto& [name, scope] : state_.scopes_starting(cluster_scope_prefix))
-    Concerned{name, scope, concerned_}.all();
+  for (const auto& [name, scope] : state_.scopes()) {
+    if (name == fleet_scope || name.starts_with(cluster_scope_prefix)) Concerned{name, scope, concerned_}.all();
+  }
 }
 
 }  // namespace poolbook

@@ -26,7 +26,7 @@ class Projector {
   // Runs the rules at each deadline up to and including `time`.
   void advance(Timestamp time, const Emit& emit);
 
-  // Takes in one event. For an action, sets `opened_by` in `change`.
+  // Takes in one event. For an action or a finding, sets `opened_by` in `change`.
   void apply(const Envelope& envelope, Change& change);
 
   // Runs the rules that the events since the last call concern, until they propose nothing more.
@@ -46,10 +46,19 @@ class Projector {
   void take_in(Coverage coverage);
   void take_in(const SettingsRecord& settings);
   void take_in(Action& action);
+  void take_in(Finding& finding);
   template <class T>
-  void put_facts(const std::string& home, T facts);
+  void take_in_derived(const std::string& key, T& derived);
   template <class T>
-  void replace_facts(const std::string& home, const T* before, const T* after);
+  void take_in_evidence(const T& evidence);
+  template <class T>
+  void put_facts(const Presence& presence, T facts);
+  template <class T>
+  void replace_facts(const Presence& presence, const T* before, const T* after);
+  template <class T>
+  void note_in_cluster(const std::string& home, const T* before, const T* after);
+  template <class T>
+  void note_in_pools(const T* before, const T* after);
   void erase_facts(const Presence& presence);
   void concern_all();
   void set_deadline(const Unit& unit, std::optional<Timestamp> time);

@@ -1,24 +1,40 @@
 #include "projections/settings.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <map>
+#include <ranges>
 
 #include "model/errors.h"
 #include "projections/actions/catalog.h"
+#include "projections/findings/catalog.h"
 
 namespace poolbook {
 namespace {
 
-enum class Form { duration, limit };
+enum class Form { duration, limit, count, text };
+
+// The names that these programs usually go by.
+std::string_view usual_actors(std::string_view key) {
+  if (key == "changes.gitOpsActors") return "*argocd*,*flux*,*kustomize-controller*,*helm-controller*,*fleet-agent*";
+  return key == "changes.providerActors" ? "*cluster-api*,*capa*,*capz*,*capg*" : "";
+}
 
 std::map<std::string, Form, std::less<>> known_settings() {
   std::map<std::string, Form, std::less<>> known{{"actions.overdueAfter", Form::duration},
                                                  {"healthcheck.timeout", Form::duration},
                                                  {"healthcheck.nodeStartupTimeout", Form::duration},
-                                                 {"healthcheck.maxUnhealthy", Form::limit}};
+                                                 {"healthcheck.maxUnhealthy", Form::limit},
+{"changes.allowedActors", Form::text}, {"changes.gitOpsActors", Form::text}, {"changes.providerActors", Form::text}};
   for (const ActionType& type : action_types())
     known.emplace(fmt::format("actions.{}.overdueAfter", type.name), Form::duration);
+  for (const FindingType* type : finding_types()) {
+    known.emplace(fmt::format("findings.{}.after", type->name), Form::duration);
+    for (const Threshold& threshold : type->thresholds) {
+      known.emplace(fmt::format("findings.{}.{}", type->name, threshold.name), parse_duration(threshold.usual) ? Form::duration : Form::count);
+    }
+  }
   return known;
 }
 
@@ -29,6 +45,10 @@ void check_value(std::string_view key, std::string_view value, Form form) {
   switch (form) {
     case Form::duration:
       if (parse_duration(value).value_or(Duration{-1}) < Duration{}) refuse("a duration such as 90s or 1h30m");
+      break;
+    case Form::text: break;
+    case Form::count:
+      if (!parse_unhealthy_limit(value) || value.find_first_of("%[") != std::string_view::npos) refuse("a whole number");
       break;
     case Form::limit:
       if (!parse_unhealthy_limit(value)) refuse("a count, a percentage or a range such as [1-3]");
@@ -47,6 +67,15 @@ std::optional<Duration> Settings::duration(std::string_view key) const { return 
 
 std::optional<UnhealthyLimit> Settings::unhealthy_limit() const {
   return parse_unhealthy_limit(text("healthcheck.maxUnhealthy"));
+}
+
+bool Settings::names_actor(std::string_view key, const std::string& actor) const {
+  for (const auto part : std::views::split(text(key).empty() ? usual_actors(key) : text(key), ',')) {
+    std::string pattern{part.begin(), part.end()};
+    pattern.erase(0, pattern.find_first_not_of(' '));
+    if (::fnmatch(pattern.c_str(), actor.c_str(), 0) == 0) return true;
+  }
+  return false;
 }
 
 Duration Settings::overdue_after(std::string_view action_type) const {

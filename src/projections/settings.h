@@ -25,8 +25,13 @@ class Settings {
   [[nodiscard]] std::optional<Duration> startup_timeout() const { return duration("healthcheck.nodeStartupTimeout"); }
   [[nodiscard]] std::optional<UnhealthyLimit> unhealthy_limit() const;
 
- private:
+  // Whether a setting that lists actors names this one. Commas part the names, in which `*` stands for anything.
+  [[nodiscard]] bool names_actor(std::string_view key, const std::string& actor) const;
+
+  // The value that was given, or empty.
   [[nodiscard]] std::string_view text(std::string_view key) const;
+
+ private:
   [[nodiscard]] std::optional<Duration> duration(std::string_view key) const;
 
   Labels values_;

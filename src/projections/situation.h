@@ -4,6 +4,7 @@
 
 #include "projections/health.h"
 #include "projections/node_refs.h"
+#include "projections/providers/provider.h"
 
 namespace poolbook {
 
@@ -11,6 +12,7 @@ struct PoolSituation {
   const ClusterView& view;
   const Pool& pool;
   PoolNodes nodes;
+  Infrastructure infrastructure;
 };
 
 struct CheckSituation {
@@ -18,5 +20,17 @@ struct CheckSituation {
   const HealthCheck& check;
   Health health;
 };
+
+struct ClusterSituation {
+  const ClusterView& view;
+};
+
+struct SourceSituation {
+  const ClusterView& view;  // Empty, unless the source is a workload cluster.
+  const Coverage& coverage;
+};
+
+// A cluster as the owner of findings. It has no uid: its Nodes can be recorded without its Cluster.
+[[nodiscard]] inline Subject cluster_owner(const ClusterView& view) { return view.subject("Cluster", {.name = view.name.name}); }
 
 }  // namespace poolbook

@@ -12,8 +12,9 @@ namespace poolbook {
 // What made the rules run.
 struct Trigger {
   Timestamp time;
-  std::optional<Sequence> version;  // The event of the object that changed. Unset for a timeout, coverage or settings.
+  std::optional<Sequence> version;  // The version or the evidence that came. Unset for a timeout, coverage or settings.
   std::optional<Timestamp> found_after;
+  std::string resource_version;
 };
 
 // History with the point of the log from which it is known.
@@ -34,7 +35,10 @@ class Turn {
   [[nodiscard]] Sequence cause() const;
   [[nodiscard]] Sequence cause_or(Sequence fallback) const { return trigger_.version.value_or(fallback); }
 
-  // Rule memory, in the cluster's scope.
+  [[nodiscard]] const std::string& resource_version() const { return trigger_.resource_version; }
+
+  // Rule memory, in the unit's scope.
+  [[nodiscard]] const Scope& scope() const { return state_.scope(scope_); }
   void remember(const std::string& key, StateEntry entry) { state_.put(scope_, key, std::move(entry)); }
   template <class T>
   void forget(const std::string& key) {
@@ -44,7 +48,7 @@ class Turn {
   template <class T>
   void forget_under(const std::string& owner) {
     std::vector<std::string> keys;
-    for (const auto& [key, entry] : entries_under(view.scope.all<T>(), owner)) keys.push_back(key);
+    for (const auto& [key, entry] : entries_under(scope().all<T>(), owner)) keys.push_back(key);
     for (const std::string& key : keys) forget<T>(key);
   }
 
@@ -56,8 +60,11 @@ class Turn {
 
   // Asks to run again at `time`, if that is still to come.
   void wake_at(Timestamp time);
+  // Asks for another unit of this cluster to run.
+  void wake(Unit::Kind kind, const std::string& name) { woken_.push_back({scope_, kind, name}); }
 
   [[nodiscard]] std::optional<Timestamp> deadline() const { return deadline_; }
+  [[nodiscard]] const std::vector<Unit>& woken() const { return woken_; }
   [[nodiscard]] std::vector<Change> take_proposals() { return std::move(proposals_); }
 
  private:
@@ -67,6 +74,7 @@ class Turn {
   std::vector<FiledItem>& history_;
   std::vector<Change> proposals_;
   std::optional<Timestamp> deadline_;
+  std::vector<Unit> woken_;
 };
 
 }  // namespace poolbook

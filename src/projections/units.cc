@@ -4,6 +4,9 @@
 
 #include "projections/actions/catalog.h"
 #include "projections/actions/ledger.h"
+#include "projections/evidence.h"
+#include "projections/findings/catalog.h"
+#include "projections/findings/ledger.h"
 #include "projections/health_history.h"
 #include "projections/membership.h"
 #include "projections/object_history.h"
@@ -11,29 +14,49 @@
 namespace poolbook {
 namespace {
 
+// Returns the owner, or null if there is none of that name.
+template <class T>
+const T* take_stock(std::string_view kind, const std::string& name, Turn& turn) {
+  const T* owner = turn.view.scope.find<T>(name);
+  lapse_orphaned_actions(kind, name, owner == nullptr ? nullptr : &owner->meta, turn);
+  close_orphaned_findings(kind, name, owner == nullptr ? nullptr : &owner->meta, turn);
+  return owner;
+}
+
 void run_pool_rules(const std::string& name, Turn& turn) {
   const ClusterView& view = turn.view;
-  const auto* pool = view.scope.find<Pool>(name);
-  lapse_orphaned_actions("MachinePool", name, pool == nullptr ? nullptr : &pool->meta, turn);
+  const auto* pool = take_stock<Pool>("MachinePool", name, turn);
   if (pool == nullptr) return;
   follow_members(*pool, turn);
-  const PoolSituation situation{view, *pool, resolve_nodes(*pool, view)};
-  run_action_rules<PoolSituation>(pool_action_rules, situation, view.subject("MachinePool", pool->meta),
-                                  view.is_paused(pool->meta), turn);
+  const PoolSituation situation{view, *pool, resolve_nodes(*pool, view), assess_infrastructure(*pool, view)};
+  const Subject owner = view.subject("MachinePool", pool->meta);
+  run_action_rules<PoolSituation>(pool_action_rules, situation, owner, view.is_paused(pool->meta), turn);
+  run_finding_rules<PoolSituation>(pool_finding_rules, situation, owner, turn);
 }
 
 void run_check_rules(const std::string& name, Turn& turn) {
   const ClusterView& view = turn.view;
-  const auto* check = view.scope.find<HealthCheck>(name);
-  lapse_orphaned_actions("MachineHealthCheck", name, check == nullptr ? nullptr : &check->meta, turn);
+  const auto* check = take_stock<HealthCheck>("MachineHealthCheck", name, turn);
   if (check == nullptr) return;
   const CheckSituation situation{view, *check, judge_health(*check, view)};
   for (const Target& target : situation.health.targets) {
     if (target.certain && target.judgement.next_check) turn.wake_at(*target.judgement.next_check);
   }
   follow_health(*check, situation.health, turn);
-  run_action_rules<CheckSituation>(check_action_rules, situation, view.subject("MachineHealthCheck", check->meta),
-                                   view.is_paused(check->meta), turn);
+  const Subject owner = view.subject("MachineHealthCheck", check->meta);
+  run_action_rules<CheckSituation>(check_action_rules, situation, owner, view.is_paused(check->meta), turn);
+  run_finding_rules<CheckSituation>(check_finding_rules, situation, owner, turn);
+}
+
+void run_cluster_rules(Turn& turn) {
+  run_finding_rules<ClusterSituation>(cluster_finding_rules, {turn.view}, cluster_owner(turn.view), turn);
+}
+
+void run_source_rules(const std::string& source, Turn& turn) {
+  const Coverage* coverage = turn.view.state.coverage(source);
+  if (coverage == nullptr) return;
+  const Subject owner = turn.view.subject("Source", {.name = source});
+  run_finding_rules<SourceSituation>(source_finding_rules, {turn.view, *coverage}, owner, turn);
 }
 
 }  // namespace
@@ -42,7 +65,8 @@ void run_rules(const Unit& unit, Turn& turn) {
   switch (unit.kind) {
     case Unit::Kind::pool: return run_pool_rules(unit.name, turn);
     case Unit::Kind::check: return run_check_rules(unit.name, turn);
-    case Unit::Kind::cluster: return;
+    case Unit::Kind::cluster: return run_cluster_rules(turn);
+    case Unit::Kind::source: return run_source_rules(unit.name, turn);
   }
 }
 
@@ -50,7 +74,10 @@ void note_change(const Cluster* before, const Cluster* after, Turn& turn) { tell
 
 void note_change(const Pool* before, const Pool* after, Turn& turn) {
   tell_changes(before, after, turn);
+  if (before != nullptr) note_edits(*before, after, turn);
   if (after == nullptr) {
+    for (const auto& [name, other] : turn.view.scope.all<Pool>()) turn.wake(Unit::Kind::pool, name);  // They may share Nodes.
+    forget_suspicions("MachinePool", before->meta.name, turn);
     turn.forget_under<Member>(before->meta.name);
     turn.forget<PoolMemory>(before->meta.name);
   } else if (before != nullptr && before->reported.node_refs != after->reported.node_refs) {
@@ -58,11 +85,18 @@ void note_change(const Pool* before, const Pool* after, Turn& turn) {
   }
 }
 
-void note_change(const Machine* before, const Machine* after, Turn& turn) { tell_changes(before, after, turn); }
+void note_change(const Machine* before, const Machine* after, Turn& turn) {
+  tell_changes(before, after, turn);
+  if (before == nullptr || before->meta.deleting_since || (after != nullptr && !after->meta.deleting_since)) return;
+  for (const auto& [name, check] : turn.view.scope.all<HealthCheck>()) {
+    if (turn.view.scope.find<UnhealthyTarget>(name + '/' + before->meta.name) != nullptr) note_remediation(check, *before, turn);
+  }
+}
 
 void note_change(const HealthCheck* before, const HealthCheck* after, Turn& turn) {
   tell_changes(before, after, turn);
   if (after != nullptr) return;
+  forget_suspicions("MachineHealthCheck", before->meta.name, turn);
   turn.forget_under<UnhealthyTarget>(before->meta.name);
   turn.forget<CheckMemory>(before->meta.name);
 }
@@ -72,40 +106,71 @@ void note_change(const Node* /*before*/, const Node* /*after*/, Turn& /*turn*/) 
 
 void Concerned::by(const Pool& pool) const {
   add(Unit::Kind::pool, pool.meta.name);
-  // It may have taken over a Node that another pool was about to delete.
-  for (const auto& [key, action] : entries_under(scope.all<Action>(), std::string{delete_retired_node.type}))
-    by(action);
+  add_cluster();
 }
 
 void Concerned::by(const Machine& machine) const {
+  add_checks_of(machine);
+  // A pool's rules look at a Machine only for its mark, for a Node that is not Ready, and for the start-up timeout.
+  const auto* node = scope.find<Node>(machine.node);
+  if (node != nullptr && (machine.marked_for_deletion || !node->ready)) add_pools_of(*node);
+  if (node == nullptr && !machine.pool.empty()) add(Unit::Kind::pool, machine.pool);
+}
+
+void Concerned::by(const HealthCheck& check) const {
+  add(Unit::Kind::check, check.meta.name);
+  add_all_pools();
+}
+
+void Concerned::by(const Node& node) const {
+  add_pools_of(node);
+  for (const Machine* machine : scope.machines_on(node.meta.name)) add_checks_of(*machine);
+  add_cluster();
+}
+
+void Concerned::by(const Action& action) const {
+  units.insert(unit_of(action.owner));
+  if (action.overdue_at) add_cluster();
+  if (action.closed_at) add_sharers_of(action.target);
+}
+
+void Concerned::by(const Finding& finding) const {
+  units.insert(unit_of(finding.owner));
+  if (finding.closed_at) add_sharers_of(finding.subject);
+}
+
+void Concerned::all() const {
+  add_all_pools();
+  for (const auto& [name, check] : scope.all<HealthCheck>()) add(Unit::Kind::check, name);
+  for (const auto& [source, coverage] : scope.all<Coverage>()) add(Unit::Kind::source, source);
+  if (scope_name != fleet_scope) add_cluster();
+}
+
+void Concerned::add_cluster() const { add(Unit::Kind::cluster, scope_name.substr(scope_name.find('/') + 1)); }
+
+void Concerned::add_all_pools() const {
+  for (const auto& [name, pool] : scope.all<Pool>()) add(Unit::Kind::pool, name);
+}
+
+void Concerned::add_pools_of(const Node& node) const {
+  const std::vector<std::string> holders = scope.pools_with_member(node.provider_id);
+  if (holders.empty()) return add_all_pools();  // One of them may list it under another spelling.
+  for (const auto& [name, pool] : scope.all<Pool>()) {
+    if (std::ranges::count(holders, name) + std::ranges::count(pool.reported.node_refs, node.meta.name, &NodeRef::name) != 0) add(Unit::Kind::pool, name);
+  }
+}
+
+void Concerned::add_checks_of(const Machine& machine) const {
   for (const auto& [name, check] : scope.all<HealthCheck>()) {
     if (selects(check, machine)) add(Unit::Kind::check, name);
   }
 }
 
-void Concerned::by(const HealthCheck& check) const { add(Unit::Kind::check, check.meta.name); }
-
-void Concerned::by(const Node& node) const {
-  for (const auto& [name, pool] : scope.all<Pool>()) {
-    const std::vector<NodeRef>& refs = pool.reported.node_refs;
-    if (scope.find<Member>(member_key(name, node.provider_id)) != nullptr ||
-        std::ranges::find(refs, node.meta.name, &NodeRef::name) != refs.end()) {
-      add(Unit::Kind::pool, name);
-    }
-  }
-  for (const Machine* machine : scope.machines_on(node.meta.name)) by(*machine);
-}
-
-void Concerned::by(const Action& action) const {
-  add(action.owner.kind == "MachinePool" ? Unit::Kind::pool : Unit::Kind::check, action.owner.name);
-  // Another check may have the same need.
-  const auto* machine = action.target.kind == "Machine" ? scope.find<Machine>(action.target.name) : nullptr;
-  if (machine != nullptr) by(*machine);
-}
-
-void Concerned::all() const {
-  for (const auto& [name, pool] : scope.all<Pool>()) add(Unit::Kind::pool, name);
-  for (const auto& [name, check] : scope.all<HealthCheck>()) add(Unit::Kind::check, name);
+// Another owner may still see what one has let go of.
+void Concerned::add_sharers_of(const Subject& subject) const {
+  if (const auto* machine = subject.kind == "Machine" ? scope.find<Machine>(subject.name) : nullptr) add_checks_of(*machine);
+  if (const auto* node = subject.kind == "Node" ? scope.find<Node>(subject.name) : nullptr) add_pools_of(*node);
+  if (subject.kind == "Instance" || (subject.kind == "Node" && scope.find<Node>(subject.name) == nullptr && scope.all<Pool>().size() > 1)) add_all_pools();
 }
 
 }  // namespace poolbook

@@ -30,9 +30,15 @@ struct Concerned {
   void by(const HealthCheck& check) const;
   void by(const Node& node) const;
   void by(const Action& action) const;
+  void by(const Finding& finding) const;
   void all() const;
 
   void add(Unit::Kind kind, const std::string& name) const { units.insert({scope_name, kind, name}); }
+  void add_cluster() const;
+  void add_all_pools() const;
+  void add_pools_of(const Node& node) const;
+  void add_checks_of(const Machine& machine) const;
+  void add_sharers_of(const Subject& subject) const;
 };
 
 }  // namespace poolbook

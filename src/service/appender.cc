@@ -13,13 +13,14 @@ namespace {
 constexpr std::string_view rules_source = "poolbook";
 
 Event derived_event(const Change& proposal, Timestamp time) {
-  const auto& action = std::get<Action>(proposal);
+  const auto* action = std::get_if<Action>(&proposal);
+  const auto* finding = std::get_if<Finding>(&proposal);
   return {.envelope = {.time = time,
                        .occurred_at = time,
-                       .type = event_type_of(action.state),
+                       .type = event_type_of(proposal),
                        .source = std::string{rules_source},
-                       .ns = action.target.ns},
-          .data = std::make_shared<const std::string>(to_json(action))};
+                       .ns = action != nullptr ? action->owner.ns : finding->owner.ns},
+          .data = std::make_shared<const std::string>(action != nullptr ? to_json(*action) : to_json(*finding))};
 }
 
 }  // namespace
@@ -66,6 +67,11 @@ void Appender::append(Input input, std::optional<Identity> identity) {
   append_one(std::move(input.event), std::move(input.change), input.leaf_start, identity);
   if (identity) pending_identities_.insert(std::move(*identity));
   projector().settle(emit);
+}
+
+void Appender::note_identity(Identity identity) {
+  index_identity(batch_, identity);
+  pending_identities_.insert(std::move(identity));
 }
 
 void Appender::append_one(Event event, Change change, const Sha256& leaf_start,

@@ -41,6 +41,8 @@ class Appender {
   // Appends what the deadlines up to its time cause, the input, and what it causes. Its time must not be before the
   // clock.
   void append(Input input, std::optional<Identity> identity);
+  // Makes an input that is not appended count as one that the log has.
+  void note_identity(Identity identity);
   void set_cursor(std::string_view key, std::string_view value) { put_cursor(batch_, key, value); }
 
   // Returns once all that was appended is on disk.

@@ -7,7 +7,7 @@
 
 namespace poolbook {
 
-// How the actions of a replay differ from those on record.
+// How the actions or the findings of a replay differ from those on record.
 template <class T>
 struct Comparison {
   struct Move {

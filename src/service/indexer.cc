@@ -28,7 +28,8 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
   head_ = {envelope.seq, envelope.time};
 
   projector_.apply(envelope, change);
-  if (const auto* action = std::get_if<Action>(&change)) index_action(batch, *action);
+  if (const auto* action = std::get_if<Action>(&change)) index_derived(batch, *action);
+  if (const auto* finding = std::get_if<Finding>(&change)) index_derived(batch, *finding);
   if (const auto* coverage = std::get_if<Coverage>(&change))
     index_coverage(batch, *state().coverage(coverage->source), envelope.seq);
 }

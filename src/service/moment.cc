@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "projections/providers/provider.h"
 #include "store/event_index.h"
 #include "store/history_index.h"
 #include "store/log.h"
@@ -27,6 +28,13 @@ ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name) {
           .name = name.name};
 }
 
+void check_pool_is_known(const StoreReading& reading, const std::string& pool) {
+  if (!pool.empty() &&
+      !version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(pool)), reading.head().seq)) {
+    throw NotFoundError(fmt::format("the log holds no MachinePool {}", pool));
+  }
+}
+
 FleetAt::FleetAt(const StoreReading& reading, Moment moment) : reading_(reading), moment_(moment) {
   load_scope(reading, std::string{fleet_scope}, moment.seq, state_);
   settings_ = settings_of(state_);
@@ -39,6 +47,16 @@ ClusterView FleetAt::cluster(const std::string& cluster, const EntryFilter& want
     loaded_whole_ = !wanted;
   }
   return {state_, cluster, settings_, moment_.time};
+}
+
+void FleetAt::load_infrastructure(const Pool& pool) {
+  const std::string object = infrastructure_key(pool);
+  load_scope(reading_, infrastructure_scope(pool.meta.ns), moment_.seq, state_,
+             [&](std::size_t /*table*/, std::string_view key) { return key == object; });
+  if (cloud_provider_of(pool) == nullptr) return;
+  const std::string groups = pool.infrastructure_name + '/';
+  load_scope(reading_, std::string{cloud_scope}, moment_.seq, state_,
+             [&](std::size_t /*table*/, std::string_view key) { return key.starts_with(groups); });
 }
 
 std::vector<std::string> FleetAt::cluster_names(const std::optional<std::string>& ns) const {

@@ -28,6 +28,9 @@ struct Moment {
 // A Cluster API object of the management cluster.
 [[nodiscard]] ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name);
 
+// Throws NotFoundError unless `pool`, a `namespace/name`, is empty or is somewhere in the log.
+void check_pool_is_known(const StoreReading& reading, const std::string& pool);
+
 // The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `reading`. Not thread-safe.
 class FleetAt {
  public:
@@ -38,6 +41,9 @@ class FleetAt {
 
   // The view lasts until the next call. `cluster` is `namespace/name`.
   [[nodiscard]] ClusterView cluster(const std::string& cluster, const EntryFilter& wanted = {});
+
+  // Adds to the views what assess_infrastructure needs for this pool.
+  void load_infrastructure(const Pool& pool);
 
   // Every cluster that the log has spoken of, in one namespace or in all.
   [[nodiscard]] std::vector<std::string> cluster_names(const std::optional<std::string>& ns) const;

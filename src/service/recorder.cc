@@ -23,6 +23,24 @@ bool moves_clock(EventType type) {
   return class_of(type) == EventClass::version || class_of(type) == EventClass::watching;
 }
 
+// Settings and coverage can change and change back within one moment, and the second change is no duplicate.
+bool changes_standing(const Change& change, const State& state) {
+  if (const auto* settings = std::get_if<SettingsRecord>(&change)) {
+    const auto* known = state.scope(fleet_scope).find<SettingsRecord>();
+    return known == nullptr || *known != *settings;
+  }
+  const auto* coverage = std::get_if<Coverage>(&change);
+  return coverage != nullptr && coverage->covered != state.is_covered(coverage->source);
+}
+
+bool is_older(const Envelope& envelope, const Version& version, const LastVersion& last) {
+  const bool is_same_life = !version.uid.empty() && version.uid == last.uid;
+  if (is_same_life && last.deleted) return true;
+  if (envelope.occurred_at != last.occurred_at) return envelope.occurred_at < last.occurred_at;
+  const auto as_number = [](const std::string& digits) { return std::pair{digits.size(), std::string_view{digits}}; };
+  return as_number(version.resource_version) < as_number(last.resource_version);
+}
+
 }  // namespace
 
 Recorder::Recorder(Store& store, Labels settings) : appender_(store), unlogged_settings_(std::move(settings)) {
@@ -61,9 +79,10 @@ void Recorder::refuse_if_all_late(const Submission& submission) {
   for (const Item& item : submission.items) {
     const auto* input = std::get_if<Input>(&item);
     if (input == nullptr || !std::holds_alternative<Version>(input->change)) continue;
-    if (is_duplicate(*input, *identity_of(input->event, input->change))) continue;
-    if (input->event.envelope.time >= clock()) return;
-    ++late;
+    const bool is_new = !is_duplicate(*input, *identity_of(input->event, input->change));
+    // A known line that reaches the clock before any late one shows an import that is being finished.
+    if (input->event.envelope.time >= clock() && (is_new || late == 0)) return;
+    late += is_new ? 1 : 0;
   }
   if (late == 0) return;
   throw AllLateError(
@@ -71,7 +90,8 @@ void Recorder::refuse_if_all_late(const Submission& submission) {
 }
 
 bool Recorder::is_duplicate(const Input& input, const Identity& identity) {
-  if (appender_.has(identity)) return true;
+  if (appender_.has(identity))
+    return input.event.envelope.time < clock() || !changes_standing(input.change, appender_.state());
   const auto* version = std::get_if<Version>(&input.change);
   if (version == nullptr || is_numbered(*version)) return false;
   const Timestamp time = input.event.envelope.time;
@@ -87,17 +107,20 @@ void Recorder::record_input(Input input, Receipt& receipt) {
   Envelope& envelope = input.event.envelope;
   Identity identity = *identity_of(input.event, input.change);
   if (input.arrival == Arrival::listed ? !place_listed(input, receipt) : is_duplicate(input, identity)) {
+    // What equalled the state at its time may no longer when that moment is over and it is sent again.
+    if (!is_live(input.arrival) && !appender_.has(identity)) appender_.note_identity(std::move(identity));
     ++receipt.duplicates;
     return;
   }
   // An export's own settings stand first, and those given here then change them.
   const bool brings_settings = envelope.type == EventType::settings_changed;
-  const bool is_timed = moves_clock(envelope.type) || (input.arrival == Arrival::exported && class_of(envelope.type) != EventClass::evidence);
+  const bool is_timed = moves_clock(envelope.type) ||
+                        (input.arrival == Arrival::exported && class_of(envelope.type) != EventClass::evidence);
   const auto* version = std::get_if<Version>(&input.change);
   if (version != nullptr) {
     envelope.late = envelope.late || envelope.time < clock();
     const LastVersion* last = envelope.late ? appender_.last_version(version->id) : nullptr;
-    envelope.superseded = envelope.superseded || (last != nullptr && envelope.occurred_at < last->occurred_at);
+    envelope.superseded = envelope.superseded || (last != nullptr && is_older(envelope, *version, *last));
     if (!version->flaw.empty()) {
       spdlog::warn("no rule can read {} {}: {}", printable(version->id.kind), printable(version->id.name),
                    version->flaw);

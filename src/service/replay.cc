@@ -6,10 +6,10 @@
 
 #include "codec/changes.h"
 #include "model/errors.h"
-#include "projections/actions/ledger.h"
 #include "projections/projector.h"
 #include "service/attribution.h"
 #include "service/cloud_history.h"
+#include "service/derived_book.h"
 #include "service/event_query.h"
 #include "service/moment.h"
 #include "store/event_index.h"
@@ -19,43 +19,12 @@ namespace {
 
 constexpr std::size_t max_replay_items = 250'000;
 
-std::string need_of(const Action& action) {
-  return fmt::format("{}/{}/{}", action.target.ns, action.target.cluster, action_key(action));
-}
-
 void check_length(std::size_t items) {
   if (items > max_replay_items) {
-    throw LimitError(fmt::format("the replay has more than {} items: give a pool or a shorter window", max_replay_items));
+    throw LimitError(
+        fmt::format("the replay has more than {} items: give a pool or a shorter window", max_replay_items));
   }
 }
-
-// Not the sequences: a store made from an export numbers its events anew.
-bool same_story(const Action& a, const Action& b) {
-  const auto story = [](const Action& action) {
-    return std::tie(action.id, action.reason, action.opened_at, action.overdue_at, action.closed_at, action.state);
-  };
-  return story(a) == story(b);
-}
-
-// Folds the events of actions into the actions as they last stood.
-class ActionBook {
- public:
-  explicit ActionBook(std::string pool) : pool_(std::move(pool)) {}
-
-  void note(const Action& action) {
-    if (!pool_.empty() && action.pool != pool_) return;
-    const auto [open, is_new] = open_.try_emplace(need_of(action) + action.id, actions_.size());
-    (is_new ? actions_.emplace_back() : actions_[open->second]) = action;
-    if (action.closed_at) open_.erase(open);
-  }
-
-  [[nodiscard]] const std::vector<Action>& actions() const { return actions_; }
-
- private:
-  std::string pool_;
-  std::vector<Action> actions_;
-  std::map<std::string, std::size_t> open_;
-};
 
 class Replayer {
  public:
@@ -63,20 +32,14 @@ class Replayer {
       : request_(request),
         seq_(last_event_before(reading, request.window.from)),
         projector_(load_base(reading, seq_), seq_),
-        recorded_(request.pool),
-        replayed_(request.pool),
+        recorded_(request.pool, projector_.state()),
+        replayed_(recorded_),
         result_{.window = request.window} {
-    std::map<Sequence, const Action*> standing;
-    for (const auto& [name, scope] : projector_.state().scopes()) {
-      for (const auto& [key, action] : scope.all<Action>()) standing.emplace(action.opened_by, &action);
-    }
-    for (const auto& [opened_by, action] : standing) {
-      recorded_.note(*action);
-      replayed_.note(*action);
-    }
-    if (const auto* settings = projector_.state().scope(fleet_scope).find<SettingsRecord>()) {
+    const auto* settings = projector_.state().scope(fleet_scope).find<SettingsRecord>();
+    if (settings == nullptr) return;
+    result_.recorded_rules_versions.insert(settings->rules_version);
+    if (!request.settings.empty())
       step({.seq = seq_, .time = request.window.from, .type = EventType::settings_changed}, *settings);
-    }
   }
 
   void take(const Event& event) {
@@ -93,16 +56,15 @@ class Replayer {
         if (request_.window.contains(event.envelope.time)) note_recorded(event);
       }
     }
-    result_.actions = replayed_.actions();
-    result_.action_changes = compare(recorded_.actions(), replayed_.actions(), need_of, same_story);
+    result_.actions = replayed_.actions.items();
+    result_.findings = replayed_.findings.items();
+    result_.action_changes = replayed_.actions.against(recorded_.actions);
+    result_.finding_changes = replayed_.findings.against(recorded_.findings);
     return std::move(result_);
   }
 
  private:
-  void note_recorded(const Event& event) {
-    const Change change = decode_change(event);
-    if (const auto* action = std::get_if<Action>(&change)) recorded_.note(*action);
-  }
+  void note_recorded(const Event& event) { recorded_.note(decode_change(event)); }
 
   void step(const Envelope& envelope, Change change) {
     if (auto* settings = std::get_if<SettingsRecord>(&change)) {
@@ -117,9 +79,8 @@ class Replayer {
   }
 
   void derive(Change proposal, Timestamp time) {
-    const auto& action = std::get<Action>(proposal);
-    projector_.apply({.seq = seq_, .time = time, .type = event_type_of(action.state)}, proposal);
-    replayed_.note(action);
+    projector_.apply({.seq = seq_, .time = time, .type = event_type_of(proposal)}, proposal);
+    replayed_.note(proposal);
   }
 
   void collect() {
@@ -128,14 +89,14 @@ class Replayer {
       if (request_.window.contains(item.time) && (request_.pool.empty() || item.pool == request_.pool))
         result_.timeline.push_back({.item = std::move(item)});
     }
-    check_length(result_.timeline.size() + replayed_.actions().size());
+    check_length(result_.timeline.size() + replayed_.actions.items().size() + replayed_.findings.items().size());
   }
 
   const ReplayRequest& request_;
   Sequence seq_;
   Projector projector_;
-  ActionBook recorded_;
-  ActionBook replayed_;
+  DerivedBooks recorded_;
+  DerivedBooks replayed_;
   Replay result_;
   const Projector::Emit emit_ = [this](Change proposal, Timestamp time) { derive(std::move(proposal), time); };
 };
@@ -168,10 +129,7 @@ std::optional<Actor> Replay::closer_of(const Action& action) const {
 
 Replay replay(const StoreReading& reading, const ReplayRequest& request) {
   check_settings(request.settings, SettingsUse::what_if);
-  if (!request.pool.empty() &&
-      !version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(request.pool)), reading.head().seq)) {
-    throw NotFoundError(fmt::format("the log holds no MachinePool {}", request.pool));
-  }
+  check_pool_is_known(reading, request.pool);
   if (request.window.from > reading.head().clock || request.window.from == request.window.to)
     return {.window = request.window};
   Replayer replayer{reading, request};

@@ -27,12 +27,14 @@ struct Replay {
   std::set<Count> recorded_rules_versions;
   std::vector<AttributedItem> timeline;
   std::vector<Action> actions;  // Those open at some time in the window, as they stand at its end.
+  std::vector<Finding> findings;
   Comparison<Action> action_changes;
+  Comparison<Finding> finding_changes;
   std::map<std::pair<std::string, Timestamp>, Actor> closers;  // By an action's id and its closing time.
 
   // For any of the actions above. Nothing while it is open.
   [[nodiscard]] std::optional<Actor> closer_of(const Action& action) const;
-  [[nodiscard]] bool identical() const { return action_changes.identical(); }
+  [[nodiscard]] bool identical() const { return action_changes.identical() && finding_changes.identical(); }
 };
 
 // Runs the rules again over the window's events, decoded afresh, from the state at its start. Changes nothing.

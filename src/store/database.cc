@@ -79,6 +79,7 @@ std::string successor(std::string prefix) {
 
 struct Database::Handles {
   Access access = Access::read;
+  bool has_failed = false;
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   std::vector<rocksdb::ColumnFamilyHandle*> families;
   std::unique_ptr<rocksdb::DB> db;
@@ -114,7 +115,11 @@ Database::~Database() {
 void Database::commit(const Batch& batch) {
   rocksdb::WriteOptions options;
   options.sync = true;
-  check(handles_->db->Write(options, batch.writes_.get()), "write to");
+  // RocksDB refuses all writes after one has failed, until it is told to go on.
+  if (handles_->has_failed) handles_->db->Resume().PermitUncheckedError();
+  const rocksdb::Status status = handles_->db->Write(options, batch.writes_.get());
+  handles_->has_failed = !status.ok();
+  check(status, "write to");
 }
 
 void Database::drop_indexes() {

@@ -15,13 +15,19 @@ Key stream_key(const Stream& stream) {
   return Key{Section::history}.raw({&of, 1}).name(stream.name);
 }
 
-// The event that opened the oldest action still open after `seq`, or else the event after it.
+template <class T>
+constexpr Section section_of = std::is_same_v<T, Action> ? Section::action : Section::finding;
+
+// The event that opened the oldest one still open after `seq`, or else the event after it.
+template <class T>
 Sequence first_opening_in_force(const StoreReading& reading, Sequence seq) {
   Sequence first = seq.next();
-  for (const std::string& name : scope_names(reading, cluster_scope_prefix)) {
+  std::vector<std::string> scopes = scope_names(reading, cluster_scope_prefix);
+  scopes.emplace_back(fleet_scope);
+  for (const std::string& name : scopes) {
     State state;
-    load_scope(reading, name, seq, state, only_tables<Action>());
-    for (const auto& [key, action] : state.scope(name).all<Action>()) first = std::min(first, action.opened_by);
+    load_scope(reading, name, seq, state, only_tables<T>());
+    for (const auto& [key, item] : state.scope(name).template all<T>()) first = std::min(first, item.opened_by);
   }
   return first;
 }
@@ -50,22 +56,31 @@ Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream
 
 std::string history_prefix(const Stream& stream) { return stream_key(stream).string(); }
 
-void index_action(Batch& batch, const Action& action) {
-  batch.put(Family::index, Key{Section::action}.add(action.opened_by), encode_entry(action));
+template <class T>
+void index_derived(Batch& batch, const T& item) {
+  batch.put(Family::index, Key{section_of<T>}.add(item.opened_by), encode_entry(item));
 }
 
-Page<Action> read_actions(const StoreReading& reading, Window window, const PageRequest& request,
-                          const std::function<bool(const Action&)>& wanted) {
-  const Sequence first = first_opening_in_force(reading, last_event_before(reading, window.from));
-  Page<Action> page;
-  Scan scan = reading.scan(Family::index, Key{Section::action});
+template <class T>
+Page<T> read_derived(const StoreReading& reading, Window window, const PageRequest& request,
+                     const std::function<bool(const T&)>& wanted) {
+  const Sequence first = first_opening_in_force<T>(reading, last_event_before(reading, window.from));
+  Page<T> page;
+  Scan scan = reading.scan(Family::index, Key{section_of<T>});
   walk(scan, Key{}.add(first), Key{}.add(last_event_before(reading, window.to).next()), request, [&] {
-    auto action = std::get<Action>(decode_entry(scan.value()));
-    const bool closed_before = action.closed_at && *action.closed_at < window.from;
-    return closed_before || !wanted(action) || page.add(request, scan.key(), std::move(action));
+    T item = std::get<T>(decode_entry(scan.value()));
+    const bool closed_before = item.closed_at && *item.closed_at < window.from;
+    return closed_before || !wanted(item) || page.add(request, scan.key(), std::move(item));
   });
   return page;
 }
+
+template void index_derived(Batch&, const Action&);
+template void index_derived(Batch&, const Finding&);
+template Page<Action> read_derived(const StoreReading&, Window, const PageRequest&,
+                                   const std::function<bool(const Action&)>&);
+template Page<Finding> read_derived(const StoreReading&, Window, const PageRequest&,
+                                    const std::function<bool(const Finding&)>&);
 
 void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq) {
   batch.put(Family::index, Key{Section::coverage}.name(coverage.source).add(coverage.since).add(seq),

@@ -1,6 +1,6 @@
 #pragma once
 
-// What happened over time: items of history, actions and coverage.
+// What happened over time: items of history, actions, findings and coverage.
 
 #include <functional>
 #include <string>
@@ -27,10 +27,13 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
 // For a MergedScan: the prefix of a history, whose keys start with an item's time and then a seq.
 [[nodiscard]] std::string history_prefix(const Stream& stream);
 
-void index_action(Batch& batch, const Action& action);
-// The actions that stood open at some time in the window, as they stand now, in the order of their opening.
-[[nodiscard]] Page<Action> read_actions(const StoreReading& reading, Window window, const PageRequest& request,
-                                        const std::function<bool(const Action&)>& wanted);
+// For an Action or a Finding.
+template <class T>
+void index_derived(Batch& batch, const T& item);
+// Those that stood open at some time in the window, as they stand now, in the order of their opening.
+template <class T>
+[[nodiscard]] Page<T> read_derived(const StoreReading& reading, Window window, const PageRequest& request,
+                                   const std::function<bool(const T&)>& wanted);
 
 void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq);
 // Whether the source was being followed at that time, by all that is known now.

@@ -26,6 +26,7 @@ enum class Section : char {
   cluster = 'q',   // cluster, seq: likewise
   history = 'h',   // stream, time, seq, ordinal: the item
   action = 'a',    // the seq that opened it: the action as it stands
+  finding = 'f',   // likewise
   coverage = 'g',  // source, time, seq: the coverage from then on
   // In the index family too: see evidence_index.h.
   evidence = 'e',       // topic, seq

@@ -6,7 +6,7 @@ import urllib.parse
 
 import pytest
 
-from support.objects import Fleet, stamp
+from support.objects import Fleet, export_line, stamp
 from support.poolbook import RECORDINGS, Server, import_files
 
 POOL = "team-search/workers"
@@ -95,6 +95,7 @@ def test_past_the_clock_is_not_covered(server):
         ("/v1/events/999999", 404, "ends at"),
         (f"/v1/pools/{POOL}?at=2020-01-01", 404, "did not exist"),
         ("/v1/pools/no/such/history", 404, "no/such"),
+        ("/v1/export?pool=no/such", 404, "no/such"),
         ("/v1/replays", 405, "POST"),
         ("/v2", 404, "/v2"),
     ],
@@ -161,3 +162,35 @@ def test_follow_resumes_streams_and_does_not_hold_up_a_stop(empty):
         assert stream.readline() == f"id: {last + 1}\n".encode()
         assert json.loads(stream.readline().removeprefix(b"data: "))["data"]["spec"]["replicas"] == 4
         empty.stop()
+
+
+def test_a_late_version_never_undoes_a_newer_one_of_the_same_time(empty):
+    fleet = Fleet()
+    old_web, new_web, old_batch = (
+        fleet.write("pool", n, replicas=r) for n, r in [("web", 1), ("web", 2), ("batch", 1)]
+    )
+    empty.post(
+        "/v1/events", [new_web, fleet.delete("pool", "batch"), {**fleet.write("cluster", "c"), "time": stamp(9)}]
+    )
+    assert empty.post("/v1/events", [old_web, old_batch])["late"] == 2
+    assert [(pool["name"], pool["replicas"]["desired"]) for pool in empty.items("/v1/pools")] == [("web", 2)]
+
+
+def test_a_line_that_changed_nothing_changes_nothing_when_it_comes_again(empty):
+    lines = [
+        {"time": stamp(seconds), "AutoScalingGroups": [{"AutoScalingGroupName": "web", "DesiredCapacity": size}]}
+        for seconds, size in [(0, 1), (10, 1), (10, 2)]
+    ]
+    assert [empty.post("/v1/events", lines)["accepted"] for _ in range(2)] == [2, 0]
+
+
+def test_a_setting_that_changes_back_within_one_moment_is_no_duplicate(empty):
+    values = [{"rulesVersion": 1, "set": {"actions.overdueAfter": after}} for after in ("1m", "5m", "1m")]
+    empty.post("/v1/events", [export_line(stamp(0), "settings.changed", "poolbook", data) for data in values])
+    assert [event["data"] for event in empty.items("/v1/events")] == values
+
+
+def test_the_actions_open_at_a_moment(server):
+    action = server.items("/v1/actions", type="RemediateMachine", state="done")[0]
+    assert action in server.items("/v1/actions", at=action["openedAt"])
+    assert action not in server.items("/v1/actions", at=action["closedAt"])

@@ -123,6 +123,7 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
     [
         [],
         ["export"],
+        ["serve", "--data", "x", "--listen", "nowhere"],
         ["export", "--data", "x", "--format", "xml"],
         ["export", "--data", "x", "--from", "yesterday"],
         ["serve", "--data", "x", "--set", "actions.overdueAfter=soon"],

@@ -1,4 +1,4 @@
-"""The rules against real controllers. Their own verdicts are removed first, so state can only be right by derivation."""
+"""The rules against real controllers, whose own verdicts are removed so that state can only be derived."""
 
 import gzip
 import json

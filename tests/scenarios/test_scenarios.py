@@ -4,11 +4,14 @@ import re
 import shlex
 
 import pytest
+import yaml
 
-from support.objects import START, WORKLOAD, Fleet, export_line, stamp
+from support import audit
+from support.objects import START, WORKLOAD, Fleet, export_line, names, stamp
 from support.poolbook import Server, moment
 
 FOLDER = pathlib.Path(__file__).parent
+SOURCES = {"nodes": WORKLOAD, "cloud": "aws::"}
 UNITS = {"h": 3600, "m": 60, "s": 1}
 
 
@@ -36,9 +39,14 @@ def describe(event):
     return f"{text}: {data['severity']}, {data['summary']}" if event["type"] == "finding.opened" else text
 
 
+def mapping(words):
+    return {key: yaml.safe_load(value) for key, value in (word.split("=", 1) for word in words)}
+
+
 class Story:
     def __init__(self, server):
         self.server, self.fleet, self.seen, self.gaps, self.settings = server, Fleet(), 0, set(), {}
+        self.groups, self.followed = {}, None
 
     def tell(self, command, *arguments):
         """Carries out one command, and returns the lines of its output."""
@@ -49,7 +57,9 @@ class Story:
             printed = self.send(self.fleet.write(command, arguments[0], **words))
         derived = self.server.items("/v1/events", after=self.seen, type="action.*,finding.*")
         self.seen = derived[-1]["seq"] if derived else self.seen
-        return [describe(event) for event in derived] + printed
+        return [
+            describe(event) for event in derived if not self.followed or event["data"]["type"] in self.followed
+        ] + printed
 
     def send(self, line):
         # A timed line would end the gap.
@@ -66,14 +76,52 @@ class Story:
         self.send_own("clock.tick", "poolbook", {})
 
     def do_delete(self, kind, name):
+        if kind == "group":
+            del self.groups[name]
+            return self.do_cloud()
         self.send(self.fleet.delete(kind, name))
 
+    def do_follow(self, *types):
+        self.followed = types
+
+    def do_settled(self, pool, nodes, *words):
+        lines = [self.fleet.write("node", name, owner=pool) for name in names(nodes)]
+        size = len(lines)
+        facts = {"replicas": size, "ids": nodes, "refs": nodes, **dict(word.split("=", 1) for word in words)}
+        self.server.post("/v1/events", [*lines, self.fleet.write("pool", pool, **facts)])
+
+    def do_cloud(self):
+        self.server.post(
+            "/v1/events", {"time": stamp(self.fleet.seconds), "AutoScalingGroups": [*self.groups.values()]}
+        )
+
+    def do_group(self, name, *words):
+        group = self.groups.setdefault(name, {"AutoScalingGroupName": name})
+        group.update(mapping(words))
+        if "ids" in group:
+            group["Instances"] = [
+                {"InstanceId": f"i-{each}", "LifecycleState": "InService"} for each in group.pop("ids")
+            ]
+        self.do_cloud()
+
+    def do_audit(self, user, target, *words):
+        self.server.post("/v1/events", audit.entry(self.fleet.seconds, user, target=target, **mapping(words)))
+
+    def do_aws(self, user, call, *words):
+        service, name = call.split(":")
+        self.server.post("/v1/events", audit.cloudtrail(self.fleet.seconds, user, service, name, mapping(words)))
+
+    def do_notice(self, source, detail_type, *words):
+        notice = {"id": f"notice-{next(audit.IDS)}", "source": source, "detail-type": detail_type}
+        place = {"account": "111122223333", "region": "eu-west-1", "time": stamp(self.fleet.seconds)}
+        self.server.post("/v1/events", {**notice, **place, "detail": mapping(words)})
+
     def do_gap(self, source):
-        self.gaps.add(source := WORKLOAD if source == "nodes" else source)
+        self.gaps.add(source := SOURCES.get(source, source))
         self.send_own("coverage.lost", source, {"via": "watch", "reason": "unreachable"})
 
     def do_cover(self, source):
-        self.gaps.discard(source := WORKLOAD if source == "nodes" else source)
+        self.gaps.discard(source := SOURCES.get(source, source))
         self.send_own("coverage.started", source, {"via": "watch"})
 
     def do_set(self, assignment):

@@ -22,6 +22,7 @@ struct Observed {
   std::map<std::string, std::string> scopes;
   std::vector<HistoryItem> history;
   std::vector<Action> actions;
+  std::vector<Finding> findings;
   bool operator==(const Observed&) const = default;
 };
 
@@ -33,8 +34,10 @@ Observed observe(const State& state) {
 
 Observed observe_past(const StoreReading& reading, Window window = {}) {
   const PageRequest all{.limit = SIZE_MAX};
-  return {.history = read_history(reading, {Stream::Of::pool, "team/east-web"}, window, all).items,
-          .actions = read_actions(reading, window, all, [](const Action& /*action*/) { return true; }).items};
+  return {
+      .history = read_history(reading, {Stream::Of::pool, "team/east-web"}, window, all).items,
+      .actions = read_derived<Action>(reading, window, all, [](const Action& /*action*/) { return true; }).items,
+      .findings = read_derived<Finding>(reading, window, all, [](const Finding& /*finding*/) { return true; }).items};
 }
 
 std::vector<std::string> lines_of(const StoreReading& reading) {

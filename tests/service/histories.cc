@@ -17,7 +17,7 @@ class Historian {
   explicit Historian(std::uint32_t seed) : random_(seed) {}
 
   TimedLine next() {
-    now_ += pick<Duration>({0s, 0s, 1s, 7s, 20s, 90s});
+    now_ += pick<Duration>({0s, 0s, 1s, 7s, 20s, 90s, 400s});
     cluster_ = pick<std::string>({"east", "east", "east", "west"});
     const std::size_t kind = below(20);
     if (kind < 8) return node();
@@ -50,7 +50,7 @@ class Historian {
 
   TimedLine pool() {
     return object(
-        "cluster.x-k8s.io/v1beta2", "MachinePool", cluster_ + pick<std::string>({"-web", "-web", "-batch"}), paused(),
+        "cluster.x-k8s.io/v1beta2", "MachinePool", cluster_ + pick<std::string>({"-web", "-batch"}), paused(),
         fmt::format(
             R"("spec":{{"clusterName":"{}","replicas":{},"providerIDList":[{}],"template":{{"spec":{{"version":"{}"}}}}}},"status":{{"nodeRefs":[{}]}})",
             cluster_, below(4), some_of(R"("aws:///z/i-{}")"), version(), some_of(R"({{"name":"node-{}"}})")));

@@ -10,6 +10,7 @@ START = datetime.datetime(2026, 1, 1, tzinfo=datetime.timezone.utc)
 NAMESPACE, CLUSTER = "team", "prod"
 WORKLOAD = f"{NAMESPACE}/{CLUSTER}"
 CAPI = "cluster.x-k8s.io"
+FINALIZERS = {"aws": f"awsmachinepool.infrastructure.{CAPI}"}
 
 
 def stamp(seconds):
@@ -65,16 +66,26 @@ WORDS = {
     "owner": ("metadata.annotations", owner_annotations),
     "taints": ("spec.taints", lambda text: [{"key": key, "effect": "NoSchedule"} for key in names(text)]),
     "node": ("status.nodeRef.name", same),
+    "infra": ("spec.template.spec.infrastructureRef", lambda name: {"kind": "AWSMachinePool", "name": name}),
+    "secret": ("spec.template.spec.bootstrap.dataSecretName", same),
+    "finalizers": ("metadata.finalizers", lambda text: [FINALIZERS.get(name, name) for name in names(text)]),
     "pool": (f"metadata.labels[{CAPI}/pool-name]", same),
 }
 
 IN_CLUSTER = {"cluster": CLUSTER}
+RECONCILED = {
+    "metadata.ownerReferences": "[{kind: MachinePool}]",
+    "finalizers": "aws",
+    "status.launchTemplateID": "lt-1",
+    "status.ready": "true",
+}
 # short kind: (apiVersion, kind, the words that a new one starts with; * is its name)
 KINDS = {
     "cluster": (f"{CAPI}/v1beta2", "Cluster", {"InfrastructureReady": "True", "ControlPlaneInitialized": "True"}),
     "pool": (f"{CAPI}/v1beta2", "MachinePool", {**IN_CLUSTER, "version": "v1.33.0"}),
     "machine": (f"{CAPI}/v1beta2", "Machine", {**IN_CLUSTER, "metadata.labels.role": "worker"}),
     "check": (f"{CAPI}/v1beta2", "MachineHealthCheck", {**IN_CLUSTER, "spec.selector.matchLabels.role": "worker"}),
+    "infra": (f"infrastructure.{CAPI}/v1beta2", "AWSMachinePool", RECONCILED),
     "node": ("v1", "Node", {"id": "*", "kubelet": "v1.33.0", "Ready": "True"}),
 }
 

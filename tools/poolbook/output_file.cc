@@ -24,7 +24,7 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view bytes) {
   if (!file_.is_open()) return print(bytes);
-  file_.write(bytes.data(), std::ssize(bytes));
+  file_ << bytes;
   check();
 }
 

@@ -66,6 +66,7 @@ int serve(const ServeFlags& flags) {
   check_flags([&] { watching = flags.watch.options(); });
   aws::SourceOptions polling;
   check_flags([&] { polling = aws::SourceOptions::from(flags.aws); });
+  check_flags([&] { check_listen_address(flags.server.listen); });
   allow_all_open_files();
   const StopSignals stop;
 

@@ -10,12 +10,13 @@ namespace poolbook {
 namespace {
 
 std::string title_of(Json action) {
-  return fmt::format("{} {}", action["type"].text(), action["target"]["name"].text());
+  return fmt::format("{} {}", action["type"].text(), action["target"].or_else(action["subject"])["name"].text());
 }
 
 std::string life_of(Json action) {
   const std::string end = action["closedAt"] ? fmt::format(" at {}", action["closedAt"].text()) : "";
-  return fmt::format("opened at {}, {}{}", action["openedAt"].text(), action["state"].text(), end);
+  const std::string overdue = action["overdueAt"] ? fmt::format("overdue at {}, ", action["overdueAt"].text()) : "";
+  return fmt::format("opened at {}, {}{}{}", action["openedAt"].text(), overdue, action["state"].text(), end);
 }
 
 std::string by_whom(Json actor) {
@@ -44,7 +45,13 @@ std::string rows_text(Json replay) {
     add_row(rows, action["openedAt"], action, "> action due",
             fmt::format("{}: {}", title_of(action), action["message"].text()));
     add_row(rows, action["overdueAt"], action, "! action overdue", title_of(action));
-    add_row(rows, action["closedAt"], action, fmt::format("< action {}", action["state"].text()), title_of(action) + by_whom(action["closedBy"]));
+    add_row(rows, action["closedAt"], action, fmt::format("< action {}", action["state"].text()),
+            title_of(action) + by_whom(action["closedBy"]));
+  }
+  for (const Json finding : replay["findings"].items()) {
+    add_row(rows, finding["openedAt"], finding, fmt::format("! {}", finding["severity"].text()),
+            fmt::format("{}: {}", finding["type"].text(), finding["summary"].text()));
+    add_row(rows, finding["closedAt"], finding, "< finding closed", title_of(finding));
   }
   std::string text;
   std::string_view day;
@@ -70,9 +77,9 @@ std::string differences_text(Json replay) {
 
 std::string timeline_text(Json replay, bool is_what_if) {
   std::string text = rows_text(replay);
-  text +=
-      fmt::format("\nReplayed {} events and reached {} actions: {} the record.\n", replay["events"].dump(),
-                  replay["actions"].items().size(), replay["identical"].is_true() ? "identical to" : "DIFFERENT from");
+  text += fmt::format("\nReplayed {} events and reached {} actions and {} findings: {} the record.\n",
+                      replay["events"].dump(), replay["actions"].items().size(), replay["findings"].items().size(),
+                      replay["identical"].is_true() ? "identical to" : "DIFFERENT from");
   text += differences_text(replay);
   for (const Json recorded : replay["recordedRulesVersions"].items()) {
     if (recorded.integer() == replay["rulesVersion"].integer()) continue;

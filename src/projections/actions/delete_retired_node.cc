@@ -10,12 +10,6 @@
 namespace poolbook {
 namespace {
 
-bool is_listed(const std::string& provider_id, const Scope& cluster) {
-  return std::ranges::any_of(pools_holding(provider_id, cluster), [&](const Pool* pool) {
-    return !cluster.find<Member>(member_key(pool->meta.name, provider_id))->retired_at;
-  });
-}
-
 // The pool's former Nodes that we saw leave, and those that its status refers to, which may have left before the log
 // began.
 std::map<std::string_view, const Node*> candidates(const Pool& pool, const Scope& cluster) {
@@ -37,7 +31,7 @@ std::vector<Need> retired_nodes(const PoolSituation& situation) {
   if (!attends_to_nodes(situation)) return {};
   std::vector<Need> needs;
   for (const auto& [name, node] : candidates(situation.pool, situation.view.scope)) {
-    if (is_listed(node->provider_id, situation.view.scope)) continue;  // It moved to another pool.
+    if (!pools_listing(node->provider_id, situation.view.scope).empty()) continue;  // It moved to another pool.
     needs.push_back({.target = situation.view.subject("Node", node->meta),
                      .pool = situation.pool.meta.name,
                      .reason = "ProviderIDRetired",

@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::size_t id_bytes = 12;
 
+// Two pools that list one Node want different patches.
+std::string_view variant_of(const Action& action) { return action.remedy.node_patch ? action.owner.name : std::string_view{}; }
+
 void close(Action action, Action::State state, Turn& turn) {
   action.state = state;
   action.closed_at = turn.view.now;
@@ -32,16 +35,19 @@ void follow_grace(const Action& action, Turn& turn) {
 }  // namespace
 
 std::string action_key(const Action& action) {
-  const std::string_view owning_pool = action.owner.kind == "MachinePool" ? action.owner.name : std::string_view{};
-  return fmt::format("{}/{}/{}/{}", action.type, owning_pool, action.target.name, action.target.uid);
+  return fmt::format("{}/{}/{}/{}", action.type, variant_of(action), action.target.name, action.target.uid);
 }
 
-std::string derived_id(std::string_view type, const Subject& subject, Timestamp opened_at) {
+std::string derived_id(std::string_view type, const Subject& subject, Timestamp opened_at, std::string_view variant) {
   // A manifest has no uid.
   const std::string identity =
       subject.uid.empty() ? fmt::format("{}/{}/{}", subject.ns, subject.cluster, subject.name) : subject.uid;
-  const Digest digest = digest_of_parts({type, identity, format_time(opened_at)});
+  const Digest digest = digest_of_parts({type, identity, format_time(opened_at), variant});
   return to_hex(bytes_of(digest).substr(0, id_bytes));
+}
+
+bool is_former_owner(const Subject& owner, std::string_view kind, const std::string& name, const Meta* current) {
+  return owner.kind == kind && owner.name == name && (current == nullptr || current->uid != owner.uid);
 }
 
 void reconcile_actions(std::string_view type, const Subject& owner, std::vector<Need> needs,
@@ -70,17 +76,14 @@ void reconcile_actions(std::string_view type, const Subject& owner, std::vector<
     }
   }
   for (Action& action : newly_due) {
-    action.id = derived_id(type, action.target, action.opened_at);
+    action.id = derived_id(type, action.target, action.opened_at, variant_of(action));
     turn.propose(std::move(action));
   }
 }
 
 void lapse_orphaned_actions(std::string_view kind, const std::string& name, const Meta* current, Turn& turn) {
   for (const auto& [key, action] : turn.view.scope.all<Action>()) {
-    const Subject& owner = action.owner;
-    if (owner.kind == kind && owner.name == name && (current == nullptr || current->uid != owner.uid)) {
-      close(action, Action::State::lapsed, turn);
-    }
+    if (is_former_owner(action.owner, kind, name, current)) close(action, Action::State::lapsed, turn);
   }
 }
 

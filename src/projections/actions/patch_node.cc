@@ -8,7 +8,7 @@
 namespace poolbook {
 namespace {
 
-bool is_startup_taint(const Taint& taint) { return taint.key == "node.cluster.x-k8s.io/uninitialized"; }
+bool is_startup_taint(const Taint& taint) { return taint.key == startup_taint; }
 
 NodeOwner owner_for(const Pool& pool) {
   return {

@@ -1,0 +1,24 @@
+// DeleteGroup: an infrastructure pool is being deleted, and its group is still there.
+
+#include "projections/actions/catalog.h"
+#include "projections/actions/provider_work.h"
+
+namespace poolbook {
+namespace {
+
+std::vector<Need> abandoned_group(const PoolSituation& situation) {
+  if (!has_provider_work(situation) || situation.infrastructure.gate != gate::deleting || !situation.infrastructure.is_known()) return {};
+  return {infrastructure_need(situation, "PoolDeleting", "the pool is being deleted, and its group is still there")};
+}
+
+Fate fate_of_old_group(const Action& /*action*/, const PoolSituation& situation) {
+  const Infrastructure& infrastructure = situation.infrastructure;
+  if (infrastructure.gate == gate::deletion_in_progress) return Fate::unknown;  // It is the cloud's turn.
+  return fate_in_cloud(situation, infrastructure.object == nullptr || infrastructure.gate == gate::no_group);
+}
+
+}  // namespace
+
+const ActionRule<PoolSituation> delete_group{"DeleteGroup", cloud_grace, abandoned_group, fate_of_old_group};
+
+}  // namespace poolbook

@@ -1,0 +1,32 @@
+// UpdateGroup: the cloud's group departs from what its pool asks for.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "projections/actions/catalog.h"
+#include "projections/actions/provider_work.h"
+
+namespace poolbook {
+namespace {
+
+std::vector<Need> drifted_group(const PoolSituation& situation) {
+  const Infrastructure& infrastructure = situation.infrastructure;
+  if (!attends_to_group(situation) || infrastructure.group == nullptr || infrastructure.group->being_deleted || infrastructure.drift.empty()) return {};
+  return {infrastructure_need(situation, "Drift", fmt::format("the group differs in {}", fmt::join(infrastructure.drift, ", ")),
+                              {.fields = {infrastructure.drift.begin(), infrastructure.drift.end()}})};
+}
+
+// It lapses if the spec was changed to match the group instead.
+Fate fate_of_update(const Action& /*action*/, const PoolSituation& situation) {
+  const Infrastructure& infrastructure = situation.infrastructure;
+  if (infrastructure.group == nullptr) return fate_in_cloud(situation, false);
+  const Sequence spec_changed_by = std::max(situation.pool.meta.changed_by, infrastructure.object->meta.changed_by);
+  return fate_in_cloud(situation, infrastructure.drift.empty() && infrastructure.group->meta.changed_by > spec_changed_by);
+}
+
+}  // namespace
+
+const ActionRule<PoolSituation> update_group{"UpdateGroup", cloud_grace, drifted_group, fate_of_update};
+
+}  // namespace poolbook

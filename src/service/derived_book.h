@@ -1,0 +1,78 @@
+#pragma once
+
+// Actions and findings, as a replay compares them.
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "projections/actions/ledger.h"
+#include "projections/findings/ledger.h"
+#include "service/comparison.h"
+
+namespace poolbook {
+
+// What an item is about, whenever it opened.
+inline std::string need_of(const Action& action) { return unit_of(action.owner).scope + '/' + action_key(action); }
+inline std::string need_of(const Finding& finding) { return unit_of(finding.owner).scope + '/' + finding_key(finding); }
+
+// Not the sequences: a store made from an export numbers its events anew.
+inline auto story_of(const Action& action) {
+  return std::tie(action.id, action.reason, action.opened_at, action.overdue_at, action.closed_at, action.state);
+}
+inline auto story_of(const Finding& finding) {
+  return std::tie(finding.id, finding.severity, finding.opened_at, finding.closed_at);
+}
+
+// Folds the events of actions, or of findings, into the items as they last stood.
+template <class T>
+class DerivedBook {
+ public:
+  // Starts with those that are open in `base`. `pool` is empty for the whole fleet.
+  DerivedBook(std::string pool, const State& base) : pool_(std::move(pool)) {
+    std::map<Sequence, const T*> standing;
+    for (const auto& [name, scope] : base.scopes()) {
+      for (const auto& [key, item] : scope.template all<T>()) standing.emplace(item.opened_by, &item);
+    }
+    for (const auto& [opened_by, item] : standing) note(*item);
+  }
+
+  void note(const Change& change) {
+    if (const T* item = std::get_if<T>(&change)) note(*item);
+  }
+
+  [[nodiscard]] const std::vector<T>& items() const { return items_; }
+
+  [[nodiscard]] Comparison<T> against(const DerivedBook& record) const {
+    return compare(
+        record.items_, items_, [](const T& item) { return need_of(item); },
+        [](const T& a, const T& b) { return story_of(a) == story_of(b); });
+  }
+
+ private:
+  void note(const T& item) {
+    if (!pool_.empty() && item.pool != pool_) return;
+    const auto [open, is_new] = open_.try_emplace(need_of(item) + item.id, items_.size());
+    (is_new ? items_.emplace_back() : items_[open->second]) = item;
+    if (item.closed_at) open_.erase(open);
+  }
+
+  std::string pool_;
+  std::vector<T> items_;
+  std::map<std::string, std::size_t> open_;
+};
+
+struct DerivedBooks {
+  DerivedBooks(const std::string& pool, const State& base) : actions(pool, base), findings(pool, base) {}
+
+  void note(const Change& change) {
+    actions.note(change);
+    findings.note(change);
+  }
+
+  DerivedBook<Action> actions;
+  DerivedBook<Finding> findings;
+};
+
+}  // namespace poolbook

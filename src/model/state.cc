@@ -2,22 +2,25 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace poolbook {
 namespace {
 
+const std::string& rank_of(const Member& member) { return member.pool; }
+const std::string& rank_of(const auto& object) { return object.meta.name; }
+
+// Entries under one key are kept in an order of their own, so that a scope that is loaded equals one that was built.
 template <class T>
 void set_link(std::multimap<std::string, const T*>& index, const std::string& key, const T& entry, bool linked) {
   if (key.empty()) return;
+  auto [link, end] = index.equal_range(key);
+  while (link != end && (linked ? rank_of(*link->second) < rank_of(entry) : link->second != &entry)) ++link;
   if (linked) {
-    index.emplace(key, &entry);
-    return;
+    index.emplace_hint(link, key, &entry);
+  } else {
+    index.erase(link);
   }
-  auto link = index.lower_bound(key);
-  while (link->second != &entry) ++link;
-  index.erase(link);
 }
 
 }  // namespace
@@ -59,14 +62,6 @@ std::vector<const Machine*> Scope::machines_on(const std::string& node) const {
   std::vector<const Machine*> machines;
   for (auto [link, end] = machines_by_node_.equal_range(node); link != end; ++link) machines.push_back(link->second);
   return machines;
-}
-
-std::vector<std::string> Scope::pools_with_member(const std::string& provider_id) const {
-  std::vector<std::string> pools;
-  for (auto [link, end] = members_by_provider_id_.equal_range(provider_id); link != end; ++link)
-    pools.push_back(link->second->pool);
-  std::ranges::sort(pools);
-  return pools;
 }
 
 template <class T>

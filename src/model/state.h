@@ -21,7 +21,8 @@ namespace poolbook {
 
 // An entry's index here is its table's number in the store, and its place in Entry in schema/state.capnp.
 using StateEntry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
-                                Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool, CloudGroup, Finding, Suspicion, Tally>;
+                                Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool,
+                                CloudGroup, Finding, Suspicion, Tally>;
 
 template <class T, std::size_t Index = 0>
 consteval std::size_t table_of() {
@@ -88,8 +89,11 @@ class Scope {
   [[nodiscard]] const Node* node_with(const std::string& provider_id) const;
   [[nodiscard]] std::vector<const Machine*> machines_on(const std::string& node) const;
 
-  // The names of the pools that have a Member with this provider ID, in order.
-  [[nodiscard]] std::vector<std::string> pools_with_member(const std::string& provider_id) const;
+  // Pointers to the Members with this provider ID, in the order of their pools' names.
+  [[nodiscard]] auto members_with(const std::string& provider_id) const {
+    const auto [first, last] = members_by_provider_id_.equal_range(provider_id);
+    return std::views::values(std::ranges::subrange(first, last));
+  }
 
   // Both return whether anything changed.
   bool put(const std::string& key, const StateEntry& entry);

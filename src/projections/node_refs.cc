@@ -25,10 +25,6 @@ std::string loosely_spelt(std::string_view provider_id) {
   return loose;
 }
 
-bool lists(const Pool& pool, const std::string& provider_id, const Scope& cluster) {
-  return !cluster.find<Member>(member_key(pool.meta.name, provider_id))->retired_at;
-}
-
 }  // namespace
 
 std::map<std::string, Count> PoolNodes::count_by_version() const {
@@ -57,16 +53,19 @@ std::string member_key(const std::string& pool, std::string_view provider_id) {
   return key += provider_id;
 }
 
-std::vector<const Pool*> pools_holding(const std::string& provider_id, const Scope& cluster) {
+std::vector<const Pool*> pools_listing(const std::string& provider_id, const Scope& cluster) {
   std::vector<const Pool*> pools;
-  for (const std::string& name : cluster.pools_with_member(provider_id)) pools.push_back(cluster.find<Pool>(name));
-  if (pools.size() > 1) std::ranges::stable_partition(pools, [&](const Pool* pool) { return lists(*pool, provider_id, cluster); });
+  for (const Member* member : cluster.members_with(provider_id)) {
+    if (!member->retired_at) pools.push_back(cluster.find<Pool>(member->pool));
+  }
   return pools;
 }
 
-std::vector<const Pool*> pools_listing(const std::string& provider_id, const Scope& cluster) {
-  std::vector<const Pool*> pools = pools_holding(provider_id, cluster);
-  std::erase_if(pools, [&](const Pool* pool) { return !lists(*pool, provider_id, cluster); });
+std::vector<const Pool*> pools_holding(const std::string& provider_id, const Scope& cluster) {
+  std::vector<const Pool*> pools = pools_listing(provider_id, cluster);
+  for (const Member* member : cluster.members_with(provider_id)) {
+    if (member->retired_at) pools.push_back(cluster.find<Pool>(member->pool));
+  }
   return pools;
 }
 
@@ -82,14 +81,16 @@ std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& n
   std::unordered_map<std::string, std::string_view> missing;
   for (const std::string_view id : nodes.missing_provider_ids) missing.emplace(loosely_spelt(id), id);
   for (const auto& [name, node] : cluster.all<Node>()) {
-    if (const auto id = missing.find(loosely_spelt(node.provider_id)); id != missing.end()) found.emplace(id->second, &node);
+    if (const auto id = missing.find(loosely_spelt(node.provider_id)); id != missing.end())
+      found.emplace(id->second, &node);
   }
   return found;
 }
 
 bool version_matches(std::string_view wanted, std::string_view kubelet) {
   for (std::string_view* version : {&wanted, &kubelet}) version->remove_prefix(version->starts_with('v') ? 1 : 0);
-  return kubelet.starts_with(wanted) && (kubelet.size() == wanted.size() || kubelet.find_first_of(".-+", wanted.size()) == wanted.size());
+  return kubelet.starts_with(wanted) &&
+         (kubelet.size() == wanted.size() || kubelet.find_first_of(".-+", wanted.size()) == wanted.size());
 }
 
 bool is_outdated(const Pool& pool, const Node& node) {

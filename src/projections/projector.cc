@@ -81,7 +81,7 @@ void Projector::apply(const Envelope& envelope, Change& change) {
   if (class_of(envelope.type) != EventClass::derived || trigger_.time != envelope.time)
     trigger_ = {.time = envelope.time};
 
-  if (const auto* version = std::get_if<Version>(&change)) {
+  if (auto* version = std::get_if<Version>(&change)) {
     trigger_.version = seq_;
     trigger_.found_after = envelope.found_after;
     trigger_.resource_version = version->resource_version;
@@ -95,7 +95,7 @@ void Projector::apply(const Envelope& envelope, Change& change) {
   if (const auto* event = std::get_if<CloudEvidence>(&change)) take_in_evidence(**event);
 }
 
-void Projector::take_in(const Version& version) {
+void Projector::take_in(Version& version) {
   const Presence* known = state_.presence(version.id);
   Presence presence{.id = version.id, .uid = version.uid, .home = home_of(version)};
   if (known != nullptr) {
@@ -108,8 +108,8 @@ void Projector::take_in(const Version& version) {
   if (version.deleted) return state_.erase<Presence>(presence_scope(version.id), presence_key(version.id));
 
   std::visit(
-      [&]<class T>([[maybe_unused]] const T& facts) {
-        if constexpr (!std::is_same_v<T, std::monostate>) put_facts(presence, facts);
+      [&]<class T>([[maybe_unused]] T& facts) {
+        if constexpr (!std::is_same_v<T, std::monostate>) put_facts(presence, std::move(facts));
       },
       version.facts);
   if (known == nullptr || *known != presence)

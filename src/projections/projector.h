@@ -26,7 +26,8 @@ class Projector {
   // Runs the rules at each deadline up to and including `time`.
   void advance(Timestamp time, const Emit& emit);
 
-  // Takes in one event. For an action or a finding, sets `opened_by` in `change`.
+  // Takes in one event. For an action or a finding, sets `opened_by` in `change`; of a version, it
+  // takes the facts away.
   void apply(const Envelope& envelope, Change& change);
 
   // Runs the rules that the events since the last call concern, until they propose nothing more.
@@ -42,7 +43,7 @@ class Projector {
   [[nodiscard]] std::vector<FiledItem> take_history() { return std::exchange(history_, {}); }
 
  private:
-  void take_in(const Version& version);
+  void take_in(Version& version);
   void take_in(Coverage coverage);
   void take_in(const SettingsRecord& settings);
   void take_in(Action& action);

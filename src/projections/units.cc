@@ -76,7 +76,8 @@ void note_change(const Pool* before, const Pool* after, Turn& turn) {
   tell_changes(before, after, turn);
   if (before != nullptr) note_edits(*before, after, turn);
   if (after == nullptr) {
-    for (const auto& [name, other] : turn.view.scope.all<Pool>()) turn.wake(Unit::Kind::pool, name);  // They may share Nodes.
+    for (const auto& [name, other] : turn.view.scope.all<Pool>())
+      turn.wake(Unit::Kind::pool, name);  // They may share Nodes.
     forget_suspicions("MachinePool", before->meta.name, turn);
     turn.forget_under<Member>(before->meta.name);
     turn.forget<PoolMemory>(before->meta.name);
@@ -89,7 +90,8 @@ void note_change(const Machine* before, const Machine* after, Turn& turn) {
   tell_changes(before, after, turn);
   if (before == nullptr || before->meta.deleting_since || (after != nullptr && !after->meta.deleting_since)) return;
   for (const auto& [name, check] : turn.view.scope.all<HealthCheck>()) {
-    if (turn.view.scope.find<UnhealthyTarget>(name + '/' + before->meta.name) != nullptr) note_remediation(check, *before, turn);
+    if (turn.view.scope.find<UnhealthyTarget>(name + '/' + before->meta.name) != nullptr)
+      note_remediation(check, *before, turn);
   }
 }
 
@@ -153,10 +155,13 @@ void Concerned::add_all_pools() const {
 }
 
 void Concerned::add_pools_of(const Node& node) const {
-  const std::vector<std::string> holders = scope.pools_with_member(node.provider_id);
+  const auto holders = scope.members_with(node.provider_id);
   if (holders.empty()) return add_all_pools();  // One of them may list it under another spelling.
   for (const auto& [name, pool] : scope.all<Pool>()) {
-    if (std::ranges::count(holders, name) + std::ranges::count(pool.reported.node_refs, node.meta.name, &NodeRef::name) != 0) add(Unit::Kind::pool, name);
+    if (std::ranges::count(holders, name, &Member::pool) +
+            std::ranges::count(pool.reported.node_refs, node.meta.name, &NodeRef::name) !=
+        0)
+      add(Unit::Kind::pool, name);
   }
 }
 
@@ -168,9 +173,12 @@ void Concerned::add_checks_of(const Machine& machine) const {
 
 // Another owner may still see what one has let go of.
 void Concerned::add_sharers_of(const Subject& subject) const {
-  if (const auto* machine = subject.kind == "Machine" ? scope.find<Machine>(subject.name) : nullptr) add_checks_of(*machine);
+  if (const auto* machine = subject.kind == "Machine" ? scope.find<Machine>(subject.name) : nullptr)
+    add_checks_of(*machine);
   if (const auto* node = subject.kind == "Node" ? scope.find<Node>(subject.name) : nullptr) add_pools_of(*node);
-  if (subject.kind == "Instance" || (subject.kind == "Node" && scope.find<Node>(subject.name) == nullptr && scope.all<Pool>().size() > 1)) add_all_pools();
+  if (subject.kind == "Instance" ||
+      (subject.kind == "Node" && scope.find<Node>(subject.name) == nullptr && scope.all<Pool>().size() > 1))
+    add_all_pools();
 }
 
 }  // namespace poolbook

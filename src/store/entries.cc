@@ -5,7 +5,6 @@
 #include <boost/mp11/algorithm.hpp>
 
 #include "model/errors.h"
-#include "schema/state.capnp.h"
 #include "store/mirror.h"
 
 namespace poolbook {

@@ -2,12 +2,27 @@
 
 // Packed Cap'n Proto messages to and from the bytes of a value. For the store's own sources only.
 
+#include <kj/string.h>
+
+#if defined(__clang__) && !defined(KJ_DISALLOW_COPY_AND_MOVE)
+// Cap'n Proto before 1.0 counts on a reversed comparison that Clang, following P2468, does not consider.
+namespace kj {
+inline bool operator==(const char* a, const StringPtr& b) { return b.operator==(StringPtr{a}); }
+inline bool operator!=(const char* a, const StringPtr& b) { return !(a == b); }
+}  // namespace kj
+#endif
+
+#include <capnp/dynamic.h>
 #include <capnp/message.h>
 #include <capnp/serialize-packed.h>
+#include <kj/debug.h>
 #include <kj/io.h>
 
 #include <string>
 #include <string_view>
+
+#include "schema/log.capnp.h"
+#include "schema/state.capnp.h"
 
 namespace poolbook {
 

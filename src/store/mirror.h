@@ -3,9 +3,6 @@
 // Copies between a struct of the model and the Cap'n Proto struct that mirrors it member by member, so that a new
 // member needs a line in each and no code. A mismatch in the number or the types of members throws kj::Exception.
 
-#include <capnp/dynamic.h>
-#include <kj/debug.h>
-
 #include <boost/pfr/core.hpp>
 #include <optional>
 #include <string>

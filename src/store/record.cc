@@ -1,14 +1,12 @@
 #include "store/record.h"
 
 #include <fmt/core.h>
-#include <kj/debug.h>
 #include <zstd.h>
 
 #include <algorithm>
 
 #include "model/errors.h"
 #include "model/limits.h"
-#include "schema/log.capnp.h"
 #include "store/message.h"
 
 namespace poolbook {

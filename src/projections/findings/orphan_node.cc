@@ -15,12 +15,12 @@ struct Orphan {
 
 std::optional<Orphan> orphan_of(const Node& node, const Scope& cluster) {
   std::optional<Orphan> orphan;
-  for (const std::string& pool : cluster.pools_with_member(node.provider_id)) {
-    const Member& member = *cluster.find<Member>(member_key(pool, node.provider_id));
+  for (const Member* member : cluster.members_with(node.provider_id)) {
     // A Node that is Ready has something behind it, whatever the cloud once said.
-    if (member.ended_at && !node.ready) return Orphan{"the cloud terminated its instance", pool, member.ended_by};
-    if (!member.retired_at) return std::nullopt;
-    orphan = {"its instance left the pool", pool, member.changed_by};
+    if (member->ended_at && !node.ready)
+      return Orphan{"the cloud terminated its instance", member->pool, member->ended_by};
+    if (!member->retired_at) return std::nullopt;
+    orphan = {"its instance left the pool", member->pool, member->changed_by};
   }
   if (orphan || node.owner.kind != "MachinePool") return orphan;
   // A recording may hold only some of a cluster's pools.
@@ -35,10 +35,12 @@ Symptoms examine_orphans(const ClusterSituation& situation, Inquiry& /*inquiry*/
   for (const auto& [name, node] : view.scope.all<Node>()) {
     std::optional<Orphan> orphan = orphan_of(node, view.scope);
     if (!orphan) continue;
-    symptoms.push_back({.subject = view.subject("Node", node.meta),
-                        .summary = fmt::format("Node {} is still there, though {}. Delete it once you know that the instance is gone.", name, orphan->what_ended),
-                        .evidence = {node.meta.changed_by, orphan->shown_by},
-                        .pool = std::move(orphan->pool)});
+    symptoms.push_back(
+        {.subject = view.subject("Node", node.meta),
+         .summary = fmt::format("Node {} is still there, though {}. Delete it once you know that the instance is gone.",
+                                name, orphan->what_ended),
+         .evidence = {node.meta.changed_by, orphan->shown_by},
+         .pool = std::move(orphan->pool)});
   }
   return symptoms;
 }

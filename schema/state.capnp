@@ -344,6 +344,79 @@ struct FieldValue {
   text @1 :Text;
 }
 
+struct Straggler {
+  reason @0 :UInt8;
+  providerId @1 :Text;
+  node @2 :Text;
+  version @3 :Text;
+}
+
+struct Headway {
+  nodesAdded @0 :List(Text);
+  nodesRemoved @1 :List(Text);
+  stragglers @2 :List(Straggler);
+  missing @3 :List(Text);
+}
+
+struct Operation {
+  type @0 :UInt8;
+  state @1 :UInt8;
+  pool @2 :Subject;
+  oldValue @3 :FieldValue;
+  newValue @4 :FieldValue;
+  openedAt @5 :Int64;
+  openedBy @6 :UInt64;
+  foundAfter @7 :Number;
+  closedAt @8 :Number;
+  lowestReady @9 :Number;
+  covered @10 :Bool;
+  firstNodes @11 :List(NodeRef);
+  headway @12 :Headway;
+}
+
+struct Canary {
+  meta @0 :Meta;
+  available @1 :Bool;
+}
+
+struct ClusterPart {
+  kind @0 :UInt8;
+  node @1 :NodeRef;
+  zone @2 :Text;
+  joining @3 :Bool;
+  outSince @4 :Number;
+}
+
+struct TopologyStep {
+  part @0 :ClusterPart;
+  added @1 :Bool;
+  startedAt @2 :Int64;
+  readyAt @3 :Number;
+  quorum @4 :UInt8;
+  api @5 :UInt8;
+  canaries @6 :UInt8;
+  failedCanaries @7 :List(Text);
+}
+
+struct Spell {
+  about @0 :Text;
+  lasts @1 :Bool;
+  startedAt @2 :Int64;
+  endedAt @3 :Number;
+}
+
+struct TopologyMemory {
+  firstSeenAt @0 :Int64;
+  clusterDeleted @1 :Bool;
+  parts @2 :List(ClusterPart);
+  steps @3 :List(TopologyStep);
+  quorateAt @4 :Number;
+  quorumLoss @5 :Spell;
+  nodeGap @6 :Spell;
+  managementGap @7 :Spell;
+  canaryOutages @8 :List(Spell);
+}
+
 struct HistoryItem {
   seq @0 :UInt64;
   time @1 :Int64;
@@ -352,11 +425,12 @@ struct HistoryItem {
   summary @4 :Text;
   oldValue @5 :FieldValue;
   newValue @6 :FieldValue;
-  foundAfter @7 :Number;
-  byTimeout @8 :Bool;
-  pool @9 :Text;
-  check @10 :Text;
-  cluster @11 :Text;
+  step @7 :TopologyStep;
+  foundAfter @8 :Number;
+  byTimeout @9 :Bool;
+  pool @10 :Text;
+  check @11 :Text;
+  cluster @12 :Text;
 }
 
 # The alternatives of StateEntry in model/state.h, in its order.
@@ -382,6 +456,9 @@ struct Entry {
     finding @17 :Finding;
     suspicion @18 :Suspicion;
     tally @19 :Tally;
+    operation @20 :Operation;
+    canary @21 :Canary;
+    topologyMemory @22 :TopologyMemory;
   }
 }
 

@@ -1,7 +1,7 @@
 #include "codec/changes.h"
 
-#include "codec/cloud/entries.h"
 #include "codec/audit.h"
+#include "codec/cloud/entries.h"
 #include "codec/cloud_groups.h"
 #include "codec/objects.h"
 #include "codec/records.h"

@@ -6,7 +6,8 @@
 
 namespace poolbook {
 
-Flaw::Flaw(std::string_view field, std::string_view expected) : runtime_error(fmt::format("{} is not {}", field, expected)) {}
+Flaw::Flaw(std::string_view field, std::string_view expected)
+    : runtime_error(fmt::format("{} is not {}", field, expected)) {}
 
 std::optional<Count> count_of(Json parent, std::string_view field) {
   const Json value = parent[field];

@@ -66,7 +66,8 @@ std::string digest_of_spec(Json spec) {
 
 // Where Azure, EKS and GKE state it.
 std::optional<UnhealthyLimit> read_max_unavailable(Json spec) {
-  if (const Json percentage = spec["updateConfig"]["maxUnavailablePercentage"]) return parse_unhealthy_limit(percentage.dump() + '%');
+  if (const Json percentage = spec["updateConfig"]["maxUnavailablePercentage"])
+    return parse_unhealthy_limit(percentage.dump() + '%');
   const Json most = spec["strategy"]["rollingUpdate"]["maxUnavailable"].or_else(spec["updateConfig"]["maxUnavailable"]);
   return parse_unhealthy_limit(most.is_string() ? most.string() : most.dump());
 }
@@ -79,17 +80,19 @@ InfraPool read_infra_pool(Json object, Meta meta) {
   const auto is_pool = [](Json owner) { return owner["kind"].text() == "MachinePool"; };
   const Json reason = status["failureReason"];
   const Json message = status["failureMessage"];
-  InfraPool pool{
-      .meta = std::move(meta),
-      .kind = object["kind"].string(),
-      .has_owner = std::ranges::any_of(object["metadata"]["ownerReferences"].items(), is_pool),
-      .ready = status["ready"].or_else(status["initialization"]["provisioned"]).is_true(),
-      .failure = fmt::format("{}{}{}", reason.text(), reason && message ? ": " : "", message.text()),
-      .provider_ids = strings_of(spec, "providerIDList"),
-      .spec_digest = digest_of_spec(spec),
-      .instance_type = spec["awsLaunchTemplate"]["instanceType"].or_else(spec["template"]["vmSize"]).or_else(spec["instanceType"]).string(),
-      .refresh_disabled = spec["refreshPreferences"]["disable"].is_true(),
-      .max_unavailable = read_max_unavailable(spec)};
+  InfraPool pool{.meta = std::move(meta),
+                 .kind = object["kind"].string(),
+                 .has_owner = std::ranges::any_of(object["metadata"]["ownerReferences"].items(), is_pool),
+                 .ready = status["ready"].or_else(status["initialization"]["provisioned"]).is_true(),
+                 .failure = fmt::format("{}{}{}", reason.text(), reason && message ? ": " : "", message.text()),
+                 .provider_ids = strings_of(spec, "providerIDList"),
+                 .spec_digest = digest_of_spec(spec),
+                 .instance_type = spec["awsLaunchTemplate"]["instanceType"]
+                                      .or_else(spec["template"]["vmSize"])
+                                      .or_else(spec["instanceType"])
+                                      .string(),
+                 .refresh_disabled = spec["refreshPreferences"]["disable"].is_true(),
+                 .max_unavailable = read_max_unavailable(spec)};
   if (pool.kind == "AWSMachinePool") {
     pool.group_source = source_of_arn(spec["providerID"].text());
     pool.launch_template_id = status["launchTemplateID"].text();
@@ -100,7 +103,8 @@ InfraPool read_infra_pool(Json object, Meta meta) {
 
 CloudGroup read_cloud_group(Json group, const ObjectId& id) {
   std::vector<std::string> subnets;
-  for (const auto subnet : std::views::split(group["VPCZoneIdentifier"].text(), ',')) subnets.emplace_back(subnet.begin(), subnet.end());
+  for (const auto subnet : std::views::split(group["VPCZoneIdentifier"].text(), ','))
+    subnets.emplace_back(subnet.begin(), subnet.end());
   CloudGroup facts{.meta = {.name = id.name, .created_at = group["CreatedTime"].time().value_or(Timestamp{})},
                    .source = id.source,
                    .desired_size = count_of(group, "DesiredCapacity"),

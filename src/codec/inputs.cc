@@ -62,7 +62,7 @@ std::optional<Input> make_input(Envelope envelope, std::string_view json, Arriva
   Change change = decode_change(envelope, document.root());
   const auto* version = std::get_if<Version>(&change);
   if (version != nullptr && envelope.type != EventType::cloud_state &&
-      !is_recorded_kind(version->id.group, version->id.kind)) {
+      !is_recorded_kind(version->id.group, version->id.kind) && !is_canary(version->id)) {
     return std::nullopt;
   }
   if (const auto* audit = std::get_if<AuditEvidence>(&change)) {

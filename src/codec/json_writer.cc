@@ -1,5 +1,7 @@
 #include "codec/json_writer.h"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <boost/json/serializer.hpp>
 
@@ -31,6 +33,10 @@ JsonWriter& JsonWriter::value(RawJson json) {
   separate();
   text_ += json.text.empty() ? "null" : json.text;
   return *this;
+}
+
+JsonWriter& JsonWriter::value(Duration duration) {
+  return value(RawJson{fmt::format("{}", std::chrono::duration<double>{duration}.count())});
 }
 
 JsonWriter& JsonWriter::value(Timestamp time) { return value(format_time(time)); }

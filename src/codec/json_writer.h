@@ -35,6 +35,7 @@ class JsonWriter {
   JsonWriter& value(RawJson json);
   JsonWriter& value(std::nullopt_t /*null*/) { return value(RawJson{}); }
   JsonWriter& value(Timestamp time);
+  JsonWriter& value(Duration duration);  // In seconds.
   JsonWriter& value(Sequence seq) { return value(seq.value); }
   JsonWriter& value(std::same_as<bool> auto flag) { return value(RawJson{flag ? "true" : "false"}); }
   template <std::integral T>

@@ -216,6 +216,15 @@ Node read_node(Json object, Meta meta) {
   return node;
 }
 
+// A Deployment says for itself how many replicas it can do without.
+Canary read_canary(Json object, Meta meta) {
+  const std::vector<Condition> conditions = conditions_of(object);
+  const Condition* available = find_condition(conditions, "Available");
+  const bool has_all =
+      count_of(object["status"], "availableReplicas").value_or(0) >= count_of(object["spec"], "replicas").value_or(1);
+  return {.meta = std::move(meta), .available = available != nullptr ? available->status == "True" : has_all};
+}
+
 Facts read_facts(Json object, const Version& version) {
   const ObjectId& id = version.id;
   // A Node is read whatever its form: one without facts would count as gone.
@@ -225,6 +234,7 @@ Facts read_facts(Json object, const Version& version) {
   // The management cluster's own Nodes belong to no Cluster, and a workload cluster's own pools are not this fleet's.
   if (id.source != management_source) {
     if (id.group.empty() && id.kind == "Node") return read_node(object, meta_of(object, version));
+    if (is_canary(id)) return read_canary(object, meta_of(object, version));
   } else if (id.group == "cluster.x-k8s.io") {
     if (id.kind == "Cluster") return read_cluster(object, meta_of(object, version));
     if (id.kind == "MachinePool") return read_pool(object, meta_of(object, version));

@@ -132,10 +132,26 @@ void write_json(JsonWriter& json, const FieldValue& value) {
   }
 }
 
+void write_json(JsonWriter& json, const TopologyStep& step) {
+  const auto verdict = [](TopologyStep::Held held) {
+    return held == TopologyStep::Held::unknown ? std::nullopt : std::optional{held == TopologyStep::Held::yes};
+  };
+  json.object([&] {
+    json.member("type", type_of(step))
+        .member_or_null("node", step.part.node.name)
+        .member_or_null("zone", step.part.zone);
+    json.member("startedAt", step.started_at).member("readyAt", step.ready_at);
+    json.member("durationSeconds", step.ready_at ? std::optional{*step.ready_at - step.started_at} : std::nullopt);
+    json.member("quorumHeld", verdict(step.quorum)).member("apiReachable", verdict(step.api));
+    json.member("canariesAvailable", verdict(step.canaries)).member("failedCanaries", step.failed_canaries);
+  });
+}
+
 void write_members(JsonWriter& json, const HistoryItem& item) {
   json.member("seq", item.seq).member("time", item.time).member("type", item.type).member("subject", item.subject);
   json.member_or_null("pool", item.pool).member("summary", item.summary);
   if (item.new_value) json.member("old", item.old_value).member("new", item.new_value);
+  if (item.step) json.member("step", item.step);
   if (item.found_after) json.member("foundAfter", item.found_after);
 }
 
@@ -186,7 +202,7 @@ Finding read_finding(Json json) {
                   .pool = json["pool"].string(),
                   .owner = read_subject(json["owner"]),
                   .occasion = json["occasion"].string(),
-.summary = json["summary"].string(),
+                  .summary = json["summary"].string(),
                   .opened_at = json["openedAt"].time().value_or(Timestamp{}),
                   .closed_at = json["closedAt"].time()};
   for (const Severity severity : {Severity::info, Severity::critical}) {

@@ -19,6 +19,7 @@ void write_json(JsonWriter& json, const SettingsRecord& settings);
 void write_json(JsonWriter& json, const Receipt& receipt);
 void write_json(JsonWriter& json, const FieldValue& value);
 void write_json(JsonWriter& json, const Actor& actor);
+void write_json(JsonWriter& json, const TopologyStep& step);
 
 // The members without the braces, for a reply that adds more.
 void write_members(JsonWriter& json, const HistoryItem& item);

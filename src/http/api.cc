@@ -16,8 +16,9 @@ namespace {
 
 Handlers all_handlers() {
   Handlers all;
-  for (const auto routes : {pool_routes, health_routes, history_routes, event_routes, ingest_routes, audit_routes,
-                            cloud_routes, replay_routes, service_routes}) {
+  for (const auto routes :
+       {pool_routes, health_routes, cluster_routes, operation_routes, wait_routes, diff_routes, history_routes,
+        event_routes, ingest_routes, audit_routes, cloud_routes, replay_routes, service_routes}) {
     all.merge(routes());
   }
   return all;

@@ -1,6 +1,6 @@
 #include "http/call.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/hex.hpp>
 #include <charconv>
@@ -47,6 +47,16 @@ bool Call::flag(std::string_view parameter) const {
 std::optional<std::uint64_t> Call::number(std::string_view parameter) const {
   const std::optional<std::string> value = text(parameter);
   return value ? std::optional{parse_number(*value, parameter)} : std::nullopt;
+}
+
+// A misspelt filter would otherwise look like a quiet night.
+std::optional<std::string> Call::one_of(std::string_view parameter,
+                                        const std::vector<std::string_view>& choices) const {
+  std::optional<std::string> value = text(parameter);
+  if (value && std::ranges::find(choices, *value) == choices.end()) {
+    throw InputError(fmt::format("'{}' must be one of {}, not '{}'", parameter, fmt::join(choices, ", "), *value));
+  }
+  return value;
 }
 
 std::string Call::qualified(std::string_view parameter) const {

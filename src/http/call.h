@@ -35,6 +35,8 @@ struct Call {
   [[nodiscard]] std::optional<std::string> text(std::string_view parameter) const;
   [[nodiscard]] bool flag(std::string_view parameter) const;
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view parameter) const;
+  [[nodiscard]] std::optional<std::string> one_of(std::string_view parameter,
+                                                  const std::vector<std::string_view>& choices) const;
   // `namespace/name`, or empty if it is not given.
   [[nodiscard]] std::string qualified(std::string_view parameter) const;
   [[nodiscard]] std::optional<Timestamp> time(std::string_view parameter) const;

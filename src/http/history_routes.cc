@@ -14,10 +14,16 @@
 namespace poolbook {
 namespace {
 
+bool is_in_log(const Call& call, std::string_view kind) {
+  const Head head = call.reading.head();
+  if (version_until(call.reading, cluster_api_id(kind, call.name()), head.seq)) return true;
+  return kind == "Cluster" && FleetAt{call.reading, {head.seq, head.clock}}.find_cluster(call.name().text());
+}
+
 Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
   const Stream stream{of, call.name().text()};
   const Page<HistoryItem> page = read_joined_history(call.reading, stream, call.window(), call.page());
-  if (page.items.empty() && !version_until(call.reading, cluster_api_id(kind, call.name()), call.reading.head().seq)) {
+  if (page.items.empty() && !is_in_log(call, kind)) {
     throw NotFoundError(fmt::format("the log holds no {} {}", kind, stream.name));
   }
   Attribution attribution{call.reading};
@@ -27,22 +33,13 @@ Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
 }
 
 Response pool_history(const Call& call) { return history_of(call, "MachinePool", Stream::Of::pool); }
+Response cluster_history(const Call& call) { return history_of(call, "Cluster", Stream::Of::cluster); }
 Response health_check_history(const Call& call) { return history_of(call, "MachineHealthCheck", Stream::Of::check); }
-
-// A misspelt filter would otherwise look like a quiet night.
-std::optional<std::string> one_of(const Call& call, std::string_view parameter,
-                                  const std::vector<std::string_view>& choices) {
-  std::optional<std::string> value = call.text(parameter);
-  if (value && std::ranges::find(choices, *value) == choices.end()) {
-    throw InputError(fmt::format("'{}' must be one of {}, not '{}'", parameter, fmt::join(choices, ", "), *value));
-  }
-  return value;
-}
 
 // The actions or findings of a window, or of the moment `at`, that `pool`, `cluster` and `type` let through.
 template <class T>
 Page<T> derived_page(const Call& call, const std::vector<std::string_view>& types, const auto& wanted) {
-  const std::optional<std::string> type = one_of(call, "type", types);
+  const std::optional<std::string> type = call.one_of("type", types);
   const std::string pool = call.qualified("pool");
   const std::optional<Timestamp> at = call.time("at");
   if (at && (call.text("from") || call.text("to"))) throw InputError("give 'at' or a window, not both");
@@ -56,8 +53,8 @@ Page<T> derived_page(const Call& call, const std::vector<std::string_view>& type
 Response list_findings(const Call& call) {
   std::vector<std::string_view> types;
   for (const FindingType* type : finding_types()) types.push_back(type->name);
-  const std::optional<std::string> state = one_of(call, "state", {"open", "closed"});
-  const std::optional<std::string> severity = one_of(call, "severity", {"info", "warning", "critical"});
+  const std::optional<std::string> state = call.one_of("state", {"open", "closed"});
+  const std::optional<std::string> severity = call.one_of("severity", {"info", "warning", "critical"});
   const Page<Finding> page = derived_page<Finding>(call, types, [&](const Finding& finding) {
     return (!state || finding.closed_at.has_value() == (*state == "closed")) &&
            (!severity || name_of(finding.severity) == *severity);
@@ -77,7 +74,7 @@ Response list_findings(const Call& call) {
 Response list_actions(const Call& call) {
   std::vector<std::string_view> types;
   for (const ActionType& type : action_types()) types.push_back(type.name);
-  const std::optional<std::string> state = one_of(call, "state", {"open", "overdue", "done", "lapsed"});
+  const std::optional<std::string> state = call.one_of("state", {"open", "overdue", "done", "lapsed"});
   const Page<Action> page = derived_page<Action>(
       call, types, [&](const Action& action) { return !state || name_of(action.state) == *state; });
   Attribution attribution{call.reading};
@@ -110,11 +107,9 @@ Response list_coverage(const Call& call) {
 }  // namespace
 
 Handlers history_routes() {
-  return {{"getPoolHistory", pool_history},
-          {"getHealthCheckHistory", health_check_history},
-          {"listActions", list_actions},
-          {"listFindings", list_findings},
-          {"listCoverage", list_coverage}};
+  return {{"getPoolHistory", pool_history},       {"getHealthCheckHistory", health_check_history},
+          {"getClusterHistory", cluster_history}, {"listActions", list_actions},
+          {"listFindings", list_findings},        {"listCoverage", list_coverage}};
 }
 
 }  // namespace poolbook

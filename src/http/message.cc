@@ -9,7 +9,7 @@
 
 namespace poolbook {
 
-Response problem(int status, std::string_view detail) {
+Response problem(int status, std::string_view detail, const std::function<void(JsonWriter&)>& write_more) {
   namespace http = boost::beast::http;
   const auto title = http::obsolete_reason(http::int_to_status(static_cast<unsigned>(status)));
   // The detail can quote a request, which need not be UTF-8.
@@ -19,6 +19,7 @@ Response problem(int status, std::string_view detail) {
                     .body = json_object([&](JsonWriter& json) {
                       json.member("type", "about:blank").member("title", std::string_view{title.data(), title.size()});
                       json.member("status", status).member("detail", valid_detail);
+                      if (write_more) write_more(json);
                     })};
   if (status == 429 || status == 503) response.headers.emplace_back("Retry-After", "5");
   return response;

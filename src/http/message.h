@@ -11,6 +11,8 @@
 
 namespace poolbook {
 
+class JsonWriter;
+
 struct Request {
   std::string method = "GET";
   std::string target;                                       // As it was sent: path and query, percent-encoded.
@@ -45,7 +47,8 @@ struct HttpError : std::runtime_error {
   int status;
 };
 
-// An RFC 9457 problem.
-[[nodiscard]] Response problem(int status, std::string_view detail);
+// An RFC 9457 problem, with any members that `write_more` adds.
+[[nodiscard]] Response problem(int status, std::string_view detail,
+                               const std::function<void(JsonWriter&)>& write_more = {});
 
 }  // namespace poolbook

@@ -51,6 +51,60 @@ paths:
       responses: &historyResponses
         "200": {description: A page of history, content: {application/json: {schema: {$ref: "#/components/schemas/HistoryList"}}}}
         default: *problem
+  /v1/pools/{namespace}/{name}/diff:
+    get:
+      operationId: diffPool
+      summary: How a pool differs between two moments
+      parameters:
+        - *namespace
+        - *name
+        - {name: from, in: query, required: true, description: The earlier moment., schema: {type: string}}
+        - {name: to, in: query, description: The later moment. By default the log's clock., schema: {type: string}}
+      responses:
+        "200": {description: The difference, content: {application/json: {schema: {$ref: "#/components/schemas/PoolDiff"}}}}
+        default: *problem
+  /v1/pools/{namespace}/{name}/wait:
+    get:
+      operationId: waitForPool
+      summary: Block until the spec has these values and all its Nodes are Ready with them
+      parameters:
+        - *namespace
+        - *name
+        - {name: replicas, in: query, schema: {type: integer, minimum: 0}}
+        - &wantedVersion {name: version, in: query, description: Such as v1.34.1 or 1.34., schema: {type: string}}
+        - &timeout {name: timeout, in: query, description: "At most 1h. Then the answer is a 412, with `missing`.", schema: {type: string, default: 60s}}
+      responses: &waitResponses
+        "200": {description: It is there, content: {application/json: {schema: {$ref: "#/components/schemas/Reached"}}}}
+        default: *problem
+
+  /v1/clusters:
+    get:
+      operationId: listClusters
+      summary: The clusters at one moment
+      parameters: [*at, *seq, *inNamespace, *cluster, *limit, *cursor, *order]
+      responses:
+        "200": {description: A page of clusters, content: {application/json: {schema: {$ref: "#/components/schemas/ClusterList"}}}}
+        default: *problem
+  /v1/clusters/{namespace}/{name}:
+    get:
+      operationId: getCluster
+      summary: One cluster's control plane and workers at one moment
+      parameters: [*namespace, *name, *at, *seq]
+      responses:
+        "200": {description: The cluster, content: {application/json: {schema: {$ref: "#/components/schemas/Cluster"}}}}
+        default: *problem
+  /v1/clusters/{namespace}/{name}/history:
+    get:
+      operationId: getClusterHistory
+      summary: What happened to the clusters of this name, their control planes and their zones
+      parameters: *historyParameters
+      responses: *historyResponses
+  /v1/clusters/{namespace}/{name}/wait:
+    get:
+      operationId: waitForCluster
+      summary: Block until every pool is as its spec says, and the control plane's Nodes are all Ready
+      parameters: [*namespace, *name, {name: controlPlane, in: query, schema: {type: integer, minimum: 0}}, *wantedVersion, *timeout]
+      responses: *waitResponses
 
   /v1/healthchecks:
     get:
@@ -111,6 +165,23 @@ paths:
         - *order
       responses:
         "200": {description: A page of findings, content: {application/json: {schema: {$ref: "#/components/schemas/FindingList"}}}}
+        default: *problem
+  /v1/operations:
+    get:
+      operationId: listOperations
+      summary: The scales and upgrades that ran at some time in a window, as they stand now
+      parameters:
+        - *from
+        - *to
+        - *pool
+        - *cluster
+        - {name: type, in: query, schema: &operationType {enum: [scale, upgrade]}}
+        - {name: state, in: query, schema: &operationState {enum: [running, converged, superseded, abandoned]}}
+        - *limit
+        - *cursor
+        - *order
+      responses:
+        "200": {description: A page of operations, content: {application/json: {schema: {$ref: "#/components/schemas/OperationList"}}}}
         default: *problem
   /v1/coverage:
     get:
@@ -284,7 +355,7 @@ components:
           schema:
             type: object
             required: [type, title, status, detail]
-            properties: {type: &text {type: string}, title: *text, status: &count {type: integer}, detail: *text}
+            properties: {type: &text {type: string}, title: *text, status: &count {type: integer}, detail: *text, missing: {type: array, items: *text}}
 
   schemas:
     Time: {type: string, format: date-time, pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$'}
@@ -303,8 +374,8 @@ components:
           name: *text
           uid: *text
           cluster: *text
-          createdAt: &time {$ref: "#/components/schemas/Time"}
-          deletingSince: &maybeTime {oneOf: [*time, {type: "null"}]}
+          createdAt: &maybeTime {oneOf: [&time {$ref: "#/components/schemas/Time"}, {type: "null"}]}
+          deletingSince: *maybeTime
           paused: &flag {type: boolean}
           at: *time
           seq: *count
@@ -319,9 +390,9 @@ components:
           type: object
           required: [desired, nodes]
           properties: {desired: &maybeText {type: [string, "null"]}, nodes: {type: object, additionalProperties: *count}}
-        nodeRefs:
+        nodeRefs: &nodes
           type: array
-          items:
+          items: &node
             type: object
             required: [name, uid, providerID, ready, version, zone]
             properties: {name: *text, uid: *text, providerID: *text, ready: *flag, version: *maybeText, zone: *maybeText, cordoned: *flag}
@@ -417,17 +488,106 @@ components:
             NodeJoined, NodeReady, NodeNotReady, NodeCordoned, NodeUncordoned, NodeVersionChanged, NodeLeft, NodeDeleted,
             MachineCreated, MachinePaused, MachineResumed, MachineDeleting, MachineDeleted, MachineUnhealthy, MachineRecovered,
             CheckCreated, CheckPaused, CheckResumed, CheckDeleting, CheckDeleted, CheckChanged, LimitChanged, LimitExceeded, LimitRestored,
-            ClusterCreated, ClusterPaused, ClusterResumed, ClusterDeleting, ClusterDeleted]
+            ClusterCreated, ClusterPaused, ClusterResumed, ClusterDeleting, ClusterDeleted,
+            ScaleConverged, UpgradeConverged,
+            ControlPlaneReplicaAdded, ControlPlaneReplicaRemoved, WorkerZoneAdded, WorkerZoneRemoved, TopologyStepEnded]
         subject: &subject {$ref: "#/components/schemas/Subject"}
         pool: *maybeText
         summary: *text
         actor: &actor {$ref: "#/components/schemas/Actor"}
         old: &fieldValue {type: [integer, string, "null"]}
         new: *fieldValue
+        step: &step {$ref: "#/components/schemas/TopologyStep"}
         foundAfter: &foundAfter {<<: *time, description: It was found by listing again. It happened between this and `time`.}
     HistoryList:
       <<: &list {type: object, required: [items, next]}
       properties: {next: *maybeText, items: &historyItems {type: array, items: {$ref: "#/components/schemas/HistoryItem"}}}
+
+    Operation:
+      type: object
+      required: [type, pool, old, new, startedAt, endedAt, state, actor]
+      properties:
+        type: *operationType
+        pool: *text
+        subject: *subject
+        old: *fieldValue
+        new: *fieldValue
+        state: *operationState
+        actor: *actor
+        seq: {<<: *count, description: The version of the pool that holds the change.}
+        startedAt: *time
+        foundAfter: *foundAfter
+        endedAt: *maybeTime
+        durationSeconds: {type: number, description: "While it runs, up to the log's clock."}
+        covered: {type: boolean, description: False if a gap fell within it.}
+        lowestReady: *maybeCount
+        nodesAdded: *texts
+        nodesRemoved: *texts
+        stragglers:
+          type: array
+          items:
+            type: object
+            required: [providerID, node, version, reason]
+            properties: {providerID: *text, node: *maybeText, version: *maybeText, reason: {enum: [NoNode, OtherVersion, NotReady]}}
+        missing: {<<: *texts, description: "What holds it open, or did as it ended, in words."}
+    OperationList:
+      <<: *list
+      properties: {next: *maybeText, items: {type: array, items: {$ref: "#/components/schemas/Operation"}}}
+    Reached:
+      type: object
+      required: [reached, missing, at, seq]
+      properties: {reached: *flag, missing: *texts, at: *time, seq: *count}
+    PoolDiff:
+      type: object
+      required: [pool, from, to, fields, nodesAdded, nodesRemoved, nodesChanged]
+      properties:
+        pool: *text
+        from: &diffSide {type: object, properties: {at: *time, seq: *count, covered: *covered, exists: *flag, joined: *count, ready: *count}}
+        to: *diffSide
+        fields:
+          type: array
+          items: {type: object, required: [kind, name, field, old, new], properties: {kind: *text, name: *text, field: *text, old: {}, new: {}}}
+        nodesAdded: *nodes
+        nodesRemoved: *nodes
+        nodesChanged: {type: array, items: {type: object, properties: {name: *text, old: *node, new: *node}}}
+
+    Cluster:
+      type: object
+      required: [namespace, name, controlPlane, workers, at, seq, covered]
+      properties:
+        <<: *identity
+        workers:
+          type: object
+          required: [replicas, ready, zones, regions]
+          properties: &spread
+            replicas: *count
+            ready: *count
+            zones: &places {type: object, additionalProperties: {type: object, properties: {replicas: *count, ready: *count}}}
+            regions: *places
+        controlPlane:
+          type: object
+          required: [replicas, ready, zones, regions, quorum, survivesZoneLoss]
+          properties: {<<: *spread, quorum: &maybeFlag {type: [boolean, "null"]}, survivesZoneLoss: *maybeFlag, nodes: *nodes}
+        pools: *texts
+        canaries: {type: array, items: {type: object, properties: {name: *text, available: *flag}}}
+        steps: {type: array, items: *step, description: Those under way.}
+    ClusterList:
+      <<: *stateList
+      properties: {<<: *stateListProperties, items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}}
+    TopologyStep:
+      type: object
+      required: [type, node, zone, startedAt, readyAt, durationSeconds, quorumHeld, apiReachable, canariesAvailable]
+      properties:
+        type: {enum: [ControlPlaneReplicaAdded, ControlPlaneReplicaRemoved, WorkerZoneAdded, WorkerZoneRemoved]}
+        node: *maybeText
+        zone: *maybeText
+        startedAt: *time
+        readyAt: {<<: *maybeTime, description: When all of the cluster's Nodes were Ready again.}
+        durationSeconds: {type: [number, "null"]}
+        quorumHeld: *maybeFlag
+        apiReachable: *maybeFlag
+        canariesAvailable: *maybeFlag
+        failedCanaries: *texts
 
     ActionType:
       enum: [

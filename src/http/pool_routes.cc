@@ -7,12 +7,6 @@
 namespace poolbook {
 namespace {
 
-void write_node(JsonWriter& json, const Node& node) {
-  json.member("name", node.meta.name).member("uid", node.meta.uid).member("providerID", node.provider_id);
-  json.member("ready", node.ready).member_or_null("version", node.version).member_or_null("zone", node.zone);
-  json.member("cordoned", node.cordoned);
-}
-
 void write_reported(JsonWriter& json, const Reported& reported) {
   json.member_or_null("phase", reported.phase).member("readyReplicas", reported.ready_replicas);
   json.array("nodeRefs", [&] {

@@ -13,6 +13,10 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 
 [[nodiscard]] Handlers pool_routes();
 [[nodiscard]] Handlers health_routes();
+[[nodiscard]] Handlers cluster_routes();
+[[nodiscard]] Handlers operation_routes();
+[[nodiscard]] Handlers wait_routes();
+[[nodiscard]] Handlers diff_routes();
 [[nodiscard]] Handlers history_routes();
 [[nodiscard]] Handlers event_routes();
 [[nodiscard]] Handlers ingest_routes();

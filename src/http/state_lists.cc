@@ -57,16 +57,24 @@ Response StateList::reply(WriteItem write_item) {
 
 Response state_reply(const Call& call, std::string_view kind, WriteItem write_item) {
   FleetAt fleet{call.reading, call.moment()};
-  const Listed item{.cluster = fleet.cluster_of(kind, call.name()), .name = call.name().name};
+  const Listed item{.cluster = kind == "Cluster" ? call.name().text() : fleet.cluster_of(kind, call.name()),
+                    .name = call.name().name};
   return json_reply([&](JsonWriter& json) {
     if (!write_item(json, fleet, item)) throw fleet.not_found(kind, call.name());
     write_moment(json, fleet.moment(), fleet.covers(management_source) && fleet.covers(item.cluster));
   });
 }
 
+void write_node(JsonWriter& json, const Node& node) {
+  json.member("name", node.meta.name).member("uid", node.meta.uid).member("providerID", node.provider_id);
+  json.member("ready", node.ready).member_or_null("version", node.version).member_or_null("zone", node.zone);
+  json.member("cordoned", node.cordoned);
+}
+
 void write_identity(JsonWriter& json, std::string_view kind, const Meta& meta, const ClusterView& view) {
   json.member("kind", kind).member("namespace", meta.ns).member("name", meta.name).member("uid", meta.uid);
-  json.member("cluster", view.name.name).member("createdAt", meta.created_at);
+  json.member("cluster", view.name.name)
+      .member("createdAt", meta.created_at == Timestamp{} ? std::nullopt : std::optional{meta.created_at});
   json.member("deletingSince", meta.deleting_since).member("paused", view.is_paused(meta));
 }
 

@@ -52,6 +52,8 @@ class StateList {
 // The reply for the one object of this kind that the path names.
 [[nodiscard]] Response state_reply(const Call& call, std::string_view kind, WriteItem write_item);
 
+void write_node(JsonWriter& json, const Node& node);
+
 // The members that every item starts with.
 void write_identity(JsonWriter& json, std::string_view kind, const Meta& meta, const ClusterView& view);
 

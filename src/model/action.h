@@ -30,7 +30,7 @@ struct NodePatch {
 struct Remedy {
   std::optional<NodePatch> node_patch;
   std::optional<std::vector<NodeRef>> node_refs;
-  std::string false_condition;  // The type of a condition to set to False, with the action's reason and message.
+  std::string false_condition;      // The type of a condition to set to False, with the action's reason and message.
   std::vector<std::string> fields;  // Those of a cloud group to set.
   std::string finalizer;
   bool operator==(const Remedy&) const = default;

@@ -52,8 +52,8 @@ struct Edit {
 struct Write {
   Sequence seq;
   AuditEntry entry;
-  std::optional<std::vector<std::string>> patched;   // The only fields that it can have changed, if that is known.
-  Fields values;                                     // What it left in fields other than lists, as far as is known.
+  std::optional<std::vector<std::string>> patched;    // The only fields that it can have changed, if that is known.
+  Fields values;                                      // What it left in fields other than lists, as far as is known.
   std::optional<std::set<std::string>> deleted_uids;  // Those of a collection, if they are known.
 };
 

@@ -207,8 +207,15 @@ struct CloudGroup {
   bool operator==(const CloudGroup&) const = default;
 };
 
+// Shows whether a cluster's workloads kept running. Its key is `kind/namespace/name`.
+struct Canary {
+  Meta meta;
+  bool available = false;
+  bool operator==(const Canary&) const = default;
+};
+
 // Empty for a kind that no rule reads, and for an object too malformed to be read.
-using Facts = std::variant<std::monostate, Cluster, Pool, Machine, HealthCheck, Node, InfraPool, CloudGroup>;
+using Facts = std::variant<std::monostate, Cluster, Pool, Machine, HealthCheck, Node, InfraPool, CloudGroup, Canary>;
 
 // The condition of that type, or null.
 [[nodiscard]] const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type);

@@ -22,8 +22,8 @@ struct Finding {
   std::string type;
   Severity severity = Severity::warning;
   Subject subject;
-  std::string pool;  // `namespace/name`, or empty.
-  Subject owner;     // The pool, health check, cluster or source whose rules found it.
+  std::string pool;      // `namespace/name`, or empty.
+  Subject owner;         // The pool, health check, cluster or source whose rules found it.
   std::string occasion;  // Tells apart the open findings of one type about one subject. Mostly empty.
   std::string summary;
   std::vector<Sequence> evidence;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/action.h"
+#include "model/topology.h"
 
 namespace poolbook {
 
@@ -23,8 +24,9 @@ struct HistoryItem {
   std::string summary;
   std::optional<FieldValue> old_value;
   std::optional<FieldValue> new_value;
+  std::optional<TopologyStep> step;
   std::optional<Timestamp> found_after;  // It happened at some moment between this and `time`.
-  bool by_timeout = false;               // Nobody did it: time passed.
+  bool by_timeout = false;               // Nobody did it: time passed, or it is the outcome of other things.
   // Whose history it is part of, each as `namespace/name` or empty.
   std::string pool;
   std::string check;

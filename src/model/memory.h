@@ -45,7 +45,8 @@ struct Member {
   Sequence ended_by;
 
   [[nodiscard]] bool was_ready_at(Timestamp time) const {
-    return joined_at && *joined_at <= time && unready_since.value_or(Timestamp::max()) > time && deleted_at.value_or(time) >= time;
+    return joined_at && *joined_at <= time && unready_since.value_or(Timestamp::max()) > time &&
+           deleted_at.value_or(time) >= time;
   }
   bool operator==(const Member&) const = default;
 };

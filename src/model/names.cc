@@ -27,6 +27,12 @@ QualifiedName QualifiedName::parse(std::string_view text) {
   return {.ns = std::string{text.substr(0, slash)}, .name = std::string{text.substr(slash + 1)}};
 }
 
+bool is_canary(const ObjectId& id) {
+  const bool is_workload =
+      id.group.empty() ? id.kind == "ReplicationController" : id.group == "apps" && id.kind == "Deployment";
+  return is_workload && id.source != management_source;
+}
+
 std::string aws_source(std::string_view account, std::string_view region) {
   return fmt::format("{}{}:{}", aws_prefix, account, region);
 }

@@ -29,6 +29,9 @@ struct ObjectId {
   friend auto operator<=>(const ObjectId&, const ObjectId&) = default;
 };
 
+// A Deployment or a ReplicationController of a workload cluster.
+[[nodiscard]] bool is_canary(const ObjectId& id);
+
 // A cloud's source is `aws:<account>:<region>`. An empty account or region stands for any.
 [[nodiscard]] std::string aws_source(std::string_view account, std::string_view region);
 [[nodiscard]] bool is_cloud_source(std::string_view source);

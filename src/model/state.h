@@ -16,13 +16,15 @@
 
 #include "model/change.h"
 #include "model/memory.h"
+#include "model/operation.h"
+#include "model/topology.h"
 
 namespace poolbook {
 
 // An entry's index here is its table's number in the store, and its place in Entry in schema/state.capnp.
 using StateEntry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
                                 Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool,
-                                CloudGroup, Finding, Suspicion, Tally>;
+                                CloudGroup, Finding, Suspicion, Tally, Operation, Canary, TopologyMemory>;
 
 template <class T, std::size_t Index = 0>
 consteval std::size_t table_of() {

@@ -13,7 +13,9 @@ namespace {
 
 constexpr std::chrono::hours departed_member_life{1};
 
-bool has_deletion_taint(const Node& node) { return std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Taint::key) != 0; }
+bool has_deletion_taint(const Node& node) {
+  return std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Taint::key) != 0;
+}
 
 // Keeps since when something has been so.
 void follow_since(std::optional<Timestamp>& since, bool is_so, Timestamp now) {
@@ -45,8 +47,9 @@ class MemberFollower {
     if (listed == member.retired_at.has_value()) return false;
     const Node* node = turn_.view.scope.node_with(member.provider_id);
     if (node == nullptr) return !member.node;
-    return is_same_node(member, node) && member.ready == node->ready && member.cordoned == node->cordoned && member.version == node->version &&
-           member.drained_since.has_value() == is_drained(*node) && member.marked_since.has_value() == is_marked(member, *node);
+    return is_same_node(member, node) && member.ready == node->ready && member.cordoned == node->cordoned &&
+           member.version == node->version && member.drained_since.has_value() == is_drained(*node) &&
+           member.marked_since.has_value() == is_marked(member, *node);
   }
 
  private:
@@ -59,7 +62,8 @@ class MemberFollower {
   // The mark goes with its Machine, which can go before the Node does.
   [[nodiscard]] bool is_marked(const Member& member, const Node& node) const {
     const std::vector<const Machine*> machines = turn_.view.scope.machines_on(node.meta.name);
-    return has_deletion_taint(node) || std::ranges::any_of(machines, &Machine::marked_for_deletion) || (member.marked_since && member.retired_at);
+    return has_deletion_taint(node) || std::ranges::any_of(machines, &Machine::marked_for_deletion) ||
+           (member.marked_since && member.retired_at);
   }
 
   void follow_node(Member& member, const Node* node) {
@@ -67,15 +71,23 @@ class MemberFollower {
     if (node == nullptr) return;
     if (!member.node) {
       const NodeRef ref{node->meta.name, node->meta.uid};
-      member = {.pool = member.pool, .provider_id = member.provider_id, .listed_at = member.listed_at, .retired_at = member.retired_at,
-                .node = ref, .last_node = ref, .version = node->version, .joined_at = now_};
-      tell_node("NodeJoined", member, node->version.empty() ? "joined" : fmt::format("joined with kubelet {}", node->version));
+      member = {.pool = member.pool,
+                .provider_id = member.provider_id,
+                .listed_at = member.listed_at,
+                .retired_at = member.retired_at,
+                .node = ref,
+                .last_node = ref,
+                .version = node->version,
+                .joined_at = now_};
+      tell_node("NodeJoined", member,
+                node->version.empty() ? "joined" : fmt::format("joined with kubelet {}", node->version));
     }
     if (std::exchange(member.ready, node->ready) != node->ready) {
       tell_node(node->ready ? "NodeReady" : "NodeNotReady", member, node->ready ? "is Ready" : "is no longer Ready");
     }
     if (std::exchange(member.cordoned, node->cordoned) != node->cordoned) {
-      tell_node(node->cordoned ? "NodeCordoned" : "NodeUncordoned", member, node->cordoned ? "was cordoned" : "was uncordoned");
+      tell_node(node->cordoned ? "NodeCordoned" : "NodeUncordoned", member,
+                node->cordoned ? "was cordoned" : "was uncordoned");
     }
     if (std::exchange(member.version, node->version) != node->version) {
       tell_node("NodeVersionChanged", member, fmt::format("now runs kubelet {}", node->version));
@@ -88,7 +100,8 @@ class MemberFollower {
   void lose_node(Member& member) {
     const auto* node = turn_.view.scope.find<Node>(member.node->name);
     const bool still_exists = node != nullptr && node->meta.uid == member.node->uid;
-    tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member, still_exists ? "no longer stands for its instance" : "was deleted");
+    tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member,
+              still_exists ? "no longer stands for its instance" : "was deleted");
     member.node.reset();
     member.ready = false;
     member.deleted_at = now_;
@@ -113,7 +126,10 @@ class MemberFollower {
 
   void tell(std::string type, Subject subject, std::string_view what) {
     std::string summary = fmt::format("{} {} {}", subject.kind, subject.name, what);
-    turn_.tell({.type = std::move(type), .subject = std::move(subject), .summary = std::move(summary), .pool = turn_.view.qualified(pool_.meta.name)});
+    turn_.tell({.type = std::move(type),
+                .subject = std::move(subject),
+                .summary = std::move(summary),
+                .pool = turn_.view.qualified(pool_.meta.name)});
   }
 
   const Pool& pool_;

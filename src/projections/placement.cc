@@ -30,7 +30,8 @@ Placement place_known(const ObjectId& id, const State& state) {
     return place_in(presence->home, "");
   }
   std::vector<Unit> pools;
-  if (id.kind.ends_with("Pool")) pools = pools_concerned(InfraPool{.meta = {.ns = id.ns, .name = id.name}, .kind = id.kind}, state);
+  if (id.kind.ends_with("Pool"))
+    pools = pools_concerned(InfraPool{.meta = {.ns = id.ns, .name = id.name}, .kind = id.kind}, state);
   if (is_cloud_source(id.source)) pools = pools_concerned(CloudGroup{.meta = {.name = id.name}}, state);
   if (pools.size() == 1) return place_in(pools[0].scope, pools[0].name);
   return place_in(coverage_scope(id.source), "");
@@ -52,7 +53,7 @@ std::string home_of(const Version& version) {
       [&]<class T>([[maybe_unused]] const T& facts) -> std::string {
         if constexpr (std::is_same_v<T, std::monostate>) {
           return "";
-        } else if constexpr (std::is_same_v<T, Node>) {
+        } else if constexpr (std::is_same_v<T, Node> || std::is_same_v<T, Canary>) {
           return cluster_scope(version.id.source);
         } else if constexpr (std::is_same_v<T, InfraPool>) {
           return infrastructure_scope(version.id.ns);
@@ -70,7 +71,8 @@ std::string home_of(const Version& version) {
 Placement place(const Change& change, const State& state) {
   if (const auto* version = std::get_if<Version>(&change)) return place_version(*version, state);
   if (const auto* coverage = std::get_if<Coverage>(&change)) return place_in(coverage_scope(coverage->source), "");
-  if (const auto* audit = std::get_if<AuditEvidence>(&change)) return place_in(coverage_scope((*audit)->target.source), "");
+  if (const auto* audit = std::get_if<AuditEvidence>(&change))
+    return place_in(coverage_scope((*audit)->target.source), "");
   if (const auto* action = std::get_if<Action>(&change)) {
     return {.cluster = action->owner.ns + '/' + action->owner.cluster, .pool = action->pool};
   }

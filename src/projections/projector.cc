@@ -28,6 +28,7 @@ void fill_in_times(T& facts, const T* before, Timestamp now) {
 std::string facts_key(const Presence& presence) {
   const ObjectId& id = presence.id;
   if (presence.home == cloud_scope) return id.name + '/' + id.source;
+  if (is_canary(id)) return id.kind + '/' + id.ns + '/' + id.name;
   return cluster_of_scope(presence.home).empty() ? id.kind + '/' + id.name : id.name;
 }
 
@@ -140,6 +141,7 @@ void Projector::erase_facts(const Presence& presence) {
   erase_if_kind("Machine", home.find<Machine>(name));
   erase_if_kind("MachineHealthCheck", home.find<HealthCheck>(name));
   erase_if_kind("Node", home.find<Node>(name));
+  erase_if_kind(presence.id.kind, home.find<Canary>(name));
   erase_if_kind(presence.id.kind, home.find<InfraPool>(name));
   erase_if_kind(presence.id.kind, home.find<CloudGroup>(name));
 }

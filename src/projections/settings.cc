@@ -26,13 +26,17 @@ std::map<std::string, Form, std::less<>> known_settings() {
                                                  {"healthcheck.timeout", Form::duration},
                                                  {"healthcheck.nodeStartupTimeout", Form::duration},
                                                  {"healthcheck.maxUnhealthy", Form::limit},
-{"changes.allowedActors", Form::text}, {"changes.gitOpsActors", Form::text}, {"changes.providerActors", Form::text}};
+                                                 {"changes.allowedActors", Form::text},
+                                                 {"changes.gitOpsActors", Form::text},
+                                                 {"changes.providerActors", Form::text}};
+  known.emplace(control_plane_names, Form::text);
   for (const ActionType& type : action_types())
     known.emplace(fmt::format("actions.{}.overdueAfter", type.name), Form::duration);
   for (const FindingType* type : finding_types()) {
     known.emplace(fmt::format("findings.{}.after", type->name), Form::duration);
     for (const Threshold& threshold : type->thresholds) {
-      known.emplace(fmt::format("findings.{}.{}", type->name, threshold.name), parse_duration(threshold.usual) ? Form::duration : Form::count);
+      known.emplace(fmt::format("findings.{}.{}", type->name, threshold.name),
+                    parse_duration(threshold.usual) ? Form::duration : Form::count);
     }
   }
   return known;
@@ -48,7 +52,8 @@ void check_value(std::string_view key, std::string_view value, Form form) {
       break;
     case Form::text: break;
     case Form::count:
-      if (!parse_unhealthy_limit(value) || value.find_first_of("%[") != std::string_view::npos) refuse("a whole number");
+      if (!parse_unhealthy_limit(value) || value.find_first_of("%[") != std::string_view::npos)
+        refuse("a whole number");
       break;
     case Form::limit:
       if (!parse_unhealthy_limit(value)) refuse("a count, a percentage or a range such as [1-3]");
@@ -69,11 +74,11 @@ std::optional<UnhealthyLimit> Settings::unhealthy_limit() const {
   return parse_unhealthy_limit(text("healthcheck.maxUnhealthy"));
 }
 
-bool Settings::names_actor(std::string_view key, const std::string& actor) const {
+bool Settings::lists(std::string_view key, const std::string& name) const {
   for (const auto part : std::views::split(text(key).empty() ? usual_actors(key) : text(key), ',')) {
     std::string pattern{part.begin(), part.end()};
     pattern.erase(0, pattern.find_first_not_of(' '));
-    if (::fnmatch(pattern.c_str(), actor.c_str(), 0) == 0) return true;
+    if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
   }
   return false;
 }

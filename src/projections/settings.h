@@ -12,6 +12,8 @@ namespace poolbook {
 // Raise this when a rule gives another result for the same events. A replay names a difference of version.
 inline constexpr Count rules_version = 1;
 
+inline constexpr std::string_view control_plane_names = "controlPlane.nodeNames";
+
 // The settings in force, with the defaults for those that were not given.
 class Settings {
  public:
@@ -25,8 +27,9 @@ class Settings {
   [[nodiscard]] std::optional<Duration> startup_timeout() const { return duration("healthcheck.nodeStartupTimeout"); }
   [[nodiscard]] std::optional<UnhealthyLimit> unhealthy_limit() const;
 
-  // Whether a setting that lists actors names this one. Commas part the names, in which `*` stands for anything.
-  [[nodiscard]] bool names_actor(std::string_view key, const std::string& actor) const;
+  // Whether a setting that lists actors or Nodes names this one. Commas part the names, in which `*` stands for
+  // anything.
+  [[nodiscard]] bool lists(std::string_view key, const std::string& name) const;
 
   // The value that was given, or empty.
   [[nodiscard]] std::string_view text(std::string_view key) const;

@@ -5,6 +5,7 @@
 #include "projections/health.h"
 #include "projections/node_refs.h"
 #include "projections/providers/provider.h"
+#include "projections/topology/topology.h"
 
 namespace poolbook {
 
@@ -23,6 +24,7 @@ struct CheckSituation {
 
 struct ClusterSituation {
   const ClusterView& view;
+  Topology topology;
 };
 
 struct SourceSituation {
@@ -31,6 +33,8 @@ struct SourceSituation {
 };
 
 // A cluster as the owner of findings. It has no uid: its Nodes can be recorded without its Cluster.
-[[nodiscard]] inline Subject cluster_owner(const ClusterView& view) { return view.subject("Cluster", {.name = view.name.name}); }
+[[nodiscard]] inline Subject cluster_owner(const ClusterView& view) {
+  return view.subject("Cluster", {.name = view.name.name});
+}
 
 }  // namespace poolbook

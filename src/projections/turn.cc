@@ -18,8 +18,8 @@ Sequence Turn::cause() const {
 void Turn::tell(HistoryItem item) {
   item.seq = cause();
   item.time = trigger_.time;
-  item.found_after = trigger_.found_after;
-  item.by_timeout = !trigger_.version;
+  if (!item.found_after) item.found_after = trigger_.found_after;
+  item.by_timeout = item.by_timeout || !trigger_.version;
   history_.push_back({state_.journal_seq(), std::move(item)});
 }
 

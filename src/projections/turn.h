@@ -35,6 +35,7 @@ class Turn {
   [[nodiscard]] Sequence cause() const;
   [[nodiscard]] Sequence cause_or(Sequence fallback) const { return trigger_.version.value_or(fallback); }
 
+  [[nodiscard]] std::optional<Timestamp> found_after() const { return trigger_.found_after; }
   [[nodiscard]] const std::string& resource_version() const { return trigger_.resource_version; }
 
   // Rule memory, in the unit's scope.

@@ -10,6 +10,8 @@
 #include "projections/health_history.h"
 #include "projections/membership.h"
 #include "projections/object_history.h"
+#include "projections/operations/follow.h"
+#include "projections/topology/follow.h"
 
 namespace poolbook {
 namespace {
@@ -29,6 +31,7 @@ void run_pool_rules(const std::string& name, Turn& turn) {
   if (pool == nullptr) return;
   follow_members(*pool, turn);
   const PoolSituation situation{view, *pool, resolve_nodes(*pool, view), assess_infrastructure(*pool, view)};
+  follow_operations(*pool, situation.nodes, turn);
   const Subject owner = view.subject("MachinePool", pool->meta);
   run_action_rules<PoolSituation>(pool_action_rules, situation, owner, view.is_paused(pool->meta), turn);
   run_finding_rules<PoolSituation>(pool_finding_rules, situation, owner, turn);
@@ -49,7 +52,9 @@ void run_check_rules(const std::string& name, Turn& turn) {
 }
 
 void run_cluster_rules(Turn& turn) {
-  run_finding_rules<ClusterSituation>(cluster_finding_rules, {turn.view}, cluster_owner(turn.view), turn);
+  const ClusterSituation situation{turn.view, topology_of(turn.view)};
+  follow_topology(situation.topology, turn);
+  run_finding_rules<ClusterSituation>(cluster_finding_rules, situation, cluster_owner(turn.view), turn);
 }
 
 void run_source_rules(const std::string& source, Turn& turn) {
@@ -70,11 +75,15 @@ void run_rules(const Unit& unit, Turn& turn) {
   }
 }
 
-void note_change(const Cluster* before, const Cluster* after, Turn& turn) { tell_changes(before, after, turn); }
+void note_change(const Cluster* before, const Cluster* after, Turn& turn) {
+  tell_changes(before, after, turn);
+  note_topology(after, turn);
+}
 
 void note_change(const Pool* before, const Pool* after, Turn& turn) {
   tell_changes(before, after, turn);
   if (before != nullptr) note_edits(*before, after, turn);
+  if (before != nullptr) note_operations(*before, after, turn);
   if (after == nullptr) {
     for (const auto& [name, other] : turn.view.scope.all<Pool>())
       turn.wake(Unit::Kind::pool, name);  // They may share Nodes.

@@ -17,6 +17,7 @@ void note_change(const Pool* before, const Pool* after, Turn& turn);
 void note_change(const Machine* before, const Machine* after, Turn& turn);
 void note_change(const HealthCheck* before, const HealthCheck* after, Turn& turn);
 void note_change(const Node* before, const Node* after, Turn& turn);
+inline void note_change(const Canary* /*before*/, const Canary* /*after*/, Turn& /*turn*/) {}
 
 // Collects the units of one cluster whose rules must run again.
 struct Concerned {
@@ -29,6 +30,7 @@ struct Concerned {
   void by(const Machine& machine) const;
   void by(const HealthCheck& check) const;
   void by(const Node& node) const;
+  void by(const Canary& /*canary*/) const { add_cluster(); }
   void by(const Action& action) const;
   void by(const Finding& finding) const;
   void all() const;

@@ -21,7 +21,10 @@ constexpr std::size_t max_records_weighed = 10'000;
 class PoolInCloud {
  public:
   PoolInCloud(const StoreReading& reading, const std::string& pool)
-      : reading_(reading), log_(reading), name_(QualifiedName::parse(pool)), id_(cluster_api_id("MachinePool", name_)) {}
+      : reading_(reading),
+        log_(reading),
+        name_(QualifiedName::parse(pool)),
+        id_(cluster_api_id("MachinePool", name_)) {}
 
   // `prefixes` are those of other items to merge in.
   Page<HistoryItem> read(std::vector<std::string> prefixes, Window window, const PageRequest& request) {
@@ -30,9 +33,11 @@ class PoolInCloud {
       if (topic.is_in_cloud()) prefixes.push_back(evidence_by_time(topic));
     }
     Page<HistoryItem> page;
-    for (MergedScan scan{reading_, prefixes, Key{}.add(window.from), Key{}.add(window.to), request}; !scan.at_end(); scan.advance()) {
+    for (MergedScan scan{reading_, prefixes, Key{}.add(window.from), Key{}.add(window.to), request}; !scan.at_end();
+         scan.advance()) {
       const bool is_evidence = scan.value().empty();
-      HistoryItem item = is_evidence ? cloud_item(sequence_in(scan.key().substr(number_bytes)), topics) : decode_history_item(scan.value());
+      HistoryItem item = is_evidence ? cloud_item(sequence_in(scan.key().substr(number_bytes)), topics)
+                                     : decode_history_item(scan.value());
       if (!page.add(request, scan.key(), std::move(item))) break;
     }
     return page;

@@ -23,7 +23,8 @@ std::vector<std::string> evidence_prefixes(const StoreReading& reading, const Ev
       version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(filter.pool)), reading.head().seq);
   if (!pool || (!filter.cluster.empty() && filter.cluster != pool->cluster)) return {};
   std::vector<std::string> prefixes;
-  for (const auto& [topic, provider_id] : topics_of_pool(reading, filter.pool)) prefixes.push_back(evidence_by_seq(topic));
+  for (const auto& [topic, provider_id] : topics_of_pool(reading, filter.pool))
+    prefixes.push_back(evidence_by_seq(topic));
   return prefixes;
 }
 
@@ -63,7 +64,11 @@ void for_each_event(const StoreReading& reading, const EventFilter& filter, bool
     }
     return;
   }
-  MergedScan evidence{reading, evidence_prefixes(reading, filter), Key{}.add(after.next()), Key{}.add(last.next()), {.descending = descending}};
+  MergedScan evidence{reading,
+                      evidence_prefixes(reading, filter),
+                      Key{}.add(after.next()),
+                      Key{}.add(last.next()),
+                      {.descending = descending}};
   bool wants_more = true;
   const auto offer_evidence_until = [&](Sequence end) {
     for (; wants_more && !evidence.at_end(); evidence.advance()) {
@@ -72,10 +77,11 @@ void for_each_event(const StoreReading& reading, const EventFilter& filter, bool
       wants_more = offer(seq);
     }
   };
-  for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending, [&](Sequence seq) {
-    offer_evidence_until(seq);
-    return wants_more = wants_more && offer(seq);
-  });
+  for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending,
+                  [&](Sequence seq) {
+                    offer_evidence_until(seq);
+                    return wants_more = wants_more && offer(seq);
+                  });
   offer_evidence_until(descending ? after : last);
 }
 

@@ -1,7 +1,7 @@
 #include "service/identity.h"
 
-#include "model/cloud_event.h"
 #include "codec/audit.h"
+#include "model/cloud_event.h"
 
 namespace poolbook {
 

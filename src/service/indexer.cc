@@ -41,7 +41,12 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
     index_pool_topic(batch, item);
   }
   postings_.write(batch);
-  journal_.write(reading, projector_.take_journal(), state(), head_.seq, batch);
+  const std::vector<EntryChange> changes = projector_.take_journal();
+  for (const EntryChange& change : changes) {
+    if (change.entry && change.table == table_of<Operation>())
+      index_operation(batch, std::get<Operation>(*change.entry));
+  }
+  journal_.write(reading, changes, state(), head_.seq, batch);
 }
 
 Sequence rebuild_indexes(Store& store) {

@@ -59,6 +59,15 @@ void FleetAt::load_infrastructure(const Pool& pool) {
              [&](std::size_t /*table*/, std::string_view key) { return key.starts_with(groups); });
 }
 
+std::optional<Meta> FleetAt::find_cluster(const std::string& name) {
+  const ClusterView view = cluster(name, only_tables<Cluster>());
+  if (const auto* object = view.scope.find<Cluster>(view.name.name)) return object->meta;
+  if (version_until(reading_, cluster_api_id("Cluster", view.name), moment_.seq)) return std::nullopt;
+  const Scope& scope = cluster(name).scope;
+  if (scope.all<Node>().empty() && scope.all<Pool>().empty()) return std::nullopt;
+  return Meta{.ns = view.name.ns, .name = view.name.name};
+}
+
 std::vector<std::string> FleetAt::cluster_names(const std::optional<std::string>& ns) const {
   std::vector<std::string> names = scope_names(reading_, cluster_scope(ns ? *ns + '/' : ""));
   for (std::string& name : names) name.erase(0, cluster_scope_prefix.size());

@@ -45,6 +45,9 @@ class FleetAt {
   // Adds to the views what assess_infrastructure needs for this pool.
   void load_infrastructure(const Pool& pool);
 
+  // A cluster exists while its Cluster does. If the log has never held that, it does once it has a Node or a pool.
+  [[nodiscard]] std::optional<Meta> find_cluster(const std::string& name);
+
   // Every cluster that the log has spoken of, in one namespace or in all.
   [[nodiscard]] std::vector<std::string> cluster_names(const std::optional<std::string>& ns) const;
 

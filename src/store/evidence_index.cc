@@ -15,7 +15,9 @@ constexpr std::string_view version_topic = "v";
 constexpr std::string_view instance_topic = "i";
 constexpr std::string_view group_topic = "g";
 
-std::string lower_case(std::string_view text) { return boost::to_lower_copy(std::string{text}, std::locale::classic()); }
+std::string lower_case(std::string_view text) {
+  return boost::to_lower_copy(std::string{text}, std::locale::classic());
+}
 
 // As controller-gen makes it, which Cluster API requires of a provider's kinds.
 std::string resource_of(std::string_view kind) {
@@ -89,7 +91,8 @@ void index_evidence(Batch& batch, const Envelope& envelope, const Change& change
   } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
     file_audit_entry(batch, **audit, envelope);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
-    for (const std::string& instance : (*cloud)->instances) file_evidence(batch, Topic::of_instance(instance), envelope);
+    for (const std::string& instance : (*cloud)->instances)
+      file_evidence(batch, Topic::of_instance(instance), envelope);
     if (!(*cloud)->group.empty()) file_evidence(batch, Topic::of_group((*cloud)->group), envelope);
   }
 }
@@ -130,7 +133,8 @@ bool has_cloud_evidence(const StoreReading& reading) {
 PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
   PoolTopics topics;
   Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool));
-  for (bool more = scan.seek(""); more; more = scan.next()) topics.emplace(Topic{std::string{scan.key()}}, scan.value());
+  for (bool more = scan.seek(""); more; more = scan.next())
+    topics.emplace(Topic{std::string{scan.key()}}, scan.value());
   return topics;
 }
 

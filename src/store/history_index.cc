@@ -17,6 +17,8 @@ Key stream_key(const Stream& stream) {
 
 template <class T>
 constexpr Section section_of = std::is_same_v<T, Action> ? Section::action : Section::finding;
+template <>
+constexpr Section section_of<Operation> = Section::operation;
 
 // The event that opened the oldest one still open after `seq`, or else the event after it.
 template <class T>
@@ -75,6 +77,14 @@ Page<T> read_derived(const StoreReading& reading, Window window, const PageReque
   return page;
 }
 
+void index_operation(Batch& batch, const Operation& operation) {
+  // One version can open both a scale and an upgrade.
+  batch.put(Family::index, Key{Section::operation}.add(operation.opened_by).raw(name_of(operation.type)),
+            encode_entry(operation));
+}
+
+template Page<Operation> read_derived(const StoreReading&, Window, const PageRequest&,
+                                      const std::function<bool(const Operation&)>&);
 template void index_derived(Batch&, const Action&);
 template void index_derived(Batch&, const Finding&);
 template Page<Action> read_derived(const StoreReading&, Window, const PageRequest&,

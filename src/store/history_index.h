@@ -8,6 +8,7 @@
 
 #include "model/change.h"
 #include "model/history.h"
+#include "model/operation.h"
 #include "store/paging.h"
 #include "store/store.h"
 
@@ -34,6 +35,9 @@ void index_derived(Batch& batch, const T& item);
 template <class T>
 [[nodiscard]] Page<T> read_derived(const StoreReading& reading, Window window, const PageRequest& request,
                                    const std::function<bool(const T&)>& wanted);
+
+// Files an operation as it stands, in place of how it stood. read_derived reads these too.
+void index_operation(Batch& batch, const Operation& operation);
 
 void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq);
 // Whether the source was being followed at that time, by all that is known now.

@@ -19,15 +19,16 @@ enum class Section : char {
   scope_copy = 'c',   // scope, seq: the whole scope
   scope_names = 'n',  // the name, bare
   // In the index family.
-  time = 't',      // time, seq: for every eighth event
-  tree = 'm',      // level, index: the hash of a complete subtree
-  version = 'v',   // object, seq: its cluster
-  pool = 'p',      // pool, seq: its events in the commit that they end with
-  cluster = 'q',   // cluster, seq: likewise
-  history = 'h',   // stream, time, seq, ordinal: the item
-  action = 'a',    // the seq that opened it: the action as it stands
-  finding = 'f',   // likewise
-  coverage = 'g',  // source, time, seq: the coverage from then on
+  time = 't',       // time, seq: for every eighth event
+  tree = 'm',       // level, index: the hash of a complete subtree
+  version = 'v',    // object, seq: its cluster
+  pool = 'p',       // pool, seq: its events in the commit that they end with
+  cluster = 'q',    // cluster, seq: likewise
+  history = 'h',    // stream, time, seq, ordinal: the item
+  action = 'a',     // the seq that opened it: the action as it stands
+  finding = 'f',    // likewise
+  operation = 'r',  // the seq that opened it, type: likewise
+  coverage = 'g',   // source, time, seq: the coverage from then on
   // In the index family too: see evidence_index.h.
   evidence = 'e',       // topic, seq
   evidence_time = 'o',  // topic, when it occurred, seq

@@ -23,6 +23,8 @@ struct Observed {
   std::vector<HistoryItem> history;
   std::vector<Action> actions;
   std::vector<Finding> findings;
+  std::vector<Operation> operations;
+  std::vector<HistoryItem> cluster_history;
   bool operator==(const Observed&) const = default;
 };
 
@@ -37,7 +39,10 @@ Observed observe_past(const StoreReading& reading, Window window = {}) {
   return {
       .history = read_history(reading, {Stream::Of::pool, "team/east-web"}, window, all).items,
       .actions = read_derived<Action>(reading, window, all, [](const Action& /*action*/) { return true; }).items,
-      .findings = read_derived<Finding>(reading, window, all, [](const Finding& /*finding*/) { return true; }).items};
+      .findings = read_derived<Finding>(reading, window, all, [](const Finding& /*finding*/) { return true; }).items,
+      .operations =
+          read_derived<Operation>(reading, window, all, [](const Operation& /*operation*/) { return true; }).items,
+      .cluster_history = read_history(reading, {Stream::Of::cluster, "team/east"}, window, all).items};
 }
 
 std::vector<std::string> lines_of(const StoreReading& reading) {

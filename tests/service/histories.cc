@@ -30,8 +30,11 @@ class Historian {
  private:
   TimedLine node() {
     const std::size_t number = below(4);
+    const std::string labels =
+        fmt::format(R"("labels":{{"topology.kubernetes.io/zone":"z{}","node-role.kubernetes.io/{}":""}})", number,
+                    number < 2 ? "master" : "worker");
     return object(
-        "v1", "Node", fmt::format("node-{}", number), R"("annotations":{)" + owner() + "}",
+        "v1", "Node", fmt::format("node-{}", number), R"("annotations":{)" + owner() + "}," + labels,
         fmt::format(
             R"("spec":{{"providerID":"aws:///z/i-{}"}},"status":{{"nodeInfo":{{"kubeletVersion":"{}"}},"conditions":[{}]}})",
             number, version(), condition("Ready", pick<std::string>({"True", "True", "False"}))));

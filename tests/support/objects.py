@@ -63,6 +63,8 @@ WORDS = {
     "id": ("spec.providerID", provider_id),
     "kubelet": ("status.nodeInfo.kubeletVersion", same),
     "zone": ("metadata.labels[topology.kubernetes.io/zone]", same),
+    "region": ("metadata.labels[topology.kubernetes.io/region]", same),
+    "control-plane": ("metadata.labels[node-role.kubernetes.io/control-plane]", same),
     "owner": ("metadata.annotations", owner_annotations),
     "taints": ("spec.taints", lambda text: [{"key": key, "effect": "NoSchedule"} for key in names(text)]),
     "node": ("status.nodeRef.name", same),
@@ -87,6 +89,8 @@ KINDS = {
     "check": (f"{CAPI}/v1beta2", "MachineHealthCheck", {**IN_CLUSTER, "spec.selector.matchLabels.role": "worker"}),
     "infra": (f"infrastructure.{CAPI}/v1beta2", "AWSMachinePool", RECONCILED),
     "node": ("v1", "Node", {"id": "*", "kubelet": "v1.33.0", "Ready": "True"}),
+    "canary": ("apps/v1", "Deployment", {}),
+    "controller": ("v1", "ReplicationController", {}),
 }
 
 
@@ -133,7 +137,7 @@ class Fleet:
     def _line(self, change_type, obj):
         self.counter += 1
         obj["metadata"]["resourceVersion"] = str(self.counter)
-        source = WORKLOAD if obj["kind"] == "Node" else "management"
+        source = WORKLOAD if CAPI not in obj["apiVersion"] else "management"
         return {"time": stamp(self.seconds), "source": source, "type": change_type, "object": copy.deepcopy(obj)}
 
 

@@ -29,6 +29,13 @@ void add_workload_kubeconfig(WatchOptions& options, const std::string& given) tr
   throw InputError(fmt::format("--workload-kubeconfig: {}", mistake.what()));
 }
 
+void check_canary_selector(const WatchOptions& options) try {
+  if (Selector::parse(options.canary_selector).requirements.empty()) throw InputError("it names no label");
+  if (!options.names_a_cluster()) throw InputError("it needs --kubeconfig or --in-cluster");
+} catch (const InputError& mistake) {
+  throw InputError(fmt::format("--canary-selector: {}", mistake.what()));
+}
+
 }  // namespace
 
 void WatchFlags::add_to(Command& command) {
@@ -44,6 +51,8 @@ void WatchFlags::add_to(Command& command) {
   command.flag("--workload-kubeconfig", "NS/NAME=FILE", workload_kubeconfigs_,
                "Reach a Cluster by this file instead of its Secret");
   command.flag("--namespace", "NAME", namespaces_, "Watch only these namespaces of the management cluster");
+  command.flag("--canary-selector", "SELECTOR", options_.canary_selector,
+               "Also watch the Deployments and ReplicationControllers of workload clusters that have these labels");
   command.toggle("--management-moved", options_.management_moved,
                  "Accept another management cluster than the one recorded so far");
   command.flag("--watch-timeout", "DURATION", watch_timeout_,
@@ -66,6 +75,7 @@ WatchOptions WatchFlags::options() const {
       (!workload_kubeconfigs_.empty() || !namespaces_.empty() || options.management_moved)) {
     throw InputError("--workload-kubeconfig, --namespace and --management-moved need --kubeconfig or --in-cluster");
   }
+  if (!options.canary_selector.empty()) check_canary_selector(options);
   return options;
 }
 

@@ -135,11 +135,11 @@ void AuditReader::read_log_line(std::string_view line, Timestamp logged_at) {
   if (!line.starts_with('{') || line.find(R"("auditID")") == std::string_view::npos) {
     return entries_.push_back(other_log_line(line, reading_));
   }
-  const bool is_whole = line.find(R"("stageTimestamp")") != std::string_view::npos &&
-                        line[line.find_last_not_of(json_whitespace)] == '}';
+  const bool is_whole =
+      line.find(R"("stageTimestamp")") != std::string_view::npos && line[line.find_last_not_of(json_whitespace)] == '}';
   try {
-    AuditReader{reading_, entries_}.read_entry(is_whole ? line
-                                                        : without_cut_bodies(line, logged_at).value_or(std::string{line}));
+    AuditReader{reading_, entries_}.read_entry(
+        is_whole ? line : without_cut_bodies(line, logged_at).value_or(std::string{line}));
   } catch (const InputError& fault) {
     note_unreadable(line, fault.what(), logged_at);
   }
@@ -206,7 +206,8 @@ Submission read_audit_delivery(std::string_view body, const ReadOptions& options
   Submission submission;
   for (Entry& entry : entries) {
     // CloudWatch's wrapper can also hold CloudTrail's records, of which an API server has nothing to say.
-    const bool is_audit = !entry.ignored && std::holds_alternative<AuditEvidence>(std::get<Input>(entry.items[0]).change);
+    const bool is_audit =
+        !entry.ignored && std::holds_alternative<AuditEvidence>(std::get<Input>(entry.items[0]).change);
     if (!is_audit) entry = {.ignored = true};
     append(submission, entry);
   }

@@ -10,6 +10,7 @@ namespace {
 
 std::string target_of(const Resource& resource, std::string query) {
   if (!resource.field_selector.empty()) query += "&fieldSelector=" + url_encoded(resource.field_selector);
+  if (!resource.label_selector.empty()) query += "&labelSelector=" + url_encoded(resource.label_selector);
   return fmt::format("/{}/{}/{}{}?{}", resource.type.group.empty() ? "api" : "apis", resource.api_version(),
                      resource.ns.empty() ? "" : "namespaces/" + url_encoded(resource.ns) + '/',
                      url_encoded(resource.plural), query);
@@ -53,6 +54,18 @@ std::vector<Resource> workload_resources() {
        .field_selector = "involvedObject.kind=Node",
        .optional = true},
   };
+}
+
+std::vector<Resource> canary_resources(const std::string& selector) {
+  const auto canaries = [&](GroupKind type, std::string plural) -> Resource {
+    return {.type = std::move(type),
+            .version = "v1",
+            .plural = std::move(plural),
+            .label_selector = selector,
+            .optional = true};
+  };
+  return {canaries({.kind = "ReplicationController"}, "replicationcontrollers"),
+          canaries({.group = "apps", .kind = "Deployment"}, "deployments")};
 }
 
 Resource management_events() {

@@ -23,6 +23,7 @@ struct Resource {
   std::string plural;
   std::string ns;  // Empty for all namespaces.
   std::string field_selector;
+  std::string label_selector;
   bool (*keeps)(Json object) = nullptr;  // For what no selector can say. Null keeps all.
   bool optional = false;                 // Its source counts as covered even when this may not be read.
 
@@ -40,6 +41,9 @@ struct Resource {
 
 // What is watched in each workload cluster.
 [[nodiscard]] std::vector<Resource> workload_resources();
+
+// The canaries that are watched there too, if there is a selector for them.
+[[nodiscard]] std::vector<Resource> canary_resources(const std::string& selector);
 
 // The management cluster's Events about Cluster API's objects.
 [[nodiscard]] Resource management_events();

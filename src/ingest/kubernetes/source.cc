@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "net/fetch.h"
+
 namespace poolbook::kube {
 
 Source::Source(const Context& context, std::string name, Access::Provider provider)
@@ -18,7 +20,9 @@ std::string Source::stored_position(const Resource& resource) const {
 }
 
 Cursor Source::cursor_at(const Resource& resource, const std::string& position) const {
-  return {.key = fmt::format("kubernetes watch {} {}", name_, resource.key()), .value = epoch_ + ' ' + position};
+  // Another selector needs a new list, just as another epoch does.
+  return {.key = fmt::format("kubernetes watch {} {}", name_, resource.key()),
+          .value = epoch_ + url_encoded(resource.label_selector) + ' ' + position};
 }
 
 Async<> Source::store(std::vector<Item> items) {

@@ -15,6 +15,7 @@ struct Context {
   const Loop& loop;
   Sink& sink;
   std::chrono::seconds watch_timeout;
+  std::string canary_selector;
 };
 
 // One cluster, as its watches see it: the way in, and its place in the log.

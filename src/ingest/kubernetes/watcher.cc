@@ -41,7 +41,10 @@ kube::Management::Settings settings_of(const WatchOptions& options) {
 class Watcher::Running {
  public:
   Running(const WatchOptions& options, Sink& sink)
-      : context_{.loop = loop_, .sink = sink, .watch_timeout = options.watch_timeout},
+      : context_{.loop = loop_,
+                 .sink = sink,
+                 .watch_timeout = options.watch_timeout,
+                 .canary_selector = options.canary_selector},
         management_(context_, settings_of(options)) {}
   ~Running() { loop_.stop(); }
   Running(const Running&) = delete;

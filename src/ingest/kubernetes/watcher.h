@@ -17,6 +17,7 @@ struct WatchOptions {
   std::string service_account_dir = "/var/run/secrets/kubernetes.io/serviceaccount";
   std::map<QualifiedName, std::string> workload_kubeconfigs;  // The file that replaces each Cluster's Secret.
   std::set<std::string> namespaces;                           // Empty for all.
+  std::string canary_selector;                                // Empty for no canaries.
   bool management_moved = false;  // Accept another cluster than the store has recorded so far.
   std::chrono::seconds watch_timeout{60};
   std::chrono::seconds discovery_interval{10};

@@ -1,6 +1,7 @@
 #include "ingest/kubernetes/workloads.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include "ingest/kubernetes/watch.h"
 #include "model/base64.h"
@@ -30,6 +31,18 @@ Async<Lease> read_secret(std::shared_ptr<Access> management, QualifiedName clust
   }
 }
 
+// Canaries of an earlier run would otherwise pass for available for ever.
+Async<> drop_canaries(std::shared_ptr<Source> source, Resource resource) {
+  std::vector<Item> items;
+  items.emplace_back(census_of(*source, resource, {}));
+  items.emplace_back(source->cursor_at(resource, ""));
+  try {
+    co_await source->store(std::move(items));
+  } catch (const std::exception& error) {
+    spdlog::warn("{}: could not drop its canaries: {}", source->name(), error.what());
+  }
+}
+
 }  // namespace
 
 void Workloads::watch(const std::map<QualifiedName, std::string>& clusters) {
@@ -54,6 +67,11 @@ Workloads::Running Workloads::start(const QualifiedName& cluster, const std::str
   source->set_epoch(std::move(epoch));
   Running running{.uid = uid};
   for (Resource& resource : workload_resources()) running.watches.push_back(start_watch(source, std::move(resource)));
+  for (Resource& resource : canary_resources(context_.canary_selector)) {
+    running.watches.push_back(context_.canary_selector.empty()
+                                  ? context_.loop.spawn(drop_canaries(source, std::move(resource)))
+                                  : start_watch(source, std::move(resource)));
+  }
   return running;
 }
 

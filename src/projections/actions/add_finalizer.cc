@@ -10,7 +10,8 @@ std::vector<Need> missing_finalizer(const PoolSituation& situation) {
   const std::string_view closed = situation.infrastructure.gate;
   const bool gets_that_far = closed.empty() || closed == gate::cluster_infrastructure || closed == gate::bootstrap_data;
   if (!has_provider_work(situation) || !gets_that_far || has_provider_finalizer(situation)) return {};
-  return {infrastructure_need(situation, "FinalizerMissing", "the provider's finalizer is not set", {.finalizer = std::string{cloud_provider_of(situation.pool)->finalizer}})};
+  return {infrastructure_need(situation, "FinalizerMissing", "the provider's finalizer is not set",
+                              {.finalizer = std::string{cloud_provider_of(situation.pool)->finalizer}})};
 }
 
 Fate fate_of_added_finalizer(const Action& /*action*/, const PoolSituation& situation) {

@@ -10,7 +10,8 @@ namespace {
 
 std::vector<Need> missing_group(const PoolSituation& situation) {
   if (!attends_to_group(situation) || situation.infrastructure.group != nullptr) return {};
-  return {infrastructure_need(situation, "GroupNotFound", fmt::format("the cloud has no group {}", situation.pool.infrastructure_name))};
+  return {infrastructure_need(situation, "GroupNotFound",
+                              fmt::format("the cloud has no group {}", situation.pool.infrastructure_name))};
 }
 
 Fate fate_of_new_group(const Action& /*action*/, const PoolSituation& situation) {

@@ -18,6 +18,7 @@ Fate fate_of_launch_template(const Action& /*action*/, const PoolSituation& situ
 
 }  // namespace
 
-const ActionRule<PoolSituation> create_launch_template{"CreateLaunchTemplate", cloud_grace, missing_launch_template, fate_of_launch_template};
+const ActionRule<PoolSituation> create_launch_template{"CreateLaunchTemplate", cloud_grace, missing_launch_template,
+                                                       fate_of_launch_template};
 
 }  // namespace poolbook

@@ -7,7 +7,9 @@ namespace poolbook {
 namespace {
 
 std::vector<Need> abandoned_group(const PoolSituation& situation) {
-  if (!has_provider_work(situation) || situation.infrastructure.gate != gate::deleting || !situation.infrastructure.is_known()) return {};
+  if (!has_provider_work(situation) || situation.infrastructure.gate != gate::deleting ||
+      !situation.infrastructure.is_known())
+    return {};
   return {infrastructure_need(situation, "PoolDeleting", "the pool is being deleted, and its group is still there")};
 }
 

@@ -12,7 +12,9 @@ namespace {
 constexpr std::size_t id_bytes = 12;
 
 // Two pools that list one Node want different patches.
-std::string_view variant_of(const Action& action) { return action.remedy.node_patch ? action.owner.name : std::string_view{}; }
+std::string_view variant_of(const Action& action) {
+  return action.remedy.node_patch ? action.owner.name : std::string_view{};
+}
 
 void close(Action action, Action::State state, Turn& turn) {
   action.state = state;

@@ -14,10 +14,12 @@ namespace poolbook {
 [[nodiscard]] std::string action_key(const Action& action);
 
 // The id of an action or a finding. `variant` tells apart those that are alike in all else.
-[[nodiscard]] std::string derived_id(std::string_view type, const Subject& subject, Timestamp opened_at, std::string_view variant);
+[[nodiscard]] std::string derived_id(std::string_view type, const Subject& subject, Timestamp opened_at,
+                                     std::string_view variant);
 
 // Whether `owner` had this kind and name, and is not the one that has them now, if any does.
-[[nodiscard]] bool is_former_owner(const Subject& owner, std::string_view kind, const std::string& name, const Meta* current);
+[[nodiscard]] bool is_former_owner(const Subject& owner, std::string_view kind, const std::string& name,
+                                   const Meta* current);
 
 // Proposes the events that bring the open actions of `type` of this `owner` in line with `needs`.
 void reconcile_actions(std::string_view type, const Subject& owner, std::vector<Need> needs,

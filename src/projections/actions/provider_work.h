@@ -13,7 +13,8 @@ inline constexpr std::chrono::minutes cloud_grace{15};
 
 // Whether the pool has an infrastructure object whose controller's rules poolbook knows.
 [[nodiscard]] inline bool has_provider_work(const PoolSituation& situation) {
-  return situation.view.management_covered && situation.infrastructure.object != nullptr && cloud_provider_of(situation.pool) != nullptr;
+  return situation.view.management_covered && situation.infrastructure.object != nullptr &&
+         cloud_provider_of(situation.pool) != nullptr;
 }
 
 // Whether every gate is open and the cloud is known.
@@ -24,10 +25,12 @@ inline constexpr std::chrono::minutes cloud_grace{15};
 [[nodiscard]] inline bool has_provider_finalizer(const PoolSituation& situation) {
   const CloudProvider* provider = cloud_provider_of(situation.pool);
   const InfraPool* object = situation.infrastructure.object;
-  return provider != nullptr && object != nullptr && std::ranges::count(object->meta.finalizers, provider->finalizer) != 0;
+  return provider != nullptr && object != nullptr &&
+         std::ranges::count(object->meta.finalizers, provider->finalizer) != 0;
 }
 
-[[nodiscard]] inline Need infrastructure_need(const PoolSituation& situation, std::string reason, std::string message, Remedy remedy = {}) {
+[[nodiscard]] inline Need infrastructure_need(const PoolSituation& situation, std::string reason, std::string message,
+                                              Remedy remedy = {}) {
   const InfraPool& object = *situation.infrastructure.object;
   return {.target = situation.view.subject(object.kind, object.meta),
           .pool = situation.pool.meta.name,
@@ -40,7 +43,8 @@ inline constexpr std::chrono::minutes cloud_grace{15};
 // Done if `done`, else lapsed; but unknown while the cloud cannot tell.
 [[nodiscard]] inline Fate fate_in_cloud(const PoolSituation& situation, bool done) {
   if (done) return Fate::done;
-  const bool blind = !situation.view.management_covered || situation.infrastructure.cloud == Infrastructure::Cloud::in_gap;
+  const bool blind =
+      !situation.view.management_covered || situation.infrastructure.cloud == Infrastructure::Cloud::in_gap;
   return blind ? Fate::unknown : Fate::lapsed;
 }
 

@@ -7,8 +7,12 @@ namespace poolbook {
 namespace {
 
 std::vector<Need> spent_finalizer(const PoolSituation& situation) {
-  if (!has_provider_work(situation) || situation.infrastructure.gate != gate::no_group || !has_provider_finalizer(situation)) return {};
-  return {infrastructure_need(situation, std::string{gate::no_group}, "the group is gone, so the provider's own finalizer can go", {.finalizer = std::string{cloud_provider_of(situation.pool)->finalizer}})};
+  if (!has_provider_work(situation) || situation.infrastructure.gate != gate::no_group ||
+      !has_provider_finalizer(situation))
+    return {};
+  return {infrastructure_need(situation, std::string{gate::no_group},
+                              "the group is gone, so the provider's own finalizer can go",
+                              {.finalizer = std::string{cloud_provider_of(situation.pool)->finalizer}})};
 }
 
 Fate fate_of_removed_finalizer(const Action& /*action*/, const PoolSituation& situation) {
@@ -18,6 +22,7 @@ Fate fate_of_removed_finalizer(const Action& /*action*/, const PoolSituation& si
 }  // namespace
 
 // The provider notices that the group is gone only when it next looks.
-const ActionRule<PoolSituation> remove_finalizer{"RemoveFinalizer", cloud_grace, spent_finalizer, fate_of_removed_finalizer};
+const ActionRule<PoolSituation> remove_finalizer{"RemoveFinalizer", cloud_grace, spent_finalizer,
+                                                 fate_of_removed_finalizer};
 
 }  // namespace poolbook

@@ -162,7 +162,8 @@ std::vector<const Write*> fitting_writes(const Edit& edit, const std::vector<Wri
   }
   prefer(fitting, [&](const Write* write) { return is_proven_by(edit, *write); });
   fitting = effective_writes(fitting, edit);
-  std::erase_if(fitting, [&](const Write* write) { return !returned_it(*write, edit) && !is_by_one_of(owners, *write); });
+  std::erase_if(fitting,
+                [&](const Write* write) { return !returned_it(*write, edit) && !is_by_one_of(owners, *write); });
   prefer(fitting, [&](const Write* write) { return is_by_one_of(owners, *write); });
   prefer(fitting, [&](const Write* write) { return came_first(*write, edit) || returned_it(*write, edit); });
   return fitting;

@@ -22,7 +22,8 @@ Count follow_reached_size(const PoolSituation& situation, Inquiry& inquiry) {
   const Count wanted = wanted_size(situation);
   const Count known = inquiry.marks("reached").empty() ? 0 : inquiry.marks("reached")[0].value;
   const Count reached = situation.view.covered() && situation.nodes.ready >= wanted ? wanted : std::min(known, wanted);
-  if (reached != known) inquiry.set_marks("reached", {{.time = situation.view.now, .seq = inquiry.cause(), .value = reached}});
+  if (reached != known)
+    inquiry.set_marks("reached", {{.time = situation.view.now, .seq = inquiry.cause(), .value = reached}});
   return reached;
 }
 
@@ -32,17 +33,21 @@ Symptoms examine_capacity(const PoolSituation& situation, Inquiry& inquiry) {
   if (!view.covered()) return std::nullopt;
   const Count ready = situation.nodes.ready;
   const auto* cluster = view.scope.find<Cluster>(view.name.name);
-  if (ready >= reached || situation.pool.meta.deleting_since || (cluster != nullptr && cluster->meta.deleting_since)) return no_symptoms;
+  if (ready >= reached || situation.pool.meta.deleting_since || (cluster != nullptr && cluster->meta.deleting_since))
+    return no_symptoms;
 
   const InfraPool* object = situation.infrastructure.object;
-  const bool rolls_too_fast = object != nullptr && object->max_unavailable && ready < reached - object->max_unavailable->max_of(reached) &&
+  const bool rolls_too_fast = object != nullptr && object->max_unavailable &&
+                              ready < reached - object->max_unavailable->max_of(reached) &&
                               !outdated_nodes(situation.pool, situation.nodes).empty();
   if (!rolls_too_fast && 2 * ready >= reached) return no_symptoms;
-  Symptom symptom{.subject = inquiry.owner(),
-                  .summary = fmt::format("{} of its {} Nodes are Ready. {}", ready, reached,
-                                         rolls_too_fast ? fmt::format("The rollout is past its maxUnavailable of {}: pause it.", object->max_unavailable->spec)
-                                                        : "Its history shows where the others went."),
-                  .evidence = {inquiry.marks("reached")[0].seq, inquiry.cause()}};
+  Symptom symptom{
+      .subject = inquiry.owner(),
+      .summary = fmt::format("{} of its {} Nodes are Ready. {}", ready, reached,
+                             rolls_too_fast ? fmt::format("The rollout is past its maxUnavailable of {}: pause it.",
+                                                          object->max_unavailable->spec)
+                                            : "Its history shows where the others went."),
+      .evidence = {inquiry.marks("reached")[0].seq, inquiry.cause()}};
   if (ready == 0) {
     symptom.wait = Duration{};
     symptom.severity = Severity::critical;

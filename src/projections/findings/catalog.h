@@ -15,14 +15,21 @@ extern const FindingRule<PoolSituation> replica_fight, scaling_owner_ignored, pr
     membership_lag, scale_stuck, delete_stuck, never_joined, refresh_loop, rollout_stalled, capacity_lost, wrong_victim,
     undrained_termination, unwatched_node_not_remediated, live_node_deleted;
 extern const FindingRule<CheckSituation> unhealthy_not_remediated, remediation_storm, remediation_blocked;
-extern const FindingRule<ClusterSituation> taint_stuck, orphan_node, out_of_band_change, controller_stalled;
+extern const FindingRule<ClusterSituation> taint_stuck, orphan_node, out_of_band_change, controller_stalled,
+    quorum_lost, single_zone_control_plane;
 extern const FindingRule<SourceSituation> coverage_gap;
 
-inline constexpr std::array pool_finding_rules{
-    &replica_fight, &scaling_owner_ignored, &provider_id_mismatch, &status_misreported, &membership_lag, &scale_stuck, &delete_stuck,
-    &never_joined, &refresh_loop, &rollout_stalled, &capacity_lost, &wrong_victim, &undrained_termination, &unwatched_node_not_remediated, &live_node_deleted};
+inline constexpr std::array pool_finding_rules{&replica_fight,         &scaling_owner_ignored,
+                                               &provider_id_mismatch,  &status_misreported,
+                                               &membership_lag,        &scale_stuck,
+                                               &delete_stuck,          &never_joined,
+                                               &refresh_loop,          &rollout_stalled,
+                                               &capacity_lost,         &wrong_victim,
+                                               &undrained_termination, &unwatched_node_not_remediated,
+                                               &live_node_deleted};
 inline constexpr std::array check_finding_rules{&unhealthy_not_remediated, &remediation_storm, &remediation_blocked};
-inline constexpr std::array cluster_finding_rules{&taint_stuck, &orphan_node, &out_of_band_change, &controller_stalled};
+inline constexpr std::array cluster_finding_rules{&taint_stuck,        &orphan_node, &out_of_band_change,
+                                                  &controller_stalled, &quorum_lost, &single_zone_control_plane};
 inline constexpr std::array source_finding_rules{&coverage_gap};
 
 // By name, each once.

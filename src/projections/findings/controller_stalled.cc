@@ -27,8 +27,10 @@ Symptoms examine_overdue_actions(const ClusterSituation& situation, Inquiry& /*i
     Symptom& symptom = entry->second;
     symptom.evidence.push_back(action.cause);
     if (!is_first && *symptom.since <= *action.overdue_at) continue;
-    symptom.subject = view.subject("Controller", {.name = std::string{controller.substr(controller.find(' ') + 1)}, .uid = view.name.text() + ' ' + std::string{controller}});
-    symptom.summary = fmt::format("{} {} has been due since {}. Check that {} is running and can reach this cluster.", action.type, action.target.name, format_time(action.opened_at), controller);
+    symptom.subject = view.subject("Controller", {.name = std::string{controller.substr(controller.find(' ') + 1)},
+                                                  .uid = view.name.text() + ' ' + std::string{controller}});
+    symptom.summary = fmt::format("{} {} has been due since {}. Check that {} is running and can reach this cluster.",
+                                  action.type, action.target.name, format_time(action.opened_at), controller);
     symptom.since = action.overdue_at;
     symptom.pool = action.pool.substr(action.pool.find('/') + 1);
   }
@@ -38,6 +40,7 @@ Symptoms examine_overdue_actions(const ClusterSituation& situation, Inquiry& /*i
 
 }  // namespace
 
-const FindingRule<ClusterSituation> controller_stalled{{"ControllerStalled", Severity::warning, "0s"}, examine_overdue_actions};
+const FindingRule<ClusterSituation> controller_stalled{{"ControllerStalled", Severity::warning, "0s"},
+                                                       examine_overdue_actions};
 
 }  // namespace poolbook

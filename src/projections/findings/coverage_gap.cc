@@ -19,10 +19,13 @@ bool should_be_covered(const SourceSituation& situation) {
 Symptoms examine_coverage(const SourceSituation& situation, Inquiry& inquiry) {
   const Coverage& coverage = situation.coverage;
   if (coverage.covered || !should_be_covered(situation)) return no_symptoms;
-  return one_symptom({.subject = inquiry.owner(),
-                      .summary = fmt::format("{} has not been followed since {}: {}. Answers about it are the last known state until it is.", coverage.source, format_time(coverage.since), coverage.reason),
-                      .evidence = {coverage.changed_by},
-                      .since = coverage.ever_covered ? std::optional{coverage.since} : std::nullopt});
+  return one_symptom(
+      {.subject = inquiry.owner(),
+       .summary =
+           fmt::format("{} has not been followed since {}: {}. Answers about it are the last known state until it is.",
+                       coverage.source, format_time(coverage.since), coverage.reason),
+       .evidence = {coverage.changed_by},
+       .since = coverage.ever_covered ? std::optional{coverage.since} : std::nullopt});
 }
 
 }  // namespace

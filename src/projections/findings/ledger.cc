@@ -37,7 +37,8 @@ Timestamp follow_suspicion(const std::string& key, const Symptom& symptom, Turn&
 
 std::string finding_key(const Finding& finding) {
   const Subject& subject = finding.subject;
-  return fmt::format("{}/{}/{}/{}", finding.type, subject.kind, subject.name, finding.occasion.empty() ? subject.uid : finding.occasion);
+  return fmt::format("{}/{}/{}/{}", finding.type, subject.kind, subject.name,
+                     finding.occasion.empty() ? subject.uid : finding.occasion);
 }
 
 Unit unit_of(const Subject& owner) {
@@ -68,7 +69,7 @@ void reconcile_findings(const FindingType& type, const Inquiry& inquiry, Symptom
                     .subject = std::move(symptom.subject),
                     .pool = turn.view.qualified(symptom.pool.value_or(owner.kind == "MachinePool" ? owner.name : "")),
                     .owner = owner,
-.occasion = std::move(symptom.occasion),
+                    .occasion = std::move(symptom.occasion),
                     .summary = std::move(symptom.summary),
                     .opened_at = turn.view.now};
     const std::string key = finding_key(finding);

@@ -18,7 +18,8 @@ namespace poolbook {
 void reconcile_findings(const FindingType& type, const Inquiry& inquiry, Symptoms symptoms, Turn& turn);
 
 template <class Situation>
-void run_finding_rules(std::span<const FindingRule<Situation>* const> rules, const Situation& situation, const Subject& owner, Turn& turn) {
+void run_finding_rules(std::span<const FindingRule<Situation>* const> rules, const Situation& situation,
+                       const Subject& owner, Turn& turn) {
   for (const FindingRule<Situation>* rule : rules) {
     Inquiry inquiry{rule->type, owner, turn};
     reconcile_findings(rule->type, inquiry, rule->examine(situation, inquiry), turn);

@@ -29,7 +29,8 @@ std::optional<Mark> follow_pauses(const PoolSituation& situation, Inquiry& inqui
   if (paused && inquiry.marks("pause").empty()) inquiry.set_marks("pause", {{.time = now, .seq = inquiry.cause()}});
   if (!paused && !inquiry.marks("pause").empty()) {
     const Mark start = inquiry.marks("pause")[0];
-    if (now - start.time > inquiry.duration("tokenLife")) inquiry.set_marks("long pause", {{.time = start.time, .seq = start.seq, .value = (now - start.time).count()}});
+    if (now - start.time > inquiry.duration("tokenLife"))
+      inquiry.set_marks("long pause", {{.time = start.time, .seq = start.seq, .value = (now - start.time).count()}});
     inquiry.set_marks("pause", {});
   }
   return inquiry.marks("long pause").empty() ? std::nullopt : std::optional{inquiry.marks("long pause")[0]};
@@ -48,18 +49,23 @@ Symptoms examine_joining(const PoolSituation& situation, Inquiry& inquiry) {
   for (const auto& [key, member] : entries_under(view.scope.all<Member>(), situation.pool.meta.name)) {
     if (member.joined_at || near_misses.contains(member.provider_id)) continue;
     const Timestamp failed_at = member.listed_at + timeout;
-    if (failed_at <= member.retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow")) ++failures;
+    if (failed_at <= member.retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow"))
+      ++failures;
     if (member.retired_at) continue;
     symptoms.push_back({.subject = view.subject("Instance", {.name = member.provider_id}),
-                        .summary = fmt::format("Instance {} has no Node after {}. Read its console and bootstrap logs.", member.provider_id, format_duration(timeout)),
+                        .summary = fmt::format("Instance {} has no Node after {}. Read its console and bootstrap logs.",
+                                               member.provider_id, format_duration(timeout)),
                         .evidence = {member.changed_by},
                         .since = member.listed_at,
                         .wait = timeout});
   }
   for (Symptom& symptom : symptoms) {
-    if (failures >= inquiry.count("loopCount")) symptom.summary += fmt::format(" It is a loop: {} have failed to join in {}.", failures, format_duration(inquiry.duration("loopWindow")));
+    if (failures >= inquiry.count("loopCount"))
+      symptom.summary += fmt::format(" It is a loop: {} have failed to join in {}.", failures,
+                                     format_duration(inquiry.duration("loopWindow")));
     if (!pause) continue;
-    symptom.summary += fmt::format(" The pool was paused for {} from {}, so its bootstrap token may have expired.", format_duration(Duration{pause->value}), format_time(pause->time));
+    symptom.summary += fmt::format(" The pool was paused for {} from {}, so its bootstrap token may have expired.",
+                                   format_duration(Duration{pause->value}), format_time(pause->time));
     symptom.evidence.push_back(pause->seq);
   }
   return symptoms;
@@ -67,6 +73,8 @@ Symptoms examine_joining(const PoolSituation& situation, Inquiry& inquiry) {
 
 }  // namespace
 
-const FindingRule<PoolSituation> never_joined{{"NeverJoined", Severity::warning, "10m", {{"loopCount", "3"}, {"loopWindow", "30m"}, {"tokenLife", "15m"}}}, examine_joining};
+const FindingRule<PoolSituation> never_joined{
+    {"NeverJoined", Severity::warning, "10m", {{"loopCount", "3"}, {"loopWindow", "30m"}, {"tokenLife", "15m"}}},
+    examine_joining};
 
 }  // namespace poolbook

@@ -37,11 +37,12 @@ Symptom intrusion(const Mark& change, const std::string& user, Sequence shown_by
   const std::string name = change.about.substr(0, change.about.find(' '));
   const auto* pool = view.scope.find<Pool>(name);
   return {.subject = view.subject("MachinePool", pool != nullptr ? pool->meta : Meta{.name = name}),
-          .summary = fmt::format("{}, who is not in {}, changed {} of pool {} at {}. Find the approval, or undo it.", user, allowed_actors, change.text, name, format_time(change.time)),
+          .summary = fmt::format("{}, who is not in {}, changed {} of pool {} at {}. Find the approval, or undo it.",
+                                 user, allowed_actors, change.text, name, format_time(change.time)),
           .evidence = {change.seq, shown_by},
           .since = change.time,
           .pool = name,
-.occasion = format_time(change.time)};
+          .occasion = format_time(change.time)};
 }
 
 Symptoms examine_changes(const ClusterSituation& situation, Inquiry& inquiry) {
@@ -50,12 +51,14 @@ Symptoms examine_changes(const ClusterSituation& situation, Inquiry& inquiry) {
   const Duration window = inquiry.duration("window");
   std::vector<Symptom> symptoms;
   const auto report = [&](const Mark& change, const Mark& by) {
-    if (!view.settings.names_actor(allowed_actors, by.text) && inquiry.lasts_until(change.time + window)) symptoms.push_back(intrusion(change, by.text, by.seq, view));
+    if (!view.settings.lists(allowed_actors, by.text) && inquiry.lasts_until(change.time + window))
+      symptoms.push_back(intrusion(change, by.text, by.seq, view));
   };
   for (const Mark& change : inquiry.marks("changes")) {
     if (const Mark* write = write_behind(change, inquiry.marks("writes"))) report(change, *write);
   }
-  for (const Mark& resize : inquiry.marks("resizes")) report({.time = resize.time, .text = "the group's size", .about = resize.about}, resize);
+  for (const Mark& resize : inquiry.marks("resizes"))
+    report({.time = resize.time, .text = "the group's size", .about = resize.about}, resize);
   return symptoms;
 }
 
@@ -68,19 +71,33 @@ void add_guarded_mark(std::string_view tally, Mark mark, Turn& turn) {
 
 }  // namespace
 
-const FindingRule<ClusterSituation> out_of_band_change{{"OutOfBandChange", Severity::warning, "0s", {{"window", "1h"}}}, examine_changes};
+const FindingRule<ClusterSituation> out_of_band_change{{"OutOfBandChange", Severity::warning, "0s", {{"window", "1h"}}},
+                                                       examine_changes};
 
 void note_guarded_change(const std::string& pool, const std::string& object, std::string_view what, Turn& turn) {
-  add_guarded_mark("changes", {.time = turn.view.now, .seq = turn.cause(), .value = version_number(turn.resource_version()), .text = std::string{what}, .about = pool + ' ' + object}, turn);
+  add_guarded_mark("changes",
+                   {.time = turn.view.now,
+                    .seq = turn.cause(),
+                    .value = version_number(turn.resource_version()),
+                    .text = std::string{what},
+                    .about = pool + ' ' + object},
+                   turn);
 }
 
 void note_guarded_write(const std::string& pool, const AuditEntry& entry, Turn& turn) {
-  add_guarded_mark("writes", {.time = entry.completed_at, .seq = turn.cause(), .value = version_number(entry.returned_version), .text = entry.user,
-                              .about = fmt::format("{} {}/{}", pool, entry.target.resource, entry.target.name)}, turn);
+  add_guarded_mark("writes",
+                   {.time = entry.completed_at,
+                    .seq = turn.cause(),
+                    .value = version_number(entry.returned_version),
+                    .text = entry.user,
+                    .about = fmt::format("{} {}/{}", pool, entry.target.resource, entry.target.name)},
+                   turn);
 }
 
 void note_guarded_resize(const Pool& pool, const CloudEvent& event, Turn& turn) {
-  if (!event.user.empty()) add_guarded_mark("resizes", {.time = event.occurred_at, .seq = turn.cause(), .text = event.user, .about = pool.meta.name}, turn);
+  if (!event.user.empty())
+    add_guarded_mark(
+        "resizes", {.time = event.occurred_at, .seq = turn.cause(), .text = event.user, .about = pool.meta.name}, turn);
 }
 
 }  // namespace poolbook

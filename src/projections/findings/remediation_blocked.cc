@@ -19,8 +19,11 @@ Symptoms examine_limit(const CheckSituation& situation, Inquiry& inquiry) {
     symptom.evidence.push_back(target.judgement.cause);
   }
   if (unhealthy == 0) return no_symptoms;
-  symptom.summary = fmt::format("{} of {} targets are not healthy, {} of them past their timeout, and the limit {} allows {} to {}. Nothing is replaced until you repair or delete some.",
-                                health.not_healthy(), health.targets.size(), unhealthy, health.limit_spec, health.min_unhealthy, health.max_unhealthy);
+  symptom.summary = fmt::format(
+      "{} of {} targets are not healthy, {} of them past their timeout, and the limit {} allows {} to {}. Nothing is "
+      "replaced until you repair or delete some.",
+      health.not_healthy(), health.targets.size(), unhealthy, health.limit_spec, health.min_unhealthy,
+      health.max_unhealthy);
   return one_symptom(std::move(symptom));
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 std::string describe_check(const HealthCheck& check) {
   std::string text = fmt::format("a start-up timeout of {}", format_duration(check.startup_timeout));
-  for (const UnhealthyCondition& bad : check.node_conditions) text += fmt::format(", {}={} for {}", bad.type, bad.status, format_duration(bad.timeout));
+  for (const UnhealthyCondition& bad : check.node_conditions)
+    text += fmt::format(", {}={} for {}", bad.type, bad.status, format_duration(bad.timeout));
   return fmt::format("{} and a limit of {}", text, check.limit.spec);
 }
 
@@ -19,19 +20,24 @@ Symptoms examine_remediations(const CheckSituation& situation, Inquiry& inquiry)
   const Count least = inquiry.count("count");
   const std::vector<Mark> recent = inquiry.recent_marks("remediations", window);
   const std::vector<Mark>& young = inquiry.marks("young");
-  const bool many = std::ssize(recent) >= least && std::ssize(recent) * 100 >= std::ssize(situation.health.targets) * inquiry.count("percent");
+  const bool many = std::ssize(recent) >= least &&
+                    std::ssize(recent) * 100 >= std::ssize(situation.health.targets) * inquiry.count("percent");
   if (recent.empty() || (!many && std::ssize(young) < least)) return no_symptoms;
-  const std::string what = many ? fmt::format("{} Machines were remediated in {}", recent.size(), format_duration(window))
-                                : fmt::format("{} Machines in a row were remediated soon after they were made", young.size());
+  const std::string what =
+      many ? fmt::format("{} Machines were remediated in {}", recent.size(), format_duration(window))
+           : fmt::format("{} Machines in a row were remediated soon after they were made", young.size());
   return one_symptom({.subject = inquiry.owner(),
-                      .summary = fmt::format("{}, under {}. Pause the check if they are working or only slow to start.", what, describe_check(situation.check)),
+                      .summary = fmt::format("{}, under {}. Pause the check if they are working or only slow to start.",
+                                             what, describe_check(situation.check)),
                       .evidence = evidence_of(many ? recent : young),
                       .pool = recent.back().about});
 }
 
 }  // namespace
 
-const FindingRule<CheckSituation> remediation_storm{{"RemediationStorm", Severity::warning, "0s", {{"count", "3"}, {"percent", "30"}, {"window", "30m"}}}, examine_remediations};
+const FindingRule<CheckSituation> remediation_storm{
+    {"RemediationStorm", Severity::warning, "0s", {{"count", "3"}, {"percent", "30"}, {"window", "30m"}}},
+    examine_remediations};
 
 void note_remediation(const HealthCheck& check, const Machine& machine, Turn& turn) {
   constexpr std::chrono::hours longest_run{24};

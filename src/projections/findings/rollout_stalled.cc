@@ -9,7 +9,8 @@ namespace {
 
 // A mixed policy runs several types on purpose.
 bool is_of_another_type(const Node& node, const InfraPool* object) {
-  return object != nullptr && !object->shape.mix && !object->instance_type.empty() && !node.instance_type.empty() && node.instance_type != object->instance_type;
+  return object != nullptr && !object->shape.mix && !object->instance_type.empty() && !node.instance_type.empty() &&
+         node.instance_type != object->instance_type;
 }
 
 Symptoms examine_rollout(const PoolSituation& situation, Inquiry& inquiry) {
@@ -22,12 +23,15 @@ Symptoms examine_rollout(const PoolSituation& situation, Inquiry& inquiry) {
 
   const bool by_choice = object != nullptr && object->refresh_disabled;
   const std::string wanted = is_outdated(pool, *old[0]) ? pool.version : object->instance_type;
-  return one_symptom({.subject = inquiry.owner(),
-                      .summary = fmt::format("{} of {} Nodes, such as {}, are not yet {}, and none is being replaced. {}", old.size(), situation.nodes.joined(), old[0]->meta.name, wanted,
-                                             by_choice ? "Instance refresh is disabled, so replace them yourself." : "Check the provider's rollout."),
-                      .evidence = {pool.meta.changed_by, old[0]->meta.changed_by},
-                      .fingerprint = fmt::format("{} {}", old.size(), wanted),
-                      .severity = by_choice ? Severity::info : Severity::warning});
+  return one_symptom(
+      {.subject = inquiry.owner(),
+       .summary = fmt::format(
+           "{} of {} Nodes, such as {}, are not yet {}, and none is being replaced. {}", old.size(),
+           situation.nodes.joined(), old[0]->meta.name, wanted,
+           by_choice ? "Instance refresh is disabled, so replace them yourself." : "Check the provider's rollout."),
+       .evidence = {pool.meta.changed_by, old[0]->meta.changed_by},
+       .fingerprint = fmt::format("{} {}", old.size(), wanted),
+       .severity = by_choice ? Severity::info : Severity::warning});
 }
 
 }  // namespace

@@ -12,7 +12,9 @@ constexpr std::size_t max_marks = 200;
 
 }  // namespace
 
-std::string owner_key(std::string_view kind, const std::string& name) { return std::string{kind}.append(1, ' ').append(name); }
+std::string owner_key(std::string_view kind, const std::string& name) {
+  return std::string{kind}.append(1, ' ').append(name);
+}
 
 std::vector<Sequence> evidence_of(const std::vector<Mark>& marks) {
   std::vector<Sequence> evidence(marks.size());
@@ -20,7 +22,9 @@ std::vector<Sequence> evidence_of(const std::vector<Mark>& marks) {
   return evidence;
 }
 
-std::string Inquiry::memory_key() const { return owner_key(owner_.kind, owner_.name).append(1, '/').append(type_.name); }
+std::string Inquiry::memory_key() const {
+  return owner_key(owner_.kind, owner_.name).append(1, '/').append(type_.name);
+}
 
 std::string_view Inquiry::setting(std::string_view threshold) const {
   const std::string_view given = turn_.view.settings.text(fmt::format("findings.{}.{}", type_.name, threshold));
@@ -28,7 +32,9 @@ std::string_view Inquiry::setting(std::string_view threshold) const {
   return threshold == "after" ? type_.after : std::ranges::find(type_.thresholds, threshold, &Threshold::name)->usual;
 }
 
-Duration Inquiry::duration(std::string_view threshold) const { return parse_duration(setting(threshold)).value_or(Duration{}); }
+Duration Inquiry::duration(std::string_view threshold) const {
+  return parse_duration(setting(threshold)).value_or(Duration{});
+}
 
 Count Inquiry::count(std::string_view threshold) const {
   return parse_unhealthy_limit(setting(threshold)).value_or(UnhealthyLimit{}).max;
@@ -49,7 +55,8 @@ void Inquiry::set_marks(std::string_view tally, std::vector<Mark> marks) {
 void Inquiry::add_mark(std::string_view tally, Mark mark, Duration keep) {
   std::vector<Mark> kept = marks(tally);
   kept.insert(std::ranges::upper_bound(kept, mark.time, {}, &Mark::time), std::move(mark));
-  while (kept.size() > max_marks || (kept.size() > 1 && kept[1].time + keep <= turn_.view.now)) kept.erase(kept.begin());
+  while (kept.size() > max_marks || (kept.size() > 1 && kept[1].time + keep <= turn_.view.now))
+    kept.erase(kept.begin());
   set_marks(tally, std::move(kept));
 }
 

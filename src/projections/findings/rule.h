@@ -20,7 +20,7 @@ struct Symptom {
   std::optional<Duration> wait;      // In place of the rule's.
   std::optional<Severity> severity;  // In place of the rule's.
   std::optional<std::string> pool;   // A bare name. By default the pool whose rule it is.
-  std::string occasion;  // Tells apart findings about one subject, where each occurrence is one of its own.
+  std::string occasion;              // Tells apart findings about one subject, where each occurrence is one of its own.
 };
 
 // Unset when a source that would tell is not being followed: nothing then opens or closes.

@@ -22,7 +22,8 @@ Cloud listing_of(std::string_view source, bool exact, const State& state) {
 void find_group(const InfraPool& object, const State& state, Infrastructure& infrastructure) {
   std::vector<const CloudGroup*> groups;
   for (const auto& [key, group] : entries_under(state.scope(cloud_scope).all<CloudGroup>(), object.meta.name)) {
-    const bool is_there = source_includes(object.group_source, group.source) || source_includes(group.source, object.group_source);
+    const bool is_there =
+        source_includes(object.group_source, group.source) || source_includes(group.source, object.group_source);
     if (is_there && group.meta.name == object.meta.name) groups.push_back(&group);
   }
   if (groups.empty()) {
@@ -38,7 +39,8 @@ void find_group(const InfraPool& object, const State& state, Infrastructure& inf
 // The provider adopts the group's distribution when the spec has none.
 bool is_mix_met(const std::optional<InstanceMix>& want, const std::optional<InstanceMix>& have) {
   if (!want || !have) return want.has_value() == have.has_value();
-  return want->instance_types == have->instance_types && (!want->distribution || want->distribution == have->distribution);
+  return want->instance_types == have->instance_types &&
+         (!want->distribution || want->distribution == have->distribution);
 }
 
 std::vector<std::string_view> drift_of(const Pool& pool, const GroupShape& want, const CloudGroup& group) {
@@ -63,11 +65,13 @@ void compare_with_aws(const Pool& pool, const ClusterView& view, Infrastructure&
   if (infrastructure.gate == gate::deleting && group == nullptr) infrastructure.gate = gate::no_group;
   if (infrastructure.gate == gate::deleting && group->being_deleted) infrastructure.gate = gate::deletion_in_progress;
   if (infrastructure.object->meta.deleting_since) return;
-  infrastructure.drift = group != nullptr ? drift_of(pool, infrastructure.object->shape, *group) : std::vector<std::string_view>{"exists"};
+  infrastructure.drift =
+      group != nullptr ? drift_of(pool, infrastructure.object->shape, *group) : std::vector<std::string_view>{"exists"};
 }
 
 }  // namespace
 
-const CloudProvider aws_provider{"AWSMachinePool", "awsmachinepool.infrastructure.cluster.x-k8s.io", "the AWS provider", compare_with_aws};
+const CloudProvider aws_provider{"AWSMachinePool", "awsmachinepool.infrastructure.cluster.x-k8s.io", "the AWS provider",
+                                 compare_with_aws};
 
 }  // namespace poolbook

@@ -23,7 +23,8 @@ const CloudProvider* cloud_provider_of(const Pool& pool) {
 std::string infrastructure_key(const Pool& pool) { return pool.infrastructure_kind + '/' + pool.infrastructure_name; }
 
 Infrastructure assess_infrastructure(const Pool& pool, const ClusterView& view) {
-  Infrastructure infrastructure{.object = view.state.scope(infrastructure_scope(pool.meta.ns)).find<InfraPool>(infrastructure_key(pool))};
+  Infrastructure infrastructure{
+      .object = view.state.scope(infrastructure_scope(pool.meta.ns)).find<InfraPool>(infrastructure_key(pool))};
   if (infrastructure.object != nullptr) infrastructure.gate = first_closed_gate(pool, *infrastructure.object, view);
   if (const CloudProvider* provider = cloud_provider_of(pool)) provider->compare_with_cloud(pool, view, infrastructure);
   return infrastructure;

@@ -1,0 +1,82 @@
+#include <map>
+
+#include "codec/records.h"
+#include "http/routes.h"
+#include "projections/operations/follow.h"
+#include "service/attribution.h"
+#include "store/history_index.h"
+
+namespace poolbook {
+namespace {
+
+// Memory holds no headway for those that run. Goes cluster by cluster, so that each is loaded once.
+void bring_up_to_date(std::vector<Operation>& operations, const StoreReading& reading) {
+  std::multimap<std::string, Operation*> running;
+  for (Operation& operation : operations) {
+    if (!operation.closed_at) running.emplace(operation.pool.ns + '/' + operation.pool.cluster, &operation);
+  }
+  FleetAt fleet{reading, {reading.head().seq, reading.head().clock}};
+  for (const auto& [cluster, operation] : running) {
+    const ClusterView view = fleet.cluster(cluster);
+    operation->headway = headway_of(*operation, *view.scope.find<Pool>(operation->pool.name), view);
+  }
+}
+
+void write_headway(JsonWriter& json, const Headway& headway) {
+  json.member("nodesAdded", headway.nodes_added).member("nodesRemoved", headway.nodes_removed);
+  json.array("stragglers", [&] {
+    for (const Straggler& each : headway.stragglers) {
+      json.object([&] {
+        json.member("providerID", each.provider_id).member_or_null("node", each.node);
+        json.member_or_null("version", each.version).member("reason", name_of(each.reason));
+      });
+    }
+  });
+  json.member("missing", headway.missing);
+}
+
+void write_operation(JsonWriter& json, const Operation& operation, Timestamp clock) {
+  const Subject& pool = operation.pool;
+  json.member("type", name_of(operation.type)).member("pool", pool.ns + '/' + pool.name).member("subject", pool);
+  json.member("old", operation.old_value).member("new", operation.new_value).member("state", name_of(operation.state));
+  json.member("seq", operation.opened_by).member("startedAt", operation.opened_at);
+  if (operation.found_after) json.member("foundAfter", operation.found_after);
+  json.member("endedAt", operation.closed_at);
+  json.member("durationSeconds", operation.closed_at.value_or(clock) - operation.opened_at);
+  json.member("covered", operation.covered).member("lowestReady", operation.lowest_ready);
+  write_headway(json, operation.headway);
+}
+
+Response list_operations(const Call& call) {
+  const std::optional<std::string> type = call.one_of("type", {"scale", "upgrade"});
+  const std::optional<std::string> state = call.one_of("state", {"running", "converged", "superseded", "abandoned"});
+  const std::string pool = call.qualified("pool");
+  Page<Operation> page =
+      read_derived<Operation>(call.reading, call.window(), call.page(), [&](const Operation& operation) {
+        const Subject& subject = operation.pool;
+        return (pool.empty() || subject.ns + '/' + subject.name == pool) &&
+               call.wants_cluster(subject.ns, subject.cluster) && (!type || name_of(operation.type) == *type) &&
+               (!state || name_of(operation.state) == *state);
+      });
+  bring_up_to_date(page.items, call.reading);
+  Attribution attribution{call.reading};
+  return list_reply(page, [&](JsonWriter& json, const Operation& operation) {
+    write_operation(json, operation, call.reading.head().clock);
+    // As history names it, so that the two cannot disagree.
+    const HistoryItem change{.seq = operation.opened_by,
+                             .time = operation.opened_at,
+                             .type = operation.type == Operation::Type::scale ? "ReplicasChanged" : "VersionChanged",
+                             .subject = operation.pool,
+                             .old_value = operation.old_value,
+                             .new_value = operation.new_value,
+                             .found_after = operation.found_after,
+                             .pool = operation.pool.ns + '/' + operation.pool.name};
+    json.member("actor", attribution.actor_of(change));
+  });
+}
+
+}  // namespace
+
+Handlers operation_routes() { return {{"listOperations", list_operations}}; }
+
+}  // namespace poolbook

@@ -1,0 +1,72 @@
+#pragma once
+
+// What the rules remember of a cluster's shape. schema/state.capnp mirrors these member by member.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/facts.h"
+
+namespace poolbook {
+
+// A replica of the control plane, or a zone of workers.
+struct ClusterPart {
+  enum class Kind { replica, worker_zone };
+
+  Kind kind = Kind::replica;
+  NodeRef node;  // Of a replica.
+  std::string zone;
+  bool joining = false;                // It was added, and has not been Ready yet.
+  std::optional<Timestamp> out_since;  // Since when none of its Nodes has been both Ready and uncordoned.
+  bool operator==(const ClusterPart&) const = default;
+};
+
+// One part added or removed, and how the cluster fared from then until all its Nodes were Ready.
+struct TopologyStep {
+  enum class Held { unknown, yes, no };
+
+  ClusterPart part;
+  bool added = false;
+  Timestamp started_at;
+  std::optional<Timestamp> ready_at;
+  Held quorum = Held::unknown;
+  Held api = Held::unknown;
+  Held canaries = Held::unknown;
+  std::vector<std::string> failed_canaries;
+  bool operator==(const TopologyStep&) const = default;
+};
+
+// The type of the item of history that starts it.
+[[nodiscard]] std::string type_of(const TopologyStep& step);
+
+// The last spell of some trouble. Steps are judged by these, so that one can look back to before it was noticed.
+struct Spell {
+  std::string about;
+  bool lasts = false;
+  Timestamp started_at;
+  std::optional<Timestamp> ended_at;
+
+  [[nodiscard]] bool reaches(Timestamp time) const { return lasts || (ended_at && *ended_at >= time); }
+  void set(bool troubled, Timestamp now) {
+    if (!lasts && troubled) started_at = now;
+    if (lasts && !troubled) ended_at = now;
+    lasts = troubled;
+  }
+  bool operator==(const Spell&) const = default;
+};
+
+struct TopologyMemory {
+  Timestamp first_seen_at;
+  bool cluster_deleted = false;  // Its last Nodes may still be in the state.
+  std::vector<ClusterPart> parts;
+  std::vector<TopologyStep> steps;      // Those under way.
+  std::optional<Timestamp> quorate_at;  // When the control plane first had quorum.
+  Spell quorum_loss;
+  Spell node_gap;  // About its reason.
+  Spell management_gap;
+  std::vector<Spell> canary_outages;  // One for each canary that has been available, about its name.
+  bool operator==(const TopologyMemory&) const = default;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,36 @@
+// QuorumLost: a control plane that had quorum is without it.
+
+#include <fmt/core.h>
+
+#include "projections/findings/catalog.h"
+#include "projections/topology/follow.h"
+#include "projections/wording.h"
+
+namespace poolbook {
+namespace {
+
+Symptoms examine_quorum(const ClusterSituation& situation, Inquiry& inquiry) {
+  const TopologyMemory* memory = living_topology(situation.view);
+  if (memory == nullptr) return no_symptoms;
+  if (!situation.view.nodes_covered) return std::nullopt;
+  if (!memory->quorum_loss.lasts) return no_symptoms;
+
+  Symptom symptom{.subject = inquiry.owner()};
+  std::vector<std::string> not_ready;
+  for (const Node* replica : situation.topology.replicas) {
+    if (replica->ready) continue;
+    not_ready.push_back(replica->meta.name);
+    symptom.evidence.push_back(replica->meta.changed_by);
+  }
+  const NodeTally& total = situation.topology.control_plane.total;
+  symptom.summary = fmt::format(
+      "{} of {} control-plane Nodes are Ready, and quorum needs {}. Bring back {} before you add or remove a replica.",
+      total.ready, total.replicas, total.replicas / 2 + 1, a_few_of(not_ready));
+  return one_symptom(std::move(symptom));
+}
+
+}  // namespace
+
+const FindingRule<ClusterSituation> quorum_lost{{"QuorumLost", Severity::critical, "30s"}, examine_quorum};
+
+}  // namespace poolbook

@@ -1,0 +1,26 @@
+#pragma once
+
+// What a pipeline waits for. Each function says in words what is still missing, which is nothing once it is there.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "projections/view.h"
+
+namespace poolbook {
+
+struct Expectation {
+  std::optional<Count> replicas;  // Of a pool, or of a cluster's control plane.
+  std::string version;
+};
+
+// The spec has the expected values, and the Nodes are Ready with them. The size is always the spec's. So is the
+// version, unless only a size is expected.
+[[nodiscard]] std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& expected,
+                                                       const ClusterView& view);
+
+// Every pool is as its spec says, those being deleted are gone, and every replica of the control plane is Ready.
+[[nodiscard]] std::vector<std::string> missing_in_cluster(const Expectation& expected, const ClusterView& view);
+
+}  // namespace poolbook

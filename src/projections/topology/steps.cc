@@ -1,0 +1,116 @@
+#include "projections/topology/steps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "projections/wording.h"
+
+namespace poolbook {
+namespace {
+
+using Held = TopologyStep::Held;
+
+// One Node that never gets Ready must not hold steps open for good.
+constexpr std::chrono::hours longest_step{1};
+// Pods are found missing some time after their Node has gone.
+constexpr std::chrono::minutes canary_aftermath{1};
+
+bool is_of_replica(const TopologyStep& step) { return step.part.kind == ClusterPart::Kind::replica; }
+
+std::string what_happened(const TopologyStep& step) {
+  const std::string_view verb = step.added ? "added" : "removed";
+  if (!is_of_replica(step)) return fmt::format("Worker zone {} was {}", step.part.zone, verb);
+  return fmt::format("Control-plane replica {}{} was {}", step.part.node.name,
+                     step.part.zone.empty() ? "" : " in " + step.part.zone, verb);
+}
+
+std::string shape_of(const Topology& topology) {
+  const auto describe = [](std::string_view name, const Spread& spread) {
+    return fmt::format("{}: {}", name, spread.zones.empty() ? "none" : by_zone(spread));
+  };
+  return describe("control plane", topology.control_plane) + "; " + describe("workers", topology.workers);
+}
+
+void tell_step(const TopologyStep& step, std::string_view sequel, HistoryItem item, Turn& turn) {
+  const NodeRef& node = step.part.node;
+  item.subject = is_of_replica(step) ? turn.view.subject("Node", {.name = node.name, .uid = node.uid})
+                                     : turn.view.subject("Zone", {.name = step.part.zone});
+  item.summary = fmt::format("{}; {}", what_happened(step), sequel);
+  item.cluster = turn.view.name.text();
+  turn.tell(std::move(item));
+}
+
+void judge_step(TopologyStep& step, const TopologyMemory& memory) {
+  const Timestamp start = step.started_at;
+  const bool saw_all = !memory.node_gap.reaches(start);
+  const auto held_if = [&](bool failed, bool applies) {
+    if (failed) return Held::no;
+    return applies && saw_all ? Held::yes : Held::unknown;
+  };
+  // A first replica had no quorum to hold.
+  const bool had_quorum = memory.quorate_at && *memory.quorate_at <= start;
+  step.quorum = held_if(step.quorum == Held::no || memory.quorum_loss.reaches(start), had_quorum);
+  // With the management cluster out of sight too, the fault is more likely on this side.
+  step.api = held_if(step.api == Held::no || (!saw_all && !memory.management_gap.reaches(start)), true);
+  for (const Spell& outage : memory.canary_outages) {
+    if (outage.reaches(start) && std::ranges::count(step.failed_canaries, outage.about) == 0)
+      step.failed_canaries.push_back(outage.about);
+  }
+  step.canaries = held_if(!step.failed_canaries.empty(), !memory.canary_outages.empty());
+}
+
+std::string how_it_went(const TopologyStep& step, const TopologyMemory& memory, const ClusterView& view) {
+  std::vector<std::string> said;
+  if (step.ready_at) {
+    said.push_back("all Nodes were Ready after " + rounded(*step.ready_at - step.started_at));
+  } else {
+    std::vector<std::string> not_ready;
+    for (const auto& [name, node] : view.scope.all<Node>()) {
+      if (!node.ready) not_ready.push_back(name);
+    }
+    said.push_back(
+        fmt::format("still not Ready after {}: {}", rounded(view.now - step.started_at), a_few_of(not_ready)));
+  }
+  if (step.quorum != Held::unknown) said.emplace_back(step.quorum == Held::yes ? "quorum held" : "quorum was lost");
+  if (step.api == Held::yes) said.emplace_back("the API server stayed reachable");
+  if (step.api == Held::no) said.push_back(fmt::format("the API server was out of reach ({})", memory.node_gap.about));
+  if (step.api == Held::unknown) said.emplace_back("part of it fell in a gap");
+  if (step.canaries == Held::yes) said.emplace_back("the canaries stayed available");
+  if (step.canaries == Held::no) said.push_back("unavailable: " + a_few_of(step.failed_canaries));
+  return fmt::format("{}", fmt::join(said, "; "));
+}
+
+}  // namespace
+
+void start_step(const ClusterPart& part, bool added, const Topology& topology, TopologyMemory& memory, Turn& turn) {
+  const Timestamp now = turn.view.now;
+  // A removal starts with the drain or the shutdown, which is when it can do harm.
+  const bool was_leaving = part.out_since && now - *part.out_since < longest_step;
+  const TopologyStep& step = memory.steps.emplace_back(
+      TopologyStep{.part = part, .added = added, .started_at = was_leaving ? *part.out_since : now});
+  const auto found_after = memory.node_gap.ended_at == now ? std::optional{memory.node_gap.started_at} : std::nullopt;
+  // Only the deletion of a replica's Node is one person's doing.
+  tell_step(step, shape_of(topology),
+            {.type = type_of(step), .found_after = found_after, .by_timeout = added || !is_of_replica(step)}, turn);
+}
+
+void follow_steps(const Topology& topology, TopologyMemory& memory, Turn& turn) {
+  const Timestamp now = turn.view.now;
+  const Duration aftermath = memory.canary_outages.empty() ? Duration{} : canary_aftermath;
+  for (TopologyStep& step : std::exchange(memory.steps, {})) {
+    judge_step(step, memory);
+    if (!step.ready_at && topology.all_ready()) step.ready_at = now;
+    const Timestamp end = step.ready_at ? *step.ready_at + aftermath : step.started_at + longest_step;
+    if (now >= end) {
+      tell_step(step, how_it_went(step, memory, turn.view),
+                {.type = "TopologyStepEnded", .step = step, .by_timeout = true}, turn);
+    } else {
+      turn.wake_at(end);
+      memory.steps.push_back(std::move(step));
+    }
+  }
+}
+
+}  // namespace poolbook

@@ -1,0 +1,52 @@
+#include "projections/topology/topology.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace poolbook {
+
+void NodeTally::add(const Node& node) {
+  ++replicas;
+  ready += node.ready ? 1 : 0;
+  in_service += node.ready && !node.cordoned ? 1 : 0;
+}
+
+std::optional<bool> Topology::quorum() const {
+  if (replicas.empty()) return std::nullopt;
+  return 2 * control_plane.total.ready > control_plane.total.replicas;
+}
+
+std::optional<bool> Topology::survives_zone_loss() const {
+  if (replicas.empty()) return std::nullopt;
+  const NodeTally& total = control_plane.total;
+  return std::ranges::all_of(control_plane.zones,
+                             [&](const auto& zone) { return 2 * (total.ready - zone.second.ready) > total.replicas; });
+}
+
+bool Topology::all_ready() const {
+  return control_plane.total.ready == control_plane.total.replicas && workers.total.ready == workers.total.replicas;
+}
+
+Topology topology_of(const ClusterView& view) {
+  const bool goes_by_name = !view.settings.text(control_plane_names).empty();
+  Topology topology;
+  for (const auto& [name, node] : view.scope.all<Node>()) {
+    const bool is_replica = node.control_plane_role || (goes_by_name && view.settings.lists(control_plane_names, name));
+    if (is_replica) topology.replicas.push_back(&node);
+    Spread& spread = is_replica ? topology.control_plane : topology.workers;
+    spread.total.add(node);
+    spread.zones[node.zone].add(node);
+    spread.regions[node.region].add(node);
+  }
+  return topology;
+}
+
+std::string by_zone(const Spread& spread) {
+  std::vector<std::string> counts;
+  for (const auto& [zone, tally] : spread.zones)
+    counts.push_back(fmt::format("{} in {}", tally.replicas, zone.empty() ? "an unknown zone" : zone));
+  return fmt::format("{}", fmt::join(counts, ", "));
+}
+
+}  // namespace poolbook

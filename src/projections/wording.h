@@ -1,0 +1,20 @@
+#pragma once
+
+// Parts of the sentences that rules write.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/facts.h"
+
+namespace poolbook {
+
+// `1 Node`, `2 Nodes`.
+[[nodiscard]] std::string counted(Count count, std::string_view noun);
+// `a, b`, or the first five `and 7 more`.
+[[nodiscard]] std::string a_few_of(const std::vector<std::string>& names);
+// To the second.
+[[nodiscard]] std::string rounded(Duration duration);
+
+}  // namespace poolbook

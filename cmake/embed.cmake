@@ -1,17 +1,23 @@
-# poolbook_embed(<target> <file>) defines poolbook::embedded::<file's name as an identifier> as the file's text.
-function(poolbook_embed target file)
-  get_filename_component(name ${file} NAME)
-  string(MAKE_C_IDENTIFIER ${name} symbol)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.cc)
+# poolbook_embed(<target> <name> <folder>) defines poolbook::embedded::<name>() as the text of the folder's files.
+function(poolbook_embed target name folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cc)
   add_custom_command(
     OUTPUT ${source}
-    COMMAND ${CMAKE_COMMAND} -Dfile=${file} -Dsymbol=${symbol} -Dsource=${source} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
-    DEPENDS ${file})
+    COMMAND ${CMAKE_COMMAND} "-Dfiles=${files}" -Dname=${name} -Dsource=${source} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    DEPENDS ${files}
+    VERBATIM)
   target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 if(CMAKE_SCRIPT_MODE_FILE)
-  file(READ ${file} text)
   file(WRITE ${source} "#include \"http/embedded.h\"\nusing namespace std::string_view_literals;\n"
-                       "const std::string_view poolbook::embedded::${symbol} = R\"embedded(${text})embedded\"sv;\n")
+                       "poolbook::embedded::Files poolbook::embedded::${name}() { return {\n")
+  foreach(file ${files})
+    file(READ ${file} text)
+    get_filename_component(file_name ${file} NAME)
+    file(APPEND ${source} "{\"${file_name}\"sv, R\"embedded(${text})embedded\"sv},\n")
+  endforeach()
+  file(APPEND ${source} "}; }\n")
 endif()

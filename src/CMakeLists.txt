@@ -13,6 +13,8 @@ poolbook_layer(store USES model codec LIBRARIES schema Boost::headers RocksDB::r
 
 poolbook_layer(service USES projections store LIBRARIES spdlog::spdlog)
 
-poolbook_layer(http USES service ingest LIBRARIES beast Boost::url spdlog::spdlog)
+poolbook_layer(audit USES service LIBRARIES Boost::headers OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB)
+
+poolbook_layer(http USES audit ingest LIBRARIES beast Boost::url spdlog::spdlog)
 set_source_files_properties(http/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
-poolbook_embed(http ${CMAKE_CURRENT_SOURCE_DIR}/http/openapi.yaml)
+poolbook_embed(http openapi_files ${CMAKE_CURRENT_SOURCE_DIR}/http/openapi)

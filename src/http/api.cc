@@ -16,9 +16,9 @@ namespace {
 
 Handlers all_handlers() {
   Handlers all;
-  for (const auto routes :
-       {pool_routes, health_routes, cluster_routes, operation_routes, wait_routes, diff_routes, history_routes,
-        event_routes, ingest_routes, audit_routes, cloud_routes, replay_routes, service_routes}) {
+  for (const auto routes : {pool_routes, health_routes, cluster_routes, operation_routes, wait_routes, diff_routes,
+                            history_routes, event_routes, export_routes, proof_routes, retention_routes, ingest_routes,
+                            audit_routes, cloud_routes, replay_routes, service_routes}) {
     all.merge(routes());
   }
   return all;
@@ -79,7 +79,8 @@ Api::Api(Service service) : service_(service) {
       routes_.push_back(std::move(route));
     }
   }
-  if (!handlers.empty()) throw std::logic_error(fmt::format("{} is not in openapi.yaml", handlers.begin()->first));
+  if (!handlers.empty())
+    throw std::logic_error(fmt::format("{} is not described in openapi/", handlers.begin()->first));
 }
 
 Response Api::answer(const Request& request) const {

@@ -69,6 +69,15 @@ std::optional<Timestamp> Call::time(std::string_view parameter) const {
   return value ? std::optional{parse_user_time(*value, now)} : std::nullopt;
 }
 
+EventFilter Call::event_filter() const {
+  return {.window = window(),
+          .after = {number("after").value_or(0)},
+          .types = parse_event_types(text("type").value_or("")),
+          .pool = qualified("pool"),
+          .cluster = qualified("cluster"),
+          .visible = visible};
+}
+
 Moment Call::moment() const {
   const std::optional<Timestamp> at = time("at");
   const std::optional<std::uint64_t> seq = number("seq");

@@ -7,17 +7,22 @@
 
 #include "codec/json_writer.h"
 #include "http/message.h"
+#include "service/event_query.h"
 #include "service/moment.h"
 #include "store/paging.h"
 
 namespace poolbook {
 
+class Retention;
+class Signer;
 class Writer;
 
 // What routes work on.
 struct Service {
   Store& store;
-  Writer* writer = nullptr;  // Null where the store is only read.
+  Writer* writer = nullptr;        // Null where the store is only read.
+  Signer* signer = nullptr;        // Null where nothing is signed.
+  Retention* retention = nullptr;  // Null where the store is only read.
 };
 
 // One request that has found its route. Every accessor throws InputError for a value of the wrong form.
@@ -27,6 +32,7 @@ struct Call {
   Labels path;   // The values of the route's {placeholders}.
   Labels query;  // Decoded. It holds only parameters that the route declares.
   StoreReading reading;
+  Visibility visible;  // What the caller may see.
   Timestamp now = wall_time();
 
   // From the path's {namespace} and {name}.
@@ -43,6 +49,8 @@ struct Call {
 
   // From `from` and `to`.
   [[nodiscard]] Window window() const { return parse_window(text("from"), text("to"), now); }
+  // From those two, `after`, `type`, `pool` and `cluster`, within what the caller may see.
+  [[nodiscard]] EventFilter event_filter() const;
   // From `at` or `seq`; by default the head of the log.
   [[nodiscard]] Moment moment() const;
   // From `limit`, `cursor` and `order`. A cursor of fewer than `least_cursor_bytes` is refused.

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <map>
 #include <string_view>
 
-// Files that the build puts into the program; see cmake/embed.cmake.
+// Folders that the build puts into the program; see cmake/embed.cmake.
 namespace poolbook::embedded {
 
-extern const std::string_view openapi_yaml;
+using Files = std::map<std::string_view, std::string_view>;  // Each file's text, by its name.
+
+[[nodiscard]] Files openapi_files();
 
 }  // namespace poolbook::embedded

@@ -19,14 +19,6 @@ constexpr std::size_t stream_part_bytes = mebibyte / 4;
 constexpr Duration follow_check = 200ms;
 constexpr Duration follow_heartbeat = 15s;  // Keeps proxies from closing a quiet stream.
 
-EventFilter filter_of(const Call& call) {
-  return {.window = call.window(),
-          .after = {call.number("after").value_or(0)},
-          .types = parse_event_types(call.text("type").value_or("")),
-          .pool = call.qualified("pool"),
-          .cluster = call.qualified("cluster")};
-}
-
 // Sends what `format` makes of each event, gathered into parts.
 void send_events(const StoreReading& reading, const EventFilter& filter, const Send& send,
                  std::string (*format)(const Event&)) {
@@ -71,7 +63,7 @@ Response follow_events(const Call& call, EventFilter filter) {
 }
 
 Response list_events(const Call& call) {
-  EventFilter filter = filter_of(call);
+  EventFilter filter = call.event_filter();
   if (call.flag("follow")) return follow_events(call, filter);
   const PageRequest request = call.page();
   if (request.start && request.descending) filter.until = sequence_in(*request.start);
@@ -98,18 +90,8 @@ Response get_event(const Call& call) {
   return {.body = line_of(LogReader{call.reading}.event(moment_after(call.reading, seq).seq))};
 }
 
-Response export_events(const Call& call) {
-  const std::string format = call.text("format").value_or("jsonl");
-  if (format != "jsonl") throw InputError(fmt::format("'format' must be jsonl, not '{}'", format));
-  check_pool_is_known(call.reading, call.qualified("pool"));  // An empty export would pass for a quiet pool.
-  return {.content_type = "application/x-ndjson",
-          .stream = [reading = call.reading, filter = filter_of(call)](const Send& send) {
-            send_events(reading, filter, send, [](const Event& event) { return line_of(event) + '\n'; });
-          }};
-}
-
 }  // namespace
 
-Handlers event_routes() { return {{"listEvents", list_events}, {"getEvent", get_event}, {"export", export_events}}; }
+Handlers event_routes() { return {{"listEvents", list_events}, {"getEvent", get_event}}; }
 
 }  // namespace poolbook

@@ -1,6 +1,6 @@
 #pragma once
 
-// The handlers, by their operationId in openapi.yaml. That file alone says which paths and parameters there are.
+// The handlers, by their operationId in openapi/. That folder alone says which paths and parameters there are.
 
 #include <map>
 #include <string>
@@ -19,6 +19,9 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers diff_routes();
 [[nodiscard]] Handlers history_routes();
 [[nodiscard]] Handlers event_routes();
+[[nodiscard]] Handlers export_routes();
+[[nodiscard]] Handlers proof_routes();
+[[nodiscard]] Handlers retention_routes();
 [[nodiscard]] Handlers ingest_routes();
 [[nodiscard]] Handlers audit_routes();
 [[nodiscard]] Handlers cloud_routes();
@@ -28,7 +31,7 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 // The writer, for a route that stores. Throws HttpError if there is none, or if it is behind.
 [[nodiscard]] Writer& ready_writer(const Call& call);
 
-// openapi.yaml as JSON.
+// The files in openapi/, merged, as JSON.
 [[nodiscard]] const std::string& openapi_json();
 
 }  // namespace poolbook

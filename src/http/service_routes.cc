@@ -1,6 +1,4 @@
-#include "http/embedded.h"
 #include "http/routes.h"
-#include "ingest/files/document.h"
 
 namespace poolbook {
 namespace {
@@ -9,11 +7,6 @@ Response healthz(const Call& /*call*/) { return {.content_type = "text/plain; ch
 Response openapi(const Call& /*call*/) { return {.body = openapi_json()}; }
 
 }  // namespace
-
-const std::string& openapi_json() {
-  static const std::string json{read_documents(memory_bytes(embedded::openapi_yaml))->next()->json()};
-  return json;
-}
 
 Handlers service_routes() { return {{"healthz", healthz}, {"openapi", openapi}}; }
 

@@ -13,14 +13,18 @@ struct TypeEntry {
 
 // In the order of EventType.
 constexpr std::array types{
-    TypeEntry{"object.added", EventClass::version},      TypeEntry{"object.modified", EventClass::version},
-    TypeEntry{"object.deleted", EventClass::version},    TypeEntry{"cloud.state", EventClass::version},
-    TypeEntry{"kubernetes.audit", EventClass::evidence}, TypeEntry{"cloud.event", EventClass::evidence},
-    TypeEntry{"action.opened", EventClass::derived},     TypeEntry{"action.overdue", EventClass::derived},
-    TypeEntry{"action.done", EventClass::derived},       TypeEntry{"action.lapsed", EventClass::derived},
-    TypeEntry{"finding.opened", EventClass::derived},    TypeEntry{"finding.closed", EventClass::derived},
-    TypeEntry{"coverage.started", EventClass::watching}, TypeEntry{"coverage.lost", EventClass::watching},
-    TypeEntry{"clock.tick", EventClass::watching},       TypeEntry{"settings.changed", EventClass::service},
+    TypeEntry{"object.added", EventClass::version},       TypeEntry{"object.modified", EventClass::version},
+    TypeEntry{"object.deleted", EventClass::version},     TypeEntry{"cloud.state", EventClass::version},
+    TypeEntry{"kubernetes.audit", EventClass::evidence},  TypeEntry{"cloud.event", EventClass::evidence},
+    TypeEntry{"action.opened", EventClass::derived},      TypeEntry{"action.overdue", EventClass::derived},
+    TypeEntry{"action.done", EventClass::derived},        TypeEntry{"action.lapsed", EventClass::derived},
+    TypeEntry{"finding.opened", EventClass::derived},     TypeEntry{"finding.closed", EventClass::derived},
+    TypeEntry{"coverage.started", EventClass::watching},  TypeEntry{"coverage.lost", EventClass::watching},
+    TypeEntry{"clock.tick", EventClass::watching},        TypeEntry{"settings.changed", EventClass::service},
+    TypeEntry{"settings.key", EventClass::service},       TypeEntry{"access.read", EventClass::service},
+    TypeEntry{"access.refused", EventClass::service},     TypeEntry{"access.export", EventClass::service},
+    TypeEntry{"retention.pruned", EventClass::service},   TypeEntry{"retention.held", EventClass::service},
+    TypeEntry{"retention.released", EventClass::service},
 };
 
 }  // namespace

@@ -29,6 +29,13 @@ enum class EventType {
   coverage_lost,
   clock_tick,
   settings_changed,
+  settings_key,
+  access_read,
+  access_refused,
+  access_export,
+  retention_pruned,
+  retention_held,
+  retention_released,
 };
 
 enum class EventClass {

@@ -55,8 +55,9 @@ void for_each_event(const StoreReading& reading, const EventFilter& filter, bool
   LogReader log{reading};
   const auto offer = [&](Sequence seq) {
     Record record = log.record(seq);
-    return (!filter.types.empty() && !filter.types.contains(record.envelope.type)) ||
-           visit(log.unpack(std::move(record)));
+    const bool is_wanted = (filter.types.empty() || filter.types.contains(record.envelope.type)) &&
+                           filter.visible.includes(record.envelope.ns);
+    return !is_wanted || visit(log.unpack(std::move(record)));
   };
   if (filter.pool.empty() && filter.cluster.empty()) {
     for (std::uint64_t done = 0; done < last.value - after.value; ++done) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "model/visibility.h"
 #include "store/log.h"
 
 namespace poolbook {
@@ -15,6 +16,7 @@ struct EventFilter {
   std::set<EventType> types;   // Empty for all.
   std::string pool;            // `namespace/name`, or empty for all.
   std::string cluster;
+  Visibility visible;
 };
 
 // Reads `object.added,action.*`. Throws InputError for a name that matches no type.

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "audit/signer.h"
 #include "commands.h"
 #include "http/api.h"
 #include "http/server.h"
@@ -19,6 +20,7 @@ struct ServeFlags {
   std::string data;
   ServerOptions server;
   std::vector<std::string> settings;
+  std::optional<std::string> signing_key;
   WatchFlags watch;
   aws::SourceFlags aws;
 };
@@ -72,9 +74,10 @@ int serve(const ServeFlags& flags) {
 
   Store store{flags.data, Store::Mode::create_or_write};
   Writer writer{store, writing};
+  Signer signer{store, flags.signing_key, &writer};
   const Watcher watcher{watching, writer};
   const aws::Sources aws_sources{polling, writer};
-  const Api api{{store, &writer}};
+  const Api api{{store, &writer, &signer}};
   const HttpServer server{flags.server, [&](const Request& request) { return api.answer(request); }};
 
   print(fmt::format("listening on {}\n", server.url()));
@@ -92,6 +95,8 @@ void add_serve(Command program) {
   command.flag("--data", "DIR", flags->data, "The store's directory; made if it is missing").required();
   command.flag("--listen", "HOST:PORT", flags->server.listen, "Where to answer; port 0 takes a free one");
   command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting; an empty value restores its default");
+  command.flag("--signing-key", "FILE", flags->signing_key,
+               "The key for checkpoints; by default one made in the store");
   flags->watch.add_to(command);
   add_aws_flags(command, flags->aws);
   command.read_environment();

@@ -1,4 +1,5 @@
-# The API. The router is built from this file, and the tests hold every reply against it.
+# The API is this file merged with the others in its folder. The router is built from them, and the tests hold every
+# reply against them.
 openapi: 3.1.0
 info:
   title: poolbook
@@ -247,14 +248,6 @@ paths:
       parameters: [{name: seq, in: path, required: true, schema: {type: integer, minimum: 1}}]
       responses:
         "200": {description: The event, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
-        default: *problem
-  /v1/export:
-    get:
-      operationId: export
-      summary: Stream the log
-      parameters: [{name: format, in: query, schema: {enum: [jsonl]}}, *after, *eventTypes, *pool, *ofCluster, *from, *to]
-      responses:
-        "200": {description: One event a line, content: {application/x-ndjson: {}}}
         default: *problem
   /v1/replays:
     post:
@@ -689,7 +682,8 @@ components:
           enum: [
             object.added, object.modified, object.deleted, cloud.state, kubernetes.audit, cloud.event,
             action.opened, action.overdue, action.done, action.lapsed, finding.opened, finding.closed,
-            coverage.started, coverage.lost, clock.tick, settings.changed]
+            coverage.started, coverage.lost, clock.tick, settings.changed, settings.key,
+            access.read, access.refused, access.export, retention.pruned, retention.held, retention.released]
         source: *text
         namespace: *maybeText
         sender: *text

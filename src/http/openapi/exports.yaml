@@ -2,6 +2,7 @@ paths:
   /v1/export:
     get:
       operationId: export
+      x-role: export
       summary: Stream the log
       parameters:
         - {name: format, in: query, schema: {enum: [jsonl]}}

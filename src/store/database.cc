@@ -145,6 +145,7 @@ Scan::Scan(Scan&& other) noexcept = default;
 Scan::~Scan() = default;
 
 bool Scan::arrived() const {
+  if (check_) check_();
   if (iterator_->Valid()) return true;
   check(iterator_->status(), "read");
   return false;
@@ -185,6 +186,7 @@ Snapshot::Snapshot(const Database& database) : database_(&database) {
 }
 
 std::optional<std::string> Snapshot::get(Family family, std::string_view key) const {
+  if (check_) check_();
   rocksdb::ReadOptions options;
   options.snapshot = snapshot_.get();
   std::string value;
@@ -196,6 +198,7 @@ std::optional<std::string> Snapshot::get(Family family, std::string_view key) co
 
 Scan Snapshot::scan(Family family, std::string_view prefix) const {
   Scan scan;
+  scan.check_ = check_;
   scan.bounds_ = std::make_unique<Scan::Bounds>();
   Scan::Bounds& bounds = *scan.bounds_;
   bounds.lower = bounds.prefix = prefix;

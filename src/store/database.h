@@ -3,6 +3,7 @@
 // RocksDB, as far as the store uses it. Every call throws StoreError on a fault.
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,9 @@ enum class Family {
 };
 
 class Database;
+
+// Called at every step of a read. It ends a query that has run too long, by throwing.
+using ReadCheck = std::function<void()>;
 
 // Walks the keys that start with one prefix, and shows them without it. Views last until the next move.
 class Scan {
@@ -51,6 +55,7 @@ class Scan {
 
   std::unique_ptr<Bounds> bounds_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
+  ReadCheck check_;
 };
 
 // The database as it was at one moment. Thread-safe; must not outlive the database, nor its scans it.
@@ -61,8 +66,12 @@ class Snapshot {
   [[nodiscard]] std::optional<std::string> get(Family family, std::string_view key) const;
   [[nodiscard]] Scan scan(Family family, std::string_view prefix) const;
 
+  // Applies to the scans and copies made from here on too. Not thread-safe.
+  void check_reads_with(ReadCheck check) { check_ = std::move(check); }
+
  private:
   const Database* database_;
+  ReadCheck check_;
   std::shared_ptr<const rocksdb::Snapshot> snapshot_;
 };
 

@@ -1,7 +1,248 @@
 #include "audit/signer.h"
 
-namespace poolbook {
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
-Signer::Signer(const Store& /*store*/, const std::optional<std::filesystem::path>& /*key_file*/, Sink* /*writer*/) {}
+#include "audit/key_change.h"
+#include "audit/signing_files.h"
+
+namespace poolbook {
+namespace {
+
+using KeyText = std::optional<std::string>;
+
+KeyText read_key_file(const std::optional<std::filesystem::path>& file) try {
+  if (!file) return std::nullopt;
+  std::string text = read_saved_text(*file);
+  (void)SigningKey::parse(text, "unnamed");
+  return text;
+} catch (const InputError& flaw) {
+  throw InputError(fmt::format("cannot use {} as a signing key: {}", file->string(), flaw.what()));
+}
+
+SigningKey given_or_new(const KeyText& given, const std::string& origin) {
+  return given ? SigningKey::parse(*given, origin) : SigningKey::generate(origin);
+}
+
+TreeHead tree_of(const StoreReading& reading) {
+  const std::uint64_t size = reading.head().seq.value;
+  return {size, subtrees_of(reading)(0, size)};
+}
+
+// By a proof, not by looking the smaller root up, so that a damaged index cannot vouch for itself.
+bool are_consistent(const StoreReading& reading, TreeHead older, TreeHead newer) {
+  if (older.size > newer.size) std::swap(older, newer);
+  return older.size == 0 ||
+         proves_consistency(consistency_proof(subtrees_of(reading), older.size, newer.size), older, newer);
+}
+
+// One use of the store's key, during which nobody else signs.
+class Signing {
+ public:
+  Signing(const Store& store, KeyText given) : store_(store), given_(std::move(given)), files_(store.directory()) {}
+
+  std::string checkpoint(const StoreReading& reading) const {
+    const LastSigned last = last_signed();
+    const TreeHead tree = tree_of(reading);
+    if (tree == last.tree) return last.note.string();
+    const SigningKey key = key_to_sign_with(last);
+    check_agreement(last, tree);
+    const LastSigned next = sign(key, tree);
+    if (tree.size > last.tree.size) files_.keep(next);
+    return next.note.string();
+  }
+
+  // Makes or takes the first key, if there is none yet.
+  LastSigned last_signed() const {
+    if (std::optional<LastSigned> last = kept()) return std::move(*last);
+    refuse_if_backup();
+    const SigningKey key = given_or_new(given_, new_origin());
+    files_.stage_private_key(given_ ? std::nullopt : std::optional{key});
+    return put_in_force(key);
+  }
+
+  SigningKey key_to_sign_with(const LastSigned& last) const {
+    refuse_if_backup();
+    if (change_cut_short(last)) refuse("a change of its key was cut short", "Start the server, which finishes it");
+    return private_key(last);
+  }
+
+  void start_writing(Sink& writer) const {
+    if (is_backup()) return start_new_log(writer, given_, "the store was restored from a backup");
+    const std::optional<KeyChange> unfinished = change_cut_short(readable_last_signed());
+    if (unfinished && unfinished->starts_new_log()) return start_new_log(writer, given_, unfinished->reason);
+    if (!given_ && !kept()) return;
+    const LastSigned last = last_signed();
+    check_agreement(last, tree_of(store_.read()));
+    (void)private_key(last);
+    if (given_ && !is_given(last.key)) return rotate(writer, given_);
+    if (unfinished) rotate(writer, std::nullopt);
+  }
+
+  void rotate(Sink& writer, const KeyText& new_key) const {
+    refuse_if_backup();
+    const LastSigned last = last_signed();
+    check_agreement(last, tree_of(store_.read()));
+    const SigningKey key = given_or_new(new_key, last.key.name());
+    if (key.verifier().name() != last.key.name()) {
+      throw InputError(
+          fmt::format("the new key is named {0}, but the log's origin is {1}: make one with 'poolbook key "
+                      "generate --origin {1}', or give a PEM key, which has no name",
+                      key.verifier().name(), last.key.name()));
+    }
+    change_key(writer, KeyChange::rotation(private_key(last), key.verifier()), key, new_key.has_value());
+  }
+
+  void start_new_log(Sink& writer, const KeyText& new_key, const std::string& reason) const {
+    const std::optional<LastSigned> last = readable_last_signed();
+    const SigningKey key = given_or_new(new_key, new_origin());
+    KeyChange change{.key = key.verifier(), .reason = reason};
+    if (last) {
+      change.previous = last->key;
+      change.abandoned = last->note;
+    } else if (const std::vector<KeyChange> changes = key_changes(store_.read()); !changes.empty()) {
+      change.previous = changes.back().key;
+    }
+    change_key(writer, change, key, new_key.has_value());
+  }
+
+  bool is_backup() const { return files_.is_backup(); }
+
+ private:
+  [[noreturn]] void refuse(std::string_view cause, std::string_view remedy) const {
+    throw StoreError(
+        fmt::format("{0} cannot sign: {1}. {2}, or go on under a new key and origin with 'poolbook key "
+                    "rotate --new-log --data {0}'",
+                    store_.directory().string(), cause, remedy));
+  }
+
+  void refuse_if_backup() const {
+    if (is_backup())
+      refuse("it is a backup, and may be behind checkpoints that it does not know of", "Ask the store that it is of");
+  }
+
+  std::optional<LastSigned> kept() const {
+    std::optional<LastSigned> last;
+    try {
+      last = files_.last_signed();
+    } catch (const StoreError& damage) {
+      refuse(damage.what(), "Put that file back as it was");
+    }
+    if (!last && (files_.has_private_key() || !key_changes(store_.read()).empty()))
+      refuse(fmt::format("it has had a key, but its file {} is missing", last_signed_file), "Put that file back");
+    return last;
+  }
+
+  // A new log is the way on from damage to that file too.
+  std::optional<LastSigned> readable_last_signed() const try {
+    return files_.last_signed();
+  } catch (const StoreError&) {
+    return std::nullopt;
+  }
+
+  // One that was logged, and whose key never came into force.
+  std::optional<KeyChange> change_cut_short(const std::optional<LastSigned>& last) const {
+    const std::vector<KeyChange> changes = key_changes(store_.read());
+    if (changes.empty() || !last || changes.back().previous != last->key) return std::nullopt;
+    return changes.back();
+  }
+
+  bool is_given(const VerifierKey& key) const {
+    return given_ && SigningKey::parse(*given_, key.name()).verifier() == key;
+  }
+
+  SigningKey private_key(const LastSigned& last) const {
+    if (is_given(last.key)) return SigningKey::parse(*given_, last.key.name());
+    if (std::optional<SigningKey> key = files_.private_key(last.key)) return std::move(*key);
+    refuse(fmt::format("its key, {}, is {}", last.key.label(), given_ ? "not the one given" : "not in its directory"),
+           "Give that key with --signing-key");
+  }
+
+  void check_agreement(const LastSigned& last, const TreeHead& tree) const {
+    // A store that is only read stays as it was when opened, and a writer beside it may have signed more since.
+    std::optional<Store> reopened;
+    if (store_.read().head().seq.value < last.tree.size) reopened.emplace(store_.directory(), Store::Mode::read);
+    const StoreReading log = reopened ? reopened->read() : store_.read();
+    const bool is_short = log.head().seq.value < last.tree.size;
+    if (!is_short && are_consistent(log, last.tree, tree)) return;
+    refuse(
+        fmt::format("its log does not extend the checkpoint of {} events that it handed out, as it {}", last.tree.size,
+                    is_short ? fmt::format("has only {}", log.head().seq.value) : "has other events, or is damaged"),
+        "Put the right log back");
+  }
+
+  static LastSigned sign(const SigningKey& key, const TreeHead& tree) {
+    return {key.verifier(), Note::sign(Checkpoint{key.verifier().name(), tree}.text(), key), tree};
+  }
+
+  // A crash at any step leaves either the old key in force, and then the change is made again, or the new.
+  void change_key(Sink& writer, const KeyChange& change, const SigningKey& key, bool is_kept_elsewhere) const {
+    refuse_if_used(change);
+    files_.stage_private_key(is_kept_elsewhere ? std::nullopt : std::optional{key});
+    writer.store(submission_of(change, store_.read()));
+    files_.unmark_backup();
+    (void)put_in_force(key);
+    spdlog::warn("{}: checkpoints are now signed by {}", change.reason, change.key.text());
+  }
+
+  void refuse_if_used(const KeyChange& change) const {
+    std::vector<KeyChange> changes = key_changes(store_.read());
+    changes.push_back(change);
+    for (const KeyChange& earlier : changes) {
+      if (!earlier.previous) continue;
+      const bool takes_old_origin = change.starts_new_log() && earlier.previous->name() == change.key.name();
+      if (takes_old_origin || earlier.previous->has_same_secret(change.key)) {
+        throw InputError(fmt::format("{} has signed with {} before, and now needs a new key{}",
+                                     store_.directory().string(), earlier.previous->label(),
+                                     change.starts_new_log() ? " of another name, since " + change.reason : ""));
+      }
+    }
+  }
+
+  LastSigned put_in_force(const SigningKey& key) const {
+    LastSigned first = sign(key, tree_of(store_.read()));
+    files_.keep(first);
+    files_.adopt_staged_key();
+    return first;
+  }
+
+  const Store& store_;
+  KeyText given_;
+  SigningFiles files_;
+};
+
+}  // namespace
+
+Signer::Signer(const Store& store, const std::optional<std::filesystem::path>& key_file, Sink* writer)
+    : store_(store), given_key_(read_key_file(key_file)) {
+  if (writer != nullptr) Signing{store_, given_key_}.start_writing(*writer);
+}
+
+std::string Signer::checkpoint(const StoreReading& reading) const {
+  return Signing{store_, given_key_}.checkpoint(reading);
+}
+
+std::string Signer::newest_checkpoint(const StoreReading& reading) const {
+  const Signing signing{store_, given_key_};
+  return signing.is_backup() ? signing.last_signed().note.string() : signing.checkpoint(reading);
+}
+
+std::string Signer::sign_statement(std::string_view kind, std::string_view body) const {
+  const Signing signing{store_, given_key_};
+  return Note::sign(statement_text(kind, body), signing.key_to_sign_with(signing.last_signed())).string();
+}
+
+VerifierKey Signer::verifier_key() const { return Signing{store_, given_key_}.last_signed().key; }
+
+VerifierKey rotate_key(const Store& store, Sink& writer, const Rotation& rotation) {
+  const KeyText new_key = read_key_file(rotation.new_key_file);
+  const Signing signing{store, read_key_file(rotation.old_key_file)};
+  if (rotation.new_log) {
+    signing.start_new_log(writer, new_key, "a new log was asked for");
+  } else {
+    signing.rotate(writer, new_key);
+  }
+  return signing.last_signed().key;
+}
 
 }  // namespace poolbook

@@ -2,17 +2,49 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <string_view>
 
+#include "audit/key.h"
 #include "model/submission.h"
 #include "store/store.h"
 
 namespace poolbook {
 
-// Signs the store's checkpoints. Thread-safe.
+// Signs the store's checkpoints, and never two that are inconsistent: it keeps each before handing it out, and signs
+// only what is proved to agree with the one kept. Safe between threads and processes.
+//
+// The key is made on first use, unless one is given. Every call throws StoreError, naming the cause and the way on,
+// if the log does not extend what was signed, the private key is not at hand, the store is a backup, or its directory
+// cannot be written.
 class Signer {
  public:
-  // `writer` is null where the store is only read.
+  // `writer` is null where the store is only read. With one, this checks now that it will be able to sign, rotates to a
+  // given key that is new, and starts a new log on a backup. Throws InputError if `key_file` holds no key.
   Signer(const Store& store, const std::optional<std::filesystem::path>& key_file, Sink* writer);
+
+  // The signed note for the head of `reading`. If that very one is kept, it needs neither the key nor a write.
+  [[nodiscard]] std::string checkpoint(const StoreReading& reading) const;
+  // The same, but that a backup, which signs nothing new, gives the one that it has.
+  [[nodiscard]] std::string newest_checkpoint(const StoreReading& reading) const;
+
+  // A signed note of `statement_text(kind, body)`, which cannot pass for a checkpoint.
+  [[nodiscard]] std::string sign_statement(std::string_view kind, std::string_view body) const;
+
+  [[nodiscard]] VerifierKey verifier_key() const;
+
+ private:
+  const Store& store_;
+  std::optional<std::string> given_key_;
 };
+
+struct Rotation {
+  std::optional<std::filesystem::path> old_key_file;  // Unset if the store has it.
+  std::optional<std::filesystem::path> new_key_file;  // Unset to make one in the store.
+  bool new_log = false;  // Takes a new origin too. It needs neither the old key, nor a log that extends what it signed.
+};
+
+// Changes the store's key, logs that, and returns the new one. Throws as a Signer does.
+VerifierKey rotate_key(const Store& store, Sink& writer, const Rotation& rotation);
 
 }  // namespace poolbook

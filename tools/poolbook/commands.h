@@ -8,6 +8,8 @@ namespace poolbook {
 void add_serve(Command program);
 void add_import(Command program);
 void add_export(Command program);
+void add_checkpoint(Command program);
+void add_key(Command program);
 void add_wait(Command program);
 void add_rebuild(Command program);
 

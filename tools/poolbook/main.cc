@@ -3,6 +3,7 @@
 int main(int argc, char** argv) {
   using namespace poolbook;
   return run_program("poolbook", "The flight recorder for Cluster API fleets", argc, argv, [](Command program) {
-    for (const auto add : {add_serve, add_import, add_export, add_wait, add_rebuild}) add(program);
+    for (const auto add : {add_serve, add_import, add_export, add_checkpoint, add_key, add_wait, add_rebuild})
+      add(program);
   });
 }

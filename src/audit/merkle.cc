@@ -1,0 +1,125 @@
+#include "audit/merkle.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "model/errors.h"
+#include "store/tree.h"
+
+namespace poolbook {
+namespace {
+
+// A subtree beside the way from the root to a leaf.
+struct Sibling {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  bool is_left = false;
+};
+
+// The way down from the root. It has reached the subtree from `begin` up to `end`.
+struct Descent {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::vector<Sibling> siblings;  // Lowest first, as a proof lists them.
+
+  void step_towards(std::uint64_t index) {
+    const std::uint64_t middle = begin + std::bit_floor(end - begin - 1);
+    siblings.insert(siblings.begin(), index < middle ? Sibling{middle, end, false} : Sibling{begin, middle, true});
+    (index < middle ? end : begin) = middle;
+  }
+};
+
+Descent descend_to_leaf(std::uint64_t index, std::uint64_t size) {
+  Descent descent{.end = size};
+  while (descent.end - descent.begin > 1) descent.step_towards(index);
+  return descent;
+}
+
+// To the largest subtree that both trees have, and that ends where the old one does.
+Descent descend_to_old_edge(std::uint64_t old_size, std::uint64_t new_size) {
+  Descent descent{.end = new_size};
+  while (descent.end != old_size) descent.step_towards(old_size - 1);
+  return descent;
+}
+
+}  // namespace
+
+Subtrees subtrees_of(const StoreReading& reading) {
+  return [&reading](std::uint64_t begin, std::uint64_t end) { return hash_of_range(reading, begin, end); };
+}
+
+Digest hash_leaf(std::string_view line) { return Sha256{}.update({"\0", 1}).finish(line); }
+
+Proof inclusion_proof(const Subtrees& tree, std::uint64_t index, std::uint64_t size) {
+  Proof proof;
+  for (const Sibling& sibling : descend_to_leaf(index, size).siblings)
+    proof.push_back(tree(sibling.begin, sibling.end));
+  return proof;
+}
+
+Proof consistency_proof(const Subtrees& tree, std::uint64_t old_size, std::uint64_t new_size) {
+  if (old_size == 0) return {};
+  const Descent descent = descend_to_old_edge(old_size, new_size);
+  Proof proof;
+  // A subtree that starts at zero is the whole old tree, whose root the verifier has.
+  if (descent.begin != 0) proof.push_back(tree(descent.begin, descent.end));
+  for (const Sibling& sibling : descent.siblings) proof.push_back(tree(sibling.begin, sibling.end));
+  return proof;
+}
+
+bool proves_inclusion(const Proof& proof, const Digest& leaf, std::uint64_t index, const TreeHead& tree) {
+  if (index >= tree.size) return false;
+  const std::vector<Sibling> siblings = descend_to_leaf(index, tree.size).siblings;
+  if (proof.size() != siblings.size()) return false;
+  Digest root = leaf;
+  for (auto hash = proof.begin(); const Sibling& sibling : siblings) {
+    root = sibling.is_left ? hash_children(*hash, root) : hash_children(root, *hash);
+    ++hash;
+  }
+  return root == tree.root;
+}
+
+bool proves_consistency(const Proof& proof, const TreeHead& older, const TreeHead& newer) {
+  if (older.size == 0 || older.size > newer.size) return false;
+  const Descent descent = descend_to_old_edge(older.size, newer.size);
+  if (proof.size() != descent.siblings.size() + (descent.begin != 0 ? 1 : 0)) return false;
+  auto hash = proof.begin();
+  Digest old_root = descent.begin != 0 ? *hash++ : older.root;
+  Digest new_root = old_root;
+  for (const Sibling& sibling : descent.siblings) {
+    if (sibling.is_left) old_root = hash_children(*hash, old_root);
+    new_root = sibling.is_left ? hash_children(*hash, new_root) : hash_children(new_root, *hash);
+    ++hash;
+  }
+  return old_root == older.root && new_root == newer.root;
+}
+
+RunningRoot::RunningRoot(std::uint64_t size, std::vector<Digest> frontier)
+    : size_(size), frontier_(std::move(frontier)) {
+  if (std::ssize(frontier_) != std::popcount(size)) {
+    throw InputError(
+        fmt::format("the frontier of {} events has {} hashes, not {}", size, std::popcount(size), frontier_.size()));
+  }
+}
+
+void RunningRoot::append(const Digest& leaf, const OnSubtree& on_subtree) {
+  Digest hash = leaf;
+  for (std::uint64_t bit = 1; (size_ & bit) != 0; bit *= 2) {
+    hash = hash_children(frontier_.back(), hash);
+    frontier_.pop_back();
+    if (on_subtree) on_subtree(2 * bit, hash);
+  }
+  frontier_.push_back(hash);
+  ++size_;
+}
+
+TreeHead RunningRoot::head() const {
+  if (frontier_.empty()) return {.root = Sha256{}.finish()};
+  Digest root = frontier_.back();
+  for (auto left = frontier_.rbegin() + 1; left != frontier_.rend(); ++left) root = hash_children(*left, root);
+  return {size_, root};
+}
+
+}  // namespace poolbook

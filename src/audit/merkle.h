@@ -1,0 +1,64 @@
+#pragma once
+
+// RFC 6962 proofs, made and checked. Pure. Leaves count from zero, so an event's is its seq less one.
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "model/digest.h"
+
+namespace poolbook {
+
+class StoreReading;
+
+// What stands for the first `size` leaves.
+struct TreeHead {
+  std::uint64_t size = 0;
+  Digest root{};
+  friend bool operator==(const TreeHead&, const TreeHead&) = default;
+};
+
+using Proof = std::vector<Digest>;
+
+// A tree, as the hash of the subtree from leaf `begin` up to `end`.
+using Subtrees = std::function<Digest(std::uint64_t begin, std::uint64_t end)>;
+
+// Keeps a reference to `reading`.
+[[nodiscard]] Subtrees subtrees_of(const StoreReading& reading);
+
+[[nodiscard]] Digest hash_leaf(std::string_view line);
+
+// Needs index < size.
+[[nodiscard]] Proof inclusion_proof(const Subtrees& tree, std::uint64_t index, std::uint64_t size);
+// Needs old_size <= new_size. Empty if they are equal or the old tree is empty.
+[[nodiscard]] Proof consistency_proof(const Subtrees& tree, std::uint64_t old_size, std::uint64_t new_size);
+
+[[nodiscard]] bool proves_inclusion(const Proof& proof, const Digest& leaf, std::uint64_t index, const TreeHead& tree);
+// False if the older tree is empty: every tree extends that one, and there is nothing to prove.
+[[nodiscard]] bool proves_consistency(const Proof& proof, const TreeHead& older, const TreeHead& newer);
+
+// The root of leaves that are seen once, in order. It holds one hash for each bit of the size.
+class RunningRoot {
+ public:
+  // Is told of each subtree that a leaf completes, smallest first: how many leaves it has, and its hash.
+  using OnSubtree = std::function<void(std::uint64_t leaves, const Digest& hash)>;
+
+  RunningRoot() = default;
+  // Goes on after `size` leaves, whose complete subtrees are `frontier`, largest first.
+  // Throws InputError unless there is one for each bit of `size`.
+  RunningRoot(std::uint64_t size, std::vector<Digest> frontier);
+
+  void append(const Digest& leaf, const OnSubtree& on_subtree = {});
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] const std::vector<Digest>& frontier() const { return frontier_; }
+  [[nodiscard]] TreeHead head() const;
+
+ private:
+  std::uint64_t size_ = 0;
+  std::vector<Digest> frontier_;
+};
+
+}  // namespace poolbook

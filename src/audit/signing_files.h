@@ -1,0 +1,77 @@
+#pragma once
+
+// What signing keeps in a store's directory. It is outside the database, so that it outlasts a database that loses
+// its tail or is put back from a copy.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "audit/note.h"
+
+namespace poolbook {
+
+// Marks a directory as a copy of a store, which may be behind checkpoints that it does not know of.
+inline constexpr std::string_view backup_marker_file = "BACKUP";
+// Holds a LastSigned. It is replaced whole. A backup copies it before the database, so that its log extends it.
+inline constexpr std::string_view last_signed_file = "SIGNED";
+
+// Whether a file of a store's directory can hold a private key, and so stays out of a backup.
+[[nodiscard]] bool is_private_key_file(const std::filesystem::path& file);
+
+// The key in force, and the largest checkpoint that was handed out.
+struct LastSigned {
+  VerifierKey key;
+  Note note;
+  TreeHead tree;
+};
+
+// Unset if nothing was ever signed. Throws StoreError if the file is damaged. Needs no lock.
+[[nodiscard]] std::optional<LastSigned> read_last_signed(const std::filesystem::path& directory);
+
+// Those files, held against every other thread and process. Each change is on disk when it returns.
+// Throws StoreError.
+class SigningFiles {
+ public:
+  explicit SigningFiles(std::filesystem::path directory);
+  ~SigningFiles();
+  SigningFiles(const SigningFiles&) = delete;
+  SigningFiles& operator=(const SigningFiles&) = delete;
+
+  [[nodiscard]] std::optional<LastSigned> last_signed() const { return read_last_signed(directory_); }
+  void keep(const LastSigned& last) const;
+
+  [[nodiscard]] bool is_backup() const;
+  void unmark_backup() const;
+
+  [[nodiscard]] bool has_private_key() const;
+  // The private half of `key`, if it is here.
+  [[nodiscard]] std::optional<SigningKey> private_key(const VerifierKey& key) const;
+  // A key is staged before anything names it, and replaces the old one only once it is in force, so that no crash
+  // loses either. With none staged, the old one is just removed.
+  void stage_private_key(const std::optional<SigningKey>& key) const;
+  void adopt_staged_key() const;
+
+ private:
+  [[nodiscard]] bool has(std::string_view name) const;
+  void replace(std::string_view name, std::string_view text, std::filesystem::perms mode) const;
+  void rename(std::string_view from, std::string_view to) const;
+  void remove(std::string_view name) const;
+  void check(bool done, std::string_view name) const;
+
+  std::filesystem::path directory_;
+  int lock_;
+};
+
+// A key or a checkpoint as it was written, whatever an editor or a mail did to it: without a byte order mark, carriage
+// returns, or white space at either end. Throws InputError.
+[[nodiscard]] std::string read_saved_text(const std::filesystem::path& file);
+
+// Makes a file and syncs it. Returns false, with errno set, if that fails or the file exists.
+[[nodiscard]] bool write_new_file(const std::filesystem::path& file, std::string_view text,
+                                  std::filesystem::perms mode);
+
+inline constexpr auto private_key_mode = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
+
+}  // namespace poolbook

@@ -28,12 +28,6 @@ void add_fields(Json value, const std::string& field, Fields& fields) {
   for (const auto& [key, member] : value.members()) add_fields(member, field + pointer_token(key), fields);
 }
 
-Fields fields_of(Json object) {
-  Fields fields;
-  if (object.is_object()) add_fields(object, "", fields);
-  return fields;
-}
-
 Fields changed_fields(Json before, Json after, std::span<const std::string_view> about) {
   const Fields earlier = fields_of(before);
   Fields changed = fields_of(after);
@@ -143,6 +137,12 @@ Fields values_left(const AuditEntry& entry, Json request, Json response) {
 }
 
 }  // namespace
+
+Fields fields_of(Json object) {
+  Fields fields;
+  if (object.is_object()) add_fields(object, "", fields);
+  return fields;
+}
 
 Edit read_creation(const Event& version) {
   const JsonDocument object{*version.data};

@@ -5,10 +5,14 @@
 #include <span>
 #include <string_view>
 
+#include "codec/json.h"
 #include "model/edit.h"
 #include "model/event.h"
 
 namespace poolbook {
+
+// Every field of an object, less what no client changes.
+[[nodiscard]] Fields fields_of(Json object);
 
 // What happened between two versions of one object. `before` is null if `after` is its first. A change is cut down to
 // the fields that lie within `about`, unless that is empty.

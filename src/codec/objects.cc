@@ -262,10 +262,24 @@ std::string name_in(Json parent, std::string_view field, std::string_view path) 
   return std::string{name};
 }
 
+// No rule reads these kinds, but they are among their cluster's events.
+std::optional<ObjectId> cluster_around(Json object, const ObjectId& id) {
+  const bool is_part = id.kind == "MachineDeployment" || id.kind == "MachineSet" || id.kind.ends_with("ControlPlane");
+  if (!is_part || id.source != management_source) return std::nullopt;
+  Json name = object["spec"]["clusterName"].or_else(label(object, "cluster.x-k8s.io/cluster-name"));
+  for (const Json owner : object["metadata"]["ownerReferences"].items()) {
+    if (owner["kind"].text() == "Cluster") name = owner["name"];
+  }
+  if (name.text().empty()) return std::nullopt;
+  return ObjectId{
+      .source = id.source, .group = "cluster.x-k8s.io", .kind = "Cluster", .ns = id.ns, .name = name.string()};
+}
+
 // Events name their object, so that a pool's events can be found.
-std::optional<ObjectId> regarding_of(Json event, const ObjectId& id) {
-  const Json about = event["involvedObject"].or_else(event["regarding"]);
-  if (id.kind != "Event" || !about) return std::nullopt;
+std::optional<ObjectId> regarding_of(Json object, const ObjectId& id) {
+  if (id.kind != "Event") return cluster_around(object, id);
+  const Json about = object["involvedObject"].or_else(object["regarding"]);
+  if (!about) return std::nullopt;
   return ObjectId{.source = id.source,
                   .group = group_of(about),
                   .kind = about["kind"].string(),

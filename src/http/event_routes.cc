@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include <utility>
-
+#include "audit/exports/stream.h"
 #include "codec/line.h"
 #include "http/routes.h"
 #include "model/errors.h"
@@ -15,41 +14,22 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_page_bytes = 32 * mebibyte;
-constexpr std::size_t stream_part_bytes = mebibyte / 4;
-constexpr Duration follow_check = 200ms;
 constexpr Duration follow_heartbeat = 15s;  // Keeps proxies from closing a quiet stream.
-
-// Sends what `format` makes of each event, gathered into parts.
-void send_events(const StoreReading& reading, const EventFilter& filter, const Send& send,
-                 std::string (*format)(const Event&)) {
-  std::string part;
-  for_each_event(reading, filter, false, [&](const Event& event) {
-    part += format(event);
-    if (part.size() >= stream_part_bytes) send(std::exchange(part, {}));
-    return true;
-  });
-  send(part);
-}
 
 std::string as_server_sent_event(const Event& event) {
   return fmt::format("id: {}\ndata: {}\n\n", event.envelope.seq.value, line_of(event));
 }
 
-// Each consumer reads the store at its own pace, so a slow one holds up nobody.
-void follow(const Store& store, const Request& request, EventFilter filter, const Send& send) {
+// A client of server-sent events comes back by itself, so it need not learn why they ended.
+void follow(const Store& store, const Request& request, const EventFilter& filter, const Send& send) {
   Timestamp last_heartbeat = wall_time();
-  while (!request.is_abandoned()) {
-    {
-      const StoreReading reading = store.read();
-      send_events(reading, filter, send, as_server_sent_event);
-      if (reading.head().clock >= filter.window.to) return;
-      filter.after = std::max(filter.after, reading.head().seq);
+  (void)follow_records(store, filter, each_event_as(as_server_sent_event), send, [&] {
+    if (wall_time() - last_heartbeat >= follow_heartbeat) {
+      send(":\n\n");
+      last_heartbeat = wall_time();
     }
-    store.wait_for_more(filter.after, follow_check);
-    if (wall_time() - last_heartbeat < follow_heartbeat) continue;
-    send(":\n\n");
-    last_heartbeat = wall_time();
-  }
+    return !request.is_abandoned();
+  });
 }
 
 Response follow_events(const Call& call, EventFilter filter) {

@@ -1,18 +1,64 @@
+#include <fmt/core.h>
+
+#include <boost/system/system_error.hpp>
+
+#include "audit/exports/change_register.h"
+#include "audit/exports/stream.h"
 #include "codec/line.h"
 #include "http/routes.h"
+#include "model/errors.h"
 
 namespace poolbook {
 namespace {
 
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+struct ExportFormat {
+  std::string content_type;
+  std::string extension;
+  std::string heading;
+  RecordSource source;
+};
+
+std::string as_json_line(const Event& event) { return line_of(event) + '\n'; }
+
+ExportFormat export_format(const Call& call) {
+  const std::string name = call.one_of("format", {"jsonl", "csv"}).value_or("jsonl");
+  if (name != "csv" && call.flag("bom")) throw InputError("'bom' is only for the format csv");
+  if (name == "jsonl") return {"application/x-ndjson", "jsonl", "", each_event_as(as_json_line)};
+  if (call.flag("follow"))
+    throw InputError(
+        "the format csv cannot be followed, since a change's actor may be logged after it: use ocsf or jsonl");
+  return {"text/csv; charset=utf-8; header=present", "csv",
+          fmt::format("{}{}", call.flag("bom") ? byte_order_mark : "", register_heading()), register_records};
+}
+
+Response follow_export(const Call& call, const EventFilter& filter, const ExportFormat& format) {
+  return {.content_type = format.content_type,
+          .headers = {{"Cache-Control", "no-store"}, {"X-Accel-Buffering", "no"}},
+          .stream = [&store = call.service.store, &request = call.request, filter, format](const Send& send) {
+            if (follow_records(store, filter, format.source, send, [&] { return !request.is_abandoned(); })) return;
+            // Only the end of its window makes it whole.
+            throw boost::system::system_error{make_error_code(boost::system::errc::connection_aborted)};
+          }};
+}
+
 Response export_events(const Call& call) {
-  (void)call.one_of("format", {"jsonl"});
-  check_pool_is_known(call.reading, call.qualified("pool"));  // An empty export would pass for a quiet pool.
-  return {.content_type = "application/x-ndjson",
-          .stream = [reading = call.reading, filter = call.event_filter()](const Send& send) {
-            for_each_event(reading, filter, false, [&](const Event& event) {
-              send(line_of(event) + '\n');
-              return true;
-            });
+  const ExportFormat format = export_format(call);
+  EventFilter filter = call.event_filter();
+  check_pool_is_known(call.reading, filter.pool);  // An empty export would pass for a quiet pool.
+  if (call.flag("follow")) return follow_export(call, filter, format);
+
+  filter.until = reach_of(call.reading, filter);
+  // Nothing that a caller wrote goes into the name.
+  const std::string name = fmt::format("poolbook-{}.{}", filter.until.value, format.extension);
+  return {.content_type = format.content_type,
+          .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)},
+                      {"Cache-Control", "no-store"},
+                      {"Poolbook-Last-Seq", std::to_string(filter.until.value)}},
+          .stream = [&store = call.service.store, filter, format](const Send& send) {
+            send(format.heading);
+            send_records(store, filter, format.source, send);
           }};
 }
 

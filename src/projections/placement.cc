@@ -39,6 +39,8 @@ Placement place_known(const ObjectId& id, const State& state) {
 
 Placement place_version(const Version& version, const State& state) {
   const std::string home = home_of(version);
+  if (version.regarding && version.id.kind != "Event")
+    return {.cluster = QualifiedName{version.regarding->ns, version.regarding->name}.text()};
   if (cluster_of_scope(home).empty()) return place_known(version.regarding.value_or(version.id), state);
   const Scope& cluster = state.scope(home);
   if (const auto* machine = std::get_if<Machine>(&version.facts)) return place_in(home, pool_of(*machine, cluster));

@@ -27,6 +27,7 @@ std::map<std::string, Form, std::less<>> known_settings() {
                                                  {"healthcheck.nodeStartupTimeout", Form::duration},
                                                  {"healthcheck.maxUnhealthy", Form::limit},
                                                  {"changes.allowedActors", Form::text},
+                                                 {"changes.referenceAnnotation", Form::text},
                                                  {"changes.gitOpsActors", Form::text},
                                                  {"changes.providerActors", Form::text}};
   known.emplace(control_plane_names, Form::text);
@@ -78,9 +79,15 @@ bool Settings::lists(std::string_view key, const std::string& name) const {
   for (const auto part : std::views::split(text(key).empty() ? usual_actors(key) : text(key), ',')) {
     std::string pattern{part.begin(), part.end()};
     pattern.erase(0, pattern.find_first_not_of(' '));
+    pattern.erase(pattern.find_last_not_of(' ') + 1);
     if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
   }
   return false;
+}
+
+std::string_view Settings::reference_annotation() const {
+  const std::string_view given = text("changes.referenceAnnotation");
+  return given.empty() ? "kubernetes.io/change-cause" : given;
 }
 
 Duration Settings::overdue_after(std::string_view action_type) const {

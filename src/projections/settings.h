@@ -13,6 +13,7 @@ namespace poolbook {
 inline constexpr Count rules_version = 1;
 
 inline constexpr std::string_view control_plane_names = "controlPlane.nodeNames";
+inline constexpr std::string_view allowed_actors = "changes.allowedActors";
 
 // The settings in force, with the defaults for those that were not given.
 class Settings {
@@ -30,6 +31,9 @@ class Settings {
   // Whether a setting that lists actors or Nodes names this one. Commas part the names, in which `*` stands for
   // anything.
   [[nodiscard]] bool lists(std::string_view key, const std::string& name) const;
+
+  // The annotation that holds a change's ticket or commit.
+  [[nodiscard]] std::string_view reference_annotation() const;
 
   // The value that was given, or empty.
   [[nodiscard]] std::string_view text(std::string_view key) const;

@@ -10,7 +10,6 @@
 #include "projections/actors/writers.h"
 #include "service/cloud_history.h"
 #include "store/event_index.h"
-#include "store/evidence_index.h"
 
 namespace poolbook {
 namespace {
@@ -39,7 +38,43 @@ Actor Attribution::actor_of(const HistoryItem& item) {
   if (item.by_timeout) return {};
   const std::optional<Shown> shown = object_version(item.seq);
   if (!shown) return actor_of(item.seq);
-  return behind_writer(writer_behind(item, *shown), cloud_caller_behind(reading_, item));
+  return behind_writer(writer_behind(item, *shown), cloud_caller(item, *shown));
+}
+
+// Of the items that look through to the cloud, only those of the change register are ever kept to grounds.
+Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
+  Actor caller = cloud_caller_behind(reading_, item);
+  const auto* pool = std::get_if<Pool>(&shown.version.facts);
+  if (grounds_ == nullptr || item.type != "ReplicasChanged" || pool == nullptr || !pool->replicas_managed_externally)
+    return caller;
+  note_evidence(Topic::of_group(pool->infrastructure_name),
+                {item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}});
+  // Whether an older resize explains the change depends on versions from before the base.
+  const std::optional<Sequence> oldest = version_until(shown.version.id, grounds_->base);
+  const bool is_older =
+      oldest && caller.seq && log_.record(*caller.seq).envelope.occurred_at < log_.record(*oldest).envelope.time;
+  return is_older ? Actor{} : caller;
+}
+
+void Attribution::note_evidence(const Topic& topic, Window window) {
+  if (grounds_ == nullptr) return;
+  // All of it, since that there is too much to weigh is an answer too.
+  const std::vector<Sequence> found = find_evidence(reading_, topic, window, SIZE_MAX).value();
+  grounds_->consulted.insert(found.begin(), found.end());
+}
+
+std::optional<Sequence> Attribution::version_until(const ObjectId& id, Sequence seq) {
+  const std::optional<VersionEntry> entry = poolbook::version_until(reading_, id, seq);
+  if (!entry) return std::nullopt;
+  if (grounds_ == nullptr) return entry->seq;
+  if (entry->seq > grounds_->base) return *grounds_->consulted.insert(entry->seq).first;
+  const bool is_in_base = poolbook::version_until(reading_, id, grounds_->base)->seq == entry->seq &&
+                          log_.record(entry->seq).envelope.type != EventType::object_deleted;
+  return is_in_base ? std::optional{entry->seq} : std::nullopt;
+}
+
+std::optional<Attribution::Shown> Attribution::shown_until(const ObjectId& id, Sequence seq) {
+  return object_version(version_until(id, seq).value_or(Sequence{}));
 }
 
 std::optional<Actor> Attribution::closer_of(const Action& action) {
@@ -63,14 +98,13 @@ Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
     // The pool has listed the instance of a Node that was already there.
     const ObjectId node{
         .source = QualifiedName{subject.ns, subject.cluster}.text(), .kind = "Node", .name = subject.name};
-    const std::optional<VersionEntry> known = version_until(reading_, node, item.seq);
-    return known && item.type == "NodeJoined" ? writer(node, read_creation(log_.event(known->seq))) : Actor{};
+    const std::optional<Sequence> known = version_until(node, item.seq);
+    return known && item.type == "NodeJoined" ? writer(node, read_creation(log_.event(*known))) : Actor{};
   }
   if (item.type.ends_with("Created")) return writer(id, read_creation(shown.event));
   if (item.type.ends_with("Deleted") && !shown.version.deleted) {
     // Another object has taken its name, and its deletion was not seen.
-    const std::optional<VersionEntry> last = version_until(reading_, id, {shown.event.envelope.seq.value - 1});
-    std::optional<Shown> gone = last ? object_version(last->seq) : std::nullopt;
+    std::optional<Shown> gone = shown_until(id, {shown.event.envelope.seq.value - 1});
     if (!gone || is_same_life(gone->version.uid, shown.version.uid)) return {};
     Envelope& envelope = gone->event.envelope;
     envelope.type = EventType::object_deleted;
@@ -96,9 +130,7 @@ std::optional<Attribution::Shown> Attribution::object_version(Sequence seq) {
 
 // Of the same object, not of an earlier one with its name.
 std::optional<Attribution::Shown> Attribution::version_before(const Shown& shown) {
-  const std::optional<VersionEntry> entry =
-      version_until(reading_, shown.version.id, {shown.event.envelope.seq.value - 1});
-  std::optional<Shown> before = entry ? object_version(entry->seq) : std::nullopt;
+  std::optional<Shown> before = shown_until(shown.version.id, {shown.event.envelope.seq.value - 1});
   if (before && (before->version.deleted || !is_same_life(before->version.uid, shown.version.uid))) before.reset();
   return before;
 }
@@ -114,8 +146,7 @@ Edit Attribution::deletion_of(const Shown& shown) {
   Edit edit = read_edit(nullptr, shown.event, {});
   if (!edit.stamped_at) return edit;
   const Sequence last = std::min(last_event_until(reading_, *edit.stamped_at + largest_clock_skew), edit.seq);
-  const std::optional<VersionEntry> entry = version_until(reading_, shown.version.id, last);
-  for (auto earlier = entry ? object_version(entry->seq) : std::nullopt; earlier; earlier = version_before(*earlier)) {
+  for (auto earlier = shown_until(shown.version.id, last); earlier; earlier = version_before(*earlier)) {
     const Edit then = read_edit(nullptr, earlier->event, {});
     if (then.kind != Edit::Kind::deletion || then.uid != edit.uid) break;
     edit.seen_at = std::min(edit.seen_at, then.seen_at);
@@ -126,8 +157,7 @@ Edit Attribution::deletion_of(const Shown& shown) {
 // Those whose writes could be taken for this one's, oldest first.
 std::vector<Edit> Attribution::edits_before(const ObjectId& id, const Edit& edit) {
   const Timestamp earliest = edit.unseen_since.value_or(edit.seen_at) - longest_watch_lag - largest_clock_skew;
-  const std::optional<VersionEntry> entry = version_until(reading_, id, {edit.seq.value - 1});
-  std::optional<Shown> shown = entry ? object_version(entry->seq) : std::nullopt;
+  std::optional<Shown> shown = shown_until(id, {edit.seq.value - 1});
   std::vector<Edit> edits;
   while (shown && shown->event.envelope.occurred_at >= earliest && edits.size() < max_versions_weighed) {
     std::optional<Shown> before = version_before(*shown);
@@ -141,6 +171,7 @@ std::vector<Edit> Attribution::edits_before(const ObjectId& id, const Edit& edit
 std::vector<Write> Attribution::writes_near(const ObjectId& id, const Edit& edit) {
   std::set<Sequence> found;
   const auto search = [&](const Topic& topic, Window window) {
+    note_evidence(topic, window);
     const auto some = find_evidence(reading_, topic, window, max_writes_weighed);
     if (some) found.insert(some->begin(), some->end());
     return some.has_value();

@@ -15,10 +15,21 @@ struct ExportFlags {
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::optional<std::string> after;
+  bool follow = false;
+  bool bom = false;
   std::string output = "-";
 };
 
+std::optional<std::string> if_set(bool flag) { return flag ? std::optional{"true"} : std::nullopt; }
+
 int run_export(const ExportFlags& flags) {
+  if (flags.follow && flags.location.data)
+    throw UsageError("--follow needs --server: --data reads the store as it is now");
+  if (flags.follow && flags.format != "jsonl" && flags.format != "ocsf")
+    throw UsageError("--follow is only for jsonl and ocsf");
+  if (flags.follow && flags.output != "-")
+    throw UsageError("--follow writes to standard output: a file of -o appears only once it is whole");
+  if (flags.bom && flags.format != "csv") throw UsageError("--bom is only for csv");
   check_flags([&] {
     (void)parse_window(flags.from, flags.to, wall_time());
     (void)parse_event_types(flags.type.value_or(""));
@@ -33,9 +44,14 @@ int run_export(const ExportFlags& flags) {
                                                        {"type", flags.type},
                                                        {"from", flags.from},
                                                        {"to", flags.to},
-                                                       {"after", flags.after}});
+                                                       {"after", flags.after},
+                                                       {"follow", if_set(flags.follow)},
+                                                       {"bom", if_set(flags.bom)}});
   OutputFile output{flags.output};
-  client.stream(target, [&](std::string_view part) { output.write(part); });
+  client.stream(target, [&](std::string_view part) {
+    output.write(part);
+    if (flags.follow) output.flush();
+  });
   output.finish();
   return 0;
 }
@@ -46,13 +62,16 @@ void add_export(Command program) {
   const auto flags = std::make_shared<ExportFlags>();
   Command command = program.add_command("export", "Write out the log, or a part of it");
   flags->location.add_flags(command);
-  command.flag("--format", "FORMAT", flags->format, "What to write").one_of({"jsonl"});
+  command.flag("--format", "FORMAT", flags->format, "What to write; csv is the change register")
+      .one_of({"jsonl", "ocsf", "csv"});
   command.flag("--pool", "NS/NAME", flags->pool, "Only this pool's events");
   command.flag("--cluster", "NS/NAME", flags->cluster, "Only this cluster's events");
   command.flag("--type", "TYPES", flags->type, "Only these types, such as object.*,action.opened");
   command.flag("--from", "TIME", flags->from, "From this time on");
   command.flag("--to", "TIME", flags->to, "Up to this time");
   command.flag("--after", "SEQ", flags->after, "Only events after this one");
+  command.toggle("--follow", flags->follow, "Go on with new events as they come");
+  command.toggle("--bom", flags->bom, "Start csv with the mark by which Excel knows UTF-8");
   command.flag("-o,--output", "FILE", flags->output, "A file, which appears only once it is whole");
   command.on_run([flags] { return run_export(*flags); });
 }

@@ -1,5 +1,6 @@
 #include "output_file.h"
 
+#include <cstdio>
 #include <system_error>
 
 #include "common/command_line.h"
@@ -26,6 +27,11 @@ void OutputFile::write(std::string_view bytes) {
   if (!file_.is_open()) return print(bytes);
   file_ << bytes;
   check();
+}
+
+void OutputFile::flush() {
+  if (file_.is_open() ? !file_.flush() : std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
 }
 
 void OutputFile::finish() {

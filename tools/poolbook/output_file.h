@@ -15,6 +15,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view bytes);
+  // Hands on what is written so far, to a reader at the other end of a pipe.
+  void flush();
   void finish();
 
  private:

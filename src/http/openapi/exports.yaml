@@ -3,15 +3,25 @@ paths:
     get:
       operationId: export
       x-role: export
-      summary: Stream the log
+      summary: Stream the log, or its change register
+      description: A reply that breaks off lacks its last chunk, which every HTTP/1.1 client reports as an error.
       parameters:
-        - {name: format, in: query, schema: {enum: [jsonl]}}
+        - {name: format, in: query, description: "`csv` is the change register.", schema: {enum: [jsonl, ocsf, csv], default: jsonl}}
         - {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
         - {name: type, in: query, description: "Types, with commas between them. `action.*` is a whole family.", schema: {type: string}}
         - {name: cluster, in: query, description: "`namespace/name`.", schema: {type: string}}
         - {$ref: "#/components/parameters/pool"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
+        - {name: follow, in: query, description: "Go on with new events, until the log passes `to`. Not for `csv`.", schema: {type: boolean}}
+        - {name: bom, in: query, description: "Start `csv` with the byte order mark by which Excel knows UTF-8.", schema: {type: boolean}}
       responses:
-        "200": {description: One event a line, content: {application/x-ndjson: {}}}
+        "200":
+          description: One event, or one change, a line
+          headers:
+            Poolbook-Last-Seq:
+              description: How far the export reaches, whatever matched. It is the next one's `after`. Absent with `follow`.
+              schema: {type: integer, minimum: 0}
+            Content-Disposition: {description: "A name for the file. Absent with `follow`.", schema: {type: string}}
+          content: {application/x-ndjson: {}, text/csv: {}}
         default: {$ref: "#/components/responses/Problem"}

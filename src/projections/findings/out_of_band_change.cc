@@ -12,7 +12,6 @@
 namespace poolbook {
 namespace {
 
-constexpr std::string_view allowed_actors = "changes.allowedActors";
 // A watch shows a write within moments.
 constexpr std::chrono::seconds watch_delay{2};
 

@@ -1,0 +1,216 @@
+#include "audit/exports/change_register.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "audit/exports/csv.h"
+#include "audit/exports/governed_versions.h"
+#include "audit/exports/intent.h"
+#include "codec/json.h"
+#include "projections/view.h"
+#include "store/state_index.h"
+
+namespace poolbook {
+namespace {
+
+// How far ahead of its change a reference may be set, as by `kubectl annotate` before `kubectl scale`.
+constexpr std::chrono::hours longest_reference_lead{1};
+constexpr std::size_t max_versions_since_reference = 256;
+
+std::vector<std::string> names_of(const Actor& actor) {
+  return actor.is_known() ? std::vector{actor.name} : actor.candidates;
+}
+
+std::string_view source_of_knowledge(const Actor& actor) {
+  if (names_of(actor).empty()) return "unknown";
+  return actor.via == Actor::Via::audit ? "audit" : actor.via == Actor::Via::cloud ? "cloud" : "fieldManager";
+}
+
+std::string how_known(const Actor& actor, const Envelope& envelope) {
+  std::string how{source_of_knowledge(actor)};
+  if (!actor.candidates.empty()) how += ", ambiguous";
+  if (!actor.impersonated.empty()) how += ", acting as " + actor.impersonated;
+  if (!actor.relayed_by.empty()) how += ", relayed by " + actor.relayed_by;
+  if (envelope.found_after) how += ", in a gap from " + format_time(*envelope.found_after);
+  return how;
+}
+
+std::string whether_allowed(const Actor& actor, const Settings& settings) {
+  if (settings.text(allowed_actors).empty()) return "";
+  const std::vector<std::string> names = names_of(actor);
+  const auto listed =
+      std::ranges::count_if(names, [&](const std::string& name) { return settings.lists(allowed_actors, name); });
+  if (names.empty() || (listed != 0 && listed != std::ssize(names))) return "unknown";
+  // A client chooses its own field manager.
+  return fmt::format("{}{}", listed != 0 ? "yes" : "no", actor.via == Actor::Via::field_manager ? " (unverified)" : "");
+}
+
+std::string_view annotation_of(const Intent& intent, std::string_view key) {
+  const auto found = intent.annotations.find(key);
+  return found == intent.annotations.end() ? std::string_view{} : found->second;
+}
+
+class Registrar {
+ public:
+  Registrar(const StoreReading& reading, const EventFilter& filter, Grounds* grounds)
+      : reading_(reading), filter_(filter), log_(reading), attribution_(reading, grounds) {}
+
+  // Versions must come in the order of the log.
+  std::vector<RegisterRow> rows_of(const VersionEntry& version) {
+    const Intent intent = read_intent(log_.event(version.seq));
+    if (!filter_.pool.empty() && pool_of(intent, version) != filter_.pool) return {};
+    const std::optional<Intent> before = standing_before(intent);
+    if (intent.is_gone()) {
+      last_seen_.erase(intent.id);
+    } else {
+      last_seen_.insert_or_assign(intent.id, intent);
+    }
+    const std::vector<IntentChange> changes = changes_between(before ? &*before : nullptr, intent);
+    if (changes.empty() || (!filter_.types.empty() && !filter_.types.contains(intent.envelope.type))) return {};
+    const std::string pool = pool_of(intent, version);
+    if (pool.empty()) return {};
+
+    State state;
+    load_scope(reading_, std::string{fleet_scope}, version.seq, state, only_tables<SettingsRecord>());
+    const Settings settings = settings_of(state);
+    const std::string reference = reference_of(intent, before, settings.reference_annotation());
+    std::vector<RegisterRow> rows;
+    for (const IntentChange& change : changes) {
+      const Actor actor = actor_of(change, intent, pool);
+      const bool is_old = change.kind == IntentChange::Kind::first_seen || change.kind == IntentChange::Kind::replaced;
+      rows.push_back({.time = intent.envelope.time,
+                      .cluster = version.cluster,
+                      .pool = pool,
+                      .change = intent.role == Governed::pool ? change.name : intent.id.kind + ' ' + change.name,
+                      .before = change.before,
+                      .after = change.after,
+                      .actor = fmt::format("{}", fmt::join(names_of(actor), " or ")),
+                      .how_known = how_known(actor, intent.envelope),
+                      .allowed = whether_allowed(actor, settings),
+                      .reference = is_old ? "" : reference,
+                      .seq = version.seq});
+    }
+    return rows;
+  }
+
+ private:
+  std::optional<Intent> version_before(const Intent& intent) {
+    const std::optional<Sequence> seq = attribution_.version_until(intent.id, {intent.envelope.seq.value - 1});
+    if (!seq) return std::nullopt;
+    if (const auto seen = last_seen_.find(intent.id); seen != last_seen_.end() && seen->second.envelope.seq == *seq)
+      return seen->second;
+    return read_intent(log_.event(*seq));
+  }
+
+  // The object that had this name just before, if any did.
+  std::optional<Intent> standing_before(const Intent& intent) {
+    std::optional<Intent> before = version_before(intent);
+    if (!before || !before->is_gone()) return before;
+    // The end of an earlier life may have been told late.
+    std::optional<Intent> standing = version_before(*before);
+    return standing && !standing->is_gone() && !standing->is_same_life(*before) ? standing : std::nullopt;
+  }
+
+  // Empty for an infrastructure pool that is behind no pool, or that is going with its pool.
+  std::string pool_of(const Intent& intent, const VersionEntry& version) {
+    const ObjectId& id = intent.id;
+    if (intent.role != Governed::infrastructure) return QualifiedName{id.ns, id.name}.text();
+    if (version.cluster.empty()) return "";
+    State state;
+    const std::string scope = cluster_scope(version.cluster);
+    load_scope(reading_, scope, version.seq, state, only_tables<Pool>());
+    for (const auto& [name, pool] : state.scope(scope).all<Pool>()) {
+      if (pool.infrastructure_kind != id.kind || pool.infrastructure_name != id.name) continue;
+      const bool goes_with_it = pool.meta.deleting_since && (intent.is_deleting || intent.is_gone());
+      return goes_with_it ? "" : QualifiedName{id.ns, name}.text();
+    }
+    return "";
+  }
+
+  // An annotation stays on its object, but it vouches only for the first change since it was set.
+  std::string reference_of(const Intent& intent, std::optional<Intent> earlier, std::string_view key) {
+    std::string reference{annotation_of(intent, key)};
+    if (reference.empty() || !earlier || !earlier->is_same_life(intent)) return reference;
+    for (std::size_t weighed = 0; weighed < max_versions_since_reference; ++weighed) {
+      if (annotation_of(*earlier, key) != reference) return reference;
+      if (earlier->envelope.time + longest_reference_lead < intent.envelope.time) break;
+      std::optional<Intent> before = standing_before(*earlier);
+      if (!before || !changes_between(&*before, *earlier).empty()) break;
+      earlier = std::move(before);
+    }
+    return "stale: " + reference;
+  }
+
+  // Asks as history does, wherever it has an item for the change.
+  Actor actor_of(const IntentChange& change, const Intent& intent, const std::string& pool) {
+    HistoryItem item{.seq = intent.envelope.seq,
+                     .time = intent.envelope.time,
+                     .subject = {.kind = intent.id.kind},
+                     .found_after = intent.envelope.found_after,
+                     .pool = pool};
+    switch (change.kind) {
+      case IntentChange::Kind::created:
+      case IntentChange::Kind::first_seen: item.type = "PoolCreated"; break;
+      case IntentChange::Kind::replaced: item.type = "PoolDeleted"; break;
+      case IntentChange::Kind::deleted: item.type = intent.is_gone() ? "PoolDeleted" : "PoolDeleting"; break;
+      case IntentChange::Kind::field:
+        if (intent.role != Governed::pool || change.field != "/spec/replicas" || change.after.empty())
+          return attribution_.actor_of(item.seq, std::array<std::string_view, 1>{change.field});
+        item.type = "ReplicasChanged";
+        item.new_value = {.number = JsonDocument{intent.fields.at(change.field)}.root().integer()};
+    }
+    return attribution_.actor_of(item);
+  }
+
+  const StoreReading& reading_;
+  const EventFilter& filter_;
+  LogReader log_;
+  Attribution attribution_;
+  std::map<ObjectId, Intent> last_seen_;  // Of the live objects. It saves unpacking each version twice.
+};
+
+std::string register_lines(std::span<const RegisterRow> rows) {
+  std::string lines;
+  for (const RegisterRow& row : rows) lines += register_line(row);
+  return lines;
+}
+
+}  // namespace
+
+void for_each_register_row(const StoreReading& reading, const EventFilter& filter, const TakeRows& take,
+                           Grounds* grounds) {
+  Registrar registrar{reading, filter, grounds};
+  for_each_governed_version(reading, filter, [&](const VersionEntry& version) {
+    const std::vector<RegisterRow> rows = registrar.rows_of(version);
+    return rows.empty() || take(rows);
+  });
+}
+
+std::string register_heading() {
+  return csv_line(
+      {"time", "cluster", "pool", "change", "before", "after", "actor", "how known", "allowed", "reference", "seq"});
+}
+
+std::string register_line(const RegisterRow& row) {
+  return csv_line({format_time(row.time), row.cluster, row.pool, row.change, row.before, row.after, row.actor,
+                   row.how_known, row.allowed, row.reference, std::to_string(row.seq.value)});
+}
+
+void write_register(const StoreReading& reading, const EventFilter& filter, const TextSink& sink, Grounds* grounds) {
+  sink(register_heading());
+  const auto send = [&](std::span<const RegisterRow> rows) {
+    sink(register_lines(rows));
+    return true;
+  };
+  for_each_register_row(reading, filter, send, grounds);
+}
+
+void register_records(const StoreReading& reading, const EventFilter& filter, const TakeRecord& take) {
+  for_each_register_row(
+      reading, filter, [&](std::span<const RegisterRow> rows) { return take(rows.front().seq, register_lines(rows)); });
+}
+
+}  // namespace poolbook

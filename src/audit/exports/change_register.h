@@ -1,0 +1,53 @@
+#pragma once
+
+// The change register: who changed which pool, MachineDeployment or control plane, and how. docs/exports.md describes
+// its rows.
+
+#include <functional>
+#include <span>
+#include <string>
+
+#include "audit/exports/stream.h"
+#include "service/attribution.h"
+
+namespace poolbook {
+
+struct RegisterRow {
+  Timestamp time;
+  std::string cluster;
+  std::string pool;
+  std::string change;
+  std::string before;
+  std::string after;
+  std::string actor;
+  std::string how_known;
+  std::string allowed;
+  std::string reference;
+  Sequence seq;  // No other cell holds a seq.
+  bool operator==(const RegisterRow&) const = default;
+};
+
+// Takes the rows of one event, of which there is at least one. Returns whether it wants more.
+using TakeRows = std::function<bool(std::span<const RegisterRow>)>;
+
+// Offers the rows of the events that the filter lets through, oldest first. The same log gives the same rows.
+//
+// With `grounds`, they rest only on the state after `grounds->base` (the settings, the pools' facts and each live
+// object's last version), on the events after it that the filter lets through, and on those whose seqs are added to
+// `grounds->consulted`: evidence from before, in or after the window, and versions after the base. A store of just
+// those gives the same rows. `base` must not lie after the window's start.
+void for_each_register_row(const StoreReading& reading, const EventFilter& filter, const TakeRows& take,
+                           Grounds* grounds = nullptr);
+
+// As CSV, with the line end.
+[[nodiscard]] std::string register_heading();
+[[nodiscard]] std::string register_line(const RegisterRow& row);
+
+// The whole register as CSV, heading first.
+void write_register(const StoreReading& reading, const EventFilter& filter, const TextSink& sink,
+                    Grounds* grounds = nullptr);
+
+// Its lines without the heading, as a RecordSource.
+void register_records(const StoreReading& reading, const EventFilter& filter, const TakeRecord& take);
+
+}  // namespace poolbook

@@ -1,0 +1,60 @@
+#include "audit/exports/governed_versions.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "audit/exports/intent.h"
+#include "audit/exports/stream.h"
+#include "store/keys.h"
+#include "store/merged_scan.h"
+
+namespace poolbook {
+namespace {
+
+// The names that come next in the index's keys that start with `prefix`.
+std::vector<std::string> names_under(const StoreReading& reading, const Key& prefix) {
+  std::vector<std::string> names;
+  Scan scan = reading.scan(Family::index, prefix);
+  // What follows a name is another or a seq, and neither sorts after the byte that closes a name, twice over.
+  for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name("").name(""))) {
+    names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
+  }
+  return names;
+}
+
+void add_objects_of_kind(const StoreReading& reading, const Key& kind, Governed role, const EventFilter& filter,
+                         std::vector<std::string>& prefixes) {
+  const bool is_of_pools = role == Governed::pool || role == Governed::infrastructure;
+  if (role == Governed::nothing || (!filter.pool.empty() && !is_of_pools)) return;
+  for (const std::string& ns : names_under(reading, kind)) {
+    const auto may_hold = [&](const std::string& wanted) { return wanted.empty() || wanted.starts_with(ns + '/'); };
+    if (!filter.visible.includes(ns) || !may_hold(filter.pool) || !may_hold(filter.cluster)) continue;
+    for (const std::string& name : names_under(reading, Key{kind}.name(ns))) {
+      if (role == Governed::pool && !filter.pool.empty() && filter.pool != QualifiedName{ns, name}.text()) continue;
+      prefixes.push_back(Key{kind}.name(ns).name(name).string());
+    }
+  }
+}
+
+}  // namespace
+
+void for_each_governed_version(const StoreReading& reading, const EventFilter& filter,
+                               const std::function<bool(const VersionEntry&)>& visit) {
+  const Sequence after = std::max(filter.after, last_event_before(reading, filter.window.from));
+  const Sequence last = reach_of(reading, filter);
+  if (after >= last) return;
+
+  const Key source = Key{Section::version}.name(management_source);
+  std::vector<std::string> prefixes;
+  for (const std::string& group : names_under(reading, source)) {
+    for (const std::string& kind : names_under(reading, Key{source}.name(group)))
+      add_objects_of_kind(reading, Key{source}.name(group).name(kind), governed_as(group, kind), filter, prefixes);
+  }
+  for (MergedScan scan{reading, prefixes, Key{}.add(after.next()), Key{}.add(last.next()), {}}; !scan.at_end();
+       scan.advance()) {
+    const VersionEntry version{sequence_in(scan.key()), std::string{scan.value()}};
+    if ((filter.cluster.empty() || filter.cluster == version.cluster) && !visit(version)) return;
+  }
+}
+
+}  // namespace poolbook

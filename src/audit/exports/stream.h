@@ -1,0 +1,36 @@
+#pragma once
+
+// Carries the log to a consumer of any speed, in constant memory.
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "service/event_query.h"
+
+namespace poolbook {
+
+// Takes the next part of a text. Throws if its consumer has left.
+using TextSink = std::function<void(std::string_view part)>;
+
+// Takes all that a format makes of one event. Returns whether it wants more.
+using TakeRecord = std::function<bool(Sequence seq, std::string_view text)>;
+// A format: it offers the text of each matching event, oldest first.
+using RecordSource = std::function<void(const StoreReading&, const EventFilter&, const TakeRecord&)>;
+
+[[nodiscard]] RecordSource each_event_as(std::string (*format)(const Event&));
+
+// The last event that an export of this reading accounts for, whether or not it matches.
+[[nodiscard]] Sequence reach_of(const StoreReading& reading, const EventFilter& filter);
+
+// Sends the records up to the log's present end, in parts that end with an event. A snapshot is given up for a new one
+// after the first part that is sent past its `lease`, so that a slow consumer does not keep old files alive.
+void send_records(const Store& store, EventFilter filter, const RecordSource& source, const TextSink& sink,
+                  Duration lease = std::chrono::seconds{30});
+
+// Goes on with new events as they come. Returns true once the log has passed the filter's window, or false as soon as
+// `goes_on` does, which is asked several times a second.
+[[nodiscard]] bool follow_records(const Store& store, EventFilter filter, const RecordSource& source,
+                                  const TextSink& sink, const std::function<bool()>& goes_on);
+
+}  // namespace poolbook

@@ -57,32 +57,26 @@ class Signing {
     if (std::optional<LastSigned> last = kept()) return std::move(*last);
     refuse_if_backup();
     const SigningKey key = given_or_new(given_, new_origin());
-    files_.stage_private_key(given_ ? std::nullopt : std::optional{key});
+    if (!given_) files_.stage_private_key(key);
     return put_in_force(key);
   }
 
   SigningKey key_to_sign_with(const LastSigned& last) const {
     refuse_if_backup();
     if (change_cut_short(last)) refuse("a change of its key was cut short", "Start the server, which finishes it");
-    return private_key(last);
+    return private_key(last.key);
   }
 
   void start_writing(Sink& writer) const {
     if (is_backup()) return start_new_log(writer, given_, "the store was restored from a backup");
-    const std::optional<KeyChange> unfinished = change_cut_short(readable_last_signed());
-    if (unfinished && unfinished->starts_new_log()) return start_new_log(writer, given_, unfinished->reason);
     if (!given_ && !kept()) return;
-    const LastSigned last = last_signed();
-    check_agreement(last, tree_of(store_.read()));
-    (void)private_key(last);
-    if (given_ && !is_given(last.key)) return rotate(writer, given_);
-    if (unfinished) rotate(writer, std::nullopt);
+    const LastSigned last = ready_to_sign();
+    if (given_ && !is_given(last.key)) rotate(writer, given_);
   }
 
   void rotate(Sink& writer, const KeyText& new_key) const {
     refuse_if_backup();
-    const LastSigned last = last_signed();
-    check_agreement(last, tree_of(store_.read()));
+    const LastSigned last = ready_to_sign();
     const SigningKey key = given_or_new(new_key, last.key.name());
     if (key.verifier().name() != last.key.name()) {
       throw InputError(
@@ -90,7 +84,7 @@ class Signing {
                       "generate --origin {1}', or give a PEM key, which has no name",
                       key.verifier().name(), last.key.name()));
     }
-    change_key(writer, KeyChange::rotation(private_key(last), key.verifier()), key, new_key.has_value());
+    change_key(writer, KeyChange::rotation(private_key(last.key), key.verifier()), key, new_key.has_value());
   }
 
   void start_new_log(Sink& writer, const KeyText& new_key, const std::string& reason) const {
@@ -141,20 +135,30 @@ class Signing {
   }
 
   // One that was logged, and whose key never came into force.
-  std::optional<KeyChange> change_cut_short(const std::optional<LastSigned>& last) const {
+  std::optional<KeyChange> change_cut_short(const LastSigned& last) const {
     const std::vector<KeyChange> changes = key_changes(store_.read());
-    if (changes.empty() || !last || changes.back().previous != last->key) return std::nullopt;
-    return changes.back();
+    return !changes.empty() && changes.back().previous == last.key ? std::optional{changes.back()} : std::nullopt;
+  }
+
+  // For the writer: finishes what a crash cut short, and checks that signing will work.
+  LastSigned ready_to_sign() const {
+    LastSigned last = last_signed();
+    const std::optional<KeyChange> change = change_cut_short(last);
+    if (!change || !change->starts_new_log()) check_agreement(last, tree_of(store_.read()));
+    const SigningKey key = private_key(change ? change->key : last.key);
+    if (change) return put_in_force(key);
+    files_.keep_only(last.key);
+    return last;
   }
 
   bool is_given(const VerifierKey& key) const {
     return given_ && SigningKey::parse(*given_, key.name()).verifier() == key;
   }
 
-  SigningKey private_key(const LastSigned& last) const {
-    if (is_given(last.key)) return SigningKey::parse(*given_, last.key.name());
-    if (std::optional<SigningKey> key = files_.private_key(last.key)) return std::move(*key);
-    refuse(fmt::format("its key, {}, is {}", last.key.label(), given_ ? "not the one given" : "not in its directory"),
+  SigningKey private_key(const VerifierKey& key) const {
+    if (is_given(key)) return SigningKey::parse(*given_, key.name());
+    if (std::optional<SigningKey> found = files_.private_key(key)) return std::move(*found);
+    refuse(fmt::format("its key, {}, is {}", key.label(), given_ ? "not the one given" : "not in its directory"),
            "Give that key with --signing-key");
   }
 
@@ -175,10 +179,10 @@ class Signing {
     return {key.verifier(), Note::sign(Checkpoint{key.verifier().name(), tree}.text(), key), tree};
   }
 
-  // A crash at any step leaves either the old key in force, and then the change is made again, or the new.
+  // The event decides. After a crash before it, the old key stands; after one behind it, the next writer finishes.
   void change_key(Sink& writer, const KeyChange& change, const SigningKey& key, bool is_kept_elsewhere) const {
     refuse_if_used(change);
-    files_.stage_private_key(is_kept_elsewhere ? std::nullopt : std::optional{key});
+    if (!is_kept_elsewhere) files_.stage_private_key(key);
     writer.store(submission_of(change, store_.read()));
     files_.unmark_backup();
     (void)put_in_force(key);
@@ -202,7 +206,7 @@ class Signing {
   LastSigned put_in_force(const SigningKey& key) const {
     LastSigned first = sign(key, tree_of(store_.read()));
     files_.keep(first);
-    files_.adopt_staged_key();
+    files_.keep_only(first.key);
     return first;
   }
 

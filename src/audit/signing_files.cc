@@ -68,26 +68,25 @@ void SigningFiles::unmark_backup() const { remove(backup_marker_file); }
 bool SigningFiles::has_private_key() const { return has(private_key_file); }
 
 std::optional<SigningKey> SigningFiles::private_key(const VerifierKey& key) const {
-  for (const std::string_view name : {private_key_file, staged_key_file}) {
-    if (!has(name)) continue;
-    try {
-      SigningKey found = SigningKey::parse(read_saved_text(directory_ / name), key.name());
-      if (found.verifier() != key) continue;
-      if (name == staged_key_file) adopt_staged_key();
-      return found;
-    } catch (const InputError& flaw) {
-      throw StoreError(fmt::format("cannot use {}: {}", (directory_ / name).string(), flaw.what()));
-    }
-  }
-  return std::nullopt;
+  std::optional<SigningKey> staged = key_in(staged_key_file, key);
+  return staged ? staged : key_in(private_key_file, key);
 }
 
-void SigningFiles::stage_private_key(const std::optional<SigningKey>& key) const {
-  key ? replace(staged_key_file, key->secret_text() + '\n', private_key_mode) : remove(staged_key_file);
+void SigningFiles::stage_private_key(const SigningKey& key) const {
+  replace(staged_key_file, key.secret_text() + '\n', private_key_mode);
 }
 
-void SigningFiles::adopt_staged_key() const {
-  has(staged_key_file) ? rename(staged_key_file, private_key_file) : remove(private_key_file);
+void SigningFiles::keep_only(const VerifierKey& key) const {
+  if (key_in(staged_key_file, key)) return rename(staged_key_file, private_key_file);
+  if (!key_in(private_key_file, key)) remove(private_key_file);
+}
+
+std::optional<SigningKey> SigningFiles::key_in(std::string_view name, const VerifierKey& key) const try {
+  if (!has(name)) return std::nullopt;
+  const SigningKey found = SigningKey::parse(read_saved_text(directory_ / name), key.name());
+  return found.verifier() == key ? std::optional{found} : std::nullopt;
+} catch (const InputError& flaw) {
+  throw StoreError(fmt::format("cannot use {}: {}", (directory_ / name).string(), flaw.what()));
 }
 
 bool SigningFiles::has(std::string_view name) const { return std::filesystem::exists(directory_ / name); }

@@ -49,12 +49,14 @@ class SigningFiles {
   // The private half of `key`, if it is here.
   [[nodiscard]] std::optional<SigningKey> private_key(const VerifierKey& key) const;
   // A key is staged before anything names it, and replaces the old one only once it is in force, so that no crash
-  // loses either. With none staged, the old one is just removed.
-  void stage_private_key(const std::optional<SigningKey>& key) const;
-  void adopt_staged_key() const;
+  // loses either.
+  void stage_private_key(const SigningKey& key) const;
+  // Leaves no private key in use but that of `key`, which may be kept elsewhere.
+  void keep_only(const VerifierKey& key) const;
 
  private:
   [[nodiscard]] bool has(std::string_view name) const;
+  [[nodiscard]] std::optional<SigningKey> key_in(std::string_view name, const VerifierKey& key) const;
   void replace(std::string_view name, std::string_view text, std::filesystem::perms mode) const;
   void rename(std::string_view from, std::string_view to) const;
   void remove(std::string_view name) const;

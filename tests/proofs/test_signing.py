@@ -154,13 +154,15 @@ def test_keys_are_given_and_rotated_under_one_origin(data, tmp_path):
     assert changes == [(first, second), (second, third)]
 
 
-def test_a_rotation_that_was_logged_and_then_cut_short_is_made_again(data):
-    old = poolbook("key", "--data", data)
+def test_a_rotation_that_was_logged_and_then_cut_short_is_finished(data):
+    poolbook("key", "--data", data)
     before = {name: (data / name).read_bytes() for name in ["SIGNED", "signing.key"]}
-    poolbook("key", "rotate", "--data", data)
+    key = poolbook("key", "rotate", "--data", data)
+    (data / "signing.key").rename(data / "signing.key.next")
     for name, content in before.items():
         (data / name).write_bytes(content)
     assert "cut short" in refusal("checkpoint", "--data", data)
     with Server(data) as server:
-        key = server.get("/v1/key").decode()
-    assert (key_events(data)[-1]["previousKey"], key_events(data)[-1]["key"]) == (old.strip(), key.strip())
+        assert server.get("/v1/key").decode() == key
+    assert len(key_events(data)) == 1 and not (data / "signing.key.next").exists()
+    assert poolbook("checkpoint", "--data", grow(data, "b"))

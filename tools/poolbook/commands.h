@@ -10,6 +10,7 @@ void add_import(Command program);
 void add_export(Command program);
 void add_checkpoint(Command program);
 void add_key(Command program);
+void add_verify(Command program);
 void add_wait(Command program);
 void add_rebuild(Command program);
 

@@ -1,0 +1,78 @@
+#include "audit/report.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "model/names.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_damage_listed = 20;
+
+std::string_view verdict_name(Verdict verdict) {
+  static constexpr std::array names{"verified", "consistent", "unprovable", "failed"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string summary_of(const Report& report) {
+  switch (report.verdict()) {
+    case Verdict::verified:
+      return fmt::format("the {} holds {} as signed by {}", report.subject,
+                         report.proved == 0 ? "no event," : describe({1, report.proved}), *report.key);
+    case Verdict::consistent:
+      return fmt::format(
+          "no damage was found in the {}, but it is NOT authenticated: no key was given to trust (--key)",
+          report.subject);
+    case Verdict::unprovable: return fmt::format("the {} cannot be proved by what was given", report.subject);
+    case Verdict::failed: break;
+  }
+  return fmt::format("the {} is damaged, or is not what a trusted key signed", report.subject);
+}
+
+}  // namespace
+
+std::string describe(SeqRange range) {
+  return range.first == range.last ? fmt::format("event {}", range.first)
+                                   : fmt::format("events {} to {}", range.first, range.last);
+}
+
+Verdict Report::verdict() const {
+  if (!damage.empty()) return Verdict::failed;
+  if (!obstacles.empty() || (has_keys && !key)) return Verdict::unprovable;
+  return has_keys ? Verdict::verified : Verdict::consistent;
+}
+
+bool Report::is_full() const { return damage.size() >= max_damage_listed; }
+
+std::string Report::text() const {
+  std::string lines = fmt::format("{}: {}\n", verdict_name(verdict()), printable(summary_of(*this)));
+  const auto add = [&](std::string_view label, std::string_view message) {
+    lines += fmt::format("  {}: {}\n", label, printable(message));
+  };
+  for (const Damage& found : damage) add("damage", found.message);
+  for (const std::string& obstacle : obstacles) add("cause", obstacle);
+  for (const std::string& note : notes) add("note", note);
+  return lines;
+}
+
+void write_json(JsonWriter& json, const Report& report) {
+  const bool is_verified = report.verdict() == Verdict::verified;
+  json.object([&] {
+    json.member("verdict", verdict_name(report.verdict())).member("summary", summary_of(report));
+    json.member("subject", report.subject).member("events", report.events);
+    json.member("proved", is_verified ? report.proved : 0).member("key", is_verified ? report.key : std::nullopt);
+    json.array("damage", [&] {
+      for (const Damage& found : report.damage) {
+        json.object([&] {
+          json.member("message", found.message);
+          if (found.within) json.member("firstSeq", found.within->first).member("lastSeq", found.within->last);
+        });
+      }
+    });
+    json.member("causes", report.obstacles).member("notes", report.notes);
+  });
+}
+
+}  // namespace poolbook

@@ -1,0 +1,55 @@
+#pragma once
+
+// What verifying a store or a file found.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codec/json_writer.h"
+
+namespace poolbook {
+
+enum class Verdict {
+  verified,    // A key that was given to trust vouches for it, as far as `proved`.
+  consistent,  // No damage was found, but no key was given to trust: anyone could have made it.
+  unprovable,  // It may be sound, but what was given cannot show that.
+  failed,
+};
+
+// Seqs, both included.
+struct SeqRange {
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+};
+
+// `event 3`, or `events 3 to 7`.
+[[nodiscard]] std::string describe(SeqRange range);
+
+struct Damage {
+  std::string message;
+  std::optional<SeqRange> within;  // As narrow as can be known.
+};
+
+struct Report {
+  std::string subject;             // `store`, `export` ...
+  std::uint64_t events = 0;        // How many were read.
+  bool has_keys = false;           // Whether any was given to trust.
+  std::optional<std::string> key;  // The trusted key that vouches for `proved`.
+  std::uint64_t proved = 0;        // The last seq under a checkpoint by a trusted key.
+  std::vector<Damage> damage;
+  std::vector<std::string> obstacles;  // Why nothing can be proved.
+  std::vector<std::string> notes;      // What else a reader must know, such as what is not covered.
+
+  [[nodiscard]] Verdict verdict() const;
+  [[nodiscard]] bool passes() const { return verdict() <= Verdict::consistent; }
+  // Whether so much is damaged that reading on would tell no more.
+  [[nodiscard]] bool is_full() const;
+  // For a terminal.
+  [[nodiscard]] std::string text() const;
+};
+
+void write_json(JsonWriter& json, const Report& report);
+
+}  // namespace poolbook

@@ -1,0 +1,56 @@
+#pragma once
+
+// Whose signatures count. Pure.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/key_change.h"
+#include "audit/report.h"
+
+namespace poolbook {
+
+// A signed checkpoint, as yet unchecked.
+struct Claim {
+  std::string name;  // For messages: `the checkpoint given`.
+  Note note;
+  Checkpoint checkpoint;
+
+  // Throws InputError unless `note` is a checkpoint.
+  [[nodiscard]] static Claim of(std::string name, Note note);
+};
+
+// The keys that were given to trust, and those that they hand on to. Trust never flows back to an older key, which may
+// have been rotated because it was stolen.
+class Trust {
+ public:
+  explicit Trust(const std::vector<VerifierKey>& given);
+
+  [[nodiscard]] bool has_keys() const { return has_keys_; }
+
+  // A key that what is being verified names itself. Its signatures can be found wrong, but vouch for nothing.
+  void know(const VerifierKey& key);
+  // Takes in the change that event `seq` logged. Call it in the order of the log.
+  void follow(const KeyChange& change, Sequence seq, Report& report);
+
+  // The trusted key that signed `note`, which speaks for the log up to event `size`. If there is none though keys were
+  // given, or a signature is wrong, that is reported as damage to `name`.
+  std::optional<VerifierKey> voucher(const Note& note, std::uint64_t size, std::string_view name, Report& report) const;
+  // Also requires that the key is the origin's.
+  std::optional<VerifierKey> voucher(const Claim& claim, Report& report) const;
+
+ private:
+  struct Known {
+    VerifierKey key;
+    bool trusted = false;
+    std::optional<Sequence> retired;  // The event by which it handed on.
+  };
+
+  Known& entry_for(const VerifierKey& key);
+
+  std::vector<Known> known_;
+  bool has_keys_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include "audit/log_check.h"
+#include "audit/signing_files.h"
+#include "audit/verify.h"
+#include "codec/line.h"
+#include "store/log.h"
+#include "store/tree.h"
+
+namespace poolbook {
+namespace {
+
+class StoreWalk {
+ public:
+  StoreWalk(const StoreReading& reading, LogCheck& check) : reading_(reading), log_(reading), check_(check) {}
+
+  void run() {
+    while (check_.next() <= reading_.head().seq && !check_.report().is_full()) {
+      const Sequence seq = check_.next();
+      try {
+        check_event(seq);
+      } catch (const std::exception& fault) {
+        report({seq.value, seq.value}, fmt::format("event {} cannot be read: {}", seq.value, fault.what()));
+        check_.skip_to(seq);
+      }
+    }
+  }
+
+ private:
+  void check_event(Sequence seq) {
+    Record record = log_.record(seq);
+    const Digest leaf = record.leaf;
+    const Event event = log_.unpack(std::move(record));
+    if (finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
+      report({seq.value, seq.value}, fmt::format("event {} does not have the hash that is stored with it", seq.value));
+    if (seq == reading_.head().seq && event.envelope.time != reading_.head().clock)
+      report({seq.value, seq.value}, fmt::format("the log's clock is not the time of its last event, {}", seq.value));
+    // Going on with the stored hash leaves the root right if this event is all that changed.
+    check_.add(event, leaf, [&](std::uint64_t leaves, const Digest& hash) {
+      check_subtree({seq.value - leaves + 1, seq.value}, hash);
+    });
+  }
+
+  void check_subtree(SeqRange range, const Digest& hash) {
+    // Smaller ones are not indexed, and a larger one around known damage tells nothing new.
+    if (range.last - range.first + 1 < least_indexed_subtree || range.first <= last_bad_subtree_) return;
+    if (indexed_hash(range) == hash) return;
+    last_bad_subtree_ = range.first;
+    report(range, fmt::format("the tree's index does not have the hash of {}", describe(range)));
+  }
+
+  [[nodiscard]] std::optional<Digest> indexed_hash(SeqRange range) const try {
+    return hash_of_range(reading_, range.first - 1, range.last);
+  } catch (const StoreError&) {
+    return std::nullopt;
+  }
+
+  void report(SeqRange range, std::string message) { check_.report().damage.push_back({std::move(message), range}); }
+
+  static constexpr std::uint64_t least_indexed_subtree = 16;
+
+  const StoreReading& reading_;
+  LogReader log_;
+  LogCheck& check_;
+  std::uint64_t last_bad_subtree_ = 0;  // Its first seq.
+};
+
+}  // namespace
+
+Report verify_store(const std::filesystem::path& directory, const Grounds& grounds) {
+  Trust trust{grounds.keys};
+  std::vector<Claim> claims;
+  std::vector<Damage> damage;
+  if (grounds.checkpoint) claims.push_back(*grounds.checkpoint);
+  try {
+    // Before the log is opened, or a server beside this could sign more than is then read.
+    if (const std::optional<LastSigned> last = read_last_signed(directory)) {
+      trust.know(last->key);
+      claims.push_back(Claim::of("the store's own checkpoint", last->note));
+    }
+  } catch (const StoreError& fault) {
+    damage.push_back({fault.what()});
+  }
+
+  const Store store{directory, Store::Mode::read};
+  const StoreReading reading = store.read();
+  LogCheck check{"store", std::move(trust), std::move(claims)};
+  check.report().damage = std::move(damage);
+  StoreWalk{reading, check}.run();
+  Report report = check.finish();
+  if (report.passes() && !grounds.checkpoint)
+    report.notes.emplace_back(
+        "only a checkpoint kept elsewhere (--checkpoint) shows a rollback, or a rewrite by the key's holder");
+  return report;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,99 @@
+#include "audit/verify.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "audit/signing_files.h"
+#include "commands.h"
+#include "ingest/files/bytes.h"
+#include "ingest/files/faults.h"
+#include "model/limits.h"
+
+namespace poolbook {
+namespace {
+
+struct VerifyFlags {
+  std::optional<std::string> data;
+  std::optional<std::string> file;
+  std::vector<std::string> keys;
+  std::optional<std::string> checkpoint;
+  std::string output = "text";
+};
+
+// A key, or a file with one on each line.
+void read_keys(const std::string& given, std::vector<VerifierKey>& keys) {
+  std::error_code no_such_file;
+  const bool is_file = std::filesystem::exists(given, no_such_file);
+  try {
+    std::istringstream words{is_file ? read_saved_text(given) : given};
+    std::string word;
+    words >> word;  // If there is none, the empty word is refused: an unset variable must not pass for no key.
+    do keys.push_back(VerifierKey::parse(word));
+    while (words >> word);
+  } catch (const InputError& flaw) {
+    // What is not a file is not quoted, as it may be a private key.
+    throw UsageError(fmt::format("--key {}: {}", is_file ? given : "is neither a file nor a key", flaw.what()));
+  }
+}
+
+Claim read_checkpoint(const std::string& file) try {
+  return Claim::of("the checkpoint given", Note::parse(read_saved_text(file) + '\n'));
+} catch (const InputError& flaw) {
+  throw InputError(fmt::format("cannot use {} as a checkpoint: {}", file, flaw.what()));
+}
+
+// Without its ending, and valid until the next call.
+std::optional<std::string_view> next_line(ByteWindow& input) {
+  std::size_t end = input.bytes().find('\n');
+  while (end == std::string_view::npos) {
+    const std::size_t searched = input.bytes().size();
+    if (searched > max_request_bytes)
+      throw LimitError(fmt::format("a line is over the limit of {} MiB", max_request_bytes / mebibyte));
+    if (!input.extend()) break;
+    end = input.bytes().find('\n', searched);
+  }
+  if (input.bytes().empty()) return std::nullopt;
+  std::string_view line = input.bytes().substr(0, end);
+  input.drop(std::min(line.size() + 1, input.bytes().size()));
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
+}
+
+Report verify_file(const std::string& file, const Grounds& grounds) try {
+  ByteWindow input{decompressed(file_bytes(file, [] {}))};
+  std::unique_ptr<FileVerifier> verifier;
+  for (std::uint64_t number = 1; const std::optional<std::string_view> line = next_line(input); ++number) {
+    if (line->empty()) continue;
+    if (!verifier) verifier = verifier_for(*line, grounds);
+    if (!verifier->add(*line, number)) break;
+  }
+  return verifier ? verifier->finish() : verifier_for("", grounds)->finish();
+} catch (const InputError& flaw) {
+  throw InputError(fmt::format("cannot verify {}: {}", file == "-" ? "standard input" : file, flaw.what()));
+}
+
+int run_verify(const VerifyFlags& flags) {
+  if (flags.data.has_value() == flags.file.has_value()) throw UsageError("give either --data DIR or a FILE");
+  Grounds grounds;
+  for (const std::string& key : flags.keys) read_keys(key, grounds.keys);
+  if (flags.checkpoint) grounds.checkpoint = read_checkpoint(*flags.checkpoint);
+  const Report report = flags.data ? verify_store(*flags.data, grounds) : verify_file(*flags.file, grounds);
+  print(flags.output == "json" ? to_json(report) + '\n' : report.text());
+  return report.passes() ? 0 : 1;
+}
+
+}  // namespace
+
+void add_verify(Command program) {
+  const auto flags = std::make_shared<VerifyFlags>();
+  Command command = program.add_command("verify", "Check that a store or an export is what was signed");
+  command.flag("--data", "DIR", flags->data, "The store's directory");
+  command.flag("file", "FILE", flags->file, "A whole jsonl export, plain or compressed; - is standard input");
+  command.flag("--key", "KEY", flags->keys, "A verifier key to trust, or a file of them");
+  command.flag("--checkpoint", "FILE", flags->checkpoint, "A checkpoint kept elsewhere, which the log must extend");
+  command.flag("-o,--output", "FORMAT", flags->output, "What to print").one_of({"text", "json"});
+  command.on_run([flags] { return run_verify(*flags); });
+}
+
+}  // namespace poolbook

@@ -3,6 +3,7 @@
 #include <boost/system/system_error.hpp>
 
 #include "audit/exports/change_register.h"
+#include "audit/exports/ocsf.h"
 #include "audit/exports/stream.h"
 #include "codec/line.h"
 #include "http/routes.h"
@@ -21,11 +22,13 @@ struct ExportFormat {
 };
 
 std::string as_json_line(const Event& event) { return line_of(event) + '\n'; }
+std::string as_ocsf_line(const Event& event) { return ocsf_of(event) + '\n'; }
 
 ExportFormat export_format(const Call& call) {
-  const std::string name = call.one_of("format", {"jsonl", "csv"}).value_or("jsonl");
+  const std::string name = call.one_of("format", {"jsonl", "ocsf", "csv"}).value_or("jsonl");
   if (name != "csv" && call.flag("bom")) throw InputError("'bom' is only for the format csv");
   if (name == "jsonl") return {"application/x-ndjson", "jsonl", "", each_event_as(as_json_line)};
+  if (name == "ocsf") return {"application/x-ndjson", "ocsf.jsonl", "", each_event_as(as_ocsf_line)};
   if (call.flag("follow"))
     throw InputError(
         "the format csv cannot be followed, since a change's actor may be logged after it: use ocsf or jsonl");

@@ -1,0 +1,88 @@
+// Findings: what the rules detect, and where the fleet differs from what a correct controller would make of it.
+
+#include <fmt/core.h>
+
+#include "audit/exports/ocsf_record.h"
+#include "codec/records.h"
+
+namespace poolbook::ocsf {
+namespace {
+
+constexpr Choice opening{1, "Create"};
+constexpr Choice closing{3, "Close"};
+constexpr Choice status_new{1, "New"};
+constexpr Choice status_resolved{4, "Resolved"};
+
+// For an Action or a Finding. `evidence` are seqs, as in each record's `metadata.uid`.
+void write_finding(JsonWriter& json, const auto& item, const Subject& subject, const std::string& description,
+                   const std::vector<Sequence>& evidence) {
+  json.object("finding_info", [&] {
+    json.member("uid", item.id).member("title", fmt::format("{}: {} {}", item.type, subject.kind, subject.name));
+    json.member("desc", description).member("types", std::vector{item.type});
+    json.member("created_time", epoch_milliseconds(item.opened_at));
+    json.object("analytic", [&] {
+      write_choice(json, "type", {1, "Rule"});
+      json.member("name", item.type);
+    });
+    json.array("related_events", [&] {
+      for (const Sequence seq : evidence) json.object([&] { json.member("uid", std::to_string(seq.value)); });
+    });
+  });
+  json.array("resources", [&] {
+    json.object([&] {
+      json.member("name", subject.name);
+      write_texts(json, {{"type", subject.kind}, {"namespace", subject.ns}, {"uid", subject.uid}});
+      if (!subject.cluster.empty()) write_object(json, "group", {{"type", "Cluster"}, {"name", subject.cluster}});
+    });
+    if (item.pool.empty() || subject.kind == "MachinePool") return;
+    json.object([&] {
+      write_texts(json, {{"type", "MachinePool"}, {"namespace", subject.ns}});
+      json.member("name", item.pool.substr(item.pool.find('/') + 1));
+    });
+  });
+  json.member("start_time", epoch_milliseconds(item.opened_at));
+  if (!item.closed_at) return;
+  json.member("end_time", epoch_milliseconds(*item.closed_at));
+  json.member("duration", epoch_milliseconds(*item.closed_at) - epoch_milliseconds(item.opened_at));
+}
+
+}  // namespace
+
+Heading map_finding(JsonWriter& json, const Envelope& /*envelope*/, Json data) {
+  const Finding finding = read_finding(data);
+  write_finding(json, finding, finding.subject, finding.summary, finding.evidence);
+  write_choice(json, "status", finding.closed_at ? status_resolved : status_new);
+  json.member("is_alert", !finding.closed_at && finding.severity != Severity::info);
+  return {.kind = detection_finding,
+          .activity = finding.closed_at ? closing : opening,
+          .severity = finding.severity == Severity::critical  ? critical
+                      : finding.severity == Severity::warning ? medium
+                                                              : informational,
+          .message = finding.summary,
+          .correlation = finding.id};
+}
+
+Heading map_action(JsonWriter& json, const Envelope& /*envelope*/, Json data) {
+  const Action action = read_action(data);
+  const bool is_overdue = action.state == Action::State::overdue;
+  write_finding(json, action, action.target, action.message, {action.closed_at ? action.closing_cause : action.cause});
+  write_choice(json, "status", action.closed_at ? status_resolved : is_overdue ? Choice{2, "In Progress"} : status_new);
+  json.member("status_detail", name_of(action.state));
+  json.object("compliance", [&] {
+    json.array("standards", [&] { json.value("Cluster API"); }).member("control", action.type);
+    write_choice(json, "status",
+                 action.closed_at ? Choice{1, "Pass"}
+                 : is_overdue     ? Choice{3, "Fail"}
+                                  : Choice{2, "Warning"});
+    write_texts(json, {{"status_code", action.reason}});
+  });
+  return {.kind = compliance_finding,
+          .activity = action.closed_at ? closing
+                      : is_overdue     ? Choice{2, "Update"}
+                                       : opening,
+          .severity = is_overdue ? medium : informational,
+          .message = action.message,
+          .correlation = action.id};
+}
+
+}  // namespace poolbook::ocsf

@@ -1,0 +1,162 @@
+"""The OCSF export: every type of event has a class, and its records are valid."""
+
+import json
+import os
+import pathlib
+
+import pytest
+
+from support import audit
+from support.objects import Fleet, export_line, stamp
+from support.ocsf import Schema
+from support.poolbook import RECORDINGS, ROOT, import_files, moment, run
+
+SCHEMA = pathlib.Path(os.environ.get("POOLBOOK_SAMPLES", ROOT.parent / "shared/samples")) / "ocsf"
+SERVICE_RECORDS = {
+    "access.export": {"caller": "siem", "address": "10.0.0.7", "operation": "export"},
+    "access.read": {"caller": "ann", "addresses": ["::1"], "count": 12, "first": stamp(1), "last": stamp(2)},
+    "access.refused": {"caller": None, "addresses": [], "count": 3},
+    "retention.pruned": {},
+    "retention.held": {"reason": "case 17"},
+    "retention.released": {},
+    "coverage.lost": {"via": "watch", "reason": "the watch ended"},
+    "clock.tick": {},
+}
+
+
+def export(data, *flags):
+    return run("poolbook", "export", "--data", data, *flags).stdout.splitlines()
+
+
+def story():
+    fleet = Fleet()
+    yield fleet.write("cluster", "prod")
+    yield fleet.write("pool", "workers", replicas=1, ids="a")
+    addresses = "[{type: InternalIP, address: 10.0.0.9}]"
+    yield fleet.write("node", "a", zone="zone-a", owner="workers", **{"status.addresses": addresses})
+    yield fleet.write("node", "odd", id="", **{"status.addresses": "[{type: InternalIP, address: nonsense}]"})
+    fleet.seconds = 10
+    scaled = fleet.write("pool", "workers", replicas=2, ids="a,b")
+    yield scaled
+    yield audit.entry(9.9, "alice", responseObject=scaled["object"], sourceIPs=["192.0.2.1"])
+    yield audit.entry(11, "mallory", "delete", code=403, sourceIPs=["not an address"])
+    yield audit.entry(12, "careful", "delete", query="?dryRun=All")
+    yield audit.entry(13, "", "deletecollection", "machinepools")
+    yield audit.resize(14, "arn:aws:iam::111122223333:user/bob", 5, sourceIPAddress="198.51.100.4")
+    yield audit.terminate(15, "autoscaling.amazonaws.com", "a", sourceIPAddress="autoscaling.amazonaws.com")
+    fleet.seconds = 7200
+    yield fleet.delete("node", "a")
+    yield fleet.delete("pool", "workers")
+
+
+@pytest.fixture(scope="module")
+def told(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ocsf")
+    own = [export_line(stamp(7300), kind, "poolbook", data) for kind, data in SERVICE_RECORDS.items()]
+    for name, lines in (("story", story()), ("own", own)):
+        (folder / name).write_text("".join(json.dumps(line) + "\n" for line in lines))
+        import_files(folder / "store", folder / name)
+    return folder / "store"
+
+
+@pytest.fixture(scope="module")
+def records(told):
+    return [json.loads(line) for line in export(told, "--format", "ocsf")]
+
+
+@pytest.fixture(scope="module")
+def schema():
+    if not SCHEMA.is_dir():
+        pytest.skip("POOLBOOK_SAMPLES does not name a folder with the OCSF schema in ocsf/")
+    return Schema(SCHEMA)
+
+
+def of_type(records, kind):
+    return [record for record in records if record["metadata"]["event_code"] == kind]
+
+
+def test_each_record_carries_its_events_seq_time_and_very_line(told):
+    for line, text in zip(export(told), export(told, "--format", "ocsf")):
+        event, record = json.loads(line), json.loads(text)
+        assert text.endswith(f',"unmapped":{line}}}')
+        assert (record["metadata"]["sequence"], record["metadata"]["uid"]) == (event["seq"], str(event["seq"]))
+        assert record["time"] == pytest.approx(moment(event["occurredAt"]).timestamp() * 1000, abs=1)
+        assert record["type_uid"] == record["class_uid"] * 100 + record["activity_id"]
+        assert record["category_uid"] == record["class_uid"] // 1000
+
+
+def test_each_type_has_its_class(records):
+    types = {}
+    for record in records:
+        types.setdefault(record["metadata"]["event_code"], set()).add(record["type_uid"])
+    expected = {
+        "object.added": {300401, 500101},
+        "object.deleted": {300404, 500101},
+        "kubernetes.audit": {600303, 600304, 600399},
+        "cloud.event": {600303, 600304},
+        "action.opened": {200301},
+        "action.overdue": {200302},
+        "finding.opened": {200401},
+        "finding.closed": {200403},
+        "coverage.lost": {300409},
+        "settings.changed": {300403},
+        "retention.pruned": {300404},
+        "access.export": {600302},
+        "access.refused": {600399},
+        "clock.tick": {99},
+    }
+    assert {kind: types.get(kind) for kind in expected} == expected
+
+
+def test_a_call_says_who_did_what_to_which_from_where(records):
+    scale, refused, _, _ = of_type(records, "kubernetes.audit")
+    assert (scale["actor"]["user"]["name"], scale["src_endpoint"]) == ("alice", {"ip": "192.0.2.1"})
+    assert (scale["api"]["operation"], scale["resources"][0]["name"], scale["status"]) == ("patch", "workers", "Success")
+    (version,) = of_type(records, "object.modified")
+    assert version["metadata"]["correlation_uid"] == scale["metadata"]["correlation_uid"]
+    assert (refused["status"], refused["src_endpoint"]) == ("Failure", {"name": "not an address"})
+
+    resize, _ = of_type(records, "cloud.event")
+    assert resize["cloud"] == {"provider": "AWS", "account": {"uid": "111122223333"}, "region": "eu-west-1"}
+    assert (resize["api"]["operation"], resize["src_endpoint"]) == ("SetDesiredCapacity", {"ip": "198.51.100.4"})
+    read = of_type(records, "access.read")[0]
+    assert (read["actor"], read["count"], read["src_endpoint"]) == ({"user": {"name": "ann"}}, 12, {"ip": "::1"})
+
+
+def test_a_node_is_a_device_and_a_finding_says_how_long_it_lasted(records):
+    device = next(record["device"] for record in records if "device" in record)
+    assert (device["name"], device["ip"], device["instance_uid"], device["zone"]) == ("a", "10.0.0.9", "i-a", "zone-a")
+    assert [group["name"] for group in device["groups"]] == ["team/prod", "workers"]
+    closed = of_type(records, "finding.closed")[0]
+    finding = closed["unmapped"]["data"]
+    assert (closed["finding_info"]["uid"], closed["finding_info"]["types"]) == (finding["id"], [finding["type"]])
+    lasted = moment(finding["closedAt"]) - moment(finding["openedAt"])
+    assert closed["duration"] == lasted.total_seconds() * 1000
+
+
+def test_every_record_is_valid_by_the_schema(schema, records, tmp_path):
+    everything = list(records)
+    for name in ("v1beta2-health", "aws-lifecycle"):
+        files = [path for path in (RECORDINGS / name).glob("*.gz") if not path.name.startswith("calls")]
+        import_files(tmp_path / name, *files)
+        everything += map(json.loads, export(tmp_path / name, "--format", "ocsf"))
+    assert {record["class_uid"] for record in everything} == {0, 2003, 2004, 3004, 5001, 5023, 6003}
+    assert {(record["class_uid"], fault) for record in everything for fault in schema.faults(record)} == set()
+
+
+@pytest.mark.parametrize(
+    "damage, fault",
+    [
+        ({"actor": {}}, "needs at_least_one"),
+        ({"api": {}}, "api.operation: is required"),
+        ({"activity_id": 7}, "not in the enum"),
+        ({"type_uid": 600301}, "not in the enum"),
+        ({"severity": "High"}, "its caption is"),
+        ({"time": "2026"}, "is no timestamp_t"),
+        ({"src_endpoint": {"ip": "here"}}, "is no valid ip_t"),
+        ({"cloud": {"provider": "AWS"}}, "is no attribute"),
+        ({"resources": {"name": "one"}}, "is no array"),
+    ],
+)
+def test_the_check_of_the_schema_finds_faults(schema, records, damage, fault):
+    assert any(fault in each for each in schema.faults({**of_type(records, "kubernetes.audit")[0], **damage}))

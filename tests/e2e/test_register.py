@@ -1,0 +1,219 @@
+"""The change register: which changes it lists, and what it says of each."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from support import audit
+from support.objects import CAPI, Fleet, export_line, stamp
+from support.poolbook import RECORDINGS, Server, import_files
+
+COLUMNS = "time,cluster,pool,change,before,after,actor,how known,allowed,reference,seq".split(",")
+TICKET = "metadata.annotations[example.com/ticket]"
+SETTINGS = ("--set", "changes.allowedActors=ci , system:*", "--set", "changes.referenceAnnotation=example.com/ticket")
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path, *SETTINGS) as running:
+        yield running
+
+
+def register(server, **query):
+    text = server.get("/v1/export", format="csv", **query).decode()
+    reader = csv.DictReader(io.StringIO(text, newline=""), strict=True)
+    assert reader.fieldnames == COLUMNS and text.endswith("\r\n")
+    return list(reader)
+
+
+def cells(rows, *columns):
+    return [tuple(row[column] for column in columns) for row in rows]
+
+
+def steps(fleet, *changes, apart=60):
+    """Each change is the words for the pool `workers`, or a kind, a name and words."""
+    lines = []
+    for change in changes:
+        fleet.seconds += apart
+        kind, name, words = change if isinstance(change, tuple) else ("pool", "workers", change)
+        lines.append(fleet.write(kind, name, **words))
+    return lines
+
+
+def written_by(line, user, target="machinepools/workers", **members):
+    seconds = (int(line["time"][11:13]) * 60 + int(line["time"][14:16])) * 60
+    return audit.entry(seconds - 0.1, user, target=target, responseObject=line["object"], **members)
+
+
+def as_kind(line, group, kind):
+    line["object"].update(apiVersion=f"{group}/v1beta2", kind=kind)
+    return line
+
+
+def test_it_lists_what_people_change_and_not_what_controllers_report(server):
+    fleet = Fleet()
+    config = {"spec.template.spec.bootstrap.configRef": "{kind: KubeadmConfig, name: one}"}
+    lines = steps(
+        fleet,
+        ("infra", "asg", {"spec.maxSize": 5}),
+        {"replicas": 2, "infra": "asg", **config},
+        {"ids": "a,b", "secret": "made", "refs": "a", "finalizers": "capi"},
+        ("infra", "asg", {"ids": "a,b", "status.replicas": 2}),
+        ("node", "a", {}),
+        {"replicas": 3, "version": "v1.34.0"},
+        {"spec.template.spec.bootstrap.configRef.name": "two"},
+        ("infra", "asg", {"spec.maxSize": 9}),
+        {"@paused": ""},
+        {"@paused": "null"},
+        {"api": "v1beta3", "spec.moved": 1},
+        {"deleting": ""},
+    )
+    server.post("/v1/events", [*lines, fleet.delete("infra", "asg"), fleet.delete("pool", "workers")])
+    rows = register(server)
+    assert cells(rows, "change", "before", "after") == [
+        ("created", "", "replicas 2, version v1.33.0"),
+        ("replicas", "2", "3"),
+        ("version", "v1.33.0", "v1.34.0"),
+        ("spec.template.spec.bootstrap.configRef.name", "one", "two"),
+        ("AWSMachinePool spec.maxSize", "5", "9"),
+        ("paused", "no", "yes"),
+        ("paused", "yes", "no"),
+        ("deleted", "replicas 3, version v1.34.0", ""),
+    ]
+    assert set(cells(rows, "cluster", "pool")) == {("team/prod", "team/workers")}
+    for row in rows:
+        assert server.get(f"/v1/events/{row['seq']}")["time"] == row["time"]
+    assert register(server, pool="team/workers") == rows == register(server, cluster="team/prod")
+    assert register(server, type="object.added") == rows[:1]
+    assert register(server, from_=rows[1]["time"], to=rows[4]["time"]) == rows[1:4]
+    for row in rows:
+        assert register(server, after=row["seq"]) == [each for each in rows if int(each["seq"]) > int(row["seq"])]
+
+
+def test_deployments_and_control_planes_are_in_it_and_among_their_clusters_events(server):
+    fleet = Fleet()
+    deployment = steps(fleet, {"replicas": 1}, {"replicas": 4, "spec.minReadySeconds": 5}, {"version": "v1.34.0"})
+    first = {"cluster": "", "spec.clusterName": "null", f"metadata.labels[{CAPI}/cluster-name]": "prod"}
+    words = [{**first, "spec.template": "null", "spec.version": "v1.33.0"}, {"spec.version": "v1.34.0", "replicas": 3}]
+    plane = steps(fleet, *[("pool", "cp", each) for each in words])
+    lines = [as_kind(line, CAPI, "MachineDeployment") for line in deployment]
+    lines += [as_kind(line, f"controlplane.{CAPI}", "KubeadmControlPlane") for line in plane]
+    entries = [written_by(lines[1], "ann", "machinedeployments/workers"), written_by(lines[4], "ci", "x/cp")]
+    entries[1]["objectRef"].update(resource="kubeadmcontrolplanes", apiGroup=f"controlplane.{CAPI}")
+    server.post("/v1/events", lines + entries)
+    rows = register(server, cluster="team/prod")
+    assert cells(rows, "pool", "change", "before", "after", "actor") == [
+        ("team/workers", "MachineDeployment created", "", "replicas 1, version v1.33.0", ""),
+        ("team/workers", "MachineDeployment replicas", "1", "4", "ann"),
+        ("team/workers", "MachineDeployment version", "v1.33.0", "v1.34.0", ""),
+        ("team/cp", "KubeadmControlPlane created", "", "version v1.33.0", ""),
+        ("team/cp", "KubeadmControlPlane replicas", "", "3", "ci"),
+        ("team/cp", "KubeadmControlPlane version", "v1.33.0", "v1.34.0", "ci"),
+    ]
+    assert len(server.items("/v1/events", cluster="team/prod", type="object.*")) == len(lines)
+    assert register(server, cluster="team/other") == []
+
+
+def test_an_actor_is_allowed_by_the_settings_of_the_changes_moment(server):
+    fleet = Fleet()
+    managed = "[{manager: ci, operation: Update, subresource: scale, fieldsV1: {'f:spec': {'f:replicas': {}}}}]"
+    lines = steps(fleet, *[{"replicas": n} for n in range(5)], {"replicas": 5, "metadata.managedFields": managed})
+    entries = [written_by(lines[1], "ci"), written_by(lines[2], "ann", impersonatedUser={"username": "ci"})]
+    entries += [audit.entry(239.9, user) for user in ("ann", "ci")] + [audit.entry(299.9, user) for user in "ab"]
+    server.post("/v1/events", lines + entries)
+    widened = {"rulesVersion": 1, "set": {"changes.allowedActors": "ann"}}
+    server.post("/v1/events", export_line(stamp(fleet.seconds), "settings.changed", "poolbook", widened))
+    (later,) = steps(fleet, {"replicas": 6, "metadata.managedFields": "null"})
+    server.post("/v1/events", [later, written_by(later, "ann")])
+    assert cells(register(server), "actor", "how known", "allowed") == [
+        ("", "unknown", "unknown"),
+        ("ci", "audit", "yes"),
+        ("ann", "audit, acting as ci", "no"),
+        ("ann or ci", "audit, ambiguous", "unknown"),
+        ("a or b", "audit, ambiguous", "no"),
+        ("ci", "fieldManager", "yes (unverified)"),
+        ("ann", "audit", "yes"),
+    ]
+
+
+def test_a_resize_in_the_cloud_is_its_callers(server):
+    lines = steps(Fleet(), {"replicas": 1, "infra": "workers-asg", "@replicas-managed-by": "it"}, {"replicas": 4})
+    server.post("/v1/events", [*lines, written_by(lines[1], audit.CONTROLLER), audit.resize(90, "arn:bob", 4)])
+    relayed = f"cloud, relayed by {audit.CONTROLLER}"
+    assert cells(register(server), "actor", "how known", "allowed")[1] == ("arn:bob", relayed, "no")
+
+
+def test_a_reference_vouches_for_one_change(server):
+    fleet = Fleet()
+    lines = steps(
+        fleet,
+        {"replicas": 0, TICKET: "CHG-1"},
+        {"replicas": 1},
+        {"replicas": 2, TICKET: "CHG-2"},
+        {TICKET: "CHG-3"},
+        {"ids": "a"},
+        {"replicas": 3},
+        {"replicas": 4},
+        {"replicas": 5, TICKET: "null"},
+        {TICKET: "CHG-4"},
+    )
+    server.post("/v1/events", lines + steps(fleet, {"replicas": 6}, apart=7200))
+    expected = ["CHG-1", "stale: CHG-1", "CHG-2", "CHG-3", "stale: CHG-3", "", "stale: CHG-4"]
+    rows = register(server)
+    assert [row["reference"] for row in rows] == expected
+    assert register(server, from_=rows[3]["time"]) == rows[3:]
+
+
+def test_what_was_not_seen_to_happen_says_so(server):
+    fleet = Fleet()
+    (old,) = steps(fleet, {"replicas": 1, "metadata.creationTimestamp": "'2025-01-01T00:00:00Z'", TICKET: "CHG-0"})
+    late_end = fleet.delete("pool", "workers")
+    (again,) = steps(fleet, {"replicas": 2})
+    server.post("/v1/events", [old, again, {**late_end, "time": again["time"]}, *steps(fleet, {"replicas": 3})])
+    assert cells(register(server), "change", "reference") == [
+        ("first seen", ""),
+        ("deleted", ""),
+        ("created", ""),
+        ("replicas", ""),
+    ]
+
+
+def test_a_cell_is_never_a_formula(server):
+    texts = {
+        "=1+1": "'=1+1",
+        "+1": "'+1",
+        "-1": "'-1",
+        "@SUM(A1)": "'@SUM(A1)",
+        "   =1": "'   =1",
+        "＝1": "'＝1",
+        "\tx": "'\tx",
+        "\rx": "'\rx",
+        "a;=1": "a;'=1",
+        "a\n=1": "a\n'=1",
+        'Zoë said "a, b"\nand left': 'Zoë said "a, b"\nand left',
+        "a-b=c\x1b[2J": "a-b=c\\x1b[2J",
+        "é" * 20000: "é" * 16000 + " [cut]",
+    }
+    lines = steps(Fleet(), *[{"version": text, TICKET: json.dumps(text)} for text in ["v1", *texts]])
+    server.post("/v1/events", [*lines, written_by(lines[1], "=cmd|' /C calc'!A0")])
+    rows = register(server)[1:]
+    assert cells(rows, "after", "reference") == [(safe, safe) for safe in texts.values()]
+    assert rows[0]["actor"] == "'=cmd|' /C calc'!A0"
+    plain = server.get("/v1/export", format="csv")
+    assert server.get("/v1/export", format="csv", bom="true") == b"\xef\xbb\xbf" + plain
+
+
+@pytest.mark.parametrize("name", ["v1beta2-kubectl", "v1beta1-delete-recreate", "aws-external-autoscaler"])
+def test_it_agrees_with_the_history_of_real_controllers(tmp_path, name):
+    import_files(tmp_path, RECORDINGS / name / "watch.jsonl.gz", RECORDINGS / name / "audit.jsonl.gz")
+    words = {"PoolCreated": "created", "PoolDeleting": "deleted", "ReplicasChanged": "replicas"}
+    words["VersionChanged"] = "version"
+    with Server(tmp_path) as server:
+        rows = [row for row in register(server) if row["change"] in words.values()]
+        pools = {f"{pool['namespace']}/{pool['name']}" for pool in server.items("/v1/pools", includeDeleted="true")}
+        items = [item for pool in pools for item in server.items(f"/v1/pools/{pool}/history") if item["type"] in words]
+    told = [(str(item["seq"]), item["pool"], words[item["type"]], item["actor"]["name"]) for item in items]
+    assert len(told) > 3 and sorted(cells(rows, "seq", "pool", "change", "actor")) == sorted(told)
+    assert {row["allowed"] for row in rows} == {""}

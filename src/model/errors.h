@@ -14,6 +14,11 @@ struct LimitError : InputError {
   using InputError::InputError;
 };
 
+// What was asked for is no longer in the store.
+struct PrunedError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // The store could not be opened, read or written.
 struct StoreError : std::runtime_error {
   using std::runtime_error::runtime_error;

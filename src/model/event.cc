@@ -24,7 +24,7 @@ constexpr std::array types{
     TypeEntry{"settings.key", EventClass::service},       TypeEntry{"access.read", EventClass::service},
     TypeEntry{"access.refused", EventClass::service},     TypeEntry{"access.export", EventClass::service},
     TypeEntry{"retention.pruned", EventClass::service},   TypeEntry{"retention.held", EventClass::service},
-    TypeEntry{"retention.released", EventClass::service},
+    TypeEntry{"retention.released", EventClass::service}, TypeEntry{"retention.lost", EventClass::service},
 };
 
 }  // namespace

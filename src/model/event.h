@@ -36,6 +36,7 @@ enum class EventType {
   retention_pruned,
   retention_held,
   retention_released,
+  retention_lost,
 };
 
 enum class EventClass {

@@ -4,6 +4,17 @@
 
 namespace poolbook {
 
+HistoryItem change_behind(const Operation& operation) {
+  return {.seq = operation.opened_by,
+          .time = operation.opened_at,
+          .type = operation.type == Operation::Type::scale ? "ReplicasChanged" : "VersionChanged",
+          .subject = operation.pool,
+          .old_value = operation.old_value,
+          .new_value = operation.new_value,
+          .found_after = operation.found_after,
+          .pool = operation.pool.ns + '/' + operation.pool.name};
+}
+
 std::string_view name_of(Straggler::Reason reason) {
   return std::array{"NoNode", "OtherVersion", "NotReady"}.at(static_cast<std::size_t>(reason));
 }

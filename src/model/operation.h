@@ -52,6 +52,9 @@ struct Operation {
   bool operator==(const Operation&) const = default;
 };
 
+// The item of history that tells of its start, less the summary.
+[[nodiscard]] HistoryItem change_behind(const Operation& operation);
+
 [[nodiscard]] std::string_view name_of(Straggler::Reason reason);
 [[nodiscard]] std::string_view name_of(Operation::Type type);
 [[nodiscard]] std::string_view name_of(Operation::State state);

@@ -70,7 +70,7 @@ void Appender::append(Input input, std::optional<Identity> identity) {
 }
 
 void Appender::note_identity(Identity identity) {
-  index_identity(batch_, identity);
+  index_identity(batch_, identity, head().seq.next());
   pending_identities_.insert(std::move(identity));
 }
 

@@ -2,6 +2,7 @@
 
 #include "codec/changes.h"
 #include "projections/placement.h"
+#include "service/base_index.h"
 #include "service/identity.h"
 #include "store/evidence_index.h"
 #include "store/history_index.h"
@@ -23,7 +24,7 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
   index_event(batch, envelope, change, placement);
   postings_.add(placement, envelope.seq);
   index_evidence(batch, envelope, change);
-  if (identity) index_identity(batch, *identity);
+  if (identity) index_identity(batch, *identity, envelope.seq);
   frontier_.append(leaf, batch);
   head_ = {envelope.seq, envelope.time};
 
@@ -38,7 +39,7 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
   std::uint64_t ordinal = 0;
   for (const auto& [known_at, item] : projector_.take_history()) {
     index_history(batch, item, known_at, ordinal++);
-    index_pool_topic(batch, item);
+    index_pool_topic(batch, item, known_at);
   }
   postings_.write(batch);
   const std::vector<EntryChange> changes = projector_.take_journal();
@@ -51,21 +52,23 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
 
 Sequence rebuild_indexes(Store& store) {
   store.start_indexes_afresh();
+  Batch batch = store.batch();
+  index_base(store.read(), batch);
+  store.commit(std::exchange(batch, store.batch()));
   const StoreReading reading = store.read();
   LogReader log{reading};
-  Indexer indexer{reading, Head{}};
+  Indexer indexer{reading, reading.floor()};
   // The log says which actions there were, whatever today's rules would propose.
   const Projector::Emit drop = [](const Change& /*proposal*/, Timestamp /*time*/) {};
-  Batch batch = store.batch();
-  while (indexer.head().seq < reading.head().seq) {
-    Record record = log.record(indexer.head().seq.next());
+  for (std::uint64_t count = 1; indexer.head().seq < reading.head().seq; ++count) {
+    Record record = log.record(log.following(indexer.head().seq));
     const Digest leaf = record.leaf;
     const Event event = log.unpack(std::move(record));
     Change change = decode_change(event);
     indexer.projector().advance(event.envelope.time, drop);
     indexer.add(event.envelope, change, leaf, identity_of(event, change), batch);
     indexer.projector().settle(drop);
-    if (event.envelope.seq.value % rebuild_batch_events == 0 || event.envelope.seq == reading.head().seq) {
+    if (count % rebuild_batch_events == 0 || event.envelope.seq == reading.head().seq) {
       indexer.finish(store.read(), batch);
       store.commit(std::exchange(batch, store.batch()));
     }

@@ -35,7 +35,7 @@ class Indexer {
   Postings postings_;
 };
 
-// Makes all indexes again from the log, and appends nothing. Returns the number of events.
+// Makes all indexes again from the base and the log, and appends nothing. Returns the last event.
 Sequence rebuild_indexes(Store& store);
 
 }  // namespace poolbook

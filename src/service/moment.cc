@@ -11,13 +11,17 @@
 
 namespace poolbook {
 
-Moment moment_at(const StoreReading& reading, Timestamp time) { return {last_event_until(reading, time), time}; }
+Moment moment_at(const StoreReading& reading, Timestamp time) {
+  if (time < reading.floor().clock) reading.refuse_pruned(time);
+  return {last_event_until(reading, time), time};
+}
 
 Moment moment_after(const StoreReading& reading, Sequence seq) {
   if (seq > reading.head().seq) {
     throw NotFoundError(fmt::format("there is no event {}: the log ends at {}", seq.value, reading.head().seq.value));
   }
-  return {seq, seq == Sequence{} ? Timestamp{} : LogReader{reading}.record(seq).envelope.time};
+  reading.refuse_pruned(seq);
+  return {seq, seq == reading.floor().seq ? reading.floor().clock : LogReader{reading}.record(seq).envelope.time};
 }
 
 ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name) {

@@ -21,6 +21,7 @@ struct Moment {
   Timestamp time;
 };
 
+// Both throw PrunedError for a moment under the floor.
 [[nodiscard]] Moment moment_at(const StoreReading& reading, Timestamp time);
 // Throws NotFoundError if the log does not reach that far.
 [[nodiscard]] Moment moment_after(const StoreReading& reading, Sequence seq);

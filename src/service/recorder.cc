@@ -33,6 +33,13 @@ bool changes_standing(const Change& change, const State& state) {
   return coverage != nullptr && coverage->covered != state.is_covered(coverage->source);
 }
 
+// Whether it is a duplicate can no longer be told, and it could bring back an object that is long gone.
+bool is_of_pruned_time(const Input& input, const StoreReading& reading) {
+  const Envelope& envelope = input.event.envelope;
+  return reading.floor().seq != Sequence{} && moves_clock(envelope.type) && !is_live(input.arrival) &&
+         envelope.time <= reading.floor().clock;
+}
+
 bool is_older(const Envelope& envelope, const Version& version, const LastVersion& last) {
   const bool is_same_life = !version.uid.empty() && version.uid == last.uid;
   if (is_same_life && last.deleted) return true;
@@ -79,6 +86,7 @@ void Recorder::refuse_if_all_late(const Submission& submission) {
   for (const Item& item : submission.items) {
     const auto* input = std::get_if<Input>(&item);
     if (input == nullptr || !std::holds_alternative<Version>(input->change)) continue;
+    if (is_of_pruned_time(*input, appender_.committed())) continue;
     const bool is_new = !is_duplicate(*input, *identity_of(input->event, input->change));
     // A known line that reaches the clock before any late one shows an import that is being finished.
     if (input->event.envelope.time >= clock() && (is_new || late == 0)) return;
@@ -105,6 +113,10 @@ bool Recorder::is_duplicate(const Input& input, const Identity& identity) {
 
 void Recorder::record_input(Input input, Receipt& receipt) {
   Envelope& envelope = input.event.envelope;
+  if (is_of_pruned_time(input, appender_.committed())) {
+    ++receipt.ignored;
+    return;
+  }
   Identity identity = *identity_of(input.event, input.change);
   if (input.arrival == Arrival::listed ? !place_listed(input, receipt) : is_duplicate(input, identity)) {
     // What equalled the state at its time may no longer when that moment is over and it is sent again.

@@ -4,31 +4,76 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 
 #include <array>
+#include <atomic>
+#include <csignal>
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "model/errors.h"
 #include "model/limits.h"
+#include "store/files.h"
 
 namespace poolbook {
 namespace {
 
 // In the order of Family.
 constexpr std::array family_names{"default", "log", "identities", "state", "index"};
+constexpr int max_open_attempts = 50;
 constexpr std::size_t cache_bytes = 64 * mebibyte;
 constexpr std::size_t write_buffer_bytes = 16 * mebibyte;
 
 void check(const rocksdb::Status& status, std::string_view doing) {
+  if (status.IsCorruption()) {
+    throw StoreError(fmt::format("cannot {} the store, as it is damaged: {}", doing, status.ToString()));
+  }
   if (!status.ok()) throw StoreError(fmt::format("cannot {} the store: {}", doing, status.ToString()));
 }
 
-// A reader leaves no files of its own behind.
+// A reader must leave no files behind, and a full disk must have no more to fail on. Faults come back as statuses.
 struct SilentLogger : rocksdb::Logger {
   using Logger::Logv;
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
+
+// RocksDB refuses all writes after one has failed. This leaves going on to the next commit.
+struct FaultListener : rocksdb::EventListener {
+  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* error) override {
+    has_failed = true;
+    // A quota or a limit on file size passes as a full disk does, but RocksDB takes them for fatal.
+    for (const int lack : {EDQUOT, EFBIG}) {
+      if (error->ToString().ends_with(std::generic_category().message(lack))) {
+        *error = rocksdb::Status{*error, rocksdb::Status::Severity::kHardError};
+      }
+    }
+  }
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*error*/,
+                            bool* by_itself) override {
+    *by_itself = false;
+  }
+
+  std::atomic<bool> has_failed = false;
+};
+
+struct KeyCollector : rocksdb::WriteBatch::Handler {
+  rocksdb::Status PutCF(std::uint32_t /*family*/, const rocksdb::Slice& key, const rocksdb::Slice& /*value*/) override {
+    keys.insert(key.ToString());
+    return {};
+  }
+
+  std::set<std::string, std::less<>> keys;
+};
+
+// A writer adds to its manifest before it removes any file.
+std::map<std::string, std::uintmax_t> manifests_in(const std::filesystem::path& directory) {
+  std::map<std::string, std::uintmax_t> sizes = file_sizes(directory);
+  std::erase_if(sizes, [](const auto& file) { return !file.first.starts_with("MANIFEST"); });
+  return sizes;
+}
 
 rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<rocksdb::Cache>& cache) {
   rocksdb::BlockBasedTableOptions table;
@@ -55,15 +100,14 @@ rocksdb::DBOptions database_options(Access access) {
   rocksdb::DBOptions options;
   options.create_if_missing = options.create_missing_column_families = access == Access::write;
   // The default passes over a damaged record in silence, and drops every acknowledged event after it.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.wal_recovery_mode = access == Access::salvage ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
+                                                        : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.max_total_wal_size = 8 * write_buffer_bytes;
   options.max_open_files = -1;  // Reading beside a writer needs it.
   options.max_file_opening_threads = 2;
   options.allow_fallocate = false;
   options.allow_concurrent_memtable_write = false;  // There is one writer.
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 2;
-  if (access == Access::read) options.info_log = std::make_shared<SilentLogger>();
+  options.info_log = std::make_shared<SilentLogger>();
   return options;
 }
 
@@ -79,7 +123,9 @@ std::string successor(std::string prefix) {
 
 struct Database::Handles {
   Access access = Access::read;
-  bool has_failed = false;
+  std::filesystem::path directory;
+  std::shared_ptr<FaultListener> faults = std::make_shared<FaultListener>();
+  std::mutex committing;
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   std::vector<rocksdb::ColumnFamilyHandle*> families;
   std::unique_ptr<rocksdb::DB> db;
@@ -87,40 +133,106 @@ struct Database::Handles {
   [[nodiscard]] rocksdb::ColumnFamilyHandle* of(Family family) const {
     return families[static_cast<std::size_t>(family)];
   }
+
+  void close() {
+    for (rocksdb::ColumnFamilyHandle* family : std::exchange(families, {})) {
+      db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+    }
+    db.reset();
+  }
 };
 
 Database::Database(const std::filesystem::path& directory, Access access) : handles_(std::make_unique<Handles>()) {
   handles_->access = access;
+  handles_->directory = directory;
   const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(cache_bytes, 2);
   for (std::size_t family = 0; family < family_names.size(); ++family) {
     handles_->descriptors.emplace_back(family_names.at(family), options_for(static_cast<Family>(family), cache));
   }
-  const rocksdb::DBOptions options = database_options(access);
+  if (access == Access::read) {
+    open_for_reading();
+    return;
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // So that the write fails, and not the process.
+  rocksdb::DBOptions options = database_options(access);
+  options.listeners.push_back(handles_->faults);
   rocksdb::DB* db = nullptr;
-  check(access == Access::write ? rocksdb::DB::Open(options, directory, handles_->descriptors, &handles_->families, &db)
-                                : rocksdb::DB::OpenAsSecondary(options, directory, directory, handles_->descriptors,
-                                                               &handles_->families, &db),
-        "open");
+  check(rocksdb::DB::Open(options, directory, handles_->descriptors, &handles_->families, &db), "open");
   handles_->db.reset(db);
+}
+
+void Database::open_for_reading() {
+  const std::filesystem::path& directory = handles_->directory;
+  // If the writer removed a file meanwhile, what was opened could have a hole in it.
+  for (int attempt = 0;; ++attempt) {
+    if (attempt == max_open_attempts)
+      throw StoreError("the store changes too quickly to be read beside its writer: use --server");
+    const auto manifests = manifests_in(directory);
+    rocksdb::DB* db = nullptr;
+    const rocksdb::Status status = rocksdb::DB::OpenAsSecondary(database_options(Access::read), directory, directory,
+                                                                handles_->descriptors, &handles_->families, &db);
+    handles_->db.reset(db);
+    if (manifests == manifests_in(directory)) {
+      check(status, "open");
+      break;
+    }
+    if (status.ok()) handles_->close();
+    handles_->families.clear();
+  }
+  // The writer may not have synced its last record yet, and only what is durable may be shown or signed.
+  for (const auto& [name, size] : file_sizes(directory)) {
+    if (name.ends_with(".log")) sync_if_present(directory / name);
+  }
 }
 
 Database::~Database() {
   // Tables are a fraction of the write-ahead log's size, and quicker to open. If this fails, that log still has it all.
-  if (handles_->access == Access::write) handles_->db->Flush({}, handles_->families).PermitUncheckedError();
-  for (rocksdb::ColumnFamilyHandle* family : handles_->families) {
-    handles_->db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
-  }
+  if (handles_->access != Access::read) handles_->db->Flush({}, handles_->families).PermitUncheckedError();
+  handles_->close();
 }
 
 void Database::commit(const Batch& batch) {
+  const std::scoped_lock lock{handles_->committing};
+  std::atomic<bool>& has_failed = handles_->faults->has_failed;
+  if (has_failed.exchange(false)) {
+    const rocksdb::Status resumed = handles_->db->Resume();
+    if (!resumed.ok()) has_failed = true;
+    check(resumed, "write to");
+  }
   rocksdb::WriteOptions options;
   options.sync = true;
-  // RocksDB refuses all writes after one has failed, until it is told to go on.
-  if (handles_->has_failed) handles_->db->Resume().PermitUncheckedError();
   const rocksdb::Status status = handles_->db->Write(options, batch.writes_.get());
-  handles_->has_failed = !status.ok();
+  if (!status.ok()) has_failed = true;
   check(status, "write to");
 }
+
+std::uintmax_t Database::size() const {
+  std::uintmax_t total = 0;
+  for (const auto& [name, size] : file_sizes(handles_->directory)) total += size;
+  return total;
+}
+
+void Database::flush() { check(handles_->db->Flush({}, handles_->families), "write to"); }
+
+void Database::compact(Family family, std::optional<std::string_view> end) {
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  const rocksdb::Slice last{end.value_or("")};
+  const rocksdb::Status status =
+      handles_->db->CompactRange(options, handles_->of(family), nullptr, end ? &last : nullptr);
+  if (!status.IsManualCompactionPaused()) check(status, "compact");
+}
+
+std::uint64_t Database::mark() const { return handles_->db->GetLatestSequenceNumber(); }
+
+bool Database::has_snapshot_before(std::uint64_t mark) const {
+  std::uint64_t oldest = 0;  // Zero if there is none.
+  handles_->db->GetIntProperty(rocksdb::DB::Properties::kOldestSnapshotSequence, &oldest);
+  return oldest != 0 && oldest < mark;
+}
+
+void Database::stop_compacting() { handles_->db->DisableManualCompaction(); }
 
 void Database::drop_indexes() {
   for (auto family = static_cast<std::size_t>(Family::identities); family < family_names.size(); ++family) {
@@ -222,6 +334,16 @@ void Batch::put(Family family, std::string_view key, std::string_view value) {
 
 void Batch::erase(Family family, std::string_view key) {
   check(writes_->Delete(database_->handles_->of(family), key), "write to");
+}
+
+void Batch::erase_range(Family family, std::string_view from, std::string_view to) {
+  check(writes_->DeleteRange(database_->handles_->of(family), from, to), "write to");
+}
+
+std::set<std::string, std::less<>> Batch::keys() const {
+  KeyCollector collector;
+  check(writes_->Iterate(&collector), "read");
+  return std::move(collector.keys);
 }
 
 bool Batch::empty() const { return writes_->Count() == 0; }

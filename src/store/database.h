@@ -2,10 +2,13 @@
 
 // RocksDB, as far as the store uses it. Every call throws StoreError on a fault.
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -18,13 +21,15 @@ class WriteBatch;
 namespace poolbook {
 
 enum class Family {
-  meta,  // The head of the log, and the sources' cursors.
+  meta,  // The head of the log, the sources' cursors, and the base that pruning leaves.
   log,
   // The rest can be made again from the log.
   identities,  // Looked up by whole key only.
   state,
   index,
 };
+
+inline constexpr std::array all_families{Family::meta, Family::log, Family::identities, Family::state, Family::index};
 
 class Database;
 
@@ -85,6 +90,10 @@ class Batch {
 
   void put(Family family, std::string_view key, std::string_view value = {});
   void erase(Family family, std::string_view key);
+  // From `from` up to, but without, `to`.
+  void erase_range(Family family, std::string_view from, std::string_view to);
+  // The keys that it puts, in any family.
+  [[nodiscard]] std::set<std::string, std::less<>> keys() const;
   [[nodiscard]] bool empty() const;
   [[nodiscard]] std::size_t bytes() const;
 
@@ -95,8 +104,9 @@ class Batch {
 };
 
 enum class Access {
-  write,  // One process at a time.
-  read,   // Works beside a writer, and sees the store as it was when opened.
+  write,    // One process at a time.
+  read,     // Works beside a writer, and sees what was durable when it was opened.
+  salvage,  // Like `write`, but drops a damaged write-ahead record and all that follows it.
 };
 
 class Database {
@@ -107,6 +117,18 @@ class Database {
   // Returns once the batch is on disk. After a fault the batch may or may not be there.
   void commit(const Batch& batch);
 
+  // The bytes that its files take.
+  [[nodiscard]] std::uintmax_t size() const;
+  // Trades the write-ahead log for tables, which are much smaller.
+  void flush();
+  // Gives back the space of erased keys before `end`, or of all, unless a snapshot still shows them.
+  void compact(Family family, std::optional<std::string_view> end = {});
+  // A mark for `has_snapshot_before`: whether anything still reads the database as it was before the mark.
+  [[nodiscard]] std::uint64_t mark() const;
+  [[nodiscard]] bool has_snapshot_before(std::uint64_t mark) const;
+  // Cuts `compact` short, now and from here on.
+  void stop_compacting();
+
   // Empties the families that can be made again. Nothing may be reading them.
   void drop_indexes();
 
@@ -114,6 +136,8 @@ class Database {
   friend class Snapshot;
   friend class Batch;
   struct Handles;
+  void open_for_reading();
+
   std::unique_ptr<Handles> handles_;
 };
 

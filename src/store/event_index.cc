@@ -26,7 +26,8 @@ Sequence last_event_before(const StoreReading& reading, Timestamp time) {
   Scan times = reading.scan(Family::index, Key{Section::time});
   Sequence last = times.seek_back(Key{}.add(time)) ? sequence_in(times.key().substr(number_bytes)) : Sequence{};
   LogReader log{reading};
-  while (last < reading.head().seq && log.record(last.next()).envelope.time < time) last = last.next();
+  last = std::max(last, reading.floor().seq);
+  while (last < reading.head().seq && log.record(log.following(last)).envelope.time < time) last = log.following(last);
   return last;
 }
 
@@ -36,13 +37,21 @@ Sequence last_event_until(const StoreReading& reading, Timestamp time) {
 
 std::optional<VersionEntry> version_until(const StoreReading& reading, const ObjectId& id, Sequence seq) {
   Scan versions = reading.scan(Family::index, Key{Section::version}.add(id));
-  if (!versions.seek_back(Key{}.add(seq))) return std::nullopt;
+  if (!versions.seek_back(Key{}.add(seq)) || !holds_event(reading, sequence_in(versions.key()))) return std::nullopt;
   return VersionEntry{sequence_in(versions.key()), std::string{versions.value()}};
 }
 
 Identity identity_from(const Digest& digest) { return Identity{bytes_of(digest).substr(0, identity_bytes)}; }
 
-void index_identity(Batch& batch, const Identity& identity) { batch.put(Family::identities, identity); }
+// There is one for every event, so the seq goes without its leading zeros.
+void index_identity(Batch& batch, const Identity& identity, Sequence seq) {
+  const std::string number = Key{}.add(seq).string();
+  batch.put(Family::identities, identity, number.substr(std::min(number.find_first_not_of('\0'), number.size())));
+}
+
+Sequence sequence_of_identity(std::string_view value) {
+  return sequence_in(std::string(number_bytes - std::min(value.size(), number_bytes), '\0') += value);
+}
 
 bool has_identity(const StoreReading& reading, const Identity& identity) {
   return reading.get(Family::identities, identity).has_value();

@@ -15,7 +15,7 @@ namespace poolbook {
 
 void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement);
 
-// The last event whose time is at or before `time`, or before it. Zero if there is none.
+// The last event whose time is at or before `time`, or before it. The floor if there is none.
 [[nodiscard]] Sequence last_event_until(const StoreReading& reading, Timestamp time);
 [[nodiscard]] Sequence last_event_before(const StoreReading& reading, Timestamp time);
 
@@ -30,7 +30,9 @@ struct VersionEntry {
 // What makes two inputs the same one: the start of a digest.
 using Identity = std::string;
 [[nodiscard]] Identity identity_from(const Digest& digest);
-void index_identity(Batch& batch, const Identity& identity);
+// It is pruned with the event `seq`.
+void index_identity(Batch& batch, const Identity& identity, Sequence seq);
+[[nodiscard]] Sequence sequence_of_identity(std::string_view value);
 [[nodiscard]] bool has_identity(const StoreReading& reading, const Identity& identity);
 
 }  // namespace poolbook

@@ -5,6 +5,7 @@
 #include "model/audit_entry.h"
 #include "model/cloud_event.h"
 #include "store/keys.h"
+#include "store/log.h"
 
 namespace poolbook {
 namespace {
@@ -51,17 +52,18 @@ void file_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& env
   file_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
 }
 
-void note_topic(Batch& batch, std::string_view pool, const Topic& topic, std::string_view provider_id = {}) {
-  batch.put(Family::index, Key{Section::pool_topic}.name(pool).raw(topic.key), provider_id);
+void note_topic(Batch& batch, std::string_view pool, Sequence seq, const Topic& topic,
+                std::string_view provider_id = {}) {
+  batch.put(Family::index, Key{Section::pool_topic}.name(pool).raw(topic.key), Key{}.add(seq).raw(provider_id));
 }
 
-void note_pool(Batch& batch, const ObjectId& id, const Pool& pool) {
+void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq) {
   const std::string name = QualifiedName{id.ns, id.name}.text();
-  note_topic(batch, name, Topic::of_object(id));
+  note_topic(batch, name, seq, Topic::of_object(id));
   if (pool.infrastructure_name.empty()) return;
-  note_topic(batch, name, Topic::of_group(pool.infrastructure_name));
+  note_topic(batch, name, seq, Topic::of_group(pool.infrastructure_name));
   note_topic(
-      batch, name,
+      batch, name, seq,
       Topic::of_object(
           {.source = id.source, .kind = pool.infrastructure_kind, .ns = id.ns, .name = pool.infrastructure_name}));
 }
@@ -87,7 +89,7 @@ std::string evidence_by_time(const Topic& topic) { return Key{Section::evidence_
 
 void index_evidence(Batch& batch, const Envelope& envelope, const Change& change) {
   if (const auto* version = std::get_if<Version>(&change)) {
-    if (const auto* pool = std::get_if<Pool>(&version->facts)) note_pool(batch, version->id, *pool);
+    if (const auto* pool = std::get_if<Pool>(&version->facts)) note_pool(batch, version->id, *pool, envelope.seq);
   } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
     file_audit_entry(batch, **audit, envelope);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
@@ -97,17 +99,17 @@ void index_evidence(Batch& batch, const Envelope& envelope, const Change& change
   }
 }
 
-void index_pool_topic(Batch& batch, const HistoryItem& item) {
+void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq) {
   const Subject& subject = item.subject;
   if (item.pool.empty()) return;
   if (item.type == "InstanceAdded") {
-    note_topic(batch, item.pool, Topic::of_instance(instance_key(subject.name)), subject.name);
+    note_topic(batch, item.pool, seq, Topic::of_instance(instance_key(subject.name)), subject.name);
   } else if (item.type == "NodeJoined") {
     const std::string cluster = QualifiedName{subject.ns, subject.cluster}.text();
-    note_topic(batch, item.pool, Topic::of_object({.source = cluster, .kind = "Node", .name = subject.name}));
+    note_topic(batch, item.pool, seq, Topic::of_object({.source = cluster, .kind = "Node", .name = subject.name}));
   } else if (subject.kind == "Machine") {
     const std::string source{management_source};
-    note_topic(batch, item.pool,
+    note_topic(batch, item.pool, seq,
                Topic::of_object({.source = source, .kind = "Machine", .ns = subject.ns, .name = subject.name}));
   }
 }
@@ -118,7 +120,8 @@ std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, 
   Scan scan = reading.scan(Family::index, evidence_by_time(topic));
   for (bool more = scan.seek(Key{}.add(window.from)); more && time_in(scan.key()) < window.to; more = scan.next()) {
     if (found.size() == limit) return std::nullopt;
-    found.push_back(sequence_in(scan.key().substr(number_bytes)));
+    if (const Sequence seq = sequence_in(scan.key().substr(number_bytes)); holds_event(reading, seq))
+      found.push_back(seq);
   }
   return found;
 }
@@ -134,7 +137,7 @@ PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
   PoolTopics topics;
   Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool));
   for (bool more = scan.seek(""); more; more = scan.next())
-    topics.emplace(Topic{std::string{scan.key()}}, scan.value());
+    topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
   return topics;
 }
 

@@ -33,7 +33,7 @@ struct Topic {
 // Files evidence under its topics, and notes the topics that a version of a pool names.
 void index_evidence(Batch& batch, const Envelope& envelope, const Change& change);
 // Notes the instance, Node or Machine that an item shows to be of a pool.
-void index_pool_topic(Batch& batch, const HistoryItem& item);
+void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq);
 
 // The evidence that occurred in the window, oldest first. Nothing if there is more than `limit`.
 [[nodiscard]] std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, const Topic& topic,

@@ -49,6 +49,7 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
 
 Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream, Window window,
                                const PageRequest& request) {
+  window = reading.unpruned(window);
   Page<HistoryItem> page;
   Scan scan = reading.scan(Family::index, stream_key(stream));
   walk(scan, Key{}.add(window.from), Key{}.add(window.to), request,
@@ -66,6 +67,7 @@ void index_derived(Batch& batch, const T& item) {
 template <class T>
 Page<T> read_derived(const StoreReading& reading, Window window, const PageRequest& request,
                      const std::function<bool(const T&)>& wanted) {
+  window = reading.unpruned(window);
   const Sequence first = first_opening_in_force<T>(reading, last_event_before(reading, window.from));
   Page<T> page;
   Scan scan = reading.scan(Family::index, Key{section_of<T>});
@@ -104,6 +106,7 @@ bool was_covered(const StoreReading& reading, std::string_view source, Timestamp
 }
 
 std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window) {
+  window = reading.unpruned(window);
   std::vector<CoverageSpan> spans;
   Scan scan = reading.scan(Family::index, Key{Section::coverage});
   for (bool found = scan.seek(""); found; found = scan.next()) {

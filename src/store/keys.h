@@ -32,7 +32,7 @@ enum class Section : char {
   // In the index family too: see evidence_index.h.
   evidence = 'e',       // topic, seq
   evidence_time = 'o',  // topic, when it occurred, seq
-  pool_topic = 'w',     // pool, topic: an instance's provider ID
+  pool_topic = 'w',     // pool, topic: the last seq that showed it, and an instance's provider ID
 };
 
 class Key {
@@ -55,6 +55,17 @@ class Key {
  private:
   std::string bytes_;
 };
+
+// The base at a floor is kept in the meta family, under `base`, the floor's seq and one of these.
+enum class BasePart : char {
+  event = 'e',     // seq: the record, whole
+  frontier = 'f',  // the hashes
+  scope = 's',     // name: the whole scope
+};
+[[nodiscard]] inline Key base_key(Sequence floor) { return Key{}.raw("base").add(floor); }
+[[nodiscard]] inline Key base_key(Sequence floor, BasePart part) {
+  return base_key(floor).raw(std::string(1, static_cast<char>(part)));
+}
 
 // Read the eight bytes at the front.
 [[nodiscard]] std::uint64_t number_in(std::string_view bytes);

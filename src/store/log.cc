@@ -20,6 +20,12 @@ constexpr std::size_t max_kept_bytes = 256 * mebibyte;
   throw StoreError(fmt::format("event {} is missing from the log", seq.value));
 }
 
+std::optional<std::string> find_record(const StoreReading& reading, Sequence seq) {
+  const Sequence floor = reading.floor().seq;
+  return seq <= floor ? reading.get(Family::meta, base_key(floor, BasePart::event).add(seq))
+                      : reading.get(Family::log, Key{}.add(seq));
+}
+
 std::string data_of(const Record& record, const std::string& base) try {
   return apply_difference(record, base);
 } catch (const StoreError& failure) {
@@ -42,7 +48,32 @@ void put_event(Batch& batch, const Event& event, const Digest& leaf, const Prede
   batch.put(Family::log, Key{}.add(event.envelope.seq), encode_record(record));
 }
 
+bool holds_event(const StoreReading& reading, Sequence seq) {
+  if (seq > reading.floor().seq && !reading.is_excerpt()) return seq <= reading.head().seq;
+  return find_record(reading, seq).has_value();
+}
+
+Record LogReader::look_up(Sequence seq) const {
+  const std::optional<std::string> bytes = find_record(reading_, seq);
+  if (!bytes && seq != Sequence{}) reading_.refuse_pruned(Sequence{seq.value - 1});
+  if (!bytes) throw_missing(seq);
+  return decode_record(seq, *bytes);
+}
+
+Sequence LogReader::following(Sequence seq) {
+  if (!reading_.is_excerpt()) return seq.next();
+  position_.reset();
+  return scan_.seek(Key{}.add(seq.next())) ? sequence_in(scan_.key()) : reading_.head().seq.next();
+}
+
+Sequence LogReader::preceding(Sequence seq) {
+  if (!reading_.is_excerpt()) return {seq.value - 1};
+  position_.reset();
+  return scan_.seek_back(Key{}.add(seq.value - 1)) ? sequence_in(scan_.key()) : Sequence{};
+}
+
 Record LogReader::record(Sequence seq) {
+  if (seq <= reading_.floor().seq) return look_up(seq);
   const bool arrived = position_ && position_->next() == seq ? scan_.next() : scan_.seek(Key{}.add(seq));
   position_.reset();
   if (!arrived || sequence_in(scan_.key()) != seq) throw_missing(seq);
@@ -51,6 +82,7 @@ Record LogReader::record(Sequence seq) {
 }
 
 Event LogReader::unpack(Record record) {
+  if (reading_.on_event_read) reading_.on_event_read(record.envelope.seq);
   Data data;
   if (record.depth == 0) {
     (void)take_kept(record.previous);
@@ -70,9 +102,7 @@ Data LogReader::take_data(Sequence seq) {
   std::vector<Record> differences;
   Data data;
   while (!(data = take_kept(seq))) {
-    const std::optional<std::string> bytes = reading_.get(Family::log, Key{}.add(seq));
-    if (!bytes) throw_missing(seq);
-    Record earlier = decode_record(seq, *bytes);
+    Record earlier = look_up(seq);
     if (earlier.depth == 0) {
       data = std::make_shared<const std::string>(std::move(earlier.payload));
       break;

@@ -21,8 +21,11 @@ struct Predecessor {
 // Adds an event to the batch. `previous` has no data if the event is not a later version of something.
 void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous);
 
+// False for an event that is yet to come, was pruned, or that an excerpt leaves out.
+[[nodiscard]] bool holds_event(const StoreReading& reading, Sequence seq);
+
 // Reads events. Quickest in the order of the log, as it keeps each object's last version. Not thread-safe.
-// Throws StoreError if an event is missing or damaged.
+// Throws PrunedError if an event was pruned, and StoreError if it is missing or damaged.
 class LogReader {
  public:
   // Keeps a reference to `reading`.
@@ -33,7 +36,12 @@ class LogReader {
   [[nodiscard]] Event unpack(Record record);
   [[nodiscard]] Event event(Sequence seq) { return unpack(record(seq)); }
 
+  // The events on either side of `seq`, stepping over an excerpt's holes. Past the ends of the log, so is the result.
+  [[nodiscard]] Sequence following(Sequence seq);
+  [[nodiscard]] Sequence preceding(Sequence seq);
+
  private:
+  [[nodiscard]] Record look_up(Sequence seq) const;
   [[nodiscard]] Data take_data(Sequence seq);
   [[nodiscard]] Data take_kept(Sequence seq);
   void keep(Sequence seq, const Data& data);

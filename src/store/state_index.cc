@@ -23,6 +23,7 @@ std::size_t count_changes_since_copy(const StoreReading& reading, const std::str
 
 void load_scope(const StoreReading& reading, const std::string& name, Sequence seq, State& state,
                 const EntryFilter& wanted) {
+  reading.refuse_pruned(seq);
   Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(name));
   const bool has_copy = copies.seek_back(Key{}.add(seq));
   const Sequence copied = has_copy ? sequence_in(copies.key()) : Sequence{};
@@ -59,6 +60,11 @@ State load_base(const StoreReading& reading, Sequence seq) {
   return state;
 }
 
+void index_scope(Batch& batch, const std::string& name, Sequence seq, std::string_view bytes) {
+  batch.put(Family::state, Key{Section::scope_names}.raw(name));
+  batch.put(Family::state, Key{Section::scope_copy}.name(name).add(seq), bytes);
+}
+
 void StateJournal::write(const StoreReading& reading, const std::vector<EntryChange>& changes, const State& state,
                          Sequence seq, Batch& batch) {
   std::set<std::string> touched;
@@ -78,7 +84,7 @@ void StateJournal::write(const StoreReading& reading, const std::vector<EntryCha
     const Scope& scope = state.scope(name);
     std::size_t& count = changes_since_copy_[name];
     if (count < std::max(least_changes_between_copies, scope.size())) continue;
-    batch.put(Family::state, Key{Section::scope_copy}.name(name).add(seq), encode_scope(scope));
+    index_scope(batch, name, seq, encode_scope(scope));
     count = 0;
   }
 }

@@ -22,6 +22,9 @@ void load_scope(const StoreReading& reading, const std::string& name, Sequence s
 // The whole state after the event `seq`.
 [[nodiscard]] State load_base(const StoreReading& reading, Sequence seq);
 
+// Files a whole copy of a scope, as encode_scope gives it.
+void index_scope(Batch& batch, const std::string& name, Sequence seq, std::string_view bytes);
+
 // A filter for every entry of the given types.
 template <class... T>
 EntryFilter only_tables() {

@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "model/errors.h"
+#include "store/files.h"
 #include "store/keys.h"
 
 namespace poolbook {
@@ -18,12 +19,15 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view format_file = "FORMAT";
+constexpr std::string_view acknowledged_file = "ACKNOWLEDGED";
 constexpr std::string_view format_name = "poolbook store, format ";
 constexpr std::string_view format_version = "1";
 // Raise this when schema/state.capnp, a key, or what the rules remember changes.
 constexpr std::string_view index_version = "1";
 
 constexpr std::string_view head_key = "head";
+constexpr std::string_view floor_key = "floor";
+constexpr std::string_view excerpt_mark = "excerpt";
 constexpr std::string_view index_version_key = "indexes";
 
 std::string cursor_key(std::string_view key) { return fmt::format("cursor {}", key); }
@@ -35,16 +39,19 @@ bool is_unused(const fs::path& directory) {
   });
 }
 
-void write_format(const fs::path& directory) {
-  const fs::path draft = directory / "FORMAT.new";
-  const std::string text = fmt::format("{}{}\n", format_name, format_version);
-  const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
-  const bool written = file >= 0 && ::write(file, text.data(), text.size()) == std::ssize(text) && ::fsync(file) == 0;
-  const std::error_code error{errno, std::generic_category()};
-  if (file >= 0) ::close(file);
-  if (!written) throw fs::filesystem_error("write", draft, error);
-  fs::rename(draft, directory / format_file);
+// RocksDB cannot tell a write-ahead log that has lost its end from one that a crash cut short. This file can.
+Sequence read_acknowledged(const fs::path& directory) {
+  Sequence seq;
+  std::ifstream{directory / acknowledged_file} >> seq.value;
+  return seq;
 }
+
+Access access_for(Store::Mode mode) {
+  if (mode == Store::Mode::salvage) return Access::salvage;
+  return mode == Store::Mode::read ? Access::read : Access::write;
+}
+
+Head head_in(std::string_view bytes) { return {sequence_in(bytes), time_in(bytes.substr(number_bytes))}; }
 
 void check_format(const fs::path& directory) {
   std::string line;
@@ -62,7 +69,31 @@ void check_format(const fs::path& directory) {
 }  // namespace
 
 StoreReading::StoreReading(const Database& database) : Snapshot(database) {
-  if (const auto head = get(Family::meta, head_key)) head_ = {sequence_in(*head), time_in(head->substr(number_bytes))};
+  if (const auto head = get(Family::meta, head_key)) head_ = head_in(*head);
+  if (const std::string floor = cursor(floor_key); !floor.empty()) {
+    floor_ = {head_in(floor), floor.substr(2 * number_bytes) == excerpt_mark};
+  }
+}
+
+void StoreReading::refuse_pruned(Timestamp time) const {
+  if (time <= floor().clock) refuse_pruned(Sequence{});
+}
+
+void StoreReading::refuse_pruned(Sequence seq) const {
+  if (seq >= floor().seq) return;
+  throw PrunedError(fmt::format("the log {} up to event {}, at {}: only what came later can be asked about",
+                                is_excerpt() ? "here leaves out all" : "was pruned", floor().seq.value,
+                                format_time(floor().clock)));
+}
+
+Window StoreReading::unpruned(Window window) const {
+  if (floor().seq != Sequence{}) window.from = std::max(window.from, floor().clock + Duration{1});
+  return {window.from, std::max(window.from, window.to)};
+}
+
+Cursor floor_cursor(Floor floor) {
+  return {std::string{floor_key},
+          Key{}.add(floor.last.seq).add(floor.last.clock).raw(floor.is_excerpt ? excerpt_mark : "").string()};
 }
 
 std::string StoreReading::cursor(std::string_view key) const { return get(Family::meta, cursor_key(key)).value_or(""); }
@@ -79,7 +110,8 @@ Store::Lock::Lock(const fs::path& directory, Mode mode) try {
     throw StoreError(fmt::format("{} is not a poolbook store: {}", directory.string(),
                                  fs::exists(directory) ? "it is not a directory" : "it does not exist"));
   }
-  if (mode == Mode::create_or_write && is_unused(directory)) write_format(directory);
+  if (mode == Mode::create_or_write && is_unused(directory))
+    write_durably(directory / format_file, fmt::format("{}{}\n", format_name, format_version));
   check_format(directory);
   if (mode == Mode::read) return;
   file_ = ::open((directory / format_file).c_str(), O_RDONLY | O_CLOEXEC);
@@ -101,7 +133,18 @@ Store::Lock::~Lock() {
 Store::Store(const fs::path& directory, Mode mode)
     : directory_(directory),
       lock_(directory, mode),
-      database_(directory / "db", mode == Mode::read ? Access::read : Access::write) {
+      acknowledged_(read_acknowledged(directory)),
+      database_(directory / "db", access_for(mode)) {
+  if (const Sequence last = read().head().seq; last < acknowledged_ && mode != Mode::salvage) {
+    throw StoreError(
+        fmt::format("{} is damaged: its log ends at event {}, but events up to {} were acknowledged. Restore a backup, "
+                    "or go on without them by 'poolbook rebuild --accept-loss'",
+                    directory.string(), last.value, acknowledged_.value));
+  }
+  if (mode != Mode::read) {
+    if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, "0");
+    acknowledged_file_.open(directory / acknowledged_file);
+  }
   if (indexes_are_current()) return;
   if (mode == Mode::read) {
     throw StoreError(
@@ -113,7 +156,14 @@ Store::Store(const fs::path& directory, Mode mode)
 void Store::commit(const Batch& batch) {
   database_.commit(batch);
   const std::scoped_lock lock{mutex_};
+  note_acknowledged();
   committed_.notify_all();
+}
+
+// Not synced: after a power cut it may lag, but it can never run ahead of the log.
+void Store::note_acknowledged() {
+  acknowledged_file_.clear();
+  acknowledged_file_.seekp(0) << fmt::format("{:020}\n", read().head().seq.value) << std::flush;
 }
 
 void Store::wait_for_more(Sequence seq, Duration timeout) const {

@@ -2,10 +2,13 @@
 
 #include <condition_variable>
 #include <filesystem>
+#include <fstream>
+#include <functional>
 #include <mutex>
 #include <string>
 
 #include "model/sequence.h"
+#include "model/submission.h"
 #include "model/time.h"
 #include "store/database.h"
 
@@ -17,27 +20,55 @@ struct Head {
   Timestamp clock;
 };
 
+// Where the log starts, if not at its first event.
+struct Floor {
+  Head last;
+  bool is_excerpt = false;
+};
+
 // A store as it was after one commit: the log up to `head()`, and the indexes of exactly that much.
 class StoreReading : public Snapshot {
  public:
   explicit StoreReading(const Database& database);
   [[nodiscard]] Head head() const { return head_; }
+  // The last event that was pruned, or zero. Of those up to it, only what the base keeps can be read.
+  [[nodiscard]] Head floor() const { return floor_.last; }
+  // Whether the log is a selection from another, with holes.
+  [[nodiscard]] bool is_excerpt() const { return floor_.is_excerpt; }
   // Empty if there is none.
   [[nodiscard]] std::string cursor(std::string_view key) const;
 
+  // Throw PrunedError if some of what happened from `time` on, or after the event `seq`, is gone.
+  void refuse_pruned(Timestamp time) const;
+  void refuse_pruned(Sequence seq) const;
+  // The part of a window that is left.
+  [[nodiscard]] Window unpruned(Window window) const;
+
+  // If set, it is told of each event whose data is read: what an answer rests on.
+  std::function<void(Sequence)> on_event_read;
+
  private:
   Head head_;
+  Floor floor_;
 };
+
+// The floor is a cursor, so that it moves in one commit with the event that says so.
+[[nodiscard]] Cursor floor_cursor(Floor floor);
 
 void put_head(Batch& batch, Head head);
 void put_cursor(Batch& batch, std::string_view key, std::string_view value);
 
+// In the directory of a copy that may lag behind checkpoints of which it knows nothing.
+inline constexpr std::string_view copy_marker_file = "BACKUP";
+
 // One data directory. Thread-safe, but for `start_indexes_afresh`.
 class Store {
  public:
-  enum class Mode { create_or_write, write, read };
+  // `salvage` opens for writing even a store that has lost the end of its log.
+  enum class Mode { create_or_write, write, read, salvage };
 
-  // Throws StoreError, naming the cause, if the directory is no store, is of a newer format, or has another writer.
+  // Throws StoreError, naming the cause, if the directory is no store, is of a newer format, has another writer, or
+  // has lost events that it had acknowledged.
   Store(const std::filesystem::path& directory, Mode mode);
 
   [[nodiscard]] StoreReading read() const { return StoreReading{database_}; }
@@ -53,8 +84,14 @@ class Store {
   void mark_indexes_current();
 
   [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
+  // For looking after its space. Commit through the store.
+  [[nodiscard]] Database& database() { return database_; }
+  // The last event that had been acknowledged before it was opened. Only when salvaged can the log end before that.
+  [[nodiscard]] Sequence acknowledged() const { return acknowledged_; }
 
  private:
+  void note_acknowledged();
+
   // Holds the directory against other writers.
   class Lock {
    public:
@@ -69,7 +106,9 @@ class Store {
 
   std::filesystem::path directory_;
   Lock lock_;
+  Sequence acknowledged_;
   Database database_;
+  std::fstream acknowledged_file_;
   mutable std::mutex mutex_;
   mutable std::condition_variable committed_;
 };

@@ -10,7 +10,8 @@ namespace poolbook {
 // An empty directory that only this user can read, removed with all that it holds.
 class TemporaryDirectory {
  public:
-  TemporaryDirectory() : path_(std::filesystem::temp_directory_path() / "poolbook-XXXXXX") {
+  explicit TemporaryDirectory(const std::filesystem::path& parent = std::filesystem::temp_directory_path())
+      : path_(parent / "poolbook-XXXXXX") {
     if (::mkdtemp(path_.data()) == nullptr)
       throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
   }

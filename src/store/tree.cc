@@ -19,9 +19,11 @@ Key subtree_key(std::uint64_t begin, std::uint64_t leaves) {
 
 Digest hash_of_range(const StoreReading& reading, LogReader& log, std::uint64_t begin, std::uint64_t end) {
   const std::uint64_t leaves = end - begin;
-  if (leaves == 1) return log.record(Sequence{end}).leaf;
-  if (leaves >= least_indexed_leaves && std::has_single_bit(leaves)) {
+  const Sequence floor = reading.floor().seq;
+  if (leaves == 1 && end > floor.value) return log.record(Sequence{end}).leaf;
+  if ((leaves >= least_indexed_leaves || end <= floor.value) && std::has_single_bit(leaves)) {
     const std::optional<std::string> stored = reading.get(Family::index, subtree_key(begin, leaves));
+    if (!stored && end <= floor.value) reading.refuse_pruned(Sequence{begin});
     Digest hash;
     if (!stored || stored->size() != hash.size()) throw StoreError("the Merkle tree's index is damaged: rebuild it");
     std::ranges::copy(*stored, hash.begin());
@@ -44,11 +46,26 @@ Digest hash_of_range(const StoreReading& reading, std::uint64_t begin, std::uint
   return hash_of_range(reading, log, begin, end);
 }
 
-Frontier::Frontier(const StoreReading& reading, std::uint64_t size) : size_(size) {
+std::vector<Digest> frontier_at(const StoreReading& reading, std::uint64_t size) {
+  std::vector<Digest> subtrees;
   for (std::uint64_t begin = 0; begin < size; begin += std::bit_floor(size - begin)) {
-    subtrees_.push_back(hash_of_range(reading, begin, begin + std::bit_floor(size - begin)));
+    subtrees.push_back(hash_of_range(reading, begin, begin + std::bit_floor(size - begin)));
+  }
+  return subtrees;
+}
+
+void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>& frontier) {
+  if (std::popcount(size) != std::ssize(frontier))
+    throw StoreError("the base is damaged: its frontier does not fit it");
+  for (std::uint64_t begin = 0; const Digest& subtree : frontier) {
+    const std::uint64_t leaves = std::bit_floor(size - begin);
+    batch.put(Family::index, subtree_key(begin, leaves), bytes_of(subtree));
+    begin += leaves;
   }
 }
+
+Frontier::Frontier(const StoreReading& reading, std::uint64_t size)
+    : size_(size), subtrees_(frontier_at(reading, size)) {}
 
 void Frontier::append(const Digest& leaf, Batch& batch) {
   Digest hash = leaf;

@@ -13,7 +13,13 @@ namespace poolbook {
 [[nodiscard]] Digest hash_children(const Digest& left, const Digest& right);
 
 // The hash of the leaves from `begin` up to `end`, counted from zero. `begin` must be where RFC 6962 starts a subtree.
+// Throws PrunedError if that needs a leaf that was pruned.
 [[nodiscard]] Digest hash_of_range(const StoreReading& reading, std::uint64_t begin, std::uint64_t end);
+
+// The hashes of the complete subtrees that make up the first `size` leaves, largest first.
+[[nodiscard]] std::vector<Digest> frontier_at(const StoreReading& reading, std::uint64_t size);
+// Indexes them all, so that those leaves are needed no more.
+void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>& frontier);
 
 // The right edge of the tree: all that is needed to add leaves.
 class Frontier {

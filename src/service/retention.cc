@@ -1,0 +1,198 @@
+#include "service/retention.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <condition_variable>
+
+#include "codec/inputs.h"
+#include "codec/json.h"
+#include "codec/json_writer.h"
+#include "model/base64.h"
+#include "service/base_index.h"
+#include "service/moment.h"
+#include "service/writer.h"
+#include "store/bulk_writer.h"
+#include "store/files.h"
+#include "store/keys.h"
+#include "store/log.h"
+#include "store/sweep.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::string_view holds_cursor = "holds";
+constexpr std::string_view swept_cursor = "swept";  // The floor under which nothing is left.
+constexpr std::size_t max_hold_name_bytes = 128;
+constexpr std::size_t max_hold_reason_bytes = 4096;
+constexpr std::chrono::seconds between_checks{10};
+constexpr std::chrono::days longest_slack{1};
+
+Cursor cursor_of(const std::map<std::string, Hold>& holds) {
+  JsonWriter json;
+  json.array([&] {
+    for (const auto& [name, hold] : holds) json.value(hold);
+  });
+  return {std::string{holds_cursor}, json.take()};
+}
+
+Input retention_event(EventType type, const std::string& json) {
+  return *make_input({.type = type, .source = "poolbook"}, json, Arrival::watched);
+}
+
+// Returns false if it was stopped first.
+bool pause(Duration time, const std::stop_token& stop) {
+  std::mutex unshared;
+  std::unique_lock lock{unshared};
+  std::condition_variable_any{}.wait_for(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
+}
+
+}  // namespace
+
+void write_json(JsonWriter& json, const Hold& hold) {
+  json.object([&] {
+    json.member("name", hold.name).member("reason", hold.reason);
+    json.member("placedBy", hold.placed_by).member("placedAt", hold.placed_at);
+  });
+}
+
+std::map<std::string, Hold> read_holds(const StoreReading& reading) {
+  std::map<std::string, Hold> holds;
+  const std::string stored = reading.cursor(holds_cursor);
+  const JsonDocument list{stored.empty() ? "[]" : stored};
+  for (const Json hold : list.root().items()) {
+    holds[hold["name"].string()] = {hold["name"].string(), hold["reason"].string(), hold["placedBy"].string(),
+                                    *hold["placedAt"].time()};
+  }
+  return holds;
+}
+
+Retention::~Retention() {
+  if (thread_.request_stop()) store_.database().stop_compacting();
+}
+
+void Retention::keep_pruning() {
+  thread_ = std::jthread{[this](const std::stop_token& stop) {
+    Duration slack{};
+    do {
+      try {
+        prune(stop, slack);
+        slack = std::min<Duration>(policy_.retain.value_or(Duration{}) / 20, longest_slack);
+      } catch (const std::exception& failure) {
+        spdlog::error("cannot prune: {}", failure.what());
+      }
+    } while (pause(between_checks, stop));
+  }};
+}
+
+void Retention::prune(const std::stop_token& stop, Duration slack) {
+  if (!sweep(stop) || !read_holds(store_.read()).empty()) return;
+  if (policy_.retain) {
+    // A line from the future must not age all the rest.
+    const Timestamp cutoff = std::min(store_.read().head().clock, wall_time()) - *policy_.retain;
+    const bool is_due = floor_before(store_.read(), cutoff - slack).has_value();
+    const std::optional<Head> last = is_due ? floor_before(store_.read(), cutoff) : std::nullopt;
+    if (last && !raise_floor(*last, "retain", stop)) return;
+  }
+  Database& database = store_.database();
+  if (!policy_.max_size || database.size() <= *policy_.max_size) return;
+  database.flush();
+  while (true) {
+    const std::optional<Head> last = floor_to_fit(store_.read(), database.size(), *policy_.max_size);
+    if (!last || !raise_floor(*last, "maxSize", stop)) return;
+  }
+}
+
+bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_token& stop) {
+  {
+    const StoreReading reading = store_.read();
+    const Base base = base_for_pruning(reading, last);
+    BulkWriter writer{store_};
+    writer.next().erase_range(Family::meta, base_key(last.seq), base_key(last.seq.next()));  // An earlier try's.
+    put_base(writer.next(), base);
+    LogReader reader{reading};
+    for (const auto& [seq, leaf] : base.events) put_base_event(writer.next(), last.seq, reader.event(seq), leaf);
+    writer.finish();
+
+    const std::scoped_lock lock{deciding_};
+    if (!read_holds(store_.read()).empty()) return false;
+    const std::string record = json_object([&](JsonWriter& json) {
+      json.member("firstSeq", reading.floor().seq.next()).member("lastSeq", last.seq).member("lastTime", last.clock);
+      json.member("cause", cause).member_or_null("retain", policy_.retain ? format_duration(*policy_.retain) : "");
+      json.member("maxSize", policy_.max_size).member("baseHash", to_base64(bytes_of(base.hash())));
+    });
+    log(EventType::retention_pruned, record, floor_cursor({last}));
+  }
+  spdlog::info("pruned the log up to event {}, at {}", last.seq.value, format_time(last.clock));
+  return sweep(stop);
+}
+
+bool Retention::sweep(const std::stop_token& stop) {
+  const Sequence floor = store_.read().floor().seq;
+  const std::string done = std::to_string(floor.value);
+  if (floor == Sequence{} || writer_.cursor(std::string{swept_cursor}) == done) return true;
+  Batch of_base = store_.batch();
+  index_base(store_.read(), of_base);
+  if (!sweep_under_floor(store_, of_base.keys(), stop) || !reclaim_space(stop)) return false;
+  writer_.store({.items = {Cursor{std::string{swept_cursor}, done}}});
+  return true;
+}
+
+// Until this is done the store's size overstates it, and to go by that would prune too much.
+bool Retention::reclaim_space(const std::stop_token& stop) {
+  Database& database = store_.database();
+  const std::uint64_t swept = database.mark();
+  writer_.store(
+      {.items = {Cursor{std::string{swept_cursor}, ""}}});  // The writer takes a new snapshot only as it commits.
+  while (database.has_snapshot_before(swept)) {
+    if (!pause(std::chrono::milliseconds{100}, stop)) return false;
+  }
+  const Key first_kept = Key{}.add(store_.read().floor().seq.next());
+  database.compact(Family::log, first_kept);
+  for (const Family family : all_families) {
+    // RocksDB gets to the indexes in its own time, which is much cheaper.
+    if (family == Family::meta || (family != Family::log && policy_.max_size)) database.compact(family);
+  }
+  return !stop.stop_requested();
+}
+
+void Retention::place(const Hold& hold) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
+  if (hold.name.empty() || hold.name.size() > max_hold_name_bytes || hold.name.starts_with('.') ||
+      !std::ranges::all_of(hold.name, is_plain)) {
+    throw InputError(fmt::format("a hold's name is 1 to {} letters, digits, '-', '_' and '.', and starts with no dot",
+                                 max_hold_name_bytes));
+  }
+  if (hold.reason.size() > max_hold_reason_bytes) {
+    throw LimitError(fmt::format("a hold's reason is at most {} bytes", max_hold_reason_bytes));
+  }
+  const std::scoped_lock lock{deciding_};
+  std::map<std::string, Hold> holds = read_holds(store_.read());
+  if (!holds.emplace(hold.name, hold).second) throw InputError(fmt::format("there is a hold '{}' already", hold.name));
+  log(EventType::retention_held, to_json(hold), cursor_of(holds));
+}
+
+void Retention::release(const std::string& name, const std::string& by) {
+  const std::scoped_lock lock{deciding_};
+  std::map<std::string, Hold> holds = read_holds(store_.read());
+  if (holds.erase(name) == 0) throw NotFoundError(fmt::format("there is no hold '{}'", name));
+  log(EventType::retention_released,
+      json_object([&](JsonWriter& json) { json.member("name", name).member("releasedBy", by); }), cursor_of(holds));
+}
+
+void Retention::log(EventType type, const std::string& json, Cursor cursor) {
+  writer_.store({.items = {retention_event(type, json), std::move(cursor)}});
+}
+
+void accept_loss(Store& store) {
+  const Sequence last = store.read().head().seq;
+  if (last >= store.acknowledged()) return;
+  write_durably(store.directory() / copy_marker_file, "The end of this log was lost.\n");
+  const std::string record = json_object(
+      [&](JsonWriter& json) { json.member("firstSeq", last.next()).member("lastSeq", store.acknowledged()); });
+  Writer{store, {}}.store({.items = {retention_event(EventType::retention_lost, record)}});
+}
+
+}  // namespace poolbook

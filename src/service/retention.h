@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <thread>
+
+#include "model/submission.h"
+#include "service/pruning.h"
+
+namespace poolbook {
+
+class JsonWriter;
+
+// A legal hold. While there is one, nothing is pruned.
+struct Hold {
+  std::string name;
+  std::string reason;
+  std::string placed_by;
+  Timestamp placed_at;
+};
+
+void write_json(JsonWriter& json, const Hold& hold);
+[[nodiscard]] std::map<std::string, Hold> read_holds(const StoreReading& reading);
+
+// Drops the oldest events as the policy says, unless they are held, and logs both. Thread-safe.
+// Calls throw StoreError; a pruning that was cut short is finished by the next.
+class Retention {
+ public:
+  Retention(Store& store, Sink& writer, RetentionPolicy policy) : store_(store), writer_(writer), policy_(policy) {}
+  ~Retention();
+
+  [[nodiscard]] const RetentionPolicy& policy() const { return policy_; }
+
+  // Prunes all that the policy allows.
+  void prune() { prune({}, Duration{}); }
+  // Does so now and then from here on, on a thread of its own, and logs its faults.
+  void keep_pruning();
+
+  // Throws InputError if the name is taken or malformed.
+  void place(const Hold& hold);
+  // Throws NotFoundError.
+  void release(const std::string& name, const std::string& by);
+
+ private:
+  // Leaves what is overdue by less than `slack`.
+  void prune(const std::stop_token& stop, Duration slack);
+  [[nodiscard]] bool raise_floor(Head last, std::string_view cause, const std::stop_token& stop);
+  [[nodiscard]] bool sweep(const std::stop_token& stop);
+  [[nodiscard]] bool reclaim_space(const std::stop_token& stop);
+  void log(EventType type, const std::string& json, Cursor cursor);
+
+  Store& store_;
+  Sink& writer_;
+  RetentionPolicy policy_;
+  std::mutex deciding_;  // So that no hold is placed between looking for one and raising the floor.
+  std::jthread thread_;
+};
+
+// Makes it final that a salvaged store has lost the end of its log, and logs that. Does nothing if it has not.
+void accept_loss(Store& store);
+
+}  // namespace poolbook

@@ -15,6 +15,6 @@ poolbook_layer(service USES projections store LIBRARIES spdlog::spdlog)
 
 poolbook_layer(audit USES service LIBRARIES Boost::headers OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB)
 
-poolbook_layer(http USES audit ingest LIBRARIES beast Boost::url spdlog::spdlog)
+poolbook_layer(http USES audit ingest LIBRARIES beast Boost::url spdlog::spdlog yaml-cpp)
 set_source_files_properties(http/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
 poolbook_embed(http openapi_files ${CMAKE_CURRENT_SOURCE_DIR}/http/openapi)

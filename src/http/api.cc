@@ -3,89 +3,24 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include <boost/url/parse.hpp>
-#include <boost/url/url_view.hpp>
-#include <ranges>
-
-#include "codec/json.h"
-#include "http/routes.h"
-#include "model/submission.h"
+#include "http/access/access_log.h"
+#include "http/access/gate.h"
+#include "http/query_limit.h"
 
 namespace poolbook {
 namespace {
 
-Handlers all_handlers() {
-  Handlers all;
-  for (const auto routes : {pool_routes, health_routes, cluster_routes, operation_routes, wait_routes, diff_routes,
-                            history_routes, event_routes, export_routes, proof_routes, retention_routes, ingest_routes,
-                            audit_routes, cloud_routes, replay_routes, service_routes}) {
-    all.merge(routes());
-  }
-  return all;
+Response refuse_unrouted(const Destination& destination) {
+  const std::string& path = destination.path;
+  if (destination.methods.empty()) return problem(404, fmt::format("there is no route {}; see /openapi.json", path));
+  Response refusal = problem(405, fmt::format("{} takes {}", path, fmt::join(destination.methods, " or ")));
+  refusal.headers.emplace_back("Allow", fmt::format("{}", fmt::join(destination.methods, ", ")));
+  return refusal;
 }
 
-std::vector<std::string> split_path(std::string_view path) {
-  std::vector<std::string> segments;
-  for (const auto segment : std::views::split(path.substr(1), '/'))
-    segments.emplace_back(segment.begin(), segment.end());
-  return segments;
-}
-
-// The values of the placeholders, if the path fits.
-std::optional<Labels> match(const std::vector<std::string>& pattern, const std::vector<std::string>& path) {
-  if (pattern.size() != path.size()) return std::nullopt;
-  Labels values;
-  for (std::size_t i = 0; i < path.size(); ++i) {
-    if (pattern[i].starts_with('{') && !path[i].empty()) {
-      values.emplace(pattern[i].substr(1, pattern[i].size() - 2), path[i]);
-    } else if (pattern[i] != path[i]) {
-      return std::nullopt;
-    }
-  }
-  return values;
-}
-
-// People type selectors and times into a URL as they are. Boost.URL takes only what RFC 3986 allows.
-std::string with_loose_characters_encoded(std::string_view target) {
-  std::string encoded;
-  for (const char c : target) {
-    const bool loose =
-        static_cast<unsigned char>(c) >= 0x80 || std::string_view{"\"<>[\\]^`{|}"}.find(c) != std::string_view::npos;
-    encoded += loose ? fmt::format("%{:02X}", static_cast<unsigned char>(c)) : std::string{c};
-  }
-  return encoded;
-}
-
-}  // namespace
-
-Api::Api(Service service) : service_(service) {
-  Handlers handlers = all_handlers();
-  const JsonDocument description{openapi_json()};
-  const Json shared_parameters = description.root()["components"]["parameters"];
-  for (const auto& [path, operations] : description.root()["paths"].members()) {
-    for (const auto& [method, operation] : operations.members()) {
-      const auto handler = handlers.extract(operation["operationId"].string());
-      if (!handler) throw std::logic_error(fmt::format("{} {} has no handler", method, path));
-      Route route{.method = std::string{method},
-                  .segments = split_path(path),
-                  .takes_any_parameter = !path.starts_with("/v1/") || path.starts_with("/v1/hooks/"),
-                  .handler = handler.mapped()};
-      for (char& c : route.method) c = static_cast<char>(std::toupper(c));
-      for (const Json listed : operation["parameters"].items()) {
-        const std::string_view reference = listed["$ref"].text();
-        const Json parameter = shared_parameters[reference.substr(reference.rfind('/') + 1)].or_else(listed);
-        if (parameter["in"].text() == "query") route.parameters.insert(parameter["name"].string());
-      }
-      routes_.push_back(std::move(route));
-    }
-  }
-  if (!handlers.empty())
-    throw std::logic_error(fmt::format("{} is not described in openapi/", handlers.begin()->first));
-}
-
-Response Api::answer(const Request& request) const {
+Response or_problem(const Request& request, const std::function<Response()>& answer) {
   try {
-    return dispatch(request);
+    return answer();
   } catch (const HttpError& refusal) {
     return problem(refusal.status, refusal.what());
   } catch (const NotFoundError& refusal) {
@@ -105,36 +40,87 @@ Response Api::answer(const Request& request) const {
   }
 }
 
-Response Api::dispatch(const Request& request) const {
-  const std::string target = with_loose_characters_encoded(request.target);
-  const auto url = boost::urls::parse_origin_form(target);
-  if (!url) throw InputError("the request's target is not a valid URL: a percent sign must be written %25");
-  const std::vector<std::string> path{url->segments().begin(), url->segments().end()};
+Namespaces namespaces_in_log(const StoreReading& reading) {
+  Namespaces namespaces;
+  for (const std::string& cluster : FleetAt{reading, {reading.head().seq, reading.head().clock}}.cluster_names({}))
+    namespaces.insert(cluster.substr(0, cluster.find('/')));
+  return namespaces;
+}
 
-  std::vector<std::string> allowed;
-  for (const Route& route : routes_) {
-    std::optional<Labels> placeholders = match(route.segments, path);
-    if (!placeholders) continue;
-    allowed.push_back(route.method);
-    if (route.method != request.method) continue;
+}  // namespace
 
-    Labels query;
-    for (const auto& parameter : url->params(boost::urls::encoding_opts{true})) {
-      if (parameter.key.empty() && parameter.value.empty()) continue;
-      if (!route.takes_any_parameter && !route.parameters.contains(parameter.key)) {
-        throw InputError(
-            fmt::format("unknown query parameter '{}'; this route takes {}", parameter.key,
-                        route.parameters.empty() ? "none" : fmt::format("{}", fmt::join(route.parameters, ", "))));
-      }
-      if (!query.emplace(parameter.key, parameter.value).second)
-        throw InputError(fmt::format("'{}' is given twice", parameter.key));
-    }
-    return route.handler(Call{service_, request, std::move(*placeholders), std::move(query), service_.store.read()});
+Response Api::answer(const Request& request) const {
+  Visit visit{.address = request.peer};
+  Response response = or_problem(request, [&] { return dispatch(request, visit); });
+  if (response.status == 401) {
+    // SNS sends the password in its URL only once it has been asked for it.
+    response.headers.emplace_back("WWW-Authenticate",
+                                  fmt::format(R"({} realm="poolbook")", visit.demand.is_hook ? "Basic" : "Bearer"));
   }
-  if (allowed.empty()) throw NotFoundError(fmt::format("there is no route {}; see /openapi.json", url->path()));
-  Response refusal = problem(405, fmt::format("{} takes {}", url->path(), fmt::join(allowed, " or ")));
-  refusal.headers.emplace_back("Allow", fmt::format("{}", fmt::join(allowed, ", ")));
-  return refusal;
+  if (policy_.log == nullptr) return response;
+  // Exports and changes have events of their own.
+  const Role role = visit.demand.role;
+  const bool is_read = role == Role::read || role == Role::any || (role == Role::admin && request.method == "GET");
+  if (response.status == 401 || response.status == 403) {
+    policy_.log->count_refusal(visit, response.status);
+  } else if (is_read) {
+    policy_.log->count_read(visit);
+  }
+  return response;
+}
+
+Response Api::dispatch(const Request& request, Visit& visit) const {
+  const Destination destination = router_.find(request);
+  if (destination.route == nullptr) return refuse_unrouted(destination);
+  visit.operation = destination.route->operation;
+  visit.demand = destination.demand();
+  visit.caller = identify(request, destination);
+  check_rights(visit.caller, visit.demand);
+  destination.check_query();
+
+  Response response = run(request, destination, visit.caller);
+  if (visit.demand.role == Role::exporting && response.status == 200) {
+    // So it will not be refused. It starts again from a reading that holds its own record.
+    const ExportRecord record{wall_time(), visit.caller, visit.address, visit.operation, destination.query};
+    policy_.log != nullptr ? policy_.log->log_export(record) : leave_export_note(service_.store.directory(), record);
+    response = run(request, destination, visit.caller);
+  }
+  if (response.stream && destination.query.contains("follow"))
+    response.stream = while_allowed(std::move(response.stream), request, destination, visit.caller);
+  return response;
+}
+
+Caller Api::identify(const Request& request, const Destination& destination) const {
+  if (policy_.gate == nullptr) return local_caller();
+  return policy_.gate->identify(request, destination.query, destination.demand(),
+                                [&] { return namespaces_in_log(service_.store.read()); });
+}
+
+Response Api::run(const Request& request, const Destination& destination, const Caller& caller) const {
+  const Role role = destination.route->role;
+  const bool is_query = role == Role::read || role == Role::any;
+  const auto limit = std::make_shared<QueryLimit>(request, is_query ? policy_.query_timeout : Duration{});
+  StoreReading reading = service_.store.read();
+  reading.check_reads_with([limit] { limit->check(); });
+  Response response = destination.route->handler(
+      Call{service_, request, destination.placeholders, destination.query, std::move(reading), caller.visible, caller});
+  limit->lift_timeout();
+  return response;
+}
+
+// A stream without end would otherwise outlast its token.
+Api::Streamer Api::while_allowed(Streamer stream, const Request& request, const Destination& destination,
+                                 const Caller& caller) const {
+  return [this, stream = std::move(stream), &request, destination, had = caller.visible](const Send& send) {
+    stream([&](std::string_view part) {
+      if (part.empty()) return;
+      const Caller now = identify(request, destination);
+      const auto is_kept = [&](const std::string& ns) { return now.visible.includes(ns); };
+      if (!now.visible.is_whole() && (had.is_whole() || !std::ranges::all_of(*had.namespaces, is_kept)))
+        throw HttpError(403, fmt::format("'{}' has lost the right to follow the log", now.name));
+      send(part);
+    });
+  };
 }
 
 }  // namespace poolbook

@@ -1,34 +1,42 @@
 #pragma once
 
-#include <set>
-#include <string>
-#include <vector>
-
-#include "http/call.h"
+#include "http/router.h"
 
 namespace poolbook {
 
+class AccessLog;
+class Gate;
+struct Visit;
+
+// What a server holds its callers to. The default is for a command that has opened the store itself.
+struct ApiPolicy {
+  Gate* gate = nullptr;      // Without one, the caller is the user of this process.
+  AccessLog* log = nullptr;  // Without one, an export leaves a note in the store's spool.
+  Duration query_timeout{};  // Zero for none.
+};
+
 // The whole HTTP API, apart from the transport: a command with `--data` calls it in its own process. Thread-safe.
+// Each operation's `x-role`, and the namespaces that a request names, are checked here, before its handler runs.
+// The handler of an export runs twice, so it must leave its work to its stream.
 class Api {
  public:
-  explicit Api(Service service);
+  explicit Api(Service service, ApiPolicy policy = {}) : service_(service), policy_(policy) {}
 
   // Turns every fault into a problem. The response's stream may use `request`.
   [[nodiscard]] Response answer(const Request& request) const;
 
  private:
-  struct Route {
-    std::string method;
-    std::vector<std::string> segments;  // A placeholder keeps its braces.
-    std::set<std::string, std::less<>> parameters;
-    bool takes_any_parameter = false;
-    Response (*handler)(const Call&) = nullptr;
-  };
+  using Streamer = decltype(Response::stream);
 
-  [[nodiscard]] Response dispatch(const Request& request) const;
+  [[nodiscard]] Response dispatch(const Request& request, Visit& visit) const;
+  [[nodiscard]] Caller identify(const Request& request, const Destination& destination) const;
+  [[nodiscard]] Response run(const Request& request, const Destination& destination, const Caller& caller) const;
+  [[nodiscard]] Streamer while_allowed(Streamer stream, const Request& request, const Destination& destination,
+                                       const Caller& caller) const;
 
   Service service_;
-  std::vector<Route> routes_;
+  ApiPolicy policy_;
+  Router router_;
 };
 
 }  // namespace poolbook

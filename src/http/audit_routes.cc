@@ -1,14 +1,14 @@
 #include "codec/records.h"
 #include "http/routes.h"
 #include "ingest/audit/formats.h"
-#include "service/writer.h"
 
 namespace poolbook {
 namespace {
 
-Response take_audit(const Call& call, const ReadOptions& options) {
-  Writer& writer = ready_writer(call);
-  return {.body = to_json(writer.store(read_audit_delivery(call.request.read_body(), options))) + '\n'};
+Response take_audit(const Call& call, ReadOptions options) {
+  (void)ready_writer(call);
+  options.sender = call.caller.name;
+  return {.body = to_json(store_sent(call, read_audit_delivery(call.request.read_body(), options))) + '\n'};
 }
 
 Response post_audit(const Call& call) { return take_audit(call, {}); }

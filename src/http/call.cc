@@ -98,6 +98,7 @@ PageRequest Call::page(std::size_t least_cursor_bytes) const {
 }
 
 bool Call::wants_cluster(const std::string& ns, const std::string& name) const {
+  if (!visible.includes(ns)) return false;
   const auto wanted = query.find("cluster");
   return wanted == query.end() || wanted->second == name || wanted->second == ns + '/' + name;
 }

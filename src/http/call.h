@@ -6,6 +6,7 @@
 #include <string>
 
 #include "codec/json_writer.h"
+#include "http/access/caller.h"
 #include "http/message.h"
 #include "service/event_query.h"
 #include "service/moment.h"
@@ -23,6 +24,7 @@ struct Service {
   Writer* writer = nullptr;        // Null where the store is only read.
   Signer* signer = nullptr;        // Null where nothing is signed.
   Retention* retention = nullptr;  // Null where the store is only read.
+  Sink* intake = nullptr;          // The way to the writer for what senders send, if not straight.
 };
 
 // One request that has found its route. Every accessor throws InputError for a value of the wrong form.
@@ -33,6 +35,7 @@ struct Call {
   Labels query;  // Decoded. It holds only parameters that the route declares.
   StoreReading reading;
   Visibility visible;  // What the caller may see.
+  Caller caller;
   Timestamp now = wall_time();
 
   // From the path's {namespace} and {name}.
@@ -56,7 +59,7 @@ struct Call {
   // From `limit`, `cursor` and `order`. A cursor of fewer than `least_cursor_bytes` is refused.
   [[nodiscard]] PageRequest page(std::size_t least_cursor_bytes = 8) const;
 
-  // Whether `cluster=`, a bare name or `namespace/name`, is absent or names this cluster.
+  // Whether the caller may see this cluster, and `cluster=`, a bare name or `namespace/name`, is absent or names it.
   [[nodiscard]] bool wants_cluster(const std::string& ns, const std::string& name) const;
 };
 

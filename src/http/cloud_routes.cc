@@ -4,15 +4,14 @@
 #include "codec/records.h"
 #include "http/routes.h"
 #include "ingest/cloud/delivery.h"
-#include "service/writer.h"
 
 namespace poolbook {
 namespace {
 
 Response take_cloud_delivery(const Call& call, std::string_view provider) {
   const Request& request = call.request;
-  Writer& writer = ready_writer(call);
-  ReadOptions options;
+  (void)ready_writer(call);
+  ReadOptions options{.sender = call.caller.name};
   if (const std::optional<std::string> cluster = call.text("cluster")) options.cluster = QualifiedName::parse(*cluster);
   const std::string message = webhook_message(request.headers, request.read_body());
   if (const std::optional<std::string> code =
@@ -23,7 +22,7 @@ Response take_cloud_delivery(const Call& call, std::string_view provider) {
   const std::string id = request.header("x-amz-sns-message-id") + request.header("x-goog-pubsub-message-id");
   const std::vector<std::string> reasons =
       read_delivery({.provider = provider, .id = id, .body = message}, options, submission);
-  const std::string receipt = to_json(writer.store(std::move(submission)));
+  const std::string receipt = to_json(store_sent(call, std::move(submission)));
   return json_reply([&](JsonWriter& json) {
     json.value(RawJson{std::string_view{receipt}.substr(1, receipt.size() - 2)});
     if (!reasons.empty()) json.member("unreadable", reasons);

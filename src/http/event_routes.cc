@@ -67,7 +67,10 @@ Response list_events(const Call& call) {
 Response get_event(const Call& call) {
   const Sequence seq{parse_number(call.path.at("seq"), "seq")};
   if (seq == Sequence{}) throw NotFoundError("there is no event 0: the log starts at 1");
-  return {.body = line_of(LogReader{call.reading}.event(moment_after(call.reading, seq).seq))};
+  const Event event = LogReader{call.reading}.event(moment_after(call.reading, seq).seq);
+  if (!call.visible.includes(event.envelope.ns))
+    throw HttpError(403, fmt::format("event {} is outside the namespaces of '{}'", seq.value, call.caller.name));
+  return {.body = line_of(event)};
 }
 
 }  // namespace

@@ -22,7 +22,9 @@ bool is_in_log(const Call& call, std::string_view kind) {
 
 Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
   const Stream stream{of, call.name().text()};
-  const Page<HistoryItem> page = read_joined_history(call.reading, stream, call.window(), call.page());
+  // A cloud's events have no namespace, and one can speak of several tenants' instances.
+  const auto read = call.visible.is_whole() ? read_joined_history : read_history;
+  const Page<HistoryItem> page = read(call.reading, stream, call.window(), call.page());
   if (page.items.empty() && !is_in_log(call, kind)) {
     throw NotFoundError(fmt::format("the log holds no {} {}", kind, stream.name));
   }
@@ -93,6 +95,8 @@ Response list_coverage(const Call& call) {
   std::map<std::string, std::vector<CoverageSpan>> by_source;
   for (CoverageSpan& span : read_coverage_spans(call.reading, call.window())) {
     const std::string source = span.coverage.source;
+    const std::size_t slash = source.find('/');
+    if (!call.visible.includes(slash == std::string::npos ? "" : source.substr(0, slash))) continue;
     if (call.text("source").value_or(source) == source) by_source[source].push_back(std::move(span));
   }
   return list_reply(

@@ -7,15 +7,14 @@ namespace poolbook {
 namespace {
 
 Response post_events(const Call& call) {
-  Writer& writer = ready_writer(call);
-  // Without access control, whoever can reach the server runs it.
-  ReadOptions options{.at = call.time("at"), .trusted = true};
+  (void)ready_writer(call);  // Before the body takes up memory.
+  ReadOptions options{.at = call.time("at"), .sender = call.caller.name, .trusted = call.caller.is_admin};
   if (const std::optional<std::string> cluster = call.text("cluster")) options.cluster = QualifiedName::parse(*cluster);
   const bool refuse_if_all_late = call.flag("refuseIfAllLate");
 
   Submission submission = read_body(call.request.read_body(), options);
   submission.refuse_if_all_late = refuse_if_all_late;
-  return {.body = to_json(writer.store(std::move(submission))) + '\n'};
+  return {.body = to_json(store_sent(call, std::move(submission))) + '\n'};
 }
 
 }  // namespace
@@ -25,6 +24,12 @@ Writer& ready_writer(const Call& call) {
   if (writer == nullptr) throw HttpError(503, "this process only reads the store");
   if (writer->is_behind()) throw HttpError(429, "the writer is behind: send this again shortly");
   return *writer;
+}
+
+Receipt store_sent(const Call& call, Submission submission) {
+  check_submission(call.caller, submission);
+  const Service& service = call.service;
+  return (service.intake != nullptr ? *service.intake : ready_writer(call)).store(std::move(submission));
 }
 
 Handlers ingest_routes() { return {{"postEvents", post_events}}; }

@@ -17,6 +17,7 @@ struct Request {
   std::string method = "GET";
   std::string target;                                       // As it was sent: path and query, percent-encoded.
   std::map<std::string, std::string, std::less<>> headers;  // Names are in lower case.
+  std::string peer;                                         // The client's IP address.
   // Reads the body, once. A request that is refused first costs no memory. Throws HttpError.
   std::function<std::string()> read_body = [] { return std::string{}; };
   // Whether the client has left or the server is stopping, so that long work can end.

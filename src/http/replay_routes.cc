@@ -30,7 +30,10 @@ ReplayRequest read_request(Json body, Timestamp now) {
 Response post_replay(const Call& call) {
   const std::string body = call.request.read_body();
   const JsonDocument document{body.empty() ? "{}" : body};
-  return {.body = replay_json(replay(call.reading, read_request(document.root(), call.now))) + '\n'};
+  ReplayRequest request = read_request(document.root(), call.now);
+  if (!request.pool.empty()) check_namespace(call.caller, QualifiedName::parse(request.pool).ns);
+  request.visible = call.visible;
+  return {.body = replay_json(replay(call.reading, request)) + '\n'};
 }
 
 }  // namespace

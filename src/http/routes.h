@@ -31,6 +31,9 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 // The writer, for a route that stores. Throws HttpError if there is none, or if it is behind.
 [[nodiscard]] Writer& ready_writer(const Call& call);
 
+// Stores what the caller has sent, redacted. Throws HttpError if any of it is outside the caller's namespaces.
+[[nodiscard]] Receipt store_sent(const Call& call, Submission submission);
+
 // The files in openapi/, merged, as JSON.
 [[nodiscard]] const std::string& openapi_json();
 

@@ -13,7 +13,7 @@
 #include <boost/beast/http.hpp>
 #include <boost/url/authority_view.hpp>
 
-#include "http/timed_socket.h"
+#include "http/wire.h"
 #include "model/errors.h"
 #include "model/limits.h"
 
@@ -26,17 +26,14 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_connections = 512;
 constexpr std::uint32_t max_header_bytes = 32 * 1024;
 constexpr std::size_t max_bodies_bytes = 8 * max_request_bytes;  // Of all requests at once.
 constexpr std::size_t read_bytes = std::size_t{64} * 1024;
-constexpr auto idle_timeout = 60s;
-constexpr auto header_timeout = 10s;
-constexpr auto body_timeout = 120s;
-constexpr auto write_timeout = 60s;  // For each part of a reply.
+constexpr std::size_t max_buffer_bytes = 2 * read_bytes;  // Bounds a chunk's header, and trailers.
 constexpr auto linger_timeout = 3s;
 
 struct Shared {
+  ServerOptions options;
   HttpServer::Handler handler;
   std::atomic<bool> stopping = false;
   std::atomic<std::size_t> bodies_bytes = 0;
@@ -45,21 +42,32 @@ struct Shared {
 HttpError refusal_for(const error_code& error) {
   if (error == http::error::body_limit)
     return {413, fmt::format("the body is over the limit of {} MiB", max_request_bytes / mebibyte)};
-  if (error == http::error::header_limit)
+  if (error == http::error::header_limit || error == http::error::buffer_overflow)
     return {431, fmt::format("the headers are over the limit of {} bytes", max_header_bytes)};
   if (error == asio::error::timed_out) return {408, "the request did not arrive in time"};
   return {400, fmt::format("not a valid HTTP request: {}", error.message())};
 }
 
+std::string peer_of(const tcp::socket& socket) {
+  error_code gone;
+  return socket.remote_endpoint(gone).address().to_string();
+}
+
 class Connection {
  public:
-  Connection(tcp::socket socket, Shared& shared) : socket_(std::move(socket), shared.stopping), shared_(shared) {}
+  Connection(tcp::socket socket, Shared& shared)
+      : peer_(peer_of(socket)), wire_(std::move(socket), shared.stopping), shared_(shared) {}
   ~Connection() { release_body(); }
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
   void serve() {
-    while (!shared_.stopping && request_begins() && answer_request()) release_body();
+    // A client that has yet to ask for anything is not waited for as long as one that has.
+    Duration patience = limits().header_timeout;
+    for (bool is_open = shake_hands(); is_open && !shared_.stopping; patience = limits().idle_timeout) {
+      is_open = request_begins(patience) && answer_request();
+      release_body();
+    }
     linger();
   }
 
@@ -68,10 +76,23 @@ class Connection {
  private:
   using Parser = http::request_parser<http::string_body>;
 
-  bool request_begins() {
+  [[nodiscard]] const ServerOptions& limits() const { return shared_.options; }
+
+  bool shake_hands() {
+    if (!shared_.options.certificate) return true;
+    socket_.expire_after(limits().header_timeout);
+    const error_code error = wire_.accept_tls(shared_.options.certificate->current().get());
+    if (error) spdlog::debug("no TLS with {}: {}", peer_, error.message());
+    const bool is_plain_http = error.category() == asio::error::get_ssl_category() &&
+                               ERR_GET_REASON(static_cast<unsigned long>(error.value())) == SSL_R_HTTP_REQUEST;
+    if (is_plain_http) refuse(problem(400, "this server speaks TLS: use https://"));
+    return !error;
+  }
+
+  bool request_begins(Duration patience) {
     error_code error;
-    socket_.expire_after(idle_timeout);
-    if (buffer_.size() == 0) buffer_.commit(socket_.read_some(buffer_.prepare(read_bytes), error));
+    socket_.expire_after(patience);
+    if (buffer_.size() == 0) buffer_.commit(wire_.read_some(buffer_.prepare(read_bytes), error));
     return !error;
   }
 
@@ -81,8 +102,10 @@ class Connection {
     parser.header_limit(max_header_bytes);
     parser.body_limit(max_request_bytes);
     error_code error;
-    socket_.expire_after(header_timeout);
-    http::read_header(socket_, buffer_, parser, error);
+    socket_.expire_after(limits().header_timeout);
+    wire_.limit_header_bytes(max_header_bytes - std::min<std::size_t>(max_header_bytes, buffer_.size()));
+    if (http::read_header(wire_, buffer_, parser, error) > max_header_bytes) error = http::error::header_limit;
+    wire_.limit_header_bytes();
     if (error) {
       const HttpError refusal = refusal_for(error);
       refuse(problem(refusal.status, refusal.what()));
@@ -92,6 +115,7 @@ class Connection {
     const bool head_only = header.method() == http::verb::head;
     Request request{.method = head_only ? "GET" : std::string{header.method_string()},
                     .target = std::string{header.target()},
+                    .peer = peer_,
                     .read_body = [&] { return read_body(parser); },
                     .is_abandoned = [&] { return shared_.stopping || socket_.peer_has_left(); }};
     for (const auto& field : header) {
@@ -111,8 +135,8 @@ class Connection {
       throw HttpError(429, "too many large requests at once");
     if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) send("HTTP/1.1 100 Continue\r\n\r\n");
     error_code error;
-    socket_.expire_after(body_timeout);
-    if (!parser.is_done()) http::read(socket_, buffer_, parser, error);
+    socket_.expire_after(limits().body_timeout);
+    if (!parser.is_done()) http::read(wire_, buffer_, parser, error);
     if (error) throw refusal_for(error);
     return std::move(parser.get().body());
   }
@@ -133,12 +157,12 @@ class Connection {
       reply.prepare_payload();
     }
     http::response_serializer<http::span_body<const char>> serializer{reply};
-    socket_.expire_after(write_timeout);
+    socket_.expire_after(limits().idle_timeout);
     if (!response.stream && !head_only) {
-      http::write(socket_, serializer);
+      http::write(wire_, serializer);
       return;
     }
-    http::write_header(socket_, serializer);
+    http::write_header(wire_, serializer);
     if (head_only) return;
     response.stream([&](std::string_view part) {
       if (shared_.stopping) throw boost::system::system_error{asio::error::operation_aborted};
@@ -148,29 +172,34 @@ class Connection {
   }
 
   void send(std::string_view bytes) {
-    socket_.expire_after(write_timeout);
-    asio::write(socket_, asio::buffer(bytes));
+    socket_.expire_after(limits().idle_timeout);
+    asio::write(wire_, asio::buffer(bytes));
   }
 
   // Closing with unread input resets the connection, and the client would lose the reply that says why.
   void linger() {
     error_code error;
-    (void)socket_.lowest_layer().shutdown(tcp::socket::shutdown_send, error);
     socket_.expire_after(linger_timeout);
+    wire_.end_tls();
+    (void)socket_.lowest_layer().shutdown(tcp::socket::shutdown_send, error);
     buffer_.clear();
     while (!error) socket_.read_some(buffer_.prepare(read_bytes), error);
   }
 
-  TimedSocket socket_;
+  std::string peer_;
+  Wire wire_;
+  TimedSocket& socket_ = wire_.socket();
   Shared& shared_;
-  boost::beast::flat_buffer buffer_;
+  boost::beast::flat_buffer buffer_{max_buffer_bytes};
   std::size_t held_bytes_ = 0;
   bool is_http_1_0_ = false;
 };
 
 tcp::endpoint endpoint_of(const std::string& listen, asio::io_context& io) {
   const auto address = boost::urls::parse_authority(listen);
-  check_listen_address(listen);
+  if (!address || address->port().empty() || std::to_string(address->port_number()) != std::string{address->port()}) {
+    throw InputError(fmt::format("'{}' is not of the form HOST:PORT", listen));
+  }
   const std::string host = address->host_address();
   return *tcp::resolver{io}
               .resolve(host.empty() ? "0.0.0.0" : host, std::string{address->port()}, tcp::resolver::numeric_service)
@@ -179,17 +208,17 @@ tcp::endpoint endpoint_of(const std::string& listen, asio::io_context& io) {
 
 }  // namespace
 
-void check_listen_address(const std::string& listen) {
-  const auto address = boost::urls::parse_authority(listen);
-  if (!address || address->port().empty() || std::to_string(address->port_number()) != std::string{address->port()}) {
-    throw InputError(fmt::format("'{}' is not of the form HOST:PORT", listen));
-  }
+bool is_loopback(const std::string& listen) try {
+  asio::io_context io;
+  return endpoint_of(listen, io).address().is_loopback();
+} catch (const boost::system::system_error& failure) {
+  throw InputError(fmt::format("cannot listen on {}: {}", listen, failure.code().message()));
 }
 
 class HttpServer::Listener {
  public:
   Listener(const ServerOptions& options, Handler handler)
-      : shared_{.handler = std::move(handler)},
+      : shared_{.options = options, .handler = std::move(handler)},
         acceptor_(io_, endpoint_of(options.listen, io_)),
         thread_([this] { accept(); }) {}
 
@@ -202,6 +231,7 @@ class HttpServer::Listener {
   Listener& operator=(const Listener&) = delete;
 
   [[nodiscard]] tcp::endpoint endpoint() const { return acceptor_.local_endpoint(); }
+  [[nodiscard]] bool speaks_tls() const { return shared_.options.certificate != nullptr; }
 
  private:
   struct Worker {
@@ -215,7 +245,8 @@ class HttpServer::Listener {
       try {
         tcp::socket socket = acceptor_.accept();
         workers.remove_if([](const Worker& worker) { return worker.finished || !worker.thread.joinable(); });
-        if (workers.size() >= max_connections) {
+        if (const std::size_t max_connections = shared_.options.max_connections; workers.size() >= max_connections) {
+          if (speaks_tls()) continue;  // A handshake would hold up this thread.
           Connection{std::move(socket), shared_}.refuse(
               problem(503, fmt::format("all {} connections are in use", max_connections)));
           continue;
@@ -237,6 +268,8 @@ class HttpServer::Listener {
     Connection{std::move(socket), shared_}.serve();
   } catch (const boost::system::system_error& failure) {
     spdlog::debug("a connection ended early: {}", failure.what());
+  } catch (const HttpError& refusal) {
+    spdlog::info("a reply was broken off: {}", refusal.what());
   } catch (const std::exception& failure) {
     spdlog::error("a reply was broken off: {}", failure.what());
   }
@@ -258,7 +291,8 @@ HttpServer::~HttpServer() = default;
 std::string HttpServer::url() const {
   const tcp::endpoint endpoint = listener_->endpoint();
   const std::string host = endpoint.address().to_string();
-  return fmt::format("http://{}:{}", endpoint.address().is_v6() ? '[' + host + ']' : host, endpoint.port());
+  return fmt::format("{}://{}:{}", listener_->speaks_tls() ? "https" : "http",
+                     endpoint.address().is_v6() ? '[' + host + ']' : host, endpoint.port());
 }
 
 }  // namespace poolbook

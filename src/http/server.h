@@ -4,16 +4,25 @@
 #include <memory>
 #include <string>
 
+#include "http/access/reloaded.h"
 #include "http/message.h"
+#include "model/time.h"
+
+struct ssl_ctx_st;
 
 namespace poolbook {
 
 struct ServerOptions {
-  std::string listen = "127.0.0.1:8080";  // HOST:PORT. Port 0 takes a free one.
+  std::string listen = "127.0.0.1:8080";                    // HOST:PORT. Port 0 takes a free one.
+  std::shared_ptr<const Reloaded<ssl_ctx_st>> certificate;  // Null for plain HTTP.
+  std::size_t max_connections = 512;
+  Duration header_timeout = std::chrono::seconds{10};  // Also for a TLS handshake, and for the first byte.
+  Duration body_timeout = std::chrono::minutes{2};
+  Duration idle_timeout = std::chrono::minutes{1};  // Between requests, and for each part of a reply.
 };
 
-// Throws InputError unless `listen` is of the form HOST:PORT.
-void check_listen_address(const std::string& listen);
+// Whether only this machine can reach `listen`. Throws InputError unless it is a HOST:PORT that resolves.
+[[nodiscard]] bool is_loopback(const std::string& listen);
 
 // An HTTP/1.1 server with a thread for each connection, so that a slow request holds up only its own.
 class HttpServer {

@@ -42,11 +42,6 @@ class TimedSocket {
   std::size_t write_some(const auto& buffers, boost::system::error_code& error) {
     return retry(POLLOUT, error, [&] { return socket_.write_some(buffers, error); });
   }
-  // Beast's stream concepts ask for these forms too, but nothing calls them.
-  template <class Buffers>
-  std::size_t read_some(const Buffers& buffers);
-  template <class Buffers>
-  std::size_t write_some(const Buffers& buffers);
 
  private:
   static constexpr int stop_check_ms = 200;

@@ -43,7 +43,7 @@ class Replayer {
   }
 
   void take(const Event& event) {
-    ++result_.events;
+    if (request_.visible.includes(event.envelope.ns)) ++result_.events;
     if (class_of(event.envelope.type) != EventClass::derived) return step(event.envelope, decode_change(event));
     if (!request_.record) note_recorded(event);
   }
@@ -58,13 +58,23 @@ class Replayer {
     }
     result_.actions = replayed_.actions.items();
     result_.findings = replayed_.findings.items();
+    // Those that were open at the start are in both books.
+    std::erase_if(result_.actions, [&](const Action& action) { return !request_.visible.includes(action.owner.ns); });
+    std::erase_if(result_.findings,
+                  [&](const Finding& finding) { return !request_.visible.includes(finding.owner.ns); });
     result_.action_changes = replayed_.actions.against(recorded_.actions);
     result_.finding_changes = replayed_.findings.against(recorded_.findings);
     return std::move(result_);
   }
 
  private:
-  void note_recorded(const Event& event) { recorded_.note(decode_change(event)); }
+  void note_recorded(const Event& event) { note_if_visible(recorded_, decode_change(event)); }
+
+  void note_if_visible(DerivedBooks& books, const Change& change) const {
+    const auto* action = std::get_if<Action>(&change);
+    if (request_.visible.includes(action != nullptr ? action->owner.ns : std::get<Finding>(change).owner.ns))
+      books.note(change);
+  }
 
   void step(const Envelope& envelope, Change change) {
     if (auto* settings = std::get_if<SettingsRecord>(&change)) {
@@ -80,13 +90,14 @@ class Replayer {
 
   void derive(Change proposal, Timestamp time) {
     projector_.apply({.seq = seq_, .time = time, .type = event_type_of(proposal)}, proposal);
-    replayed_.note(proposal);
+    note_if_visible(replayed_, proposal);
   }
 
   void collect() {
     (void)projector_.take_journal();
     for (auto& [known_at, item] : projector_.take_history()) {
-      if (request_.window.contains(item.time) && (request_.pool.empty() || item.pool == request_.pool))
+      if (request_.window.contains(item.time) && request_.visible.includes(item.subject.ns) &&
+          (request_.pool.empty() || item.pool == request_.pool))
         result_.timeline.push_back({.item = std::move(item)});
     }
     check_length(result_.timeline.size() + replayed_.actions.items().size() + replayed_.findings.items().size());
@@ -103,8 +114,9 @@ class Replayer {
 
 // Evidence joins a replay as it joins history: all that the store holds now, whenever it came.
 void add_evidence(const StoreReading& reading, const ReplayRequest& request, Replay& replay) {
-  for (HistoryItem& item : read_cloud_items(reading, request.pool, request.window, max_replay_items + 1)) {
-    replay.timeline.push_back({.item = std::move(item)});
+  if (request.visible.is_whole()) {
+    for (HistoryItem& item : read_cloud_items(reading, request.pool, request.window, max_replay_items + 1))
+      replay.timeline.push_back({.item = std::move(item)});
   }
   check_length(replay.timeline.size());
   std::ranges::stable_sort(replay.timeline, {}, [](const AttributedItem& told) { return told.item.time; });

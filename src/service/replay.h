@@ -8,6 +8,7 @@
 
 #include "model/actor.h"
 #include "model/change.h"
+#include "model/visibility.h"
 #include "service/comparison.h"
 #include "store/store.h"
 
@@ -19,6 +20,7 @@ struct ReplayRequest {
   Labels settings;  // To use in place of the recorded ones.
   // The derived events to hold the result against, if not the store's own: those of the export that it was made from.
   std::optional<std::vector<Event>> record;
+  Visibility visible;  // The rules run on all, as they did; only this much is told.
 };
 
 struct Replay {

@@ -1,9 +1,11 @@
 """Runs the built programs for the tests. POOLBOOK_BIN names their folder; by default it is the debug build's."""
 
+import copy
 import datetime
 import json
 import os
 import pathlib
+import ssl
 import subprocess
 import time
 import urllib.error
@@ -51,13 +53,16 @@ def eventually(probe, timeout=60):
 class Server:
     """A running `poolbook serve`. Every reply that passes through it is held against /openapi.json."""
 
-    def __init__(self, data, *flags, env=None, stderr=None, listen="127.0.0.1:0"):
+    def __init__(self, data, *flags, env=None, stderr=None, listen="127.0.0.1:0", token=None, ca=None):
+        """`token` goes with every request. `ca` is the file of who signed its certificate."""
+        self.token = token
         command = [BIN / "poolbook", "serve", "--data", data, "--listen", listen, *map(str, flags)]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True, env=environment(env))
         first_line = self.process.stdout.readline()
         assert first_line.startswith("listening on "), f"serve printed {first_line!r}"
         self.url = first_line.split()[2]
-        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        tls = [urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=ca))] if ca else []
+        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), *tls)
         with self.opener.open(self.url + "/openapi.json") as reply:
             self.description = json.load(reply)
 
@@ -66,6 +71,12 @@ class Server:
 
     def __exit__(self, *_):
         self.stop()
+
+    def asked_by(self, token):
+        """The same server, with another token."""
+        other = copy.copy(self)
+        other.token = token
+        return other
 
     def stop(self):
         if self.process.returncode is None:
@@ -81,8 +92,9 @@ class Server:
         """Returns the reply unread, whatever its status. A parameter may end in _, as `from_` must."""
         pairs = {name.rstrip("_"): value for name, value in query.items()}
         url = self.url + path + ("?" + urllib.parse.urlencode(pairs) if pairs else "")
+        headers = ({"Authorization": f"Bearer {self.token}"} if self.token else {}) | (headers or {})
         try:
-            return self.opener.open(urllib.request.Request(url, body, headers or {}, method=method), timeout=120)
+            return self.opener.open(urllib.request.Request(url, body, headers, method=method), timeout=120)
         except urllib.error.HTTPError as refusal:
             return refusal
 

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <cstdlib>
 #include <utility>
 
 #include "codec/json.h"
+#include "ingest/files/bytes.h"
+#include "ingest/files/json_reader.h"
 #include "model/errors.h"
 #include "net/fetch.h"
 
@@ -19,7 +22,28 @@ namespace {
   } catch (const InputError&) {  // A proxy's answer, or that of something else than poolbook.
     detail.clear();
   }
+  if (status == 401) detail += "; set POOLBOOK_TOKEN or give --token-file";
   throw HttpError(status, detail.empty() ? fmt::format("the server answered with status {}", status) : detail);
+}
+
+std::string read_token_file(const std::string& path) try {
+  ByteWindow file{within_request_limit(file_bytes(path, [] {}))};
+  if (file.starts_with(byte_order_mark)) file.drop(byte_order_mark.size());
+  while (file.extend()) {
+  }
+  return std::string{file.bytes()};
+} catch (const InputError& fault) {
+  throw UsageError(fmt::format("--token-file {}: {}", path, fault.what()));
+}
+
+// Never a flag's value, which every user of the machine could see.
+std::string token_for(const Location& location) {
+  const char* variable = std::getenv("POOLBOOK_TOKEN");
+  std::string token = variable != nullptr ? variable : "";
+  if (location.token_file) token = read_token_file(*location.token_file);
+  boost::trim(token);
+  if (printable(token) != token) throw UsageError("the token is not one line of text");
+  return token;
 }
 
 }  // namespace
@@ -27,6 +51,11 @@ namespace {
 void Location::add_flags(Command& command) {
   command.flag("--data", "DIR", data, "The store's directory")
       .excludes(command.flag("--server", "URL", server, "A running poolbook; by default POOLBOOK_SERVER"));
+  command.flag("--token-file", "FILE", token_file, "The token for the server; by default that in POOLBOOK_TOKEN")
+      .from_environment("POOLBOOK_TOKEN_FILE");
+  command
+      .flag("--ca-file", "FILE", ca_file, "Who may sign the server's certificate; by default the system's authorities")
+      .from_environment("POOLBOOK_CA_FILE");
 }
 
 void Location::require() {
@@ -45,6 +74,8 @@ std::string with_query(std::string path, const Query& query) {
 Client::Client(Location location) : location_(std::move(location)) {
   location_.require();
   if (location_.data) api_.emplace(Service{store_.emplace(*location_.data, Store::Mode::read)});
+  if (const std::string token = location_.server ? token_for(location_) : ""; !token.empty())
+    headers_.push_back("Authorization: Bearer " + token);
 }
 
 std::string Client::request(const std::string& method, const std::string& target, std::string body) const {
@@ -64,8 +95,9 @@ void Client::exchange(const std::string& method, const std::string& target, std:
   try {
     const FetchReply reply = fetch({.method = method,
                                     .url = *location_.server + target,
-                                    .headers = {"Content-Type: application/json"},
+                                    .headers = headers_,
                                     .body = std::move(body),
+                                    .ca_file = location_.ca_file.value_or(""),
                                     .on_body = on_part});
     if (reply.status != 200) throw_refusal(reply.status, reply.body);
   } catch (const NetworkError& failure) {

@@ -15,6 +15,8 @@ namespace poolbook {
 struct Location {
   std::optional<std::string> data;
   std::optional<std::string> server;
+  std::optional<std::string> token_file;  // Without it, POOLBOOK_TOKEN.
+  std::optional<std::string> ca_file;
 
   void add_flags(Command& command);
   [[nodiscard]] bool is_given() const { return data || server; }
@@ -44,6 +46,7 @@ class Client {
   void exchange(const std::string& method, const std::string& target, std::string body, const Send& on_part) const;
 
   Location location_;
+  std::vector<std::string> headers_{"Content-Type: application/json"};
   std::optional<Store> store_;
   std::optional<Api> api_;
 };

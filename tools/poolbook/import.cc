@@ -5,7 +5,10 @@
 #include "codec/records.h"
 #include "commands.h"
 #include "common/client.h"
+#include "http/access/access_log.h"
 #include "ingest/files/paths.h"
+#include "ingest/redaction/sink.h"
+#include "redaction_flags.h"
 #include "service/writer.h"
 
 namespace poolbook {
@@ -19,6 +22,7 @@ struct ImportFlags {
   std::optional<std::string> cluster;
   std::optional<std::string> at;
   std::vector<std::string> settings;
+  RedactionFlags redaction;
   std::vector<std::string> files;
 };
 
@@ -45,7 +49,10 @@ Receipt run_import(ImportFlags flags) {
     if (flags.at) options.at = parse_user_time(*flags.at, wall_time());
     writing.settings = parse_settings(flags.settings, SettingsUse::recording);
   });
+  const Redaction redaction = flags.redaction.rules();
   if (flags.location.server) {
+    if (!redaction.is_empty())
+      throw UsageError("redaction needs --data: a server redacts by the rules given to 'serve'");
     if (!flags.settings.empty()) throw UsageError("--set needs --data: a server takes its settings from 'serve --set'");
     const Client client{flags.location};
     return import_files_by_post(flags.files, options, [&](const std::string& body, bool refuse_if_all_late) {
@@ -55,7 +62,9 @@ Receipt run_import(ImportFlags flags) {
   (void)find_files(flags.files);  // A mistyped name should not leave a new store behind.
   Store store{*flags.location.data, Store::Mode::create_or_write};
   Writer writer{store, writing};
-  return import_files(flags.files, options, writer);
+  const AccessLog access_log{store.directory(), writer};  // For the notes in the spool.
+  RedactingSink intake{redaction, writer};
+  return import_files(flags.files, options, intake);
 }
 
 }  // namespace
@@ -67,6 +76,7 @@ void add_import(Command program) {
   command.flag("--cluster", "NS/NAME", flags->cluster, "The cluster of Nodes that do not say");
   command.flag("--at", "TIME", flags->at, "The time of a snapshot");
   command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting");
+  flags->redaction.add_to(command);
   command.flag("files", "FILE", flags->files, "Files or folders; - is standard input").required();
   command.on_run([flags] {
     print(to_json(run_import(*flags)) + '\n');

@@ -5,11 +5,14 @@
 #include <csignal>
 #include <cstdio>
 
+#include "access_flags.h"
 #include "audit/signer.h"
 #include "commands.h"
 #include "http/api.h"
 #include "http/server.h"
 #include "ingest/aws/sources.h"
+#include "ingest/redaction/sink.h"
+#include "redaction_flags.h"
 #include "service/writer.h"
 #include "watch_flags.h"
 
@@ -18,7 +21,8 @@ namespace {
 
 struct ServeFlags {
   std::string data;
-  ServerOptions server;
+  AccessFlags access;
+  RedactionFlags redaction;
   std::vector<std::string> settings;
   std::optional<std::string> signing_key;
   WatchFlags watch;
@@ -68,17 +72,24 @@ int serve(const ServeFlags& flags) {
   check_flags([&] { watching = flags.watch.options(); });
   aws::SourceOptions polling;
   check_flags([&] { polling = aws::SourceOptions::from(flags.aws); });
-  check_flags([&] { check_listen_address(flags.server.listen); });
+  AccessOptions access;
+  check_flags([&] { access = flags.access.options(watching); });
+  const Redaction redaction = flags.redaction.rules();
   allow_all_open_files();
   const StopSignals stop;
+  std::optional<Gate> gate;
+  check_flags([&] { gate.emplace(access.gate); });
 
   Store store{flags.data, Store::Mode::create_or_write};
   Writer writer{store, writing};
   Signer signer{store, flags.signing_key, &writer};
-  const Watcher watcher{watching, writer};
-  const aws::Sources aws_sources{polling, writer};
-  const Api api{{store, &writer, &signer}};
-  const HttpServer server{flags.server, [&](const Request& request) { return api.answer(request); }};
+  AccessLog access_log{flags.data, writer, access.log_interval};
+  RedactingSink intake{redaction, writer};
+  const Watcher watcher{watching, intake};
+  const aws::Sources aws_sources{polling, intake};
+  const Api api{{.store = store, .writer = &writer, .signer = &signer, .intake = &intake},
+                {.gate = &*gate, .log = &access_log, .query_timeout = access.query_timeout}};
+  const HttpServer server{access.server, [&](const Request& request) { return api.answer(request); }};
 
   print(fmt::format("listening on {}\n", server.url()));
   std::fflush(stdout);
@@ -93,10 +104,11 @@ void add_serve(Command program) {
   const auto flags = std::make_shared<ServeFlags>();
   Command command = program.add_command("serve", "Record, and answer over HTTP");
   command.flag("--data", "DIR", flags->data, "The store's directory; made if it is missing").required();
-  command.flag("--listen", "HOST:PORT", flags->server.listen, "Where to answer; port 0 takes a free one");
   command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting; an empty value restores its default");
   command.flag("--signing-key", "FILE", flags->signing_key,
                "The key for checkpoints; by default one made in the store");
+  flags->access.add_to(command);
+  flags->redaction.add_to(command);
   flags->watch.add_to(command);
   add_aws_flags(command, flags->aws);
   command.read_environment();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "http/access/caller.h"
+
 namespace poolbook {
 namespace {
 
@@ -65,7 +67,7 @@ WatchOptions WatchFlags::options() const {
   options.watch_timeout = read_interval("--watch-timeout", watch_timeout_);
   options.discovery_interval = read_interval("--discovery-interval", discovery_interval_);
   for (const std::string& ns : namespaces_) {
-    if (ns.empty() || ns.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    if (!is_namespace_name(ns)) {
       throw InputError(fmt::format("--namespace: '{}' is not the name of a namespace", ns));
     }
     options.namespaces.insert(ns);

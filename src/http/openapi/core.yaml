@@ -4,13 +4,18 @@ openapi: 3.1.0
 info:
   title: poolbook
   version: "1"
-  description: The flight recorder for Cluster API fleets. Replies may gain fields in later releases.
+  description: >-
+    The flight recorder for Cluster API fleets. Replies may gain fields in later releases. On a server with
+    authentication, `x-role` is the role that an operation needs: `none` needs no token, `any` takes any valid one, and
+    `admin`, which is the default, must not be confined to namespaces.
   license: {name: Apache-2.0, identifier: Apache-2.0}
+security: [{bearer: []}]
 
 paths:
   /v1/pools:
     get:
       operationId: listPools
+      x-role: read
       summary: The pools at one moment
       parameters:
         - &at {$ref: "#/components/parameters/at"}
@@ -28,6 +33,7 @@ paths:
   /v1/pools/{namespace}/{name}:
     get:
       operationId: getPool
+      x-role: read
       summary: One pool at one moment
       parameters:
         - &namespace {$ref: "#/components/parameters/namespace"}
@@ -40,6 +46,7 @@ paths:
   /v1/pools/{namespace}/{name}/history:
     get:
       operationId: getPoolHistory
+      x-role: read
       summary: What happened to the pools of this name
       parameters: &historyParameters
         - *namespace
@@ -55,6 +62,7 @@ paths:
   /v1/pools/{namespace}/{name}/diff:
     get:
       operationId: diffPool
+      x-role: read
       summary: How a pool differs between two moments
       parameters:
         - *namespace
@@ -67,6 +75,7 @@ paths:
   /v1/pools/{namespace}/{name}/wait:
     get:
       operationId: waitForPool
+      x-role: read
       summary: Block until the spec has these values and all its Nodes are Ready with them
       parameters:
         - *namespace
@@ -81,6 +90,7 @@ paths:
   /v1/clusters:
     get:
       operationId: listClusters
+      x-role: read
       summary: The clusters at one moment
       parameters: [*at, *seq, *inNamespace, *cluster, *limit, *cursor, *order]
       responses:
@@ -89,6 +99,7 @@ paths:
   /v1/clusters/{namespace}/{name}:
     get:
       operationId: getCluster
+      x-role: read
       summary: One cluster's control plane and workers at one moment
       parameters: [*namespace, *name, *at, *seq]
       responses:
@@ -97,12 +108,14 @@ paths:
   /v1/clusters/{namespace}/{name}/history:
     get:
       operationId: getClusterHistory
+      x-role: read
       summary: What happened to the clusters of this name, their control planes and their zones
       parameters: *historyParameters
       responses: *historyResponses
   /v1/clusters/{namespace}/{name}/wait:
     get:
       operationId: waitForCluster
+      x-role: read
       summary: Block until every pool is as its spec says, and the control plane's Nodes are all Ready
       parameters: [*namespace, *name, {name: controlPlane, in: query, schema: {type: integer, minimum: 0}}, *wantedVersion, *timeout]
       responses: *waitResponses
@@ -110,6 +123,7 @@ paths:
   /v1/healthchecks:
     get:
       operationId: listHealthChecks
+      x-role: read
       summary: The health checks at one moment
       parameters: [*at, *seq, *inNamespace, *cluster, *limit, *cursor, *order]
       responses:
@@ -118,6 +132,7 @@ paths:
   /v1/healthchecks/{namespace}/{name}:
     get:
       operationId: getHealthCheck
+      x-role: read
       summary: One health check at one moment
       parameters: [*namespace, *name, *at, *seq]
       responses:
@@ -126,6 +141,7 @@ paths:
   /v1/healthchecks/{namespace}/{name}/history:
     get:
       operationId: getHealthCheckHistory
+      x-role: read
       summary: What happened to the health checks of this name, and their verdicts
       parameters: *historyParameters
       responses: *historyResponses
@@ -133,6 +149,7 @@ paths:
   /v1/actions:
     get:
       operationId: listActions
+      x-role: read
       summary: The actions that stood open at some time in a window, as they stand now
       parameters:
         - &openAt {name: at, in: query, description: "Those open at this time, in place of a window.", schema: {type: string}}
@@ -151,6 +168,7 @@ paths:
   /v1/findings:
     get:
       operationId: listFindings
+      x-role: read
       summary: The findings that stood open at some time in a window, as they stand now
       parameters:
         - *openAt
@@ -170,6 +188,7 @@ paths:
   /v1/operations:
     get:
       operationId: listOperations
+      x-role: read
       summary: The scales and upgrades that ran at some time in a window, as they stand now
       parameters:
         - *from
@@ -187,6 +206,7 @@ paths:
   /v1/coverage:
     get:
       operationId: listCoverage
+      x-role: read
       summary: For each source, the spans in which it was and was not followed
       parameters: [*from, *to, {name: source, in: query, schema: {type: string}}, *limit, *cursor, *order]
       responses:
@@ -196,6 +216,7 @@ paths:
   /v1/events:
     get:
       operationId: listEvents
+      x-role: read
       summary: The log
       parameters:
         - &after {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
@@ -217,6 +238,7 @@ paths:
         default: *problem
     post:
       operationId: postEvents
+      x-role: ingest
       summary: Store anything that `poolbook import` reads, all or nothing
       parameters:
         - {name: cluster, in: query, description: "`namespace/name`, for Nodes that come without a source and for a workload cluster's audit log.", schema: {type: string}}
@@ -229,14 +251,18 @@ paths:
   /v1/hooks/kubernetes-audit:
     post:
       operationId: postAudit
+      x-role: ingest
       summary: The audit webhook of the management cluster
+      security: &hookSecurity [{bearer: []}, {hookPassword: []}, {hookKey: []}, {hookQuery: []}]
       description: &auditHook What can never be read is noted in the log and acknowledged, so that it is not sent again.
       requestBody: &auditBatch {required: true, description: An EventList., content: {application/json: {}}}
       responses: *receiptResponses
   /v1/hooks/kubernetes-audit/{namespace}/{name}:
     post:
       operationId: postWorkloadAudit
+      x-role: ingest
       summary: The audit webhook of a workload cluster, for its Nodes
+      security: *hookSecurity
       description: *auditHook
       parameters: [*namespace, *name]
       requestBody: *auditBatch
@@ -244,6 +270,7 @@ paths:
   /v1/events/{seq}:
     get:
       operationId: getEvent
+      x-role: read
       summary: One event, byte for byte its Merkle leaf
       parameters: [{name: seq, in: path, required: true, schema: {type: integer, minimum: 1}}]
       responses:
@@ -252,6 +279,7 @@ paths:
   /v1/replays:
     post:
       operationId: postReplay
+      x-role: read
       summary: Run the rules again over a window. Changes nothing
       requestBody:
         content:
@@ -267,22 +295,26 @@ paths:
   /v1/hooks/aws:
     post:
       <<: &cloudHook
+        security: *hookSecurity
         parameters: [{name: cluster, in: query, description: "`namespace/name`, for a workload cluster's audit entries.", schema: {type: string}}]
         requestBody: {required: true, content: {"*/*": {}}}
         responses:
           "200": {description: "It is durable, even if it cannot be read", content: {application/json: {schema: {$ref: "#/components/schemas/CloudReceipt"}}}}
           default: *problem
       operationId: postAws
+      x-role: ingest
       summary: Take what SNS or an EventBridge API destination delivers
   /v1/hooks/gcp:
     post:
       <<: *cloudHook
       operationId: postGcp
+      x-role: ingest
       summary: Take what a Pub/Sub push subscription or Eventarc delivers
   /v1/hooks/azure:
     post:
       <<: *cloudHook
       operationId: postAzure
+      x-role: ingest
       summary: Take what Event Grid delivers, in either schema, and answer its validation event
       responses:
         "200":
@@ -296,6 +328,8 @@ paths:
         default: *problem
     options: &webhookHandshake
       operationId: allowAzure
+      x-role: ingest
+      security: *hookSecurity
       summary: The handshake of a sender of CloudEvents
       parameters: [{name: WebHook-Request-Origin, in: header, schema: {type: string}}]
       responses:
@@ -305,14 +339,18 @@ paths:
     post:
       <<: *cloudHook
       operationId: postCloudEvents
+      x-role: ingest
       summary: Take CloudEvents 1.0 in structured, binary or batch mode
     options:
       <<: *webhookHandshake
       operationId: allowCloudEvents
+      x-role: ingest
 
   /healthz:
     get:
       operationId: healthz
+      x-role: none
+      security: []
       summary: Whether the process answers
       responses:
         "200": {description: It does, content: {text/plain: {}}}
@@ -320,12 +358,20 @@ paths:
   /openapi.json:
     get:
       operationId: openapi
+      x-role: none
+      security: []
       summary: This description
       responses:
         "200": {description: OpenAPI 3.1, content: {application/json: {}}}
         default: *problem
 
 components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    hookPassword: {type: http, scheme: basic, description: "The token as the password, with any user."}
+    hookKey: {type: apiKey, in: header, name: X-API-Key}
+    hookQuery: {type: apiKey, in: query, name: access_token, description: Or `token`.}
+
   parameters:
     namespace: {name: namespace, in: path, required: true, schema: {type: string}}
     name: {name: name, in: path, required: true, schema: {type: string}}
@@ -686,7 +732,7 @@ components:
             access.read, access.refused, access.export, retention.pruned, retention.held, retention.released]
         source: *text
         namespace: *maybeText
-        sender: *text
+        sender: {<<: *text, description: The name of the token or of the Kubernetes user that sent it.}
         user: {<<: *text, description: "For evidence, who asked."}
         late: {const: true, description: It is from before the clock.}
         superseded: {const: true, description: "It is late and a newer version was known, so it changed nothing."}

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "codec/cloud/entries.h"
 #include "codec/inputs.h"
 #include "codec/json.h"
 #include "codec/json_writer.h"
@@ -95,6 +96,17 @@ bool is_imported(EventType type, bool trusted) {
   return false;
 }
 
+// Leaves a sender no say in a line that it would not have had with the bare data.
+void drop_claims(Envelope& envelope, std::string_view data, bool more_follows, const ReadOptions& options) {
+  envelope.sender = options.sender;
+  envelope.ns.clear();
+  envelope.beside = more_follows ? more_follows_member : "";
+  if (envelope.type != EventType::cloud_event) return;
+  const std::optional<CloudReport> report = read_cloud_report(JsonDocument{data}.root());
+  if (!report || !report->event) throw InputError("the data of the cloud.event is no cloud's event");
+  envelope.source = report->event->source;
+}
+
 }  // namespace
 
 Entry read_export_line(const Document& line, const Reading& reading) {
@@ -102,7 +114,8 @@ Entry read_export_line(const Document& line, const Reading& reading) {
   auto [envelope, data] = parse_line(line.json());
   if (options.on_export_line) options.on_export_line({envelope, data});
   if (!is_imported(envelope.type, options.trusted)) return ignored_entry();
-  if (!options.trusted || envelope.sender.empty()) envelope.sender = options.sender;
+  if (envelope.sender.empty()) envelope.sender = options.sender;
+  if (!options.trusted) drop_claims(envelope, *data, says_more_follows(line), options);
   Entry entry = entry_of(make_input(std::move(envelope), *data, options.trusted ? Arrival::exported : Arrival::timed));
   if (entry.ignored) return entry;
   std::get<Input>(entry.items.front()).more_follows = says_more_follows(line);

@@ -21,11 +21,6 @@ kube::GivenKubeconfig pinned(const std::string& location, const std::string& con
           .server = first.endpoint.server.authority() + first.endpoint.server.path_prefix};
 }
 
-kube::ProfileReader management_profile(const WatchOptions& options) {
-  if (!options.in_cluster) return pinned(options.kubeconfig, options.context).read;
-  return [profile = checked(kube::in_cluster_profile(options.service_account_dir))] { return profile; };
-}
-
 kube::Management::Settings settings_of(const WatchOptions& options) {
   kube::Management::Settings settings{.profile = management_profile(options),
                                       .namespaces = options.namespaces,
@@ -37,6 +32,11 @@ kube::Management::Settings settings_of(const WatchOptions& options) {
 }
 
 }  // namespace
+
+kube::ProfileReader management_profile(const WatchOptions& options) {
+  if (!options.in_cluster) return pinned(options.kubeconfig, options.context).read;
+  return [profile = checked(kube::in_cluster_profile(options.service_account_dir))] { return profile; };
+}
 
 class Watcher::Running {
  public:

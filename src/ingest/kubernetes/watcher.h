@@ -7,6 +7,7 @@
 #include <string>
 
 #include "model/submission.h"
+#include "net/kube/kubeconfig.h"
 
 namespace poolbook {
 
@@ -24,6 +25,9 @@ struct WatchOptions {
 
   [[nodiscard]] bool names_a_cluster() const { return in_cluster || !kubeconfig.empty() || !context.empty(); }
 };
+
+// Reads the management cluster's address and present credentials. Throws InputError for an unusable kubeconfig.
+[[nodiscard]] std::function<kube::Profile()> management_profile(const WatchOptions& options);
 
 // Records a management cluster and its workload clusters, on a thread of its own, until it is destroyed. It does
 // nothing if the options name no cluster. One that cannot be reached is a gap in coverage, and is tried again.

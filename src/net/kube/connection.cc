@@ -39,12 +39,15 @@ std::string header(std::string_view name, std::string_view value) {
   return value.empty() ? "" : fmt::format("{}: {}\r\n", name, value);
 }
 
-std::string get_request(const Endpoint& endpoint, const std::string& target) {
-  std::string text = fmt::format("GET {}{} HTTP/1.1\r\n", endpoint.server.path_prefix, target);
+std::string request_text(const Endpoint& endpoint, const std::string& target, const std::string& json) {
+  std::string text =
+      fmt::format("{} {}{} HTTP/1.1\r\n", json.empty() ? "GET" : "POST", endpoint.server.path_prefix, target);
   text += header("Host", endpoint.server.authority()) + header("User-Agent", "poolbook") +
           header("Accept", "application/json") + header("Authorization", endpoint.authorization);
   for (const auto& [name, value] : endpoint.impersonation) text += header(name, value);
-  return text + "\r\n";
+  if (!json.empty())
+    text += header("Content-Type", "application/json") + header("Content-Length", std::to_string(json.size()));
+  return text + "\r\n" + json;
 }
 
 std::string tunnel_request(const Endpoint& endpoint) {
@@ -96,8 +99,8 @@ class Connection::Wire {
   [[nodiscard]] bool is_reusable() const { return !broken_ && parser_ && parser_->is_done() && parser_->keep_alive(); }
   [[nodiscard]] const http::response<http::string_body>& answer() const { return parser_->get(); }
 
-  Async<> request(std::string target, Duration patience) {
-    const std::string text = get_request(endpoint_, target);
+  Async<> send(std::string target, std::string json, Duration patience) {
+    const std::string text = request_text(endpoint_, target, json);
     patience_ = patience;
     try {
       if (!is_reusable()) co_await connect();
@@ -250,10 +253,10 @@ const Endpoint& Connection::endpoint() const { return wire_->endpoint(); }
 bool Connection::is_reusable() const { return wire_->is_reusable(); }
 Async<std::optional<std::string>> Connection::read_some() { return wire_->read_some(); }
 
-Async<> Connection::request(std::string target, Duration patience) {
-  co_await wire_->request(std::move(target), patience);
+Async<> Connection::send(std::string target, std::string json, Duration patience) {
+  co_await wire_->send(std::move(target), std::move(json), patience);
   const auto status = static_cast<int>(wire_->answer().result_int());
-  if (status == 200) co_return;
+  if (status == 200 || status == 201) co_return;
   const std::string body = co_await read_all();
   RequestError error = refusal(status, body);
   error.retry_after = parse_retry_after(std::string{wire_->answer()[http::field::retry_after]});

@@ -10,7 +10,7 @@
 
 namespace poolbook::kube {
 
-// An HTTP/1.1 connection to an API server. It carries one request at a time, and the only verb that it knows is GET.
+// An HTTP/1.1 connection to an API server. It carries one request at a time.
 // Its waits throw RequestError, or InputError if the endpoint's credentials are unusable.
 class Connection {
  public:
@@ -23,8 +23,10 @@ class Connection {
   // Whether it is open, and its last answer was read to the end.
   [[nodiscard]] bool is_reusable() const;
 
-  // Connects if need be, asks for `target`, and waits for a 200. `patience` bounds each silence of the server.
-  [[nodiscard]] Async<> request(std::string target, Duration patience);
+  // Connects if need be, sends a POST of `json`, or a GET if that is empty, and waits for a 200 or a 201.
+  // `patience` bounds each silence of the server.
+  [[nodiscard]] Async<> send(std::string target, std::string json, Duration patience);
+  [[nodiscard]] Async<> request(std::string target, Duration patience) { return send(std::move(target), {}, patience); }
 
   // The next bytes of the answer, or nothing at its end.
   [[nodiscard]] Async<std::optional<std::string>> read_some();

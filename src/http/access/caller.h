@@ -1,0 +1,52 @@
+#pragma once
+
+// Who asks, what a route demands of them, and whether the two agree.
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "model/submission.h"
+#include "model/visibility.h"
+
+namespace poolbook {
+
+// An operation's `x-role`. A caller can hold the last four, and `admin` includes the other three.
+enum class Role { none, any, read, ingest, exporting, admin };
+
+[[nodiscard]] std::string_view name_of(Role role);
+[[nodiscard]] std::optional<Role> role_named(std::string_view name);
+
+using Namespaces = std::set<std::string, std::less<>>;
+
+[[nodiscard]] bool is_namespace_name(std::string_view text);
+
+// What one request needs.
+struct Demand {
+  Role role = Role::admin;
+  bool is_hook = false;
+  Namespaces namespaces;  // Those that its path and its query name.
+};
+
+struct Caller {
+  enum class Via { none, token, kubernetes, local };
+
+  std::string name;  // Empty without authentication.
+  Via via = Via::none;
+  Visibility visible{Namespaces{}};  // Where it holds the role that was demanded.
+  bool is_admin = false;             // Of the whole fleet.
+};
+
+[[nodiscard]] std::string_view name_of(Caller::Via via);
+
+// Whoever runs this process. They can read the store's files, so they hold every role.
+[[nodiscard]] Caller local_caller();
+
+// Each of these throws a 403 as HttpError.
+void check_rights(const Caller& caller, const Demand& demand);
+void check_namespace(const Caller& caller, std::string_view ns);
+// That nothing in it would be filed in, or change the state of, a namespace that is not the sender's.
+void check_submission(const Caller& sender, const Submission& submission);
+
+}  // namespace poolbook

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "http/access/caller.h"
+#include "model/digest.h"
+
+namespace poolbook {
+
+// The file that `--tokens` names. Only digests are kept.
+class Tokens {
+ public:
+  // Throws InputError, which names the line and never quotes it.
+  explicit Tokens(const std::string& path);
+
+  // Whose token this is, and where they hold `role`. Takes as long whichever token it resembles.
+  [[nodiscard]] std::optional<Caller> holder_of(std::string_view token, Role role) const;
+
+  struct Entry {
+    std::string name;
+    Digest digest{};
+    std::set<Role> roles;
+    Visibility visible;
+  };
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "http/call.h"
+
+namespace poolbook {
+
+// One operation of openapi/.
+struct Route {
+  std::string operation;
+  std::string method;
+  std::vector<std::string> segments;  // A placeholder keeps its braces.
+  std::set<std::string, std::less<>> parameters;
+  bool takes_any_parameter = false;
+  bool is_hook = false;
+  Role role = Role::admin;
+  Response (*handler)(const Call&) = nullptr;
+};
+
+// Where a request leads.
+struct Destination {
+  std::string path;
+  const Route* route = nullptr;      // Null if there is none for this path and method.
+  std::vector<std::string> methods;  // Those that there are for this path.
+  Labels placeholders;
+  Labels query;
+  std::string repeated;  // A parameter that is given twice.
+
+  // Throws InputError for a parameter that is repeated or unknown.
+  void check_query() const;
+  [[nodiscard]] Demand demand() const;
+};
+
+class Router {
+ public:
+  Router();
+
+  // Throws InputError if the request's target is not a URL.
+  [[nodiscard]] Destination find(const Request& request) const;
+
+ private:
+  std::vector<Route> routes_;
+};
+
+}  // namespace poolbook

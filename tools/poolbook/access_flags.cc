@@ -1,0 +1,90 @@
+#include "access_flags.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "http/access/certificate.h"
+#include "http/call.h"
+
+namespace poolbook {
+namespace {
+
+Duration read_time_limit(std::string_view flag, const std::string& text) {
+  const Duration duration = parse_duration(text).value_or(Duration{});
+  if (duration <= Duration{} || duration > std::chrono::days{1})
+    throw InputError(fmt::format("{}: '{}' is not a duration above zero and up to 1d", flag, text));
+  return duration;
+}
+
+}  // namespace
+
+void AccessFlags::add_to(Command& command) {
+  command.flag("--listen", "HOST:PORT", server_.listen, "Where to answer; port 0 takes a free one");
+  Flag certificate =
+      command.flag("--tls-cert", "FILE", tls_certificate_, "Answer by HTTPS with this chain, read again as it changes");
+  certificate.needs(command.flag("--tls-key", "FILE", tls_key_, "The certificate's key").needs(certificate));
+  command.flag("--tokens", "FILE", tokens_, "Require one of these tokens; read again as it changes");
+  const Flag kubernetes = command.toggle("--kubernetes-auth", kubernetes_,
+                                         "Take the management cluster's tokens, with roles from its RBAC");
+  command.flag("--kubernetes-audience", "NAME", audience_, "Take only its tokens that are made for this audience")
+      .needs(kubernetes);
+  command.flag("--kubernetes-auth-cache", "DURATION", remember_for_, "How long its verdicts are remembered");
+  command.toggle("--allow-unauthenticated", allow_unauthenticated_,
+                 "Listen beyond loopback without authentication: whoever can connect holds every role");
+  command.flag("--allowed-host", "NAME", hosts_, "Without authentication, a further name to answer to");
+  command.flag("--access-log-interval", "DURATION", log_interval_, "How often reads and refusals are summed up");
+  command.flag("--max-connections", "N", max_connections_, "How many connections to hold at once");
+  command.flag("--header-timeout", "DURATION", header_timeout_, "For a TLS handshake, and for a request's headers");
+  command.flag("--body-timeout", "DURATION", body_timeout_, "For a request's body");
+  command.flag("--idle-timeout", "DURATION", idle_timeout_, "Between requests, and for a client that stops reading");
+  command.flag("--query-timeout", "DURATION", query_timeout_, "For a query or a replay; not for streams and waits");
+}
+
+AccessOptions AccessFlags::options(const WatchOptions& watching) const {
+  AccessOptions options{.server = server_options(),
+                        .gate = gate_options(watching),
+                        .query_timeout = read_time_limit("--query-timeout", query_timeout_),
+                        .log_interval = read_time_limit("--access-log-interval", log_interval_)};
+  if (is_loopback(server_.listen)) return options;
+  if (!options.gate.authenticates() && !allow_unauthenticated_) {
+    throw InputError(
+        fmt::format("{} is not loopback, and anyone who can reach it could read and write the log: give --tokens or "
+                    "--kubernetes-auth, or else --allow-unauthenticated",
+                    server_.listen));
+  }
+  if (!options.gate.authenticates()) spdlog::warn("whoever can reach {} holds every role", server_.listen);
+  if (options.gate.authenticates() && !tls_certificate_)
+    spdlog::warn("without --tls-cert, or a proxy that has one, tokens cross the network in the clear");
+  return options;
+}
+
+ServerOptions AccessFlags::server_options() const {
+  ServerOptions options = server_;
+  options.max_connections = parse_number(max_connections_, "--max-connections");
+  if (options.max_connections == 0) throw InputError("--max-connections must be at least 1");
+  options.header_timeout = read_time_limit("--header-timeout", header_timeout_);
+  options.body_timeout = read_time_limit("--body-timeout", body_timeout_);
+  options.idle_timeout = read_time_limit("--idle-timeout", idle_timeout_);
+  if (tls_certificate_) {
+    options.certificate = std::make_shared<Reloaded<ssl_ctx_st>>(
+        std::vector{*tls_certificate_, *tls_key_},
+        [chain = *tls_certificate_, key = *tls_key_] { return load_certificate(chain, key); });
+  }
+  return options;
+}
+
+GateOptions AccessFlags::gate_options(const WatchOptions& watching) const {
+  GateOptions options{.tokens_file = tokens_, .site = {.hosts = hosts_, .any_address = allow_unauthenticated_}};
+  options.site.hosts.push_back(server_.listen.substr(0, server_.listen.rfind(':')));
+  if (kubernetes_) {
+    if (!watching.names_a_cluster()) throw InputError("--kubernetes-auth needs --kubeconfig or --in-cluster");
+    options.kubernetes = {.profile = management_profile(watching),
+                          .audience = audience_,
+                          .remember_for = read_time_limit("--kubernetes-auth-cache", remember_for_)};
+  }
+  if (options.authenticates() && allow_unauthenticated_)
+    throw InputError("--allow-unauthenticated cannot go with --tokens or --kubernetes-auth");
+  return options;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/command_line.h"
+#include "http/access/access_log.h"
+#include "http/access/gate.h"
+#include "http/server.h"
+#include "ingest/kubernetes/watcher.h"
+
+namespace poolbook {
+
+struct AccessOptions {
+  ServerOptions server;
+  GateOptions gate;
+  Duration query_timeout{};
+  Duration log_interval{};
+};
+
+// The flags that say where `serve` answers, to whom, and within which limits.
+class AccessFlags {
+ public:
+  void add_to(Command& command);
+  // Throws InputError.
+  [[nodiscard]] AccessOptions options(const WatchOptions& watching) const;
+
+ private:
+  [[nodiscard]] ServerOptions server_options() const;
+  [[nodiscard]] GateOptions gate_options(const WatchOptions& watching) const;
+
+  ServerOptions server_;
+  std::optional<std::string> tls_certificate_;
+  std::optional<std::string> tls_key_;
+  std::optional<std::string> tokens_;
+  bool kubernetes_ = false;
+  std::string audience_;
+  std::string remember_for_ = format_duration(ReviewOptions{}.remember_for);
+  bool allow_unauthenticated_ = false;
+  std::vector<std::string> hosts_;
+  std::string log_interval_ = format_duration(AccessLog::usual_interval);
+  std::string max_connections_ = std::to_string(server_.max_connections);
+  std::string header_timeout_ = format_duration(server_.header_timeout);
+  std::string body_timeout_ = format_duration(server_.body_timeout);
+  std::string idle_timeout_ = format_duration(server_.idle_timeout);
+  std::string query_timeout_ = "2m";
+};
+
+}  // namespace poolbook

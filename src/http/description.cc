@@ -1,5 +1,6 @@
 #include <deque>
 
+#include "codec/json.h"
 #include "http/embedded.h"
 #include "http/routes.h"
 #include "ingest/files/document.h"

@@ -7,12 +7,11 @@
 #include "audit/exports/stream.h"
 #include "codec/line.h"
 #include "http/routes.h"
+#include "ingest/files/json_reader.h"
 #include "model/errors.h"
 
 namespace poolbook {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 struct ExportFormat {
   std::string content_type;

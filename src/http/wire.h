@@ -2,6 +2,7 @@
 
 // For server.cc alone, as it brings Asio with it.
 
+#include <boost/asio/ssl/error.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/beast/http/error.hpp>
 #include <cstdint>

@@ -42,6 +42,8 @@ struct SilentLogger : rocksdb::Logger {
 
 // RocksDB refuses all writes after one has failed. This leaves going on to the next commit.
 struct FaultListener : rocksdb::EventListener {
+  explicit FaultListener(std::atomic<bool>& flag) : has_failed(flag) {}
+
   void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* error) override {
     has_failed = true;
     // A quota or a limit on file size passes as a full disk does, but RocksDB takes them for fatal.
@@ -56,7 +58,7 @@ struct FaultListener : rocksdb::EventListener {
     *by_itself = false;
   }
 
-  std::atomic<bool> has_failed = false;
+  std::atomic<bool>& has_failed;
 };
 
 struct KeyCollector : rocksdb::WriteBatch::Handler {
@@ -124,7 +126,7 @@ std::string successor(std::string prefix) {
 struct Database::Handles {
   Access access = Access::read;
   std::filesystem::path directory;
-  std::shared_ptr<FaultListener> faults = std::make_shared<FaultListener>();
+  std::atomic<bool> has_failed = false;
   std::mutex committing;
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   std::vector<rocksdb::ColumnFamilyHandle*> families;
@@ -155,7 +157,7 @@ Database::Database(const std::filesystem::path& directory, Access access) : hand
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that the write fails, and not the process.
   rocksdb::DBOptions options = database_options(access);
-  options.listeners.push_back(handles_->faults);
+  options.listeners.push_back(std::make_shared<FaultListener>(handles_->has_failed));
   rocksdb::DB* db = nullptr;
   check(rocksdb::DB::Open(options, directory, handles_->descriptors, &handles_->families, &db), "open");
   handles_->db.reset(db);
@@ -193,7 +195,7 @@ Database::~Database() {
 
 void Database::commit(const Batch& batch) {
   const std::scoped_lock lock{handles_->committing};
-  std::atomic<bool>& has_failed = handles_->faults->has_failed;
+  std::atomic<bool>& has_failed = handles_->has_failed;
   if (has_failed.exchange(false)) {
     const rocksdb::Status resumed = handles_->db->Resume();
     if (!resumed.ok()) has_failed = true;

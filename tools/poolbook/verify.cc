@@ -8,6 +8,7 @@
 #include "commands.h"
 #include "ingest/files/bytes.h"
 #include "ingest/files/faults.h"
+#include "ingest/files/json_reader.h"
 #include "model/limits.h"
 
 namespace poolbook {

@@ -51,7 +51,8 @@ void leave_export_note(const std::filesystem::path& store, const ExportRecord& r
   std::error_code error;
   std::filesystem::create_directory(folder, error);
   std::ofstream draft{name};
-  (draft << export_record_json(record) << '\n').close();
+  draft << export_record_json(record) << '\n';
+  draft.close();
   error = draft ? std::error_code{} : std::error_code{errno, std::generic_category()};
   if (!error) std::filesystem::rename(name, name + ".json", error);
   if (!error) return;

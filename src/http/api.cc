@@ -63,7 +63,7 @@ Response Api::answer(const Request& request) const {
   const bool is_read = role == Role::read || role == Role::any || (role == Role::admin && request.method == "GET");
   if (response.status == 401 || response.status == 403) {
     policy_.log->count_refusal(visit, response.status);
-  } else if (is_read) {
+  } else if (is_read && visit.is_admitted) {
     policy_.log->count_read(visit);
   }
   return response;
@@ -76,11 +76,13 @@ Response Api::dispatch(const Request& request, Visit& visit) const {
   visit.demand = destination.demand();
   visit.caller = identify(request, destination);
   check_rights(visit.caller, visit.demand);
+  visit.is_admitted = true;
   destination.check_query();
 
   Response response = run(request, destination, visit.caller);
   if (visit.demand.role == Role::exporting && response.status == 200) {
-    // So it will not be refused. It starts again from a reading that holds its own record.
+    // Only now is it known not to be refused. It starts again, from a reading that holds its own record, so that a
+    // checkpoint taken just after it covers no more than it holds.
     const ExportRecord record{wall_time(), visit.caller, visit.address, visit.operation, destination.query};
     policy_.log != nullptr ? policy_.log->log_export(record) : leave_export_note(service_.store.directory(), record);
     response = run(request, destination, visit.caller);

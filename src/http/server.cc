@@ -130,15 +130,22 @@ class Connection {
   }
 
   std::string read_body(Parser& parser) {
-    held_bytes_ = parser.is_done() ? 0 : parser.content_length().value_or(max_request_bytes);
-    if ((shared_.bodies_bytes += held_bytes_) > max_bodies_bytes)
-      throw HttpError(429, "too many large requests at once");
     if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) send("HTTP/1.1 100 Continue\r\n\r\n");
-    error_code error;
     socket_.expire_after(limits().body_timeout);
-    if (!parser.is_done()) http::read(wire_, buffer_, parser, error);
-    if (error) throw refusal_for(error);
+    parser.eager(true);
+    while (!parser.is_done()) {
+      error_code error;
+      http::read_some(wire_, buffer_, parser, error);
+      if (error) throw refusal_for(error);
+      hold_body(parser.get().body().size());
+    }
     return std::move(parser.get().body());
+  }
+
+  // Counts what has come, not what was announced, or a few stalled clients could keep every sender out.
+  void hold_body(std::size_t bytes) {
+    if ((shared_.bodies_bytes += bytes - std::exchange(held_bytes_, bytes)) > max_bodies_bytes)
+      throw HttpError(429, "too many large requests at once");
   }
 
   void release_body() { shared_.bodies_bytes -= std::exchange(held_bytes_, 0); }
@@ -162,8 +169,14 @@ class Connection {
       http::write(wire_, serializer);
       return;
     }
+    // Without chunks, only a reset tells a reply that broke off from a whole one.
+    socket_.reset_on_close(is_http_1_0_);
     http::write_header(wire_, serializer);
-    if (head_only) return;
+    if (!head_only) write_stream(response);
+    socket_.reset_on_close(false);
+  }
+
+  void write_stream(const Response& response) {
     response.stream([&](std::string_view part) {
       if (shared_.stopping) throw boost::system::system_error{asio::error::operation_aborted};
       if (!part.empty()) send(is_http_1_0_ ? std::string{part} : fmt::format("{:x}\r\n{}\r\n", part.size(), part));

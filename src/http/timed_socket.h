@@ -31,6 +31,12 @@ class TimedSocket {
   lowest_layer_type& lowest_layer() { return socket_.lowest_layer(); }
   executor_type get_executor() { return socket_.get_executor(); }
 
+  // Not through Asio, which takes the option back as it destroys a socket.
+  void reset_on_close(bool resets) {
+    const ::linger option{.l_onoff = resets ? 1 : 0, .l_linger = 0};
+    ::setsockopt(socket_.native_handle(), SOL_SOCKET, SO_LINGER, &option, sizeof option);
+  }
+
   [[nodiscard]] bool peer_has_left() {
     pollfd watched{.fd = socket_.native_handle(), .events = POLLRDHUP};
     return ::poll(&watched, 1, 0) > 0;

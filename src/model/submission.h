@@ -44,6 +44,7 @@ struct Census {
   std::optional<std::string> ns;  // Unset for all namespaces.
   std::set<QualifiedName> names;  // For a cloud group, `ns` holds its own source.
   std::optional<Timestamp> time;  // Unset for just now.
+  std::string sender;             // For the deletions.
 };
 
 // Where a source goes on from after a restart. It is stored together with the inputs before it.

@@ -15,8 +15,9 @@ std::optional<Identity> identity_of(const Event& event, const Change& change) {
   }
   const auto* version = std::get_if<Version>(&change);
   if (version != nullptr && is_numbered(*version)) {
-    return identity_from(
-        digest_of_parts({envelope.source, version->uid, version->resource_version, version->deleted ? "deleted" : ""}));
+    // With the namespace, so that a sender in one cannot have a version in another taken for a duplicate.
+    return identity_from(digest_of_parts(
+        {envelope.source, version->id.ns, version->uid, version->resource_version, version->deleted ? "deleted" : ""}));
   }
   if (envelope.type == EventType::kubernetes_audit) {
     return identity_from(digest_of_parts({name_of(envelope.type), envelope.source, audit_content(*event.data)}));

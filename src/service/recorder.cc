@@ -159,7 +159,7 @@ bool Recorder::place_listed(Input& input, Receipt& receipt) {
   const bool exists = last != nullptr && !last->deleted;
   const bool is_same_object = exists && last->uid == version.uid;
   if (is_same_object && last->resource_version == version.resource_version) return false;
-  if (exists && !is_same_object) record_missed_deletion(version.id, envelope.time, true, receipt);
+  if (exists && !is_same_object) record_missed_deletion(version.id, envelope.time, true, envelope.sender, receipt);
   envelope.type = is_same_object ? EventType::object_modified : EventType::object_added;
   envelope.found_after = gap_start(envelope.source);
   return true;
@@ -183,17 +183,19 @@ void Recorder::record_census(const Census& census, Timestamp received_at, Receip
   for (const ObjectId& id : absent) {
     // An old census says nothing of what came after it.
     if (!census.time || appender_.last_version(id)->occurred_at < time)
-      record_missed_deletion(id, time, !census.time, receipt);
+      record_missed_deletion(id, time, !census.time, census.sender, receipt);
   }
   if (census.time) cover_by_timed_lines(census.source, Arrival::timed, std::max(time, clock()));
 }
 
-void Recorder::record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, Receipt& receipt) {
+void Recorder::record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, const std::string& sender,
+                                      Receipt& receipt) {
   const bool is_cloud = is_cloud_source(id.source);
   const Envelope envelope{.time = std::max(time, clock()),
                           .occurred_at = time,
                           .type = is_cloud ? EventType::cloud_state : EventType::object_deleted,
                           .source = id.source,
+                          .sender = sender,
                           .late = !is_live && time < clock(),
                           .found_after = is_live ? gap_start(id.source) : std::nullopt};
   append(*make_input(envelope, is_cloud ? gone_group_json(id.name) : *appender_.last_version(id)->stored.data,

@@ -35,7 +35,8 @@ class Recorder {
   [[nodiscard]] bool place_listed(Input& input, Receipt& receipt);
   void record_census(const Census& census, Timestamp received_at, Receipt& receipt);
   void record_live_coverage(Input input);
-  void record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, Receipt& receipt);
+  void record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, const std::string& sender,
+                              Receipt& receipt);
   void cover_by_timed_lines(const std::string& source, Arrival arrival, Timestamp time);
   void log_settings(Timestamp time);
   void append_coverage(const Coverage& coverage, Timestamp time);

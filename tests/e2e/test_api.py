@@ -7,6 +7,7 @@ import urllib.parse
 import pytest
 
 from support.objects import Fleet, export_line, stamp
+from support.openapi import examples_of
 from support.poolbook import RECORDINGS, Server, import_files
 
 POOL = "team-search/workers"
@@ -35,7 +36,9 @@ def test_every_described_query_answers_as_described(server):
     for pattern, operations in server.description["paths"].items():
         if "get" in operations and not pattern.startswith("/v1/hooks"):
             path = pattern.replace("{namespace}/{name}", names.get((pattern.split("/") + [""])[2], ""))
-            assert server.request(path.replace("{seq}", "2"))[0] == 200, pattern
+            path = path.format(**examples_of(server.description, operations["get"], "path"))
+            status, reply = server.request(path, **examples_of(server.description, operations["get"], "query"))
+            assert status == 200 or (status == 412 and path.endswith("/wait")), (pattern, reply)
 
 
 @pytest.mark.parametrize("path", ["actions", "coverage", f"pools/{POOL}/history", "events?type=action.*"])

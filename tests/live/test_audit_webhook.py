@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
+from access.tenants import token_of, write_tokens
 from live.fleet import Fleet, install_crd
-from live.kube import find_program, free_port
+from live.kube import find_program, free_port, make_certificate
 from live.recorder import Recorder
 from support.poolbook import ROOT, environment, eventually
 
@@ -15,13 +16,19 @@ EXAMPLE_URL = "https://poolbook.example.com/v1/hooks/kubernetes-audit"
 
 @pytest.fixture(scope="module")
 def audited(start_api_server, tmp_path_factory):
-    """A Recorder of a fleet whose two API servers both call its hook."""
+    """A Recorder of a fleet whose two API servers both call its hook, by TLS and with a token."""
     folder, address = tmp_path_factory.mktemp("audit"), f"127.0.0.1:{free_port()}"
     template = (FILES / "webhook.kubeconfig").read_text()
     assert EXAMPLE_URL in template
 
+    make_certificate(folder / "poolbook-ca", "/CN=poolbook", "-addext", "subjectAltName=IP:127.0.0.1")
+    (folder / "poolbook.token").write_text(token_of("ingest") + "\n")
+    template = template.replace("/etc/kubernetes/audit", str(folder))
+
     def start(name, policy, suffix=""):
-        (folder / name).write_text(template.replace(EXAMPLE_URL, f"http://{address}/v1/hooks/kubernetes-audit{suffix}"))
+        (folder / name).write_text(
+            template.replace(EXAMPLE_URL, f"https://{address}/v1/hooks/kubernetes-audit{suffix}")
+        )
         flags = [f"--audit-policy-file={FILES / policy}", f"--audit-webhook-config-file={folder / name}"]
         return start_api_server(name, [*flags, "--audit-webhook-batch-max-wait=100ms"])
 
@@ -31,7 +38,10 @@ def audited(start_api_server, tmp_path_factory):
         install_crd(management, kind)
     workload.wait_ready()
     (folder / "kubeconfig").write_text(management.kubeconfig())
-    with Recorder(None, folder, "--kubeconfig", folder / "kubeconfig", listen=address) as recorder:
+    certificate = folder / "poolbook-ca.crt"
+    flags = ["--kubeconfig", folder / "kubeconfig", "--tokens", write_tokens(folder / "tokens")]
+    flags += ["--tls-cert", certificate, "--tls-key", certificate.with_suffix(".key")]
+    with Recorder(None, folder, *flags, listen=address, ca=certificate, token=token_of("root")) as recorder:
         recorder.wait_covered("management")
         recorder.fleet = Fleet(management, workload, "audited")
         recorder.wait_covered("audited/prod")
@@ -66,6 +76,7 @@ def test_the_user_of_kubectl_scale_and_of_kubectl_patch_is_named(audited):
     assert audited_actor(audited, "ReplicasChanged", 6) == ("admin", "bob")
     kept = audited.events(type="kubernetes.audit")
     assert {event["data"]["objectRef"]["resource"] for event in kept} <= {"clusters", "machinepools", "nodes"}
+    assert {event["sender"] for event in kept} == {"ingest"}
 
 
 def test_who_cordoned_and_who_deleted_a_node_is_named(audited):

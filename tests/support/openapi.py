@@ -26,6 +26,17 @@ def find_operation(description, method, path):
     return None
 
 
+def parameters_of(description, operation):
+    shared = description["components"]["parameters"]
+    return [shared[p["$ref"].split("/")[-1]] if "$ref" in p else p for p in operation.get("parameters", [])]
+
+
+def examples_of(description, operation, place):
+    """The examples of the parameters in the `path` or the `query`. Each that is required must have one."""
+    parameters = [each for each in parameters_of(description, operation) if each["in"] == place]
+    return {each["name"]: each["example"] for each in parameters if "example" in each or each.get("required")}
+
+
 def check_reply(description, method, path, status, content_type, content):
     operation = find_operation(description, method, path)
     assert operation or status >= 400, f"{method} {path} answers, but is not described"

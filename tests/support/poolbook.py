@@ -57,6 +57,7 @@ class Server:
         """`token` goes with every request. `ca` is the file of who signed its certificate."""
         self.token = token
         command = [BIN / "poolbook", "serve", "--data", data, "--listen", listen, *map(str, flags)]
+        env = {"POOLBOOK_ACCESS_LOG_INTERVAL": "1d", **(env or {})}  # Else a slow test's log would grow by itself.
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True, env=environment(env))
         first_line = self.process.stdout.readline()
         assert first_line.startswith("listening on "), f"serve printed {first_line!r}"

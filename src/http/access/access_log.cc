@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t max_tallies = 1000;
 constexpr std::size_t max_tallied_addresses = 16;
-constexpr std::size_t max_unwritten_records = 10'000;
+constexpr std::size_t max_unwritten_records = 1000;  // Further exports are only counted.
 constexpr const char* other_callers = "(others)";
 
 // Its identity is its time and its data, so one that is written again after a fault is stored once.

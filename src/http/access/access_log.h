@@ -20,6 +20,7 @@ struct Visit {
   Demand demand{.role = Role::none};
   Caller caller;
   std::string address;
+  bool is_admitted = false;
 };
 
 // Writes the `access.*` events. What cannot be written is kept, within bounds, until it can. Thread-safe.

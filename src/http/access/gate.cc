@@ -1,6 +1,7 @@
 #include "http/access/gate.h"
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
 #include "model/base64.h"
@@ -16,7 +17,9 @@ std::string credentials_for(const Request& request, const std::string& scheme) {
 // Many senders can be given nothing but a URL. Its query goes first, as Pub/Sub may add a bearer token of Google's.
 std::string hook_token(const Request& request, const Labels& query) {
   for (const char* parameter : {"access_token", "token"}) {
-    if (const auto found = query.find(parameter); found != query.end()) return found->second;
+    // No token has a space, so that was a plus sign of base64.
+    if (const auto found = query.find(parameter); found != query.end())
+      return boost::replace_all_copy(found->second, " ", "+");
   }
   if (std::string key = request.header("x-api-key"); !key.empty()) return key;
   const std::string user_and_password = from_base64(credentials_for(request, "Basic")).value_or("");

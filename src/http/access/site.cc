@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/url/authority_view.hpp>
-#include <boost/url/parse.hpp>
 
 namespace poolbook {
 namespace {
@@ -31,9 +30,7 @@ bool is_own_host(const Site& site, const std::string& header) {
 }
 
 bool is_own_origin(const std::string& origin, const std::string& host) {
-  const auto url = boost::urls::parse_absolute_uri(origin);
-  if (!url || !url->has_authority()) return false;
-  return boost::iequals(std::string{url->encoded_authority()}, host);
+  return boost::iequals(origin, "http://" + host) || boost::iequals(origin, "https://" + host);
 }
 
 }  // namespace

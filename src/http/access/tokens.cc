@@ -31,6 +31,12 @@ std::vector<std::string> words_in(const YAML::Node& list, std::string_view field
   return words;
 }
 
+Digest digest_of_token_in(const YAML::Node& value) {
+  const std::string token = word_in(value, "token");
+  if (token.find(' ') != std::string::npos) refuse_at(value, "'token' must have no spaces");
+  return Sha256{}.finish(token);
+}
+
 Digest digest_in(const YAML::Node& value) {
   const std::string hex = word_in(value, "sha256");
   Digest digest{};
@@ -74,7 +80,7 @@ Tokens::Entry token_entry_in(const YAML::Node& item) {
   if (given.contains("token") == given.contains("sha256"))
     refuse_at(item, "an entry needs 'token' or 'sha256', not both");
   Tokens::Entry entry{.name = word_in(item["name"], "name"), .roles = roles_in(item["roles"])};
-  entry.digest = given.contains("token") ? Sha256{}.finish(word_in(item["token"], "token")) : digest_in(item["sha256"]);
+  entry.digest = given.contains("token") ? digest_of_token_in(item["token"]) : digest_in(item["sha256"]);
   if (given.contains("namespaces")) entry.visible.namespaces = namespaces_in(item["namespaces"]);
   return entry;
 }

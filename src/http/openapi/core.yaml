@@ -67,7 +67,7 @@ paths:
       parameters:
         - *namespace
         - *name
-        - {name: from, in: query, required: true, description: The earlier moment., schema: {type: string}}
+        - {name: from, in: query, required: true, example: "2026-01-01", description: The earlier moment., schema: {type: string}}
         - {name: to, in: query, description: The later moment. By default the log's clock., schema: {type: string}}
       responses:
         "200": {description: The difference, content: {application/json: {schema: {$ref: "#/components/schemas/PoolDiff"}}}}
@@ -82,7 +82,7 @@ paths:
         - *name
         - {name: replicas, in: query, schema: {type: integer, minimum: 0}}
         - &wantedVersion {name: version, in: query, description: Such as v1.34.1 or 1.34., schema: {type: string}}
-        - &timeout {name: timeout, in: query, description: "At most 1h. Then the answer is a 412, with `missing`.", schema: {type: string, default: 60s}}
+        - &timeout {name: timeout, in: query, example: 0s, description: "At most 1h. Then the answer is a 412, with `missing`.", schema: {type: string, default: 60s}}
       responses: &waitResponses
         "200": {description: It is there, content: {application/json: {schema: {$ref: "#/components/schemas/Reached"}}}}
         default: *problem
@@ -272,7 +272,7 @@ paths:
       operationId: getEvent
       x-role: read
       summary: One event, byte for byte its Merkle leaf
-      parameters: [{name: seq, in: path, required: true, schema: {type: integer, minimum: 1}}]
+      parameters: [{name: seq, in: path, required: true, example: 2, schema: {type: integer, minimum: 1}}]
       responses:
         "200": {description: The event, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
         default: *problem
@@ -373,8 +373,8 @@ components:
     hookQuery: {type: apiKey, in: query, name: access_token, description: Or `token`.}
 
   parameters:
-    namespace: {name: namespace, in: path, required: true, schema: {type: string}}
-    name: {name: name, in: path, required: true, schema: {type: string}}
+    namespace: {name: namespace, in: path, required: true, example: team, schema: {type: string}}
+    name: {name: name, in: path, required: true, example: prod, schema: {type: string}}
     at: {name: at, in: query, description: "RFC 3339, a date, `now` or `-2h`. By default the log's clock.", schema: {type: string}}
     seq: {name: seq, in: query, description: "The state after this event, in place of `at`.", schema: {type: integer, minimum: 0}}
     from: {name: from, in: query, description: Included., schema: {type: string}}

@@ -96,7 +96,7 @@ bool is_imported(EventType type, bool trusted) {
   return false;
 }
 
-// Leaves a sender no say in a line that it would not have had with the bare data.
+// Who sent a line, whose it is and what stands beside its data are not for its sender to say.
 void drop_claims(Envelope& envelope, std::string_view data, bool more_follows, const ReadOptions& options) {
   envelope.sender = options.sender;
   envelope.ns.clear();
@@ -156,6 +156,7 @@ Entry read_group_listing(const Document& listing, const Reading& reading) {
   Entry entry{.items = make_items(groups)};
   for (Item& item : entry.items) {
     if (auto* input = std::get_if<Input>(&item)) input->event.envelope.sender = reading.options.sender;
+    if (auto* census = std::get_if<Census>(&item)) census->sender = reading.options.sender;
   }
   if (reading.keep_lines) {
     entry.line = json_object([&](JsonWriter& json) {

@@ -16,7 +16,7 @@ OPEN_TO_ALL = {"/healthz", "/readyz", "/openapi.json", "/"}
 OPEN_TO_ANY_TOKEN = {"/v1/checkpoint", "/v1/key", "/v1/proofs/inclusion", "/v1/proofs/consistency"}
 OWN = {"namespace": "team", "pool": "team/prod", "cluster": "team/prod", "source": "team/prod"}
 # What tells where in the whole log, or when, an event was stored.
-POSITIONS = {"seq", "causeSeq", "closingSeq", "evidence", "next", "recordedAt"}
+POSITIONS = {"seq", "causeSeq", "closingSeq", "evidence", "recordedAt"}
 
 
 def serve_story(folder, with_rival):
@@ -53,8 +53,10 @@ def ask(server, holder, route, **query):
 
 
 def variants(server, route):
-    """No further parameter, and then each value of each that has few."""
+    """No further parameter, a short page, and each value of each parameter that has few."""
     yield {}
+    if "limit" in route.parameters:
+        yield from ({"limit": 1, "order": order} for order in ("asc", "desc"))
     for name, schema in route.parameters.items():
         schema = server.description["components"]["schemas"].get(schema.get("$ref", "").split("/")[-1], schema)
         values = schema.get("enum", ["true"] * (schema.get("type") == "boolean" and name != "follow"))
@@ -65,7 +67,8 @@ def variants(server, route):
 
 def without_positions(value):
     if isinstance(value, dict):
-        return {key: without_positions(each) for key, each in value.items() if key not in POSITIONS}
+        kept = {key: without_positions(each) for key, each in value.items() if key not in POSITIONS}
+        return kept | {"next": bool(value.get("next"))}
     return [without_positions(each) for each in value] if isinstance(value, list) else value
 
 

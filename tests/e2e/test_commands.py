@@ -47,17 +47,19 @@ def test_an_export_imports_to_the_same_log_and_only_once(store, tmp_path):
 def test_import_and_export_through_a_server_and_beside_it(store, tmp_path):
     with Server(tmp_path) as server:
         receipt = json.loads(run("poolbook", "import", "--server", server.url, RECORDING).stdout)
-        events = exported("--server", server.url)
-        assert receipt["lastSeq"] == len(events)
+        *events, own_record = exported("--server", server.url)
+        assert receipt["lastSeq"] == len(events) and own_record["type"] == "access.export"
         assert without_wall_clock(events) == without_wall_clock(exported("--data", store))
-        assert exported("--data", tmp_path) == events
+        assert exported("--data", tmp_path) == [*events, own_record]
 
 
 def test_a_rebuild_appends_nothing_and_answers_alike(tmp_path):
     def answers():
         with Server(tmp_path) as server:
             paths = ("pools", "healthchecks", "actions", "coverage", "pools/team-search/workers/history")
-            return [server.items("/v1/" + path) for path in paths], exported("--server", server.url)
+            answered = [server.items("/v1/" + path) for path in (*paths, "events")]
+            server.kill()  # Before it logs that it was read.
+            return answered
 
     import_files(tmp_path, RECORDING)
     before = answers()

@@ -2,6 +2,8 @@
 
 import getpass
 import json
+import resource
+import subprocess
 
 from access.tenants import body_of, story, token_of, write_tokens
 from support.poolbook import Server, eventually, run
@@ -45,6 +47,17 @@ def test_an_export_of_a_directory_is_logged_once_by_the_next_writer(tmp_path):
         run("poolbook", "export", "--data", tmp_path, "--format", "csv")
         [record] = eventually(lambda: server.items("/v1/events", type="access.export")[2:])
     assert record["data"]["filters"] == {"format": "csv"}
+
+
+def test_an_export_while_the_log_cannot_be_written_is_logged_afterwards(tmp_path):
+    with Server(tmp_path, "--access-log-interval", "200ms", stderr=subprocess.DEVNULL) as server:
+        server.post("/v1/events", story(with_rival=False))
+        usual = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, usual[1]))
+        assert all(b"team" in server.get("/v1/export") for _ in range(3))
+        assert server.items("/v1/events", type="access.export") == []
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
+        assert len(eventually(lambda: server.items("/v1/events", type="access.export"))) == 3
 
 
 def test_reads_and_refusals_are_summed_up_by_caller(guarded, tmp_path):

@@ -65,7 +65,8 @@ Meta meta_of(Json object, const Version& version) {
 Cluster read_cluster(Json object, Meta meta) {
   Cluster cluster{.meta = std::move(meta), .conditions = conditions_of(object)};
   std::erase_if(cluster.conditions, [](const Condition& condition) {
-    return condition.type != "InfrastructureReady" && condition.type != "ControlPlaneInitialized";
+    return condition.type != "InfrastructureReady" && condition.type != "ControlPlaneInitialized" &&
+           condition.type != "ControlPlaneReady" && condition.type != "ControlPlaneAvailable";
   });
   const Json status = object["status"];
   const Condition* ready = find_condition(cluster.conditions, "InfrastructureReady");
@@ -96,7 +97,7 @@ Pool read_pool(Json object, Meta meta) {
           .infrastructure_name = machine["infrastructureRef"]["name"].string(),
           .reported = read_reported(object["status"]),
           .replicas_managed_externally = manager && manager.text() != "false",
-          .has_bootstrap_data = !machine["bootstrap"]["dataSecretName"].text().empty(),
+          .has_bootstrap_data = machine["bootstrap"]["dataSecretName"].is_string(),  // Empty in a managed pool.
           .bootstrap_config = config ? fmt::format("{}/{}", config["kind"].text(), config["name"].text()) : ""};
 }
 

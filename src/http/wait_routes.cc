@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "http/routes.h"
 #include "model/errors.h"
 #include "projections/operations/readiness.h"
+#include "projections/versions.h"
 
 namespace poolbook {
 namespace {
@@ -39,6 +41,17 @@ Duration timeout_of(const Call& call) {
   return *timeout;
 }
 
+std::string expected_version_of(const Call& call) {
+  std::optional<std::string> version = call.text("version");
+  if (!version) return "";
+  // An unset variable in a pipeline would otherwise pass at once.
+  if (version->empty()) throw InputError("'version' is empty");
+  std::ranges::replace(*version, ' ', '+');  // A plus sign that is not escaped arrives as a space.
+  if (!is_version(*version))
+    throw InputError(fmt::format("'version' must be such as v1.34.1 or 1.34, not '{}'", *version));
+  return *version;
+}
+
 // Returns once there is more to look at, or the time is up.
 void await_more(const Call& call, Sequence seen, std::chrono::steady_clock::time_point deadline) {
   const Store& store = call.service.store;
@@ -51,9 +64,7 @@ void await_more(const Call& call, Sequence seen, std::chrono::steady_clock::time
 }
 
 Response wait_for(const Call& call, Look look, std::string_view size_parameter) {
-  const Expectation expected{.replicas = call.number(size_parameter), .version = call.text("version").value_or("")};
-  // An unset variable in a pipeline would otherwise pass at once.
-  if (call.text("version") == "") throw InputError("'version' is empty");
+  const Expectation expected{.replicas = call.number(size_parameter), .version = expected_version_of(call)};
   const auto deadline = std::chrono::steady_clock::now() + timeout_of(call);
   for (Head head;; await_more(call, head.seq, deadline)) {
     const bool is_last_look = std::chrono::steady_clock::now() >= deadline;

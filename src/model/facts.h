@@ -38,7 +38,7 @@ struct Condition {
 
 struct Cluster {
   Meta meta;
-  std::vector<Condition> conditions;  // InfrastructureReady and ControlPlaneInitialized only.
+  std::vector<Condition> conditions;  // Only those that say if its infrastructure and control plane are up.
   bool infrastructure_ready = false;
   bool operator==(const Cluster&) const = default;
 };

@@ -1,9 +1,9 @@
 #include "projections/node_refs.h"
 
 #include <algorithm>
-#include <cctype>
-#include <unordered_map>
 #include <unordered_set>
+
+#include "projections/versions.h"
 
 namespace poolbook {
 namespace {
@@ -14,15 +14,6 @@ bool is_known_missing(const Pool& pool, const std::string& provider_id, const Cl
   const Coverage* gap = view.state.coverage(view.name.text());
   const auto* member = view.scope.find<Member>(member_key(pool.meta.name, provider_id));
   return gap != nullptr && gap->ever_covered && member != nullptr && member->listed_at < gap->since;
-}
-
-std::string loosely_spelt(std::string_view provider_id) {
-  std::string loose;
-  for (const char c : provider_id) {
-    if (c != '/' || !loose.ends_with('/')) loose += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  }
-  if (loose.ends_with('/')) loose.pop_back();
-  return loose;
 }
 
 }  // namespace
@@ -75,26 +66,8 @@ bool has_claim_on(const Pool& pool, const std::string& provider_id, const Scope&
   return node != nullptr && std::ranges::count(pool.reported.node_refs, node->meta.name, &NodeRef::name) != 0;
 }
 
-std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& nodes, const Scope& cluster) {
-  std::map<std::string_view, const Node*> found;
-  if (nodes.missing_provider_ids.empty()) return found;
-  std::unordered_map<std::string, std::string_view> missing;
-  for (const std::string_view id : nodes.missing_provider_ids) missing.emplace(loosely_spelt(id), id);
-  for (const auto& [name, node] : cluster.all<Node>()) {
-    if (const auto id = missing.find(loosely_spelt(node.provider_id)); id != missing.end())
-      found.emplace(id->second, &node);
-  }
-  return found;
-}
-
-bool version_matches(std::string_view wanted, std::string_view kubelet) {
-  for (std::string_view* version : {&wanted, &kubelet}) version->remove_prefix(version->starts_with('v') ? 1 : 0);
-  return kubelet.starts_with(wanted) &&
-         (kubelet.size() == wanted.size() || kubelet.find_first_of(".-+", wanted.size()) == wanted.size());
-}
-
 bool is_outdated(const Pool& pool, const Node& node) {
-  return !pool.version.empty() && !node.version.empty() && !version_matches(pool.version, node.version);
+  return !pool.version.empty() && !node.version.empty() && !version_matches(version_asked_of(pool), node.version);
 }
 
 std::vector<const Node*> outdated_nodes(const Pool& pool, const PoolNodes& nodes) {

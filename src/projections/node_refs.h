@@ -35,12 +35,6 @@ struct PoolNodes {
 // Whether the pool holds this ID, or its status refers to the ID's Node.
 [[nodiscard]] bool has_claim_on(const Pool& pool, const std::string& provider_id, const Scope& cluster);
 
-// For each missing ID, the Node that would match it if case and repeated slashes did not count.
-[[nodiscard]] std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& nodes,
-                                                                            const Scope& cluster);
-
-// Whether a kubelet is at a version. `v1.29.4-eks-abc` and `v1.29.4+k3s1` are at `v1.29.4`, and at `1.29`.
-[[nodiscard]] bool version_matches(std::string_view wanted, std::string_view kubelet);
 // Whether both versions are known, and differ.
 [[nodiscard]] bool is_outdated(const Pool& pool, const Node& node);
 [[nodiscard]] std::vector<const Node*> outdated_nodes(const Pool& pool, const PoolNodes& nodes);

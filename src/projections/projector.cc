@@ -6,6 +6,7 @@
 #include "projections/evidence.h"
 #include "projections/findings/ledger.h"
 #include "projections/placement.h"
+#include "projections/teardown.h"
 #include "projections/units.h"
 
 namespace poolbook {
@@ -173,7 +174,9 @@ void Projector::note_in_cluster(const std::string& home, const T* before, const 
 
 template <class T>
 void Projector::note_in_pools(const T* before, const T* after) {
-  for (const Unit& unit : pools_concerned(after != nullptr ? *after : *before, state_)) {
+  const T& object = after != nullptr ? *after : *before;
+  for (const Unit& unit : teardowns_concerned(object.meta.name, state_)) concerned_.insert(unit);
+  for (const Unit& unit : pools_concerned(object, state_)) {
     state_.put(unit.scope, "", ClusterMemory{.last_change = seq_});
     Turn turn{state_, settings_, unit.scope, trigger_, history_};
     Concerned{unit.scope, turn.view.scope, concerned_}.by(*turn.view.scope.find<Pool>(unit.name));

@@ -11,6 +11,7 @@
 #include "projections/membership.h"
 #include "projections/object_history.h"
 #include "projections/operations/follow.h"
+#include "projections/teardown.h"
 #include "projections/topology/follow.h"
 
 namespace poolbook {
@@ -27,6 +28,7 @@ const T* take_stock(std::string_view kind, const std::string& name, Turn& turn) 
 
 void run_pool_rules(const std::string& name, Turn& turn) {
   const ClusterView& view = turn.view;
+  if (follow_teardown(name, turn)) return close_orphaned_findings("MachinePool", name, nullptr, turn);
   const auto* pool = take_stock<Pool>("MachinePool", name, turn);
   if (pool == nullptr) return;
   follow_members(*pool, turn);
@@ -87,6 +89,7 @@ void note_change(const Pool* before, const Pool* after, Turn& turn) {
   if (after == nullptr) {
     for (const auto& [name, other] : turn.view.scope.all<Pool>())
       turn.wake(Unit::Kind::pool, name);  // They may share Nodes.
+    start_teardown(*before, turn);
     forget_suspicions("MachinePool", before->meta.name, turn);
     turn.forget_under<Member>(before->meta.name);
     turn.forget<PoolMemory>(before->meta.name);
@@ -97,11 +100,9 @@ void note_change(const Pool* before, const Pool* after, Turn& turn) {
 
 void note_change(const Machine* before, const Machine* after, Turn& turn) {
   tell_changes(before, after, turn);
+  note_topology(before, after, turn);
   if (before == nullptr || before->meta.deleting_since || (after != nullptr && !after->meta.deleting_since)) return;
-  for (const auto& [name, check] : turn.view.scope.all<HealthCheck>()) {
-    if (turn.view.scope.find<UnhealthyTarget>(name + '/' + before->meta.name) != nullptr)
-      note_remediation(check, *before, turn);
-  }
+  for (const auto& [name, check] : turn.view.scope.all<HealthCheck>()) note_deleted_machine(check, *before, turn);
 }
 
 void note_change(const HealthCheck* before, const HealthCheck* after, Turn& turn) {
@@ -118,6 +119,10 @@ void note_change(const Node* /*before*/, const Node* /*after*/, Turn& /*turn*/) 
 void Concerned::by(const Pool& pool) const {
   add(Unit::Kind::pool, pool.meta.name);
   add_cluster();
+  // The pool tells whether an unhealthy Machine is meant to go.
+  for (const auto& [name, check] : scope.all<HealthCheck>()) {
+    if (!entries_under(scope.all<UnhealthyTarget>(), name).empty()) add(Unit::Kind::check, name);
+  }
 }
 
 void Concerned::by(const Machine& machine) const {
@@ -152,6 +157,7 @@ void Concerned::by(const Finding& finding) const {
 
 void Concerned::all() const {
   add_all_pools();
+  for (const std::string& name : pools_in_teardown(scope)) add(Unit::Kind::pool, name);
   for (const auto& [name, check] : scope.all<HealthCheck>()) add(Unit::Kind::check, name);
   for (const auto& [source, coverage] : scope.all<Coverage>()) add(Unit::Kind::source, source);
   if (scope_name != fleet_scope) add_cluster();

@@ -46,6 +46,9 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
   for (const EntryChange& change : changes) {
     if (change.entry && change.table == table_of<Operation>())
       index_operation(batch, std::get<Operation>(*change.entry));
+    // The rules revise an open action without an event.
+    if (change.table != table_of<Action>()) continue;
+    if (const auto* open = state().scope(change.scope).find<Action>(change.key)) index_derived(batch, *open);
   }
   journal_.write(reading, changes, state(), head_.seq, batch);
 }

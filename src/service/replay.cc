@@ -57,6 +57,11 @@ class Replayer {
       }
     }
     result_.actions = replayed_.actions.items();
+    // The rules revise an open action without an event.
+    for (Action& action : result_.actions) {
+      const auto* open = projector_.state().scope(unit_of(action.owner).scope).find<Action>(action_key(action));
+      if (open != nullptr && !action.closed_at) action = *open;
+    }
     result_.findings = replayed_.findings.items();
     // Those that were open at the start are in both books.
     std::erase_if(result_.actions, [&](const Action& action) { return !request_.visible.includes(action.owner.ns); });

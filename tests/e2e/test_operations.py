@@ -88,7 +88,7 @@ def test_a_request_blocks_until_the_pool_is_there_and_ready(tmp_path):
         forever = threads.submit(server.open, "/v1/pools/team/web/wait", replicas=2, timeout="1h")
         server.request("/v1/pools/team/web/wait", replicas=2, timeout="300ms")
         server.stop()
-        assert forever.exception() or forever.result().status == 503
+        assert isinstance(forever.exception(), OSError) or forever.result().status == 503
 
 
 @pytest.mark.parametrize("location", ["--server", "--data"])

@@ -116,7 +116,7 @@ paths:
     get:
       operationId: waitForCluster
       x-role: read
-      summary: Block until every pool is as its spec says, and the control plane's Nodes are all Ready
+      summary: Block until every pool is as its spec says, and the control plane is whole and Ready
       parameters: [*namespace, *name, {name: controlPlane, in: query, schema: {type: integer, minimum: 0}}, *wantedVersion, *timeout]
       responses: *waitResponses
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <map>
 
 #include "model/digest.h"
 
@@ -21,6 +21,17 @@ void close(Action action, Action::State state, Turn& turn) {
   action.closed_at = turn.view.now;
   action.closing_cause = turn.cause();
   turn.propose(std::move(action));
+}
+
+// An action keeps its reason and its grace, but what it would write moves with the world. This is rule memory, and
+// no event: the action's next event carries it.
+void revise(const std::string& key, const Action& action, const Action& due, Turn& turn) {
+  const std::string& message = due.reason == action.reason ? due.message : action.message;
+  if (due.remedy == action.remedy && message == action.message) return;
+  Action revised = action;
+  revised.message = message;
+  revised.remedy = due.remedy;
+  turn.remember(key, std::move(revised));
 }
 
 void follow_grace(const Action& action, Turn& turn) {
@@ -55,7 +66,7 @@ bool is_former_owner(const Subject& owner, std::string_view kind, const std::str
 void reconcile_actions(std::string_view type, const Subject& owner, std::vector<Need> needs,
                        const std::function<Fate(const Action&)>& fate, Turn& turn) {
   const Table<Action>& open = turn.view.scope.all<Action>();
-  std::set<std::string> needed;
+  std::map<std::string, Action> still_due;
   std::vector<Action> newly_due;
   for (Need& need : needs) {
     Action action{.type = std::string{type},
@@ -67,11 +78,16 @@ void reconcile_actions(std::string_view type, const Subject& owner, std::vector<
                   .remedy = std::move(need.remedy),
                   .cause = turn.cause_or(need.cause),
                   .opened_at = turn.view.now};
-    if (!open.contains(*needed.insert(action_key(action)).first)) newly_due.push_back(std::move(action));
+    if (std::string key = action_key(action); open.contains(key)) {
+      still_due.emplace(std::move(key), std::move(action));
+    } else {
+      newly_due.push_back(std::move(action));
+    }
   }
   for (const auto& [key, action] : entries_under(open, std::string{type})) {
     if (action.owner != owner) continue;
-    if (needed.contains(key)) {
+    if (const auto due = still_due.find(key); due != still_due.end()) {
+      revise(key, action, due->second, turn);
       follow_grace(action, turn);
     } else if (const Fate found = fate(action); found != Fate::unknown) {
       close(action, found == Fate::done ? Action::State::done : Action::State::lapsed, turn);

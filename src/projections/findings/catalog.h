@@ -36,7 +36,7 @@ inline constexpr std::array source_finding_rules{&coverage_gap};
 [[nodiscard]] std::vector<const FindingType*> finding_types();
 
 // Some rules count what leaves no trace in the state. These tell them of it; each is in its rule's file.
-void note_remediation(const HealthCheck& check, const Machine& machine, Turn& turn);
+void note_deleted_machine(const HealthCheck& check, const Machine& machine, Turn& turn);
 void note_refresh(const Pool& pool, const CloudEvent& event, Turn& turn);
 void note_resize(const Pool& pool, const CloudEvent& event, Turn& turn);
 void note_write_of_replicas(const Pool& pool, const AuditEntry& entry, Turn& turn);

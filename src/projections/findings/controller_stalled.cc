@@ -13,7 +13,9 @@ std::string_view controller_of(const Action& action, const Scope& cluster) {
   if (action.type == "MarkUnhealthy") return "the Cluster API health check controller";
   if (action.target.kind == "Node") return "the Cluster API MachinePool controller";
   const auto* pool = cluster.find<Pool>(action.owner.name);
-  const CloudProvider* provider = pool == nullptr ? nullptr : cloud_provider_of(*pool);
+  // What a pool that is gone leaves to do is about its infrastructure pool.
+  const CloudProvider* provider =
+      pool != nullptr ? cloud_provider_of(*pool) : cloud_provider_of({.infrastructure_kind = action.target.kind});
   return provider == nullptr ? std::string_view{} : provider->controller;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "projections/findings/catalog.h"
+#include "projections/near_misses.h"
 
 namespace poolbook {
 namespace {
@@ -43,10 +44,16 @@ Symptoms examine_joining(const PoolSituation& situation, Inquiry& inquiry) {
   if (situation.nodes.missing_provider_ids.empty() || situation.pool.meta.deleting_since) return no_symptoms;
 
   const Duration timeout = time_to_join(situation, inquiry);
-  const auto near_misses = nearly_matching_nodes(situation.nodes, view.scope);
+  const auto members = std::views::values(entries_under(view.scope.all<Member>(), situation.pool.meta.name));
+  const auto is_late = [&](const Member& member) {
+    return !member.joined_at && member.listed_at + timeout <= view.now;
+  };
+  // Those are ProviderIDMismatch. While all are in time, nothing opens, and there is no need to look.
+  std::map<std::string_view, const Node*> near_misses;
+  if (std::ranges::any_of(members, is_late)) near_misses = nearly_matching_nodes(situation.nodes, view.scope);
   std::vector<Symptom> symptoms;
   Count failures = 0;
-  for (const auto& [key, member] : entries_under(view.scope.all<Member>(), situation.pool.meta.name)) {
+  for (const Member& member : members) {
     if (member.joined_at || near_misses.contains(member.provider_id)) continue;
     const Timestamp failed_at = member.listed_at + timeout;
     if (failed_at <= member.retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow"))

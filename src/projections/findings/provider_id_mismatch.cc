@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "projections/findings/catalog.h"
+#include "projections/near_misses.h"
 
 namespace poolbook {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "projections/findings/catalog.h"
 #include "projections/topology/follow.h"
+#include "projections/topology/quorum.h"
 #include "projections/wording.h"
 
 namespace poolbook {
@@ -17,15 +18,15 @@ Symptoms examine_quorum(const ClusterSituation& situation, Inquiry& inquiry) {
 
   Symptom symptom{.subject = inquiry.owner()};
   std::vector<std::string> not_ready;
-  for (const Node* replica : situation.topology.replicas) {
+  const std::vector<const Node*> voters = voters_of(situation.topology, *memory, situation.view);
+  for (const Node* replica : voters) {
     if (replica->ready) continue;
     not_ready.push_back(replica->meta.name);
     symptom.evidence.push_back(replica->meta.changed_by);
   }
-  const NodeTally& total = situation.topology.control_plane.total;
   symptom.summary = fmt::format(
       "{} of {} control-plane Nodes are Ready, and quorum needs {}. Bring back {} before you add or remove a replica.",
-      total.ready, total.replicas, total.replicas / 2 + 1, a_few_of(not_ready));
+      voters.size() - not_ready.size(), voters.size(), voters.size() / 2 + 1, a_few_of(not_ready));
   return one_symptom(std::move(symptom));
 }
 

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "projections/findings/catalog.h"
+#include "projections/planned_removals.h"
 
 namespace poolbook {
 namespace {
@@ -12,13 +15,18 @@ Symptoms examine_limit(const CheckSituation& situation, Inquiry& inquiry) {
   if (!health.certain) return std::nullopt;
   if (health.remediation_allowed() || situation.view.is_paused(situation.check.meta)) return no_symptoms;
   Symptom symptom{.subject = inquiry.owner(), .evidence = {situation.check.meta.changed_by}};
+  PlannedRemovals planned{situation.view};
   Count unhealthy = 0;
+  bool only_lack_nodes = true;
   for (const Target& target : health.targets) {
-    if (target.judgement.verdict != Verdict::unhealthy) continue;
+    if (target.judgement.verdict != Verdict::unhealthy || planned.includes(*target.machine)) continue;
+    only_lack_nodes = only_lack_nodes && target.judgement.reason == "NodeNotFound";
     if (unhealthy++ == 0) symptom.pool = pool_of(*target.machine, situation.view.scope);
     symptom.evidence.push_back(target.judgement.cause);
   }
   if (unhealthy == 0) return no_symptoms;
+  // The management cluster may yet show that they were meant to go.
+  if (only_lack_nodes) symptom.wait = std::max(inquiry.duration("after"), inquiry.duration("nodeGoneAfter"));
   symptom.summary = fmt::format(
       "{} of {} targets are not healthy, {} of them past their timeout, and the limit {} allows {} to {}. Nothing is "
       "replaced until you repair or delete some.",
@@ -29,6 +37,7 @@ Symptoms examine_limit(const CheckSituation& situation, Inquiry& inquiry) {
 
 }  // namespace
 
-const FindingRule<CheckSituation> remediation_blocked{{"RemediationBlocked", Severity::warning, "0s"}, examine_limit};
+const FindingRule<CheckSituation> remediation_blocked{
+    {"RemediationBlocked", Severity::warning, "0s", {{"nodeGoneAfter", "1m"}}}, examine_limit};
 
 }  // namespace poolbook

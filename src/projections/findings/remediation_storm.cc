@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "projections/findings/catalog.h"
+#include "projections/planned_removals.h"
 
 namespace poolbook {
 namespace {
@@ -12,6 +13,14 @@ std::string describe_check(const HealthCheck& check) {
   for (const UnhealthyCondition& bad : check.node_conditions)
     text += fmt::format(", {}={} for {}", bad.type, bad.status, format_duration(bad.timeout));
   return fmt::format("{} and a limit of {}", text, check.limit.spec);
+}
+
+bool is_deleted_by_check(const HealthCheck& check, const Machine& machine, const ClusterView& view) {
+  const auto* unhealthy = view.scope.find<UnhealthyTarget>(check.meta.name + '/' + machine.meta.name);
+  if (unhealthy == nullptr || PlannedRemovals{view}.includes(machine)) return false;
+  // Any Machine that goes may be seen to lose its Node first. The controller marks one before it has it replaced.
+  const Condition* verdict = find_condition(machine.conditions, "HealthCheckSucceeded");
+  return unhealthy->reason != "NodeNotFound" || (verdict != nullptr && verdict->status == "False");
 }
 
 Symptoms examine_remediations(const CheckSituation& situation, Inquiry& inquiry) {
@@ -39,8 +48,9 @@ const FindingRule<CheckSituation> remediation_storm{
     {"RemediationStorm", Severity::warning, "0s", {{"count", "3"}, {"percent", "30"}, {"window", "30m"}}},
     examine_remediations};
 
-void note_remediation(const HealthCheck& check, const Machine& machine, Turn& turn) {
+void note_deleted_machine(const HealthCheck& check, const Machine& machine, Turn& turn) {
   constexpr std::chrono::hours longest_run{24};
+  if (!is_deleted_by_check(check, machine, turn.view)) return;
   const Subject owner = turn.view.subject("MachineHealthCheck", check.meta);
   Inquiry inquiry{remediation_storm.type, owner, turn};
   const Mark mark{.time = turn.view.now, .seq = turn.cause(), .about = pool_of(machine, turn.view.scope)};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "projections/findings/catalog.h"
 
 namespace poolbook {
@@ -19,22 +21,40 @@ std::string obstacle_to_scaling(const PoolSituation& situation, Count desired) {
   return fmt::format("Nodes that are not Ready: {}. Check their kubelets", desired - nodes.ready);
 }
 
+Count ready_since(Timestamp time, const PoolNodes& nodes) {
+  return std::ranges::count_if(nodes.nodes, [&](const Node* node) {
+    return node->ready && find_condition(node->conditions, "Ready")->since > time;
+  });
+}
+
+// The last progress toward this size and version: the gap was narrower than before, or more of the Ready Nodes were
+// new than ever since it opened. A rollout keeps the gap open, and shows only in the second.
+Mark follow_progress(const PoolSituation& situation, Count gap, Inquiry& inquiry) {
+  const Mark present{.time = situation.view.now,
+                     .seq = inquiry.cause(),
+                     .value = gap,
+                     .about = fmt::format("{} {}", situation.pool.replicas.value_or(0), situation.pool.version)};
+  if (inquiry.marks("closest").empty() || inquiry.marks("closest")[0].about != present.about) {
+    inquiry.set_marks("closest", {present});
+    inquiry.set_marks("renewed", {{.time = present.time}});
+  }
+  const Mark most = inquiry.marks("renewed").at(0);
+  const Count renewed = ready_since(most.time, situation.nodes);
+  if (renewed > most.value) inquiry.set_marks("renewed", {{.time = most.time, .value = renewed}});
+  if (renewed > most.value || gap < inquiry.marks("closest")[0].value) inquiry.set_marks("closest", {present});
+  return inquiry.marks("closest")[0];
+}
+
 Symptoms examine_scaling(const PoolSituation& situation, Inquiry& inquiry) {
   const Pool& pool = situation.pool;
   const Count desired = pool.replicas.value_or(situation.nodes.ready);
   const Count gap = std::abs(desired - situation.nodes.ready);
   if (!situation.view.covered() || gap == 0 || pool.meta.deleting_since) {
     inquiry.set_marks("closest", {});
+    inquiry.set_marks("renewed", {});
     return situation.view.covered() ? no_symptoms : std::nullopt;
   }
-  // The narrowest that the gap to this size has been.
-  const std::vector<Mark>& known = inquiry.marks("closest");
-  if (known.empty() || known[0].about != std::to_string(desired) || gap < known[0].value) {
-    inquiry.set_marks(
-        "closest",
-        {{.time = situation.view.now, .seq = inquiry.cause(), .value = gap, .about = std::to_string(desired)}});
-  }
-  const Mark closest = inquiry.marks("closest")[0];
+  const Mark closest = follow_progress(situation, gap, inquiry);
   Symptom symptom{.subject = inquiry.owner(),
                   .summary = fmt::format("{} of {} Nodes are Ready, and it is getting no closer. {}.",
                                          situation.nodes.ready, desired, obstacle_to_scaling(situation, desired)),

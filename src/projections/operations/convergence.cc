@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "projections/versions.h"
 #include "projections/wording.h"
 
 namespace poolbook {

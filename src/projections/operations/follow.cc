@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "projections/operations/convergence.h"
+#include "projections/versions.h"
 #include "projections/wording.h"
 
 namespace poolbook {
@@ -18,6 +19,11 @@ std::string operation_key(const Pool& pool, Operation::Type type) {
 
 FieldValue field_behind(Operation::Type type, const Pool& pool) {
   return type == Operation::Type::scale ? FieldValue{.number = pool.replicas} : FieldValue{.text = pool.version};
+}
+
+// A running upgrade is always to the pool's version, since a change of that supersedes it.
+std::string_view version_behind(Operation::Type type, const Pool& pool) {
+  return type == Operation::Type::upgrade ? version_asked_of(pool) : std::string_view{};
 }
 
 std::vector<NodeRef> roster_of(const PoolNodes& nodes) {
@@ -77,7 +83,7 @@ void tell_converged(const Operation& operation, Turn& turn) {
 Headway headway_of(const Operation& operation, const Pool& pool, const ClusterView& view) {
   const PoolNodes nodes = resolve_nodes(pool, view);
   const std::vector<NodeRef> roster = roster_of(nodes);
-  const Convergence convergence{view, pool, nodes, operation.new_value.text};
+  const Convergence convergence{view, pool, nodes, version_behind(operation.type, pool)};
   return {.nodes_added = names_only_in(roster, operation.first_nodes),
           .nodes_removed = names_only_in(operation.first_nodes, roster),
           .stragglers = convergence.stragglers(),
@@ -101,7 +107,7 @@ void follow_operations(const Pool& pool, const PoolNodes& nodes, Turn& turn) {
     const std::string key = operation_key(pool, type);
     const auto* running = turn.view.scope.find<Operation>(key);
     if (running == nullptr) continue;
-    const Convergence convergence{turn.view, pool, nodes, running->new_value.text};
+    const Convergence convergence{turn.view, pool, nodes, version_behind(type, pool)};
     const bool covered = convergence.is_covered();
     const bool is_new_low = covered && (!running->lowest_ready || nodes.ready < *running->lowest_ready);
     const bool is_new_gap = !covered && running->covered;

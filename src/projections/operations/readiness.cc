@@ -2,12 +2,43 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "projections/operations/convergence.h"
 #include "projections/topology/topology.h"
+#include "projections/versions.h"
 #include "projections/wording.h"
 
 namespace poolbook {
 namespace {
+
+// Nothing but its status shows that a managed control plane is there.
+bool vouches_for_control_plane(const Cluster* cluster) {
+  return cluster != nullptr && std::ranges::any_of(cluster->conditions, [](const Condition& condition) {
+           return condition.status == "True" &&
+                  (condition.type == "ControlPlaneAvailable" || condition.type == "ControlPlaneReady");
+         });
+}
+
+// The replicas that are still to come, or to go.
+std::vector<std::string> missing_in_control_plane_machines(const ClusterView& view) {
+  std::map<std::string_view, std::vector<std::string>> by_fault;
+  for (const auto& [name, machine] : view.scope.all<Machine>()) {
+    if (!is_control_plane_machine(machine)) continue;
+    const Node* node = view.scope.find<Node>(machine.node);
+    if (node == nullptr) node = view.scope.node_with(machine.provider_id);
+    if (machine.meta.deleting_since) {
+      by_fault["being deleted"].push_back(name);
+    } else if (node == nullptr) {
+      by_fault["no Node"].push_back(name);
+    } else if (!is_replica(*node, view)) {
+      by_fault["no role yet"].push_back(node->meta.name);
+    }
+  }
+  std::vector<std::string> missing;
+  for (const auto& [fault, names] : by_fault) missing.push_back(fmt::format("{}: {}", fault, a_few_of(names)));
+  return missing;
+}
 
 std::vector<std::string> missing_in_control_plane(const Expectation& expected, const ClusterView& view) {
   const Topology topology = topology_of(view);
@@ -18,7 +49,11 @@ std::vector<std::string> missing_in_control_plane(const Expectation& expected, c
     if (!expected.version.empty() && !version_matches(expected.version, replica->version))
       other_version.push_back(replica->meta.name);
   }
-  std::vector<std::string> missing;
+  std::vector<std::string> missing = missing_in_control_plane_machines(view);
+  if (missing.empty() && topology.replicas.empty() && !expected.replicas &&
+      !vouches_for_control_plane(view.scope.find<Cluster>(view.name.name))) {
+    missing.emplace_back("it has no Node, and the Cluster does not say that it is available");
+  }
   if (const Count replicas = std::ssize(topology.replicas); expected.replicas.value_or(replicas) != replicas) {
     missing.push_back(fmt::format("it has {}, not {}", counted(replicas, "Node"), *expected.replicas));
   }
@@ -37,11 +72,14 @@ std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& ex
     missing.push_back(fmt::format("its spec has replicas {}, not {}",
                                   pool.replicas ? std::to_string(*pool.replicas) : "unset", *expected.replicas));
   }
-  if (!expected.version.empty() && !pool.version.empty() && !version_matches(expected.version, pool.version)) {
-    missing.push_back(fmt::format("its spec has version {}, not {}", pool.version, expected.version));
+  std::string_view version = expected.replicas && expected.version.empty() ? "" : version_asked_of(pool);
+  if (!expected.version.empty() && !version_matches(expected.version, pool.version)) {
+    if (version.empty() || version_matches(version, expected.version)) {
+      version = expected.version;  // It is more exact than the spec.
+    } else {
+      missing.push_back(fmt::format("its spec has version {}, not {}", pool.version, expected.version));
+    }
   }
-  const bool only_size = expected.replicas && expected.version.empty();
-  const std::string& version = only_size || pool.version.empty() ? expected.version : pool.version;
   const PoolNodes nodes = resolve_nodes(pool, view);
   std::ranges::move(Convergence{view, pool, nodes, version}.missing(), std::back_inserter(missing));
   return missing;

@@ -20,7 +20,8 @@ struct Expectation {
 [[nodiscard]] std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& expected,
                                                        const ClusterView& view);
 
-// Every pool is as its spec says, those being deleted are gone, and every replica of the control plane is Ready.
+// Every pool is as its spec says, and those being deleted are gone. There is a control plane, unless none is expected:
+// each of its Machines has its Node, and every replica is Ready.
 [[nodiscard]] std::vector<std::string> missing_in_cluster(const Expectation& expected, const ClusterView& view);
 
 }  // namespace poolbook

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "projections/topology/quorum.h"
 #include "projections/topology/steps.h"
 
 namespace poolbook {
@@ -10,6 +11,8 @@ namespace {
 
 // How long the Nodes that a cluster already had may take to come in, when it is first seen.
 constexpr std::chrono::seconds first_sight{10};
+// kubeadm gives a Node its role only after it has registered, and has joined etcd.
+constexpr std::chrono::minutes time_for_a_role{1};
 
 bool is_same_part(const ClusterPart& a, const ClusterPart& b) {
   return a.kind == b.kind && (a.kind == ClusterPart::Kind::replica ? a.node == b.node : a.zone == b.zone);
@@ -41,17 +44,7 @@ class TopologyFollower {
     for (const auto& [zone, tally] : topology_.workers.zones) {
       if (!zone.empty()) follow_part({.kind = ClusterPart::Kind::worker_zone, .zone = std::string{zone}}, tally);
     }
-    for (const ClusterPart& part : gone_) start_step(part, false, topology_, memory_, turn_);
-  }
-
-  // A member that is still joining counts on neither side, or growing from one to two would be a loss.
-  void follow_quorum() {
-    if (topology_.replicas.empty()) memory_.quorate_at.reset();
-    if (topology_.quorum() == true && !memory_.quorate_at) memory_.quorate_at = view_.now;
-    const Count voters = std::ranges::count_if(memory_.parts, [](const ClusterPart& part) {
-      return part.kind == ClusterPart::Kind::replica && !part.joining;
-    });
-    memory_.quorum_loss.set(memory_.quorate_at && 2 * topology_.control_plane.total.ready <= voters, view_.now);
+    for (const ClusterPart& part : gone_) start_removal(part, topology_, memory_, turn_);
   }
 
   void follow_canaries() {
@@ -78,33 +71,43 @@ class TopologyFollower {
       return;
     } else if (!was_there_all_along(*node)) {
       part.joining = true;
-      start_step(part, true, topology_, memory_, turn_);
+      start_addition(part, appearance_of(part, *node), topology_, memory_, turn_);
     }
     part.joining = part.joining && tally.ready == 0;
     part.out_since = tally.in_service > 0 ? std::nullopt : std::optional{part.out_since.value_or(view_.now)};
     memory_.parts.push_back(std::move(part));
   }
 
-  // Null for a zone that holds only replicas to be.
-  [[nodiscard]] const Node* oldest_node_of(const ClusterPart& part) const {
+  // Null for a zone whose Nodes may all be replicas to be.
+  [[nodiscard]] const Node* oldest_node_of(const ClusterPart& part) {
     if (part.kind == ClusterPart::Kind::replica) return view_.scope.find<Node>(part.node.name);
     const Node* oldest = nullptr;
     for (const auto& [name, node] : view_.scope.all<Node>()) {
       const bool is_older =
           node.zone == part.zone && (oldest == nullptr || node.meta.created_at < oldest->meta.created_at);
-      if (is_older && !is_meant_for_control_plane(node)) oldest = &node;
+      if (is_older && is_surely_a_worker(node)) oldest = &node;
     }
     return oldest;
   }
 
-  // kubeadm gives a Node its role only after it has registered.
-  [[nodiscard]] bool is_meant_for_control_plane(const Node& node) const {
-    if (std::ranges::find(topology_.replicas, &node) != topology_.replicas.end()) return true;
-    return std::ranges::any_of(view_.scope.all<Machine>(), [&](const auto& entry) {
-      const Machine& machine = entry.second;
-      return !node.provider_id.empty() && machine.provider_id == node.provider_id &&
-             machine.labels.contains("cluster.x-k8s.io/control-plane");
-    });
+  [[nodiscard]] bool is_surely_a_worker(const Node& node) {
+    if (is_replica(node, view_)) return false;
+    if (!view_.scope.members_with(node.provider_id).empty() || node.owner.kind == "MachinePool") return true;
+    for (const auto& [name, machine] : view_.scope.all<Machine>()) {
+      if (machine.node == node.meta.name || (!node.provider_id.empty() && machine.provider_id == node.provider_id))
+        return !is_control_plane_machine(machine);
+    }
+    const Timestamp sure_at = node.meta.created_at + time_for_a_role;
+    turn_.wake_at(sure_at);
+    return view_.now >= sure_at || was_there_all_along(node);
+  }
+
+  // A zone may have had to wait until its Node was known to be a worker.
+  [[nodiscard]] Timestamp appearance_of(const ClusterPart& part, const Node& node) const {
+    const Timestamp created_at = node.meta.created_at;
+    const bool has_waited = part.kind == ClusterPart::Kind::worker_zone && created_at < view_.now &&
+                            view_.now <= created_at + time_for_a_role;
+    return has_waited ? created_at : view_.now;
   }
 
   [[nodiscard]] bool was_there_all_along(const Node& node) const {
@@ -131,6 +134,16 @@ void note_topology(const Cluster* after, Turn& turn) {
   }
 }
 
+void note_topology(const Machine* before, const Machine* after, Turn& turn) {
+  if (after == nullptr) note_former_voter(*before, turn);
+  const Machine& machine = after != nullptr ? *after : *before;
+  const bool is_unchanged = before != nullptr && after != nullptr && before->node == after->node &&
+                            before->provider_id == after->provider_id &&
+                            before->meta.deleting_since == after->meta.deleting_since;
+  // A pool speaks for its own Machines.
+  if (machine.pool.empty() && !is_unchanged) turn.wake(Unit::Kind::cluster, turn.view.name.name);
+}
+
 const TopologyMemory* living_topology(const ClusterView& view) {
   const auto* memory = view.scope.find<TopologyMemory>();
   const auto* cluster = view.scope.find<Cluster>(view.name.name);
@@ -149,7 +162,7 @@ void follow_topology(const Topology& topology, Turn& turn) {
   follower.follow_gaps();
   if (view.nodes_covered) {
     follower.follow_parts();
-    follower.follow_quorum();
+    follow_quorum(topology, memory, turn);
     follower.follow_canaries();
     follow_steps(topology, memory, turn);
   }

@@ -82,18 +82,36 @@ std::string how_it_went(const TopologyStep& step, const TopologyMemory& memory, 
   return fmt::format("{}", fmt::join(said, "; "));
 }
 
-}  // namespace
-
-void start_step(const ClusterPart& part, bool added, const Topology& topology, TopologyMemory& memory, Turn& turn) {
-  const Timestamp now = turn.view.now;
-  // A removal starts with the drain or the shutdown, which is when it can do harm.
-  const bool was_leaving = part.out_since && now - *part.out_since < longest_step;
-  const TopologyStep& step = memory.steps.emplace_back(
-      TopologyStep{.part = part, .added = added, .started_at = was_leaving ? *part.out_since : now});
-  const auto found_after = memory.node_gap.ended_at == now ? std::optional{memory.node_gap.started_at} : std::nullopt;
+void start_step(const TopologyStep& step, const Topology& topology, TopologyMemory& memory, Turn& turn) {
+  memory.steps.push_back(step);
+  const auto found_after =
+      memory.node_gap.ended_at == turn.view.now ? std::optional{memory.node_gap.started_at} : std::nullopt;
   // Only the deletion of a replica's Node is one person's doing.
   tell_step(step, shape_of(topology),
-            {.type = type_of(step), .found_after = found_after, .by_timeout = added || !is_of_replica(step)}, turn);
+            {.type = type_of(step), .found_after = found_after, .by_timeout = step.added || !is_of_replica(step)},
+            turn);
+}
+
+// When the last of the Nodes, which are all Ready, became so; but not before `start`.
+Timestamp all_ready_since(Timestamp start, const ClusterView& view) {
+  for (const auto& [name, node] : view.scope.all<Node>())
+    start = std::max(start, find_condition(node.conditions, "Ready")->since.value_or(start));
+  return std::min(start, view.now);
+}
+
+}  // namespace
+
+void start_addition(const ClusterPart& part, Timestamp appeared_at, const Topology& topology, TopologyMemory& memory,
+                    Turn& turn) {
+  const auto ready_at = topology.all_ready() ? std::optional{all_ready_since(appeared_at, turn.view)} : std::nullopt;
+  start_step({.part = part, .added = true, .started_at = appeared_at, .ready_at = ready_at}, topology, memory, turn);
+}
+
+// A removal starts with the drain or the shutdown, which is when it can do harm.
+void start_removal(const ClusterPart& part, const Topology& topology, TopologyMemory& memory, Turn& turn) {
+  const Timestamp now = turn.view.now;
+  const bool was_leaving = part.out_since && now - *part.out_since < longest_step;
+  start_step({.part = part, .started_at = was_leaving ? *part.out_since : now}, topology, memory, turn);
 }
 
 void follow_steps(const Topology& topology, TopologyMemory& memory, Turn& turn) {

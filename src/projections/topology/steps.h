@@ -8,8 +8,10 @@
 
 namespace poolbook {
 
-// Tells that a part was added or removed, and adds its step to the memory.
-void start_step(const ClusterPart& part, bool added, const Topology& topology, TopologyMemory& memory, Turn& turn);
+// Each tells of the part, and adds its step to the memory.
+void start_addition(const ClusterPart& part, Timestamp appeared_at, const Topology& topology, TopologyMemory& memory,
+                    Turn& turn);
+void start_removal(const ClusterPart& part, const Topology& topology, TopologyMemory& memory, Turn& turn);
 
 // Judges each step by the memory's spells of trouble, and tells of those that are over. Not for a gap.
 void follow_steps(const Topology& topology, TopologyMemory& memory, Turn& turn);

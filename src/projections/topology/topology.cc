@@ -28,13 +28,21 @@ bool Topology::all_ready() const {
   return control_plane.total.ready == control_plane.total.replicas && workers.total.ready == workers.total.replicas;
 }
 
+bool is_replica(const Node& node, const ClusterView& view) {
+  return node.control_plane_role || view.settings.lists(control_plane_names, node.meta.name);
+}
+
+bool is_control_plane_machine(const Machine& machine) {
+  return machine.labels.contains("cluster.x-k8s.io/control-plane");
+}
+
 Topology topology_of(const ClusterView& view) {
   const bool goes_by_name = !view.settings.text(control_plane_names).empty();
   Topology topology;
   for (const auto& [name, node] : view.scope.all<Node>()) {
-    const bool is_replica = node.control_plane_role || (goes_by_name && view.settings.lists(control_plane_names, name));
-    if (is_replica) topology.replicas.push_back(&node);
-    Spread& spread = is_replica ? topology.control_plane : topology.workers;
+    const bool is_member = goes_by_name ? is_replica(node, view) : node.control_plane_role;  // Saves a look-up a Node.
+    if (is_member) topology.replicas.push_back(&node);
+    Spread& spread = is_member ? topology.control_plane : topology.workers;
     spread.total.add(node);
     spread.zones[node.zone].add(node);
     spread.regions[node.region].add(node);

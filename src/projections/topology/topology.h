@@ -40,7 +40,10 @@ struct Topology {
   [[nodiscard]] bool all_ready() const;
 };
 
-// A member has the control-plane or master role, or a name that fits the setting `controlPlane.nodeNames`.
+// Whether it has the control-plane or master role, or a name that fits the setting `controlPlane.nodeNames`.
+[[nodiscard]] bool is_replica(const Node& node, const ClusterView& view);
+[[nodiscard]] bool is_control_plane_machine(const Machine& machine);
+
 [[nodiscard]] Topology topology_of(const ClusterView& view);
 
 [[nodiscard]] constexpr std::string_view place_name(std::string_view label) {

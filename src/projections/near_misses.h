@@ -1,0 +1,14 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "projections/node_refs.h"
+
+namespace poolbook {
+
+// For each missing ID, the Node that would match it if case and repeated slashes did not count.
+[[nodiscard]] std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& nodes,
+                                                                            const Scope& cluster);
+
+}  // namespace poolbook

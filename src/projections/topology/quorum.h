@@ -1,0 +1,24 @@
+#pragma once
+
+// Which replicas count toward quorum, and whether they have it.
+
+#include <vector>
+
+#include "model/topology.h"
+#include "projections/topology/topology.h"
+#include "projections/turn.h"
+
+namespace poolbook {
+
+// A replica that is joining or leaving counts on neither side, or each step from one to two and back would be a loss.
+// If that leaves none, those that are Ready count, or else all.
+[[nodiscard]] std::vector<const Node*> voters_of(const Topology& topology, const TopologyMemory& memory,
+                                                 const ClusterView& view);
+
+// Notes in the memory, whose parts are up to date, whether quorum is lost.
+void follow_quorum(const Topology& topology, TopologyMemory& memory, Turn& turn);
+
+// For a Machine that is gone. Its Node may stay for a while, and is leaving.
+void note_former_voter(const Machine& machine, Turn& turn);
+
+}  // namespace poolbook

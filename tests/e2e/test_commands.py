@@ -137,6 +137,7 @@ def test_wrong_usage_exits_with_two(arguments):
 
 
 def test_serve_reads_its_flags_from_the_environment(tmp_path):
-    with Server(tmp_path, env={"POOLBOOK_SET": "actions.overdueAfter=9s"}) as server:
+    settings = {"changes.allowedActors": "ci,system:*,CN=ann", "actions.overdueAfter": "9s"}
+    with Server(tmp_path, env={"POOLBOOK_SET": ",".join(map("=".join, settings.items()))}) as server:
         server.post("/v1/events", Fleet().write("pool", "web"))
-        assert server.get("/v1/events/1")["data"]["set"] == {"actions.overdueAfter": "9s"}
+        assert server.get("/v1/events/1")["data"]["set"] == settings

@@ -4,6 +4,8 @@
 
 #include <csignal>
 #include <cstdio>
+#include <ranges>
+#include <utility>
 
 #include "access_flags.h"
 #include "audit/signer.h"
@@ -64,10 +66,27 @@ void add_aws_flags(Command& command, aws::SourceFlags& flags) {
                  "Take the EC2 instance's role if there are no other credentials");
 }
 
+// POOLBOOK_SET parts its settings by commas, and so does a value its names. Only a setting starts as `a.b=`.
+std::vector<std::string> assignments_in(const std::vector<std::string>& lists) {
+  std::vector<std::string> assignments;
+  for (const std::string& list : lists) {
+    for (bool is_first = true; const auto part : std::views::split(list, ',')) {
+      const std::string piece{part.begin(), part.end()};
+      const bool has_key = piece.find('=') != std::string::npos && piece.find('.') < piece.find('=');
+      if (std::exchange(is_first, false) || has_key) {
+        assignments.push_back(piece);
+      } else {
+        assignments.back() += ',' + piece;
+      }
+    }
+  }
+  return assignments;
+}
+
 // The whole service. Its parts stop in the reverse of this order.
 int serve(const ServeFlags& flags) {
   WriterOptions writing{.refuse_future = true};
-  check_flags([&] { writing.settings = parse_settings(flags.settings, SettingsUse::recording); });
+  check_flags([&] { writing.settings = parse_settings(assignments_in(flags.settings), SettingsUse::recording); });
   WatchOptions watching;
   check_flags([&] { watching = flags.watch.options(); });
   aws::SourceOptions polling;
@@ -104,7 +123,6 @@ void add_serve(Command program) {
   const auto flags = std::make_shared<ServeFlags>();
   Command command = program.add_command("serve", "Record, and answer over HTTP");
   command.flag("--data", "DIR", flags->data, "The store's directory; made if it is missing").required();
-  command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting; an empty value restores its default");
   command.flag("--signing-key", "FILE", flags->signing_key,
                "The key for checkpoints; by default one made in the store");
   flags->access.add_to(command);
@@ -112,6 +130,9 @@ void add_serve(Command program) {
   flags->watch.add_to(command);
   add_aws_flags(command, flags->aws);
   command.read_environment();
+  // Declared last, so that its values are not cut at every comma.
+  command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting; an empty value restores its default")
+      .from_environment("POOLBOOK_SET");
   command.on_run([flags] { return serve(*flags); });
 }
 

@@ -49,7 +49,7 @@ Envelope read_envelope(Json line) {
   }
   const std::optional<EventType> type = event_type_named(line["type"].text());
   if (!type) throw InputError(fmt::format("{} is not a type of event", line["type"].dump()));
-  return {.seq = {static_cast<std::uint64_t>(line["seq"].integer().value_or(0))},
+  return {.seq = {static_cast<std::uint64_t>(std::max<std::int64_t>(line["seq"].integer().value_or(0), 0))},
           .time = time_in(line, "time"),
           .occurred_at = time_in(line, "occurredAt"),
           .recorded_at = time_in(line, "recordedAt"),

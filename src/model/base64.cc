@@ -20,6 +20,8 @@ std::optional<std::string> convert(decltype(EVP_EncodeBlock) function, std::stri
 std::string to_base64(std::string_view bytes) { return *convert(EVP_EncodeBlock, bytes, (bytes.size() + 2) / 3 * 4); }
 
 std::optional<std::string> from_base64(std::string_view text) {
+  // OpenSSL passes over these at the end, where they would hide the padding.
+  text = text.substr(0, text.find_last_not_of(" \t\r\n-") + 1);
   if (text.empty()) return std::string{};
   std::optional<std::string> bytes = convert(EVP_DecodeBlock, text, text.size());
   // OpenSSL decodes padding as zeros.

@@ -15,8 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Far beyond any real timeout, and small enough that adding it to a time cannot overflow.
-constexpr double longest_duration_us = 290.0 * 365 * 24 * 3600 * 1e6;
+// Far beyond any real timeout, and small enough that a double holds each microsecond.
+constexpr double longest_duration_us = 285.0 * 365 * 24 * 3600 * 1e6;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -80,7 +80,10 @@ std::optional<Timestamp> parse_time(std::string_view text) {
   }
   const std::optional<Duration> offset = parse_offset(text.substr(end));
   if (!offset) return std::nullopt;
-  return *midnight + hours + minutes + seconds + fraction - *offset;
+  const Timestamp time = *midnight + hours + minutes + seconds + fraction - *offset;
+  // An offset or a leap second can lead out of the years that can be written, and so read again.
+  constexpr Window years{date::sys_days{date::year{0} / 1 / 1}, date::sys_days{date::year{10'000} / 1 / 1}};
+  return years.contains(time) ? std::optional{time} : std::nullopt;
 }
 
 Timestamp parse_user_time(std::string_view text, Timestamp now, DateMeans date_means) {

@@ -18,6 +18,7 @@ inline bool operator!=(const char* a, const StringPtr& b) { return !(a == b); }
 #include <kj/debug.h>
 #include <kj/io.h>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -48,7 +49,7 @@ class MessageReader {
  public:
   explicit MessageReader(std::string_view bytes)
       : stream_({reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()}),
-        reader_(stream_, {.traversalLimitInWords = max_words}) {}
+        reader_(stream_, {.traversalLimitInWords = std::min(max_words, max_words_per_byte * bytes.size())}) {}
 
   template <class Root>
   typename Root::Reader root() {
@@ -57,6 +58,8 @@ class MessageReader {
 
  private:
   static constexpr std::uint64_t max_words = std::uint64_t{1} << 27;  // A gibibyte: a scope can be a large cluster.
+  // Twice what packing can hold. Past that, a few damaged bytes are asking for gigabytes.
+  static constexpr std::uint64_t max_words_per_byte = 256;
 
   kj::ArrayInputStream stream_;
   capnp::PackedMessageReader reader_;

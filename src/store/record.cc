@@ -61,6 +61,11 @@ std::string encode_record(const Record& record) {
 Record decode_record(Sequence seq, std::string_view bytes) try {
   MessageReader message{bytes};
   const auto in = message.root<schema::Record>();
+  static const std::size_t known_types = all_event_types().size();
+  KJ_REQUIRE(in.getType() < known_types, "it is of no known type");
+  constexpr std::int64_t farthest = std::int64_t{1} << 60;  // Past any year that can be written, and safe to add.
+  for (const std::int64_t span : {in.getTime(), in.getOccurredBefore(), in.getRecordedAt(), in.getFoundAfter()})
+    KJ_REQUIRE(-farthest < span && span < farthest, "a time is out of range");
   const Timestamp time{Duration{in.getTime()}};
   Record record{.envelope = {.seq = seq,
                              .time = time,

@@ -30,6 +30,7 @@ def test_a_file_as_an_editor_saves_it_with_a_digest_and_a_number(tmp_path):
     "text, cause",
     [
         ("", "one YAML list"),
+        ("[],", "one YAML list"),
         ("- {name: a, token: hush, roles: [read], namespace: [team]}", "line 1: a field is none of"),
         ("- {name: a, token: hush, roles: [read], namespaces: []}", "not empty"),
         ("- {name: a, token: hush, roles: [read], namespaces: }", "must be a list"),

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 #include <openssl/crypto.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <fstream>
+#include <sstream>
 
 #include "model/errors.h"
 
@@ -85,14 +88,39 @@ Tokens::Entry token_entry_in(const YAML::Node& item) {
   return entry;
 }
 
+struct IgnoredYaml : YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  void OnDocumentStart(Mark) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+};
+
+// YAML::LoadAll never returns from a comma outside brackets.
+bool has_second_document(const std::string& text) {
+  std::istringstream stream{text};
+  YAML::Parser parser{stream};
+  IgnoredYaml handler;
+  return parser.HandleNextDocument(handler) && parser.HandleNextDocument(handler);
+}
+
 }  // namespace
 
 Tokens::Tokens(const std::string& path) try {
   std::set<Digest> digests;
-  const std::vector<YAML::Node> documents = YAML::LoadAllFromFile(path);
-  if (documents.size() != 1 || !documents[0].IsSequence())
+  std::ifstream file{path};
+  if (!file) throw YAML::BadFile(path);
+  const std::string text{std::istreambuf_iterator<char>{file}, {}};
+  const YAML::Node list = YAML::Load(text);
+  if (!list.IsSequence() || has_second_document(text))
     throw InputError(fmt::format("{} must hold one YAML list of tokens; [] is a list of none", path));
-  for (const YAML::Node& item : documents[0]) {
+  for (const YAML::Node& item : list) {
     if (!digests.insert(entries_.emplace_back(token_entry_in(item)).digest).second)
       refuse_at(item, "an earlier entry has the same token");
   }

@@ -17,3 +17,11 @@ poolbook_tests(files ingest codec ZLIB::ZLIB zstd::zstd)
 poolbook_tests(service service rapidcheck spdlog::spdlog)
 poolbook_tests(watcher ingest net)
 poolbook_tests(proofs audit spdlog::spdlog)
+
+# libFuzzer is a plain archive, which links with any compiler. See fuzz/README.md.
+find_library(LIBFUZZER clang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR} HINTS /usr/lib/llvm-19/lib/clang/19/lib/linux REQUIRED)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cc)
+add_executable(fuzz ${fuzz_sources})
+target_include_directories(fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(fuzz PRIVATE POOLBOOK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(fuzz PRIVATE http fmt::fmt spdlog::spdlog ${LIBFUZZER})

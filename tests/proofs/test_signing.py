@@ -83,9 +83,12 @@ def test_commands_sign_beside_a_busy_server_with_one_key(data):
 
 def test_a_log_put_back_from_an_older_copy_signs_only_as_a_new_log(data, tmp_path):
     shutil.copytree(data / "db", tmp_path / "older")
+    acknowledged = (data / "ACKNOWLEDGED").read_text()
     lost = poolbook("checkpoint", "--data", grow(data, "b"))
     shutil.rmtree(data / "db")
     shutil.move(tmp_path / "older", data / "db")
+    assert "were acknowledged" in refusal("checkpoint", "--data", data)
+    (data / "ACKNOWLEDGED").write_text(acknowledged)  # Now only the signer can tell.
     assert "has only" in refusal("checkpoint", "--data", data)
     grow(data, "c", "d")
     for message in [

@@ -8,7 +8,7 @@ import types
 
 import pytest
 
-from proofs.logs import grow, hash_text, poolbook, pools, refusal, size_of
+from proofs.logs import hash_text, poolbook, pools, refusal, size_of
 from support.poolbook import RECORDINGS, ROOT, Server, import_files
 
 
@@ -141,7 +141,7 @@ def test_trust_follows_a_rotation_forwards_only_and_not_into_a_new_log(log, tmp_
     data = shutil.copytree(log.data, tmp_path / "data")
     poolbook("key", "rotate", "--data", data)
     third = poolbook("key", "rotate", "--data", data).strip()
-    newer = saved(tmp_path / "newer", poolbook("checkpoint", "--data", grow(data, "later")))
+    newer = saved(tmp_path / "newer", poolbook("checkpoint", "--data", data))
     assert verify("--data", data, *log.grounds)["key"] == third
     export = poolbook("export", "--data", data)
     assert verify("-", "--key", log.key, "--checkpoint", newer, stdin=export)["key"] == third

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/system/system_error.hpp>
 
 #include "audit/exports/change_register.h"
@@ -52,12 +53,14 @@ Response export_events(const Call& call) {
   if (call.flag("follow")) return follow_export(call, filter, format);
 
   filter.until = reach_of(call.reading, filter);
+  // A collector that has passed the window's end is not sent back to it.
+  const Sequence next_after = std::max(filter.until, std::min(filter.after, call.reading.head().seq));
   // Nothing that a caller wrote goes into the name.
   const std::string name = fmt::format("poolbook-{}.{}", filter.until.value, format.extension);
   return {.content_type = format.content_type,
           .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)},
                       {"Cache-Control", "no-store"},
-                      {"Poolbook-Last-Seq", std::to_string(filter.until.value)}},
+                      {"Poolbook-Last-Seq", std::to_string(next_after.value)}},
           .stream = [&store = call.service.store, filter, format](const Send& send) {
             send(format.heading);
             send_records(store, filter, format.source, send);

@@ -11,7 +11,7 @@ import urllib.parse
 import pytest
 
 from support.objects import Fleet, stamp
-from support.poolbook import BIN, Server, environment, eventually, import_files, run
+from support.poolbook import BIN, RECORDINGS, Server, environment, eventually, import_files, run
 
 OBJECTS = {"type": "object.*"}
 BULK = 200  # Of 100 kB each: far more than the sockets' buffers hold.
@@ -32,6 +32,14 @@ def large_store(tmp_path_factory):
 @pytest.fixture
 def large(large_store, tmp_path):
     with Server(shutil.copytree(large_store, tmp_path / "store")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    data = tmp_path_factory.mktemp("recorded")
+    import_files(data, *(RECORDINGS / "aws-lifecycle" / name for name in ("watch.jsonl.gz", "audit.jsonl.gz")))
+    with Server(data) as running:
         yield running
 
 
@@ -65,6 +73,22 @@ def test_a_collector_gets_each_event_once_by_the_header(empty, form):
     assert collected == [event["seq"] for event in empty.items("/v1/events", pool="team/workers", **OBJECTS)]
 
 
+@pytest.mark.parametrize("form", ["jsonl", "ocsf", "csv"])
+def test_an_export_of_real_controllers_resumes_anywhere(recorded, form):
+    def export(**query):
+        lines = recorded.get("/v1/export", format=form, **query).splitlines()
+        if form == "csv":
+            return [(int(line.rpartition(b",")[2]), line) for line in lines[1:]]
+        return [(seq_of(line), line) for line in lines]
+
+    (pool, *_) = recorded.items("/v1/pools", includeDeleted="true")
+    for query in ({"type": "object.*,action.*"}, {"pool": f"{pool['namespace']}/{pool['name']}"}):
+        whole = export(**query)
+        assert len(whole) > 2
+        for after, _ in whole[:: len(whole) // 3]:
+            assert export(**query, after=after) == [(seq, line) for seq, line in whole if seq > after]
+
+
 def test_the_header_stops_at_the_windows_end_and_at_the_logs(empty):
     fleet = Fleet()
     empty.post("/v1/events", fleet.write("node", "a"))
@@ -72,6 +96,8 @@ def test_the_header_stops_at_the_windows_end_and_at_the_logs(empty):
     last = empty.post("/v1/events", fleet.write("node", "a"))["lastSeq"]
     with empty.open("/v1/export", to=stamp(10)) as reply:
         assert int(reply.headers["Poolbook-Last-Seq"]) == seq_of(reply.readlines()[-1]) < last
+    with empty.open("/v1/export", to=stamp(10), after=last) as reply:
+        assert (reply.read(), int(reply.headers["Poolbook-Last-Seq"])) == (b"", last)
     with empty.open("/v1/export", after=1000) as reply:
         assert (reply.read(), int(reply.headers["Poolbook-Last-Seq"]) < 1000) == (b"", True)
 
@@ -121,8 +147,17 @@ def test_the_command_fails_on_a_reply_that_breaks_off(large):
     with start_export(large) as export:
         assert seq_of(export.stdout.readline()) == 1
         large.kill()
-        _, complaint = export.communicate(timeout=60)
-        assert export.returncode == 1 and b"no whole answer" in complaint
+        seqs = [seq_of(line) for line in export.stdout]  # Each is whole.
+        assert export.wait(60) == 1 and b"no whole answer" in export.stderr.read()
+    assert seqs == list(range(2, len(seqs) + 2))
+
+
+def test_the_command_fails_when_its_output_does(large_store):
+    for flags in (["-o", "/dev/full"], []):
+        with open("/dev/full", "w") as full:
+            command = [BIN / "poolbook", "export", "--data", large_store, *flags]
+            done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=environment())
+        assert done.returncode == 1 and b"No space left" in done.stderr
 
 
 def test_a_broken_export_leaves_the_file_as_it_was(tmp_path):

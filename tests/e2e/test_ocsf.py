@@ -9,18 +9,18 @@ import pytest
 from support import audit
 from support.objects import Fleet, export_line, stamp
 from support.ocsf import Schema
-from support.poolbook import RECORDINGS, ROOT, import_files, moment, run
+from support.poolbook import RECORDINGS, Server, import_files, moment, run
 
-SCHEMA = pathlib.Path(os.environ.get("POOLBOOK_SAMPLES", ROOT.parent / "shared/samples")) / "ocsf"
-SERVICE_RECORDS = {
-    "access.export": {"caller": "siem", "address": "10.0.0.7", "operation": "export"},
-    "access.read": {"caller": "ann", "addresses": ["::1"], "count": 12, "first": stamp(1), "last": stamp(2)},
-    "access.refused": {"caller": None, "addresses": [], "count": 3},
-    "retention.pruned": {},
-    "retention.held": {"reason": "case 17"},
-    "retention.released": {},
-    "coverage.lost": {"via": "watch", "reason": "the watch ended"},
-    "clock.tick": {},
+# What OCSF 1.8 requires of every record, and of each class. The whole schema is not ours to ship.
+REQUIRED = {"category_uid", "class_uid", "activity_id", "type_uid", "severity_id", "time", "metadata"}
+REQUIRED_BY_CLASS = {
+    0: set(),
+    2003: {"finding_info", "compliance"},
+    2004: {"finding_info"},
+    3004: {"entity"},
+    5001: {"device"},
+    5023: {"cloud", "resources"},
+    6003: {"actor", "api", "src_endpoint"},
 }
 
 
@@ -38,6 +38,7 @@ def story():
     fleet.seconds = 10
     scaled = fleet.write("pool", "workers", replicas=2, ids="a,b")
     yield scaled
+    yield {"time": stamp(10), "AutoScalingGroups": [{"AutoScalingGroupName": "workers-asg", "DesiredCapacity": 2}]}
     yield audit.entry(9.9, "alice", responseObject=scaled["object"], sourceIPs=["192.0.2.1"])
     yield audit.entry(11, "mallory", "delete", code=403, sourceIPs=["not an address"])
     yield audit.entry(12, "careful", "delete", query="?dryRun=All")
@@ -52,10 +53,19 @@ def story():
 @pytest.fixture(scope="module")
 def told(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ocsf")
-    own = [export_line(stamp(7300), kind, "poolbook", data) for kind, data in SERVICE_RECORDS.items()]
-    for name, lines in (("story", story()), ("own", own)):
-        (folder / name).write_text("".join(json.dumps(line) + "\n" for line in lines))
-        import_files(folder / "store", folder / name)
+    own = [
+        export_line(stamp(7300), "coverage.lost", "management", {"via": "watch", "reason": "the watch ended"}),
+        export_line(stamp(7400), "clock.tick", "poolbook", {}),
+    ]
+    (folder / "story").write_text("".join(json.dumps(line) + "\n" for line in [*story(), *own]))
+    import_files(folder / "store", folder / "story")
+    (folder / "tokens").write_text("[{name: ann, token: secret-of-ann-who-audits, roles: [admin]}]")
+    with Server(folder / "store", "--tokens", folder / "tokens", token="secret-of-ann-who-audits") as server:
+        server.get("/v1/pools")
+        server.get("/v1/pools")
+        server.get("/v1/export")
+        assert server.asked_by("wrong").request("/v1/pools")[0] == 401
+    run("poolbook", "key", "rotate", "--data", folder / "store")
     return folder / "store"
 
 
@@ -66,9 +76,9 @@ def records(told):
 
 @pytest.fixture(scope="module")
 def schema():
-    if not SCHEMA.is_dir():
-        pytest.skip("POOLBOOK_SAMPLES does not name a folder with the OCSF schema in ocsf/")
-    return Schema(SCHEMA)
+    if "OCSF_SCHEMA" not in os.environ:
+        pytest.skip("OCSF_SCHEMA does not name a copy of github.com/ocsf/ocsf-schema at 1.8.0")
+    return Schema(pathlib.Path(os.environ["OCSF_SCHEMA"]))
 
 
 def of_type(records, kind):
@@ -76,13 +86,15 @@ def of_type(records, kind):
 
 
 def test_each_record_carries_its_events_seq_time_and_very_line(told):
-    for line, text in zip(export(told), export(told, "--format", "ocsf")):
+    for line, text in zip(export(told), export(told, "--format", "ocsf"), strict=True):
         event, record = json.loads(line), json.loads(text)
         assert text.endswith(f',"unmapped":{line}}}')
         assert (record["metadata"]["sequence"], record["metadata"]["uid"]) == (event["seq"], str(event["seq"]))
         assert record["time"] == pytest.approx(moment(event["occurredAt"]).timestamp() * 1000, abs=1)
         assert record["type_uid"] == record["class_uid"] * 100 + record["activity_id"]
         assert record["category_uid"] == record["class_uid"] // 1000
+        assert REQUIRED | REQUIRED_BY_CLASS[record["class_uid"]] <= record.keys()
+        assert not [key for key, value in record.items() if value in (None, "", {})]
 
 
 def test_each_type_has_its_class(records):
@@ -92,6 +104,7 @@ def test_each_type_has_its_class(records):
     expected = {
         "object.added": {300401, 500101},
         "object.deleted": {300404, 500101},
+        "cloud.state": {502302},
         "kubernetes.audit": {600303, 600304, 600399},
         "cloud.event": {600303, 600304},
         "action.opened": {200301},
@@ -100,8 +113,9 @@ def test_each_type_has_its_class(records):
         "finding.closed": {200403},
         "coverage.lost": {300409},
         "settings.changed": {300403},
-        "retention.pruned": {300404},
+        "settings.key": {300403},
         "access.export": {600302},
+        "access.read": {600302},
         "access.refused": {600399},
         "clock.tick": {99},
     }
@@ -111,7 +125,11 @@ def test_each_type_has_its_class(records):
 def test_a_call_says_who_did_what_to_which_from_where(records):
     scale, refused, _, _ = of_type(records, "kubernetes.audit")
     assert (scale["actor"]["user"]["name"], scale["src_endpoint"]) == ("alice", {"ip": "192.0.2.1"})
-    assert (scale["api"]["operation"], scale["resources"][0]["name"], scale["status"]) == ("patch", "workers", "Success")
+    assert (scale["api"]["operation"], scale["resources"][0]["name"], scale["status"]) == (
+        "patch",
+        "workers",
+        "Success",
+    )
     (version,) = of_type(records, "object.modified")
     assert version["metadata"]["correlation_uid"] == scale["metadata"]["correlation_uid"]
     assert (refused["status"], refused["src_endpoint"]) == ("Failure", {"name": "not an address"})
@@ -120,7 +138,7 @@ def test_a_call_says_who_did_what_to_which_from_where(records):
     assert resize["cloud"] == {"provider": "AWS", "account": {"uid": "111122223333"}, "region": "eu-west-1"}
     assert (resize["api"]["operation"], resize["src_endpoint"]) == ("SetDesiredCapacity", {"ip": "198.51.100.4"})
     read = of_type(records, "access.read")[0]
-    assert (read["actor"], read["count"], read["src_endpoint"]) == ({"user": {"name": "ann"}}, 12, {"ip": "::1"})
+    assert (read["actor"], read["count"], read["src_endpoint"]) == ({"user": {"name": "ann"}}, 2, {"ip": "127.0.0.1"})
 
 
 def test_a_node_is_a_device_and_a_finding_says_how_long_it_lasted(records):
@@ -140,7 +158,7 @@ def test_every_record_is_valid_by_the_schema(schema, records, tmp_path):
         files = [path for path in (RECORDINGS / name).glob("*.gz") if not path.name.startswith("calls")]
         import_files(tmp_path / name, *files)
         everything += map(json.loads, export(tmp_path / name, "--format", "ocsf"))
-    assert {record["class_uid"] for record in everything} == {0, 2003, 2004, 3004, 5001, 5023, 6003}
+    assert {record["class_uid"] for record in everything} == set(REQUIRED_BY_CLASS)
     assert {(record["class_uid"], fault) for record in everything for fault in schema.faults(record)} == set()
 
 

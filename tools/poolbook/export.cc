@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "commands.h"
 #include "common/client.h"
 #include "output_file.h"
@@ -48,10 +50,18 @@ int run_export(const ExportFlags& flags) {
                                                        {"follow", if_set(flags.follow)},
                                                        {"bom", if_set(flags.bom)}});
   OutputFile output{flags.output};
+  // Half a line is held back, so that what a broken export leaves in a pipe can be read, and resumed from.
+  std::string pending;
   client.stream(target, [&](std::string_view part) {
-    output.write(part);
+    const std::size_t whole = part.rfind('\n') + 1;  // Zero if no line ends in it.
+    if (whole != 0) {
+      output.write(std::exchange(pending, {}));
+      output.write(part.substr(0, whole));
+    }
+    pending += part.substr(whole);
     if (flags.follow) output.flush();
   });
+  output.write(pending);
   output.finish();
   return 0;
 }

@@ -120,6 +120,10 @@ Heading map_service_record(JsonWriter& json, const Envelope& envelope, Json data
     case settings_key: manage("Signing Key", "poolbook", updating); break;
     case settings_changed: manage("Settings", "poolbook", updating); break;
     case retention_pruned: manage("Log", "poolbook", deleting); break;
+    case retention_lost:
+      manage("Log", "poolbook", {other, "Lost"});
+      heading.severity = critical;
+      break;
     case retention_held: manage("Legal Hold", "poolbook", enabling); break;
     case retention_released: manage("Legal Hold", "poolbook", disabling); break;
     default: manage(type.substr(0, type.find('.')), envelope.source, {other, ""});

@@ -88,7 +88,8 @@ Edit edit_shown_by(const Envelope& envelope, Json object, Edit::Kind kind) {
           .version = metadata["resourceVersion"].string(),
           .created_at = metadata["creationTimestamp"].time().value_or(Timestamp{}),
           .seen_at = envelope.occurred_at,
-          .unseen_since = envelope.found_after};
+          .unseen_since = is_resumed(envelope) ? std::nullopt : envelope.found_after,
+          .delayed_since = is_resumed(envelope) ? envelope.found_after : std::nullopt};
 }
 
 // The timestamp is that of the request, plus any grace.
@@ -138,6 +139,8 @@ Fields values_left(const AuditEntry& entry, Json request, Json response) {
 
 }  // namespace
 
+bool is_resumed(const Envelope& envelope) { return envelope.beside.find(resumed_member) != std::string::npos; }
+
 Fields fields_of(Json object) {
   Fields fields;
   if (object.is_object()) add_fields(object, "", fields);
@@ -168,7 +171,8 @@ Edit read_edit(const Event* before, const Event& after, std::span<const std::str
 
   Edit edit = edit_shown_by(after.envelope, later, deletes ? Edit::Kind::deletion : Edit::Kind::change);
   if (before != nullptr && !edit.unseen_since && skips_versions(earlier, later, after.envelope)) {
-    edit.unseen_since = before->envelope.occurred_at;
+    edit.unseen_since = std::min(before->envelope.occurred_at, edit.since());
+    edit.delayed_since.reset();
   }
   if (deletes) {
     edit.stamped_at = deletion_asked_at(later);

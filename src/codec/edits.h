@@ -11,6 +11,11 @@
 
 namespace poolbook {
 
+// Envelope::beside of a version that a watch delivered while it caught up. Unlike a list, it skips no version.
+inline constexpr std::string_view resumed_member = R"("resumed":true)";
+
+[[nodiscard]] bool is_resumed(const Envelope& envelope);
+
 // Every field of an object, less what no client changes.
 [[nodiscard]] Fields fields_of(Json object);
 

@@ -8,7 +8,10 @@ namespace {
 
 Response post_events(const Call& call) {
   (void)ready_writer(call);  // Before the body takes up memory.
-  ReadOptions options{.at = call.time("at"), .sender = call.caller.name, .trusted = call.caller.is_admin};
+  ReadOptions options{.at = call.time("at"),
+                      .sender = call.caller.name,
+                      .trusted = call.caller.is_admin,
+                      .hold_bytes = call.request.hold_bytes};
   if (const std::optional<std::string> cluster = call.text("cluster")) options.cluster = QualifiedName::parse(*cluster);
   const bool refuse_if_all_late = call.flag("refuseIfAllLate");
 

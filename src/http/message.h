@@ -20,6 +20,8 @@ struct Request {
   std::string peer;                                         // The client's IP address.
   // Reads the body, once. A request that is refused first costs no memory. Throws HttpError.
   std::function<std::string()> read_body = [] { return std::string{}; };
+  // Claims this much memory in all, for the body and what is made of it, until the reply is sent. Throws HttpError.
+  std::function<void(std::size_t total)> hold_bytes = [](std::size_t /*total*/) {};
   // Whether the client has left or the server is stopping, so that long work can end.
   std::function<bool()> is_abandoned = [] { return false; };
 

@@ -117,6 +117,7 @@ class Connection {
                     .target = std::string{header.target()},
                     .peer = peer_,
                     .read_body = [&] { return read_body(parser); },
+                    .hold_bytes = [&](std::size_t total) { hold_body(std::max(total, held_bytes_)); },
                     .is_abandoned = [&] { return shared_.stopping || socket_.peer_has_left(); }};
     for (const auto& field : header) {
       request.headers.emplace(boost::algorithm::to_lower_copy(std::string{field.name_string()}), field.value());

@@ -30,10 +30,13 @@ struct CloudEvent {
   What what = What::other;
   std::string name;  // The provider's word for it, such as SetDesiredCapacity.
   bool failed = false;
-  std::vector<std::string> instances;  // As instance_key gives them.
-  std::string group;                   // Its name.
-  std::string user;                    // Who asked for it, if anyone did.
+  std::vector<std::string> instances;      // As instance_key gives them.
+  std::vector<std::string> already_ended;  // Those of them that a call to terminate found so.
+  std::string group;                       // Its name.
+  std::string user;                        // Who asked for it, if anyone did.
   std::optional<Count> desired_size;
+  Labels
+      settings;  // What a call set on a group, named as drift is. The value is empty unless it is a number or a flag.
   std::string detail;  // The cause or the error, in the provider's words.
   Timestamp occurred_at;
   std::string source;       // Where names are unique: aws_source, `gcp:<project>` or `azure:<subscription>`.

@@ -2,6 +2,7 @@
 
 // What attribution compares: a change that was seen, and the writes that may have made it.
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -42,10 +43,16 @@ struct Edit {
   std::string earlier_version;
   Timestamp created_at;
   Timestamp seen_at;
-  std::optional<Timestamp> unseen_since;  // If versions may have been missed, from when.
-  std::optional<Timestamp> stamped_at;    // The second of a creation or deletion, by the API server's clock.
-  Fields fields;                          // Those that changed and are asked about, with their new values.
+  std::optional<Timestamp> unseen_since;   // If versions may have been missed, from when.
+  std::optional<Timestamp> delayed_since;  // If it is the very next version but was held up in a gap, from when.
+  std::optional<Timestamp> stamped_at;     // The second of a creation or deletion, by the API server's clock.
+  Fields fields;                           // Those that changed and are asked about, with their new values.
   std::vector<FieldOwner> owners;
+
+  // From when it may have happened, by the recorder's clock.
+  [[nodiscard]] Timestamp since() const {
+    return std::min(unseen_since.value_or(seen_at), delayed_since.value_or(seen_at));
+  }
 };
 
 // An audit entry, with what its bodies tell.

@@ -18,6 +18,8 @@ namespace {
 constexpr std::size_t max_writes_weighed = 5000;
 constexpr std::size_t max_versions_weighed = 64;
 
+constexpr std::chrono::seconds longest_catching_up{10};  // Between one object's versions in a backlog.
+
 bool is_same_life(const std::string& uid, const std::string& other) {
   return uid == other || uid.empty() || other.empty();
 }
@@ -47,8 +49,9 @@ Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
   const auto* pool = std::get_if<Pool>(&shown.version.facts);
   if (grounds_ == nullptr || item.type != "ReplicasChanged" || pool == nullptr || !pool->replicas_managed_externally)
     return caller;
-  note_evidence(Topic::of_group(pool->infrastructure_name),
-                {item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}});
+  for (const Topic& group : groups_of_pool(reading_, item.pool, pool->infrastructure_name)) {
+    note_evidence(group, {item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}});
+  }
   // Whether an older resize explains the change depends on versions from before the base.
   const std::optional<Sequence> oldest = version_until(shown.version.id, grounds_->base);
   const bool is_older =
@@ -79,6 +82,7 @@ std::optional<Attribution::Shown> Attribution::shown_until(const ObjectId& id, S
 
 std::optional<Actor> Attribution::closer_of(const Action& action) {
   if (!action.closed_at) return std::nullopt;
+  if (Actor caller = cloud_closer_of(reading_, action); caller.via != Actor::Via::nothing) return caller;
   // An action that a timeout or the end of a gap has closed cites whatever changed last.
   const std::optional<Shown> shown = object_version(action.closing_cause);
   if (!shown || shown->event.envelope.time != *action.closed_at) return Actor{};
@@ -154,10 +158,10 @@ Edit Attribution::deletion_of(const Shown& shown) {
   return edit;
 }
 
-// Those whose writes could be taken for this one's, oldest first.
-std::vector<Edit> Attribution::edits_before(const ObjectId& id, const Edit& edit) {
-  const Timestamp earliest = edit.unseen_since.value_or(edit.seen_at) - longest_watch_lag - largest_clock_skew;
-  std::optional<Shown> shown = shown_until(id, {edit.seq.value - 1});
+// Those whose writes could be taken for one that was made after `since`, oldest first.
+std::vector<Edit> Attribution::edits_until(const ObjectId& id, Sequence last, Timestamp since) {
+  const Timestamp earliest = since - longest_watch_lag - largest_clock_skew;
+  std::optional<Shown> shown = shown_until(id, last);
   std::vector<Edit> edits;
   while (shown && shown->event.envelope.occurred_at >= earliest && edits.size() < max_versions_weighed) {
     std::optional<Shown> before = version_before(*shown);
@@ -165,6 +169,14 @@ std::vector<Edit> Attribution::edits_before(const ObjectId& id, const Edit& edit
     shown = std::move(before);
   }
   std::ranges::reverse(edits);
+  return edits;
+}
+
+std::vector<Edit> Attribution::backlog_around(const ObjectId& id, const Edit& edit) {
+  std::vector<Edit> edits = edits_until(id, {edit.seq.value - 1}, edit.since());
+  for (Edit& later : edits_until(id, last_event_until(reading_, edit.seen_at + longest_catching_up), edit.seen_at)) {
+    if (later.seq > edit.seq && later.delayed_since == edit.delayed_since) edits.push_back(std::move(later));
+  }
   return edits;
 }
 
@@ -197,8 +209,11 @@ std::vector<Write> Attribution::writes_near(const ObjectId& id, const Edit& edit
     if (edit.kind == Edit::Kind::deletion && !search(Topic::of_object(collection), window)) return {};
   }
   writes = read_found();
-  if (edit.kind == Edit::Kind::change && !fitting_writes(edit, writes).empty()) {
-    drop_spent_writes(edits_before(id, edit), writes);
+  if (edit.kind != Edit::Kind::change || fitting_writes(edit, writes).empty()) return writes;
+  if (edit.delayed_since) {
+    keep_writes_in_turn(edit, backlog_around(id, edit), writes);
+  } else {
+    drop_spent_writes(edits_until(id, {edit.seq.value - 1}, edit.since()), writes);
   }
   return writes;
 }

@@ -50,7 +50,8 @@ class Attribution {
   [[nodiscard]] std::optional<Shown> version_before(const Shown& shown);
   [[nodiscard]] Edit edit_of(const Shown& shown, std::span<const std::string_view> fields);
   [[nodiscard]] Edit deletion_of(const Shown& shown);
-  [[nodiscard]] std::vector<Edit> edits_before(const ObjectId& id, const Edit& edit);
+  [[nodiscard]] std::vector<Edit> edits_until(const ObjectId& id, Sequence last, Timestamp since);
+  [[nodiscard]] std::vector<Edit> backlog_around(const ObjectId& id, const Edit& edit);
   [[nodiscard]] std::vector<Write> writes_near(const ObjectId& id, const Edit& edit);
   [[nodiscard]] Actor writer(const ObjectId& id, const Edit& edit);
   [[nodiscard]] Actor writer_behind(const HistoryItem& item, const Shown& shown);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/changes.h"
+#include "codec/cloud/places.h"
 #include "projections/actors/cloud_callers.h"
 #include "service/moment.h"
 #include "store/entries.h"
@@ -47,9 +48,30 @@ class PoolInCloud {
     using enum CloudEvent::What;
     if (item.type == "ReplicasChanged") return resizer_behind_replicas(item);
     if (item.type == "NodeDeleted") return caller_behind_deleted_node(item);
-    return poolbook::caller_behind(item.type == "InstanceAdded" ? launched : terminated,
-                                   records_before(Topic::of_instance(instance_key(item.subject.name)), item),
-                                   resizer(item, instance_total));
+    return caller_of_instance(item.type == "InstanceAdded" ? launched : terminated, item.subject.name, item,
+                              resizer(item, instance_total));
+  }
+
+  // `shown` is the description of the group that closed the action, if one did.
+  Actor closer_of(const Action& action, const std::optional<Event>& shown) {
+    using enum CloudEvent::What;
+    Window window{action.opened_at - longest_cloud_lag, *action.closed_at + Duration{1}};
+    if (action.state == Action::State::done && (action.type == "CreateGroup" || action.type == "DeleteGroup")) {
+      return maker_or_deleter(action.type == "CreateGroup" ? group_created : group_deleted,
+                              group_records(action.target.name, shown ? shown->envelope.source : "", window));
+    }
+    if (!shown) return {};
+    const auto version = std::get<Version>(decode_change(*shown));
+    const auto records = [&] { return group_records(version.id.name, version.id.source, window); };
+    const auto* after = std::get_if<CloudGroup>(&version.facts);
+    if (version.deleted || (after != nullptr && after->being_deleted))
+      return maker_or_deleter(group_deleted, records());
+    const std::optional<VersionEntry> earlier = version_until(reading_, version.id, {shown->envelope.seq.value - 1});
+    const std::optional<CloudGroup> before = earlier ? facts_at<CloudGroup>(earlier->seq) : std::nullopt;
+    if (!before || after == nullptr) return {};
+    window = {std::chrono::floor<std::chrono::seconds>(log_.record(earlier->seq).envelope.occurred_at),
+              shown->envelope.occurred_at + Duration{1}};
+    return updater(*before, *after, action.remedy.fields, records());
   }
 
  private:
@@ -73,12 +95,34 @@ class PoolInCloud {
     return item;
   }
 
-  CloudRecords records_before(const Topic& topic, const HistoryItem& item) {
-    const Window window{item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
+  static Window window_before(const HistoryItem& item) {
+    return {item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
+  }
+
+  // None if there are too many to weigh.
+  CloudRecords records_of(const std::vector<Topic>& topics, Window window) {
     CloudRecords records;
-    const auto found = find_evidence(reading_, topic, window, max_records_weighed);
-    for (const Sequence seq : found.value_or(std::vector<Sequence>{})) records.push_back(record(seq));
+    for (const Topic& topic : topics) {
+      const auto found = find_evidence(reading_, topic, window, max_records_weighed);
+      if (!found) return {};
+      for (const Sequence seq : *found) records.push_back(record(seq));
+    }
+    std::ranges::stable_sort(records, {}, [](const CloudRecord& each) { return each.event->occurred_at; });
     return records;
+  }
+
+  // `place` is where a description shows the group to be, or is empty.
+  CloudRecords group_records(const std::string& group, std::string_view place, Window window) {
+    CloudRecords records = records_of(groups_of_pool(reading_, name_.text(), group), window);
+    std::erase_if(records, [&](const CloudRecord& each) { return !may_be_one_place(place, each.event->source); });
+    return records;
+  }
+
+  Actor caller_of_instance(CloudEvent::What what, const std::string& provider_id, const HistoryItem& item,
+                           const Actor& resizer) {
+    const std::string instance = instance_key(provider_id);
+    return poolbook::caller_behind(what, instance, records_of({Topic::of_instance(instance)}, window_before(item)),
+                                   resizer);
   }
 
   template <class T>
@@ -92,7 +136,7 @@ class PoolInCloud {
   Actor resizer(const HistoryItem& item, Count (*size_of)(const Pool&)) {
     const std::optional<Pool> after = facts_at<Pool>(item.seq);
     if (!after) return {};
-    const CloudRecords records = records_before(Topic::of_group(after->infrastructure_name), item);
+    const CloudRecords records = group_records(after->infrastructure_name, "", window_before(item));
     const CloudRecord* resize = last_resize(records);
     if (resize == nullptr) return {};
     const Sequence at_resize = last_event_until(reading_, resize->event->occurred_at);
@@ -121,16 +165,14 @@ class PoolInCloud {
     const std::optional<Node> node = facts_at<Node>(item.seq);
     if (!node || node->meta.uid != item.subject.uid) return {};
     Actor behind_removal;
-    const Window window{item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
+    const Window window = window_before(item);
     const PageRequest newest{.limit = max_records_weighed, .descending = true};
     for (const HistoryItem& earlier : read_history(reading_, {Stream::Of::pool, item.pool}, window, newest).items) {
       if (earlier.subject.name != node->provider_id) continue;
       if (earlier.type == "InstanceRemoved" && !earlier.by_timeout) behind_removal = resizer(earlier, instance_total);
       break;
     }
-    return poolbook::caller_behind(CloudEvent::What::terminated,
-                                   records_before(Topic::of_instance(instance_key(node->provider_id)), item),
-                                   behind_removal);
+    return caller_of_instance(CloudEvent::What::terminated, node->provider_id, item, behind_removal);
   }
 
   const StoreReading& reading_;
@@ -162,6 +204,22 @@ Actor cloud_caller_behind(const StoreReading& reading, const HistoryItem& item) 
                                 item.type == "NodeDeleted" || item.type == "ReplicasChanged";
   if (!can_follow_cloud || item.by_timeout || !has_cloud_evidence(reading)) return {};
   return PoolInCloud{reading, item.pool}.caller_behind(item);
+}
+
+Actor cloud_closer_of(const StoreReading& reading, const Action& action) {
+  if (action.pool.empty() || !action.closed_at || !has_cloud_evidence(reading)) return {};
+  std::optional<Event> shown;
+  const Sequence cause = action.closing_cause;
+  if (cause != Sequence{} && cause <= reading.head().seq && holds_event(reading, cause)) {
+    LogReader log{reading};
+    Record record = log.record(cause);
+    // An update is seen to be done only when a gap has ended, which can be after its description came.
+    const bool is_update = action.type == "UpdateGroup" && action.state == Action::State::done;
+    if (record.envelope.type == EventType::cloud_state && (is_update || record.envelope.time == *action.closed_at)) {
+      shown = log.unpack(std::move(record));
+    }
+  }
+  return PoolInCloud{reading, action.pool}.closer_of(action, shown);
 }
 
 }  // namespace poolbook

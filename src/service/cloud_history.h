@@ -1,7 +1,7 @@
 #pragma once
 
 // Joins cloud events to pools when history is read: by the instances that a pool has ever listed, and by the group
-// that is named like its infrastructure.
+// that is named like its infrastructure and is in the same place.
 
 #include <string>
 #include <vector>
@@ -21,5 +21,8 @@ namespace poolbook {
 
 // Who did in the cloud what the item shows, if its records say.
 [[nodiscard]] Actor cloud_caller_behind(const StoreReading& reading, const HistoryItem& item);
+
+// Who made the change to the pool's group that closed the action, if the cloud's records say.
+[[nodiscard]] Actor cloud_closer_of(const StoreReading& reading, const Action& action);
 
 }  // namespace poolbook

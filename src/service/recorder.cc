@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codec/cloud_groups.h"
+#include "codec/edits.h"
 #include "codec/inputs.h"
 #include "codec/records.h"
 #include "service/identity.h"
@@ -70,6 +71,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
     if (is_live(input->arrival) && class_of(envelope.type) != EventClass::evidence) {
       envelope.occurred_at = received_at;
       envelope.time = std::max(received_at, clock());
+      if (is_resumed(envelope)) envelope.found_after = gap_start(envelope.source);
     }
     if (is_live(input->arrival) && std::holds_alternative<Coverage>(input->change)) {
       record_live_coverage(std::move(*input));

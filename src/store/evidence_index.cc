@@ -1,7 +1,9 @@
 #include "store/evidence_index.h"
 
+#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "codec/cloud/places.h"
 #include "model/audit_entry.h"
 #include "model/cloud_event.h"
 #include "store/keys.h"
@@ -15,6 +17,11 @@ constexpr std::string_view object_topic = "o";
 constexpr std::string_view version_topic = "v";
 constexpr std::string_view instance_topic = "i";
 constexpr std::string_view group_topic = "g";
+// These lead to topics. A pool notes its group's name and the places of its instances, and an infrastructure pool's
+// versions are filed under the place that they name.
+constexpr std::string_view group_name_note = "n";
+constexpr std::string_view instance_place_note = "p";
+constexpr std::string_view group_place_topic = "s";
 
 std::string lower_case(std::string_view text) {
   return boost::to_lower_copy(std::string{text}, std::locale::classic());
@@ -52,20 +59,46 @@ void file_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& env
   file_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
 }
 
-void note_topic(Batch& batch, std::string_view pool, Sequence seq, const Topic& topic,
-                std::string_view provider_id = {}) {
-  batch.put(Family::index, Key{Section::pool_topic}.name(pool).raw(topic.key), Key{}.add(seq).raw(provider_id));
+void note_topic(Batch& batch, std::string_view pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
+  batch.put(Family::index, Key{Section::pool_topic}.name(pool).raw(topic.key), Key{}.add(seq).raw(detail));
 }
 
 void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq) {
   const std::string name = QualifiedName{id.ns, id.name}.text();
   note_topic(batch, name, seq, Topic::of_object(id));
   if (pool.infrastructure_name.empty()) return;
-  note_topic(batch, name, seq, Topic::of_group(pool.infrastructure_name));
-  note_topic(
-      batch, name, seq,
-      Topic::of_object(
-          {.source = id.source, .kind = pool.infrastructure_kind, .ns = id.ns, .name = pool.infrastructure_name}));
+  const Topic infrastructure = Topic::of_object(
+      {.source = id.source, .kind = pool.infrastructure_kind, .ns = id.ns, .name = pool.infrastructure_name});
+  note_topic(batch, name, seq, infrastructure);
+  note_topic(batch, name, seq, {Key{}.raw(group_name_note).name(lower_case(pool.infrastructure_name)).string()},
+             infrastructure.key);
+}
+
+void file_group_place(Batch& batch, const ObjectId& id, const std::string& place, Sequence seq) {
+  if (place.empty() || place == aws_source("", "")) return;
+  const Topic topic{Key{}.raw(group_place_topic).raw(Topic::of_object(id).key).name(place).string()};
+  batch.put(Family::index, Key{}.raw(evidence_by_seq(topic)).add(seq));
+}
+
+// Each name that follows `prefix` in a key, once.
+std::vector<std::string> names_under(const StoreReading& reading, const Key& prefix) {
+  std::vector<std::string> names;
+  Scan scan = reading.scan(Family::index, prefix);
+  // Nothing after a name starts with the byte that closes one, so a second such byte is past all its keys.
+  for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name(""))) {
+    names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
+  }
+  return names;
+}
+
+std::vector<std::string> places_of_group(const StoreReading& reading, std::string_view pool, const std::string& name) {
+  Scan note = reading.scan(Family::index, Key{Section::pool_topic}.name(pool).raw(group_name_note).name(name));
+  if (note.seek("")) {
+    std::vector<std::string> stated =
+        names_under(reading, Key{Section::evidence}.raw(group_place_topic).raw(note.value().substr(number_bytes)));
+    if (!stated.empty()) return stated;
+  }
+  return names_under(reading, Key{Section::pool_topic}.name(pool).raw(instance_place_note));
 }
 
 }  // namespace
@@ -79,7 +112,9 @@ Topic Topic::of_version(const ObjectId& id, std::string_view resource_version) {
 Topic Topic::of_instance(std::string_view instance) { return {Key{}.raw(instance_topic).name(instance).string()}; }
 
 // Azure writes one name in several cases.
-Topic Topic::of_group(std::string_view name) { return {Key{}.raw(group_topic).name(lower_case(name)).string()}; }
+Topic Topic::of_group(std::string_view name, std::string_view source) {
+  return {Key{}.raw(group_topic).name(lower_case(name)).name(source).string()};
+}
 
 bool Topic::is_in_cloud() const { return key.starts_with(instance_topic) || key.starts_with(group_topic); }
 
@@ -90,12 +125,15 @@ std::string evidence_by_time(const Topic& topic) { return Key{Section::evidence_
 void index_evidence(Batch& batch, const Envelope& envelope, const Change& change) {
   if (const auto* version = std::get_if<Version>(&change)) {
     if (const auto* pool = std::get_if<Pool>(&version->facts)) note_pool(batch, version->id, *pool, envelope.seq);
+    if (const auto* infrastructure = std::get_if<InfraPool>(&version->facts)) {
+      file_group_place(batch, version->id, infrastructure->group_source, envelope.seq);
+    }
   } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
     file_audit_entry(batch, **audit, envelope);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
     for (const std::string& instance : (*cloud)->instances)
       file_evidence(batch, Topic::of_instance(instance), envelope);
-    if (!(*cloud)->group.empty()) file_evidence(batch, Topic::of_group((*cloud)->group), envelope);
+    if (!(*cloud)->group.empty()) file_evidence(batch, Topic::of_group((*cloud)->group, (*cloud)->source), envelope);
   }
 }
 
@@ -104,6 +142,9 @@ void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq) {
   if (item.pool.empty()) return;
   if (item.type == "InstanceAdded") {
     note_topic(batch, item.pool, seq, Topic::of_instance(instance_key(subject.name)), subject.name);
+    if (const std::string place = place_of_instance(subject.name); !place.empty()) {
+      note_topic(batch, item.pool, seq, {Key{}.raw(instance_place_note).name(place).string()});
+    }
   } else if (item.type == "NodeJoined") {
     const std::string cluster = QualifiedName{subject.ns, subject.cluster}.text();
     note_topic(batch, item.pool, seq, Topic::of_object({.source = cluster, .kind = "Node", .name = subject.name}));
@@ -136,19 +177,29 @@ bool has_cloud_evidence(const StoreReading& reading) {
 PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
   PoolTopics topics;
   Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool));
-  for (bool more = scan.seek(""); more; more = scan.next())
+  for (bool more = scan.seek(""); more; more = scan.next()) {
+    if (scan.key().starts_with(group_name_note) || scan.key().starts_with(instance_place_note)) continue;
     topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
+  }
+  for (const std::string& name : names_under(reading, Key{Section::pool_topic}.name(pool).raw(group_name_note))) {
+    for (Topic& group : groups_of_pool(reading, pool, name)) topics.emplace(std::move(group), "");
+  }
   return topics;
 }
 
-std::vector<std::string> pool_names(const StoreReading& reading) {
-  std::vector<std::string> names;
-  Scan scan = reading.scan(Family::index, Key{Section::pool_topic});
-  // No topic starts with the byte that closes a name, so a second one is past them all.
-  for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name(""))) {
-    names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
+std::vector<Topic> groups_of_pool(const StoreReading& reading, std::string_view pool, std::string_view name) {
+  const std::string filed_name = lower_case(name);
+  const std::vector<std::string> places = places_of_group(reading, pool, filed_name);
+  std::vector<Topic> groups;
+  for (const std::string& source : names_under(reading, Key{Section::evidence}.raw(group_topic).name(filed_name))) {
+    const auto is_there = [&](const std::string& place) { return may_be_one_place(place, source); };
+    if (places.empty() || std::ranges::any_of(places, is_there)) groups.push_back(Topic::of_group(name, source));
   }
-  return names;
+  return groups;
+}
+
+std::vector<std::string> pool_names(const StoreReading& reading) {
+  return names_under(reading, Key{Section::pool_topic});
 }
 
 }  // namespace poolbook

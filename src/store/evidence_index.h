@@ -24,7 +24,8 @@ struct Topic {
   [[nodiscard]] static Topic of_version(const ObjectId& id, std::string_view resource_version);
   // `instance` is as instance_key gives it.
   [[nodiscard]] static Topic of_instance(std::string_view instance);
-  [[nodiscard]] static Topic of_group(std::string_view name);
+  // `source` is the account and region, the project or the subscription, as CloudEvent has it.
+  [[nodiscard]] static Topic of_group(std::string_view name, std::string_view source);
 
   [[nodiscard]] bool is_in_cloud() const;
   friend auto operator<=>(const Topic&, const Topic&) = default;
@@ -45,6 +46,11 @@ void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq);
 // All that has ever been part of a pool of this `namespace/name`. An instance comes with its provider ID.
 using PoolTopics = std::map<Topic, std::string>;
 [[nodiscard]] PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool);
+
+// The topics of the groups called `name` that can be this pool's. The ARNs in its infrastructure pools say where those
+// are, or else the provider IDs of its instances do. Without either, they can be anywhere.
+[[nodiscard]] std::vector<Topic> groups_of_pool(const StoreReading& reading, std::string_view pool,
+                                                std::string_view name);
 
 // Every `namespace/name` that a pool has had.
 [[nodiscard]] std::vector<std::string> pool_names(const StoreReading& reading);

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from support.audit import CONTROLLER, entry, resize, terminate
-from support.objects import WORKLOAD, Fleet, stamp
+from support.audit import CONTROLLER, cloudtrail, entry, resize, terminate
+from support.objects import WORKLOAD, Fleet, export_line, stamp
 from support.poolbook import RECORDINGS, Server, import_files, run
 
 HISTORY = "/v1/pools/team/workers/history"
@@ -29,6 +29,22 @@ class Story:
     def delete(self, seconds, kind="pool", name="workers"):
         self.fleet.seconds = seconds
         self.server.post("/v1/events", self.fleet.delete(kind, name))
+
+    def resume(self, gap, seconds, **words):
+        """A version that a watch delivers at `seconds`, as it catches up with a gap that began at `gap`."""
+        pool = self.fleet.write("pool", "workers", **words)["object"]
+        line = export_line(stamp(seconds), "object.modified", "management", pool)
+        self.server.post("/v1/events", line | {"foundAfter": stamp(gap), "resumed": True})
+        return pool
+
+    def describe(self, seconds, **group):
+        groups = [{"AutoScalingGroupName": "workers-asg", **group}] if group else []
+        place = {"account": "111122223333", "region": "eu-west-1"}
+        self.server.post("/v1/events", {"time": stamp(seconds), **place, "AutoScalingGroups": groups})
+
+    def closers(self, action_type):
+        actors = [action["closedBy"] for action in self.server.items("/v1/actions", type=action_type)]
+        return [actor["name"] or actor["candidates"] or None for actor in actors]
 
     def tell(self, *evidence, **query):
         assert self.server.post("/v1/events", list(evidence), **query)["accepted"] == len(evidence)
@@ -145,6 +161,37 @@ def test_across_missed_versions_each_field_has_its_own_writer(story):
     assert (story.names(), story.names("VersionChanged")) == (["alice"], ["bob"])
 
 
+@pytest.mark.parametrize("bodies", [[], ["requestObject"], ["requestObject", "responseObject"]], ids=len)
+def test_each_version_of_a_backlog_has_its_own_writer(story, bodies):
+    pools = [story.resume(50, 1000 + turn / 100, replicas=size) for turn, size in enumerate([5, 7, 5])]
+
+    def scale(seconds, user, pool):
+        known = {"requestObject": {"spec": {"replicas": pool["spec"]["replicas"]}}, "responseObject": pool}
+        return entry(seconds, user, target=SCALE, **{body: known[body] for body in bodies})
+
+    story.tell(scale(100, "alice", pools[0]), scale(200, "bob", pools[1]), scale(300, "carol", pools[2]))
+    assert story.names() == ["alice", "bob", "carol"]
+    story.tell(scale(999, "no-op", pools[2]))
+    unsure = [["alice", "bob"], ["bob", "carol"], ["carol", "no-op"]]
+    assert story.names() == (["alice", "bob", "carol"] if bodies else unsure)
+
+
+def test_a_backlog_with_an_entry_missing_credits_nobody_by_guess(story):
+    story.resume(50, 1000, replicas=5)
+    story.resume(50, 1000, replicas=7)
+    story.tell(entry(200, "bob", target=SCALE))
+    assert story.names() == [None, None]
+
+
+def test_managed_fields_date_a_version_of_a_backlog(story):
+    story.write(10, **managed(("flux", 10, "replicas")))
+    pool = story.resume(50, 1000, replicas=5, **managed(("flux", 100, "replicas")))
+    story.tell(entry(999, "no-op", userAgent="flux/v2", responseObject=pool))
+    assert story.names() == ["flux"]
+    story.tell(entry(100.5, "alice", userAgent="flux/v2"))
+    assert story.names() == ["alice"]
+
+
 def test_a_deletion_is_credited_to_who_asked_for_it(story):
     story.write(100.5, deleting=True)
     story.delete(500)
@@ -228,6 +275,89 @@ def test_the_cloud_names_who_terminated_an_instance_unless_a_person_deleted_its_
     assert (story.names("NodeDeleted"), story.names("InstanceRemoved")) == (["carol", "bob"], ["carol", "carol"])
     actor = story.actors("NodeDeleted")[0]
     assert (actor["via"], actor["authenticated"], actor["relayedBy"]) == ("cloud", True, CONTROLLER)
+
+
+@pytest.mark.parametrize("state", ["shutting-down", "terminated"])
+def test_terminating_an_instance_that_has_ended_causes_nothing(story, state):
+    story.write(2, ids="a,b")
+    story.write(300, ids="")
+    found = [{"instanceId": "i-a", "previousState": {"name": state}}]
+    found += [{"instanceId": "i-b", "previousState": {"name": "running"}}]
+    story.tell(terminate(100, "late", "a", "b", responseElements={"instancesSet": {"items": found}}))
+    assert story.names("InstanceRemoved") == [None, "late"]
+    story.tell(terminate(90, "carol", "a"))
+    assert story.names("InstanceRemoved") == ["carol", "late"]
+
+
+def users_of_cloud_events(story):
+    users = story.names("CloudEvent")
+    assert sorted(users) == sorted(
+        e["user"] for e in story.server.items("/v1/events", pool="team/workers") if "user" in e
+    )
+    return users
+
+
+def test_a_group_of_the_same_name_elsewhere_is_not_the_pools(story):
+    story.tell(
+        resize(100, "carol", 1),
+        resize(101, "other-account", 2, recipientAccountId="999999999999"),
+        resize(102, "other-region", 3, awsRegion="us-east-1"),
+    )
+    assert users_of_cloud_events(story) == ["carol", "other-account", "other-region"]
+    story.write(110, ids="aws:///eu-west-1-lis-1a/i-a")
+    assert users_of_cloud_events(story) == ["carol", "other-account"]
+    arn = "arn:aws:autoscaling:eu-west-1:111122223333:autoScalingGroup:1:autoScalingGroupName/workers-asg"
+    story.write(120, "infra", "workers-asg", id=arn)
+    assert (users_of_cloud_events(story), story.names("InstanceAdded")) == (["carol"], ["carol"])
+
+
+def test_a_group_of_the_same_name_in_another_project_or_cloud_is_not_the_pools(story):
+    def gcp_resize(project):
+        payload = {
+            "methodName": "v1.compute.instanceGroupManagers.resize",
+            "resourceName": f"projects/{project}/zones/z/instanceGroupManagers/workers-asg",
+            "authenticationInfo": {"principalEmail": f"of-{project}"},
+        }
+        return {"timestamp": stamp(100), "protoPayload": payload}
+
+    story.write(10, ids="gce://shop/z/a")
+    story.tell(gcp_resize("shop"), gcp_resize("lab"), resize(100, "of-aws", 2))
+    assert users_of_cloud_events(story) == ["of-shop"]
+
+
+def test_the_cloud_names_who_closed_an_action_on_a_group(story):
+    def call(seconds, user, verb, parameters=None, **members):
+        parameters = {"autoScalingGroupName": "workers-asg", **(parameters or {})}
+        return cloudtrail(seconds, user, "autoscaling", f"{verb}AutoScalingGroup", parameters, **members)
+
+    story.write(1, "cluster", "prod")
+    story.write(2, secret="bootstrap")
+    story.write(3, "infra", "workers-asg", **{"spec.maxSize": 5})
+    story.describe(10)
+    for seconds, size, most in [(60, 3, 5), (120, 4, 5), (180, 3, 5), (240, 3, 9), (300, 3, 5)]:
+        story.describe(seconds, DesiredCapacity=size, MaxSize=most)
+    story.write(400, "infra", "workers-asg", deleting=True)
+    story.describe(420, DesiredCapacity=0, MaxSize=0, Status="Delete in progress")
+    story.delete(470, "infra", "workers-asg")  # Before a poll has missed the group.
+    types = ["CreateGroup", "UpdateGroup", "DeleteGroup"]
+    assert [story.closers(each) for each in types] == [[None], [None, None], [None]]
+    story.tell(
+        call(20, "maker", "Create", {"desiredCapacity": 3}),
+        call(21, "elsewhere", "Create", awsRegion="us-east-1"),
+        resize(100, "drifter", 4),
+        resize(130, "undone", 3),
+        resize(135, "undoes", 6),
+        resize(140, "refused", 3, errorCode="AccessDenied"),
+        call(150, "mender", "Update", {"desiredCapacity": 3, "maxSize": 5}),
+        resize(160, "repeats", 3),
+        call(250, "one", "Update", {"maxSize": 5}),
+        call(250, "another", "Update", {"maxSize": 5}),
+        resize(260, "other-field", 3),
+        call(401, "deleter", "Delete"),
+    )
+    assert [story.closers(each) for each in types] == [["maker"], ["mender", ["another", "one"]], ["deleter"]]
+    [created] = story.server.items("/v1/actions", type="CreateGroup")
+    assert created["closedBy"]["via"] == "cloud"
 
 
 def test_a_resize_explains_instances_until_the_pool_has_caught_up(story):

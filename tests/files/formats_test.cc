@@ -30,6 +30,28 @@ std::string export_line(Envelope envelope, std::string data) {
 constexpr std::string_view secret =
     R"({"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"type":"Opaque","data":{"v":"eA=="}})";
 
+TEST(KubernetesEvents, AreFiledAsAWatchWouldFileThem) {
+  const auto about = [](std::string_view subject, std::string_view api = "v1") {
+    return fmt::format(R"({{"apiVersion":"{}","kind":"Event","metadata":{{"name":"e"}},"{}":{}}})", api,
+                       api == "v1" ? "involvedObject" : "regarding", subject);
+  };
+  const ReadOptions options{.cluster = QualifiedName{"team-a", "prod"}, .at = moment(1)};
+  for (const std::string& event : {about(R"({"kind":"Node"})"), watch_event("ADDED", about(R"({"kind":"Node"})")),
+                                   about(R"({"kind":"Node","apiVersion":"v1"})", "events.k8s.io/v1")}) {
+    EXPECT_THAT(read(event, options), ElementsAre("1 object.added team-a/prod e"));
+    EXPECT_THAT(reading(event), refuses("about a Node", "--cluster"));
+  }
+  EXPECT_THAT(read(about(R"({"kind":"Machine","apiVersion":"cluster.x-k8s.io/v1beta2"})"), options),
+              ElementsAre("1 object.added management e"));
+  for (const std::string_view subject :
+       {R"({"kind":"Pod","apiVersion":"v1"})", R"({"kind":"Node","apiVersion":"longhorn.io/v1beta2"})",
+        R"({"kind":"KubeadmConfig","apiVersion":"bootstrap.cluster.x-k8s.io/v1beta2"})", "null"}) {
+    const Submission submission = read_body(about(subject), {});
+    EXPECT_THAT(submission.items, IsEmpty()) << subject;
+    EXPECT_EQ(submission.ignored, 1) << subject;
+  }
+}
+
 TEST(TimedLines, KeepTheirTimeSourceAndBytes) {
   const Submission submission = read_body(
       R"({"time": "2026-01-01T01:00:07+01:00", "source": "team-a/prod", "type": "DELETED", "note": 1,)"

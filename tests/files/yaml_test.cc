@@ -70,6 +70,25 @@ TEST(Yaml, ReadsDocumentsListsAndSequences) {
   EXPECT_THAT(names_in(read_body(yaml, {}).items), ElementsAre("a", "b", "p"));
 }
 
+std::string list_of(std::string_view name) {
+  return "apiVersion: v1\nitems:\n- " + object_json("Machine", name) + "\nkind: List\n";
+}
+
+TEST(Yaml, JoinedFilesLoseNothing) {
+  const std::string mark = "\xef\xbb\xbf";
+  for (const std::string& between : {std::string{}, mark, "---\n" + mark, mark + "---\n", mark + "# next\r\n"}) {
+    const std::string yaml = mark + list_of("a") + between + list_of("b") + between + head;
+    EXPECT_THAT(names_in(read_body(yaml, {}).items), ElementsAre("a", "b", "p")) << between;
+  }
+  EXPECT_THAT(reading_yaml(list_of("a") + "apiVersion: v1\nkind: Node\n" + head), refuses("line 5: ", "Node"));
+}
+
+TEST(Yaml, AKeyWithTwoValuesIsRefused) {
+  EXPECT_THAT(reading_yaml("kind: List\nitems: [1]\nkind: List\nitems: [2]\n"), refuses("\"items\"", "---"));
+  EXPECT_THAT(reading_yaml(head + "spec: {replicas: 1, replicas: 2}\n"), refuses("line 4: ", "\"replicas\""));
+  EXPECT_EQ(spec_of("spec: {replicas: 1, replicas: 1}"), R"({"replicas":1})");
+}
+
 TEST(Yaml, AFaultIsNamedWithItsLine) {
   EXPECT_THAT(reading_yaml(head + "spec: [1\nstatus: {}\n"), refuses("line 5: ", "not valid YAML"));
   EXPECT_THAT(reading_yaml(head + "spec: *missing\n"), refuses("line 4: ", "anchor"));

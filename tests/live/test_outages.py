@@ -1,8 +1,15 @@
 """Clusters that restart, vanish, hang and go back in time."""
 
+from datetime import datetime, timezone
+
 from live.fleet import NODES
 from live.network import Gateway, Relay
+from support.audit import entry
 from support.poolbook import eventually
+
+
+def now_exactly():
+    return datetime.now(timezone.utc).isoformat()
 
 
 def test_a_restart_of_the_management_cluster_is_a_gap_and_delays_no_workload_cluster(fleet, watch):
@@ -20,6 +27,26 @@ def test_a_restart_of_the_management_cluster_is_a_gap_and_delays_no_workload_clu
     eventually(lambda: recorder.replicas()["desired"] == 3)
     assert recorder.gaps("management") and not recorder.gaps(fleet.source)
     assert recorder.types("MachinePool", "workers") == ["added", "modified"]
+
+
+def test_what_a_resumed_watch_delivers_is_dated_to_its_gap_and_keeps_its_writers(fleet, watch):
+    watch().stop()
+    writes = []
+    for user, replicas in [("alice", 5), ("bob", 7), ("carol", 5), ("no-op", 5)]:
+        asked_at = now_exactly()
+        fleet.scale(replicas)
+        write = entry(0, user, target="machinepools/workers/scale", requestObject={"spec": {"replicas": replicas}})
+        write["objectRef"]["namespace"] = fleet.namespace
+        writes.append(write | {"requestReceivedTimestamp": asked_at, "stageTimestamp": now_exactly()})
+    recorder = watch()
+    fleet.scale(9)
+    eventually(lambda: recorder.replicas()["desired"] == 9)
+    recorder.post("/v1/events", writes)
+    [gap] = recorder.gaps("management")
+    history = recorder.items(f"/v1/pools/{fleet.namespace}/workers/history")
+    changes = [item for item in history if item["type"] == "ReplicasChanged"]
+    assert [item.get("foundAfter") for item in changes] == [gap["from"]] * 3 + [None]
+    assert [item["actor"]["name"] for item in changes[:3]] == ["alice", "bob", "carol"]
 
 
 def test_an_expired_watch_lists_again_and_finds_what_was_deleted_or_made_again(fleet, watch):

@@ -100,6 +100,17 @@ std::string group_of_call(Json request, Json response) {
       .string();
 }
 
+Labels settings_in(Json request) {
+  Labels settings;
+  for (const char* name : {"desiredCapacity", "minSize", "maxSize", "capacityRebalance"}) {
+    if (const Json value = request[name]) settings[name] = value.is_string() ? value.string() : value.dump();
+  }
+  if (request["vPCZoneIdentifier"].or_else(request["VPCZoneIdentifier"])) settings["subnets"] = "";
+  // A group has a launch template or a policy, so setting the one removes the other.
+  if (request["mixedInstancesPolicy"].or_else(request["launchTemplate"])) settings["mixedInstancesPolicy"] = "";
+  return settings;
+}
+
 CloudReport read_cloudtrail(Json record) {
   const std::optional<CloudEvent::What> what = meaning_of_call(record);
   if (!what) return {};
@@ -115,6 +126,7 @@ CloudReport read_cloudtrail(Json record) {
       .group = group_of_call(request, response),
       .user = caller_of(record["userIdentity"]),
       .desired_size = instance_count(request["desiredCapacity"].or_else(request["scalingConfig"]["desiredSize"])),
+      .settings = settings_in(request),
       .detail = record["errorMessage"].or_else(record["errorCode"]).or_else(response["activity"]["cause"]).string(),
       .source = aws_source(account.text(), record["awsRegion"].text())};
   if (event.what == group_updated && event.desired_size) event.what = resized;
@@ -125,6 +137,11 @@ CloudReport read_cloudtrail(Json record) {
     for (const Json id : list.items()) add_instance_id(event, id);
   }
   add_instance_id(event, request["instanceId"]);
+  for (const Json item : response["instancesSet"]["items"].items()) {
+    if (meaning_of(item["previousState"]["name"].text(), instance_states) == terminated) {
+      event.already_ended.push_back(item["instanceId"].string());
+    }
+  }
   return {.event = std::move(event), .time = record["eventTime"].time()};
 }
 

@@ -9,6 +9,7 @@
 #include "codec/json.h"
 #include "model/change.h"
 #include "model/cloud_event.h"
+#include "model/limits.h"
 
 namespace poolbook {
 
@@ -30,15 +31,19 @@ struct CloudReport {
 // Whether a CloudEvent of this type is one of Azure's entries, and so no wrapper.
 [[nodiscard]] bool is_azure_event_type(std::string_view type);
 
+// JSON's escapes make a text up to six times as long, and an entry must stay within max_object_bytes.
+inline constexpr std::size_t max_kept_message_bytes = mebibyte;
+
 // A message that can never be read.
 struct UnreadableMessage {
   std::string_view provider;
   std::string_view id;  // The carrier's, if it gave one.
   std::string_view content;
   std::string_view reason;
+  bool withheld = false;
 };
 
-// The entry that keeps such a message: its first MiB, or only its digest if it may hold a secret.
+// The entry that keeps such a message: its start, or only its digest if it is withheld.
 [[nodiscard]] std::string unreadable_entry(const UnreadableMessage& message);
 
 }  // namespace poolbook

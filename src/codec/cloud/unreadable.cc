@@ -1,27 +1,17 @@
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
 #include "codec/cloud/providers.h"
 #include "codec/json_writer.h"
 #include "model/base64.h"
 #include "model/digest.h"
-#include "model/limits.h"
 
 namespace poolbook {
 namespace {
 
-// JSON's escapes make a text up to six times as long, and the entry must stay within max_object_bytes.
-constexpr std::size_t max_kept_message_bytes = mebibyte;
 constexpr std::size_t max_kept_label_bytes = 1024;
 
 std::string valid_utf8_of(std::string_view bytes) {
   return boost::locale::conv::utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size());
-}
-
-// What cannot be read cannot be redacted: it may be a broken audit entry of a Secret, or a broken record of STS.
-bool may_hold_secret(std::string_view content) {
-  return boost::icontains(content, "secret") || boost::icontains(content, "sessionToken") ||
-         boost::icontains(content, "TokenRe") || boost::icontains(content, "bootstrap.cluster.x-k8s.io");
 }
 
 }  // namespace
@@ -33,7 +23,7 @@ std::string unreadable_entry(const UnreadableMessage& message) {
     json.member("unreadable", label(message.reason)).member("provider", message.provider);
     if (!message.id.empty()) json.member("messageId", label(message.id));
     json.member("bytes", message.content.size()).member("sha256", to_hex(bytes_of(Sha256{}.finish(message.content))));
-    if (may_hold_secret(kept)) {
+    if (message.withheld) {
       json.member("withheld", true);
     } else if (valid_utf8_of(kept) == kept) {
       json.member("message", kept);

@@ -537,7 +537,7 @@ components:
         old: &fieldValue {type: [integer, string, "null"]}
         new: *fieldValue
         step: &step {$ref: "#/components/schemas/TopologyStep"}
-        foundAfter: &foundAfter {<<: *time, description: It was found by listing again. It happened between this and `time`.}
+        foundAfter: &foundAfter {<<: *time, description: It was found after a gap. It happened between this and `time`.}
     HistoryList:
       <<: &list {type: object, required: [items, next]}
       properties: {next: *maybeText, items: &historyItems {type: array, items: {$ref: "#/components/schemas/HistoryItem"}}}
@@ -733,7 +733,6 @@ components:
         source: *text
         namespace: *maybeText
         sender: {<<: *text, description: The name of the token or of the Kubernetes user that sent it.}
-        user: {<<: *text, description: "For evidence, who asked."}
         late: {const: true, description: It is from before the clock.}
         superseded: {const: true, description: "It is late and a newer version was known, so it changed nothing."}
         user: {type: string, description: "Who asked for it, in evidence."}
@@ -741,6 +740,7 @@ components:
         instances: {type: array, items: *text, description: "Instance IDs on AWS, and elsewhere a provider ID's path in lower case."}
         group: {type: string, description: "The name of an Auto Scaling group, instance group, scale set or node pool."}
         foundAfter: *foundAfter
+        resumed: {const: true, description: 'A watch delivered it while catching up, and skipped no version.'}
         moreFollows: {const: true, description: It is of a snapshot that was not yet whole.}
     EventList:
       <<: *list

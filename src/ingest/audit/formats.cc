@@ -76,8 +76,9 @@ Entry other_log_line(std::string_view line, const Reading& reading) {
   if (!line.starts_with('{') || line.find(R"("eventSource")") == std::string_view::npos) return {.ignored = true};
   try {
     return read_cloud_entry(line, reading).value_or(Entry{.ignored = true});
-  } catch (const InputError&) {
-    return salvage({.content = std::string{line}, .provider = "aws"}, reading);
+  } catch (const InputError& fault) {
+    if (!reading.keeps_unreadable()) return {.ignored = true};
+    return unreadable_parcel({.content = std::string{line}, .provider = "aws"}, fault.what(), reading);
   }
 }
 
@@ -109,7 +110,7 @@ void AuditReader::read_entry(std::string_view json) {
   try {
     const AuditEntry entry = decode_audit(JsonDocument{json}.root(), source());
     if (entry.verb.empty()) throw InputError("the audit entry has no verb");
-    if (!is_recorded_entry(entry)) return entries_.push_back({.ignored = true});
+    if (!is_recorded_entry(entry)) return push({.ignored = true});
     if (entry.received_at == Timestamp{}) throw InputError("the audit entry has no RFC 3339 time");
     add(json, entry.received_at);
   } catch (const InputError& fault) {
@@ -133,7 +134,7 @@ void AuditReader::read_event_list(const Document& list) {
 // One line that a log service has kept. Nobody can mend it, so it never stops the rest from being read.
 void AuditReader::read_log_line(std::string_view line, Timestamp logged_at) {
   if (!line.starts_with('{') || line.find(R"("auditID")") == std::string_view::npos) {
-    return entries_.push_back(other_log_line(line, reading_));
+    return push(other_log_line(line, reading_));
   }
   const bool is_whole =
       line.find(R"("stageTimestamp")") != std::string_view::npos && line[line.find_last_not_of(json_whitespace)] == '}';
@@ -161,7 +162,9 @@ void AuditReader::read_cloudwatch_events(const Document& batch, std::string_view
 void AuditReader::read_lambda_event(const Document& event) {
   const std::optional<std::string> packed = from_base64(Document{event.raw("awslogs")}.text("data"));
   if (!packed) throw InputError("'awslogs.data' is not base64");
-  const auto batches = read_json(ByteWindow{within_request_limit(decompressed(memory_bytes(*packed)))});
+  Allowance by_itself{{}};
+  const auto batches =
+      read_json(ByteWindow{(reading_.allowance != nullptr ? *reading_.allowance : by_itself).unpacked(*packed)});
   while (const std::optional<Document> batch = batches->next()) read_cloudwatch_events(*batch, "logEvents");
 }
 
@@ -170,7 +173,7 @@ void AuditReader::read_aks_record(const Document& record) {
 }
 
 void AuditReader::note_unreadable(std::string_view message, std::string_view reason, Timestamp time) {
-  add(unreadable_audit_json(message, reason), time);
+  if (reading_.keeps_unreadable()) add(unreadable_audit_json(message, reason), time);
 }
 
 void AuditReader::add(std::string_view json, Timestamp occurred_at) {
@@ -180,9 +183,15 @@ void AuditReader::add(std::string_view json, Timestamp occurred_at) {
                           .source = source(),
                           .sender = reading_.options.sender};
   Input input = make_input(envelope, json, Arrival::timed).value();
-  Entry& entry = entries_.emplace_back(Entry{.time = occurred_at});
+  Entry entry{.time = occurred_at};
   if (reading_.keep_lines) entry.line = line_of(input.event);
   entry.items.emplace_back(std::move(input));
+  push(std::move(entry));
+}
+
+void AuditReader::push(Entry entry) {
+  reading_.count_items(1);
+  entries_.push_back(std::move(entry));
 }
 
 std::string AuditReader::source() const {
@@ -190,11 +199,12 @@ std::string AuditReader::source() const {
 }
 
 Submission read_audit_delivery(std::string_view body, const ReadOptions& options) {
-  const Reading reading{.options = options, .now = wall_time()};
+  Allowance allowance{options.hold_bytes, max_unreadable_parts};
+  Reading reading{.options = options, .now = wall_time(), .allowance = &allowance};
   std::deque<Entry> entries;
   AuditReader reader{reading, entries, AuditReader::OnFault::note};
   try {
-    const auto documents = read_json(ByteWindow{within_request_limit(decompressed(memory_bytes(body)))});
+    const auto documents = read_json(ByteWindow{allowance.unpacked(body)});
     while (const std::optional<Document> document = documents->next()) {
       if (!reader.read(*document)) reader.note_unreadable(document->json(), "not an audit entry", reading.now);
     }
@@ -202,6 +212,10 @@ Submission read_audit_delivery(std::string_view body, const ReadOptions& options
     throw;
   } catch (const InputError& fault) {
     reader.note_unreadable(body, fault.what(), reading.now);
+  }
+  reading.allowance = nullptr;
+  if (const std::string rest = allowance.further_unreadable(); !rest.empty()) {
+    reader.note_unreadable(body, rest, reading.now);
   }
   Submission submission;
   for (Entry& entry : entries) {

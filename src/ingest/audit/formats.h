@@ -35,6 +35,7 @@ class AuditReader {
   void read_lambda_event(const Document& event);
   void read_aks_record(const Document& record);
   void add(std::string_view json, Timestamp occurred_at);
+  void push(Entry entry);
   [[nodiscard]] std::string source() const;
 
   const Reading& reading_;
@@ -44,7 +45,7 @@ class AuditReader {
 
 // Reads one delivery to the audit webhook, and takes nothing but audit entries from it. An API server sends a refused
 // batch again until it gives up on all of it, so what can never be read becomes a note in the log, not an error.
-// Throws only LimitError, past max_request_bytes after decompression.
+// Throws only LimitError, past its Allowance.
 [[nodiscard]] Submission read_audit_delivery(std::string_view body, const ReadOptions& options);
 
 }  // namespace poolbook

@@ -58,7 +58,7 @@ void drain_once(Client& client, const std::string& queue_url, Sink& sink) {
   if (messages.empty()) return;
   Submission submission;
   for (const QueueMessage& message : messages) {
-    read_delivery({.provider = "aws", .id = message.id, .body = message.body}, {}, submission);
+    read_queued_message({.provider = "aws", .id = message.id, .body = message.body}, submission);
   }
   sink.store(std::move(submission));
   delete_messages(client, queue_url, messages);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <deque>
 #include <iomanip>
 #include <sstream>
 
@@ -41,16 +42,37 @@ std::vector<std::string_view> events_in(std::string_view body) try {
   return {body};
 }
 
+Entry unreadable_part(std::string_view part, std::string_view reason, const Delivery& delivery,
+                      const Reading& reading) {
+  return unreadable_parcel(
+      {.content = std::string{part}, .provider = std::string{delivery.provider}, .id = delivery.id}, reason, reading);
+}
+
 void read_delivered_event(std::string_view event, const Delivery& delivery, const Reading& reading,
-                          std::vector<Entry>& entries) try {
+                          std::deque<Entry>& entries) try {
   if (!without_lead(event).starts_with('{') && !without_lead(event).starts_with('[')) {
     throw InputError("expected a JSON object");
   }
   EntryReader reader{memory_bytes(event), reading};
   while (std::optional<Entry> entry = reader.next()) entries.push_back(std::move(*entry));
-} catch (const InputError&) {
-  entries.push_back(
-      salvage({.content = std::string{event}, .provider = std::string{delivery.provider}, .id = delivery.id}, reading));
+} catch (const InputError& fault) {
+  if (!reading.keeps_unreadable()) return;
+  reading.count_items(1);
+  entries.push_back(unreadable_part(event, fault.what(), delivery, reading));
+}
+
+std::deque<Entry> delivered_entries(const Delivery& delivery, const ReadOptions& options) {
+  Allowance allowance{options.hold_bytes, max_unreadable_parts};
+  const Reading reading{.options = options, .now = wall_time(), .keep_unreadable = true, .allowance = &allowance};
+  allowance.count_text(delivery.body);
+  const std::vector<std::string_view> events = events_in(delivery.body);
+  if (events.size() > max_request_items) allowance.count_items(events.size());  // Refuses it before any is read.
+  std::deque<Entry> entries;
+  for (const std::string_view event : events) read_delivered_event(event, delivery, reading, entries);
+  if (const std::string rest = allowance.further_unreadable(); !rest.empty()) {
+    entries.push_back(unreadable_part(delivery.body, rest, delivery, reading));
+  }
+  return entries;
 }
 
 void tell_operator(const CloudEvent& event) {
@@ -84,8 +106,9 @@ void write_cloudevent_data(JsonWriter& json, std::string_view content_type, std:
   }
 }
 
-std::string unpacked_body(std::string body) try {
-  ByteWindow window{within_request_limit(decompressed(memory_bytes(body)))};
+std::string unpacked_body(std::string body, const HoldBytes& hold) try {
+  Allowance allowance{hold};
+  ByteWindow window{allowance.unpacked(body)};
   while (window.extend()) {
   }
   return std::string{window.bytes()};
@@ -95,14 +118,10 @@ std::string unpacked_body(std::string body) try {
   return body;  // Its compression is broken, so it is kept as it came.
 }
 
-}  // namespace
-
-std::vector<std::string> read_delivery(const Delivery& delivery, const ReadOptions& options, Submission& submission) {
-  const Reading reading{.options = options, .now = wall_time(), .keep_unreadable = true};
-  std::vector<Entry> entries;
-  for (const std::string_view event : events_in(delivery.body)) read_delivered_event(event, delivery, reading, entries);
+std::vector<std::string> add_delivered(std::deque<Entry> entries, Submission& submission) {
   std::vector<std::string> reasons;
-  for (Entry& entry : entries) {
+  for (; !entries.empty(); entries.pop_front()) {
+    Entry& entry = entries.front();
     auto* input = entry.items.size() == 1 ? std::get_if<Input>(&entry.items.front()) : nullptr;
     if (input == nullptr || class_of(input->event.envelope.type) != EventClass::evidence) {
       ++submission.ignored;
@@ -117,8 +136,21 @@ std::vector<std::string> read_delivery(const Delivery& delivery, const ReadOptio
   return reasons;
 }
 
-std::string webhook_message(const std::map<std::string, std::string, std::less<>>& headers, std::string body) {
-  body = unpacked_body(std::move(body));
+}  // namespace
+
+std::vector<std::string> read_delivery(const Delivery& delivery, const ReadOptions& options, Submission& submission) {
+  return add_delivered(delivered_entries(delivery, options), submission);
+}
+
+void read_queued_message(const Delivery& delivery, Submission& submission) try {
+  read_delivery(delivery, {}, submission);
+} catch (const LimitError& fault) {
+  add_delivered({unreadable_part(delivery.body, fault.what(), delivery, {.now = wall_time()})}, submission);
+}
+
+std::string webhook_message(const std::map<std::string, std::string, std::less<>>& headers, std::string body,
+                            const HoldBytes& hold) {
+  body = unpacked_body(std::move(body), hold);
   const auto found = headers.find("content-type");
   const std::string content_type = found == headers.end() ? "" : found->second;
   const auto is_attribute = [](const auto& header) {

@@ -1,11 +1,10 @@
 #include "ingest/cloud/evidence.h"
 
-#include <fmt/core.h>
-
 #include "codec/cloud/entries.h"
 #include "codec/inputs.h"
+#include "codec/json_writer.h"
 #include "codec/line.h"
-#include "ingest/files/faults.h"
+#include "ingest/cloud/secrets.h"
 
 namespace poolbook {
 namespace {
@@ -27,10 +26,15 @@ std::optional<Entry> dated_cloud_entry(std::string_view json, std::optional<Time
   return entry;
 }
 
-Entry unreadable_parcel(const Parcel& parcel, std::string_view reason, const Reading& reading) {
-  const std::string entry =
-      unreadable_entry({.provider = parcel.provider, .id = parcel.id, .content = parcel.content, .reason = reason});
-  return *dated_cloud_entry(entry, parcel.sent_at, reading);
+std::string with_data_withheld(const Document& event) {
+  const std::string data = minified(event.raw(event.text("data_base64").empty() ? "data" : "data_base64"));
+  return json_object([&](JsonWriter& json) {
+    for (const auto& [key, value] : raw_members(event.json())) {
+      if (key != "data" && key != "data_base64") json.member(key, RawJson{value});
+    }
+    json.object("data",
+                [&] { json.member("withheld", true).member("sha256", to_hex(bytes_of(Sha256{}.finish(data)))); });
+  });
 }
 
 }  // namespace
@@ -39,17 +43,21 @@ std::optional<Entry> read_cloud_entry(std::string_view json, const Reading& read
   return dated_cloud_entry(json, std::nullopt, reading);
 }
 
-Entry salvage(const Parcel& parcel, const Reading& reading) {
-  try {
-    throw;
-  } catch (const InputError& fault) {
-    if (parcel.number != 0 && !reading.keep_unreadable) rethrow_with(fmt::format("item {}: ", parcel.number));
-    // Data of a known format that is broken is not kept whole, since it has not been redacted.
-    const bool is_foreign =
-        dynamic_cast<const UnknownFormatError*>(&fault) != nullptr || !parcel.content.starts_with('{');
-    if (!parcel.cloudevent.empty() && is_foreign) return *read_cloud_entry(parcel.cloudevent, reading);
-    return unreadable_parcel(parcel, fault.what(), reading);
-  }
+Entry unreadable_parcel(const Parcel& parcel, std::string_view reason, const Reading& reading) {
+  // A Secret's kind comes after its data, so it can be past the part that is kept.
+  const bool withheld = may_hold_secret(std::string_view{parcel.content}.substr(0, 2 * max_kept_message_bytes));
+  const std::string entry = unreadable_entry({.provider = parcel.provider,
+                                              .id = parcel.id,
+                                              .content = parcel.content,
+                                              .reason = reason,
+                                              .withheld = withheld});
+  return *dated_cloud_entry(entry, parcel.sent_at, reading);
+}
+
+Entry own_cloudevent(const Parcel& parcel, const Reading& reading) {
+  Entry whole = *read_cloud_entry(parcel.cloudevent, reading);  // First, so that its size is checked.
+  if (!shows_secret(parcel.content)) return whole;
+  return *read_cloud_entry(with_data_withheld(Document{parcel.cloudevent}), reading);
 }
 
 }  // namespace poolbook

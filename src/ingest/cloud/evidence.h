@@ -13,8 +13,11 @@ namespace poolbook {
 // Nothing if `json` is in no cloud's format. Throws InputError.
 [[nodiscard]] std::optional<Entry> read_cloud_entry(std::string_view json, const Reading& reading);
 
-// Call this while handling the InputError that a parcel's content gave. Returns what is kept in its place, or throws
-// the error on if it is one that a user can mend.
-[[nodiscard]] Entry salvage(const Parcel& parcel, const Reading& reading);
+// What is kept of a parcel that can never be read. Its content is withheld if it may hold a secret.
+[[nodiscard]] Entry unreadable_parcel(const Parcel& parcel, std::string_view reason, const Reading& reading);
+
+// The CloudEvent that held `parcel`, as an event of its sender's own. Data that shows a secret is replaced by its
+// digest. Throws InputError.
+[[nodiscard]] Entry own_cloudevent(const Parcel& parcel, const Reading& reading);
 
 }  // namespace poolbook

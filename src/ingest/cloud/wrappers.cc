@@ -26,15 +26,6 @@ constexpr auto cloud_lists = std::to_array<CloudList>({
     {"value", "azure"},    // The Activity Log's REST API.
 });
 
-std::vector<Parcel> list_parcels(const Document& document, const CloudList& list) {
-  std::vector<Parcel> parcels;
-  for (const std::string_view item : document.items(list.member)) {
-    parcels.push_back(
-        {.content = std::string{item}, .provider = std::string{list.provider}, .number = parcels.size() + 1});
-  }
-  return parcels;
-}
-
 // Text that is no base64 is left as it is, to be kept as what it is.
 std::string decoded_if_base64(const std::string& text) { return from_base64(text).value_or(text); }
 
@@ -68,9 +59,8 @@ void check_cloudevent(const Document& event) {
 std::string data_of_cloudevent(const Document& event) {
   const std::string_view data = event.raw("data");
   if (data.starts_with('"')) return event.text("data");
-  if (!data.starts_with('{')) return decoded_if_base64(event.text("data_base64"));
-  const Document inner{data};
-  return is_pubsub_push(inner) ? pubsub_parcel(inner).content : std::string{data};
+  if (data.starts_with('{') || data.starts_with('[')) return std::string{data};
+  return decoded_if_base64(event.text("data_base64"));
 }
 
 std::optional<Parcel> only_parcel(const Document& document) {
@@ -105,14 +95,22 @@ std::optional<Parcel> only_parcel(const Document& document) {
 
 }  // namespace
 
-std::optional<std::vector<Parcel>> open_cloud_wrapper(const Document& document) {
+bool open_cloud_wrapper(const Document& document, const std::function<void(const Parcel&)>& take) {
   // An object's own members can have any name, but a CloudEvent can have an extension that is called `kind`.
-  if (document.has("kind") && !document.has("specversion")) return std::nullopt;
-  if (std::optional<Parcel> parcel = only_parcel(document)) return std::vector{std::move(*parcel)};
-  for (const CloudList& list : cloud_lists) {
-    if (document.raw(list.member).starts_with('[')) return list_parcels(document, list);
+  if (document.has("kind") && !document.has("specversion")) return false;
+  if (const std::optional<Parcel> parcel = only_parcel(document)) {
+    take(*parcel);
+    return true;
   }
-  return std::nullopt;
+  for (const CloudList& list : cloud_lists) {
+    if (!document.raw(list.member).starts_with('[')) continue;
+    std::size_t number = 0;
+    for (const std::string_view item : document.items(list.member)) {
+      take({.content = std::string{item}, .provider = std::string{list.provider}, .number = ++number});
+    }
+    return true;
+  }
+  return false;
 }
 
 }  // namespace poolbook

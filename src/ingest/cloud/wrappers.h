@@ -2,9 +2,9 @@
 
 // The lists and envelopes in which clouds deliver. What they hold can be of any format, another wrapper included.
 
+#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "ingest/files/document.h"
 #include "model/time.h"
@@ -21,7 +21,7 @@ struct Parcel {
   std::string cloudevent;  // The CloudEvent that held it, which is kept whole if its data is of no known format.
 };
 
-// Nothing if `document` is no wrapper. Throws InputError.
-[[nodiscard]] std::optional<std::vector<Parcel>> open_cloud_wrapper(const Document& document);
+// Gives `take` each parcel in turn. Returns false if `document` is no wrapper. Throws InputError.
+bool open_cloud_wrapper(const Document& document, const std::function<void(const Parcel&)>& take);
 
 }  // namespace poolbook

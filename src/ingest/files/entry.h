@@ -28,7 +28,14 @@ struct Reading {
   ReadOptions options;
   Timestamp now;  // For manifests, which hold no time at all.
   bool keep_lines = false;
-  bool keep_unreadable = false;  // Whether nobody could mend a fault and send it again, as with a webhook.
+  bool keep_unreadable = false;    // Whether nobody could mend a fault and send it again, as with a webhook.
+  Allowance* allowance = nullptr;  // Null for files, which are streamed.
+
+  // As the Allowance's, if there is one.
+  void count_items(std::size_t count) const {
+    if (allowance != nullptr) allowance->count_items(count);
+  }
+  [[nodiscard]] bool keeps_unreadable() const { return allowance == nullptr || allowance->keeps_unreadable(); }
 };
 
 }  // namespace poolbook

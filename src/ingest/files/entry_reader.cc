@@ -19,7 +19,8 @@ constexpr std::string_view list_suffix = "List";
 constexpr std::size_t max_wrapper_depth = 8;
 
 bool is_list(const Document& document) {
-  return document.has("items") && (!document.has("kind") || document.text("kind").ends_with(list_suffix));
+  return document.has("items") && !document.has("specversion") &&
+         (!document.has("kind") || document.text("kind").ends_with(list_suffix));
 }
 
 // The API server leaves apiVersion and kind out of the items of a built-in list, such as a NodeList.
@@ -30,6 +31,24 @@ std::string with_type_of(const Document& list, const Document& item) {
     json.member("apiVersion", list.text("apiVersion")).member("kind", kind);
     json.value(RawJson{item.json().substr(1, item.json().size() - 2)});
   });
+}
+
+void check_wrapper_depth(std::size_t depth) {
+  if (depth > max_wrapper_depth) throw LimitError(fmt::format("lists are nested more than {} deep", max_wrapper_depth));
+}
+
+// None unless `content` is an array that holds objects.
+std::vector<std::string_view> batched_items(std::string_view content) {
+  const std::size_t start = content.find_first_not_of(json_whitespace);
+  const bool is_batch = start != content.npos && content[start] == '[' && content.find('{') != content.npos;
+  return is_batch ? raw_items(content) : std::vector<std::string_view>{};
+}
+
+// A sender's own data can have a member that one of our formats has, and then seem to be of no concern.
+bool is_surely_of_known_format(const Parcel& data) {
+  const auto has = [&](std::string_view key) { return data.content.find(key) != std::string::npos; };
+  return (has(R"("apiVersion")") && has(R"("metadata")")) || has(R"("subscription")") || has(R"("auditID")") ||
+         has(R"("protoPayload")") || has(R"("eventSource")") || has(R"("detail-type")") || has(R"("logEvents")");
 }
 
 }  // namespace
@@ -58,25 +77,24 @@ std::optional<Entry> EntryReader::next() {
 
 // Every format is told apart here. A wrapper calls this again for what it holds.
 void EntryReader::recognise(const Document& document, std::size_t depth) {
-  if (depth > max_wrapper_depth) throw LimitError(fmt::format("lists are nested more than {} deep", max_wrapper_depth));
-  if (AuditReader{reading_, ready_}.read(document)) return;
+  check_wrapper_depth(depth);
+  // A CloudEvent's extensions can have any name.
+  if (!document.has("specversion") && AuditReader{reading_, ready_}.read(document)) return;
   const bool timed = document.has("time");
-  if (is_list(document)) {
-    read_list(document, depth);
-  } else if (const std::optional<std::vector<Parcel>> parcels = open_cloud_wrapper(document)) {
-    for (const Parcel& parcel : *parcels) read_parcel(parcel, depth);
-  } else if (document.has("apiVersion") || document.has("kind")) {
+  if (is_list(document)) return read_list(document, depth);
+  if (open_cloud_wrapper(document, [&](const Parcel& parcel) { read_parcel(parcel, depth); })) return;
+  if (document.has("apiVersion") || document.has("kind")) {
     add_to_snapshot(read_object(document.json(), reading_));
   } else if (document.has("data") && document.has("v")) {
-    ready_.push_back(read_export_line(document, reading_));
+    add(read_export_line(document, reading_));
   } else if (document.has("AutoScalingGroups")) {
     Entry entry = read_group_listing(document, reading_);
-    timed ? ready_.push_back(std::move(entry)) : add_to_snapshot(std::move(entry));
+    timed ? add(std::move(entry)) : add_to_snapshot(std::move(entry));
   } else if (document.has("object") || (timed && document.has("type") && !document.has("specversion"))) {
     Entry entry = read_watch_line(document, reading_);
-    timed ? ready_.push_back(std::move(entry)) : add_watch_event(std::move(entry));
+    timed ? add(std::move(entry)) : add_watch_event(std::move(entry));
   } else if (std::optional<Entry> entry = read_cloud_entry(document.json(), reading_)) {
-    ready_.push_back(std::move(*entry));
+    add(std::move(*entry));
   } else {
     throw UnknownFormatError(
         "not a format that poolbook reads: expected a Kubernetes object with apiVersion and kind, a watch event, "
@@ -103,14 +121,57 @@ void EntryReader::read_list(const Document& list, std::size_t depth) {
 }
 
 void EntryReader::read_parcel(const Parcel& parcel, std::size_t depth) {
+  if (!parcel.cloudevent.empty()) return read_cloudevent(parcel, depth);
   try {
-    const std::size_t before = ready_.size() + snapshot_.size();
-    recognise(Document{parcel.content}, depth + 1);
-    // A sender's own data can look like an empty list of ours.
-    if (!parcel.cloudevent.empty() && ready_.size() + snapshot_.size() == before) throw UnknownFormatError("no entry");
-  } catch (const InputError&) {
-    ready_.push_back(salvage(parcel, reading_));
+    read_content(parcel, depth);
+  } catch (const InputError& fault) {
+    if (foreign_parts_) {
+      if (++*foreign_parts_ > max_unreadable_parts) throw;
+      return;
+    }
+    if (parcel.number != 0 && !reading_.keep_unreadable) rethrow_with(fmt::format("item {}: ", parcel.number));
+    if (reading_.keeps_unreadable()) add(unreadable_parcel(parcel, fault.what(), reading_));
   }
+}
+
+void EntryReader::read_content(const Parcel& parcel, std::size_t depth) {
+  check_wrapper_depth(depth);
+  const std::vector<std::string_view> batch = batched_items(parcel.content);
+  if (batch.empty()) return recognise(Document{parcel.content}, depth + 1);
+  for (const std::string_view item : batch) {
+    read_parcel({.content = std::string{item},
+                 .provider = parcel.provider,
+                 .number = parcel.number,
+                 .id = parcel.id,
+                 .sent_at = parcel.sent_at},
+                depth + 1);
+  }
+}
+
+// Data can be anything, so what cannot be read in it is no fault. The event is kept too, unless all of it was read.
+void EntryReader::read_cloudevent(const Parcel& parcel, std::size_t depth) {
+  const auto ready_before = std::ssize(ready_);
+  const std::size_t snapshot_before = snapshot_.size();
+  const std::optional<std::size_t> outer = std::exchange(foreign_parts_, 0);
+  try {
+    read_content(parcel, depth);
+  } catch (const InputError&) {
+    ++*foreign_parts_;
+  }
+  const bool has_foreign_part = std::exchange(foreign_parts_, outer) != 0U;
+  if (has_foreign_part) snapshot_.resize(snapshot_before);  // Half a snapshot would mislead.
+  const auto is_ignored = [](const Entry& entry) { return entry.ignored; };
+  const bool gave_nothing =
+      snapshot_.size() == snapshot_before && std::all_of(ready_.begin() + ready_before, ready_.end(), is_ignored);
+  const bool is_surely_ours = std::ssize(ready_) > ready_before && is_surely_of_known_format(parcel);
+  if (!has_foreign_part && (!gave_nothing || is_surely_ours)) return;
+  ready_.erase(std::remove_if(ready_.begin() + ready_before, ready_.end(), is_ignored), ready_.end());
+  add(own_cloudevent(parcel, reading_));
+}
+
+void EntryReader::add(Entry entry) {
+  reading_.count_items(1);
+  ready_.push_back(std::move(entry));
 }
 
 // A watch prints events in order, so none is older than any time in those before it.
@@ -120,10 +181,11 @@ void EntryReader::add_watch_event(Entry entry) {
     if (!watch_clock_) watch_clock_ = reading_.now;
     set_time(entry, *watch_clock_);
   }
-  ready_.push_back(std::move(entry));
+  add(std::move(entry));
 }
 
 void EntryReader::add_to_snapshot(Entry entry) {
+  reading_.count_items(1);
   entry.ignored ? ready_.push_back(std::move(entry)) : snapshot_.push_back(std::move(entry));
 }
 

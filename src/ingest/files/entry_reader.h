@@ -25,6 +25,9 @@ class EntryReader {
   void recognise(const Document& document, std::size_t depth);
   void read_list(const Document& list, std::size_t depth);
   void read_parcel(const Parcel& parcel, std::size_t depth);
+  void read_content(const Parcel& parcel, std::size_t depth);
+  void read_cloudevent(const Parcel& parcel, std::size_t depth);
+  void add(Entry entry);
   void add_watch_event(Entry entry);
   void add_to_snapshot(Entry entry);
 
@@ -33,6 +36,7 @@ class EntryReader {
   std::deque<Entry> ready_;
   std::vector<Entry> snapshot_;
   std::optional<Timestamp> watch_clock_;
+  std::optional<std::size_t> foreign_parts_;  // Set within a CloudEvent's data: how many are in no format of ours.
 };
 
 }  // namespace poolbook

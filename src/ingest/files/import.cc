@@ -78,8 +78,9 @@ void append(Submission& submission, Entry& entry) {
 }
 
 Submission read_body(std::string_view body, const ReadOptions& options) {
-  const Reading reading{.options = options, .now = wall_time()};
-  EntryReader reader{within_request_limit(decompressed(memory_bytes(body))), reading};
+  Allowance allowance{options.hold_bytes};
+  const Reading reading{.options = options, .now = wall_time(), .allowance = &allowance};
+  EntryReader reader{allowance.unpacked(body), reading};
   Submission submission;
   while (std::optional<Entry> entry = reader.next()) append(submission, *entry);
   return submission;

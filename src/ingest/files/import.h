@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ingest/files/allowance.h"
 #include "model/names.h"
 #include "model/submission.h"
 
@@ -20,10 +21,11 @@ struct ReadOptions {
   bool trusted = false;  // Whether an export's coverage, ticks, settings and senders are taken.
   // Is shown every line of an export, also those that are not imported, and perhaps more than once.
   std::function<void(const Event&)> on_export_line;
+  HoldBytes hold_bytes;  // For a request.
 };
 
 // Reads all of a request's body, plain or compressed. Throws InputError, naming the line and the cause, and
-// LimitError past max_request_bytes after decompression.
+// LimitError past its Allowance.
 [[nodiscard]] Submission read_body(std::string_view body, const ReadOptions& options);
 
 // Streams files into `sink`, merged by time. `-` is standard input, and folders are walked.

@@ -41,9 +41,30 @@ bool is_of_no_concern(Json object) {
   return !is_recorded_kind(api_version.substr(0, slash == std::string_view::npos ? 0 : slash), kind);
 }
 
+// An Event's reference to a Node often lacks its apiVersion.
+bool is_event_about_node(Json object) {
+  const std::string_view api_version = object["apiVersion"].text();
+  const Json about = object["involvedObject"].or_else(object["regarding"]);
+  return object["kind"].text() == "Event" && (api_version == "v1" || api_version.starts_with("events.k8s.io/")) &&
+         about["kind"].text() == "Node" && about["apiVersion"].text().find('/') == std::string_view::npos;
+}
+
+bool is_event_of_no_concern(const Version& version) {
+  if (version.id.kind != "Event") return false;
+  const std::optional<ObjectId>& about = version.regarding;
+  return !about || about->kind == "Event" || !is_recorded_kind(about->group, about->kind);
+}
+
 std::string source_of(Json object, const ReadOptions& options) {
-  if (object["kind"].text() != "Node" || object["apiVersion"].text() != "v1") return std::string{management_source};
+  const bool is_node = object["kind"].text() == "Node" && object["apiVersion"].text() == "v1";
+  if (!is_node && !is_event_about_node(object)) return std::string{management_source};
   if (options.cluster) return options.cluster->text();
+  if (!is_node) {
+    throw InputError(
+        fmt::format("the Event '{}' is about a Node, and does not say of which cluster: give --cluster NAMESPACE/NAME "
+                    "(cluster= in a request), or leave such Events out with --field-selector involvedObject.kind!=Node",
+                    object["metadata"]["name"].text()));
+  }
   const Json annotations = object["metadata"]["annotations"];
   const QualifiedName cluster{.ns = annotations["cluster.x-k8s.io/cluster-namespace"].string(),
                               .name = annotations["cluster.x-k8s.io/cluster-name"].string()};
@@ -59,8 +80,10 @@ std::string source_of(Json object, const ReadOptions& options) {
 Entry read_version(std::string_view object, EventType type, std::string source, const Reading& reading) {
   if (source.empty()) source = source_of(JsonDocument{object}.root(), reading.options);
   try {
-    return entry_of(make_input({.type = type, .source = std::move(source), .sender = reading.options.sender}, object,
-                               Arrival::timed));
+    std::optional<Input> input = make_input(
+        {.type = type, .source = std::move(source), .sender = reading.options.sender}, object, Arrival::timed);
+    if (input && is_event_of_no_concern(std::get<Version>(input->change))) return ignored_entry();
+    return entry_of(std::move(input));
   } catch (const InputError&) {
     // Asked only now, so that a recording is parsed once.
     if (is_of_no_concern(JsonDocument{object}.root())) return ignored_entry();
@@ -153,6 +176,7 @@ Entry read_group_listing(const Document& listing, const Reading& reading) {
                             .time = time.value_or(Timestamp{}),
                             .complete = time && complete != "false" && listing.text("NextToken").empty(),
                             .groups = listing.items("AutoScalingGroups")};
+  reading.count_items(groups.groups.size());
   Entry entry{.items = make_items(groups)};
   for (Item& item : entry.items) {
     if (auto* input = std::get_if<Input>(&item)) input->event.envelope.sender = reading.options.sender;

@@ -10,12 +10,15 @@
 #include "codec/json.h"
 #include "codec/json_writer.h"
 #include "ingest/files/faults.h"
+#include "ingest/files/json_reader.h"
 #include "ingest/files/yaml_scalar.h"
 
 namespace poolbook {
 namespace {
 
 constexpr std::string_view merge_key = R"("<<")";
+constexpr std::string_view first_kubectl_key = R"("apiVersion")";
+constexpr std::size_t max_yaml_nodes = 1'000'000;  // Of one collection.
 
 using Members = std::map<std::string, std::string>;  // Sorted by key, as kubectl's JSON is.
 
@@ -30,17 +33,25 @@ void merge_into(Members& members, std::string_view json) {
 // `nodes` are keys and values in turn, as JSON.
 std::string mapping_json(std::vector<std::string>& nodes) {
   Members members;
+  Members merged;
   for (std::size_t i = 0; i + 1 < nodes.size(); i += 2) {
     const std::string& key = nodes[i];
     if (key.starts_with('{') || key.starts_with('[')) {
       throw InputError("a YAML key is a mapping or a sequence; render a template before importing it");
     }
     if (key == merge_key) {
-      merge_into(members, nodes[i + 1]);
-    } else {
-      members.insert_or_assign(key.starts_with('"') ? key : to_json(key), std::move(nodes[i + 1]));
+      merge_into(merged, nodes[i + 1]);
+      continue;
     }
+    const auto [member, is_new] = members.try_emplace(key.starts_with('"') ? key : to_json(key));
+    if (!is_new && member->second != nodes[i + 1]) {
+      throw InputError(fmt::format(
+          "not valid YAML: the mapping that ends here has two values for {}; between documents, put a line of ---",
+          key));
+    }
+    member->second = std::move(nodes[i + 1]);
   }
+  members.merge(merged);
   std::string json = "{";
   for (const auto& [key, value] : members) json.append(json.size() > 1 ? "," : "").append(key + ':').append(value);
   return std::move(json += '}');
@@ -73,10 +84,10 @@ class JsonBuilder {
   // Returns the JSON of a document, at its end.
   std::optional<std::string> take(const yaml_event_t& event) {
     switch (event.type) {
-      case YAML_SCALAR_EVENT: add(scalar_json(event), text_of(event.data.scalar.anchor)); break;
+      case YAML_SCALAR_EVENT: return add_scalar(scalar_json(event), text_of(event.data.scalar.anchor));
       case YAML_ALIAS_EVENT: add(repeat(anchored(text_of(event.data.alias.anchor))), {}); break;
-      case YAML_SEQUENCE_START_EVENT: open(text_of(event.data.sequence_start.anchor)); break;
-      case YAML_MAPPING_START_EVENT: open(text_of(event.data.mapping_start.anchor)); break;
+      case YAML_SEQUENCE_START_EVENT: open(text_of(event.data.sequence_start.anchor), false); break;
+      case YAML_MAPPING_START_EVENT: open(text_of(event.data.mapping_start.anchor), true); break;
       case YAML_SEQUENCE_END_EVENT: close(sequence_json(open_.back().nodes)); break;
       case YAML_MAPPING_END_EVENT: close(mapping_json(open_.back().nodes)); break;
       case YAML_DOCUMENT_END_EVENT: anchored_.clear(); return std::move(root_);
@@ -88,14 +99,29 @@ class JsonBuilder {
  private:
   struct Collection {
     std::string anchor;
+    bool is_mapping = false;
     std::vector<std::string> nodes;
   };
 
-  void open(std::string_view anchor) {
+  // kubectl's outputs, put into one file, have nothing between them. Each starts with the same key.
+  std::optional<std::string> add_scalar(std::string json, std::string_view anchor) {
+    std::optional<std::string> ended;
+    if (open_.size() == 1 && open_[0].is_mapping) {
+      std::vector<std::string>& nodes = open_[0].nodes;
+      if (!nodes.empty() && nodes.size() % 2 == 0 && json == nodes[0] && json == first_kubectl_key) {
+        ended = mapping_json(nodes);
+        nodes.clear();
+      }
+    }
+    add(std::move(json), anchor);
+    return ended;
+  }
+
+  void open(std::string_view anchor, bool is_mapping) {
     if (open_.size() == max_nesting_depth) {
       throw LimitError(fmt::format("the YAML is nested more than {} deep", max_nesting_depth));
     }
-    open_.push_back({.anchor = std::string{anchor}});
+    open_.push_back({.anchor = std::string{anchor}, .is_mapping = is_mapping});
   }
 
   void close(std::string json) {
@@ -105,6 +131,9 @@ class JsonBuilder {
   }
 
   void add(std::string json, std::string_view anchor) {
+    if (!open_.empty() && open_.back().nodes.size() == max_yaml_nodes) {
+      throw LimitError(fmt::format("a YAML sequence or mapping is over the limit of {} nodes", max_yaml_nodes));
+    }
     if (!anchor.empty()) anchored_[std::string{anchor}] = repeat(json);
     (open_.empty() ? root_ : open_.back().nodes.emplace_back()) = std::move(json);
   }
@@ -160,16 +189,15 @@ class YamlReader final : public DocumentReader {
   // Sets `json_`, or returns false at the end.
   bool read_document() {
     document_bytes_ = 0;
-    std::size_t root_line = 0;
     while (event_.type != YAML_STREAM_END_EVENT) {
       const bool at_root = event_.type == YAML_DOCUMENT_START_EVENT;
       yaml_event_delete(&event_);
       if (yaml_parser_parse(&parser_, &event_) == 0) refuse();
       line_ = event_.start_mark.line;
-      if (at_root) root_line = line_;
+      if (at_root) root_line_ = line_;
       if (std::optional<std::string> json = builder_.take(event_)) {
         json_ = std::move(*json);
-        line_ = root_line;
+        line_ = std::exchange(root_line_, line_);
         return true;
       }
     }
@@ -190,11 +218,24 @@ class YamlReader final : public DocumentReader {
     throw InputError(cause);
   }
 
+  // Files joined with `cat` can each bring a byte-order mark, which libyaml would take for part of a key.
+  std::size_t read_text(std::span<char> out) {
+    while (at_line_start_ && input_.starts_with(byte_order_mark.substr(0, 1)) && input_.starts_with(byte_order_mark)) {
+      input_.drop(byte_order_mark.size());
+    }
+    if (input_.bytes().empty() && !input_.extend()) return 0;
+    std::string_view text = input_.bytes().substr(0, out.size());
+    if (const std::size_t end = text.find("\n\xef"); end != text.npos) text = text.substr(0, end + 1);
+    at_line_start_ = text.ends_with('\n');
+    input_.drop(text.copy(out.data(), out.size()));
+    return text.size();
+  }
+
   // Called from C, so it must not throw.
   static int supply(void* self, unsigned char* buffer, std::size_t size, std::size_t* count) noexcept {
     auto& reader = *static_cast<YamlReader*>(self);
     try {
-      *count = reader.input_.read({reinterpret_cast<char*>(buffer), size});
+      *count = reader.read_text({reinterpret_cast<char*>(buffer), size});
       reader.document_bytes_ += *count;
       if (reader.document_bytes_ <= max_document_bytes) return 1;
       throw LimitError(fmt::format("the YAML document is over the limit of {} MiB", max_document_bytes / mebibyte));
@@ -212,6 +253,8 @@ class YamlReader final : public DocumentReader {
   JsonBuilder builder_;
   std::string json_;
   std::size_t line_ = 0;  // Counts from 0, as the parser does.
+  std::size_t root_line_ = 0;
+  bool at_line_start_ = true;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "codec/edits.h"
 #include "ingest/kubernetes/messages.h"
 
 namespace poolbook::kube {
@@ -12,6 +13,10 @@ namespace {
 // How long after its timeout a silent watch is given up for dead.
 std::chrono::seconds grace_for(std::chrono::seconds timeout) {
   return std::clamp(timeout, std::chrono::seconds{5}, std::chrono::seconds{15});
+}
+
+void mark_as_resumed(std::vector<Item>& items) {
+  for (Item& item : items) std::get<Input>(item).event.envelope.beside = resumed_member;
 }
 
 // Does the I/O that a WatchMachine asks for.
@@ -113,6 +118,7 @@ class Driver {
       batch = reader.feed(*bytes);
       if (batch.resource_version.empty()) continue;
       position = batch.resource_version;
+      if (machine_.standing().state == Standing::State::behind) mark_as_resumed(batch.items);
       co_await store(batch, position);
       machine_.batch_stored(position);
     }

@@ -16,6 +16,48 @@ bool is_cloud_itself(const Actor& actor) {
          actor.name.ends_with("@cloudservices.gserviceaccount.com");
 }
 
+// With their new values, as CloudEvent::settings has them.
+Labels changed_settings(const CloudGroup& before, const CloudGroup& after) {
+  const auto text = [](std::optional<Count> count) { return std::to_string(count.value_or(0)); };
+  const GroupShape& was = before.shape;
+  const GroupShape& is = after.shape;
+  Labels changed;
+  if (before.desired_size != after.desired_size) changed["desiredCapacity"] = text(after.desired_size);
+  if (was.min_size != is.min_size) changed["minSize"] = text(is.min_size);
+  if (was.max_size != is.max_size) changed["maxSize"] = text(is.max_size);
+  if (was.capacity_rebalance != is.capacity_rebalance)
+    changed["capacityRebalance"] = fmt::to_string(is.capacity_rebalance);
+  if (was.mix != is.mix) changed["mixedInstancesPolicy"] = "";
+  if (was.subnets != is.subnets) changed["subnets"] = "";
+  return changed;
+}
+
+// The calls that left a setting at `value`: not those that were undone, nor those that only repeated another. Clouds
+// give whole seconds, so calls within one are in no order.
+std::vector<Actor> setters_of(const std::string& setting, const std::string& value, const CloudRecords& of_group) {
+  std::vector<const CloudRecord*> setting_it;
+  Timestamp undone_at;
+  for (const CloudRecord& record : of_group) {
+    const auto set = record.event->settings.find(setting);
+    if (record.event->failed || set == record.event->settings.end()) continue;
+    if (set->second == value) setting_it.push_back(&record);
+    if (set->second != value) undone_at = record.event->occurred_at;
+  }
+  std::vector<Actor> setters;
+  Timestamp done_at = Timestamp::max();
+  for (const CloudRecord* record : setting_it) {
+    const Timestamp time = record->event->occurred_at;
+    if (time < undone_at || time > done_at) continue;
+    if (time > undone_at && !value.empty()) done_at = time;
+    setters.push_back(caller_of(*record));
+  }
+  return setters;
+}
+
+Actor one_or_all_if_named(const std::vector<Actor>& callers) {
+  return std::ranges::all_of(callers, &Actor::is_known) ? one_or_all(callers) : Actor{};
+}
+
 }  // namespace
 
 Actor caller_of(const CloudRecord& record) {
@@ -45,13 +87,14 @@ bool explains_step(Count desired, const std::vector<Count>& sizes, Count after) 
   return after < sizes.back() && after >= desired && std::ranges::min(sizes) > desired;
 }
 
-Actor caller_behind(CloudEvent::What what, const CloudRecords& of_instance, const Actor& resizer) {
+Actor caller_behind(CloudEvent::What what, const std::string& instance, const CloudRecords& of_instance,
+                    const Actor& resizer) {
   std::vector<Actor> callers;
   Actor cloud_itself;
   bool was_reclaimed = false;
   for (const CloudRecord& record : of_instance) {
     const CloudEvent& event = *record.event;
-    if (event.failed) continue;
+    if (event.failed || std::ranges::count(event.already_ended, instance) != 0) continue;
     // On GCP an instance that is made again keeps its name.
     if (what == CloudEvent::What::terminated && event.what == CloudEvent::What::launched) callers.clear();
     const bool reclaims = what == CloudEvent::What::terminated && event.what == CloudEvent::What::spot_reclaim;
@@ -66,6 +109,32 @@ Actor caller_behind(CloudEvent::What what, const CloudRecords& of_instance, cons
   }
   if (!callers.empty()) return one_or_all(callers);
   return resizer.is_known() && !was_reclaimed ? resizer : cloud_itself;
+}
+
+Actor maker_or_deleter(CloudEvent::What what, const CloudRecords& of_group) {
+  using enum CloudEvent::What;
+  std::vector<Actor> callers;
+  bool is_undone = false;
+  for (const CloudRecord& record : of_group) {
+    const CloudEvent& event = *record.event;
+    if (event.failed || (event.what != group_created && event.what != group_deleted)) continue;
+    if (event.what == what && is_undone) callers.clear();
+    is_undone = event.what != what;
+    if (!is_undone) callers.push_back(caller_of(record));
+  }
+  return is_undone ? Actor{} : one_or_all_if_named(callers);
+}
+
+Actor updater(const CloudGroup& before, const CloudGroup& after, const std::vector<std::string>& fields,
+              const CloudRecords& of_group) {
+  Labels changed = changed_settings(before, after);
+  const auto is_other = [&](const auto& setting) { return std::ranges::count(fields, setting.first) == 0; };
+  if (!std::ranges::all_of(changed, is_other)) std::erase_if(changed, is_other);
+  std::vector<Actor> callers;
+  for (const auto& [setting, value] : changed) {
+    std::ranges::move(setters_of(setting, value, of_group), std::back_inserter(callers));
+  }
+  return one_or_all_if_named(callers);
 }
 
 Actor behind_writer(const Actor& writer, Actor caller) {

@@ -31,9 +31,18 @@ using CloudRecords = std::vector<CloudRecord>;
 // the resize until `before`: a resize that the pool has caught up with explains nothing more.
 [[nodiscard]] bool explains_step(Count desired, const std::vector<Count>& sizes, Count after);
 
-// Who launched or terminated (as `what` says) the instance of these records. Where the cloud did that by itself, it is
-// `resizer`, if one is known.
-[[nodiscard]] Actor caller_behind(CloudEvent::What what, const CloudRecords& of_instance, const Actor& resizer);
+// Who launched or terminated (as `what` says) the instance with this key and these records. Where the cloud did that
+// by itself, it is `resizer`, if one is known.
+[[nodiscard]] Actor caller_behind(CloudEvent::What what, const std::string& instance, const CloudRecords& of_instance,
+                                  const Actor& resizer);
+
+// Who last created or deleted (as `what` says) the group of these records.
+[[nodiscard]] Actor maker_or_deleter(CloudEvent::What what, const CloudRecords& of_group);
+
+// Who changed a group between two descriptions, by the records between them. If any of `fields` changed, which are
+// named as drift is, only those count.
+[[nodiscard]] Actor updater(const CloudGroup& before, const CloudGroup& after, const std::vector<std::string>& fields,
+                            const CloudRecords& of_group);
 
 // The answer, from who wrote a change and who caused it in the cloud. A person's own write is theirs in any case.
 [[nodiscard]] Actor behind_writer(const Actor& writer, Actor caller);

@@ -89,7 +89,7 @@ Timestamp latest_receipt(const Edit& edit) {
 }
 
 Timestamp earliest_completion(const Edit& edit) {
-  return std::min(edit.unseen_since.value_or(Timestamp::max()), latest_receipt(edit)) - longest_watch_lag;
+  return std::min(edit.since(), latest_receipt(edit)) - longest_watch_lag;
 }
 
 bool came_first(const Write& write, const Edit& edit) { return write.entry.received_at <= latest_receipt(edit); }
@@ -98,10 +98,16 @@ bool spans_second(const Write& write, std::optional<Timestamp> second) {
   return second && write.entry.received_at < *second + stamp_precision && write.entry.completed_at >= *second;
 }
 
+bool is_dated_by(const std::vector<FieldOwner>& owners) {
+  return !owners.empty() &&
+         std::ranges::all_of(owners, [](const FieldOwner& owner) { return owner.time && owner.renewed; });
+}
+
 bool is_in_time(const Write& write, const Edit& edit, const std::vector<FieldOwner>& owners) {
   if (spans_second(write, edit.stamped_at)) return true;
   const auto stamped_it = [&](const FieldOwner& owner) { return spans_second(write, owner.time); };
   if (returned_it(write, edit) && std::ranges::any_of(owners, stamped_it)) return true;
+  if (edit.delayed_since && is_dated_by(owners)) return std::ranges::any_of(owners, stamped_it);
   return write.entry.received_at <= latest_receipt(edit) + largest_clock_skew &&
          (returned_it(write, edit) || write.entry.completed_at >= earliest_completion(edit));
 }
@@ -123,18 +129,35 @@ std::optional<bool> left_as_seen(const Write& write, const Edit& edit) {
 // Drops the writes that left another value, those that such a write undid, and those that only repeated an earlier one.
 Writes effective_writes(const Writes& writes, const Edit& edit) {
   Writes effective;
+  Writes undone_later;
   for (const Write* write : writes) {
     const auto is_over = [&](const Write* earlier) { return earlier->entry.completed_at < write->entry.received_at; };
     const auto had_done_it = [&](const Write* earlier) {
       return is_over(earlier) && left_as_seen(*earlier, edit) == true;
     };
     if (left_as_seen(*write, edit) == false) {
-      if (came_first(*write, edit)) std::erase_if(effective, is_over);
+      // What it undid in a backlog is still shown by a version of its own.
+      if (edit.delayed_since) std::ranges::copy_if(effective, std::back_inserter(undone_later), is_over);
+      if (came_first(*write, edit) || edit.delayed_since) std::erase_if(effective, is_over);
     } else if (std::ranges::none_of(effective, had_done_it)) {
       effective.push_back(write);
     }
   }
+  effective.insert(effective.end(), undone_later.begin(), undone_later.end());
+  std::ranges::sort(effective);
   return effective;
+}
+
+// The earliest write that each edit can have, if each has one of its own and they are in the same order. Else nothing.
+template <class Order>
+std::optional<Writes> earliest_in_turn(const std::vector<Writes>& fitting, Order is_before) {
+  Writes chosen;
+  for (Writes left : fitting) {
+    std::erase_if(left, [&](const Write* write) { return !chosen.empty() && !is_before(chosen.back(), write); });
+    if (left.empty()) return std::nullopt;
+    chosen.push_back(std::ranges::min(left, is_before));
+  }
+  return chosen;
 }
 
 }  // namespace
@@ -149,7 +172,7 @@ std::vector<Window> windows_to_search(const Edit& edit) {
 bool is_proven_by(const Edit& edit, const Write& write) {
   if (edit.kind == Edit::Kind::creation) return !edit.uid.empty() && write.entry.uid == edit.uid;
   // A patch that changes nothing returns the same version, however much later. An update names the one before.
-  const bool surely_changed = came_first(write, edit) || !write.entry.sent_version.empty();
+  const bool surely_changed = (came_first(write, edit) && !edit.delayed_since) || !write.entry.sent_version.empty();
   return returned_it(write, edit) && !edit.unseen_since && surely_changed;
 }
 
@@ -162,8 +185,10 @@ std::vector<const Write*> fitting_writes(const Edit& edit, const std::vector<Wri
   }
   prefer(fitting, [&](const Write* write) { return is_proven_by(edit, *write); });
   fitting = effective_writes(fitting, edit);
-  std::erase_if(fitting,
-                [&](const Write* write) { return !returned_it(*write, edit) && !is_by_one_of(owners, *write); });
+  std::erase_if(fitting, [&](const Write* write) {
+    const bool speaks_for_itself = edit.delayed_since ? is_proven_by(edit, *write) : returned_it(*write, edit);
+    return !speaks_for_itself && !is_by_one_of(owners, *write);
+  });
   prefer(fitting, [&](const Write* write) { return is_by_one_of(owners, *write); });
   prefer(fitting, [&](const Write* write) { return came_first(*write, edit) || returned_it(*write, edit); });
   return fitting;
@@ -175,6 +200,37 @@ void drop_spent_writes(const std::vector<Edit>& earlier, std::vector<Write>& wri
     const bool is_spent = fitting.size() == 1 && came_first(*fitting.front(), edit);
     if (is_spent) writes.erase(writes.begin() + (fitting.front() - writes.data()));
   }
+}
+
+void keep_writes_in_turn(const Edit& edit, const std::vector<Edit>& backlog, std::vector<Write>& writes) {
+  const Writes kept = fitting_writes(edit, writes);
+  const auto is_kept = [&](const Write* write) { return std::ranges::binary_search(kept, write); };
+  std::vector<Writes> rivals;  // What fits each edit that could have one of the same writes, and this edit itself.
+  std::size_t place = 0;
+  for (const Edit& other : backlog) {
+    Writes fitting = fitting_writes(other, writes);
+    if (other.seq == edit.seq || std::ranges::none_of(fitting, is_kept)) continue;
+    place += other.seq < edit.seq ? 1 : 0;
+    rivals.push_back(std::move(fitting));
+  }
+  if (rivals.empty()) return;
+  rivals.insert(rivals.begin() + static_cast<std::ptrdiff_t>(place), kept);
+  const std::optional<Writes> earliest = earliest_in_turn(rivals, std::less<>{});
+  std::ranges::reverse(rivals);
+  const std::optional<Writes> latest = earliest_in_turn(rivals, std::greater<>{});
+  std::set<Sequence> in_turn;
+  // With fewer entries than versions, there is no telling whose is missing.
+  if (earliest && latest) {
+    // Requests that overlap may have taken effect in either order.
+    const Timestamp from = (*earliest)[place]->entry.received_at;
+    const Timestamp until = (*latest)[rivals.size() - 1 - place]->entry.completed_at;
+    for (const Write* write : kept) {
+      if (write->entry.completed_at >= from && write->entry.received_at <= until) in_turn.insert(write->seq);
+    }
+  }
+  // Those that left another value stay, since they show that a write after them was no repeat.
+  std::erase_if(writes,
+                [&](const Write& write) { return left_as_seen(write, edit) != false && !in_turn.contains(write.seq); });
 }
 
 Actor writer_of(const Edit& edit, const std::vector<Write>& writes) {

@@ -25,6 +25,10 @@ inline constexpr std::chrono::seconds largest_clock_skew{2};
 // Drops each write that alone explains one of the object's earlier edits, which are oldest first.
 void drop_spent_writes(const std::vector<Edit>& earlier, std::vector<Write>& writes);
 
+// For an edit that was delayed, drops the writes that the order of versions gives to others. `backlog` holds the
+// object's edits from the same gap, oldest first.
+void keep_writes_in_turn(const Edit& edit, const std::vector<Edit>& backlog, std::vector<Write>& writes);
+
 // The user of the writes that fit, or else the field manager.
 [[nodiscard]] Actor writer_of(const Edit& edit, const std::vector<Write>& writes);
 

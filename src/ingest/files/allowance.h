@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "ingest/files/bytes.h"
+
+namespace poolbook {
+
+// What is parsed or queued takes far more memory than its text, if it is small.
+inline constexpr std::size_t max_request_items = 200'000;
+inline constexpr std::size_t max_request_values = 8'000'000;
+inline constexpr std::size_t max_unreadable_parts = 100;
+
+// Is told how much memory a request needs by now, in all. Throws if there is not that much to spare.
+using HoldBytes = std::function<void(std::size_t total)>;
+
+// What one request may take. Past a limit, every further count throws LimitError, so no handler of faults can hide it.
+class Allowance {
+ public:
+  // `hold` may be empty.
+  explicit Allowance(HoldBytes hold, std::size_t unreadable_parts = max_request_items)
+      : hold_(std::move(hold)), unreadable_to_keep_(unreadable_parts) {}
+  Allowance(const Allowance&) = delete;
+  Allowance& operator=(const Allowance&) = delete;
+
+  // The text in `bytes`, which may be compressed, counted as it is read. Keeps references to this and to `bytes`.
+  [[nodiscard]] ByteSource unpacked(std::string_view bytes);
+  void count_text(std::string_view text);
+  void count_items(std::size_t count);
+
+  // Whether one more part that cannot be read is kept by itself. If not, it is counted here.
+  [[nodiscard]] bool keeps_unreadable();
+  // The reason to give for those that were not. Empty if all were.
+  [[nodiscard]] std::string further_unreadable() const;
+
+ private:
+  void check() const;
+
+  HoldBytes hold_;
+  std::size_t unreadable_to_keep_;
+  std::size_t unreadable_ = 0;
+  std::size_t bytes_ = 0;
+  std::size_t values_ = 0;
+  std::size_t items_ = 0;
+};
+
+}  // namespace poolbook

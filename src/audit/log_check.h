@@ -6,14 +6,21 @@
 #include "audit/merkle.h"
 #include "audit/trust.h"
 #include "model/event.h"
+#include "service/pruning.h"
 
 namespace poolbook {
 
 // Holds a log's events, seen once and in order, against checkpoints. Pure, and constant in memory.
 class LogCheck {
  public:
-  // `start` stands for the events before the first that will be added.
-  LogCheck(std::string subject, Trust trust, std::vector<Claim> claims, RunningRoot start = {});
+  LogCheck(std::string subject, Trust trust, std::vector<Claim> claims);
+
+  // Before any event is added: `start` stands for those that were pruned. A later event must say that they were.
+  void start_after(RunningRoot start);
+  // One of those that a base keeps. Call it in their order.
+  void add_kept(const Event& event) { follow_key(event); }
+  // What the log says of its start, if it was pruned and has said so.
+  [[nodiscard]] const std::optional<PrunedTo>& pruned_to() const { return pruned_to_; }
 
   // The seq that must come next.
   [[nodiscard]] Sequence next() const { return last_.next(); }
@@ -27,6 +34,8 @@ class LogCheck {
   [[nodiscard]] Report finish();
 
  private:
+  void follow_key(const Event& event);
+  void note_pruning(const Event& event);
   void note_root();
   void judge(const Claim& claim);
 
@@ -35,8 +44,11 @@ class LogCheck {
   RunningRoot tree_;
   Sequence last_;
   Timestamp clock_;
-  std::map<std::uint64_t, Digest> roots_;  // At the claims' sizes.
-  std::uint64_t matched_ = 0;              // The largest claim so far that has the log's root.
+  Sequence floor_;
+  std::optional<PrunedTo> pruned_to_;
+  Sequence pruned_by_;
+  std::map<std::uint64_t, RunningRoot> roots_;  // At the claims' sizes.
+  std::uint64_t matched_ = 0;                   // The largest claim so far that has the log's root.
   Report report_;
 };
 

@@ -44,6 +44,11 @@ Descent descend_to_old_edge(std::uint64_t old_size, std::uint64_t new_size) {
   return descent;
 }
 
+std::uint64_t largest_subtree(std::uint64_t begin, std::uint64_t end) {
+  const std::uint64_t fitting = std::bit_floor(end - begin);
+  return begin == 0 ? fitting : std::min(fitting, std::uint64_t{1} << std::countr_zero(begin));
+}
+
 }  // namespace
 
 Subtrees subtrees_of(const StoreReading& reading) {
@@ -67,6 +72,13 @@ Proof consistency_proof(const Subtrees& tree, std::uint64_t old_size, std::uint6
   if (descent.begin != 0) proof.push_back(tree(descent.begin, descent.end));
   for (const Sibling& sibling : descent.siblings) proof.push_back(tree(sibling.begin, sibling.end));
   return proof;
+}
+
+Proof hashes_between(const Subtrees& tree, std::uint64_t begin, std::uint64_t end) {
+  Proof hashes;
+  for (; begin < end; begin += largest_subtree(begin, end))
+    hashes.push_back(tree(begin, begin + largest_subtree(begin, end)));
+  return hashes;
 }
 
 bool proves_inclusion(const Proof& proof, const Digest& leaf, std::uint64_t index, const TreeHead& tree) {
@@ -104,15 +116,34 @@ RunningRoot::RunningRoot(std::uint64_t size, std::vector<Digest> frontier)
   }
 }
 
-void RunningRoot::append(const Digest& leaf, const OnSubtree& on_subtree) {
-  Digest hash = leaf;
-  for (std::uint64_t bit = 1; (size_ & bit) != 0; bit *= 2) {
+RunningRoot RunningRoot::after_unknown(std::uint64_t size) {
+  RunningRoot root;
+  root.unknown_ = root.size_ = size;
+  return root;
+}
+
+void RunningRoot::append_subtree(std::uint64_t leaves, Digest hash, const OnSubtree& on_subtree) {
+  for (std::uint64_t bit = leaves; (size_ & bit) != 0 && size_ - size_ % (2 * bit) >= unknown_; bit *= 2) {
     hash = hash_children(frontier_.back(), hash);
     frontier_.pop_back();
     if (on_subtree) on_subtree(2 * bit, hash);
   }
   frontier_.push_back(hash);
-  ++size_;
+  size_ += leaves;
+}
+
+void RunningRoot::skip_to(std::uint64_t end, const Proof& hashes) {
+  auto hash = hashes.begin();
+  for (; size_ < end && hash != hashes.end(); ++hash) append_subtree(largest_subtree(size_, end), *hash, {});
+  if (size_ != end || hash != hashes.end())
+    throw InputError(fmt::format("its {} hashes do not fit the events up to {}", hashes.size(), end));
+}
+
+RunningRoot RunningRoot::joined_to(std::vector<Digest> frontier) const {
+  if (unknown_ == 0) return *this;
+  RunningRoot whole{unknown_, std::move(frontier)};
+  whole.skip_to(size_, frontier_);
+  return whole;
 }
 
 TreeHead RunningRoot::head() const {

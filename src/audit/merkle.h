@@ -35,6 +35,9 @@ using Subtrees = std::function<Digest(std::uint64_t begin, std::uint64_t end)>;
 // Needs old_size <= new_size. Empty if they are equal or the old tree is empty.
 [[nodiscard]] Proof consistency_proof(const Subtrees& tree, std::uint64_t old_size, std::uint64_t new_size);
 
+// The hashes of the fewest complete subtrees that make up the leaves from `begin` up to `end`, in order.
+[[nodiscard]] Proof hashes_between(const Subtrees& tree, std::uint64_t begin, std::uint64_t end);
+
 [[nodiscard]] bool proves_inclusion(const Proof& proof, const Digest& leaf, std::uint64_t index, const TreeHead& tree);
 // False if the older tree is empty: every tree extends that one, and there is nothing to prove.
 [[nodiscard]] bool proves_consistency(const Proof& proof, const TreeHead& older, const TreeHead& newer);
@@ -49,14 +52,23 @@ class RunningRoot {
   // Goes on after `size` leaves, whose complete subtrees are `frontier`, largest first.
   // Throws InputError unless there is one for each bit of `size`.
   RunningRoot(std::uint64_t size, std::vector<Digest> frontier);
+  // Goes on after `size` leaves whose frontier is learnt later. It has no head until it is `joined_to` that.
+  [[nodiscard]] static RunningRoot after_unknown(std::uint64_t size);
 
-  void append(const Digest& leaf, const OnSubtree& on_subtree = {});
+  void append(const Digest& leaf, const OnSubtree& on_subtree = {}) { append_subtree(1, leaf, on_subtree); }
+  // Takes the leaves up to `end` as hashes_between gives them. Throws InputError unless they fit.
+  void skip_to(std::uint64_t end, const Proof& hashes);
+  // Itself, if it knows its start. Throws as the constructor does.
+  [[nodiscard]] RunningRoot joined_to(std::vector<Digest> frontier) const;
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] const std::vector<Digest>& frontier() const { return frontier_; }
   [[nodiscard]] TreeHead head() const;
 
  private:
+  void append_subtree(std::uint64_t leaves, Digest hash, const OnSubtree& on_subtree);
+
+  std::uint64_t unknown_ = 0;  // How many of the first leaves `frontier_` leaves out.
   std::uint64_t size_ = 0;
   std::vector<Digest> frontier_;
 };

@@ -117,17 +117,4 @@ bool is_key_name(std::string_view name) {
   return !name.empty() && is_note_text(name) && name.find_first_of(" +\n") == name.npos;
 }
 
-std::optional<std::string> from_exact_base64(std::string_view text) {
-  std::optional<std::string> bytes = from_base64(text);
-  return bytes && to_base64(*bytes) == text ? bytes : std::nullopt;
-}
-
-Digest parse_hash(std::string_view base64) {
-  const std::string bytes = from_exact_base64(base64).value_or("");
-  Digest hash;
-  if (bytes.size() != hash.size()) throw InputError("a hash is not 32 bytes in base64");
-  std::ranges::copy(bytes, hash.begin());
-  return hash;
-}
-
 }  // namespace poolbook

@@ -9,6 +9,7 @@
 
 #include "audit/key.h"
 #include "audit/merkle.h"
+#include "codec/hashes.h"
 
 namespace poolbook {
 
@@ -57,9 +58,5 @@ struct Checkpoint {
 [[nodiscard]] std::string statement_body(std::string_view text, std::string_view kind);
 
 [[nodiscard]] bool is_key_name(std::string_view name);
-// Takes only the one way to write those bytes.
-[[nodiscard]] std::optional<std::string> from_exact_base64(std::string_view text);
-// Throws InputError unless `base64` is a SHA-256 hash.
-[[nodiscard]] Digest parse_hash(std::string_view base64);
 
 }  // namespace poolbook

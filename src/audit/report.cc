@@ -19,8 +19,9 @@ std::string_view verdict_name(Verdict verdict) {
 std::string summary_of(const Report& report) {
   switch (report.verdict()) {
     case Verdict::verified:
+      if (report.extent) return fmt::format("the {} is as signed by {}", report.subject, *report.key);
       return fmt::format("the {} holds {} as signed by {}", report.subject,
-                         report.proved == 0 ? "no event," : describe({1, report.proved}), *report.key);
+                         report.proved == 0 ? "no event," : describe({report.first, report.proved}), *report.key);
     case Verdict::consistent:
       return fmt::format(
           "no damage was found in the {}, but it is NOT authenticated: no key was given to trust (--key)",
@@ -51,6 +52,7 @@ std::string Report::text() const {
   const auto add = [&](std::string_view label, std::string_view message) {
     lines += fmt::format("  {}: {}\n", label, printable(message));
   };
+  if (extent && passes()) add("holds", extent->words);
   for (const Damage& found : damage) add("damage", found.message);
   for (const std::string& obstacle : obstacles) add("cause", obstacle);
   for (const std::string& note : notes) add("note", note);
@@ -63,6 +65,8 @@ void write_json(JsonWriter& json, const Report& report) {
     json.member("verdict", verdict_name(report.verdict())).member("summary", summary_of(report));
     json.member("subject", report.subject).member("events", report.events);
     json.member("proved", is_verified ? report.proved : 0).member("key", is_verified ? report.key : std::nullopt);
+    if (report.extent && report.passes())
+      json.member("complete", report.extent->is_complete).member("holds", report.extent->words);
     json.array("damage", [&] {
       for (const Damage& found : report.damage) {
         json.object([&] {

@@ -32,12 +32,20 @@ struct Damage {
   std::optional<SeqRange> within;  // As narrow as can be known.
 };
 
+// How much of the log a bundle holds.
+struct Extent {
+  bool is_complete = false;  // Every event of its period, and not a selection.
+  std::string words;
+};
+
 struct Report {
   std::string subject;             // `store`, `export` ...
   std::uint64_t events = 0;        // How many were read.
   bool has_keys = false;           // Whether any was given to trust.
   std::optional<std::string> key;  // The trusted key that vouches for `proved`.
+  std::uint64_t first = 1;         // The first seq that was not pruned.
   std::uint64_t proved = 0;        // The last seq under a checkpoint by a trusted key.
+  std::optional<Extent> extent;    // For a bundle.
   std::vector<Damage> damage;
   std::vector<std::string> obstacles;  // Why nothing can be proved.
   std::vector<std::string> notes;      // What else a reader must know, such as what is not covered.

@@ -236,6 +236,15 @@ std::string Signer::sign_statement(std::string_view kind, std::string_view body)
   return Note::sign(statement_text(kind, body), signing.key_to_sign_with(signing.last_signed())).string();
 }
 
+void Signer::catch_up() const {
+  if (given_key_ || read_last_signed(store_.directory())) (void)checkpoint(store_.read());
+}
+
+void Signer::check_ready() const {
+  const Signing signing{store_, given_key_};
+  (void)signing.key_to_sign_with(signing.last_signed());
+}
+
 VerifierKey Signer::verifier_key() const { return Signing{store_, given_key_}.last_signed().key; }
 
 VerifierKey rotate_key(const Store& store, Sink& writer, const Rotation& rotation) {

@@ -31,6 +31,11 @@ class Signer {
   // A signed note of `statement_text(kind, body)`, which cannot pass for a checkpoint.
   [[nodiscard]] std::string sign_statement(std::string_view kind, std::string_view body) const;
 
+  // Brings the kept checkpoint up to the log's end, if the store has a key or was given one.
+  void catch_up() const;
+  // Throws as signing a statement would.
+  void check_ready() const;
+
   [[nodiscard]] VerifierKey verifier_key() const;
 
  private:

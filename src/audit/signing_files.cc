@@ -10,6 +10,7 @@
 
 #include "model/errors.h"
 #include "model/limits.h"
+#include "store/store.h"
 
 namespace poolbook {
 namespace {
@@ -61,9 +62,9 @@ void SigningFiles::keep(const LastSigned& last) const {
           private_key_mode | perms::group_read | perms::others_read);
 }
 
-bool SigningFiles::is_backup() const { return has(backup_marker_file); }
+bool SigningFiles::is_backup() const { return has(copy_marker_file); }
 
-void SigningFiles::unmark_backup() const { remove(backup_marker_file); }
+void SigningFiles::unmark_backup() const { remove(copy_marker_file); }
 
 bool SigningFiles::has_private_key() const { return has(private_key_file); }
 

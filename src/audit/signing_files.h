@@ -12,8 +12,6 @@
 
 namespace poolbook {
 
-// Marks a directory as a copy of a store, which may be behind checkpoints that it does not know of.
-inline constexpr std::string_view backup_marker_file = "BACKUP";
 // Holds a LastSigned. It is replaced whole. A backup copies it before the database, so that its log extends it.
 inline constexpr std::string_view last_signed_file = "SIGNED";
 

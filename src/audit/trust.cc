@@ -17,24 +17,24 @@ Trust::Trust(const std::vector<VerifierKey>& given) : has_keys_(!given.empty()) 
 
 void Trust::know(const VerifierKey& key) { (void)entry_for(key); }
 
-void Trust::follow(const KeyChange& change, Sequence seq, Report& report) {
+void Trust::follow(const KeyChange& change, std::optional<Sequence> seq, Report& report) {
+  const std::string event = seq ? fmt::format("event {}", seq->value) : "an event";
   know(change.key);
   if (change.previous) know(*change.previous);
   if (change.starts_new_log()) {
-    report.notes.push_back(fmt::format("event {} began a new log, under {}, since {}: events may have been lost there",
-                                       seq.value, change.key.label(), change.reason));
+    report.notes.push_back(fmt::format("{} began a new log, under {}, since {}: events may have been lost there", event,
+                                       change.key.label(), change.reason));
     return;
   }
   if (!change.is_endorsed() || entry_for(*change.previous).retired) {
-    report.damage.push_back({fmt::format("event {} changes the key without the word of the key in force", seq.value),
-                             SeqRange{seq.value, seq.value}});
+    report.damage.push_back({fmt::format("{} changes the key without the word of the key in force", event),
+                             seq ? std::optional{SeqRange{seq->value, seq->value}} : std::nullopt});
     return;
   }
   Known& previous = entry_for(*change.previous);
   previous.retired = seq;
   if (previous.trusted) entry_for(change.key).trusted = true;
-  report.notes.push_back(
-      fmt::format("at event {}, {} handed on to {}", seq.value, change.previous->label(), change.key.text()));
+  report.notes.push_back(fmt::format("at {}, {} handed on to {}", event, change.previous->label(), change.key.text()));
 }
 
 std::optional<VerifierKey> Trust::voucher(const Note& note, std::uint64_t size, std::string_view name,

@@ -31,8 +31,9 @@ class Trust {
 
   // A key that what is being verified names itself. Its signatures can be found wrong, but vouch for nothing.
   void know(const VerifierKey& key);
-  // Takes in the change that event `seq` logged. Call it in the order of the log.
-  void follow(const KeyChange& change, Sequence seq, Report& report);
+  // Takes in the change that event `seq` logged. Call it in the order of the log. Without a seq, the old key is not
+  // retired.
+  void follow(const KeyChange& change, std::optional<Sequence> seq, Report& report);
 
   // The trusted key that signed `note`, which speaks for the log up to event `size`. If there is none though keys were
   // given, or a signature is wrong, that is reported as damage to `name`.

@@ -10,14 +10,14 @@
 namespace poolbook {
 
 // What an auditor brings.
-struct Grounds {
+struct Anchors {
   std::vector<VerifierKey> keys;
   std::optional<Claim> checkpoint;  // One that was kept elsewhere.
 };
 
 // Hashes every event again from its data. Works beside a writer, and writes nothing.
 // Throws StoreError if the store cannot be opened; all other damage is in the report.
-[[nodiscard]] Report verify_store(const std::filesystem::path& directory, const Grounds& grounds);
+[[nodiscard]] Report verify_store(const std::filesystem::path& directory, const Anchors& anchors);
 
 // Verifies a file as it streams by.
 class FileVerifier {
@@ -31,6 +31,6 @@ class FileVerifier {
 
 // For the kind of file that starts with `first_line`, which is empty if the file is.
 // Throws InputError if it is of no kind that can be verified.
-[[nodiscard]] std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const Grounds& grounds);
+[[nodiscard]] std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const Anchors& anchors);
 
 }  // namespace poolbook

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "audit/bundle/check.h"
+#include "audit/bundle/format.h"
 #include "audit/log_check.h"
 #include "audit/verify.h"
 #include "codec/line.h"
@@ -9,10 +11,10 @@ namespace {
 
 class ExportVerifier final : public FileVerifier {
  public:
-  explicit ExportVerifier(const Grounds& grounds)
-      : check_("export", Trust{grounds.keys},
-               grounds.checkpoint ? std::vector{*grounds.checkpoint} : std::vector<Claim>{}),
-        has_checkpoint_(grounds.checkpoint.has_value()) {}
+  explicit ExportVerifier(const Anchors& anchors)
+      : check_("export", Trust{anchors.keys},
+               anchors.checkpoint ? std::vector{*anchors.checkpoint} : std::vector<Claim>{}),
+        has_checkpoint_(anchors.checkpoint.has_value()) {}
 
   bool add(std::string_view line, std::uint64_t number) override {
     const Sequence due = check_.next();
@@ -20,7 +22,11 @@ class ExportVerifier final : public FileVerifier {
       const Event event = parse_line(line);
       const Sequence seq = event.envelope.seq;
       if (seq < due) throw InputError(fmt::format("it has event {}, after event {}", seq.value, due.value - 1));
-      if (seq > due) report_gap({due.value, seq.value - 1}, number);
+      if (seq > due && due.value == 1) {
+        check_.start_after(RunningRoot::after_unknown(seq.value - 1));
+      } else if (seq > due) {
+        report_gap({due.value, seq.value - 1}, number);
+      }
       check_.add(event, hash_leaf(line));
     } catch (const InputError& flaw) {
       check_.report().damage.push_back(
@@ -50,9 +56,10 @@ class ExportVerifier final : public FileVerifier {
 
 }  // namespace
 
-std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const Grounds& grounds) {
-  if (first_line.empty() || first_line.starts_with(R"({"data":)")) return std::make_unique<ExportVerifier>(grounds);
-  throw InputError("line 1 does not start a jsonl export, as 'poolbook export' writes it");
+std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const Anchors& anchors) {
+  if (first_line.empty() || first_line.starts_with(R"({"data":)")) return std::make_unique<ExportVerifier>(anchors);
+  if (starts_bundle(first_line)) return bundle_verifier(anchors);
+  throw InputError("line 1 starts neither a jsonl export nor a bundle, as 'poolbook export' writes them");
 }
 
 }  // namespace poolbook

@@ -4,6 +4,7 @@
 #include "audit/signing_files.h"
 #include "audit/verify.h"
 #include "codec/line.h"
+#include "store/base.h"
 #include "store/log.h"
 #include "store/tree.h"
 
@@ -15,6 +16,7 @@ class StoreWalk {
   StoreWalk(const StoreReading& reading, LogCheck& check) : reading_(reading), log_(reading), check_(check) {}
 
   void run() {
+    const std::optional<Digest> base_hash = reading_.floor().seq != Sequence{} ? check_base() : std::nullopt;
     while (check_.next() <= reading_.head().seq && !check_.report().is_full()) {
       const Sequence seq = check_.next();
       try {
@@ -24,15 +26,40 @@ class StoreWalk {
         check_.skip_to(seq);
       }
     }
+    if (base_hash && check_.pruned_to() && check_.pruned_to()->base_hash != base_hash)
+      report({1, reading_.floor().seq.value},
+             "the base that stands for what was pruned is not the one that was logged");
   }
 
  private:
+  // Returns its hash, unless it cannot be read.
+  std::optional<Digest> check_base() try {
+    const Base base = read_base(reading_);
+    check_.start_after({base.last.seq.value, base.frontier});
+    for (const auto& [seq, leaf] : base.events) {
+      const Event event = log_.event(seq);
+      check_leaf(event, leaf);
+      check_.add_kept(event);
+    }
+    return base.hash();
+  } catch (const std::exception& fault) {
+    const std::uint64_t floor = reading_.floor().seq.value;
+    report({1, floor}, fmt::format("the base that stands for what was pruned cannot be read: {}", fault.what()));
+    check_.start_after(RunningRoot::after_unknown(floor));
+    return std::nullopt;
+  }
+
+  void check_leaf(const Event& event, const Digest& leaf) {
+    const std::uint64_t seq = event.envelope.seq.value;
+    if (finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
+      report({seq, seq}, fmt::format("event {} does not have the hash that is stored with it", seq));
+  }
+
   void check_event(Sequence seq) {
     Record record = log_.record(seq);
     const Digest leaf = record.leaf;
     const Event event = log_.unpack(std::move(record));
-    if (finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
-      report({seq.value, seq.value}, fmt::format("event {} does not have the hash that is stored with it", seq.value));
+    check_leaf(event, leaf);
     if (seq == reading_.head().seq && event.envelope.time != reading_.head().clock)
       report({seq.value, seq.value}, fmt::format("the log's clock is not the time of its last event, {}", seq.value));
     // Going on with the stored hash leaves the root right if this event is all that changed.
@@ -51,7 +78,7 @@ class StoreWalk {
 
   [[nodiscard]] std::optional<Digest> indexed_hash(SeqRange range) const try {
     return hash_of_range(reading_, range.first - 1, range.last);
-  } catch (const StoreError&) {
+  } catch (const std::runtime_error&) {
     return std::nullopt;
   }
 
@@ -67,11 +94,11 @@ class StoreWalk {
 
 }  // namespace
 
-Report verify_store(const std::filesystem::path& directory, const Grounds& grounds) {
-  Trust trust{grounds.keys};
+Report verify_store(const std::filesystem::path& directory, const Anchors& anchors) {
+  Trust trust{anchors.keys};
   std::vector<Claim> claims;
   std::vector<Damage> damage;
-  if (grounds.checkpoint) claims.push_back(*grounds.checkpoint);
+  if (anchors.checkpoint) claims.push_back(*anchors.checkpoint);
   try {
     // Before the log is opened, or a server beside this could sign more than is then read.
     if (const std::optional<LastSigned> last = read_last_signed(directory)) {
@@ -88,7 +115,7 @@ Report verify_store(const std::filesystem::path& directory, const Grounds& groun
   check.report().damage = std::move(damage);
   StoreWalk{reading, check}.run();
   Report report = check.finish();
-  if (report.passes() && !grounds.checkpoint)
+  if (report.passes() && !anchors.checkpoint)
     report.notes.emplace_back(
         "only a checkpoint kept elsewhere (--checkpoint) shows a rollback, or a rewrite by the key's holder");
   return report;

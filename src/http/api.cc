@@ -25,6 +25,8 @@ Response or_problem(const Request& request, const std::function<Response()>& ans
     return problem(refusal.status, refusal.what());
   } catch (const NotFoundError& refusal) {
     return problem(404, refusal.what());
+  } catch (const PrunedError& refusal) {
+    return problem(410, refusal.what());
   } catch (const AllLateError& refusal) {
     return problem(409, refusal.what());
   } catch (const LimitError& refusal) {
@@ -103,10 +105,13 @@ Response Api::run(const Request& request, const Destination& destination, const 
   const bool is_query = role == Role::read || role == Role::any;
   const auto limit = std::make_shared<QueryLimit>(request, is_query ? policy_.query_timeout : Duration{});
   StoreReading reading = service_.store.read();
+  const Head floor = reading.floor();
   reading.check_reads_with([limit] { limit->check(); });
   Response response = destination.route->handler(
       Call{service_, request, destination.placeholders, destination.query, std::move(reading), caller.visible, caller});
   limit->lift_timeout();
+  if (floor.seq != Sequence{} && role != Role::none)
+    response.headers.emplace_back("Poolbook-Pruned-Until", format_time(floor.clock));
   return response;
 }
 

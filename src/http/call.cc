@@ -69,7 +69,14 @@ std::optional<Timestamp> Call::time(std::string_view parameter) const {
   return value ? std::optional{parse_user_time(*value, now)} : std::nullopt;
 }
 
+Window Call::window() const {
+  const Window window = parse_window(text("from"), text("to"), now);
+  reading.refuse_pruned(window);
+  return window;
+}
+
 EventFilter Call::event_filter() const {
+  if (const auto after = number("after"); after && !text("from")) reading.refuse_pruned(Sequence{*after});
   return {.window = window(),
           .after = {number("after").value_or(0)},
           .types = parse_event_types(text("type").value_or("")),

@@ -50,8 +50,8 @@ struct Call {
   [[nodiscard]] std::string qualified(std::string_view parameter) const;
   [[nodiscard]] std::optional<Timestamp> time(std::string_view parameter) const;
 
-  // From `from` and `to`.
-  [[nodiscard]] Window window() const { return parse_window(text("from"), text("to"), now); }
+  // From `from` and `to`. Throws PrunedError if either is given and lies in pruned time.
+  [[nodiscard]] Window window() const;
   // From those two, `after`, `type`, `pool` and `cluster`, within what the caller may see.
   [[nodiscard]] EventFilter event_filter() const;
   // From `at` or `seq`; by default the head of the log.

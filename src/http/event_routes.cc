@@ -35,6 +35,7 @@ void follow(const Store& store, const Request& request, const EventFilter& filte
 Response follow_events(const Call& call, EventFilter filter) {
   if (const std::string last = call.request.header("last-event-id"); !last.empty())
     filter.after = {parse_number(last, "Last-Event-ID")};
+  (void)stretch_of(call.reading, filter);  // Refuses while there is still a status to refuse with.
   return {.content_type = "text/event-stream",
           .headers = {{"Cache-Control", "no-store"}},
           .stream = [&store = call.service.store, &request = call.request, filter](const Send& send) {
@@ -67,7 +68,9 @@ Response list_events(const Call& call) {
 Response get_event(const Call& call) {
   const Sequence seq{parse_number(call.path.at("seq"), "seq")};
   if (seq == Sequence{}) throw NotFoundError("there is no event 0: the log starts at 1");
-  const Event event = LogReader{call.reading}.event(moment_after(call.reading, seq).seq);
+  // The base keeps some of those under the floor.
+  const Event event =
+      LogReader{call.reading}.event(seq <= call.reading.floor().seq ? seq : moment_after(call.reading, seq).seq);
   if (!call.visible.includes(event.envelope.ns))
     throw HttpError(403, fmt::format("event {} is outside the namespaces of '{}'", seq.value, call.caller.name));
   return {.body = line_of(event)};

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <boost/system/system_error.hpp>
 
+#include "audit/bundle/write.h"
 #include "audit/exports/change_register.h"
 #include "audit/exports/ocsf.h"
 #include "audit/exports/stream.h"
+#include "audit/signing_files.h"
 #include "codec/line.h"
 #include "http/routes.h"
 #include "ingest/files/json_reader.h"
@@ -18,15 +20,19 @@ struct ExportFormat {
   std::string content_type;
   std::string extension;
   std::string heading;
-  RecordSource source;
+  RecordSource source;  // Unset for a bundle, which is more than its records.
 };
 
 std::string as_json_line(const Event& event) { return line_of(event) + '\n'; }
 std::string as_ocsf_line(const Event& event) { return ocsf_of(event) + '\n'; }
 
 ExportFormat export_format(const Call& call) {
-  const std::string name = call.one_of("format", {"jsonl", "ocsf", "csv"}).value_or("jsonl");
+  const std::string name = call.one_of("format", {"jsonl", "ocsf", "csv", "bundle"}).value_or("jsonl");
   if (name != "csv" && call.flag("bom")) throw InputError("'bom' is only for the format csv");
+  if (name != "bundle" && call.text("checkpointSize"))
+    throw InputError("'checkpointSize' is only for the format bundle");
+  if (name == "bundle" && call.flag("follow")) throw InputError("a bundle cannot be followed: use ocsf or jsonl");
+  if (name == "bundle") return {"application/x-ndjson", "bundle"};
   if (name == "jsonl") return {"application/x-ndjson", "jsonl", "", each_event_as(as_json_line)};
   if (name == "ocsf") return {"application/x-ndjson", "ocsf.jsonl", "", each_event_as(as_ocsf_line)};
   if (call.flag("follow"))
@@ -46,6 +52,29 @@ Response follow_export(const Call& call, const EventFilter& filter, const Export
           }};
 }
 
+// The checkpoints that a bundle's reader may hold: the one that they name, and the one last handed out.
+std::set<std::uint64_t> older_checkpoint_sizes(const Call& call) {
+  std::set<std::uint64_t> sizes;
+  if (const std::optional<std::uint64_t> size = call.number("checkpointSize")) {
+    if (*size > call.reading.head().seq.value)
+      throw InputError(
+          fmt::format("'checkpointSize' is {}, but the log's size is {}", *size, call.reading.head().seq.value));
+    call.reading.refuse_pruned(Sequence{*size});
+    sizes.insert(*size);
+  }
+  const std::optional<LastSigned> last = read_last_signed(call.service.store.directory());
+  if (last && last->tree.size >= call.reading.floor().seq.value) sizes.insert(last->tree.size);
+  return sizes;
+}
+
+auto bundle_stream(const Call& call, const EventFilter& filter) {
+  const Signer& signer = signer_of(call);
+  signer.check_ready();
+  return [reading = call.reading, filter, &signer, sizes = older_checkpoint_sizes(call)](const Send& send) {
+    write_bundle(reading, filter, signer, sizes, send);
+  };
+}
+
 Response export_events(const Call& call) {
   const ExportFormat format = export_format(call);
   EventFilter filter = call.event_filter();
@@ -57,14 +86,16 @@ Response export_events(const Call& call) {
   const Sequence next_after = std::max(filter.until, std::min(filter.after, call.reading.head().seq));
   // Nothing that a caller wrote goes into the name.
   const std::string name = fmt::format("poolbook-{}.{}", filter.until.value, format.extension);
-  return {.content_type = format.content_type,
-          .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)},
-                      {"Cache-Control", "no-store"},
-                      {"Poolbook-Last-Seq", std::to_string(next_after.value)}},
-          .stream = [&store = call.service.store, filter, format](const Send& send) {
-            send(format.heading);
-            send_records(store, filter, format.source, send);
-          }};
+  Response response{.content_type = format.content_type,
+                    .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)},
+                                {"Cache-Control", "no-store"},
+                                {"Poolbook-Last-Seq", std::to_string(next_after.value)}},
+                    .stream = [&store = call.service.store, filter, format](const Send& send) {
+                      send(format.heading);
+                      send_records(store, filter, format.source, send);
+                    }};
+  if (!format.source) response.stream = bundle_stream(call, filter);
+  return response;
 }
 
 }  // namespace

@@ -45,6 +45,7 @@ Page<T> derived_page(const Call& call, const std::vector<std::string_view>& type
   const std::string pool = call.qualified("pool");
   const std::optional<Timestamp> at = call.time("at");
   if (at && (call.text("from") || call.text("to"))) throw InputError("give 'at' or a window, not both");
+  if (at) call.reading.refuse_pruned(*at);
   return read_derived<T>(
       call.reading, at ? Window{*at, *at + Duration{1}} : call.window(), call.page(), [&](const T& item) {
         return (pool.empty() || item.pool == pool) && call.wants_cluster(item.owner.ns, item.owner.cluster) &&

@@ -62,16 +62,7 @@ Response list_operations(const Call& call) {
   Attribution attribution{call.reading};
   return list_reply(page, [&](JsonWriter& json, const Operation& operation) {
     write_operation(json, operation, call.reading.head().clock);
-    // As history names it, so that the two cannot disagree.
-    const HistoryItem change{.seq = operation.opened_by,
-                             .time = operation.opened_at,
-                             .type = operation.type == Operation::Type::scale ? "ReplicasChanged" : "VersionChanged",
-                             .subject = operation.pool,
-                             .old_value = operation.old_value,
-                             .new_value = operation.new_value,
-                             .found_after = operation.found_after,
-                             .pool = operation.pool.ns + '/' + operation.pool.name};
-    json.member("actor", attribution.actor_of(change));
+    json.member("actor", attribution.actor_of(change_behind(operation)));
   });
 }
 

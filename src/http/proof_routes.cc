@@ -2,25 +2,16 @@
 
 #include "audit/merkle.h"
 #include "audit/signer.h"
+#include "codec/hashes.h"
 #include "http/routes.h"
-#include "model/base64.h"
 
 namespace poolbook {
 namespace {
 
-const Signer& signer_of(const Call& call) {
-  if (call.service.signer == nullptr) throw HttpError(503, "this process signs nothing");
-  return *call.service.signer;
-}
-
 Response note_reply(std::string text) { return {.content_type = "text/plain; charset=utf-8", .body = std::move(text)}; }
 
 Response proof_reply(const Proof& proof) {
-  return json_reply([&](JsonWriter& json) {
-    json.array("hashes", [&] {
-      for (const Digest& hash : proof) json.value(to_base64(bytes_of(hash)));
-    });
-  });
+  return json_reply([&](JsonWriter& json) { write_hashes(json.key("hashes"), proof); });
 }
 
 // `bound` says what `most` is.
@@ -53,6 +44,11 @@ Response prove_consistency(const Call& call) {
 }
 
 }  // namespace
+
+const Signer& signer_of(const Call& call) {
+  if (call.service.signer == nullptr) throw HttpError(503, "this process signs nothing");
+  return *call.service.signer;
+}
 
 Handlers proof_routes() {
   return {{"checkpoint", get_checkpoint},

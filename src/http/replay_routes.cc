@@ -33,7 +33,7 @@ Response post_replay(const Call& call) {
   ReplayRequest request = read_request(document.root(), call.now);
   if (!request.pool.empty()) check_namespace(call.caller, QualifiedName::parse(request.pool).ns);
   request.visible = call.visible;
-  return {.body = replay_json(replay(call.reading, request)) + '\n'};
+  return {.body = replay_json(replay(call.reading, std::move(request))) + '\n'};
 }
 
 }  // namespace

@@ -1,7 +1,53 @@
+#include <fmt/core.h>
+
+#include "codec/json.h"
 #include "http/routes.h"
+#include "service/retention.h"
 
 namespace poolbook {
+namespace {
 
-Handlers retention_routes() { return {}; }
+Retention& retention_of(const Call& call) {
+  if (call.service.retention == nullptr) throw HttpError(503, "this process only reads the store");
+  return *call.service.retention;
+}
+
+Response retention_reply(const Service& service) {
+  const StoreReading reading = service.store.read();
+  const Head floor = reading.floor();
+  return json_reply([&](JsonWriter& json) {
+    write_members(json, service.retention != nullptr ? service.retention->policy() : RetentionPolicy{});
+    json.member("size", service.store.database().size());
+    json.member("firstSeq", floor.seq.next()).member("lastSeq", reading.head().seq);
+    json.member("prunedUntil", floor.seq != Sequence{} ? std::optional{floor.clock} : std::nullopt);
+    json.array("holds", [&] {
+      for (const auto& [name, hold] : read_holds(reading)) json.value(hold);
+    });
+  });
+}
+
+Response get_retention(const Call& call) { return retention_reply(call.service); }
+
+Response place_hold(const Call& call) {
+  const JsonDocument body{call.request.read_body()};
+  for (const auto& [key, value] : body.root().members()) {
+    if (key != "name" && key != "reason")
+      throw InputError(fmt::format("unknown field '{}'; a hold takes name and reason", key));
+    if (!value.is_string()) throw InputError(fmt::format("'{}' must be a string", key));
+  }
+  retention_of(call).place({body.root()["name"].string(), body.root()["reason"].string(), call.caller.name, call.now});
+  return retention_reply(call.service);
+}
+
+Response release_hold(const Call& call) {
+  retention_of(call).release(call.path.at("hold"), call.caller.name);
+  return retention_reply(call.service);
+}
+
+}  // namespace
+
+Handlers retention_routes() {
+  return {{"getRetention", get_retention}, {"placeHold", place_hold}, {"releaseHold", release_hold}};
+}
 
 }  // namespace poolbook

@@ -34,6 +34,9 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 // Stores what the caller has sent, redacted. Throws HttpError if any of it is outside the caller's namespaces.
 [[nodiscard]] Receipt store_sent(const Call& call, Submission submission);
 
+// Throws HttpError if there is none.
+[[nodiscard]] const Signer& signer_of(const Call& call);
+
 // The files in openapi/, merged, as JSON.
 [[nodiscard]] const std::string& openapi_json();
 

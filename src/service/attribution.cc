@@ -28,7 +28,7 @@ bool is_same_life(const std::string& uid, const std::string& other) {
 
 Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fields) {
   if (const std::optional<Shown> shown = object_version(seq)) return writer(shown->version.id, edit_of(*shown, fields));
-  if (seq == Sequence{} || seq > reading_.head().seq) return {};
+  if (!holds_event(reading_, seq)) return {};
   const Change change = decode_change(log_.event(seq));
   if (const auto* cloud = std::get_if<CloudEvidence>(&change)) return caller_of({seq, *cloud});
   const auto* audit = std::get_if<AuditEvidence>(&change);
@@ -45,6 +45,7 @@ Actor Attribution::actor_of(const HistoryItem& item) {
 
 // Of the items that look through to the cloud, only those of the change register are ever kept to grounds.
 Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
+  if (grounds_ != nullptr && !grounds_->has_cloud) return {};
   Actor caller = cloud_caller_behind(reading_, item);
   const auto* pool = std::get_if<Pool>(&shown.version.facts);
   if (grounds_ == nullptr || item.type != "ReplicasChanged" || pool == nullptr || !pool->replicas_managed_externally)
@@ -123,7 +124,7 @@ Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
 }
 
 std::optional<Attribution::Shown> Attribution::object_version(Sequence seq) {
-  if (seq == Sequence{} || seq > reading_.head().seq) return std::nullopt;
+  if (!holds_event(reading_, seq)) return std::nullopt;
   Record record = log_.record(seq);
   const EventType type = record.envelope.type;
   if (class_of(type) != EventClass::version || type == EventType::cloud_state) return std::nullopt;

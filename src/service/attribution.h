@@ -16,6 +16,7 @@ namespace poolbook {
 // Keeps answers to what a bundle can carry, so that they can be worked out again from it alone.
 struct Grounds {
   Sequence base;                 // Of the versions up to this event, only each live object's last is looked at.
+  bool has_cloud = true;         // Whether cloud events may be weighed.
   std::set<Sequence> consulted;  // Receives the evidence that is weighed, and the later versions that are looked up.
 };
 

@@ -29,6 +29,7 @@ class PoolInCloud {
 
   // `prefixes` are those of other items to merge in.
   Page<HistoryItem> read(std::vector<std::string> prefixes, Window window, const PageRequest& request) {
+    window = reading_.unpruned(window);
     const PoolTopics topics = topics_of_pool(reading_, name_.text());
     for (const auto& [topic, provider_id] : topics) {
       if (topic.is_in_cloud()) prefixes.push_back(evidence_by_time(topic));

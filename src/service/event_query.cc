@@ -46,10 +46,15 @@ std::set<EventType> parse_event_types(std::string_view list) {
   return types;
 }
 
+Stretch stretch_of(const StoreReading& reading, const EventFilter& filter) {
+  if (filter.after != Sequence{} && filter.window.from <= reading.floor().clock) reading.refuse_pruned(filter.after);
+  return {std::max(filter.after, last_event_before(reading, filter.window.from)),
+          std::min(filter.until, last_event_before(reading, filter.window.to))};
+}
+
 void for_each_event(const StoreReading& reading, const EventFilter& filter, bool descending,
                     const std::function<bool(const Event&)>& visit) {
-  const Sequence after = std::max(filter.after, last_event_before(reading, filter.window.from));
-  const Sequence last = std::min(filter.until, last_event_before(reading, filter.window.to));
+  const auto [after, last] = stretch_of(reading, filter);
   if (after >= last) return;
 
   LogReader log{reading};
@@ -60,9 +65,8 @@ void for_each_event(const StoreReading& reading, const EventFilter& filter, bool
     return !is_wanted || visit(log.unpack(std::move(record)));
   };
   if (filter.pool.empty() && filter.cluster.empty()) {
-    for (std::uint64_t done = 0; done < last.value - after.value; ++done) {
-      if (!offer({descending ? last.value - done : after.value + 1 + done})) return;
-    }
+    Sequence seq = descending ? log.preceding(last.next()) : log.following(after);
+    while (after < seq && seq <= last && offer(seq)) seq = descending ? log.preceding(seq) : log.following(seq);
     return;
   }
   MergedScan evidence{reading,

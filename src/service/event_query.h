@@ -22,6 +22,15 @@ struct EventFilter {
 // Reads `object.added,action.*`. Throws InputError for a name that matches no type.
 [[nodiscard]] std::set<EventType> parse_event_types(std::string_view list);
 
+// The events after `after`, up to and with `last`.
+struct Stretch {
+  Sequence after;
+  Sequence last;
+};
+
+// Where the filter's bounds put it in the log. Throws PrunedError if it resumes before the floor, which would be a gap.
+[[nodiscard]] Stretch stretch_of(const StoreReading& reading, const EventFilter& filter);
+
 // Visits the matching events, oldest or newest first, for as long as `visit` returns true.
 void for_each_event(const StoreReading& reading, const EventFilter& filter, bool descending,
                     const std::function<bool(const Event&)>& visit);

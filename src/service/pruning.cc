@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codec/hashes.h"
+#include "model/errors.h"
 #include "projections/actors/cloud_callers.h"
 #include "service/attribution.h"
 #include "service/moment.h"
@@ -15,19 +17,35 @@ namespace {
 // Every pruning rewrites the indexes, so it should buy some time.
 constexpr double size_to_aim_for = 0.85;
 
-// Evidence can be logged long before the change that it is about, as when an audit log is imported first.
-void add_recent_evidence(const StoreReading& reading, Head last, std::set<Sequence>& events) {
+// Evidence can be logged long before the change that it is about, as when an audit log is imported first. And trust in
+// today's key may rest on every change of key.
+void add_lasting_events(const StoreReading& reading, Head last, std::set<Sequence>& events) {
   LogReader log{reading};
   const auto consider = [&](Sequence seq) {
     const Envelope envelope = log.record(seq).envelope;
-    if (class_of(envelope.type) == EventClass::evidence && envelope.occurred_at > last.clock - longest_cloud_lag)
-      events.insert(seq);
+    const bool is_recent_evidence =
+        class_of(envelope.type) == EventClass::evidence && envelope.occurred_at > last.clock - longest_cloud_lag;
+    if (is_recent_evidence || envelope.type == EventType::settings_key) events.insert(seq);
   };
   for (const auto& [seq, leaf] : read_base(reading).events) consider(seq);
   for (Sequence seq = reading.floor().seq.next(); seq <= last.seq; seq = seq.next()) consider(seq);
 }
 
 }  // namespace
+
+PrunedTo PrunedTo::read(const Event& event) {
+  const JsonDocument document{*event.data};
+  const Json json = document.root();
+  if (!json["lastSeq"].integer() || !json["lastTime"].time()) throw InputError("it does not say how far it pruned");
+  return {{{static_cast<std::uint64_t>(*json["lastSeq"].integer())}, *json["lastTime"].time()},
+          read_hashes(json["frontier"]),
+          parse_hash(json["baseHash"].text())};
+}
+
+void write_members(JsonWriter& json, const PrunedTo& pruned) {
+  json.member("lastSeq", pruned.last.seq).member("lastTime", pruned.last.clock);
+  write_hashes(json.member("baseHash", hash_text(pruned.base_hash)).key("frontier"), pruned.frontier);
+}
 
 std::optional<Head> floor_before(const StoreReading& reading, Timestamp time) {
   const Sequence last = last_event_before(reading, std::min(time, reading.head().clock));
@@ -62,7 +80,7 @@ Base base_for_pruning(const StoreReading& reading, Head last) {
   const State state = load_base(reading, last.seq);
   Base base = make_base(reading, last, state);
   std::set<Sequence> more = events_behind(reading, state);
-  add_recent_evidence(reading, last, more);
+  add_lasting_events(reading, last, more);
   LogReader log{reading};
   for (const Sequence seq : more) {
     if (seq <= last.seq) base.events.emplace(seq, log.record(seq).leaf);

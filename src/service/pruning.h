@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 
+#include "codec/json.h"
+#include "codec/json_writer.h"
 #include "store/base.h"
 
 namespace poolbook {
@@ -14,6 +16,18 @@ struct RetentionPolicy {
   std::optional<Duration> retain;          // Counted back from the log's clock.
   std::optional<std::uintmax_t> max_size;  // In bytes.
 };
+
+// What a `retention.pruned` event says of the new floor. The frontier lets what remains be proved without the store.
+struct PrunedTo {
+  Head last;
+  std::vector<Digest> frontier;
+  Digest base_hash{};
+
+  // Throws InputError.
+  [[nodiscard]] static PrunedTo read(const Event& event);
+};
+
+void write_members(JsonWriter& json, const PrunedTo& pruned);
 
 // The last event before `time`, or before the log's clock if that is earlier: the present moment always stays, and a
 // floor never parts the events of one moment. Nothing if that would prune no more.

@@ -144,7 +144,9 @@ std::optional<Actor> Replay::closer_of(const Action& action) const {
   return found != closers.end() ? found->second : Actor{};
 }
 
-Replay replay(const StoreReading& reading, const ReplayRequest& request) {
+Replay replay(const StoreReading& reading, ReplayRequest request) {
+  reading.refuse_pruned(request.window);
+  request.window = reading.unpruned(request.window);
   check_settings(request.settings, SettingsUse::what_if);
   check_pool_is_known(reading, request.pool);
   if (request.window.from > reading.head().clock || request.window.from == request.window.to)

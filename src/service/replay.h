@@ -41,6 +41,6 @@ struct Replay {
 
 // Runs the rules again over the window's events, decoded afresh, from the state at its start. Changes nothing.
 // Throws NotFoundError for a pool that the log never speaks of, and LimitError if the result would be too long.
-[[nodiscard]] Replay replay(const StoreReading& reading, const ReplayRequest& request);
+[[nodiscard]] Replay replay(const StoreReading& reading, ReplayRequest request);
 
 }  // namespace poolbook

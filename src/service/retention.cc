@@ -9,7 +9,6 @@
 #include "codec/inputs.h"
 #include "codec/json.h"
 #include "codec/json_writer.h"
-#include "model/base64.h"
 #include "service/base_index.h"
 #include "service/moment.h"
 #include "service/writer.h"
@@ -56,6 +55,11 @@ void write_json(JsonWriter& json, const Hold& hold) {
     json.member("name", hold.name).member("reason", hold.reason);
     json.member("placedBy", hold.placed_by).member("placedAt", hold.placed_at);
   });
+}
+
+void write_members(JsonWriter& json, const RetentionPolicy& policy) {
+  json.member_or_null("retain", policy.retain ? format_duration(*policy.retain) : "")
+      .member("maxSize", policy.max_size);
 }
 
 std::map<std::string, Hold> read_holds(const StoreReading& reading) {
@@ -106,6 +110,7 @@ void Retention::prune(const std::stop_token& stop, Duration slack) {
 }
 
 bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_token& stop) {
+  sign_();  // The next checkpoint could not be held against one from under the floor.
   {
     const StoreReading reading = store_.read();
     const Base base = base_for_pruning(reading, last);
@@ -119,12 +124,12 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
     const std::scoped_lock lock{deciding_};
     if (!read_holds(store_.read()).empty()) return false;
     const std::string record = json_object([&](JsonWriter& json) {
-      json.member("firstSeq", reading.floor().seq.next()).member("lastSeq", last.seq).member("lastTime", last.clock);
-      json.member("cause", cause).member_or_null("retain", policy_.retain ? format_duration(*policy_.retain) : "");
-      json.member("maxSize", policy_.max_size).member("baseHash", to_base64(bytes_of(base.hash())));
+      write_members(json.member("firstSeq", reading.floor().seq.next()), PrunedTo{last, base.frontier, base.hash()});
+      write_members(json.member("cause", cause), policy_);
     });
     log(EventType::retention_pruned, record, floor_cursor({last}));
   }
+  sign_();  // Until a checkpoint covers the pruning, it cannot be told from a removal.
   spdlog::info("pruned the log up to event {}, at {}", last.seq.value, format_time(last.clock));
   return sweep(stop);
 }
@@ -144,8 +149,8 @@ bool Retention::sweep(const std::stop_token& stop) {
 bool Retention::reclaim_space(const std::stop_token& stop) {
   Database& database = store_.database();
   const std::uint64_t swept = database.mark();
-  writer_.store(
-      {.items = {Cursor{std::string{swept_cursor}, ""}}});  // The writer takes a new snapshot only as it commits.
+  // The writer takes a new snapshot only as it commits.
+  writer_.store({.items = {Cursor{std::string{swept_cursor}, ""}}});
   while (database.has_snapshot_before(swept)) {
     if (!pause(std::chrono::milliseconds{100}, stop)) return false;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <stop_token>
@@ -11,8 +12,6 @@
 
 namespace poolbook {
 
-class JsonWriter;
-
 // A legal hold. While there is one, nothing is pruned.
 struct Hold {
   std::string name;
@@ -22,13 +21,16 @@ struct Hold {
 };
 
 void write_json(JsonWriter& json, const Hold& hold);
+void write_members(JsonWriter& json, const RetentionPolicy& policy);
 [[nodiscard]] std::map<std::string, Hold> read_holds(const StoreReading& reading);
 
 // Drops the oldest events as the policy says, unless they are held, and logs both. Thread-safe.
 // Calls throw StoreError; a pruning that was cut short is finished by the next.
 class Retention {
  public:
-  Retention(Store& store, Sink& writer, RetentionPolicy policy) : store_(store), writer_(writer), policy_(policy) {}
+  // `sign` signs a checkpoint of the log as it stands.
+  Retention(Store& store, Sink& writer, RetentionPolicy policy, std::function<void()> sign)
+      : store_(store), writer_(writer), policy_(policy), sign_(std::move(sign)) {}
   ~Retention();
 
   [[nodiscard]] const RetentionPolicy& policy() const { return policy_; }
@@ -54,6 +56,7 @@ class Retention {
   Store& store_;
   Sink& writer_;
   RetentionPolicy policy_;
+  std::function<void()> sign_;
   std::mutex deciding_;  // So that no hold is placed between looking for one and raising the floor.
   std::jthread thread_;
 };

@@ -26,7 +26,7 @@ Head copy_database(const std::filesystem::path& source, Store& copy) {
 }  // namespace
 
 Head back_up(const std::filesystem::path& source, const std::filesystem::path& destination,
-             const std::set<std::string>& left_out) try {
+             const std::function<bool(const std::filesystem::path&)>& is_left_out) try {
   namespace fs = std::filesystem;
   const fs::path target = (fs::weakly_canonical(fs::absolute(destination)) / "").parent_path();
   if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target))) {
@@ -39,7 +39,7 @@ Head back_up(const std::filesystem::path& source, const std::filesystem::path& d
     Store copy{draft.path(), Store::Mode::create_or_write};
     // Before the log, so that the last checkpoint among them is not ahead of it.
     for (const auto& [name, size] : file_sizes(source)) {
-      if (left_out.contains(name) || name.ends_with(".new") || fs::exists(draft.path() / name)) continue;
+      if (is_left_out(source / name) || name.ends_with(".new") || fs::exists(draft.path() / name)) continue;
       fs::copy_file(source / name, draft.path() / name);
       sync_if_present(draft.path() / name);
     }

@@ -167,6 +167,15 @@ std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, 
   return found;
 }
 
+void for_each_evidence(const StoreReading& reading, Window window, const std::function<void(Sequence)>& visit) {
+  Scan scan = reading.scan(Family::index, Key{Section::evidence_time});
+  for (bool more = scan.seek(""); more; more = scan.next()) {
+    const std::string_view end = scan.key().substr(scan.key().size() - 2 * number_bytes);
+    const Sequence seq = sequence_in(end.substr(number_bytes));
+    if (window.contains(time_in(end)) && holds_event(reading, seq)) visit(seq);
+  }
+}
+
 bool has_cloud_evidence(const StoreReading& reading) {
   const auto has = [&](std::string_view sort) {
     return reading.scan(Family::index, Key{Section::evidence}.raw(sort)).seek("");

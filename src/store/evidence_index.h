@@ -40,6 +40,9 @@ void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq);
 [[nodiscard]] std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, const Topic& topic,
                                                                  Window window, std::size_t limit);
 
+// Visits all evidence that occurred in the window, once for each of its topics. It reads the whole index of evidence.
+void for_each_evidence(const StoreReading& reading, Window window, const std::function<void(Sequence)>& visit);
+
 // Whether any cloud event is about an instance or a group.
 [[nodiscard]] bool has_cloud_evidence(const StoreReading& reading);
 

@@ -86,6 +86,10 @@ void StoreReading::refuse_pruned(Sequence seq) const {
                                 format_time(floor().clock)));
 }
 
+void StoreReading::refuse_pruned(Window window) const {
+  refuse_pruned(window.from != Timestamp{} ? window.from : window.to);
+}
+
 Window StoreReading::unpruned(Window window) const {
   if (floor().seq != Sequence{}) window.from = std::max(window.from, floor().clock + Duration{1});
   return {window.from, std::max(window.from, window.to)};

@@ -41,6 +41,8 @@ class StoreReading : public Snapshot {
   // Throw PrunedError if some of what happened from `time` on, or after the event `seq`, is gone.
   void refuse_pruned(Timestamp time) const;
   void refuse_pruned(Sequence seq) const;
+  // Likewise for either end of a window, unless that is left open.
+  void refuse_pruned(Window window) const;
   // The part of a window that is left.
   [[nodiscard]] Window unpruned(Window window) const;
 

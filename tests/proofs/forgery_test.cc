@@ -72,7 +72,7 @@ class ForgeryTest : public testing::Test {
   Store store_{directory_.path(), Store::Mode::create_or_write};
   Signer signer_{store_, std::nullopt, nullptr};
   Events events_;
-  Grounds grounds_;
+  Anchors grounds_;
 };
 
 TEST_F(ForgeryTest, ACarelessOneIsFoundAtTheEvent) {
@@ -130,9 +130,9 @@ TEST(TrustTest, AKeyIsHandedOnOnlyByTheOneInForce) {
 
   KeyChange unendorsed = KeyChange::rotation(old_key, new_key.verifier());
   unendorsed.key = thief.verifier();
-  trust.follow(unendorsed, {3}, report);
-  trust.follow(KeyChange::rotation(old_key, new_key.verifier()), {5}, report);
-  trust.follow(KeyChange::rotation(old_key, thief.verifier()), {7}, report);
+  trust.follow(unendorsed, Sequence{3}, report);
+  trust.follow(KeyChange::rotation(old_key, new_key.verifier()), Sequence{5}, report);
+  trust.follow(KeyChange::rotation(old_key, thief.verifier()), Sequence{7}, report);
   EXPECT_THAT(report.damage, ElementsAre(IsWithin(3, 3), IsWithin(7, 7)));
 
   EXPECT_TRUE(counts(old_key, 4));

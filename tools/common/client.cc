@@ -71,11 +71,21 @@ std::string with_query(std::string path, const Query& query) {
   return path;
 }
 
-Client::Client(Location location) : location_(std::move(location)) {
+Client::Client(Location location, const StoreUse& use) : location_(std::move(location)) {
   location_.require();
-  if (location_.data) api_.emplace(Service{store_.emplace(*location_.data, Store::Mode::read)});
+  if (location_.data) open_store(use);
   if (const std::string token = location_.server ? token_for(location_) : ""; !token.empty())
     headers_.push_back("Authorization: Bearer " + token);
+}
+
+void Client::open_store(const StoreUse& use) {
+  Service service{store_.emplace(*location_.data, use.writes ? Store::Mode::write : Store::Mode::read)};
+  if (use.signs) service.signer = &signer_.emplace(*store_, use.signing_key, nullptr);
+  if (use.writes) {
+    service.writer = &writer_.emplace(*store_, WriterOptions{});
+    service.retention = &retention_.emplace(*store_, *writer_, RetentionPolicy{}, [] {});
+  }
+  api_.emplace(service);
 }
 
 std::string Client::request(const std::string& method, const std::string& target, std::string body) const {

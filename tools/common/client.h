@@ -6,8 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "audit/signer.h"
 #include "common/command_line.h"
 #include "http/api.h"
+#include "service/retention.h"
+#include "service/writer.h"
 
 namespace poolbook {
 
@@ -29,25 +32,37 @@ using Query = std::vector<std::pair<std::string, std::optional<std::string>>>;
 // A path with those parameters that have a value.
 [[nodiscard]] std::string with_query(std::string path, const Query& query);
 
+// What a command needs of a store that it opens itself, besides reading it.
+struct StoreUse {
+  bool writes = false;
+  bool signs = false;
+  std::optional<std::string> signing_key;
+};
+
 // The HTTP API, of a server or, in this process, of a store. A refusal is thrown as HttpError.
 class Client {
  public:
-  explicit Client(Location location);
+  explicit Client(Location location, const StoreUse& use = {});
 
   [[nodiscard]] std::string get(const std::string& target) const { return request("GET", target, ""); }
   [[nodiscard]] std::string post(const std::string& target, std::string body) const {
     return request("POST", target, std::move(body));
   }
+  [[nodiscard]] std::string remove(const std::string& target) const { return request("DELETE", target, ""); }
   // Throws, too, if the reply breaks off.
   void stream(const std::string& target, const Send& on_part) const { exchange("GET", target, "", on_part); }
 
  private:
+  void open_store(const StoreUse& use);
   [[nodiscard]] std::string request(const std::string& method, const std::string& target, std::string body) const;
   void exchange(const std::string& method, const std::string& target, std::string body, const Send& on_part) const;
 
   Location location_;
   std::vector<std::string> headers_{"Content-Type: application/json"};
   std::optional<Store> store_;
+  std::optional<Writer> writer_;
+  std::optional<Signer> signer_;
+  std::optional<Retention> retention_;
   std::optional<Api> api_;
 };
 

@@ -29,6 +29,8 @@ int report(const std::string& program, const std::exception& failure, int status
 
 Flag Flag::required() { return Flag{option_->required()}; }
 Flag Flag::one_of(const std::vector<std::string>& choices) { return Flag{option_->check(CLI::IsMember(choices))}; }
+Flag Flag::as_size() { return Flag{option_->transform(CLI::AsSizeValue{true}.description(""))}; }
+
 Flag Flag::needs(Flag other) { return Flag{option_->needs(other.option_)}; }
 Flag Flag::excludes(Flag other) { return Flag{option_->excludes(other.option_)}; }
 Flag Flag::from_environment(const std::string& variable) { return Flag{option_->envname(variable)}; }

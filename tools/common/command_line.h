@@ -26,6 +26,8 @@ class Flag {
 
   Flag required();
   Flag one_of(const std::vector<std::string>& choices);
+  // Turns `50GB` or `2Gi` into a number of bytes.
+  Flag as_size();
   Flag needs(Flag other);
   Flag excludes(Flag other);
   Flag from_environment(const std::string& variable);

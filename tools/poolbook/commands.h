@@ -13,5 +13,13 @@ void add_key(Command program);
 void add_verify(Command program);
 void add_wait(Command program);
 void add_rebuild(Command program);
+void add_prune(Command program);
+void add_hold(Command program);
+void add_backup(Command program);
+
+inline void add_signing_key_flag(Command& command, std::optional<std::string>& file) {
+  command.flag("--signing-key", "FILE", file, "With --data: the key in force, if it is not in the store")
+      .from_environment("POOLBOOK_SIGNING_KEY");
+}
 
 }  // namespace poolbook

@@ -17,6 +17,8 @@ struct ExportFlags {
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::optional<std::string> after;
+  std::optional<std::string> checkpoint_size;
+  std::optional<std::string> signing_key;
   bool follow = false;
   bool bom = false;
   std::string output = "-";
@@ -32,14 +34,16 @@ int run_export(const ExportFlags& flags) {
   if (flags.follow && flags.output != "-")
     throw UsageError("--follow writes to standard output: a file of -o appears only once it is whole");
   if (flags.bom && flags.format != "csv") throw UsageError("--bom is only for csv");
+  if (flags.checkpoint_size && flags.format != "bundle") throw UsageError("--checkpoint-size is only for a bundle");
   check_flags([&] {
     (void)parse_window(flags.from, flags.to, wall_time());
     (void)parse_event_types(flags.type.value_or(""));
     if (flags.pool) (void)QualifiedName::parse(*flags.pool);
     if (flags.cluster) (void)QualifiedName::parse(*flags.cluster);
     if (flags.after) (void)parse_number(*flags.after, "--after");
+    if (flags.checkpoint_size) (void)parse_number(*flags.checkpoint_size, "--checkpoint-size");
   });
-  const Client client{flags.location};
+  const Client client{flags.location, {.signs = flags.format == "bundle", .signing_key = flags.signing_key}};
   const std::string target = with_query("/v1/export", {{"format", flags.format},
                                                        {"pool", flags.pool},
                                                        {"cluster", flags.cluster},
@@ -47,6 +51,7 @@ int run_export(const ExportFlags& flags) {
                                                        {"from", flags.from},
                                                        {"to", flags.to},
                                                        {"after", flags.after},
+                                                       {"checkpointSize", flags.checkpoint_size},
                                                        {"follow", if_set(flags.follow)},
                                                        {"bom", if_set(flags.bom)}});
   OutputFile output{flags.output};
@@ -73,7 +78,7 @@ void add_export(Command program) {
   Command command = program.add_command("export", "Write out the log, or a part of it");
   flags->location.add_flags(command);
   command.flag("--format", "FORMAT", flags->format, "What to write; csv is the change register")
-      .one_of({"jsonl", "ocsf", "csv"});
+      .one_of({"jsonl", "ocsf", "csv", "bundle"});
   command.flag("--pool", "NS/NAME", flags->pool, "Only this pool's events");
   command.flag("--cluster", "NS/NAME", flags->cluster, "Only this cluster's events");
   command.flag("--type", "TYPES", flags->type, "Only these types, such as object.*,action.opened");
@@ -82,6 +87,8 @@ void add_export(Command program) {
   command.flag("--after", "SEQ", flags->after, "Only events after this one");
   command.toggle("--follow", flags->follow, "Go on with new events as they come");
   command.toggle("--bom", flags->bom, "Start csv with the mark by which Excel knows UTF-8");
+  command.flag("--checkpoint-size", "N", flags->checkpoint_size, "Let a bundle be held against an older checkpoint");
+  add_signing_key_flag(command, flags->signing_key);
   command.flag("-o,--output", "FILE", flags->output, "A file, which appears only once it is whole");
   command.on_run([flags] { return run_export(*flags); });
 }

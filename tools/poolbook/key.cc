@@ -58,8 +58,7 @@ void add_key(Command program) {
   Command command = program.add_command("key", "Show, generate or rotate a signing key. Prints the verifier key");
   command.flag("action", "ACTION", flags->action, "What to do").one_of({"show", "generate", "rotate"});
   flags->location.add_flags(command);
-  command.flag("--signing-key", "FILE", flags->signing_key, "The key in force, if it is not in the store")
-      .from_environment("POOLBOOK_SIGNING_KEY");
+  add_signing_key_flag(command, flags->signing_key);
   command.flag("--new-key", "FILE", flags->new_key, "rotate: the next key; by default one made in the store");
   command.toggle("--new-log", flags->new_log, "rotate: take a new origin too, after losing the key or signed events");
   command.flag("--origin", "NAME", flags->origin, "generate: the name of the log; by default a random one");

@@ -1,15 +1,22 @@
 #include "codec/json_writer.h"
 #include "commands.h"
 #include "service/indexer.h"
+#include "service/retention.h"
 
 namespace poolbook {
 
 void add_rebuild(Command program) {
-  const auto data = std::make_shared<std::string>();
+  struct Flags {
+    std::string data;
+    bool accepts_loss = false;
+  };
+  const auto flags = std::make_shared<Flags>();
   Command command = program.add_command("rebuild", "Make every index again from the log");
-  command.flag("--data", "DIR", *data, "The store's directory").required();
-  command.on_run([data] {
-    Store store{*data, Store::Mode::write};
+  command.flag("--data", "DIR", flags->data, "The store's directory").required();
+  command.toggle("--accept-loss", flags->accepts_loss, "Go on without the damaged end of the log, and log the loss");
+  command.on_run([flags] {
+    Store store{flags->data, flags->accepts_loss ? Store::Mode::salvage : Store::Mode::write};
+    accept_loss(store);
     const Sequence last = rebuild_indexes(store);
     print(json_object([&](JsonWriter& json) { json.member("lastSeq", last); }) + '\n');
     return 0;

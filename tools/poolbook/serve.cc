@@ -15,6 +15,8 @@
 #include "ingest/aws/sources.h"
 #include "ingest/redaction/sink.h"
 #include "redaction_flags.h"
+#include "retention_flags.h"
+#include "service/retention.h"
 #include "service/writer.h"
 #include "watch_flags.h"
 
@@ -25,6 +27,7 @@ struct ServeFlags {
   std::string data;
   AccessFlags access;
   RedactionFlags redaction;
+  RetentionFlags retention;
   std::vector<std::string> settings;
   std::optional<std::string> signing_key;
   WatchFlags watch;
@@ -94,6 +97,7 @@ int serve(const ServeFlags& flags) {
   AccessOptions access;
   check_flags([&] { access = flags.access.options(watching); });
   const Redaction redaction = flags.redaction.rules();
+  const RetentionPolicy keeping = flags.retention.policy();
   allow_all_open_files();
   const StopSignals stop;
   std::optional<Gate> gate;
@@ -102,11 +106,13 @@ int serve(const ServeFlags& flags) {
   Store store{flags.data, Store::Mode::create_or_write};
   Writer writer{store, writing};
   Signer signer{store, flags.signing_key, &writer};
+  Retention retention{store, writer, keeping, [&] { signer.catch_up(); }};
+  retention.keep_pruning();
   AccessLog access_log{flags.data, writer, access.log_interval};
   RedactingSink intake{redaction, writer};
   const Watcher watcher{watching, intake};
   const aws::Sources aws_sources{polling, intake};
-  const Api api{{.store = store, .writer = &writer, .signer = &signer, .intake = &intake},
+  const Api api{{.store = store, .writer = &writer, .signer = &signer, .retention = &retention, .intake = &intake},
                 {.gate = &*gate, .log = &access_log, .query_timeout = access.query_timeout}};
   const HttpServer server{access.server, [&](const Request& request) { return api.answer(request); }};
 
@@ -127,6 +133,7 @@ void add_serve(Command program) {
                "The key for checkpoints; by default one made in the store");
   flags->access.add_to(command);
   flags->redaction.add_to(command);
+  flags->retention.add_to(command);
   flags->watch.add_to(command);
   add_aws_flags(command, flags->aws);
   command.read_environment();

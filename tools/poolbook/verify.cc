@@ -61,25 +61,25 @@ std::optional<std::string_view> next_line(ByteWindow& input) {
   return line.substr(0, line.find_last_not_of(" \t\r") + 1);
 }
 
-Report verify_file(const std::string& file, const Grounds& grounds) try {
+Report verify_file(const std::string& file, const Anchors& anchors) try {
   ByteWindow input{decompressed(file_bytes(file, [] {}))};
   std::unique_ptr<FileVerifier> verifier;
   for (std::uint64_t number = 1; const std::optional<std::string_view> line = next_line(input); ++number) {
     if (line->empty()) continue;
-    if (!verifier) verifier = verifier_for(*line, grounds);
+    if (!verifier) verifier = verifier_for(*line, anchors);
     if (!verifier->add(*line, number)) break;
   }
-  return verifier ? verifier->finish() : verifier_for("", grounds)->finish();
+  return verifier ? verifier->finish() : verifier_for("", anchors)->finish();
 } catch (const InputError& flaw) {
   throw InputError(fmt::format("cannot verify {}: {}", file == "-" ? "standard input" : file, flaw.what()));
 }
 
 int run_verify(const VerifyFlags& flags) {
   if (flags.data.has_value() == flags.file.has_value()) throw UsageError("give either --data DIR or a FILE");
-  Grounds grounds;
-  for (const std::string& key : flags.keys) read_keys(key, grounds.keys);
-  if (flags.checkpoint) grounds.checkpoint = read_checkpoint(*flags.checkpoint);
-  const Report report = flags.data ? verify_store(*flags.data, grounds) : verify_file(*flags.file, grounds);
+  Anchors anchors;
+  for (const std::string& key : flags.keys) read_keys(key, anchors.keys);
+  if (flags.checkpoint) anchors.checkpoint = read_checkpoint(*flags.checkpoint);
+  const Report report = flags.data ? verify_store(*flags.data, anchors) : verify_file(*flags.file, anchors);
   print(flags.output == "json" ? to_json(report) + '\n' : report.text());
   return report.passes() ? 0 : 1;
 }
@@ -88,9 +88,10 @@ int run_verify(const VerifyFlags& flags) {
 
 void add_verify(Command program) {
   const auto flags = std::make_shared<VerifyFlags>();
-  Command command = program.add_command("verify", "Check that a store or an export is what was signed");
+  Command command = program.add_command("verify", "Check that a store, an export or a bundle is what was signed");
   command.flag("--data", "DIR", flags->data, "The store's directory");
-  command.flag("file", "FILE", flags->file, "A whole jsonl export, plain or compressed; - is standard input");
+  command.flag("file", "FILE", flags->file,
+               "A whole jsonl export or a bundle, plain or compressed; - is standard input");
   command.flag("--key", "KEY", flags->keys, "A verifier key to trust, or a file of them");
   command.flag("--checkpoint", "FILE", flags->checkpoint, "A checkpoint kept elsewhere, which the log must extend");
   command.flag("-o,--output", "FORMAT", flags->output, "What to print").one_of({"text", "json"});

@@ -17,7 +17,7 @@ Replay replay_files(const std::vector<std::string>& paths, ReplayRequest request
   };
   import_files(paths, {.trusted = true, .on_export_line = keep_derived}, writer);
   for (auto& [seq, event] : derived) request.record->push_back(std::move(event));
-  return replay(store.read(), request);
+  return replay(store.read(), std::move(request));
 }
 
 }  // namespace poolbook

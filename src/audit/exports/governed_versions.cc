@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "audit/exports/intent.h"
-#include "audit/exports/stream.h"
 #include "store/keys.h"
 #include "store/merged_scan.h"
 
@@ -40,8 +39,7 @@ void add_objects_of_kind(const StoreReading& reading, const Key& kind, Governed 
 
 void for_each_governed_version(const StoreReading& reading, const EventFilter& filter,
                                const std::function<bool(const VersionEntry&)>& visit) {
-  const Sequence after = std::max(filter.after, last_event_before(reading, filter.window.from));
-  const Sequence last = reach_of(reading, filter);
+  const auto [after, last] = stretch_of(reading, filter);
   if (after >= last) return;
 
   const Key source = Key{Section::version}.name(management_source);

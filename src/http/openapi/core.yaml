@@ -729,7 +729,8 @@ components:
             object.added, object.modified, object.deleted, cloud.state, kubernetes.audit, cloud.event,
             action.opened, action.overdue, action.done, action.lapsed, finding.opened, finding.closed,
             coverage.started, coverage.lost, clock.tick, settings.changed, settings.key,
-            access.read, access.refused, access.export, retention.pruned, retention.held, retention.released]
+            access.read, access.refused, access.export, retention.pruned, retention.held, retention.released,
+            retention.lost]
         source: *text
         namespace: *maybeText
         sender: {<<: *text, description: The name of the token or of the Kubernetes user that sent it.}

@@ -6,14 +6,15 @@ paths:
       summary: Stream the log, or its change register
       description: A reply that breaks off lacks its last chunk, which every HTTP/1.1 client reports as an error.
       parameters:
-        - {name: format, in: query, description: "`csv` is the change register.", schema: {enum: [jsonl, ocsf, csv], default: jsonl}}
+        - {name: format, in: query, description: "`csv` is the change register.", schema: {enum: [jsonl, ocsf, csv, bundle], default: jsonl}}
         - {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
         - {name: type, in: query, description: "Types, with commas between them. `action.*` is a whole family.", schema: {type: string}}
         - {name: cluster, in: query, description: "`namespace/name`.", schema: {type: string}}
         - {$ref: "#/components/parameters/pool"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
-        - {name: follow, in: query, description: "Go on with new events, until the log passes `to`. Not for `csv`.", schema: {type: boolean}}
+        - {name: follow, in: query, description: "Go on with new events, until the log passes `to`. Only for `jsonl` and `ocsf`.", schema: {type: boolean}}
+        - {name: checkpointSize, in: query, description: "Let a `bundle` be held against an older checkpoint of this size.", schema: {type: integer, minimum: 0}}
         - {name: bom, in: query, description: "Start `csv` with the byte order mark by which Excel knows UTF-8.", schema: {type: boolean}}
       responses:
         "200":

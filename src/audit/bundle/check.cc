@@ -1,0 +1,138 @@
+#include "audit/bundle/check.h"
+
+#include <fmt/core.h>
+
+#include "audit/bundle/event_check.h"
+#include "audit/bundle/register_check.h"
+#include "codec/line.h"
+#include "model/errors.h"
+
+namespace poolbook {
+namespace {
+
+class BundleVerifier final : public FileVerifier {
+ public:
+  explicit BundleVerifier(const Anchors& anchors)
+      : trust_(anchors.keys), given_(anchors.checkpoint), report_{.subject = "bundle", .has_keys = trust_.has_keys()} {}
+
+  bool add(std::string_view line, std::uint64_t number) override {
+    if (!header_) {
+      read_header(line);
+      return true;
+    }
+    try {
+      if (seal_) throw InputError("it follows the seal");
+      line.starts_with(R"({"data":)") ? read_event(line) : read_other(line);
+    } catch (const InputError& flaw) {
+      const std::uint64_t due = events_->next();
+      report_.damage.push_back({fmt::format("line {}: {}", number, flaw.what()),
+                                part_ == BundlePart::events ? std::optional{SeqRange{due, due}} : std::nullopt});
+      is_cut_off_ = true;
+    }
+    return !is_cut_off_;
+  }
+
+  Report finish() override {
+    if (is_cut_off_) return report_;
+    if (!seal_) {
+      report_.damage.push_back(
+          {fmt::format("it ends too soon, without its seal, after event {}", events_->next() - 1)});
+      return report_;
+    }
+    events_->finish(trust_);
+    check_seal();
+    if (report_.damage.empty()) register_->finish(report_);
+    if (report_.passes()) report_.notes.emplace_back("its base and its coverage are signed, not proved");
+    return report_;
+  }
+
+ private:
+  void read_header(std::string_view line) {
+    header_ = BundleHeader::parse(line);
+    hashes_.add(BundlePart::header, line);
+    trust_.know(header_->key);
+    for (const KeyChange& change : header_->key_changes) trust_.follow(change, std::nullopt, report_);
+    std::vector claims{Claim::of("its checkpoint", header_->checkpoint)};
+    if (given_) claims.push_back(*given_);
+    events_.emplace(*header_, std::move(claims), report_);
+    register_.emplace(*header_);
+  }
+
+  void read_event(std::string_view line) {
+    enter(BundlePart::events, line);
+    const Event event = parse_line(line);
+    events_->add(event, hash_leaf(line));
+    register_->add_event(event);
+  }
+
+  void read_other(std::string_view line) {
+    const auto members = raw_members(line);
+    const std::string kind = members.empty() ? "" : members.front().first;
+    if (kind == "kept") {
+      enter(BundlePart::base, line);
+      return read_kept(parse_line(members.front().second));
+    }
+    const JsonDocument document{line};
+    const Json first = document.root()[kind];
+    if (kind == "scope") {
+      enter(BundlePart::base, line);
+      register_->add_scope(first.string(), from_exact_base64(document.root()["state"].text()).value_or(""));
+    } else if (kind == "skipTo") {
+      enter(BundlePart::events, line);
+      events_->skip_to(first.integer().value_or(0), read_hashes(document.root()["hashes"]));
+    } else if (kind == "leaves") {
+      enter(BundlePart::events, line);
+      events_->check_leaves(read_hashes(first));
+    } else if (kind == "coverage") {
+      enter(BundlePart::coverage, line);
+    } else if (kind == "register") {
+      enter(BundlePart::changes, line);
+      register_->add_rows(first.text());
+    } else if (kind == "seal" && members.size() == 1) {
+      seal_ = Note::parse(first.text());
+      sealed_ = statement_body(seal_->text, PartHashes::statement_kind);
+    } else {
+      throw InputError("it is no line of a bundle");
+    }
+  }
+
+  void read_kept(const Event& event) {
+    if (event.envelope.seq > header_->filter.after) throw InputError("it has an unproved event from after the base");
+    register_->add_event(event);
+  }
+
+  void enter(BundlePart part, std::string_view line) {
+    if (part < std::exchange(part_, part)) throw InputError("it is out of its place");
+    hashes_.add(part, line);
+  }
+
+  // Whoever vouches for the checkpoint then vouches for the seal too.
+  void check_seal() {
+    if (!seal_->is_signed_by(header_->key) || !header_->checkpoint.is_signed_by(header_->key) ||
+        (report_.key && report_.key != header_->key.text())) {
+      report_.damage.push_back({"its seal and its checkpoint are not both signed by the key that it names"});
+    }
+    for (const std::string_view part : hashes_.differing_from(sealed_))
+      report_.damage.push_back({fmt::format("its part '{}' is not what was sealed", part)});
+  }
+
+  Trust trust_;
+  std::optional<Claim> given_;
+  Report report_;
+  std::optional<BundleHeader> header_;
+  std::optional<EventCheck> events_;
+  std::optional<RegisterCheck> register_;
+  BundlePart part_ = BundlePart::header;
+  PartHashes hashes_;
+  std::optional<Note> seal_;
+  std::string sealed_;
+  bool is_cut_off_ = false;  // A line could not be read, so nothing after it can be placed.
+};
+
+}  // namespace
+
+std::unique_ptr<FileVerifier> bundle_verifier(const Anchors& anchors) {
+  return std::make_unique<BundleVerifier>(anchors);
+}
+
+}  // namespace poolbook

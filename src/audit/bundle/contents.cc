@@ -1,0 +1,178 @@
+#include "audit/bundle/contents.h"
+
+#include <algorithm>
+
+#include "audit/bundle/format.h"
+#include "audit/exports/change_register.h"
+#include "audit/exports/governed_versions.h"
+#include "audit/exports/intent.h"
+#include "codec/changes.h"
+#include "service/moment.h"
+#include "store/event_index.h"
+#include "store/state_index.h"
+
+namespace poolbook {
+namespace {
+
+// The namespaces, clusters and sources that a filter is about.
+class FleetPart {
+ public:
+  FleetPart(const StoreReading& reading, const EventFilter& filter) : filter_(filter) {
+    if (!filter.cluster.empty()) clusters_.insert(filter.cluster);
+    if (filter.pool.empty()) return;
+    const ObjectId pool = cluster_api_id("MachinePool", QualifiedName::parse(filter.pool));
+    for (const Sequence seq : {filter.after, filter.until})
+      clusters_.insert(version_until(reading, pool, seq).value_or(VersionEntry{}).cluster);
+  }
+
+  [[nodiscard]] bool has_namespace(std::string_view ns) const {
+    const auto allows = [&](const std::string& name) { return name.empty() || namespace_in(name) == ns; };
+    return filter_.visible.includes(ns) && allows(filter_.pool) && allows(filter_.cluster);
+  }
+
+  [[nodiscard]] bool has_scope(std::string_view name) const {
+    if (name == fleet_scope || name == cloud_scope) return filter_.visible.is_whole();
+    const std::string_view cluster = cluster_of_scope(name);
+    if (cluster.empty()) return has_namespace(name.substr(infrastructure_scope("").size()));
+    return has_namespace(namespace_in(cluster)) && (clusters_.empty() || clusters_.contains(cluster));
+  }
+
+  [[nodiscard]] bool has_source(std::string_view source) const { return has_scope(coverage_scope(source)); }
+
+  [[nodiscard]] bool has_object(const Presence& object) const {
+    if (governed_as(object.id.group, object.id.kind) != Governed::nothing) return has_namespace(object.id.ns);
+    if (!object.home.empty()) return has_scope(object.home);
+    return clusters_.empty() && filter_.visible.is_whole();
+  }
+
+ private:
+  static std::string_view namespace_in(std::string_view name) { return name.substr(0, name.find('/')); }
+
+  const EventFilter& filter_;
+  std::set<std::string, std::less<>> clusters_;  // Empty for all.
+};
+
+State state_of_part(const StoreReading& reading, Sequence seq, const FleetPart& part) {
+  State state;
+  for (const std::string& name : scope_names(reading, "")) {
+    if (name.starts_with(presence_scope_prefix)) {
+      State all;
+      load_scope(reading, name, seq, all);
+      for (const auto& [key, object] : all.scope(name).all<Presence>()) {
+        if (part.has_object(object)) state.put(name, key, object);
+      }
+    } else if (part.has_scope(name)) {
+      load_scope(reading, name, seq, state);
+    } else if (name == fleet_scope) {
+      load_scope(reading, name, seq, state, only_tables<SettingsRecord>());  // The register rests on them.
+    }
+  }
+  return state;
+}
+
+EventFilter pinned_to_seqs(const StoreReading& reading, EventFilter filter) {
+  const auto [after, last] = stretch_of(reading, filter);
+  if (after > last_event_before(reading, filter.window.from)) filter.window.from = {};  // `after` is the later bound.
+  filter.after = std::min(after, last);
+  filter.until = last;
+  return filter;
+}
+
+class Chooser {
+ public:
+  Chooser(const StoreReading& reading, BundleContents& contents)
+      : reading_(reading), contents_(contents), filter_(contents.filter), part_(reading, filter_) {}
+
+  void add_base() {
+    const Head last{filter_.after, moment_after(reading_, filter_.after).time};
+    contents_.base = make_base(reading_, last, state_of_part(reading_, last.seq, part_));
+    for (const auto& [seq, leaf] : contents_.base.events) contents_.further.insert(seq);
+  }
+
+  void add_coverage() {
+    contents_.coverage = read_coverage_spans(reading_, period());
+    std::erase_if(contents_.coverage,
+                  [&](const CoverageSpan& span) { return !part_.has_source(span.coverage.source); });
+  }
+
+  // All that is about the period, whenever it was logged.
+  void add_evidence() {
+    LogReader log{reading_};
+    const auto add = [&](Sequence seq) {
+      const bool is_in_period = filter_.after < seq && seq <= filter_.until;
+      if (is_in_period && (filter_.cluster.empty() || !filter_.types.empty())) return;  // The filter decides.
+      const std::string ns = log.record(seq).envelope.ns;
+      if (filter_.pool.empty() ? part_.has_namespace(ns) : filter_.visible.includes(ns)) contents_.further.insert(seq);
+    };
+    if (filter_.pool.empty()) return for_each_evidence(reading_, period(), add);
+    for (const auto& [topic, provider_id] : topics_of_pool(reading_, filter_.pool))
+      std::ranges::for_each(*find_evidence(reading_, topic, period(), SIZE_MAX), add);
+  }
+
+  void add_what_the_register_rests_on() {
+    Grounds grounds = contents_.grounds();
+    const auto take = [&](std::span<const RegisterRow> rows) {
+      contents_.further.insert(rows.front().seq);
+      return true;
+    };
+    for_each_register_row(reading_, by_seqs(filter_), take, &grounds);
+    contents_.further.merge(grounds.consulted);
+    if (filter_.types.empty()) return;
+    for_each_governed_version(reading_, filter_, [&](const VersionEntry& version) {
+      contents_.further.insert(version.seq);
+      return true;
+    });
+  }
+
+  void add_settings_and_gaps() {
+    using enum EventType;
+    const EventFilter standing{
+        .after = filter_.after, .until = filter_.until, .types = {settings_changed, coverage_started, coverage_lost}};
+    for_each_event(reading_, standing, false, [&](const Event& event) {
+      const Change change = decode_change(event);
+      const auto* coverage = std::get_if<Coverage>(&change);
+      if (coverage == nullptr || part_.has_source(coverage->source)) contents_.further.insert(event.envelope.seq);
+      return true;
+    });
+  }
+
+  // They bound the period in time. For one that was pruned, the event that pruned it tells its time.
+  void add_neighbours() {
+    if (filter_.until < reading_.head().seq) contents_.further.insert(filter_.until.next());
+    if (filter_.after == Sequence{}) return;
+    if (filter_.after > reading_.floor().seq) return void(contents_.further.insert(filter_.after));
+    for_each_event(reading_, {.types = {EventType::retention_pruned}}, true, [&](const Event& pruning) {
+      contents_.further.insert(pruning.envelope.seq);
+      return false;
+    });
+  }
+
+ private:
+  [[nodiscard]] Window period() const {
+    return {std::max(filter_.window.from, contents_.base.last.clock), filter_.window.to};
+  }
+
+  const StoreReading& reading_;
+  BundleContents& contents_;
+  const EventFilter& filter_;
+  FleetPart part_;
+};
+
+}  // namespace
+
+BundleContents choose_contents(const StoreReading& reading, EventFilter asked) {
+  BundleContents contents{.filter = pinned_to_seqs(reading, std::move(asked))};
+  Chooser chooser{reading, contents};
+  chooser.add_base();
+  chooser.add_coverage();
+  chooser.add_evidence();
+  if (is_selection(contents.filter)) {
+    chooser.add_settings_and_gaps();
+  } else {
+    chooser.add_neighbours();
+  }
+  chooser.add_what_the_register_rests_on();
+  return contents;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,28 @@
+#pragma once
+
+// What goes into a bundle.
+
+#include <set>
+#include <vector>
+
+#include "service/attribution.h"
+#include "service/event_query.h"
+#include "store/base.h"
+#include "store/history_index.h"
+
+namespace poolbook {
+
+struct BundleContents {
+  EventFilter filter;  // As a BundleHeader has it.
+  Base base;
+  // The events that it holds besides those that the filter lets through: the base's, evidence, settings, neighbours.
+  std::set<Sequence> further;
+  std::vector<CoverageSpan> coverage;
+
+  // What its register may rest on.
+  [[nodiscard]] Grounds grounds() const { return {.base = filter.after, .has_cloud = filter.visible.is_whole()}; }
+};
+
+[[nodiscard]] BundleContents choose_contents(const StoreReading& reading, EventFilter asked);
+
+}  // namespace poolbook

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "audit/bundle/format.h"
+#include "audit/trust.h"
+
+namespace poolbook {
+
+// Holds a bundle's events against checkpoints, and finds out how much of the log they are. Pure.
+class EventCheck {
+ public:
+  // `claims` starts with the bundle's own checkpoint. Keeps a reference to `header` and `report`.
+  EventCheck(const BundleHeader& header, std::vector<Claim> claims, Report& report);
+
+  // One for each kind of line. They throw InputError for what cannot be read.
+  void add(const Event& event, const Digest& leaf);
+  void skip_to(std::uint64_t end, const Proof& hashes);
+  void check_leaves(const std::vector<Digest>& stated);
+
+  // The seq that must come next.
+  [[nodiscard]] std::uint64_t next() const { return tree_.size() + 1; }
+  void finish(const Trust& trust);
+
+ private:
+  void note_root();
+  void note_bounds(const Event& event);
+  void judge(const Claim& claim, const Trust& trust);
+  void judge_extent();
+
+  const EventFilter& filter_;
+  std::vector<Claim> claims_;
+  Report& report_;
+  RunningRoot tree_;
+  std::map<std::uint64_t, Digest> roots_;               // At the claims' sizes.
+  std::vector<std::pair<Sequence, Digest>> unchecked_;  // Since the last line of leaves.
+  Timestamp clock_;
+  std::uint64_t in_period_ = 0;
+  std::optional<Timestamp> time_before_;  // Of the events on either side of the period.
+  std::optional<Timestamp> time_after_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,112 @@
+#include "audit/bundle/format.h"
+
+#include <fmt/core.h>
+
+#include "model/errors.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::int64_t bundle_format = 1;
+constexpr std::array<std::string_view, 5> part_names{"header", "base", "events", "coverage", "register"};
+
+template <class T>
+T needed(const std::optional<T>& value, std::string_view name) {
+  if (!value) throw InputError(fmt::format("its header has no usable '{}'", name));
+  return *value;
+}
+
+Sequence seq_in_header(Json json, std::string_view name) {
+  return {static_cast<std::uint64_t>(needed(json[name].integer(), name))};
+}
+
+EventFilter filter_in_header(Json json) {
+  EventFilter filter{
+      .window = {json["from"].time().value_or(Timestamp{}), json["to"].time().value_or(Timestamp::max())},
+      .after = seq_in_header(json, "baseSeq"),
+      .until = seq_in_header(json, "lastSeq"),
+      .pool = json["pool"].string(),
+      .cluster = json["cluster"].string()};
+  for (const Json type : json["types"].items()) filter.types.insert(needed(event_type_named(type.text()), "types"));
+  if (json["namespaces"]) filter.visible.namespaces.emplace();
+  for (const Json ns : json["namespaces"].items()) filter.visible.namespaces->insert(ns.string());
+  return filter;
+}
+
+void write_filter(JsonWriter& json, const EventFilter& filter) {
+  const auto unless_open = [](Timestamp end, Timestamp open) {
+    return end != open ? std::optional{end} : std::nullopt;
+  };
+  json.member("from", unless_open(filter.window.from, {}))
+      .member("to", unless_open(filter.window.to, Timestamp::max()));
+  json.member_or_null("pool", filter.pool).member_or_null("cluster", filter.cluster);
+  json.array("types", [&] {
+    for (const EventType type : filter.types) json.value(name_of(type));
+  });
+  const auto& namespaces = filter.visible.namespaces;
+  json.member("namespaces",
+              namespaces ? std::optional{std::vector(namespaces->begin(), namespaces->end())} : std::nullopt);
+  json.member("baseSeq", filter.after).member("lastSeq", filter.until);
+}
+
+}  // namespace
+
+BundleHeader BundleHeader::parse(std::string_view line) {
+  const JsonDocument document{line};
+  const Json json = document.root();
+  if (json["bundle"].integer() != bundle_format) {
+    throw InputError(fmt::format("it is a bundle of format {}, and this release reads format {}: use a newer poolbook",
+                                 json["bundle"].dump(), bundle_format));
+  }
+  BundleHeader header{.filter = filter_in_header(json),
+                      .base_time = needed(json["baseTime"].time(), "baseTime"),
+                      .registered_by = needed(json["registerVersion"].integer(), "registerVersion"),
+                      .key = VerifierKey::parse(json["key"].text()),
+                      .checkpoint = Note::parse(json["checkpoint"].text())};
+  for (const Json change : json["keyChanges"].items()) header.key_changes.push_back(KeyChange::read(change));
+  return header;
+}
+
+std::string BundleHeader::line() const {
+  return json_object([&](JsonWriter& json) {
+    json.member("bundle", bundle_format).member("holds", is_selection(filter) ? "selection" : "period");
+    write_filter(json, filter);
+    json.member("baseTime", base_time).member("registerVersion", registered_by);
+    json.member("key", key.text()).member("keyChanges", key_changes).member("checkpoint", checkpoint.string());
+  });
+}
+
+bool starts_bundle(std::string_view line) { return line.starts_with(R"({"bundle":)"); }
+
+bool is_selection(const EventFilter& filter) {
+  return !filter.pool.empty() || !filter.cluster.empty() || !filter.types.empty() || !filter.visible.is_whole();
+}
+
+EventFilter by_seqs(EventFilter filter) {
+  filter.window = {};
+  return filter;
+}
+
+void PartHashes::add(BundlePart part, std::string_view line) {
+  hashes_.at(static_cast<std::size_t>(part)).update(line).update("\n");
+}
+
+std::string PartHashes::line_of(std::size_t part) const {
+  return fmt::format("{} {}\n", part_names.at(part), hash_text(hashes_.at(part).finish()));
+}
+
+std::string PartHashes::statement() const {
+  std::string lines;
+  for (std::size_t part = 0; part < hashes_.size(); ++part) lines += line_of(part);
+  return lines;
+}
+
+std::vector<std::string_view> PartHashes::differing_from(std::string_view statement) const {
+  std::vector<std::string_view> names;
+  for (std::size_t part = 0; part < hashes_.size(); ++part) {
+    if (statement.find(line_of(part)) == std::string_view::npos) names.push_back(part_names.at(part));
+  }
+  return names;
+}
+
+}  // namespace poolbook

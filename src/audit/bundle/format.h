@@ -1,0 +1,61 @@
+#pragma once
+
+// The lines of a bundle. docs/bundles.md describes them. Pure.
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "audit/key_change.h"
+#include "service/event_query.h"
+
+namespace poolbook {
+
+// Raise this when the same events would give another change register. An older bundle's is then only checked as signed.
+inline constexpr std::int64_t register_version = 1;
+
+// The first line.
+struct BundleHeader {
+  // Its `after` is the base's seq, and its `until` the period's last. The window says what they were chosen by.
+  EventFilter filter;
+  Timestamp base_time;
+  std::int64_t registered_by = register_version;
+  VerifierKey key;
+  std::vector<KeyChange> key_changes;
+  Note checkpoint;
+
+  // Throws InputError, also for a newer format.
+  [[nodiscard]] static BundleHeader parse(std::string_view line);
+  [[nodiscard]] std::string line() const;
+};
+
+[[nodiscard]] bool starts_bundle(std::string_view line);
+
+// Whether it leaves out some events of its period.
+[[nodiscard]] bool is_selection(const EventFilter& filter);
+// The filter for the register. It goes by seqs alone, so that it means the same in an excerpt.
+[[nodiscard]] EventFilter by_seqs(EventFilter filter);
+
+// A bundle's parts, in their order. The seal follows them.
+enum class BundlePart { header, base, events, coverage, changes };
+
+// The hashes of each part's lines, which the seal signs.
+class PartHashes {
+ public:
+  static constexpr std::string_view statement_kind = "bundle";
+
+  // `line` is without its ending.
+  void add(BundlePart part, std::string_view line);
+  // The body of the seal's statement.
+  [[nodiscard]] std::string statement() const;
+  // The names of the parts whose hashes such a body does not have.
+  [[nodiscard]] std::vector<std::string_view> differing_from(std::string_view statement) const;
+
+ private:
+  [[nodiscard]] std::string line_of(std::size_t part) const;
+
+  std::array<Sha256, 5> hashes_;
+};
+
+}  // namespace poolbook

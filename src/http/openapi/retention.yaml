@@ -1,0 +1,66 @@
+paths:
+  /v1/retention:
+    get:
+      operationId: getRetention
+      x-role: admin
+      summary: What the store keeps, and the legal holds on it
+      responses:
+        "200": {$ref: "#/components/responses/Retention"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/holds:
+    post:
+      operationId: placeHold
+      x-role: admin
+      summary: Place a legal hold. While there is one, nothing is pruned
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {name: case-17, reason: An audit is under way}
+            schema:
+              type: object
+              required: [name]
+              additionalProperties: false
+              properties:
+                name: {type: string, pattern: "^[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}$"}
+                reason: {type: string, maxLength: 4096}
+      responses:
+        "200": {$ref: "#/components/responses/Retention"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/holds/{hold}:
+    delete:
+      operationId: releaseHold
+      x-role: admin
+      summary: Release a legal hold
+      parameters:
+        - {name: hold, in: path, required: true, example: case-17, description: Its name., schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Retention"}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  responses:
+    Retention:
+      description: The store's retention as it now stands
+      content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}
+  schemas:
+    Retention:
+      type: object
+      required: [retain, maxSize, size, firstSeq, lastSeq, prunedUntil, holds]
+      properties:
+        retain: {type: [string, "null"], description: A duration.}
+        maxSize: {type: [integer, "null"], description: In bytes.}
+        size: {type: integer, description: The bytes that the database takes.}
+        firstSeq: {type: integer, description: The first event that was not pruned.}
+        lastSeq: {type: integer}
+        prunedUntil: {type: [string, "null"], format: date-time, description: Only later times can be asked about.}
+        holds:
+          type: array
+          items:
+            type: object
+            required: [name, reason, placedBy, placedAt]
+            properties:
+              name: {type: string}
+              reason: {type: string}
+              placedBy: {type: string, description: Empty without authentication.}
+              placedAt: {type: string, format: date-time}

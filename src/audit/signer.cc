@@ -68,7 +68,8 @@ class Signing {
   }
 
   void start_writing(Sink& writer) const {
-    if (is_backup()) return start_new_log(writer, given_, "the store was restored from a backup");
+    if (is_backup())
+      return start_new_log(writer, given_, "the store was restored from a backup, or lost the end of its log");
     if (!given_ && !kept()) return;
     const LastSigned last = ready_to_sign();
     if (given_ && !is_given(last.key)) rotate(writer, given_);

@@ -38,7 +38,7 @@ class ForgeryTest : public testing::Test {
   ForgeryTest() {
     for (int number = 1; number <= 20; ++number) events_.push_back(tick(number));
     rewrite();
-    grounds_ = {{signer_.verifier_key()}, Claim::of("the first", Note::parse(signer_.checkpoint(store_.read())))};
+    anchors_ = {{signer_.verifier_key()}, Claim::of("the first", Note::parse(signer_.checkpoint(store_.read())))};
     for (int number = 21; number <= 70; ++number) events_.push_back(tick(number));
     rewrite();
     (void)signer_.checkpoint(store_.read());
@@ -66,13 +66,13 @@ class ForgeryTest : public testing::Test {
     });
   }
 
-  std::vector<Damage> damage() { return verify_store(directory_.path(), grounds_).damage; }
+  std::vector<Damage> damage() { return verify_store(directory_.path(), anchors_).damage; }
 
   TemporaryDirectory directory_;
   Store store_{directory_.path(), Store::Mode::create_or_write};
   Signer signer_{store_, std::nullopt, nullptr};
   Events events_;
-  Anchors grounds_;
+  Anchors anchors_;
 };
 
 TEST_F(ForgeryTest, ACarelessOneIsFoundAtTheEvent) {
@@ -152,10 +152,10 @@ TEST_F(ForgeryTest, AnOlderReadingIsSignedWithoutForgettingTheLargerCheckpoint) 
   rewrite();
   (void)signer_.checkpoint(store_.read());
   for (const Store* reader : {&opened_earlier, &opened_between}) {
-    grounds_.checkpoint =
+    anchors_.checkpoint =
         Claim::of("it", Note::parse(Signer{*reader, std::nullopt, nullptr}.checkpoint(reader->read())));
-    EXPECT_EQ(grounds_.checkpoint->checkpoint.tree.size, reader->read().head().seq.value);
-    const Report report = verify_store(directory_.path(), grounds_);
+    EXPECT_EQ(anchors_.checkpoint->checkpoint.tree.size, reader->read().head().seq.value);
+    const Report report = verify_store(directory_.path(), anchors_);
     EXPECT_EQ(report.verdict(), Verdict::verified);
     EXPECT_EQ(report.proved, 72U);
   }

@@ -1,11 +1,12 @@
 """Small stores, and RFC 6962 done the slow way."""
 
 import base64
+import functools
 import hashlib
 import json
 
 from support.objects import Fleet
-from support.poolbook import run
+from support.poolbook import RECORDINGS, run
 
 
 def poolbook(*arguments, **options):
@@ -44,3 +45,32 @@ def origin_of(key):
 
 def size_of(checkpoint):
     return int(checkpoint.splitlines()[1])
+
+
+def verify(*arguments, status=0, **options):
+    return json.loads(poolbook("verify", "-o", "json", *arguments, status=status, **options))
+
+
+def saved(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def recorded_store(data, recording, *flags):
+    """Imports all the logs of a recording, and returns the times of its quiet moments."""
+    folder = RECORDINGS / recording
+    files = [file for file in sorted(folder.glob("*.jsonl.gz")) if file.name != "calls.jsonl.gz"]
+    poolbook("import", "--data", data, *flags, *files)
+    return [quiet["at"] for quiet in json.loads((folder / "expected.json").read_text())["moments"]]
+
+
+def running_roots(lines):
+    """The root at every size."""
+    subtrees, roots = [], [hash_text([])]
+    for count, line in enumerate(lines, 1):
+        subtrees.append(tree_hash([line]))
+        while len(subtrees) > count.bit_count():
+            subtrees[-2:] = [hashlib.sha256(b"\1" + subtrees[-2] + subtrees[-1]).digest()]
+        root = functools.reduce(lambda right, left: hashlib.sha256(b"\1" + left + right).digest(), reversed(subtrees))
+        roots.append(base64.b64encode(root).decode())
+    return roots

@@ -69,6 +69,26 @@ TEST(MerkleTest, OnlyTheRightProofJoinsTwoTrees) {
   }
 }
 
+TEST(MerkleTest, SkippedLeavesAndALateFrontierGiveTheSameRoot) {
+  constexpr std::uint64_t size = 21;
+  const auto leaf = [](std::uint64_t index) { return hash_leaf(std::to_string(index)); };
+  const auto run = [&](RunningRoot root, std::uint64_t end, std::uint64_t offset = 0) {
+    while (root.size() + offset < end) root.append(leaf(root.size() + offset));
+    return root;
+  };
+  const Subtrees tree = [&](std::uint64_t begin, std::uint64_t end) { return run({}, end, begin).head().root; };
+  const TreeHead whole = run({}, size).head();
+  for (std::uint64_t begin = 0; begin <= size; ++begin) {
+    EXPECT_EQ(run(RunningRoot::after_unknown(begin), size).joined_to(run({}, begin).frontier()).head(), whole);
+    for (std::uint64_t end = begin; end <= size; ++end) {
+      RunningRoot skipping = run({}, begin);
+      skipping.skip_to(end, hashes_between(tree, begin, end));
+      EXPECT_EQ(run(skipping, size).head(), whole) << begin << " to " << end;
+    }
+  }
+  EXPECT_THROW(RunningRoot{}.skip_to(3, {Digest{}}), InputError);
+}
+
 TEST(MerkleTest, ARunningRootGoesOnFromItsFrontier) {
   RunningRoot running;
   EXPECT_EQ(to_hex(bytes_of(running.head().root)), "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");

@@ -8,7 +8,7 @@ import types
 
 import pytest
 
-from proofs.logs import hash_text, poolbook, pools, refusal, size_of
+from proofs.logs import hash_text, poolbook, pools, refusal, saved, size_of, verify
 from support.poolbook import RECORDINGS, ROOT, Server, import_files
 
 
@@ -22,13 +22,9 @@ def log(tmp_path_factory):
     log.checkpoint.write_text(poolbook("checkpoint", "--data", log.data))
     poolbook("export", "--data", log.data, "-o", log.export)
     log.lines = log.export.read_bytes().splitlines(keepends=True)
-    log.grounds = ["--key", log.key, "--checkpoint", log.checkpoint]
+    log.anchors = ["--key", log.key, "--checkpoint", log.checkpoint]
     log.script.write_text(re.search(r"```python\n(.*?)```", (ROOT / "docs/proofs.md").read_text(), re.S)[1])
     return log
-
-
-def verify(*arguments, status=0, **options):
-    return json.loads(poolbook("verify", "-o", "json", *arguments, status=status, **options))
 
 
 def script_passes(log, key, checkpoint, export):
@@ -37,15 +33,10 @@ def script_passes(log, key, checkpoint, export):
     return done.returncode == 0
 
 
-def saved(path, content):
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
-
-
 def test_a_store_and_its_export_verify(log, tmp_path):
     key, size = log.key.read_text().strip(), len(log.lines)
     for subject in [["--data", log.data], [log.export], [saved(tmp_path / "z", gzip.compress(b"".join(log.lines)))]]:
-        report = verify(*subject, *log.grounds)
+        report = verify(*subject, *log.anchors)
         assert (report["verdict"], report["proved"], report["key"], report["notes"]) == ("verified", size, key, [])
     text = poolbook("verify", "-", "--key", key, "--checkpoint", log.checkpoint, stdin=log.export.read_text())
     assert text == f"verified: the export holds events 1 to {size} as signed by {key}\n"
@@ -70,7 +61,7 @@ def test_without_a_key_it_says_that_nothing_is_authenticated(log):
     assert "neither a file nor a key" in refusal("verify", "--data", log.data, "--key", "", status=2)
     assert "not a verifier key" in refusal("verify", "--data", log.data, "--key", log.data / "signing.key", status=2)
     assert "as a checkpoint" in refusal("verify", log.export, "--checkpoint", log.key)
-    assert "does not start a jsonl export" in refusal("verify", log.checkpoint, *log.grounds)
+    assert "does not start a jsonl export" in refusal("verify", log.checkpoint, *log.anchors)
 
 
 def renumbered(lines):
@@ -96,7 +87,7 @@ FORGERIES = {
 def test_a_forged_export_fails_with_both_verifiers(log, tmp_path, name):
     forge, finding = FORGERIES[name]
     export = saved(tmp_path / "export", b"".join(forge(log.lines)))
-    assert finding in poolbook("verify", export, *log.grounds, status=1)
+    assert finding in poolbook("verify", export, *log.anchors, status=1)
     assert not script_passes(log, log.key, log.checkpoint, export)
 
 
@@ -118,7 +109,7 @@ def test_a_swapped_key_or_a_forged_checkpoint_fails(log, tmp_path):
 
 def test_a_filtered_export_is_unprovable(log):
     export = poolbook("export", "--data", log.data, "--type", "object.*")
-    report = verify("-", *log.grounds, stdin=export, status=1)
+    report = verify("-", *log.anchors, stdin=export, status=1)
     assert report["verdict"] == "unprovable" and "filtered" in report["causes"][0]
 
 
@@ -128,11 +119,11 @@ def test_a_live_log_proves_its_prefix_and_says_so(log, tmp_path):
         server.post("/v1/events", pools("later"))
         export = saved(tmp_path / "export", server.get("/v1/export"))
         for subject in [["--data", data], [export]]:
-            report = verify(*subject, *log.grounds)
+            report = verify(*subject, *log.anchors)
             assert report["proved"] == size < report["events"]
             assert re.match(f"no checkpoint covers events? {size + 1}", report["notes"][0])
         newer = saved(tmp_path / "newer", server.get("/v1/checkpoint"))
-        assert verify("--data", data, *log.grounds)["proved"] == size_of(newer.read_text()) > size
+        assert verify("--data", data, *log.anchors)["proved"] == size_of(newer.read_text()) > size
     assert script_passes(log, log.key, log.checkpoint, export)
     assert "ends too soon" in poolbook("verify", "--data", log.data, "--checkpoint", newer, status=1)
 
@@ -142,11 +133,11 @@ def test_trust_follows_a_rotation_forwards_only_and_not_into_a_new_log(log, tmp_
     poolbook("key", "rotate", "--data", data)
     third = poolbook("key", "rotate", "--data", data).strip()
     newer = saved(tmp_path / "newer", poolbook("checkpoint", "--data", data))
-    assert verify("--data", data, *log.grounds)["key"] == third
+    assert verify("--data", data, *log.anchors)["key"] == third
     export = poolbook("export", "--data", data)
     assert verify("-", "--key", log.key, "--checkpoint", newer, stdin=export)["key"] == third
     assert verify("-", "--key", third, "--checkpoint", log.checkpoint, stdin=export, status=1)["verdict"] == "failed"
 
     fourth = poolbook("key", "rotate", "--new-log", "--data", data).strip()
-    assert "began a new log" in poolbook("verify", "--data", data, *log.grounds, status=1)
-    assert verify("--data", data, *log.grounds, "--key", fourth)["key"] == fourth
+    assert "began a new log" in poolbook("verify", "--data", data, *log.anchors, status=1)
+    assert verify("--data", data, *log.anchors, "--key", fourth)["key"] == fourth

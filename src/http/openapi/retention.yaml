@@ -5,7 +5,7 @@ paths:
       x-role: admin
       summary: What the store keeps, and the legal holds on it
       responses:
-        "200": {$ref: "#/components/responses/Retention"}
+        "200": {description: Retention as it now stands, content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/holds:
     post:
@@ -25,7 +25,7 @@ paths:
                 name: {type: string, pattern: "^[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}$"}
                 reason: {type: string, maxLength: 4096}
       responses:
-        "200": {$ref: "#/components/responses/Retention"}
+        "200": {description: Retention as it now stands, content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/holds/{hold}:
     delete:
@@ -35,14 +35,10 @@ paths:
       parameters:
         - {name: hold, in: path, required: true, example: case-17, description: Its name., schema: {type: string}}
       responses:
-        "200": {$ref: "#/components/responses/Retention"}
+        "200": {description: Retention as it now stands, content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
 components:
-  responses:
-    Retention:
-      description: The store's retention as it now stands
-      content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}
   schemas:
     Retention:
       type: object

@@ -1,0 +1,43 @@
+"""Each numbered folder holds a store and a bundle as that format version wrote them. They are never made again."""
+
+import json
+import pathlib
+import shutil
+
+import pytest
+
+from formats.make import lasting_answers
+from proofs.logs import grow, poolbook, refusal, size_of, verify
+from support.poolbook import Server
+
+HERE = pathlib.Path(__file__).parent
+each_format = pytest.mark.parametrize("folder", sorted(HERE.glob("[0-9]*")), ids=lambda folder: folder.name)
+
+
+def test_todays_format_has_its_fixtures_and_a_newer_one_is_refused(tmp_path):
+    version = int((grow(tmp_path, "a") / "FORMAT").read_text().split()[-1])
+    assert (HERE / str(version) / "store.tar.gz").exists()
+    (tmp_path / "FORMAT").write_text(f"poolbook store, format {version + 1}\n")
+    assert "use a newer poolbook" in refusal("verify", "--data", tmp_path)
+    (tmp_path / "bundle").write_text('{"bundle":1000}\n')
+    assert "use a newer poolbook" in refusal("verify", tmp_path / "bundle")
+
+
+@each_format
+def test_its_store_opens_whole_and_verifies(folder, tmp_path):
+    shutil.unpack_archive(folder / "store.tar.gz", tmp_path)
+    anchors = ["--key", folder / "key", "--checkpoint", folder / "checkpoint"]
+    expected = json.loads((folder / "answers.json").read_text())
+    for _ in ["as it was", "rebuilt"]:
+        with Server(tmp_path) as server:
+            assert {"at": expected["at"], **lasting_answers(server, expected["at"])} == expected
+        assert verify("--data", tmp_path, *anchors)["verdict"] == "verified"
+        poolbook("rebuild", "--data", tmp_path)
+    export = poolbook("export", "--data", tmp_path)
+    assert verify("-", *anchors, stdin=export)["proved"] == size_of((folder / "checkpoint").read_text())
+
+
+@each_format
+def test_its_bundle_verifies(folder):
+    report = verify(folder / "bundle.gz", "--key", folder / "key")
+    assert (report["verdict"], report["complete"]) == ("verified", True)

@@ -1,0 +1,134 @@
+"""Crashes, a disk that takes no more, and damaged files. KILL_ROUNDS sets how often the server is killed."""
+
+import concurrent.futures
+import http.client
+import itertools
+import json
+import os
+import random
+import resource
+import time
+
+import pytest
+
+from proofs.logs import grow, poolbook, pools, refusal, running_roots, saved, size_of, verify
+from support.poolbook import Server, eventually
+
+
+def cloud_event(name):
+    return {"specversion": "1.0", "id": name, "source": "tests", "type": "sent", "data": {"name": name}}
+
+
+def line_for(name):
+    """State and evidence take turns, as they are stored and recognised again in different ways."""
+    return pools(name)[0] if name.endswith("0") else cloud_event(name)
+
+
+def names_in(data):
+    lines = poolbook("export", "--data", data, "--type", "object.*,cloud.event").splitlines()
+    found = [json.loads(line)["data"] for line in lines]
+    return [each["id"] if "id" in each else each["metadata"]["name"] for each in found]
+
+
+def until_it_dies(step):
+    with pytest.raises((OSError, http.client.HTTPException)):
+        while True:
+            step()
+
+
+class Sender:
+    """Sends one event at a time, and again if it was not acknowledged."""
+
+    def __init__(self, name):
+        self.names = (f"{name}-{number}" for number in itertools.count())
+        self.pending = next(self.names)
+        self.acknowledged = []
+
+    def send(self, server):
+        server.post("/v1/events", line_for(self.pending))
+        self.acknowledged.append(self.pending)
+        self.pending = next(self.names)
+
+
+def test_kill_9_loses_nothing_doubles_nothing_and_forks_nothing(tmp_path):
+    data, chance = tmp_path / "data", random.Random(9)
+    senders, checkpoints = [Sender(f"s{number}") for number in range(4)], set()
+    for _ in range(int(os.environ.get("KILL_ROUNDS", 4))):
+        with Server(data) as server, concurrent.futures.ThreadPoolExecutor(5) as threads:
+            key = server.get("/v1/key").decode().strip()
+            steps = [lambda sender=sender: sender.send(server) for sender in senders]
+            steps.append(lambda: checkpoints.add(server.get("/v1/checkpoint").decode()))
+            sent = len(senders[0].acknowledged)
+            running = [threads.submit(until_it_dies, step) for step in steps]
+            eventually(lambda: len(senders[0].acknowledged) > sent)
+            time.sleep(chance.uniform(0, 0.15))
+            server.kill()
+            for each in running:
+                each.result()
+        newest = saved(tmp_path / "newest", max(checkpoints, key=size_of))
+        assert verify("--data", data, "--key", key, "--checkpoint", newest)["verdict"] == "verified"
+
+    stored, acknowledged = names_in(data), {name for sender in senders for name in sender.acknowledged}
+    assert len(stored) == len(set(stored)) and acknowledged <= set(stored)
+    roots = running_roots(poolbook("export", "--data", data).encode().splitlines())
+    assert all(checkpoint.splitlines()[2] == roots[size_of(checkpoint)] for checkpoint in checkpoints)
+    print(f"{len(acknowledged)} events were acknowledged, and {len(checkpoints)} checkpoints handed out")
+
+
+def test_a_disk_that_takes_no_more_refuses_writes_and_resumes_unaided(tmp_path):
+    with Server(tmp_path) as server:
+        server.post("/v1/events", pools("before"))
+        limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        [wal] = (tmp_path / "db").glob("*.log")
+        # The next record is torn, as when the last block runs out.
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (wal.stat().st_size + 100, limits[1]))
+        for name in ["refused", "again"]:
+            status, problem = server.request("/v1/events", json.dumps(pools(name)[0]).encode())
+            assert status == 503 and "too large" in problem["detail"]
+            resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+        assert [pool["name"] for pool in server.items("/v1/pools")] == ["before"]
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
+        assert server.post("/v1/events", pools("again"))["accepted"] == 1
+        server.kill()
+    assert names_in(tmp_path) == ["before", "again"]
+    assert verify("--data", tmp_path)["verdict"] == "consistent"
+
+
+def flip_a_byte(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+
+
+@pytest.mark.parametrize("damage", [flip_a_byte, lambda content: content[:-50], lambda _: b""])
+def test_a_damaged_write_ahead_log_is_reported_and_never_signed_over(damage, tmp_path):
+    data = tmp_path / "data"
+    with Server(data) as server:
+        for name in "abcdef":
+            server.post("/v1/events", pools(name))
+        key, kept = server.get("/v1/key").decode(), server.get("/v1/checkpoint").decode()
+        server.kill()
+    [wal] = (data / "db").glob("*.log")
+    wal.write_bytes(damage(wal.read_bytes()))
+    for command in [["serve", "--listen", "127.0.0.1:0"], ["verify"], ["checkpoint"], ["export"], ["rebuild"]]:
+        assert "damaged" in refusal(*command, "--data", data)
+
+    poolbook("rebuild", "--data", data, "--accept-loss")
+    with Server(data) as server:
+        [loss] = server.items("/v1/events", type="retention.lost")
+        assert loss["data"]["firstSeq"] <= loss["seq"] <= loss["data"]["lastSeq"] == size_of(kept)
+        assert server.get("/v1/checkpoint").decode().splitlines()[0] != kept.splitlines()[0]
+    assert verify("--data", data, "--key", key.strip(), "--checkpoint", saved(tmp_path / "kept", kept), status=1)
+
+
+def test_a_damaged_table_is_reported(tmp_path):
+    noise = random.Random(1)
+    grow(tmp_path, *(noise.randbytes(30).hex() for _ in range(400)))
+    poolbook("checkpoint", "--data", tmp_path)
+    [table] = [file for file in (tmp_path / "db").glob("*.sst") if b"namelog" in file.read_bytes()]
+    table.write_bytes(flip_a_byte(table.read_bytes()))
+    first = verify("--data", tmp_path, status=1)["damage"][0]
+    assert "checksum mismatch" in first["message"] and first["firstSeq"] > 1
+    assert "damaged" in refusal("export", "--data", tmp_path)
+    assert "damaged" in refusal("backup", "--data", tmp_path, tmp_path.with_name("copy"))
+    with Server(tmp_path) as server:
+        assert server.request(f"/v1/events/{first['firstSeq']}")[0] == 503

@@ -1,4 +1,5 @@
-# What the indexes hold. All of it can be made again from the log, so after a change here raise index_version.
+# What the indexes and a base hold. After a change here raise index_version. A pruned store's base and a bundle's cannot
+# be made again, so only add members, at the end, and never change what one means.
 #
 # Each struct mirrors the one of its name in src/model, member by member and in order; store/mirror.h copies between
 # them. A time is microseconds since the epoch, an enum is its number, a map is a list of pairs, and an optional

@@ -61,7 +61,7 @@ def test_without_a_key_it_says_that_nothing_is_authenticated(log):
     assert "neither a file nor a key" in refusal("verify", "--data", log.data, "--key", "", status=2)
     assert "not a verifier key" in refusal("verify", "--data", log.data, "--key", log.data / "signing.key", status=2)
     assert "as a checkpoint" in refusal("verify", log.export, "--checkpoint", log.key)
-    assert "does not start a jsonl export" in refusal("verify", log.checkpoint, *log.anchors)
+    assert "neither a jsonl export nor a bundle" in refusal("verify", log.checkpoint, *log.anchors)
 
 
 def renumbered(lines):

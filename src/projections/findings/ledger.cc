@@ -79,11 +79,12 @@ void reconcile_findings(const FindingType& type, const Inquiry& inquiry, Symptom
       symptom.since = follow_suspicion(suspicion_key, symptom, turn);
       ended.erase(suspicion_key);
     }
+    // Also if another owner has opened it: a rebuild learns of that later, and must set the same deadline.
+    const Timestamp ripe_at = *symptom.since + symptom.wait.value_or(inquiry.duration("after"));
+    turn.wake_at(ripe_at);
     // One that has got worse is closed and opened again, so that whoever is told of the critical ones is told.
     const auto known = open.find(key);
     if (known != open.end() && known->second.severity >= finding.severity) continue;
-    const Timestamp ripe_at = *symptom.since + symptom.wait.value_or(inquiry.duration("after"));
-    turn.wake_at(ripe_at);
     if (turn.view.now < ripe_at) continue;
     if (known != open.end()) close_finding(known->second, turn);
     finding.id = derived_id(type.name, finding.subject, finding.opened_at, finding.occasion);

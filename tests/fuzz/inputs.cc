@@ -74,7 +74,7 @@ Seeds documents_seeds() {
 }
 
 bool fuzz_delivery(std::string_view body) {
-  const std::string message = webhook_message({}, std::string{body});
+  const std::string message = webhook_message({}, std::string{body}, {});
   (void)event_grid_validation_code(message);
   Submission submission;
   const std::vector<std::string> flaws = surely("nothing that is delivered is refused", [&] {

@@ -67,7 +67,8 @@ class JsonReader final : public DocumentReader {
     const std::string_view json = input_.bytes().substr(0, size);
     line_ += newlines_in(json);
     input_.drop(size);
-    return Document{json};
+    // The parser also takes the blanks after the object, as far as they have come.
+    return Document{json.substr(0, json.rfind('}') + 1)};
   }
 
   // The quick way, for an object that has a line to itself: cutting it into members also shows that it is whole.

@@ -23,7 +23,8 @@ std::size_t refused_inputs = 0;
 
 std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto group : {word_targets, signing_targets, stored_targets, input_targets, configuration_targets})
+  for (const auto group :
+       {word_targets, signing_targets, stored_targets, input_targets, configuration_targets, verifying_targets})
     std::ranges::copy(group(), std::back_inserter(all));
   return all;
 }

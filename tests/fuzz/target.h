@@ -24,6 +24,7 @@ struct Target {
 [[nodiscard]] std::vector<Target> stored_targets();
 [[nodiscard]] std::vector<Target> input_targets();
 [[nodiscard]] std::vector<Target> configuration_targets();
+[[nodiscard]] std::vector<Target> verifying_targets();
 
 // Ends the process, so that libFuzzer keeps the input.
 [[noreturn]] void fail(std::string_view promise);

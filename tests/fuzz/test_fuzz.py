@@ -9,7 +9,7 @@ from support.poolbook import run
 RUNS = {
     **dict.fromkeys(["time", "duration", "selector", "setting", "base64", "cell", "key"], 5000),
     **dict.fromkeys(["note", "key_change", "line", "record", "difference", "entry", "history", "redaction"], 2000),
-    **dict.fromkeys(["documents", "delivery", "watch", "page", "scope", "tokens", "kubeconfig"], 1000),
+    **dict.fromkeys(["documents", "delivery", "watch", "page", "scope", "tokens", "kubeconfig", "verify"], 1000),
     "file": 5000,
 }
 

@@ -145,8 +145,8 @@ class Connection {
 
   // Counts what has come, not what was announced, or a few stalled clients could keep every sender out.
   void hold_body(std::size_t bytes) {
-    if ((shared_.bodies_bytes += bytes - std::exchange(held_bytes_, bytes)) > max_bodies_bytes)
-      throw HttpError(429, "too many large requests at once");
+    const std::size_t held_by_all = shared_.bodies_bytes += bytes - std::exchange(held_bytes_, bytes);
+    if (held_by_all > max_bodies_bytes) throw HttpError(429, "too many large requests at once");
   }
 
   void release_body() { shared_.bodies_bytes -= std::exchange(held_bytes_, 0); }

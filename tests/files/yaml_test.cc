@@ -77,7 +77,7 @@ std::string list_of(std::string_view name) {
 TEST(Yaml, JoinedFilesLoseNothing) {
   const std::string mark = "\xef\xbb\xbf";
   for (const std::string& between : {std::string{}, mark, "---\n" + mark, mark + "---\n", mark + "# next\r\n"}) {
-    const std::string yaml = mark + list_of("a") + between + list_of("b") + between + head;
+    const std::string yaml = fmt::format("{0}{1}{2}{3}{2}{4}", mark, list_of("a"), between, list_of("b"), head);
     EXPECT_THAT(names_in(read_body(yaml, {}).items), ElementsAre("a", "b", "p")) << between;
   }
   EXPECT_THAT(reading_yaml(list_of("a") + "apiVersion: v1\nkind: Node\n" + head), refuses("line 5: ", "Node"));

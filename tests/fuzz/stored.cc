@@ -93,7 +93,7 @@ bool fuzz_scope(std::string_view bytes) {
 
 Seeds scope_seeds() {
   Scope scope;
-  for (StateEntry& entry : sample_entries()) scope.put("key", std::move(entry));
+  for (const StateEntry& entry : sample_entries()) scope.put("key", entry);
   return {encode_scope(scope)};
 }
 

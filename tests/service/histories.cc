@@ -75,8 +75,9 @@ class Historian {
   }
 
   TimedLine coverage() {
-    now_ += 1s;  // Two alike at one time would be one sent twice.
-    return {now_, EventType::coverage_lost, pick<std::string>({"management", "team/" + cluster_}),
+    // It has its moment to itself. Within one, a loss that is sent again cannot be told from a second loss.
+    now_ += 2s;
+    return {now_ - 1s, EventType::coverage_lost, pick<std::string>({"management", "team/" + cluster_}),
             R"({"via":"watch","reason":"test"})"};
   }
 

@@ -28,6 +28,7 @@ std::string_view version_behind(Operation::Type type, const Pool& pool) {
 
 std::vector<NodeRef> roster_of(const PoolNodes& nodes) {
   std::vector<NodeRef> roster;
+  roster.reserve(nodes.nodes.size());
   for (const Node* node : nodes.nodes) roster.push_back({node->meta.name, node->meta.uid});
   std::ranges::sort(roster);
   return roster;

@@ -36,6 +36,7 @@ std::vector<std::string> missing_in_control_plane_machines(const ClusterView& vi
     }
   }
   std::vector<std::string> missing;
+  missing.reserve(by_fault.size());
   for (const auto& [fault, names] : by_fault) missing.push_back(fmt::format("{}: {}", fault, a_few_of(names)));
   return missing;
 }

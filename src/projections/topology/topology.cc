@@ -52,6 +52,7 @@ Topology topology_of(const ClusterView& view) {
 
 std::string by_zone(const Spread& spread) {
   std::vector<std::string> counts;
+  counts.reserve(spread.zones.size());
   for (const auto& [zone, tally] : spread.zones)
     counts.push_back(fmt::format("{} in {}", tally.replicas, zone.empty() ? "an unknown zone" : zone));
   return fmt::format("{}", fmt::join(counts, ", "));

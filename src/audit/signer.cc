@@ -67,6 +67,12 @@ class Signing {
     return private_key(last.key);
   }
 
+  void check_ready() const {
+    const LastSigned last = last_signed();
+    (void)key_to_sign_with(last);
+    if (last.tree.size < store_.read().head().seq.value) files_.keep(last);  // Shows that there is room for the next.
+  }
+
   void start_writing(Sink& writer) const {
     if (is_backup())
       return start_new_log(writer, given_, "the store was restored from a backup, or lost the end of its log");
@@ -241,10 +247,7 @@ void Signer::catch_up() const {
   if (given_key_ || read_last_signed(store_.directory())) (void)checkpoint(store_.read());
 }
 
-void Signer::check_ready() const {
-  const Signing signing{store_, given_key_};
-  (void)signing.key_to_sign_with(signing.last_signed());
-}
+void Signer::check_ready() const { Signing{store_, given_key_}.check_ready(); }
 
 VerifierKey Signer::verifier_key() const { return Signing{store_, given_key_}.last_signed().key; }
 

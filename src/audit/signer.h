@@ -33,7 +33,7 @@ class Signer {
 
   // Brings the kept checkpoint up to the log's end, if the store has a key or was given one.
   void catch_up() const;
-  // Throws as signing a statement would.
+  // Throws as signing would, but signs nothing new.
   void check_ready() const;
 
   [[nodiscard]] VerifierKey verifier_key() const;

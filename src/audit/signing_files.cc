@@ -23,10 +23,6 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 }  // namespace
 
-bool is_private_key_file(const std::filesystem::path& file) {
-  return file.filename().string().starts_with(private_key_file);
-}
-
 std::optional<LastSigned> read_last_signed(const std::filesystem::path& directory) {
   const std::filesystem::path file = directory / last_signed_file;
   if (!std::filesystem::exists(file)) return std::nullopt;
@@ -58,8 +54,7 @@ SigningFiles::~SigningFiles() {
 
 void SigningFiles::keep(const LastSigned& last) const {
   using std::filesystem::perms;
-  replace(last_signed_file, last.key.text() + '\n' + last.note.string(),
-          private_key_mode | perms::group_read | perms::others_read);
+  replace(last_signed_file, last.text(), private_key_mode | perms::group_read | perms::others_read);
 }
 
 bool SigningFiles::is_backup() const { return has(copy_marker_file); }

@@ -12,17 +12,16 @@
 
 namespace poolbook {
 
-// Holds a LastSigned. It is replaced whole. A backup copies it before the database, so that its log extends it.
+// Holds a LastSigned. It is replaced whole.
 inline constexpr std::string_view last_signed_file = "SIGNED";
-
-// Whether a file of a store's directory can hold a private key, and so stays out of a backup.
-[[nodiscard]] bool is_private_key_file(const std::filesystem::path& file);
 
 // The key in force, and the largest checkpoint that was handed out.
 struct LastSigned {
   VerifierKey key;
   Note note;
   TreeHead tree;
+
+  [[nodiscard]] std::string text() const { return key.text() + '\n' + note.string(); }
 };
 
 // Unset if nothing was ever signed. Throws StoreError if the file is damaged. Needs no lock.

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "audit/log_check.h"
-#include "audit/signing_files.h"
+#include "audit/signed_store.h"
 #include "audit/verify.h"
 #include "codec/line.h"
 #include "store/base.h"
@@ -99,21 +99,22 @@ Report verify_store(const std::filesystem::path& directory, const Anchors& ancho
   std::vector<Claim> claims;
   std::vector<Damage> damage;
   if (anchors.checkpoint) claims.push_back(*anchors.checkpoint);
-  try {
-    // Before the log is opened, or a server beside this could sign more than is then read.
-    if (const std::optional<LastSigned> last = read_last_signed(directory)) {
-      trust.know(last->key);
-      claims.push_back(Claim::of("the store's own checkpoint", last->note));
-    }
-  } catch (const StoreError& fault) {
-    damage.push_back({fault.what()});
+  const auto [last, fault, store] = open_signed_store(directory);
+  if (!fault.empty()) damage.push_back({fault});
+  if (last) {
+    trust.know(last->key);
+    claims.push_back(Claim::of("the store's own checkpoint", last->note));
   }
 
-  const Store store{directory, Store::Mode::read};
-  const StoreReading reading = store.read();
+  const StoreReading reading = store->read();
   LogCheck check{"store", std::move(trust), std::move(claims)};
   check.report().damage = std::move(damage);
   StoreWalk{reading, check}.run();
+  try {
+    if (check.report().damage.empty()) store->database().check_tables();
+  } catch (const StoreError& flaw) {
+    check.report().damage.push_back({fmt::format("the log is whole, but an index is not: {}", flaw.what())});
+  }
   Report report = check.finish();
   if (report.passes() && !anchors.checkpoint)
     report.notes.emplace_back(

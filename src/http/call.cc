@@ -75,10 +75,18 @@ Window Call::window() const {
   return window;
 }
 
+Sequence Call::resumed_after(std::uint64_t seq) const {
+  if (seq <= reading.head().seq.value) return {seq};
+  throw HttpError(409,
+                  fmt::format("cannot go on after event {}, as the log ends at {}: that event is of another store, "
+                              "or this one was restored from a backup",
+                              seq, reading.head().seq.value));
+}
+
 EventFilter Call::event_filter() const {
   if (const auto after = number("after"); after && !text("from")) reading.refuse_pruned(Sequence{*after});
   return {.window = window(),
-          .after = {number("after").value_or(0)},
+          .after = resumed_after(number("after").value_or(0)),
           .types = parse_event_types(text("type").value_or("")),
           .pool = qualified("pool"),
           .cluster = qualified("cluster"),

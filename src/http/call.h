@@ -52,7 +52,9 @@ struct Call {
 
   // From `from` and `to`. Throws PrunedError if either is given and lies in pruned time.
   [[nodiscard]] Window window() const;
-  // From those two, `after`, `type`, `pool` and `cluster`, within what the caller may see.
+  // Throws a 409 as HttpError if the log has no such event yet.
+  [[nodiscard]] Sequence resumed_after(std::uint64_t seq) const;
+  // From the window, `after`, `type`, `pool` and `cluster`, within what the caller may see.
   [[nodiscard]] EventFilter event_filter() const;
   // From `at` or `seq`; by default the head of the log.
   [[nodiscard]] Moment moment() const;

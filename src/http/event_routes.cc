@@ -34,7 +34,7 @@ void follow(const Store& store, const Request& request, const EventFilter& filte
 
 Response follow_events(const Call& call, EventFilter filter) {
   if (const std::string last = call.request.header("last-event-id"); !last.empty())
-    filter.after = {parse_number(last, "Last-Event-ID")};
+    filter.after = call.resumed_after(parse_number(last, "Last-Event-ID"));
   // Refuses while there is still a status to refuse with. Its own reading, since no time limit holds for a stream.
   (void)stretch_of(call.service.store.read(), filter);
   return {.content_type = "text/event-stream",

@@ -75,7 +75,7 @@ auto bundle_stream(const Call& call, const EventFilter& filter) {
   };
 }
 
-Response export_events(const Call& call) {
+Response export_reply(const Call& call) {
   const ExportFormat format = export_format(call);
   EventFilter filter = call.event_filter();
   check_pool_is_known(call.reading, filter.pool);  // An empty export would pass for a quiet pool.
@@ -83,7 +83,7 @@ Response export_events(const Call& call) {
 
   filter.until = reach_of(call.reading, filter);
   // A collector that has passed the window's end is not sent back to it.
-  const Sequence next_after = std::max(filter.until, std::min(filter.after, call.reading.head().seq));
+  const Sequence next_after = std::max(filter.until, filter.after);
   // Nothing that a caller wrote goes into the name.
   const std::string name = fmt::format("poolbook-{}.{}", filter.until.value, format.extension);
   Response response{.content_type = format.content_type,
@@ -95,6 +95,20 @@ Response export_events(const Call& call) {
                       send_records(store, filter, format.source, send);
                     }};
   if (!format.source) response.stream = bundle_stream(call, filter);
+  return response;
+}
+
+// A restored log uses the seqs of lost events again, under a new origin.
+std::optional<std::string> origin_of(const Store& store) try {
+  const std::optional<LastSigned> last = read_last_signed(store.directory());
+  return last ? std::optional{last->key.name()} : std::nullopt;
+} catch (const StoreError&) {
+  return std::nullopt;  // A store that can no longer sign must still give up its events.
+}
+
+Response export_events(const Call& call) {
+  Response response = export_reply(call);
+  if (const auto origin = origin_of(call.service.store)) response.headers.emplace_back("Poolbook-Origin", *origin);
   return response;
 }
 

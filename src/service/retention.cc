@@ -25,7 +25,8 @@ constexpr std::string_view holds_cursor = "holds";
 constexpr std::string_view swept_cursor = "swept";  // The floor under which nothing is left.
 constexpr std::size_t max_hold_name_bytes = 128;
 constexpr std::size_t max_hold_reason_bytes = 4096;
-constexpr std::chrono::seconds between_checks{10};
+constexpr std::chrono::seconds between_checks{1};
+constexpr std::chrono::seconds after_failed_check{10};
 constexpr std::chrono::days longest_slack{1};
 
 Cursor cursor_of(const std::map<std::string, Hold>& holds) {
@@ -86,6 +87,7 @@ void Retention::keep_pruning() {
         slack = std::min<Duration>(policy_.retain.value_or(Duration{}) / 20, longest_slack);
       } catch (const std::exception& failure) {
         spdlog::error("cannot prune: {}", failure.what());
+        if (!pause(after_failed_check, stop)) return;
       }
     } while (pause(between_checks, stop));
   }};
@@ -129,7 +131,6 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
     });
     log(EventType::retention_pruned, record, floor_cursor({last}));
   }
-  sign_();  // Until a checkpoint covers the pruning, it cannot be told from a removal.
   spdlog::info("pruned the log up to event {}, at {}", last.seq.value, format_time(last.clock));
   return sweep(stop);
 }
@@ -138,6 +139,7 @@ bool Retention::sweep(const std::stop_token& stop) {
   const Sequence floor = store_.read().floor().seq;
   const std::string done = std::to_string(floor.value);
   if (floor == Sequence{} || writer_.cursor(std::string{swept_cursor}) == done) return true;
+  sign_();  // Until a checkpoint covers the pruning, it cannot be told from a removal.
   Batch of_base = store_.batch();
   index_base(store_.read(), of_base);
   if (!sweep_under_floor(store_, of_base.keys(), stop) || !reclaim_space(stop)) return false;

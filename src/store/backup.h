@@ -1,16 +1,16 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <map>
+#include <string>
 
 #include "store/store.h"
 
 namespace poolbook {
 
-// Makes `destination` a store that holds what `source` held at one moment, and returns that head. It works beside a
-// writer, and the destination takes its name only once it is whole and durable. The files beside the database are
-// copied too, but for those that `is_left_out`. Throws StoreError, also if the destination exists and is not empty.
-Head back_up(const std::filesystem::path& source, const std::filesystem::path& destination,
-             const std::function<bool(const std::filesystem::path&)>& is_left_out);
+// Makes `destination` a store that holds what `reading` does, and these `files` by name. It takes its name only once
+// it is whole and durable. Throws StoreError, also if the destination exists and is not empty.
+void back_up(const StoreReading& reading, const std::map<std::string, std::string>& files,
+             const std::filesystem::path& destination);
 
 }  // namespace poolbook

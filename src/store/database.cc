@@ -7,6 +7,7 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -32,6 +33,16 @@ void check(const rocksdb::Status& status, std::string_view doing) {
     throw StoreError(fmt::format("cannot {} the store, as it is damaged: {}", doing, status.ToString()));
   }
   if (!status.ok()) throw StoreError(fmt::format("cannot {} the store: {}", doing, status.ToString()));
+}
+
+void check_opening(const rocksdb::Status& status, const std::filesystem::path& directory) {
+  if (status.IsCorruption() || status.IsPathNotFound()) {
+    throw StoreError(
+        fmt::format("{} is damaged ({}). Restore a backup; or, if this names no file, it is the write-ahead "
+                    "log, and 'poolbook rebuild --accept-loss' goes on without its end",
+                    directory.string(), status.ToString()));
+  }
+  check(status, "open");
 }
 
 // A reader must leave no files behind, and a full disk must have no more to fail on. Faults come back as statuses.
@@ -98,9 +109,16 @@ rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<ro
   return options;
 }
 
+bool holds_data(const std::filesystem::path& directory) {
+  return std::ranges::any_of(file_sizes(directory), [](const auto& file) {
+    return file.first.ends_with(".sst") || file.first.ends_with(".log");
+  });
+}
+
+bool is_read_only(Access access) { return access == Access::read || access == Access::read_meta; }
+
 rocksdb::DBOptions database_options(Access access) {
   rocksdb::DBOptions options;
-  options.create_if_missing = options.create_missing_column_families = access == Access::write;
   // The default passes over a damaged record in silence, and drops every acknowledged event after it.
   options.wal_recovery_mode = access == Access::salvage ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
                                                         : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
@@ -136,6 +154,14 @@ struct Database::Handles {
     return families[static_cast<std::size_t>(family)];
   }
 
+  // The head goes last, so that a manifest which loses its end shows as a log that is too short.
+  [[nodiscard]] rocksdb::Status flush() const {
+    for (std::size_t family = families.size(); family > 0; --family) {
+      if (rocksdb::Status status = db->Flush({}, families[family - 1]); !status.ok()) return status;
+    }
+    return {};
+  }
+
   void close() {
     for (rocksdb::ColumnFamilyHandle* family : std::exchange(families, {})) {
       db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
@@ -151,31 +177,38 @@ Database::Database(const std::filesystem::path& directory, Access access) : hand
   for (std::size_t family = 0; family < family_names.size(); ++family) {
     handles_->descriptors.emplace_back(family_names.at(family), options_for(static_cast<Family>(family), cache));
   }
-  if (access == Access::read) {
+  if (access == Access::read_meta) handles_->descriptors.resize(1);
+  if (is_read_only(access)) {
     open_for_reading();
     return;
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that the write fails, and not the process.
   rocksdb::DBOptions options = database_options(access);
+  // A new database would delete, as strays, the tables of one that has only lost its file CURRENT.
+  options.create_if_missing = !holds_data(directory);
+  options.create_missing_column_families = true;
   options.listeners.push_back(std::make_shared<FaultListener>(handles_->has_failed));
+  std::vector<rocksdb::ColumnFamilyDescriptor> as_found = handles_->descriptors;
+  for (auto& family : as_found) family.options.disable_auto_compactions = access != Access::write;
   rocksdb::DB* db = nullptr;
-  check(rocksdb::DB::Open(options, directory, handles_->descriptors, &handles_->families, &db), "open");
+  check_opening(rocksdb::DB::Open(options, directory, as_found, &handles_->families, &db), directory);
   handles_->db.reset(db);
 }
 
 void Database::open_for_reading() {
   const std::filesystem::path& directory = handles_->directory;
-  // If the writer removed a file meanwhile, what was opened could have a hole in it.
+  // RocksDB's secondary mode answers a missing or shortened table by going back to older ones, in silence. Its
+  // read-only mode is as safe beside a writer if every file is opened at once and none was removed meanwhile.
   for (int attempt = 0;; ++attempt) {
     if (attempt == max_open_attempts)
       throw StoreError("the store changes too quickly to be read beside its writer: use --server");
     const auto manifests = manifests_in(directory);
     rocksdb::DB* db = nullptr;
-    const rocksdb::Status status = rocksdb::DB::OpenAsSecondary(database_options(Access::read), directory, directory,
+    const rocksdb::Status status = rocksdb::DB::OpenForReadOnly(database_options(Access::read), directory,
                                                                 handles_->descriptors, &handles_->families, &db);
     handles_->db.reset(db);
     if (manifests == manifests_in(directory)) {
-      check(status, "open");
+      check_opening(status, directory);
       break;
     }
     if (status.ok()) handles_->close();
@@ -189,7 +222,7 @@ void Database::open_for_reading() {
 
 Database::~Database() {
   // Tables are a fraction of the write-ahead log's size, and quicker to open. If this fails, that log still has it all.
-  if (handles_->access != Access::read) handles_->db->Flush({}, handles_->families).PermitUncheckedError();
+  if (!is_read_only(handles_->access)) handles_->flush().PermitUncheckedError();
   handles_->close();
 }
 
@@ -214,7 +247,9 @@ std::uintmax_t Database::size() const {
   return total;
 }
 
-void Database::flush() { check(handles_->db->Flush({}, handles_->families), "write to"); }
+void Database::flush() { check(handles_->flush(), "write to"); }
+
+void Database::check_tables() const { check(handles_->db->VerifyChecksum(), "read"); }
 
 void Database::compact(Family family, std::optional<std::string_view> end) {
   rocksdb::CompactRangeOptions options;
@@ -294,7 +329,7 @@ std::string_view Scan::key() const { return iterator_->key().ToStringView().subs
 std::string_view Scan::value() const { return iterator_->value().ToStringView(); }
 
 Snapshot::Snapshot(const Database& database) : database_(&database) {
-  if (database.handles_->access == Access::read) return;  // It never changes, and has no snapshots.
+  if (is_read_only(database.handles_->access)) return;  // It never changes, and has no snapshots.
   rocksdb::DB* db = database.handles_->db.get();
   snapshot_.reset(db->GetSnapshot(), [db](const rocksdb::Snapshot* snapshot) { db->ReleaseSnapshot(snapshot); });
 }

@@ -104,9 +104,11 @@ class Batch {
 };
 
 enum class Access {
-  write,    // One process at a time.
-  read,     // Works beside a writer, and sees what was durable when it was opened.
-  salvage,  // Like `write`, but drops a damaged write-ahead record and all that follows it.
+  write,      // One process at a time.
+  read,       // Works beside a writer, and sees what was durable when it was opened.
+  read_meta,  // Like `read`, of that family alone.
+  rebuild,    // Like `write`, but compacts only new indexes: to meet damage in an old one would end all writing.
+  salvage,    // Like `rebuild`, but drops a damaged write-ahead record and all that follows it.
 };
 
 class Database {
@@ -116,6 +118,9 @@ class Database {
 
   // Returns once the batch is on disk. After a fault the batch may or may not be there.
   void commit(const Batch& batch);
+
+  // Reads every block of every table, for its checksum.
+  void check_tables() const;
 
   // The bytes that its files take.
   [[nodiscard]] std::uintmax_t size() const;

@@ -41,14 +41,38 @@ bool is_unused(const fs::path& directory) {
 
 // RocksDB cannot tell a write-ahead log that has lost its end from one that a crash cut short. This file can.
 Sequence read_acknowledged(const fs::path& directory) {
+  const fs::path file = directory / acknowledged_file;
   Sequence seq;
-  std::ifstream{directory / acknowledged_file} >> seq.value;
+  if (fs::exists(file) && !(std::ifstream{file} >> seq.value)) {
+    throw StoreError(
+        fmt::format("{} is damaged or cannot be read, so a loss of the log's end would go unnoticed. Remove "
+                    "it to go on, and verify the store against your newest checkpoint",
+                    file.string()));
+  }
   return seq;
 }
 
-Access access_for(Store::Mode mode) {
-  if (mode == Store::Mode::salvage) return Access::salvage;
-  return mode == Store::Mode::read ? Access::read : Access::write;
+// Of one width, so that it is overwritten in place even on a full disk.
+std::string acknowledged_text(Sequence seq) { return fmt::format("{:020}\n", seq.value); }
+
+void refuse_if_short(const fs::path& directory, Sequence last, Sequence acknowledged) {
+  if (last >= acknowledged) return;
+  throw StoreError(
+      fmt::format("{} is damaged: its log ends at event {}, but events up to {} were acknowledged. Restore a backup, "
+                  "or go on without them by 'poolbook rebuild --accept-loss'",
+                  directory.string(), last.value, acknowledged.value));
+}
+
+// A writer tidies up as it opens, and could delete what is needed to mend a damaged store. So it looks first.
+Database open_database(const fs::path& directory, Store::Mode mode, Sequence acknowledged) {
+  const fs::path path = directory / "db";
+  if (mode == Store::Mode::read) return {path, Access::read};
+  if (mode == Store::Mode::salvage) return {path, Access::salvage};
+  if (acknowledged != Sequence{}) {
+    const Database untouched{path, Access::read_meta};
+    refuse_if_short(directory, StoreReading{untouched}.head().seq, acknowledged);
+  }
+  return {path, mode == Store::Mode::rebuild ? Access::rebuild : Access::write};
 }
 
 Head head_in(std::string_view bytes) { return {sequence_in(bytes), time_in(bytes.substr(number_bytes))}; }
@@ -122,8 +146,8 @@ Store::Lock::Lock(const fs::path& directory, Mode mode) try {
   if (::flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     ::close(file_);
     throw StoreError(
-        fmt::format("{} is in use by another poolbook, and a store has one writer: stop that one, or reach "
-                    "the store through its server with --server",
+        fmt::format("{} is in use by another poolbook, and a store has one writer: stop that one, or use "
+                    "--server if this command has it",
                     directory.string()));
   }
 } catch (const fs::filesystem_error& failure) {
@@ -138,15 +162,11 @@ Store::Store(const fs::path& directory, Mode mode)
     : directory_(directory),
       lock_(directory, mode),
       acknowledged_(read_acknowledged(directory)),
-      database_(directory / "db", access_for(mode)) {
-  if (const Sequence last = read().head().seq; last < acknowledged_ && mode != Mode::salvage) {
-    throw StoreError(
-        fmt::format("{} is damaged: its log ends at event {}, but events up to {} were acknowledged. Restore a backup, "
-                    "or go on without them by 'poolbook rebuild --accept-loss'",
-                    directory.string(), last.value, acknowledged_.value));
-  }
-  if (mode != Mode::read) {
-    if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, "0");
+      database_(open_database(directory, mode, acknowledged_)) {
+  if (mode == Mode::read) {
+    refuse_if_short(directory, read().head().seq, acknowledged_);
+  } else {
+    if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, acknowledged_text({}));
     acknowledged_file_.open(directory / acknowledged_file);
   }
   if (indexes_are_current()) return;
@@ -167,7 +187,7 @@ void Store::commit(const Batch& batch) {
 // Not synced: after a power cut it may lag, but it can never run ahead of the log.
 void Store::note_acknowledged() {
   acknowledged_file_.clear();
-  acknowledged_file_.seekp(0) << fmt::format("{:020}\n", read().head().seq.value) << std::flush;
+  acknowledged_file_.seekp(0) << acknowledged_text(read().head().seq) << std::flush;
 }
 
 void Store::wait_for_more(Sequence seq, Duration timeout) const {
@@ -178,6 +198,11 @@ void Store::wait_for_more(Sequence seq, Duration timeout) const {
 bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == index_version; }
 
 void Store::start_indexes_afresh() {
+  // If the log is damaged, the old indexes are all that there will be.
+  for (const StoreReading reading = read(); const Family family : {Family::meta, Family::log}) {
+    Scan scan = reading.scan(family, "");
+    for (bool found = scan.seek(""); found;) found = scan.next();
+  }
   Batch unmark = batch();
   unmark.erase(Family::meta, index_version_key);
   commit(unmark);

@@ -66,8 +66,9 @@ inline constexpr std::string_view copy_marker_file = "BACKUP";
 // One data directory. Thread-safe, but for `start_indexes_afresh`.
 class Store {
  public:
-  // `salvage` opens for writing even a store that has lost the end of its log.
-  enum class Mode { create_or_write, write, read, salvage };
+  // `rebuild` opens for writing a store whose indexes may be damaged, and `salvage` even one that has lost the end of
+  // its log.
+  enum class Mode { create_or_write, write, read, rebuild, salvage };
 
   // Throws StoreError, naming the cause, if the directory is no store, is of a newer format, has another writer, or
   // has lost events that it had acknowledged.

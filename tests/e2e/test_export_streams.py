@@ -98,8 +98,10 @@ def test_the_header_stops_at_the_windows_end_and_at_the_logs(empty):
         assert int(reply.headers["Poolbook-Last-Seq"]) == seq_of(reply.readlines()[-1]) < last
     with empty.open("/v1/export", to=stamp(10), after=last) as reply:
         assert (reply.read(), int(reply.headers["Poolbook-Last-Seq"])) == (b"", last)
-    with empty.open("/v1/export", after=1000) as reply:
-        assert (reply.read(), int(reply.headers["Poolbook-Last-Seq"]) < 1000) == (b"", True)
+    for path in ["/v1/export", "/v1/events"]:
+        for follow in ["true", "false"]:
+            status, problem = empty.request(path, after=1000, follow=follow)
+            assert status == 409 and "restored from a backup" in problem["detail"]
 
 
 @pytest.mark.parametrize("form", ["jsonl", "ocsf"])

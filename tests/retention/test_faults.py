@@ -77,6 +77,7 @@ def test_kill_9_loses_nothing_doubles_nothing_and_forks_nothing(tmp_path):
 
 def test_a_disk_that_takes_no_more_refuses_writes_and_resumes_unaided(tmp_path):
     with Server(tmp_path) as server:
+        server.get("/v1/key")
         server.post("/v1/events", pools("before"))
         limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
         [wal] = (tmp_path / "db").glob("*.log")
@@ -87,6 +88,8 @@ def test_a_disk_that_takes_no_more_refuses_writes_and_resumes_unaided(tmp_path):
             assert status == 503 and "too large" in problem["detail"]
             resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
         assert [pool["name"] for pool in server.items("/v1/pools")] == ["before"]
+        status, problem = server.request("/v1/export", format="bundle")
+        assert status == 503 and "nothing new is signed" in problem["detail"]
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
         assert server.post("/v1/events", pools("again"))["accepted"] == 1
         server.kill()
@@ -120,15 +123,65 @@ def test_a_damaged_write_ahead_log_is_reported_and_never_signed_over(damage, tmp
     assert verify("--data", data, "--key", key.strip(), "--checkpoint", saved(tmp_path / "kept", kept), status=1)
 
 
-def test_a_damaged_table_is_reported(tmp_path):
+def grow_tables(data):
     noise = random.Random(1)
-    grow(tmp_path, *(noise.randbytes(30).hex() for _ in range(400)))
+    return grow(data, *(noise.randbytes(30).hex() for _ in range(400)))
+
+
+def table_of(data, family):
+    return max(file for file in (data / "db").glob("*.sst") if f"name{family}".encode() in file.read_bytes())
+
+
+def test_a_damaged_table_is_reported(tmp_path):
+    grow_tables(tmp_path)
     poolbook("checkpoint", "--data", tmp_path)
-    [table] = [file for file in (tmp_path / "db").glob("*.sst") if b"namelog" in file.read_bytes()]
+    table = table_of(tmp_path, "log")
     table.write_bytes(flip_a_byte(table.read_bytes()))
     first = verify("--data", tmp_path, status=1)["damage"][0]
     assert "checksum mismatch" in first["message"] and first["firstSeq"] > 1
+    assert "damaged" in refusal("rebuild", "--data", tmp_path)
     assert "damaged" in refusal("export", "--data", tmp_path)
     assert "damaged" in refusal("backup", "--data", tmp_path, tmp_path.with_name("copy"))
     with Server(tmp_path) as server:
         assert server.request(f"/v1/events/{first['firstSeq']}")[0] == 503
+
+
+@pytest.mark.parametrize("family", ["identities", "state"])
+def test_a_damaged_index_is_reported_and_rebuilt(family, tmp_path):
+    table = table_of(grow_tables(tmp_path), family)
+    table.write_bytes(flip_a_byte(table.read_bytes()))
+    assert "an index is not" in verify("--data", tmp_path, status=1)["damage"][0]["message"]
+    poolbook("rebuild", "--data", tmp_path)
+    assert verify("--data", tmp_path)["verdict"] == "consistent"
+
+
+def shorten(file):
+    file.write_bytes(file.read_bytes()[:-20])
+
+
+LOST_FILES = {
+    "no CURRENT": lambda data: (data / "db/CURRENT").unlink(),
+    "a short manifest": lambda data: shorten(max((data / "db").glob("MANIFEST-*"))),
+    "no log table": lambda data: table_of(data, "log").unlink(),
+    "a short state table": lambda data: shorten(table_of(data, "state")),
+    "a short meta table": lambda data: shorten(table_of(data, "default")),
+    "junk in ACKNOWLEDGED": lambda data: (data / "ACKNOWLEDGED").write_text("junk"),
+}
+
+
+@pytest.mark.parametrize("fault", LOST_FILES)
+def test_a_store_that_lost_a_file_is_refused_and_loses_no_more(fault, tmp_path):
+    data = grow(tmp_path / "data", "a", "b")
+    LOST_FILES[fault](data)
+    tables = set((data / "db").glob("*.sst"))
+    serve = ["serve", "--listen", "127.0.0.1:0"]
+    for command in [
+        serve,
+        serve,
+        ["verify"],
+        ["export", "--format", "csv"],
+        ["backup", tmp_path / "copy"],
+        ["rebuild"],
+    ]:
+        assert "damaged" in refusal(*command, "--data", data), command
+    assert set((data / "db").glob("*.sst")) == tables

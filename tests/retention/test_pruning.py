@@ -1,3 +1,5 @@
+import concurrent.futures
+import itertools
 import json
 import random
 import shutil
@@ -160,6 +162,7 @@ def test_a_policy_that_would_drop_all_by_mistake_is_refused(flags, tmp_path):
 def test_a_backup_of_a_live_store_restores(tmp_path):
     data, copy = tmp_path / "data", tmp_path / "copy"
     times = recorded_store(data, "aws-lifecycle")
+    poolbook("key", "generate", "--origin", "example.com/next", "-o", data / "mine.key")
     with Server(data) as server:
         expected = answers(server, times)
         key, kept = server.get("/v1/key").decode().strip(), saved(tmp_path / "kept", server.get("/v1/checkpoint"))
@@ -172,6 +175,31 @@ def test_a_backup_of_a_live_store_restores(tmp_path):
     with Server(copy) as server:
         assert answers(server, times) == expected
         new_key = server.get("/v1/key").decode().strip()
+        with server.open("/v1/export", after=last) as reply:
+            assert reply.headers["Poolbook-Origin"] == new_key.split("+")[0]
     # The lost store may have signed more than the backup holds, so this one must not sign in its name.
     assert new_key.split("+")[0] != key.split("+")[0]
     assert verify("--data", copy, "--key", key, "--key", new_key, "--checkpoint", kept)["verdict"] == "verified"
+
+
+def test_what_is_read_beside_a_server_that_writes_and_prunes_verifies(tmp_path):
+    data, noise = tmp_path / "data", random.Random(1)
+    lines = hourly(90, **{"@noise": lambda: noise.randbytes(10_000).hex()})
+    with Server(data, "--max-size", "400kB") as server, concurrent.futures.ThreadPoolExecutor(1) as thread:
+        server.post("/v1/events", lines[0])
+        key = ["--key", server.get("/v1/key").decode().strip()]
+
+        def send_until_pruned():
+            for line in lines:
+                server.post("/v1/events", line)
+            eventually(lambda: server.get("/v1/retention")["firstSeq"] > 1)
+
+        sending = thread.submit(send_until_pruned)
+        for number in itertools.count():
+            is_last = sending.done()
+            poolbook("backup", "--data", data, tmp_path / str(number))
+            assert verify("--data", tmp_path / str(number), *key)["verdict"] == "verified"
+            assert verify("--data", data, *key)["verdict"] == "verified"
+            if is_last:
+                break
+        sending.result()

@@ -1,8 +1,9 @@
 #include "store/backup.h"
 
-#include "audit/signing_files.h"
+#include "audit/signed_store.h"
 #include "codec/json_writer.h"
 #include "commands.h"
+#include "model/errors.h"
 
 namespace poolbook {
 
@@ -17,7 +18,12 @@ void add_backup(Command program) {
   command.flag("-o,--output,output", "DIR", flags->output, "A new directory, which appears only once it is whole")
       .required();
   command.on_run([flags] {
-    const Head head = back_up(flags->data, flags->output, is_private_key_file);
+    const auto [last_signed, fault, store] = open_signed_store(flags->data);
+    if (!fault.empty()) throw StoreError(fault);
+    std::map<std::string, std::string> files;
+    if (last_signed) files.emplace(last_signed_file, last_signed->text());
+    back_up(store->read(), files, flags->output);
+    const Head head = store->read().head();
     print(json_object([&](JsonWriter& json) { json.member("lastSeq", head.seq).member("time", head.clock); }) + '\n');
     return 0;
   });

@@ -15,7 +15,7 @@ void add_rebuild(Command program) {
   command.flag("--data", "DIR", flags->data, "The store's directory").required();
   command.toggle("--accept-loss", flags->accepts_loss, "Go on without the damaged end of the log, and log the loss");
   command.on_run([flags] {
-    Store store{flags->data, flags->accepts_loss ? Store::Mode::salvage : Store::Mode::write};
+    Store store{flags->data, flags->accepts_loss ? Store::Mode::salvage : Store::Mode::rebuild};
     accept_loss(store);
     const Sequence last = rebuild_indexes(store);
     print(json_object([&](JsonWriter& json) { json.member("lastSeq", last); }) + '\n');

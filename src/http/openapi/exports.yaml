@@ -23,6 +23,9 @@ paths:
             Poolbook-Last-Seq:
               description: How far the export reaches, whatever matched. It is the next one's `after`. Absent with `follow`.
               schema: {type: integer, minimum: 0}
+            Poolbook-Origin:
+              description: The name under which the log is signed, once it has a key. A restore from a backup changes it.
+              schema: {type: string}
             Content-Disposition: {description: "A name for the file. Absent with `follow`.", schema: {type: string}}
           content: {application/x-ndjson: {}, text/csv: {}}
         default: {$ref: "#/components/responses/Problem"}

@@ -1,7 +1,7 @@
 #include "model/time.h"
 
 #include <date/date.h>
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -43,9 +43,10 @@ std::optional<Timestamp> parse_date(std::string_view text) {
 std::optional<Duration> parse_offset(std::string_view text) {
   if (text == "Z" || text == "z") return Duration{};
   // A space is a plus that went through a URL.
-  if (text.size() != 6 || !has_shape(text.substr(1), "99:99") || text.find_first_of("+- ") != 0) return std::nullopt;
+  if (text.find_first_of("+- ") != 0) return std::nullopt;
+  if (text.size() > 6 || !has_shape(text.substr(1), text.size() == 6 ? "99:99" : "9999")) return std::nullopt;
   const std::chrono::hours hours{number_at(text, 1, 2)};
-  const std::chrono::minutes minutes{number_at(text, 4, 2)};
+  const std::chrono::minutes minutes{number_at(text, text.size() - 2, 2)};
   if (hours > 23h || minutes > 59min) return std::nullopt;
   return text[0] == '-' ? -(hours + minutes) : hours + minutes;
 }
@@ -58,7 +59,7 @@ std::string format_time(Timestamp time) {
   const auto midnight = date::floor<date::days>(time);
   const date::year_month_day day{midnight};
   const date::hh_mm_ss clock{time - midnight};
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", int{day.year()}, unsigned{day.month()},
+  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z"), int{day.year()}, unsigned{day.month()},
                      unsigned{day.day()}, clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
                      clock.subseconds().count());
 }

@@ -23,7 +23,7 @@ struct Window {
 // RFC 3339 in UTC with six decimals.
 [[nodiscard]] std::string format_time(Timestamp time);
 
-// RFC 3339 with any offset and precision. Digits past the microsecond are dropped.
+// RFC 3339 with any offset, also as +0200, and any precision. Digits past the microsecond are dropped.
 [[nodiscard]] std::optional<Timestamp> parse_time(std::string_view text);
 
 // What a bare date stands for: its first moment, or, as the end of a window, the first moment after it.

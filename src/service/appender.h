@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -55,6 +55,13 @@ class Appender {
     Data data;  // Null for a deletion.
   };
 
+  struct HashOfName {
+    std::size_t operator()(const ObjectId& id) const {
+      constexpr std::hash<std::string> hash;
+      return hash(id.name) ^ (hash(id.ns) << 1) ^ (hash(id.source) << 2);
+    }
+  };
+
   void append_one(Event event, Change change, const Sha256& leaf_start, const std::optional<Identity>& identity);
   [[nodiscard]] Predecessor follow_version(const Event& event, const Version& version);
 
@@ -62,7 +69,7 @@ class Appender {
   StoreReading reading_;
   Indexer indexer_;
   Batch batch_;
-  std::map<ObjectId, LastVersion> last_versions_;
+  std::unordered_map<ObjectId, LastVersion, HashOfName> last_versions_;
   std::vector<PendingVersion> pending_versions_;
   std::unordered_set<Identity> pending_identities_;
 };

@@ -236,6 +236,7 @@ void Database::commit(const Batch& batch) {
   }
   rocksdb::WriteOptions options;
   options.sync = true;
+  options.memtable_insert_hint_per_batch = true;
   const rocksdb::Status status = handles_->db->Write(options, batch.writes_.get());
   if (!status.ok()) has_failed = true;
   check(status, "write to");

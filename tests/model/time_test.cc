@@ -14,6 +14,7 @@ const Timestamp noon = *parse_time("2026-03-01T12:00:00Z");
 TEST(Time, ReadsAnyOffsetAndPrecision) {
   EXPECT_EQ(format_time(noon), "2026-03-01T12:00:00.000000Z");
   EXPECT_EQ(parse_time("2026-03-01T14:30:00+02:30"), noon);
+  EXPECT_EQ(parse_time("2026-03-01T09:30:00-0230"), noon);
   EXPECT_EQ(parse_time("2026-03-01T14:30:00 02:30"), noon);
   EXPECT_EQ(parse_time("2026-03-01t07:00:00.5-05:00"), noon + 500ms);
   EXPECT_EQ(parse_time("2026-03-01T12:00:00.123456789Z"), noon + 123456us);

@@ -177,5 +177,6 @@ def test_it_is_held_against_a_checkpoint_kept_elsewhere(tmp_path):
 
 
 def test_empty_periods_verify(log):
-    for window in [["--from", "2001-01-01", "--to", "2001-01-01"], ["--from", "2101-01-01"], ["--after", 10**9]]:
+    last = size_of(poolbook("checkpoint", "--data", log.data))
+    for window in [["--from", "2001-01-01", "--to", "2001-01-01"], ["--from", "2101-01-01"], ["--after", last]]:
         assert "all 0 events" in check(bundle(log.data, *window), *log.trusted)["holds"]

@@ -26,6 +26,10 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers audit_routes();
 [[nodiscard]] Handlers cloud_routes();
 [[nodiscard]] Handlers replay_routes();
+[[nodiscard]] Handlers life_routes();
+[[nodiscard]] Handlers timeline_routes();
+[[nodiscard]] Handlers kube_routes();
+[[nodiscard]] Handlers page_routes();
 [[nodiscard]] Handlers service_routes();
 
 // The writer, for a route that stores. Throws HttpError if there is none, or if it is behind.

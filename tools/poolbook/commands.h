@@ -16,6 +16,7 @@ void add_rebuild(Command program);
 void add_prune(Command program);
 void add_hold(Command program);
 void add_backup(Command program);
+void add_kubeconfig(Command program);
 
 inline void add_signing_key_flag(Command& command, std::optional<std::string>& file) {
   command.flag("--signing-key", "FILE", file, "With --data: the key in force, if it is not in the store")

@@ -1,0 +1,7 @@
+#include "http/routes.h"
+
+namespace poolbook {
+
+Handlers kube_routes() { return {}; }
+
+}  // namespace poolbook

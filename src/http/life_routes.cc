@@ -1,0 +1,7 @@
+#include "http/routes.h"
+
+namespace poolbook {
+
+Handlers life_routes() { return {}; }
+
+}  // namespace poolbook

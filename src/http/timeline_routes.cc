@@ -1,0 +1,7 @@
+#include "http/routes.h"
+
+namespace poolbook {
+
+Handlers timeline_routes() { return {}; }
+
+}  // namespace poolbook

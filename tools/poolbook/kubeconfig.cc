@@ -1,0 +1,7 @@
+#include "commands.h"
+
+namespace poolbook {
+
+void add_kubeconfig(Command /*program*/) {}
+
+}  // namespace poolbook

@@ -108,6 +108,7 @@ struct Machine {
   skipsRemediation @9 :Bool;
   markedForDeletion @10 :Bool;
   conditions @11 :List(Condition);
+  addresses @12 :List(Text);
 }
 
 struct Requirement {
@@ -169,6 +170,7 @@ struct Node {
   owner @9 :NodeOwner;
   taints @10 :List(Taint);
   conditions @11 :List(Condition);
+  addresses @12 :List(Text);
 }
 
 struct Subject {

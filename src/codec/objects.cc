@@ -46,6 +46,14 @@ std::vector<Condition> conditions_of(Json object) {
   return conditions;
 }
 
+std::vector<std::string> addresses_of(Json object) {
+  std::vector<std::string> addresses;
+  for (const Json each : object["status"]["addresses"].items()) {
+    if (each["type"].text().ends_with("IP")) addresses.push_back(each["address"].string());
+  }
+  return addresses;
+}
+
 std::vector<std::string> finalizers_of(Json object) {
   std::vector<std::string> finalizers;
   for (const Json finalizer : object["metadata"]["finalizers"].items()) finalizers.push_back(finalizer.string());
@@ -123,7 +131,8 @@ Machine read_machine(Json object, Meta meta) {
           .remediation_requested = bool{annotation(object, "cluster.x-k8s.io/remediate-machine")},
           .skips_remediation = bool{annotation(object, "cluster.x-k8s.io/skip-remediation")},
           .marked_for_deletion = bool{annotation(object, "cluster.x-k8s.io/delete-machine")},
-          .conditions = conditions_of(object)};
+          .conditions = conditions_of(object),
+          .addresses = addresses_of(object)};
 }
 
 Requirement::Operator read_operator(std::string_view name) {
@@ -211,7 +220,8 @@ Node read_node(Json object, Meta meta) {
             .cordoned = spec["unschedulable"].is_true(),
             .owner = read_node_owner(object),
             .taints = read_taints(object),
-            .conditions = conditions_of(object)};
+            .conditions = conditions_of(object),
+            .addresses = addresses_of(object)};
   const Condition* ready = find_condition(node.conditions, "Ready");
   node.ready = ready != nullptr && ready->status == "True";
   return node;

@@ -86,6 +86,7 @@ struct Machine {
   bool skips_remediation = false;
   bool marked_for_deletion = false;  // It is to go first in a scale-down.
   std::vector<Condition> conditions;
+  std::vector<std::string> addresses;  // IP addresses only.
   bool operator==(const Machine&) const = default;
 };
 
@@ -150,6 +151,7 @@ struct Node {
   NodeOwner owner;
   std::vector<Taint> taints;
   std::vector<Condition> conditions;
+  std::vector<std::string> addresses;  // IP addresses only.
   bool operator==(const Node&) const = default;
 };
 

@@ -8,6 +8,7 @@
 #include "store/evidence_index.h"
 #include "store/history_index.h"
 #include "store/log.h"
+#include "store/object_index.h"
 
 namespace poolbook {
 namespace {
@@ -41,6 +42,9 @@ void index_base(const StoreReading& reading, Batch& batch) {
     for (const auto& [key, operation] : scope.all<Operation>()) index_operation(batch, operation);
     for (const auto& [key, coverage] : scope.all<Coverage>()) index_coverage(batch, coverage, coverage.changed_by);
     index_pool_parts(batch, cluster_of_scope(name), scope, base.last.seq);
+    scope.for_each([&, &home = name](const std::string& /*key*/, const StateEntry& entry) {
+      index_aliases(batch, home, entry, base.last.seq);
+    });
   }
   LogReader log{reading};
   for (const auto& [seq, leaf] : base.events) {

@@ -7,6 +7,7 @@
 #include "store/evidence_index.h"
 #include "store/history_index.h"
 #include "store/log.h"
+#include "store/object_index.h"
 
 namespace poolbook {
 namespace {
@@ -44,6 +45,8 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
   postings_.write(batch);
   const std::vector<EntryChange> changes = projector_.take_journal();
   for (const EntryChange& change : changes) {
+    index_revision(batch, change);
+    if (change.entry) index_aliases(batch, change.scope, *change.entry, change.seq);
     if (change.entry && change.table == table_of<Operation>())
       index_operation(batch, std::get<Operation>(*change.entry));
     // The rules revise an open action without an event.

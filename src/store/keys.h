@@ -29,7 +29,10 @@ enum class Section : char {
   finding = 'f',    // likewise
   operation = 'r',  // the seq that opened it, type: likewise
   coverage = 'g',   // source, time, seq: the coverage from then on
-  // In the index family too: see evidence_index.h.
+  // In the index family too: see object_index.h.
+  alias = 'l',     // alias, cluster, table, name: the last seq that showed it, its pool and its provider ID
+  revision = 'k',  // cluster, table, name, owner, seq: for each entry of the journal
+  // And these: see evidence_index.h.
   evidence = 'e',       // topic, seq
   evidence_time = 'o',  // topic, when it occurred, seq
   pool_topic = 'w',     // pool, topic: the last seq that showed it, and an instance's provider ID

@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::size_t least_changes_between_copies = 32;
 
+Key journal_key(const std::string& scope, Sequence seq, std::size_t table, std::string_view key) {
+  return Key{Section::journal}.name(scope).add(seq).raw(std::string(1, static_cast<char>(table))).raw(key);
+}
+
 std::size_t count_changes_since_copy(const StoreReading& reading, const std::string& scope) {
   Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(scope));
   const Sequence copied = copies.seek_last() ? sequence_in(copies.key()) : Sequence{};
@@ -60,6 +64,12 @@ State load_base(const StoreReading& reading, Sequence seq) {
   return state;
 }
 
+std::optional<StateEntry> read_journal_entry(const StoreReading& reading, const std::string& scope, Sequence seq,
+                                             std::size_t table, std::string_view key) {
+  const std::string bytes = reading.get(Family::state, journal_key(scope, seq, table, key)).value_or("");
+  return bytes.empty() ? std::nullopt : std::optional{decode_entry(bytes)};
+}
+
 void index_scope(Batch& batch, const std::string& name, Sequence seq, std::string_view bytes) {
   batch.put(Family::state, Key{Section::scope_names}.raw(name));
   batch.put(Family::state, Key{Section::scope_copy}.name(name).add(seq), bytes);
@@ -76,8 +86,7 @@ void StateJournal::write(const StoreReading& reading, const std::vector<EntryCha
     }
     ++count->second;
     touched.insert(change.scope);
-    const char table = static_cast<char>(change.table);
-    batch.put(Family::state, Key{Section::journal}.name(change.scope).add(change.seq).raw({&table, 1}).raw(change.key),
+    batch.put(Family::state, journal_key(change.scope, change.seq, change.table, change.key),
               change.entry ? encode_entry(*change.entry) : "");
   }
   for (const std::string& name : touched) {

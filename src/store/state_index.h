@@ -22,6 +22,10 @@ void load_scope(const StoreReading& reading, const std::string& name, Sequence s
 // The whole state after the event `seq`.
 [[nodiscard]] State load_base(const StoreReading& reading, Sequence seq);
 
+// What one change set an entry to. Nothing if it erased it.
+[[nodiscard]] std::optional<StateEntry> read_journal_entry(const StoreReading& reading, const std::string& scope,
+                                                           Sequence seq, std::size_t table, std::string_view key);
+
 // Files a whole copy of a scope, as encode_scope gives it.
 void index_scope(Batch& batch, const std::string& name, Sequence seq, std::string_view bytes);
 

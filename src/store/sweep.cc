@@ -28,11 +28,13 @@ Origin origin_of(std::string_view key, std::string_view value) {
     case Section::version:
     case Section::pool:
     case Section::cluster:
+    case Section::revision:
     case Section::evidence: return in_run(from_end(1));
     case Section::time: return {sequence_in(key.substr(from_end(1))), key.substr(0, 1)};
     case Section::history: return {sequence_in(key.substr(from_end(2))), key.substr(0, from_end(3))};
     case Section::coverage:
     case Section::evidence_time: return {sequence_in(key.substr(from_end(1)))};
+    case Section::alias:
     case Section::pool_topic: return {sequence_in(value)};
     case Section::scope_names: break;
   }
@@ -52,9 +54,11 @@ bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& k
       const std::string_view key = scan.key();
       const Origin origin =
           family == Family::identities ? Origin{sequence_of_identity(scan.value())} : origin_of(key, scan.value());
-      // The writer may have set a pool's topic again since the reading was taken.
+      // The writer may have set a pool's topic or an alias again since the reading was taken.
       const auto is_unchanged = [&] {
-        return key.front() != static_cast<char>(Section::pool_topic) || store.read().get(family, key) == scan.value();
+        const auto section = static_cast<Section>(key.front());
+        return (section != Section::pool_topic && section != Section::alias) ||
+               store.read().get(family, key) == scan.value();
       };
       if (origin.seq <= floor && !keep.contains(key) && is_unchanged()) writer.next().erase(family, key);
       found = origin.seq > floor && origin.run ? scan.seek(Key{}.raw(*origin.run).add(UINT64_MAX)) : scan.next();

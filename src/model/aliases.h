@@ -1,0 +1,31 @@
+#pragma once
+
+// The words by which people ask for things.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/state.h"
+
+namespace poolbook {
+
+// A name, an IP address, an instance ID or a provider ID, in the one spelling under which it is filed.
+[[nodiscard]] std::string alias_for(std::string_view text);
+
+// What a pool, a cluster, a health check, a Machine, a Node or an instance is known by.
+struct Names {
+  std::string name;  // An instance's is its provider ID. Empty for any other entry.
+  std::string pool;  // A bare name, if the entry itself tells.
+  std::string provider_id;
+  std::vector<std::string> aliases;
+};
+[[nodiscard]] Names names_of(const StateEntry& entry);
+
+// Whether `alias` is `asked`, or a host name that starts with it: logs and alerts often drop the domain.
+[[nodiscard]] bool answers_to(std::string_view alias, std::string_view asked);
+
+// The fewest characters to add, drop, change or swap to make one text the other, or more than `most`.
+[[nodiscard]] std::size_t typing_distance(std::string_view one, std::string_view other, std::size_t most);
+
+}  // namespace poolbook

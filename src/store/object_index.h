@@ -1,0 +1,53 @@
+#pragma once
+
+// Finds things by what people call them, and follows one through the journal of the state.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/state.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+// All that has had one name among a cluster's entries of one type. A Member's name is its provider ID.
+struct Named {
+  std::string cluster;  // `namespace/name`.
+  std::size_t table = 0;
+  std::string name;
+  friend auto operator<=>(const Named&, const Named&) = default;
+};
+
+struct Alias {
+  std::string text;
+  Named of;
+  // As they were when it was last filed.
+  std::string pool;
+  std::string provider_id;
+};
+
+void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry, Sequence seq);
+
+// Visits the aliases that start with `prefix` and that `wanted` lets through, in the order of their texts.
+void for_each_alias(const StoreReading& reading, std::string_view prefix,
+                    const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit);
+
+// Those that answer to `asked`, which is as alias_for gives it.
+[[nodiscard]] std::vector<Alias> find_aliases(const StoreReading& reading, std::string_view asked);
+
+// An entry as one event left it.
+struct StoredRevision {
+  std::string owner;  // The pool of a Member, or the health check of an UnhealthyTarget.
+  Sequence seq;
+  std::optional<StateEntry> entry;  // Unset if it was erased.
+};
+
+// Files a change of a Node, a Machine, a Member or an UnhealthyTarget, which goes by its Machine's name.
+void index_revision(Batch& batch, const EntryChange& change);
+
+// By owner, and then oldest first. In a pruned log they start with how things stood at the floor.
+[[nodiscard]] std::vector<StoredRevision> read_revisions(const StoreReading& reading, const Named& named);
+
+}  // namespace poolbook

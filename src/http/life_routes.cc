@@ -1,7 +1,156 @@
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/trim.hpp>
+
+#include "codec/records.h"
+#include "http/life_json.h"
 #include "http/routes.h"
+#include "http/state_lists.h"
+#include "model/aliases.h"
+#include "model/errors.h"
+#include "projections/node_refs.h"
+#include "service/lives/traces.h"
+#include "service/search.h"
+#include "store/keys.h"
 
 namespace poolbook {
+namespace {
 
-Handlers life_routes() { return {}; }
+constexpr std::size_t max_asked_bytes = 1024;
+
+std::string asked_alias(const std::string& text) {
+  std::string asked = alias_for(boost::trim_copy(text));
+  if (asked.empty()) throw InputError("give 'q': a name, an instance ID or an IP address");
+  if (asked.size() > max_asked_bytes) throw InputError(fmt::format("no name is longer than {} bytes", max_asked_bytes));
+  return asked;
+}
+
+bool is_wanted_by(const Call& call, const Named& named) {
+  const QualifiedName cluster = QualifiedName::parse(named.cluster);
+  return call.wants_cluster(cluster.ns, cluster.name) && call.text("namespace").value_or(cluster.ns) == cluster.ns;
+}
+
+bool has_a_life(const Named& named) {
+  return named.table == table_of<Node>() || named.table == table_of<Machine>() || named.table == table_of<Member>();
+}
+
+Response refuse_unknown(const Call& call, std::string detail, const std::string& asked, const NamedFilter& wanted) {
+  const std::vector<std::string> nearest = nearest_aliases(call.reading, asked, wanted);
+  if (!nearest.empty()) detail += fmt::format("; did you mean {}?", fmt::join(nearest, " or "));
+  return problem(404, detail, [&](JsonWriter& json) { json.member("suggestions", nearest); });
+}
+
+// Oldest first.
+std::map<std::string, LifeTraces> lives_called(const Call& call, const std::string& asked, const NamedFilter& wanted) {
+  std::map<std::string, LifeTraces> lives;
+  for (LifeTraces& life : find_life_traces(call.reading, asked, wanted)) {
+    const Key key = Key{}
+                        .add(life.from())
+                        .name(life.cluster.text())
+                        .name(life.provider_id())
+                        .name(life.node      ? life.node->last().meta.uid
+                              : life.machine ? life.machine->last().meta.uid
+                                             : life.pool());
+    lives.emplace(key.string(), std::move(life));
+  }
+  return lives;
+}
+
+// A cloud's events have no namespace, so a tenant is not told of them.
+void write_told_life(JsonWriter& json, const Call& call, const LifeTraces& life) {
+  write_life(json, life, tell_life(call.reading, life, call.visible.is_whole()));
+}
+
+Response list_lives(const Call& call) {
+  const std::string asked = asked_alias(call.text("q").value_or(""));
+  const auto wanted = [&](const Named& named) { return has_a_life(named) && is_wanted_by(call, named); };
+  std::map<std::string, LifeTraces> lives = lives_called(call, asked, wanted);
+  if (lives.empty())
+    return refuse_unknown(
+        call, fmt::format("the log holds no Node, Machine, instance or address '{}'", *call.text("q")), asked, wanted);
+  return list_reply(page_of(std::move(lives), call.page()),
+                    [&](JsonWriter& json, const LifeTraces& life) { write_told_life(json, call, life); });
+}
+
+Response get_node_life(const Call& call) {
+  const std::string& name = call.path.at("node");
+  const auto wanted = [&](const Named& named) {
+    return named.table == table_of<Node>() && named.cluster == call.name().text();
+  };
+  const Timestamp at = call.time("at").value_or(Timestamp::max());
+  std::optional<LifeTraces> newest;
+  for (auto& [key, life] : lives_called(call, asked_alias(name), wanted)) {
+    if (life.node && life.node->last().meta.name == name && (!newest || life.from() <= at)) newest = std::move(life);
+  }
+  if (!newest)
+    return refuse_unknown(call, fmt::format("the log holds no Node {} of cluster {}", name, call.name().text()),
+                          asked_alias(name), wanted);
+  return json_reply([&](JsonWriter& json) { write_told_life(json, call, *newest); });
+}
+
+bool exists_now(const Alias& alias, FleetAt& present) {
+  const Named& named = alias.of;
+  const std::string key = named.table == table_of<Member>() ? member_key(alias.pool, named.name) : named.name;
+  const Scope& scope =
+      present
+          .cluster(named.cluster,
+                   [&](std::size_t table, std::string_view entry) { return table == named.table && entry == key; })
+          .scope;
+  const auto* member = scope.find<Member>(key);
+  return member != nullptr ? !member->retired_at : scope.size() != 0;
+}
+
+Response search(const Call& call) {
+  const std::string asked = asked_alias(call.text("q").value_or(""));
+  const std::optional<std::string> kind = call.one_of("kind", searched_kinds());
+  const auto wanted = [&](const Named& named) {
+    return is_wanted_by(call, named) && (!kind || kind_of(named) == *kind);
+  };
+  const Page<Alias> page = search_aliases(call.reading, asked, wanted, call.page(2));
+  FleetAt present{call.reading, call.moment()};
+  const auto write_match = [&](JsonWriter& json, const Alias& alias) {
+    const std::string ns = QualifiedName::parse(alias.of.cluster).ns;
+    const std::string pool = pool_behind(call.reading, alias);
+    json.member("kind", kind_of(alias.of)).member("namespace", ns).member("name", alias.of.name);
+    json.member("cluster", alias.of.cluster).member_or_null("pool", pool.empty() ? "" : ns + '/' + pool);
+    json.member("matched", alias.text).member("gone", !exists_now(alias, present));
+  };
+  return json_reply([&](JsonWriter& json) {
+    json.array("items", [&] {
+      for (const Alias& alias : page.items) json.object([&] { write_match(json, alias); });
+    });
+    write_next(json, page.next);
+    json.member("suggestions",
+                page.items.empty() ? nearest_aliases(call.reading, asked, wanted) : std::vector<std::string>{});
+  });
+}
+
+bool write_pool_machines(JsonWriter& json, FleetAt& fleet, const Listed& item) {
+  const ClusterView view = fleet.cluster(item.cluster);
+  if (view.scope.find<Pool>(item.name) == nullptr) return false;
+  json.array("machines", [&] {
+    for (const auto& entry : view.scope.all<Machine>()) {
+      const Machine& machine = entry.second;
+      if (pool_of(machine, view.scope) != item.name) continue;
+      json.object([&] {
+        json.member("name", machine.meta.name).member("uid", machine.meta.uid).member_or_null("node", machine.node);
+        json.member_or_null("providerID", machine.provider_id).member("createdAt", machine.meta.created_at);
+        json.member("deletingSince", machine.meta.deleting_since);
+      });
+    }
+  });
+  return true;
+}
+
+Response get_pool_machines(const Call& call) { return state_reply(call, "MachinePool", write_pool_machines); }
+
+}  // namespace
+
+Handlers life_routes() {
+  return {{"listLives", list_lives},
+          {"getNodeLife", get_node_life},
+          {"search", search},
+          {"getPoolMachines", get_pool_machines}};
+}
 
 }  // namespace poolbook

@@ -9,10 +9,6 @@
 namespace poolbook {
 namespace {
 
-bool has_letter(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
-}
-
 Names known_as(Names names, std::vector<std::string> more = {}) {
   more.insert(more.end(), {names.name, names.provider_id});
   // An instance of GCP or Azure goes by the end of its path, unless that is a mere number in a scale set.
@@ -26,6 +22,10 @@ Names known_as(Names names, std::vector<std::string> more = {}) {
 }
 
 }  // namespace
+
+bool has_letter(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
+}
 
 std::string alias_for(std::string_view text) {
   std::string alias = text.find("://") != std::string_view::npos ? instance_key(text) : std::string{text};

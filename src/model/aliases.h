@@ -10,6 +10,9 @@
 
 namespace poolbook {
 
+// An IPv4 address has none, nor has the number of an instance in a scale set.
+[[nodiscard]] bool has_letter(std::string_view text);
+
 // A name, an IP address, an instance ID or a provider ID, in the one spelling under which it is filed.
 [[nodiscard]] std::string alias_for(std::string_view text);
 

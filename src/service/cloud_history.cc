@@ -203,7 +203,7 @@ std::vector<HistoryItem> read_cloud_items(const StoreReading& reading, const std
 Actor cloud_caller_behind(const StoreReading& reading, const HistoryItem& item) {
   const bool can_follow_cloud = item.type == "InstanceAdded" || item.type == "InstanceRemoved" ||
                                 item.type == "NodeDeleted" || item.type == "ReplicasChanged";
-  if (!can_follow_cloud || item.by_timeout || !has_cloud_evidence(reading)) return {};
+  if (!can_follow_cloud || item.pool.empty() || item.by_timeout || !has_cloud_evidence(reading)) return {};
   return PoolInCloud{reading, item.pool}.caller_behind(item);
 }
 

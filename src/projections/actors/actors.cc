@@ -17,6 +17,14 @@ Actor one_or_all(const std::vector<Actor>& fitting) {
   return actor;
 }
 
+bool is_person(const Actor& actor) {
+  const std::string& name = actor.name;
+  if (!actor.is_authenticated() || name.ends_with(".gserviceaccount.com") || name == "system@google.com") return false;
+  if (actor.via == Actor::Via::audit) return !name.starts_with("system:");
+  const auto holds = [&](std::string_view part) { return name.find(part) != std::string::npos; };
+  return holds("@") || holds(":user/") || holds("/AWSReservedSSO_") || name.ends_with(":root");
+}
+
 std::span<const std::string_view> fields_behind(std::string_view type) {
   static const std::map<std::string_view, std::vector<std::string_view>> fields{
       {"ReplicasChanged", {"/spec/replicas"}},
@@ -30,6 +38,8 @@ std::span<const std::string_view> fields_behind(std::string_view type) {
       {"NodeNotReady", {"/status/conditions"}},
       {"NodeCordoned", {"/spec/unschedulable"}},
       {"NodeUncordoned", {"/spec/unschedulable"}},
+      {"NodeMarked", {"/spec/taints"}},
+      {"MachineMarked", {"/metadata/annotations/cluster.x-k8s.io~1delete-machine"}},
       {"NodeVersionChanged", {"/status/nodeInfo/kubeletVersion"}},
       {"CheckChanged", {"/spec"}},
       {"LimitChanged", {"/spec/maxUnhealthy", "/spec/unhealthyRange", "/spec/remediation/triggerIf"}},

@@ -14,4 +14,8 @@ namespace poolbook {
 // The fields that a type of history item or of action is about. None stands for all that its event changed.
 [[nodiscard]] std::span<const std::string_view> fields_behind(std::string_view type);
 
+// Whether the name that signed in is a person's, going by how Kubernetes and the clouds name their own and their
+// robots.
+[[nodiscard]] bool is_person(const Actor& actor);
+
 }  // namespace poolbook

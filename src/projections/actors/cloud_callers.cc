@@ -138,8 +138,7 @@ Actor updater(const CloudGroup& before, const CloudGroup& after, const std::vect
 }
 
 Actor behind_writer(const Actor& writer, Actor caller) {
-  const bool is_person = writer.is_authenticated() && !writer.name.starts_with("system:");
-  if (is_person || caller.via == Actor::Via::nothing) return writer;
+  if (is_person(writer) || caller.via == Actor::Via::nothing) return writer;
   caller.relayed_by = writer.name;
   return caller;
 }

@@ -1,0 +1,135 @@
+paths:
+  /v1/search:
+    get:
+      operationId: search
+      x-role: read
+      summary: What has ever had this in its name, instance ID or IP address, whole matches first
+      parameters:
+        - {name: q, in: query, required: true, example: "-", description: Case does not matter., schema: {type: string}}
+        - {name: kind, in: query, schema: &kind {enum: [MachinePool, Cluster, Node, Machine, Instance, MachineHealthCheck]}}
+        - &inNamespace {$ref: "#/components/parameters/inNamespace"}
+        - &cluster {$ref: "#/components/parameters/cluster"}
+        - &limit {$ref: "#/components/parameters/limit"}
+        - &cursor {$ref: "#/components/parameters/cursor"}
+        - &order {$ref: "#/components/parameters/order"}
+      responses:
+        "200": {description: A page of matches, content: {application/json: {schema: {$ref: "#/components/schemas/MatchList"}}}}
+        default: &problem {$ref: "#/components/responses/Problem"}
+  /v1/lives:
+    get:
+      operationId: listLives
+      x-role: read
+      summary: The life of each Node, Machine or instance that has gone by this name, and why it ended
+      parameters:
+        - {name: q, in: query, required: true, example: 10.0.0.1, description: "A name, an instance ID, a provider ID or an IP address.", schema: {type: string}}
+        - *inNamespace
+        - *cluster
+        - *limit
+        - *cursor
+        - *order
+      responses:
+        "200": {description: A page of lives, content: {application/json: {schema: {$ref: "#/components/schemas/LifeList"}}}}
+        default: *problem
+  /v1/clusters/{namespace}/{name}/nodes/{node}:
+    get:
+      operationId: getNodeLife
+      x-role: read
+      summary: A Node's whole life
+      parameters:
+        - &namespace {$ref: "#/components/parameters/namespace"}
+        - &name {$ref: "#/components/parameters/name"}
+        - {name: node, in: path, required: true, example: team-1, schema: {type: string}}
+        - {name: at, in: query, description: "Chooses among Nodes that have had this name. By default the newest.", schema: {type: string}}
+      responses:
+        "200": {description: The life, content: {application/json: {schema: {$ref: "#/components/schemas/Life"}}}}
+        default: *problem
+  /v1/pools/{namespace}/{name}/machines:
+    get:
+      operationId: getPoolMachines
+      x-role: read
+      summary: A pool's Machines at one moment. Not every provider makes them
+      parameters: [*namespace, *name, {$ref: "#/components/parameters/at"}, {$ref: "#/components/parameters/seq"}]
+      responses:
+        "200": {description: The Machines, content: {application/json: {schema: {$ref: "#/components/schemas/PoolMachines"}}}}
+        default: *problem
+
+components:
+  responses:
+    Problem:
+      content:
+        application/problem+json:
+          schema:
+            properties:
+              suggestions: &texts {type: array, items: &text {type: string}}
+
+  schemas:
+    MatchList:
+      type: object
+      required: [items, next, suggestions]
+      properties:
+        next: &maybeText {type: [string, "null"]}
+        suggestions: {<<: *texts, description: "The nearest names, if nothing matches."}
+        items:
+          type: array
+          items:
+            type: object
+            required: [kind, namespace, name, cluster, pool, matched, gone]
+            properties: {kind: *kind, namespace: *text, name: *text, cluster: *text, pool: *maybeText, matched: *text, gone: {type: boolean}}
+    Life:
+      type: object
+      required: [node, uid, machine, providerID, addresses, cluster, pool, zone, version, instanceType, state, steps, end]
+      properties:
+        node: *maybeText
+        uid: *maybeText
+        machine: *maybeText
+        providerID: *maybeText
+        addresses: *texts
+        cluster: *text
+        pool: *maybeText
+        zone: *maybeText
+        version: *maybeText
+        instanceType: *maybeText
+        state: {enum: [launching, notReady, ready, gone]}
+        steps:
+          type: array
+          items:
+            type: object
+            required: [step, time, seq, summary, delaySeconds, actor, foundAfter]
+            properties:
+              step:
+                enum: [launched, listed, machineCreated, joined, ready, notReady, unhealthy, recovered, versionChanged, marked,
+                  cordoned, uncordoned, spotReclaim, machineDeleting, terminated, unlisted, poolGone, removed, machineGone]
+              time: &time {$ref: "#/components/schemas/Time"}
+              seq: &seq {type: integer}
+              summary: *text
+              delaySeconds: {type: [number, "null"], description: Since the step before.}
+              actor: &actor {$ref: "#/components/schemas/Actor"}
+              foundAfter: &maybeTime {oneOf: [*time, {type: "null"}]}
+        end:
+          description: Null until its end has begun.
+          type: [object, "null"]
+          required: [cause, time, summary, actor, cordonedFirst, evidence]
+          properties:
+            cause: {enum: [scale-down, upgrade, remediation, spot, person, pool-deleted, cloud, controller, unknown]}
+            time: *time
+            summary: *text
+            actor: *actor
+            cordonedFirst: {type: boolean, description: "Cordoned, or tainted by the autoscaler, before the instance or the Node went."}
+            evidence: {type: array, items: {type: object, required: [seq, time, summary], properties: {seq: *seq, time: *time, summary: *text}}}
+    LifeList:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Life"}}, next: *maybeText}
+    PoolMachines:
+      type: object
+      required: [at, seq, covered, machines]
+      properties:
+        at: *time
+        seq: *seq
+        covered: {type: boolean}
+        machines:
+          type: array
+          items:
+            type: object
+            required: [name, uid, node, providerID, createdAt, deletingSince]
+            properties: {name: *text, uid: *text, node: *maybeText, providerID: *maybeText, createdAt: *time, deletingSince: *maybeTime}

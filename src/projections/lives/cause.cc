@@ -1,0 +1,251 @@
+#include "projections/lives/cause.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "projections/actors/actors.h"
+#include "projections/node_refs.h"
+
+namespace poolbook {
+namespace {
+
+// Ends a sentence in the passive.
+std::string by_whom(const Actor& actor) {
+  if (actor.is_authenticated()) return " by " + actor.name;
+  if (actor.is_known()) return " by a client that called itself " + actor.name;
+  return actor.candidates.empty() ? "" : fmt::format(" by one of {}", fmt::join(actor.candidates, ", "));
+}
+
+std::string unless_named(const Actor& actor) { return by_whom(actor).empty() ? " The log does not show who." : ""; }
+
+bool is_decrease(const HistoryItem& item) {
+  return item.type == "ReplicasChanged" && item.new_value->number && item.old_value->number > item.new_value->number;
+}
+
+// The decrease of replicas that the pool had yet to catch up with. Walks back for as long as it had too many instances.
+const HistoryItem* decrease_owed(const Pool& pool, const std::vector<HistoryItem>& before) {
+  const Count had = std::ssize(pool.provider_ids);
+  Count instances = had;
+  Count replicas = pool.replicas.value_or(had);
+  const HistoryItem* owed = nullptr;
+  for (const HistoryItem& item : before) {
+    if (instances <= replicas || item.type == "PoolCreated") break;
+    if (item.type == "InstanceAdded") --instances;
+    if (item.type == "InstanceRemoved") ++instances;
+    if (item.type == "ReplicasChanged") replicas = item.old_value->number.value_or(instances);
+    // Of 9 to 7 to 4, the first two that go are the first change's.
+    if (is_decrease(item) && (owed == nullptr || *item.new_value->number < had)) owed = &item;
+  }
+  return owed;
+}
+
+class EndJudge {
+ public:
+  using Cause = LifeEnd::Cause;
+  using Fit = std::optional<LifeEnd>;
+  using enum LifeStep::Kind;
+
+  EndJudge(const LifeTraces& life, const std::vector<LifeStep>& steps, const Circumstances& around,
+           const ActorOf& actor_of)
+      : life_(life), steps_(steps), around_(around), actor_of_(actor_of), sign_(*first_sign_of_end(steps)) {}
+
+  // The first that fits counts. What was aimed at this one machine comes before what was going on in its pool.
+  [[nodiscard]] LifeEnd judge() const {
+    for (const auto cause : {&EndJudge::by_spot, &EndJudge::by_teardown, &EndJudge::by_remediation,
+                             &EndJudge::by_person, &EndJudge::by_scale_down, &EndJudge::by_autoscaler,
+                             &EndJudge::by_upgrade, &EndJudge::by_refresh, &EndJudge::by_cloud}) {
+      if (Fit end = (this->*cause)()) return completed(std::move(*end));
+    }
+    return completed(unexplained());
+  }
+
+ private:
+  [[nodiscard]] Fit by_spot() const {
+    const LifeStep* reclaim = find_step(steps_, spot_reclaim);
+    if (reclaim == nullptr || (reclaim != &sign_ && sign_.kind == machine_deleting)) return {};
+    return LifeEnd{Cause::spot, "The cloud reclaimed its Spot instance.", reclaim->actor};
+  }
+
+  [[nodiscard]] Fit by_teardown() const {
+    if (!around_.teardown && sign_.kind != pool_gone) return {};
+    const HistoryItem& item = around_.teardown ? *around_.teardown : sign_.item;
+    const Actor actor = actor_of_(item);
+    return LifeEnd{Cause::pool_deleted,
+                   fmt::format("Its {} {} was deleted{}.{}", item.subject.kind, item.subject.name, by_whom(actor),
+                               unless_named(actor)),
+                   actor,
+                   {item}};
+  }
+
+  // A controller that scales down prefers unhealthy Machines, and that is still a scale-down.
+  [[nodiscard]] Fit by_remediation() const {
+    if (!around_.remediation || (!is_of_machine() && !is_person(sign_.actor))) return {};
+    if (!is_person(sign_.actor) && by_scale_down()) return {};
+    const Action& action = *around_.remediation;
+    const HistoryItem opening{
+        .seq = action.opened_by,
+        .time = action.opened_at,
+        .summary = fmt::format("Remediation of Machine {} became due: {}", action.target.name, action.message)};
+    return LifeEnd{Cause::remediation,
+                   fmt::format("{}{} while remediation was open ({}).{}", what_began_it(), by_whom(sign_.actor),
+                               action.reason, unless_named(sign_.actor)),
+                   sign_.actor,
+                   {opening}};
+  }
+
+  [[nodiscard]] Fit by_person() const {
+    if (!is_person(sign_.actor) || is_by_resize()) return {};
+    return LifeEnd{Cause::person, what_began_it() + by_whom(sign_.actor) + '.', sign_.actor};
+  }
+
+  [[nodiscard]] Fit by_scale_down() const {
+    if (!around_.pool || !has_instance_left()) return {};
+    const HistoryItem* decrease = decrease_owed(*around_.pool, around_.before);
+    if (decrease == nullptr) decrease = decrease_in_tow();
+    if (decrease != nullptr) {
+      const Actor actor = actor_of_(*decrease);
+      return LifeEnd{Cause::scale_down,
+                     fmt::format("Its pool was scaled down from {} to {}{}.{}", *decrease->old_value->number,
+                                 *decrease->new_value->number, by_whom(actor), unless_named(actor)),
+                     actor,
+                     {*decrease}};
+    }
+    if (!is_by_resize()) return {};
+    const Actor& resizer = find_step(steps_, unlisted)->actor;
+    return LifeEnd{Cause::scale_down, fmt::format("Its group was made smaller in the cloud{}.", by_whom(resizer)),
+                   resizer};
+  }
+
+  [[nodiscard]] Fit by_autoscaler() const {
+    if (!life_.node || !is_autoscalers_choice(life_.node->last()) || !has_instance_left()) return {};
+    const LifeStep& mark = *std::ranges::find(steps_.rbegin(), steps_.rend(), "NodeMarked",
+                                              [](const LifeStep& step) { return step.item.type; });
+    return LifeEnd{Cause::scale_down,
+                   "The cluster autoscaler chose it in a scale-down.",
+                   sign_.is_of_cloud() ? sign_.actor : mark.actor,
+                   {mark.item}};
+  }
+
+  [[nodiscard]] Fit by_upgrade() const {
+    if (!around_.upgrade || !life_.node || !is_outdated(*around_.pool, life_.node->last()) || !has_instance_left())
+      return {};
+    HistoryItem change = change_behind(*around_.upgrade);
+    change.summary = fmt::format("MachinePool {} changed version from {} to {}", change.subject.name,
+                                 change.old_value->text, change.new_value->text);
+    const Actor actor = actor_of_(change);
+    return LifeEnd{Cause::upgrade,
+                   fmt::format("It was replaced in its pool's upgrade from {} to {}{}.", life_.node->last().version,
+                               change.new_value->text, by_whom(actor).empty() ? "" : ", started" + by_whom(actor)),
+                   actor,
+                   {change}};
+  }
+
+  [[nodiscard]] Fit by_refresh() const {
+    if (!around_.refresh || !has_instance_left() || life_.from() > around_.refresh->event->occurred_at) return {};
+    const Actor actor = caller_of(*around_.refresh);
+    return LifeEnd{Cause::upgrade,
+                   fmt::format("It was replaced in a refresh of its group{}.",
+                               actor.is_known() ? ", started" + by_whom(actor) : ""),
+                   actor,
+                   {history_item_of(*around_.refresh, {})}};
+  }
+
+  [[nodiscard]] Fit by_cloud() const {
+    if (sign_.kind != terminated) return {};
+    return LifeEnd{Cause::cloud, what_began_it() + by_whom(sign_.actor) + '.' + unless_named(sign_.actor), sign_.actor};
+  }
+
+  [[nodiscard]] LifeEnd unexplained() const {
+    const Actor& actor = sign_.actor;
+    if (sign_.kind == unlisted)
+      return {.summary = what_began_it() +
+                         ", with no scale-down or upgrade under way. The log does not show why: it holds no event of "
+                         "the cloud that does."};
+    const std::string began =
+        what_began_it() + by_whom(actor) +
+        (has_instance_left() || !life_.member ? "." : ", while its pool still listed its instance.");
+    if (actor.is_known()) return {Cause::controller, began + " The log does not show why.", actor};
+    const std::string cluster = sign_.kind == removed ? "cluster " + life_.cluster.text() : "the management cluster";
+    return {.summary = actor.candidates.empty()
+                           ? fmt::format("{} The log does not show who: it holds no audit entry of {} for that.", began,
+                                         cluster)
+                           : began,
+            .actor = actor};
+  }
+
+  [[nodiscard]] LifeEnd completed(LifeEnd end) const {
+    const LifeStep* deletion = find_step(steps_, removed);
+    end.time = (deletion != nullptr ? *deletion : sign_).item.time;
+    // Cluster API cordons a Node after its Machine's deletion has begun, so it is the instance's end that counts.
+    bool has_stopped = false;
+    for (const LifeStep& step : steps_) {
+      has_stopped = has_stopped || step.kind == terminated || step.kind == removed;
+      if (!has_stopped && (step.kind == cordoned || step.kind == uncordoned || step.item.type == "NodeMarked"))
+        end.cordoned_first = step.kind != uncordoned;
+      const bool is_cited = std::ranges::count(end.evidence, step.item) != 0;
+      if (step.is_of_end() && &step >= &sign_ && step.item.time <= end.time && !is_cited)
+        end.evidence.push_back(step.item);
+    }
+    std::ranges::stable_sort(end.evidence, {}, &HistoryItem::time);
+    if (const auto gap_start = sign_.item.found_after)
+      end.summary += fmt::format(" This happened in a gap of the recording, after {}.", format_time(*gap_start));
+    return end;
+  }
+
+  [[nodiscard]] bool is_of_machine() const { return sign_.kind == machine_deleting || sign_.kind == machine_gone; }
+
+  [[nodiscard]] std::string what_began_it() const {
+    if (is_of_machine()) return fmt::format("Its Machine {} was deleted", sign_.item.subject.name);
+    if (sign_.kind == terminated) return "Its instance was terminated in the cloud";
+    return sign_.kind == unlisted ? "Its instance was taken off its pool's list" : "The Node was deleted";
+  }
+
+  // A Node object can be deleted with nothing else changing, and then no scale-down or upgrade has taken it.
+  [[nodiscard]] bool has_instance_left() const {
+    return std::ranges::any_of(steps_, [&](const LifeStep& step) {
+      return step.is_of_end() && step.kind != removed && &step >= &sign_ &&
+             step.item.time < sign_.item.time + longest_cloud_lag;
+    });
+  }
+
+  // Whether the cloud's records put its leaving down to a call about its group, not about the instance.
+  [[nodiscard]] bool is_by_resize() const {
+    const LifeStep* left = find_step(steps_, unlisted);
+    const LifeStep* ended = find_step(steps_, terminated);
+    return left != nullptr && left->actor.via == Actor::Via::cloud && left->actor.is_known() &&
+           (ended == nullptr || ended->actor.seq != left->actor.seq);
+  }
+
+  // Where the cloud is in charge of the size, replicas follow the instances.
+  [[nodiscard]] const HistoryItem* decrease_in_tow() const {
+    for (const HistoryItem& item : around_.after) {
+      if (item.seq != sign_.item.seq && !around_.pool->replicas_managed_externally) break;
+      if (is_decrease(item)) return &item;
+      if (item.type == "ReplicasChanged" || item.type == "InstanceAdded") break;
+    }
+    return nullptr;
+  }
+
+  const LifeTraces& life_;
+  const std::vector<LifeStep>& steps_;
+  const Circumstances& around_;
+  const ActorOf& actor_of_;
+  const LifeStep& sign_;
+};
+
+}  // namespace
+
+std::string_view name_of(LifeEnd::Cause cause) {
+  static constexpr std::array names{"scale-down",   "upgrade", "remediation", "spot",   "person",
+                                    "pool-deleted", "cloud",   "controller",  "unknown"};
+  return names.at(static_cast<std::size_t>(cause));
+}
+
+LifeEnd judge_end(const LifeTraces& life, const std::vector<LifeStep>& steps, const Circumstances& around,
+                  const ActorOf& actor_of) {
+  return EndJudge{life, steps, around, actor_of}.judge();
+}
+
+}  // namespace poolbook

@@ -1,0 +1,45 @@
+#pragma once
+
+// Why a life ended. It says only what the log shows.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/operation.h"
+#include "projections/lives/steps.h"
+
+namespace poolbook {
+
+// How things stood just before the first sign of the end.
+struct Circumstances {
+  std::optional<Pool> pool;
+  std::optional<HistoryItem> teardown;  // The pool or the cluster began to be deleted.
+  std::optional<Action> remediation;
+  std::optional<Operation> upgrade;
+  std::optional<CloudRecord> refresh;  // The start of one that had not ended.
+  std::vector<HistoryItem> before;     // The pool's history, newest first, if it had more instances than it wanted.
+  std::vector<HistoryItem> after;      // What followed within some minutes, oldest first.
+};
+
+struct LifeEnd {
+  enum class Cause { scale_down, upgrade, remediation, spot, person, pool_deleted, cloud, controller, unknown };
+
+  Cause cause = Cause::unknown;
+  std::string summary;
+  Actor actor;
+  std::vector<HistoryItem> evidence;  // Oldest first.
+  Timestamp time;                     // When the Node was deleted, or else the first sign.
+  bool cordoned_first = false;
+};
+
+[[nodiscard]] std::string_view name_of(LifeEnd::Cause cause);
+
+using ActorOf = std::function<Actor(const HistoryItem&)>;
+
+// `steps` have their actors, and hold a sign of the end.
+[[nodiscard]] LifeEnd judge_end(const LifeTraces& life, const std::vector<LifeStep>& steps, const Circumstances& around,
+                                const ActorOf& actor_of);
+
+}  // namespace poolbook

@@ -1,0 +1,195 @@
+#include "projections/lives/steps.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace poolbook {
+namespace {
+
+// An object that is first seen later than this after its creation was there before the recording.
+constexpr std::chrono::minutes longest_first_sight{1};
+
+class StepTeller {
+ public:
+  using enum LifeStep::Kind;
+
+  explicit StepTeller(const LifeTraces& life) : life_(life), pool_(life.pool()) {}
+
+  void follow(const Trace<Node>& trace) {
+    about("Node", trace.last().meta);
+    const Node& first = trace.revisions.front().facts;
+    const bool is_old = tell_creation(trace, joined, "NodeJoined",
+                                      first.version.empty() ? "joined" : "joined with kubelet " + first.version);
+    Node before{.version = first.version};
+    for (const auto& [seen, node] : trace.revisions) {
+      if (node.ready != before.ready) tell_readiness(node, seen, is_old && &node == &first);
+      if (node.version != before.version)
+        tell(version_changed, "NodeVersionChanged", seen, "now runs kubelet " + node.version);
+      if (is_autoscalers_choice(node) && !is_autoscalers_choice(before))
+        tell(marked, "NodeMarked", seen, "was tainted for removal by the cluster autoscaler");
+      if (node.cordoned && !before.cordoned) tell(cordoned, "NodeCordoned", seen, "was cordoned");
+      if (!node.cordoned && before.cordoned) tell(uncordoned, "NodeUncordoned", seen, "was uncordoned");
+      before = node;
+    }
+    if (trace.end) tell(removed, "NodeDeleted", *trace.end, "was deleted");
+  }
+
+  void follow(const Trace<Machine>& trace) {
+    about("Machine", trace.last().meta);
+    tell_creation(trace, machine_created, "MachineCreated", "was created");
+    Machine before;
+    for (const auto& [seen, machine] : trace.revisions) {
+      if (machine.marked_for_deletion && !before.marked_for_deletion)
+        tell(marked, "MachineMarked", seen, "was marked to go first in a scale-down");
+      if (machine.meta.deleting_since && !before.meta.deleting_since)
+        tell(machine_deleting, "MachineDeleting", seen, "is being deleted");
+      before = machine;
+    }
+    if (trace.end) tell(machine_gone, "MachineDeleted", *trace.end, "is gone");
+  }
+
+  void follow(const Trace<Member>& trace) {
+    about("Instance", {.name = trace.last().provider_id});
+    bool is_listed = false;
+    for (const auto& [seen, member] : trace.revisions) {
+      if (is_listed == !member.retired_at) continue;
+      is_listed = !is_listed;
+      if (!is_listed) {
+        tell(unlisted, "InstanceRemoved", seen, "left the list of pool " + member.pool);
+      } else if (&member == &trace.revisions.front().facts) {
+        tell_since(listed, "InstanceAdded", seen, member.listed_at, "was listed by pool " + member.pool);
+      } else {
+        tell(listed, "InstanceAdded", seen, "is listed again");
+      }
+    }
+    if (!is_listed || !trace.end) return;
+    about("MachinePool", {.name = trace.last().pool});
+    tell(pool_gone, "PoolDeleted", *trace.end, "is gone");
+  }
+
+  void add_verdict(const HistoryItem& item) {
+    steps_.push_back({item.type == "MachineUnhealthy" ? unhealthy : recovered, item});
+  }
+
+  // A cloud tells of one happening by several routes: the first record dates it.
+  void add_cloud_step(LifeStep::Kind kind, CloudEvent::What what, const CloudRecords& cloud) {
+    const auto first = std::ranges::find_if(cloud, [&](const CloudRecord& record) {
+      return record.event->what == what && !record.event->failed && belongs(kind, record.event->occurred_at);
+    });
+    if (first == cloud.end()) return;
+    const std::string instance = instance_key(life_.provider_id());
+    steps_.push_back(
+        {kind, history_item_of(*first, {instance}), caller_behind(what, instance, {first, cloud.end()}, {})});
+  }
+
+  std::vector<LifeStep> take() {
+    std::erase_if(steps_, [&](const LifeStep& step) {
+      return step.item.subject.kind != "Node" && !belongs(step.kind, step.item.time);
+    });
+    std::ranges::stable_sort(steps_, {}, [](const LifeStep& step) {
+      return std::tuple{step.item.time, step.is_of_cloud() ? Sequence{} : step.item.seq, step.kind};
+    });
+    return std::move(steps_);
+  }
+
+ private:
+  // Between two Nodes of one provider ID, what ends is the earlier one's and what begins is the later one's.
+  [[nodiscard]] bool belongs(LifeStep::Kind kind, Timestamp time) const {
+    const Window window = life_.window;
+    if (!window.contains(time)) return false;
+    if (kind < joined) return window.to == Timestamp::max() || time <= life_.node->until();
+    return window.from == Timestamp{} || time >= life_.node->from();
+  }
+
+  void about(std::string kind, const Meta& meta) {
+    subject_ = {std::move(kind), life_.cluster.ns, meta.name, meta.uid, life_.cluster.name};
+  }
+
+  void tell(LifeStep::Kind kind, std::string type, const Sighting& seen, std::string_view what) {
+    const std::string name = subject_.kind == "Instance" ? instance_key(subject_.name) : subject_.name;
+    steps_.push_back({kind,
+                      {.seq = seen.seq,
+                       .time = seen.time,
+                       .type = std::move(type),
+                       .subject = subject_,
+                       .summary = fmt::format("{} {} {}", subject_.kind, name, what),
+                       .found_after = seen.found_after,
+                       .pool = pool_}});
+  }
+
+  // For what had long been so when it was seen. The event that shows it is then nobody's doing of it.
+  bool tell_since(LifeStep::Kind kind, std::string type, const Sighting& seen, Timestamp since, std::string_view what) {
+    const bool is_old = since + longest_first_sight < seen.time;
+    tell(kind, std::move(type), is_old ? Sighting{seen.seq, since} : seen, what);
+    steps_.back().item.by_timeout = is_old;
+    return is_old;
+  }
+
+  bool tell_creation(const auto& trace, LifeStep::Kind kind, std::string type, std::string_view what) {
+    return tell_since(kind, std::move(type), trace.revisions.front().seen, trace.last().meta.created_at, what);
+  }
+
+  void tell_readiness(const Node& node, const Sighting& seen, bool was_so_before) {
+    const Condition* condition = find_condition(node.conditions, "Ready");
+    if (node.ready) {
+      tell_since(ready, "NodeReady", seen, was_so_before ? condition->since.value_or(seen.time) : seen.time,
+                 "is Ready");
+    } else {
+      const bool is_silent = condition != nullptr && condition->status == "Unknown";
+      tell(not_ready, "NodeNotReady", seen,
+           is_silent ? "is no longer Ready: its kubelet is silent" : "is no longer Ready");
+    }
+  }
+
+  const LifeTraces& life_;
+  std::string pool_;
+  Subject subject_;
+  std::vector<LifeStep> steps_;
+};
+
+}  // namespace
+
+std::string_view name_of(LifeStep::Kind kind) {
+  static constexpr std::array names{"launched", "listed",     "machineCreated", "joined",          "ready",
+                                    "notReady", "unhealthy",  "recovered",      "versionChanged",  "marked",
+                                    "cordoned", "uncordoned", "spotReclaim",    "machineDeleting", "terminated",
+                                    "unlisted", "poolGone",   "removed",        "machineGone"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+bool is_autoscalers_choice(const Node& node) {
+  return std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Taint::key) != 0;
+}
+
+std::vector<LifeStep> steps_of(const LifeTraces& life, const std::vector<HistoryItem>& verdicts,
+                               const CloudRecords& cloud) {
+  StepTeller teller{life};
+  if (life.node) teller.follow(*life.node);
+  if (life.machine) teller.follow(*life.machine);
+  if (life.member) teller.follow(*life.member);
+  for (const HistoryItem& verdict : verdicts) teller.add_verdict(verdict);
+  teller.add_cloud_step(LifeStep::Kind::launched, CloudEvent::What::launched, cloud);
+  teller.add_cloud_step(LifeStep::Kind::spot_reclaim, CloudEvent::What::spot_reclaim, cloud);
+  teller.add_cloud_step(LifeStep::Kind::terminated, CloudEvent::What::terminated, cloud);
+  return teller.take();
+}
+
+const LifeStep* first_sign_of_end(const std::vector<LifeStep>& steps) {
+  using enum LifeStep::Kind;
+  std::vector<const LifeStep*> signs;
+  for (const LifeStep& step : steps) {
+    if (step.kind == listed) std::erase_if(signs, [](const LifeStep* sign) { return sign->kind == unlisted; });
+    if (step.is_of_end()) signs.push_back(&step);
+    if (step.kind == removed) break;
+  }
+  return signs.empty() ? nullptr : signs.front();
+}
+
+const LifeStep* find_step(const std::vector<LifeStep>& steps, LifeStep::Kind kind) {
+  const auto found = std::ranges::find(steps, kind, &LifeStep::kind);
+  return found == steps.end() ? nullptr : &*found;
+}
+
+}  // namespace poolbook

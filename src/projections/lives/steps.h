@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "projections/actors/cloud_callers.h"
+#include "projections/lives/traces.h"
+
+namespace poolbook {
+
+struct LifeStep {
+  // Within one moment, steps stand in this order.
+  enum class Kind {
+    launched,
+    listed,
+    machine_created,
+    joined,
+    ready,
+    not_ready,
+    unhealthy,
+    recovered,
+    version_changed,
+    marked,
+    cordoned,
+    uncordoned,
+    // Each of these is a sign of the end.
+    spot_reclaim,
+    machine_deleting,
+    terminated,
+    unlisted,
+    pool_gone,
+    removed,
+    machine_gone,
+  };
+
+  Kind kind = Kind::launched;
+  HistoryItem item;
+  Actor actor;  // Only a cloud's record names its own; the rest are for Attribution.
+
+  [[nodiscard]] bool is_of_end() const { return kind >= Kind::spot_reclaim; }
+  [[nodiscard]] bool is_of_cloud() const { return item.type == "CloudEvent"; }
+};
+
+[[nodiscard]] std::string_view name_of(LifeStep::Kind kind);
+
+// Whether the cluster autoscaler has chosen the Node for removal.
+[[nodiscard]] bool is_autoscalers_choice(const Node& node);
+
+// Oldest first. `verdicts` are the health checks' items about its Machine, and `cloud` the records of its instance.
+[[nodiscard]] std::vector<LifeStep> steps_of(const LifeTraces& life, const std::vector<HistoryItem>& verdicts,
+                                             const CloudRecords& cloud);
+
+// The step with which its end began, or null if it has not.
+[[nodiscard]] const LifeStep* first_sign_of_end(const std::vector<LifeStep>& steps);
+
+// The first of this kind, or null.
+[[nodiscard]] const LifeStep* find_step(const std::vector<LifeStep>& steps, LifeStep::Kind kind);
+
+}  // namespace poolbook

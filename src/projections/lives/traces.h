@@ -1,0 +1,61 @@
+#pragma once
+
+// One life is one Node, with the Machine and the instance behind it; or either of those, if it never got a Node.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/memory.h"
+
+namespace poolbook {
+
+// Where the log showed something.
+struct Sighting {
+  Sequence seq;
+  Timestamp time;
+  std::optional<Timestamp> found_after;
+};
+
+// One object, from its first revision to its end.
+template <class T>
+struct Trace {
+  struct Revision {
+    Sighting seen;
+    T facts;
+  };
+
+  std::vector<Revision> revisions;  // Never empty.
+  std::optional<Sighting> end;
+
+  [[nodiscard]] const T& last() const { return revisions.back().facts; }
+  [[nodiscard]] Timestamp from() const { return revisions.front().seen.time; }
+  [[nodiscard]] Timestamp until() const { return end ? end->time : Timestamp::max(); }
+};
+
+// All that has stood for one provider ID in a cluster. On GCP an instance that is made again keeps its ID.
+struct InstanceTraces {
+  std::vector<Trace<Node>> nodes;
+  std::vector<Trace<Machine>> machines;
+  std::vector<Trace<Member>> members;
+};
+
+struct LifeTraces {
+  QualifiedName cluster;
+  std::optional<Trace<Node>> node;
+  std::optional<Trace<Machine>> machine;
+  std::optional<Trace<Member>> member;
+  Window window;  // Between the Nodes that had its provider ID before and after it.
+
+  [[nodiscard]] Timestamp from() const;
+  [[nodiscard]] std::string provider_id() const;
+  // `namespace/name`, or empty.
+  [[nodiscard]] std::string pool() const;
+  // Whether any of its parts has gone by this name, which is as alias_for gives it.
+  [[nodiscard]] bool is_called(std::string_view asked) const;
+};
+
+// Puts together what existed at the same time.
+[[nodiscard]] std::vector<LifeTraces> join_traces(const QualifiedName& cluster, InstanceTraces traces);
+
+}  // namespace poolbook

@@ -1,0 +1,120 @@
+#include "service/lives/story.h"
+
+#include <algorithm>
+
+#include "codec/changes.h"
+#include "service/attribution.h"
+#include "service/lives/traces.h"
+#include "service/moment.h"
+#include "store/event_index.h"
+#include "store/history_index.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_items_around_end = 20'000;
+constexpr std::chrono::hours longest_refresh{24};
+
+CloudRecords read_cloud_records(const StoreReading& reading, const std::vector<Topic>& topics, Window window) {
+  LogReader log{reading};
+  CloudRecords records;
+  for (const Topic& topic : topics) {
+    for (const Sequence seq :
+         find_evidence(reading, topic, window, max_items_around_end).value_or(std::vector<Sequence>{}))
+      records.push_back({seq, std::get<CloudEvidence>(decode_change(log.event(seq)))});
+  }
+  std::ranges::stable_sort(records, {}, [](const CloudRecord& record) { return record.event->occurred_at; });
+  return records;
+}
+
+std::optional<CloudRecord> refresh_under_way(const StoreReading& reading, const Pool& pool, Timestamp time) {
+  const std::vector<Topic> groups =
+      groups_of_pool(reading, pool.meta.ns + '/' + pool.meta.name, pool.infrastructure_name);
+  std::optional<CloudRecord> start;
+  for (const CloudRecord& record : read_cloud_records(reading, groups, {time - longest_refresh, time})) {
+    if (record.event->what == CloudEvent::What::refresh_ended) start.reset();
+    // The call names its caller, and the notice that follows it does not.
+    if (record.event->what == CloudEvent::What::refresh_started && !record.event->failed &&
+        (!start || !record.event->user.empty()))
+      start = record;
+  }
+  return start;
+}
+
+// The item that tells of the deletion of a pool or a cluster.
+std::optional<HistoryItem> deletion_begun(const StoreReading& reading, const Stream& stream, const Meta* meta) {
+  if (meta == nullptr || !meta->deleting_since) return std::nullopt;
+  const Window window = reading.unpruned({*meta->deleting_since - std::chrono::minutes{1}});
+  for (HistoryItem& item : read_history(reading, stream, window, {.limit = max_items_around_end}).items) {
+    if (item.subject.uid == meta->uid && (item.type == "PoolDeleting" || item.type == "ClusterDeleting"))
+      return std::move(item);
+  }
+  return std::nullopt;
+}
+
+void add_pool_history(const StoreReading& reading, const Stream& stream, Moment moment, Circumstances& around) {
+  const Pool& pool = *around.pool;
+  if (std::ssize(pool.provider_ids) > pool.replicas.value_or(0)) {
+    around.before = read_history(reading, stream, {.to = moment.time + Duration{1}},
+                                 {.limit = max_items_around_end, .descending = true})
+                        .items;
+    std::erase_if(around.before, [&](const HistoryItem& item) { return item.seq > moment.seq; });
+  }
+  around.after =
+      read_history(reading, stream, {moment.time, moment.time + longest_cloud_lag}, {.limit = max_items_around_end})
+          .items;
+  std::erase_if(around.after, [&](const HistoryItem& item) { return item.seq <= moment.seq; });
+}
+
+Circumstances read_circumstances(const StoreReading& reading, const LifeTraces& life, const LifeStep& sign,
+                                 bool with_cloud) {
+  const Timestamp time = sign.item.time;
+  const Sequence before = sign.is_of_cloud() ? last_event_until(reading, time) : Sequence{sign.item.seq.value - 1};
+  FleetAt fleet{reading, {std::max(before, reading.floor().seq), time}};
+  const Scope& scope = fleet.cluster(life.cluster.text(), only_tables<Cluster, Pool, Action, Operation>()).scope;
+
+  Circumstances around;
+  for (const auto& [key, action] : scope.all<Action>()) {
+    if (life.machine && action.type == "RemediateMachine" && action.target.name == life.machine->last().meta.name)
+      around.remediation = action;
+  }
+  const auto* cluster = scope.find<Cluster>(life.cluster.name);
+  around.teardown = deletion_begun(reading, {Stream::Of::cluster, life.cluster.text()},
+                                   cluster != nullptr ? &cluster->meta : nullptr);
+
+  const Stream stream{Stream::Of::pool, life.pool()};
+  const auto* pool = scope.find<Pool>(stream.name.substr(stream.name.find('/') + 1));
+  if (pool == nullptr) return around;
+  around.pool = *pool;
+  if (!around.teardown) around.teardown = deletion_begun(reading, stream, &pool->meta);
+  for (const auto& [key, operation] : scope.all<Operation>()) {
+    if (operation.type == Operation::Type::upgrade && operation.pool.name == pool->meta.name)
+      around.upgrade = operation;
+  }
+  if (with_cloud) around.refresh = refresh_under_way(reading, *pool, time);
+  add_pool_history(reading, stream, fleet.moment(), around);
+  return around;
+}
+
+}  // namespace
+
+LifeStory tell_life(const StoreReading& reading, const LifeTraces& life, bool with_cloud) {
+  const std::vector<HistoryItem> verdicts =
+      life.machine ? read_verdicts(reading, life.cluster, *life.machine) : std::vector<HistoryItem>{};
+  const Topic instance = Topic::of_instance(instance_key(life.provider_id()));
+  LifeStory story{
+      steps_of(life, verdicts, with_cloud ? read_cloud_records(reading, {instance}, life.window) : CloudRecords{})};
+
+  Grounds grounds{.has_cloud = false};
+  Attribution attribution{reading, with_cloud ? nullptr : &grounds};
+  for (LifeStep& step : story.steps) {
+    if (!step.is_of_cloud()) step.actor = attribution.actor_of(step.item);
+  }
+  if (const LifeStep* sign = first_sign_of_end(story.steps)) {
+    story.end = judge_end(life, story.steps, read_circumstances(reading, life, *sign, with_cloud),
+                          [&](const HistoryItem& item) { return attribution.actor_of(item); });
+  }
+  return story;
+}
+
+}  // namespace poolbook

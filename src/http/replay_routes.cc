@@ -15,13 +15,17 @@ std::optional<std::string> text_in(Json body, std::string_view key) {
 ReplayRequest read_request(Json body, Timestamp now) {
   if (!body.is_object()) throw InputError("the body must be a JSON object");
   for (const auto& [key, value] : body.members()) {
-    if (key != "pool" && key != "from" && key != "to" && key != "set") {
-      throw InputError(fmt::format("unknown field '{}'; a replay takes pool, from, to and set", key));
+    if (key != "pool" && key != "from" && key != "to" && key != "set" && key != "until" && key != "steps") {
+      throw InputError(fmt::format("unknown field '{}'; a replay takes pool, from, to, set, until and steps", key));
     }
   }
   if (body["set"] && !body["set"].is_object()) throw InputError("'set' must be an object");
+  if (body["steps"] && !body["steps"].is_true() && body["steps"].dump() != "false")
+    throw InputError("'steps' must be true or false");
   ReplayRequest request{.pool = text_in(body, "pool").value_or(""),
-                        .window = parse_window(text_in(body, "from"), text_in(body, "to"), now)};
+                        .window = parse_window(text_in(body, "from"), text_in(body, "to"), now),
+                        .until = text_in(body, "until").value_or(""),
+                        .steps = body["steps"].is_true()};
   for (const auto& [key, value] : body["set"].members())
     request.settings.emplace(key, value.is_string() ? value.string() : value.dump());
   return request;
@@ -34,6 +38,73 @@ Response post_replay(const Call& call) {
   if (!request.pool.empty()) check_namespace(call.caller, QualifiedName::parse(request.pool).ns);
   request.visible = call.visible;
   return {.body = replay_json(replay(call.reading, std::move(request))) + '\n'};
+}
+
+void write_what_if(JsonWriter& json, const Labels& settings) {
+  if (settings.empty()) return void(json.member("whatIf", std::nullopt));
+  json.object("whatIf", [&] {
+    json.object("set", [&] {
+      for (const auto& [key, value] : settings) json.member(key, value);
+    });
+    json.member("note",
+                "This is a what-if: the recorded world does not react to what would have been done. Machines and Nodes "
+                "come and go as they did. The settings take effect at the start of the window.");
+  });
+}
+
+void write_impact(JsonWriter& json, const std::string& pool, const std::vector<Shortfall>& shortfalls, Timestamp end) {
+  Duration total{};
+  json.member("pool", pool).array("shortfalls", [&] {
+    for (const Shortfall& shortfall : shortfalls) {
+      total += shortfall.to.value_or(end) - shortfall.from;
+      json.object([&] {
+        json.member("from", shortfall.from).member("to", shortfall.to);
+        json.member("desired", shortfall.desired).member("ready", shortfall.ready);
+      });
+    }
+  });
+  json.member("secondsBelowDesired", total);
+}
+
+void write_pool_step(JsonWriter& json, const PoolStep& step) {
+  const PoolCounts& counts = step.counts;
+  json.member("time", step.time)
+      .member("pool", step.pool)
+      .member("exists", counts.exists)
+      .member("deleting", counts.deleting);
+  json.member("covered", counts.covered).member_or_null("version", counts.version).object("replicas", [&] {
+    json.member("desired", counts.desired).member("instances", counts.instances);
+    json.member("joined", counts.joined).member("ready", counts.ready);
+  });
+  json.object("changed", [&] {
+    for (const auto& [key, row] : step.changed) {
+      json.object(key, [&] {
+        json.member_or_null("node", row.node).member_or_null("machine", row.machine);
+        json.member_or_null("status", row.status).member_or_null("version", row.version);
+        json.member_or_null("zone", row.zone).member_or_null("verdict", row.verdict);
+        json.member_or_null("message", row.message).member("nextCheck", row.next_check);
+      });
+    }
+  });
+  json.member("gone", step.gone);
+}
+
+void write_course(JsonWriter& json, const Replay& replay) {
+  json.array("impact", [&] {
+    for (const auto& [pool, shortfalls] : replay.course.shortfalls())
+      json.object([&] { write_impact(json, pool, shortfalls, *replay.end); });
+  });
+  json.array("gaps", [&] {
+    for (const Gap& gap : replay.course.gaps()) {
+      json.object([&] {
+        json.member("source", gap.source).member("from", gap.from).member("to", gap.to);
+        json.member_or_null("reason", gap.reason);
+      });
+    }
+  });
+  json.array("steps", [&] {
+    for (const PoolStep& step : replay.course.steps()) json.object([&] { write_pool_step(json, step); });
+  });
 }
 
 }  // namespace
@@ -64,6 +135,10 @@ std::string replay_json(const Replay& replay) {
     json.member("identical", replay.identical()).member("events", replay.events).member("rulesVersion", rules_version);
     json.member("recordedRulesVersions",
                 std::vector(replay.recorded_rules_versions.begin(), replay.recorded_rules_versions.end()));
+    json.member_or_null("pool", replay.pool).member("start", replay.start).member("end", replay.end);
+    json.member("stopped", replay.stopped).member("notes", replay.notes);
+    write_what_if(json, replay.settings);
+    write_course(json, replay);
     json.array("timeline", [&] { write_each(replay.timeline); });
     json.array("actions", [&] { write_each(replay.actions); });
     json.array("findings", [&] { write_each(replay.findings); });

@@ -2,9 +2,11 @@
 
 // Actions and findings, as a replay compares them.
 
+#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "projections/actions/ledger.h"
@@ -25,12 +27,15 @@ inline auto story_of(const Finding& finding) {
   return std::tie(finding.id, finding.severity, finding.opened_at, finding.closed_at);
 }
 
+// Says which actions and findings belong in a book.
+using DerivedFilter = std::function<bool(const Subject& owner, const std::string& pool)>;
+
 // Folds the events of actions, or of findings, into the items as they last stood.
 template <class T>
 class DerivedBook {
  public:
-  // Starts with those that are open in `base`. `pool` is empty for the whole fleet.
-  DerivedBook(std::string pool, const State& base) : pool_(std::move(pool)) {
+  // Starts with those that are open in `base`.
+  DerivedBook(const State& base, DerivedFilter wanted) : wanted_(std::move(wanted)) {
     std::map<Sequence, const T*> standing;
     for (const auto& [name, scope] : base.scopes()) {
       for (const auto& [key, item] : scope.template all<T>()) standing.emplace(item.opened_by, &item);
@@ -38,8 +43,18 @@ class DerivedBook {
     for (const auto& [opened_by, item] : standing) note(*item);
   }
 
-  void note(const Change& change) {
-    if (const T* item = std::get_if<T>(&change)) note(*item);
+  // Returns whether it belongs in this book.
+  bool note(const Change& change) {
+    const T* item = std::get_if<T>(&change);
+    return item != nullptr && note(*item);
+  }
+
+  // Forgets those that have closed, as if they had never been.
+  void drop_closed() {
+    open_.clear();
+    for (const T& item : std::exchange(items_, {})) {
+      if (!item.closed_at) note(item);
+    }
   }
 
   [[nodiscard]] const std::vector<T>& items() const { return items_; }
@@ -51,25 +66,23 @@ class DerivedBook {
   }
 
  private:
-  void note(const T& item) {
-    if (!pool_.empty() && item.pool != pool_) return;
+  bool note(const T& item) {
+    if (!wanted_(item.owner, item.pool)) return false;
     const auto [open, is_new] = open_.try_emplace(need_of(item) + item.id, items_.size());
     (is_new ? items_.emplace_back() : items_[open->second]) = item;
     if (item.closed_at) open_.erase(open);
+    return true;
   }
 
-  std::string pool_;
+  DerivedFilter wanted_;
   std::vector<T> items_;
   std::map<std::string, std::size_t> open_;
 };
 
 struct DerivedBooks {
-  DerivedBooks(const std::string& pool, const State& base) : actions(pool, base), findings(pool, base) {}
+  DerivedBooks(const State& base, const DerivedFilter& wanted) : actions(base, wanted), findings(base, wanted) {}
 
-  void note(const Change& change) {
-    actions.note(change);
-    findings.note(change);
-  }
+  bool note(const Change& change) { return actions.note(change) || findings.note(change); }
 
   DerivedBook<Action> actions;
   DerivedBook<Finding> findings;

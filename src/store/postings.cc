@@ -52,4 +52,16 @@ void for_each_placed(const StoreReading& reading, const Placement& where, Sequen
   }
 }
 
+void for_each_change_of(
+    const StoreReading& reading, const std::string& scope, Sequence after, Sequence last,
+    const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit) {
+  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
+  for (bool found = journal.seek(Key{}.add(after.next())); found && sequence_in(journal.key()) <= last;
+       found = journal.next()) {
+    const std::string_view key = journal.key();
+    visit(sequence_in(key), static_cast<unsigned char>(key.at(number_bytes)), key.substr(number_bytes + 1),
+          journal.value());
+  }
+}
+
 }  // namespace poolbook

@@ -9,6 +9,7 @@
 #include "service/moment.h"
 #include "service/recorder.h"
 #include "service/replay.h"
+#include "store/event_index.h"
 #include "store/history_index.h"
 #include "store/temporary_directory.h"
 
@@ -110,6 +111,14 @@ void check_replays(const StoreReading& reading, const std::vector<TimedLine>& hi
     if (item.pool == "team/east-web") replayed.history.push_back(item);
   }
   RC_ASSERT(replayed == Observed{.history = observe_past(reading, window).history});
+
+  // From its part of the fleet alone, a pool comes to the same.
+  if (!version_until(reading, cluster_api_id("MachinePool", {"team", "east-web"}), reading.head().seq)) return;
+  const Replay alone = replay(reading, {.pool = "team/east-web", .window = window});
+  RC_ASSERT(alone.identical());
+  Observed replayed_alone;
+  for (const auto& [item, actor] : alone.timeline) replayed_alone.history.push_back(item);
+  RC_ASSERT(replayed_alone == replayed);
 }
 
 TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {

@@ -1,7 +1,13 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "codec/json.h"
 #include "common/client.h"
 #include "files.h"
 #include "http/replay_json.h"
+#include "markdown.h"
+#include "stepper.h"
 #include "timeline.h"
 
 namespace poolbook {
@@ -14,6 +20,8 @@ struct ReplayFlags {
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::vector<std::string> settings;
+  std::optional<std::string> until;
+  bool step = false;
   std::string output = "text";
 };
 
@@ -21,38 +29,66 @@ std::string request_json(const ReplayRequest& request) {
   return json_object([&](JsonWriter& json) {
     json.member_or_null("pool", request.pool).member("from", request.window.from);
     if (request.window.to != Timestamp::max()) json.member("to", request.window.to);
+    if (!request.until.empty()) json.member("until", request.until);
+    if (request.steps) json.member("steps", true);
     json.object("set", [&] {
       for (const auto& [key, value] : request.settings) json.member(key, value);
     });
   });
 }
 
-int run_replay(const ReplayFlags& flags) {
+ReplayRequest request_of(const ReplayFlags& flags) {
   if (!flags.files.empty() && flags.location.is_given()) throw UsageError("give files, --data or --server: only one");
-  ReplayRequest request;
+  if (flags.step && flags.output != "text") throw UsageError("--step prints only text");
+  if (flags.step && std::ranges::count(flags.files, "-") != 0)
+    throw UsageError("--step reads its commands from standard input, so the recording must be a file");
+  // Stepping can go on past `until`.
+  ReplayRequest request{.until = flags.step ? "" : flags.until.value_or(""),
+                        .steps = flags.step || (flags.until && flags.output == "text")};
   check_flags([&] {
     if (flags.pool) request.pool = QualifiedName::parse(*flags.pool).text();
+    if (flags.until) check_derived_type(*flags.until);
     request.window = parse_window(flags.from, flags.to, wall_time());
     request.settings = parse_settings(flags.settings, SettingsUse::what_if);
   });
+  return request;
+}
+
+std::string replay_text(Json replay) {
+  return timeline_text(replay) + (replay["stopped"].is_true() ? last_pools_text(replay) : "") + '\n' +
+         comparison_text(replay);
+}
+
+int run_replay(const ReplayFlags& flags) {
+  const ReplayRequest request = request_of(flags);
   const std::string json = flags.files.empty() ? Client{flags.location}.post("/v1/replays", request_json(request))
                                                : replay_json(replay_files(flags.files, request)) + '\n';
-  const JsonDocument result{json};
-  const bool is_what_if = !request.settings.empty();
-  print(flags.output == "json" ? json : timeline_text(result.root(), is_what_if));
+  const JsonDocument document{json};
+  const Json result = document.root();
+  if (flags.step) {
+    step_through(result, flags.until);
+  } else if (flags.output == "json") {
+    print(json);
+  } else {
+    print(flags.output == "markdown" ? post_mortem(result) : replay_text(result));
+  }
+  if (!request.until.empty() && !result["stopped"].is_true())
+    throw std::runtime_error(fmt::format("no {} opens in this window", request.until));
   // A what-if is expected to differ: it checks nothing.
-  return is_what_if || result.root()["identical"].is_true() ? 0 : 1;
+  return result["whatIf"] || result["identical"].is_true() ? 0 : 1;
 }
 
 void declare(Command command) {
   const auto flags = std::make_shared<ReplayFlags>();
   flags->location.add_flags(command);
-  command.flag("files", "FILE", flags->files, "Recordings or an export, in place of a store");
+  command.flag("files", "FILE", flags->files, "Recordings, an export or a bundle, in place of a store");
   command.flag("--pool", "NS/NAME", flags->pool, "Only this pool");
   command.flag("--from", "TIME", flags->from, "Start from the state at this time");
   command.flag("--to", "TIME", flags->to, "End before this time");
   command.flag("--set", "KEY=VALUE", flags->settings, "What if this setting had been in force");
-  command.flag("-o,--output", "FORMAT", flags->output, "What to print").one_of({"text", "json"});
+  command.flag("--until", "TYPE", flags->until, "Stop when an action or a finding of this type opens");
+  command.toggle("--step", flags->step, "Go forward and back through the changes, showing the pool at each");
+  command.flag("-o,--output", "FORMAT", flags->output, "What to print").one_of({"text", "json", "markdown"});
   command.on_run([flags] { return run_replay(*flags); });
 }
 

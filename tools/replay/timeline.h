@@ -2,11 +2,17 @@
 
 #include <string>
 
-#include "codec/json.h"
+#include "story.h"
 
 namespace poolbook {
 
-// A replay's result for a terminal: history and actions in the order of time, then how it compares with the record.
-[[nodiscard]] std::string timeline_text(Json replay, bool is_what_if);
+// These are for a terminal, with control characters escaped.
+
+// A line's text, without its time.
+[[nodiscard]] std::string line_text(const StoryLine& line);
+// History and actions in the order of time.
+[[nodiscard]] std::string timeline_text(Json replay);
+// How the replay compares with the record.
+[[nodiscard]] std::string comparison_text(Json replay);
 
 }  // namespace poolbook

@@ -287,7 +287,13 @@ paths:
             schema:
               type: object
               additionalProperties: false
-              properties: {pool: {type: string}, from: {type: string}, to: {type: string}, set: {type: object}}
+              properties:
+                pool: {type: string}
+                from: {type: string}
+                to: {type: string}
+                set: {type: object}
+                until: {type: string, description: A type of action or finding. Stop when one first opens.}
+                steps: {type: boolean, description: Also give each pool after each of its changes.}
       responses:
         "200": {description: The result, content: {application/json: {schema: {$ref: "#/components/schemas/Replay"}}}}
         default: *problem
@@ -765,6 +771,54 @@ components:
         events: *count
         rulesVersion: *count
         recordedRulesVersions: {type: array, items: *count}
+        pool: *maybeText
+        start: {<<: *maybeTime, description: The first moment replayed. Null if the log does not reach the window.}
+        end: {<<: *maybeTime, description: The last moment replayed.}
+        stopped: {type: boolean, description: Whether it came to `until`.}
+        notes: *texts
+        whatIf:
+          type: [object, "null"]
+          required: [set, note]
+          properties: {set: {type: object, additionalProperties: *text}, note: *text}
+        impact:
+          type: array
+          items:
+            type: object
+            required: [pool, secondsBelowDesired, shortfalls]
+            properties:
+              pool: *text
+              secondsBelowDesired: {type: number}
+              shortfalls:
+                type: array
+                description: When fewer Nodes were seen Ready than desired, with the counts at the worst.
+                items: {type: object, properties: {from: *time, to: *maybeTime, desired: *count, ready: *count}}
+        gaps:
+          type: array
+          items: {type: object, properties: {source: *text, from: *time, to: *maybeTime, reason: *maybeText}}
+        steps:
+          type: array
+          description: Empty unless asked for.
+          items:
+            type: object
+            properties:
+              time: *time
+              pool: *text
+              exists: *flag
+              deleting: *flag
+              covered: *flag
+              version: *maybeText
+              replicas:
+                type: object
+                properties: {desired: *maybeCount, instances: *count, joined: *count, ready: *count}
+              changed:
+                type: object
+                description: The instances that differ from the pool's step before, by provider ID or else by Machine.
+                additionalProperties:
+                  type: object
+                  properties: {
+                    node: *maybeText, machine: *maybeText, status: *maybeText, version: *maybeText, zone: *maybeText,
+                    verdict: *maybeText, message: *maybeText, nextCheck: *maybeTime}
+              gone: *texts
         timeline: *historyItems
         actions: *actions
         findings: *findings

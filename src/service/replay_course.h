@@ -1,0 +1,101 @@
+#pragma once
+
+// How the pools fared over a replay: their shortfalls, the gaps in what was seen, and each pool's steps. Pure.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/state.h"
+#include "projections/view.h"
+
+namespace poolbook {
+
+// A time in which a pool was seen to have fewer Ready Nodes than it asked for.
+struct Shortfall {
+  Timestamp from;
+  std::optional<Timestamp> to;  // Unset if it outlasts the window.
+  Count desired = 0;            // This and `ready` are as at its worst.
+  Count ready = 0;
+};
+
+struct Gap {
+  std::string source;
+  Timestamp from;
+  std::optional<Timestamp> to;  // Unset if it outlasts the window.
+  std::string reason;
+};
+
+// One instance of a pool, by its Node and its Machine. Either may be lacking.
+struct PoolRow {
+  std::string node;
+  std::string machine;
+  std::string status;  // Of the Node, in kubectl's words.
+  std::string version;
+  std::string zone;
+  std::string verdict;  // The worst that a health check gives it.
+  std::string message;
+  std::optional<Timestamp> next_check;
+  bool operator==(const PoolRow&) const = default;
+};
+
+struct PoolCounts {
+  bool exists = false;
+  bool deleting = false;
+  bool covered = false;
+  std::optional<Count> desired;
+  Count instances = 0;
+  Count joined = 0;
+  Count ready = 0;
+  std::string version;
+  bool operator==(const PoolCounts&) const = default;
+};
+
+// By provider ID, or by the name of a Machine that has none.
+using PoolRows = std::map<std::string, PoolRow>;
+
+// A pool after a change. Its rows are given as a difference from its step before.
+struct PoolStep {
+  Timestamp time;
+  std::string pool;
+  PoolCounts counts;
+  PoolRows changed;
+  std::vector<std::string> gone;
+};
+
+class Course {
+ public:
+  // `pool` is empty for every pool.
+  Course(std::string pool, bool keeps_steps) : pool_(std::move(pool)), keeps_steps_(keeps_steps) {}
+
+  // Call these in the order of time, whenever the cluster or the coverage may have changed.
+  void observe(const ClusterView& view);
+  void observe(const Coverage& coverage);
+
+  [[nodiscard]] const std::map<std::string, std::vector<Shortfall>>& shortfalls() const { return shortfalls_; }
+  [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
+  [[nodiscard]] const std::vector<PoolStep>& steps() const { return steps_; }
+  // How many items all three hold, with the steps' rows.
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  struct Seen {
+    PoolCounts counts;
+    PoolRows rows;
+  };
+
+  void observe_pool(const std::string& name, Seen& seen, const ClusterView& view);
+  void follow_shortfall(const std::string& pool, const PoolCounts& counts, Timestamp now);
+
+  std::string pool_;
+  bool keeps_steps_;
+  std::map<std::string, std::map<std::string, Seen>> seen_;  // By cluster, then by the pool's bare name.
+  std::map<std::string, std::size_t> open_gaps_;             // By source.
+  std::map<std::string, std::vector<Shortfall>> shortfalls_;
+  std::vector<Gap> gaps_;
+  std::vector<PoolStep> steps_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,105 @@
+#include "bundle.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "audit/bundle/check.h"
+#include "audit/bundle/format.h"
+#include "codec/hashes.h"
+#include "codec/line.h"
+#include "ingest/files/bytes.h"
+#include "ingest/files/json_reader.h"
+#include "model/errors.h"
+#include "model/limits.h"
+#include "service/indexer.h"
+#include "store/excerpt.h"
+
+namespace poolbook {
+namespace {
+
+ByteWindow open_bundle(const std::string& path) {
+  ByteWindow input{decompressed(file_bytes(path, [] {}))};
+  if (input.starts_with(byte_order_mark)) input.drop(byte_order_mark.size());
+  return input;
+}
+
+// Visits the lines that are not blank, without their endings, for as long as `visit` returns true.
+void for_each_bundle_line(const std::string& path, const std::function<bool(std::string_view, std::uint64_t)>& visit) {
+  ByteWindow input = open_bundle(path);
+  for (std::uint64_t number = 1;; ++number) {
+    std::size_t end = input.bytes().find('\n');
+    for (std::size_t searched = input.bytes().size(); end == std::string_view::npos && input.extend();
+         searched = input.bytes().size()) {
+      if (searched > max_request_bytes) throw LimitError(fmt::format("line {} of {} is too long", number, path));
+      end = input.bytes().find('\n', searched);
+    }
+    if (input.bytes().empty()) return;
+    std::string_view line = input.bytes().substr(0, end);
+    input.drop(std::min(line.size() + 1, input.bytes().size()));
+    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    if (!line.empty() && !visit(line, number)) return;
+  }
+}
+
+void add_bundle_line(std::string_view line, Excerpt& excerpt) {
+  if (line.starts_with(R"({"data":)")) return excerpt.add(parse_line(line));
+  if (line.starts_with(R"({"kept":)")) return excerpt.add(parse_line(raw_members(line).front().second));
+  if (!line.starts_with(R"({"scope":)")) return;
+  const JsonDocument scope{line};
+  excerpt.add_scope(scope.root()["scope"].string(), from_exact_base64(scope.root()["state"].text()).value_or(""));
+}
+
+void fit_to_bundle(const EventFilter& held, ReplayRequest& request) {
+  if (!held.types.empty())
+    throw InputError("it holds only some types of event, and a replay needs all: export it without --type");
+  if (!held.pool.empty() && !request.pool.empty() && request.pool != held.pool)
+    throw InputError(fmt::format("it holds only the pool {}", held.pool));
+  if (request.pool.empty()) request.pool = held.pool;
+  Window& window = request.window;
+  if ((window.from != Timestamp{} ? window.from : window.to) < held.window.from)
+    throw InputError(fmt::format("it starts at {}, after the window does", format_time(held.window.from)));
+  if (window.from >= held.window.to)
+    throw InputError(fmt::format("it ends at {}, before the window starts", format_time(held.window.to)));
+  window = {std::max(window.from, held.window.from), std::min(window.to, held.window.to)};
+}
+
+}  // namespace
+
+bool is_bundle(const std::string& path) try {
+  return std::filesystem::is_regular_file(path) && open_bundle(path).starts_with(R"({"bundle":)");
+} catch (const InputError&) {
+  return false;  // Importing it says what is wrong.
+}
+
+Replay replay_bundle(const std::string& path, ReplayRequest request) try {
+  const std::unique_ptr<FileVerifier> verifier = bundle_verifier({});
+  std::optional<BundleHeader> header;
+  std::optional<Excerpt> excerpt;
+  for_each_bundle_line(path, [&](std::string_view line, std::uint64_t number) {
+    if (!verifier->add(line, number)) return false;
+    if (excerpt) {
+      add_bundle_line(line, *excerpt);
+    } else {
+      header = BundleHeader::parse(line);
+      fit_to_bundle(header->filter, request);
+      excerpt.emplace(Head{header->filter.after, header->base_time});
+    }
+    return true;
+  });
+  if (const Report report = verifier->finish(); !report.damage.empty())
+    throw InputError("it is damaged: " + report.damage.front().message);
+  Store& store = excerpt.value().finish();
+  rebuild_indexes(store);
+  Replay result = replay(store.read(), std::move(request));
+  if (is_selection(header.value().filter) && (!result.identical() || !result.settings.empty())) {
+    result.notes.emplace_back(
+        "The bundle is a selection, and a difference may come from an event that it leaves out. One exported without "
+        "--pool or --cluster, by a token for every namespace, leaves out none.");
+  }
+  return result;
+} catch (const InputError& flaw) {
+  throw InputError(fmt::format("cannot replay the bundle {}: {}", path, flaw.what()));
+}
+
+}  // namespace poolbook

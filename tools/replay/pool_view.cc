@@ -1,0 +1,89 @@
+#include "pool_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "model/names.h"
+#include "story.h"
+
+namespace poolbook {
+namespace {
+
+using InstanceCells = std::array<std::string, 6>;
+
+std::string verdict_text(Json row) {
+  std::string text = row["verdict"].string();
+  if (row["nextCheck"]) text += fmt::format(" until {}", row["nextCheck"].text().substr(11, 8));
+  return row["message"] ? fmt::format("{}: {}", text, row["message"].text()) : text;
+}
+
+std::string instances_text(const std::map<std::string_view, Json>& instances) {
+  std::vector<InstanceCells> rows;
+  rows.reserve(instances.size() + 1);
+  for (const auto& [key, row] : instances) {
+    rows.push_back({row["node"] ? row["node"].string() : std::string{key},
+                    row["status"] ? row["status"].string() : "NoNode", row["version"].string(), row["zone"].string(),
+                    row["machine"].string(), verdict_text(row)});
+  }
+  std::ranges::sort(rows);
+  rows.insert(rows.begin(), {"NODE", "STATUS", "VERSION", "ZONE", "MACHINE", "VERDICT"});
+  std::array<std::size_t, std::tuple_size_v<InstanceCells>> widths{};
+  for (InstanceCells& cells : rows) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells.at(i) = cells.at(i).empty() ? "-" : printable(cells.at(i));
+      widths.at(i) = std::max(widths.at(i), cells.at(i).size());
+    }
+  }
+  widths.back() = 0;
+  std::string text;
+  for (const InstanceCells& cells : rows) {
+    for (std::size_t i = 0; i < cells.size(); ++i) text += fmt::format("  {:<{}}", cells.at(i), widths.at(i));
+    text += '\n';
+  }
+  return text;
+}
+
+std::string open_items_text(Json replay, std::string_view list, std::string_view pool, std::string_view time) {
+  const auto is_past = [&](Json moment) { return moment && moment.text() <= time; };
+  std::string text;
+  for (const Json item : replay[list].items()) {
+    if (item["pool"].text() != pool || !is_past(item["openedAt"]) || is_past(item["closedAt"])) continue;
+    text += fmt::format("    {} since {}{}: {}\n", printable(title_of(item)), item["openedAt"].text().substr(11, 8),
+                        is_past(item["overdueAt"]) ? ", overdue" : "",
+                        printable(item["message"].or_else(item["summary"]).text()));
+  }
+  return fmt::format("  Open {}:{}", list, text.empty() ? " none\n" : '\n' + text);
+}
+
+}  // namespace
+
+std::string pool_view(Json replay, std::string_view pool, std::string_view time) {
+  Json last;
+  std::map<std::string_view, Json> instances;
+  for (const Json step : replay["steps"].items()) {
+    if (step["time"].text() > time) break;
+    if (step["pool"].text() != pool) continue;
+    last = step;
+    for (const auto& [key, row] : step["changed"].members()) instances[key] = row;
+    for (const Json key : step["gone"].items()) instances.erase(key.text());
+  }
+  std::string text = printable(pool) + ": ";
+  if (last["exists"].is_true()) {
+    const Json counts = last["replicas"];
+    text += fmt::format("desired {}, instances {}, joined {}, ready {}, version {}{}{}\n",
+                        counts["desired"] ? counts["desired"].dump() : "unset", counts["instances"].dump(),
+                        counts["joined"].dump(), counts["ready"].dump(),
+                        last["version"] ? printable(last["version"].text()) : "unset",
+                        last["deleting"].is_true() ? ", being deleted" : "",
+                        last["covered"].is_true() ? "" : " (not watched: the last known state)");
+  } else {
+    text += "does not exist\n";
+  }
+  if (!instances.empty()) text += instances_text(instances);
+  return text + open_items_text(replay, "actions", pool, time) + open_items_text(replay, "findings", pool, time);
+}
+
+}  // namespace poolbook

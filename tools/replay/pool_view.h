@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "codec/json.h"
+
+namespace poolbook {
+
+// For a terminal: a pool as the replay had it after all that happened at `time`, with its counts, Nodes, verdicts, and
+// open actions and findings. The replay must hold its steps.
+[[nodiscard]] std::string pool_view(Json replay, std::string_view pool, std::string_view time);
+
+}  // namespace poolbook

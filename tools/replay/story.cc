@@ -1,0 +1,142 @@
+#include "story.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace poolbook {
+namespace {
+
+std::string life_of(Json item) {
+  const std::string end = item["closedAt"] ? fmt::format(" at {}", item["closedAt"].text()) : "";
+  const std::string overdue = item["overdueAt"] ? fmt::format("overdue at {}, ", item["overdueAt"].text()) : "";
+  return fmt::format("opened at {}, {}{}{}", item["openedAt"].text(), overdue, item["state"].text(), end);
+}
+
+std::string how_it_moved(Json item) {
+  const Json recorded = item["recorded"];
+  std::vector<std::string> parts;
+  for (const auto& [key, noun] :
+       {std::pair{"openedAt", "opening"}, {"overdueAt", "overdue time"}, {"closedAt", "closing"}}) {
+    const Json was = recorded[key];
+    const Json is = item[key];
+    if (was.text() == is.text()) continue;
+    parts.push_back(fmt::format("{} from {} to {}", noun, was ? was.text() : "none", is ? is.text() : "none"));
+    if (was && is) {
+      parts.back() += is.text() < was.text() ? fmt::format(" ({} earlier)", time_between(is, was))
+                                             : fmt::format(" ({} later)", time_between(was, is));
+    }
+  }
+  for (const std::string_view key : {"state", "reason", "severity"}) {
+    if (recorded[key].text() != item[key].text())
+      parts.push_back(fmt::format("{} from {} to {}", key, recorded[key].text(), item[key].text()));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+}  // namespace
+
+std::string title_of(Json item) {
+  return fmt::format("{} {}", item["type"].text(), item["target"].or_else(item["subject"])["name"].text());
+}
+
+std::string name_of_actor(Json actor) {
+  std::vector<std::string_view> names;
+  for (const Json candidate : actor["candidates"].items()) names.push_back(candidate.text());
+  if (actor["name"]) names.push_back(actor["name"].text());
+  if (names.empty()) return "";
+  return fmt::format("{}{}{}{}", actor["via"].text() == "fieldManager" ? "the program " : "", fmt::join(names, " or "),
+                     actor["impersonated"] ? " as " : "", actor["impersonated"].text());
+}
+
+std::string rounded_duration(Duration duration) {
+  using namespace std::chrono;
+  return format_duration(duration < minutes{1} ? Duration{ceil<milliseconds>(duration)} : round<seconds>(duration));
+}
+
+std::string time_between(Json from, Json to) {
+  return rounded_duration(to.time().value_or(Timestamp{}) - from.time().value_or(Timestamp{}));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<StoryLine> story_lines(Json replay) {
+  using enum StoryLine::Of;
+  std::vector<StoryLine> lines;
+  const auto add = [&](Json time, Json about, StoryLine line) {
+    line.time = time.text();
+    line.pool = about["pool"].text();
+    if (time) lines.push_back(std::move(line));
+  };
+  for (const Json item : replay["gaps"].items()) {
+    const std::string source = item["source"].string();
+    const std::string why = item["reason"] ? ": " + item["reason"].string() : "";
+    add(item["from"], item, {.of = gap, .mark = "! ", .type = "gap", .text = source + " is not watched" + why});
+    add(item["to"], item, {.of = gap, .mark = "< ", .type = "gap ended", .text = source + " is watched again"});
+  }
+  for (const Json item : replay["timeline"].items()) {
+    add(item["time"], item,
+        {.type = item["type"].string(), .text = item["summary"].string(), .actor = name_of_actor(item["actor"])});
+  }
+  for (const Json item : replay["actions"].items()) {
+    const std::string title = title_of(item);
+    add(item["openedAt"], item,
+        {.of = action, .mark = "> ", .type = "action due", .text = title + ": " + item["message"].string()});
+    add(item["overdueAt"], item, {.of = overdue_action, .mark = "! ", .type = "action overdue", .text = title});
+    add(item["closedAt"], item,
+        {.of = action,
+         .mark = "< ",
+         .type = "action " + item["state"].string(),
+         .text = title,
+         .actor = name_of_actor(item["closedBy"])});
+  }
+  for (const Json item : replay["findings"].items()) {
+    add(item["openedAt"], item,
+        {.of = finding,
+         .mark = "! ",
+         .type = item["severity"].string(),
+         .text = item["type"].string() + ": " + item["summary"].string()});
+    add(item["closedAt"], item, {.of = finding, .mark = "< ", .type = "finding closed", .text = title_of(item)});
+  }
+  std::ranges::stable_sort(lines, {}, &StoryLine::time);
+  return lines;
+}
+
+std::vector<StoryDifference> story_differences(Json replay) {
+  std::vector<StoryDifference> differences;
+  for (const std::string_view change : {"added", "removed", "moved"}) {
+    for (const Json item : replay[change].items())
+      differences.push_back({change, title_of(item), item["recorded"] ? how_it_moved(item) : life_of(item)});
+  }
+  return differences;
+}
+
+std::string settings_text(Json replay) {
+  std::vector<std::string> settings;
+  for (const auto& [key, value] : replay["whatIf"]["set"].members())
+    settings.push_back(fmt::format("{}={}", key, value.text()));
+  return fmt::format("{}", fmt::join(settings, ", "));
+}
+
+std::string outcome_of(Json replay) {
+  return fmt::format("Replayed {} and reached {} and {}: {} the record.",
+                     counted(static_cast<std::size_t>(replay["events"].integer().value_or(0)), "event"),
+                     counted(replay["actions"].items().size(), "action"),
+                     counted(replay["findings"].items().size(), "finding"),
+                     replay["identical"].is_true() ? "identical to" : "DIFFERENT from");
+}
+
+std::vector<std::string> caveats_of(Json replay) {
+  std::vector<std::string> caveats;
+  for (const Json recorded : replay["recordedRulesVersions"].items()) {
+    if (recorded.integer() == replay["rulesVersion"].integer()) continue;
+    caveats.push_back(fmt::format("The record was made by version {} of the rules, and the replay by version {}.",
+                                  recorded.dump(), replay["rulesVersion"].dump()));
+  }
+  for (const Json note : replay["notes"].items()) caveats.push_back(note.string());
+  return caveats;
+}
+
+}  // namespace poolbook

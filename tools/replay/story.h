@@ -1,0 +1,53 @@
+#pragma once
+
+// A replay's result in words, for every form of output. The text is as the cluster gave it: escape it before showing
+// it.
+
+#include <string>
+#include <vector>
+
+#include "codec/json.h"
+
+namespace poolbook {
+
+// One line of a timeline. Its views are of the replay's JSON.
+struct StoryLine {
+  enum class Of { history, action, overdue_action, finding, gap };
+
+  std::string_view time;
+  Of of = Of::history;
+  std::string_view mark;  // For a terminal: `> ` opens, `< ` closes and `! ` warns.
+  std::string type;
+  std::string_view pool;
+  std::string text;
+  std::string actor;  // Empty if the log does not show one.
+};
+
+// History, actions, findings and gaps, in the order of time.
+[[nodiscard]] std::vector<StoryLine> story_lines(Json replay);
+
+// An action or a finding that differs from the record.
+struct StoryDifference {
+  std::string_view change;  // `added`, `removed` or `moved`.
+  std::string title;
+  std::string detail;
+};
+
+[[nodiscard]] std::vector<StoryDifference> story_differences(Json replay);
+
+// The type of an action or a finding, and the name of what it is about.
+[[nodiscard]] std::string title_of(Json item);
+[[nodiscard]] std::string name_of_actor(Json actor);
+// To the millisecond, or to the second from a minute up.
+[[nodiscard]] std::string rounded_duration(Duration duration);
+[[nodiscard]] std::string time_between(Json from, Json to);
+// `3 actions`, `1 action`.
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
+// A what-if's `KEY=VALUE, ...`.
+[[nodiscard]] std::string settings_text(Json replay);
+// How much was replayed, and whether it is as on record.
+[[nodiscard]] std::string outcome_of(Json replay);
+// What the reader must know to trust the result, but for the what-if's note.
+[[nodiscard]] std::vector<std::string> caveats_of(Json replay);
+
+}  // namespace poolbook

@@ -5,15 +5,24 @@
 
 #include "http/access/access_log.h"
 #include "http/access/gate.h"
+#include "http/kube/status.h"
 #include "http/query_limit.h"
 
 namespace poolbook {
 namespace {
 
-Response refuse_unrouted(const Destination& destination) {
+Response refusal_of(const Request& request, int status, std::string_view detail) {
+  return is_for_kube(request) ? kube_refusal(request, status, detail) : problem(status, detail);
+}
+
+Response refuse_unrouted(const Request& request, const Destination& destination) {
   const std::string& path = destination.path;
-  if (destination.methods.empty()) return problem(404, fmt::format("there is no route {}; see /openapi.json", path));
-  Response refusal = problem(405, fmt::format("{} takes {}", path, fmt::join(destination.methods, " or ")));
+  if (destination.methods.empty())
+    return refusal_of(request, 404, fmt::format("there is no route {}; see /openapi.json", path));
+  Response refusal =
+      refusal_of(request, 405,
+                 is_for_kube(request) ? "the past is read-only: poolbook never changes a cluster"
+                                      : fmt::format("{} takes {}", path, fmt::join(destination.methods, " or ")));
   refusal.headers.emplace_back("Allow", fmt::format("{}", fmt::join(destination.methods, ", ")));
   return refusal;
 }
@@ -22,23 +31,23 @@ Response or_problem(const Request& request, const std::function<Response()>& ans
   try {
     return answer();
   } catch (const HttpError& refusal) {
-    return problem(refusal.status, refusal.what());
+    return refusal_of(request, refusal.status, refusal.what());
   } catch (const NotFoundError& refusal) {
-    return problem(404, refusal.what());
+    return refusal_of(request, 404, refusal.what());
   } catch (const PrunedError& refusal) {
-    return problem(410, refusal.what());
+    return refusal_of(request, 410, refusal.what());
   } catch (const AllLateError& refusal) {
-    return problem(409, refusal.what());
+    return refusal_of(request, 409, refusal.what());
   } catch (const LimitError& refusal) {
-    return problem(413, refusal.what());
+    return refusal_of(request, 413, refusal.what());
   } catch (const InputError& refusal) {
-    return problem(400, refusal.what());
+    return refusal_of(request, 400, refusal.what());
   } catch (const StoreError& fault) {
-    return problem(503, fault.what());
+    return refusal_of(request, 503, fault.what());
   } catch (const std::exception& fault) {
     spdlog::error("{} {} failed: {}", printable(request.method),
                   printable(request.target.substr(0, request.target.find('?'))), fault.what());
-    return problem(500, fault.what());
+    return refusal_of(request, 500, fault.what());
   }
 }
 
@@ -73,7 +82,7 @@ Response Api::answer(const Request& request) const {
 
 Response Api::dispatch(const Request& request, Visit& visit) const {
   const Destination destination = router_.find(request);
-  if (destination.route == nullptr) return refuse_unrouted(destination);
+  if (destination.route == nullptr) return refuse_unrouted(request, destination);
   visit.operation = destination.route->operation;
   visit.demand = destination.demand();
   visit.caller = identify(request, destination);

@@ -22,7 +22,7 @@ class Api {
  public:
   explicit Api(Service service, ApiPolicy policy = {}) : service_(service), policy_(policy) {}
 
-  // Turns every fault into a problem. The response's stream may use `request`.
+  // Turns every fault into a problem, or under /kube a Status. The response's stream may use `request`.
   [[nodiscard]] Response answer(const Request& request) const;
 
  private:

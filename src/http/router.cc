@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>
 #include <ranges>
 
 #include "codec/json.h"
+#include "http/kube/path.h"
 #include "http/routes.h"
 
 namespace poolbook {
@@ -31,7 +33,14 @@ std::vector<std::string> split_path(std::string_view path) {
 }
 
 // The values of the placeholders, if the path fits.
-std::optional<Labels> match(const std::vector<std::string>& pattern, const std::vector<std::string>& path) {
+std::optional<Labels> match(const Route& route, const std::vector<std::string>& path) {
+  const std::vector<std::string>& pattern = route.segments;
+  if (route.is_open_ended && path.size() > pattern.size()) {
+    const auto rest = path.begin() + std::ssize(pattern) - 1;
+    std::vector<std::string> joined{path.begin(), rest};
+    joined.push_back(fmt::format("{}", fmt::join(rest, path.end(), "/")));
+    return match(route, joined);
+  }
   if (pattern.size() != path.size()) return std::nullopt;
   Labels values;
   for (std::size_t i = 0; i < path.size(); ++i) {
@@ -77,6 +86,9 @@ Demand Destination::demand() const {
   Demand demand{.role = route->role, .is_hook = route->is_hook};
   const auto add = [&](const std::string& ns) { demand.namespaces.insert(ns); };
   if (placeholders.contains("namespace")) add(placeholders.at("namespace"));
+  if (route->operation == "readManagementKube") {
+    if (const auto ns = KubePath::parse(placeholders.at("path")).named_namespace()) add(*ns);
+  }
   for (const auto& [name, value] : query) {
     const std::size_t slash = value.find('/');
     if (name == "namespace") add(value);
@@ -98,6 +110,7 @@ Router::Router() {
       Route route{.operation = handler.key(),
                   .method = std::string{method},
                   .segments = split_path(path),
+                  .is_open_ended = operation["x-open-ended"].is_true(),
                   .takes_any_parameter = !path.starts_with("/v1/") || is_hook,
                   .is_hook = is_hook,
                   .role = role_of_operation(operation),
@@ -123,9 +136,9 @@ Destination Router::find(const Request& request) const {
 
   Destination destination{.path = url->path()};
   for (const Route& route : routes_) {
-    std::optional<Labels> placeholders = match(route.segments, path);
+    std::optional<Labels> placeholders = match(route, path);
     if (!placeholders) continue;
-    destination.methods.push_back(route.method);
+    if (std::ranges::count(destination.methods, route.method) == 0) destination.methods.push_back(route.method);
     if (route.method != request.method) continue;
     destination.route = &route;
     destination.placeholders = std::move(*placeholders);

@@ -14,6 +14,7 @@ struct Route {
   std::string method;
   std::vector<std::string> segments;  // A placeholder keeps its braces.
   std::set<std::string, std::less<>> parameters;
+  bool is_open_ended = false;  // Its last placeholder takes the rest of the path: `x-open-ended`.
   bool takes_any_parameter = false;
   bool is_hook = false;
   Role role = Role::admin;

@@ -1,5 +1,7 @@
 #include "store/event_index.h"
 
+#include <algorithm>
+
 #include "store/keys.h"
 #include "store/log.h"
 
@@ -39,6 +41,26 @@ std::optional<VersionEntry> version_until(const StoreReading& reading, const Obj
   Scan versions = reading.scan(Family::index, Key{Section::version}.add(id));
   if (!versions.seek_back(Key{}.add(seq)) || !holds_event(reading, sequence_in(versions.key()))) return std::nullopt;
   return VersionEntry{sequence_in(versions.key()), std::string{versions.value()}};
+}
+
+std::vector<std::pair<std::string, std::string>> recorded_kinds(const StoreReading& reading, std::string_view source,
+                                                                const Visibility& visible) {
+  std::vector<std::pair<std::string, std::string>> kinds;
+  Scan versions = reading.scan(Family::index, Key{Section::version}.name(source));
+  for (bool found = versions.seek(""); found;) {
+    const std::string_view key = versions.key();
+    const std::string group{key.substr(0, key.find('\xff'))};
+    const std::string_view rest = key.substr(group.size() + 1);
+    const std::string kind{rest.substr(0, rest.find('\xff'))};
+    const auto is_in = [&](const std::string& ns) {
+      const Key start = Key{}.name(group).name(kind).name(ns);
+      return versions.seek(start) && versions.key().starts_with(start);
+    };
+    if (visible.is_whole() || std::ranges::any_of(*visible.namespaces, is_in)) kinds.emplace_back(group, kind);
+    // Every object has a name, so this is past them all.
+    found = versions.seek(Key{}.name(group).name(kind).name("").name(""));
+  }
+  return kinds;
 }
 
 Identity identity_from(const Digest& digest) { return Identity{bytes_of(digest).substr(0, identity_bytes)}; }

@@ -9,6 +9,7 @@
 #include "model/change.h"
 #include "model/digest.h"
 #include "model/history.h"
+#include "model/visibility.h"
 #include "store/store.h"
 
 namespace poolbook {
@@ -26,6 +27,12 @@ struct VersionEntry {
 
 // The object's newest version up to the event `seq`, which may be its deletion.
 [[nodiscard]] std::optional<VersionEntry> version_until(const StoreReading& reading, const ObjectId& id, Sequence seq);
+
+// The groups and kinds of which the log holds an object from this source, at any time, in a visible namespace.
+// It costs a few seeks for each kind.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> recorded_kinds(const StoreReading& reading,
+                                                                              std::string_view source,
+                                                                              const Visibility& visible);
 
 // What makes two inputs the same one: the start of a digest.
 using Identity = std::string;

@@ -21,8 +21,10 @@ def _closed(schema):
 
 def find_operation(description, method, path):
     for pattern, operations in description["paths"].items():
-        if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), path.split("?")[0]) and method.lower() in operations:
-            return operations[method.lower()]
+        operation = operations.get(method.lower())
+        rest = ".*" if operation and operation.get("x-open-ended") else ""
+        if operation and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern) + rest, path.split("?")[0]):
+            return operation
     return None
 
 
@@ -42,7 +44,8 @@ def check_reply(description, method, path, status, content_type, content):
     assert operation or status >= 400, f"{method} {path} answers, but is not described"
     response = (operation or {}).get("responses", {}).get(str(status))
     assert response or status >= 400, f"status {status} of {method} {path} is not described"
-    described = (response or description["components"]["responses"]["Problem"]).get("content")
+    refusal = "KubeStatus" if re.match(r"/kube(/|$)", path) else "Problem"
+    described = (response or description["components"]["responses"][refusal]).get("content")
     if described is None:
         assert not content, f"{method} {path} should have no body"
         return

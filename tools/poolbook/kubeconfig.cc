@@ -1,7 +1,123 @@
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "codec/json.h"
 #include "commands.h"
+#include "common/client.h"
+#include "net/fetch.h"
 
 namespace poolbook {
+namespace {
 
-void add_kubeconfig(Command /*program*/) {}
+struct KubeconfigFlags {
+  Location location;
+  std::optional<std::string> at;
+  std::optional<std::string> cluster;
+};
+
+// The moment, made absolute by the server's clock, and the workload clusters that there were.
+struct PastClusters {
+  std::string at;
+  std::set<QualifiedName> names;
+};
+
+std::string cluster_path(const QualifiedName& cluster) {
+  return fmt::format("/clusters/{}/{}", url_encoded(cluster.ns), url_encoded(cluster.name));
+}
+
+PastClusters ask_for_clusters(const KubeconfigFlags& flags) {
+  const Client client{flags.location};
+  if (flags.cluster) {
+    const QualifiedName name = QualifiedName::parse(*flags.cluster);
+    const JsonDocument cluster{client.get(with_query("/v1" + cluster_path(name), {{"at", flags.at}}))};
+    return {cluster.root()["at"].string(), {name}};
+  }
+  PastClusters past;
+  std::optional<std::string> cursor;
+  do {
+    const JsonDocument document{
+        client.get(with_query("/v1/clusters", {{"at", flags.at}, {"limit", "1000"}, {"cursor", cursor}}))};
+    const Json page = document.root();
+    past.at = page["at"].string();
+    for (const Json item : page["items"].items())
+      past.names.insert({item["namespace"].string(), item["name"].string()});
+    cursor = page["next"] ? std::optional{page["next"].string()} : std::nullopt;
+  } while (cursor);
+  return past;
+}
+
+// kubectl reads the file itself, later and from anywhere.
+std::string lasting_path(const std::string& flag, const std::string& path) {
+  if (!std::filesystem::is_regular_file(path))
+    throw UsageError(fmt::format("{} {}: this must be a file that kubectl can read later", flag, path));
+  return std::filesystem::absolute(path).string();
+}
+
+// Values are written as JSON, which YAML reads too.
+std::string kubeconfig_user(const Location& location) {
+  if (!boost::istarts_with(*location.server, "https://")) {
+    if (fetch({.url = *location.server + "/kube/now/version"}).status != 401) return "{}";
+    throw std::runtime_error(
+        "this server needs a token, and kubectl sends one only over TLS: give serve --tls-cert and --tls-key, "
+        "or use the https:// address of a proxy in front of it");
+  }
+  if (location.token_file)
+    return fmt::format("{{tokenFile: {}}}", to_json(lasting_path("--token-file", *location.token_file)));
+  const char* variable = std::getenv("POOLBOOK_TOKEN");
+  const std::string token = boost::trim_copy(std::string{variable != nullptr ? variable : ""});
+  // Without any, kubectl would ask for a password.
+  return fmt::format("{{token: {}}}", to_json(token.empty() ? "none" : token));
+}
+
+std::string kubeconfig_text(const KubeconfigFlags& flags, const PastClusters& past) {
+  const Location& location = flags.location;
+  std::string clusters;
+  std::string contexts;
+  const auto add = [&](const std::string& name, const std::string& path, const std::string& ns) {
+    clusters += fmt::format("- name: {}\n  cluster:\n    server: {}\n", to_json(name),
+                            to_json(fmt::format("{}/kube/{}{}", *location.server, past.at, path)));
+    if (location.ca_file)
+      clusters += fmt::format("    certificate-authority: {}\n", to_json(lasting_path("--ca-file", *location.ca_file)));
+    contexts += fmt::format("- name: {0}\n  context: {{cluster: {0}, user: poolbook, namespace: {1}}}\n", to_json(name),
+                            to_json(ns));
+  };
+  const bool has_one_namespace = !past.names.empty() && past.names.begin()->ns == past.names.rbegin()->ns;
+  add(std::string{management_source}, "", has_one_namespace ? past.names.begin()->ns : "default");
+  for (const QualifiedName& name : past.names) add(name.text(), cluster_path(name), "default");
+  return fmt::format(
+      "# The fleet at {}, read-only.\napiVersion: v1\nkind: Config\ncurrent-context: {}\nclusters:\n{}contexts:\n{}"
+      "users:\n- name: poolbook\n  user: {}\n",
+      printable(past.at), to_json(flags.cluster.value_or(std::string{management_source})), clusters, contexts,
+      kubeconfig_user(location));
+}
+
+int run_kubeconfig(KubeconfigFlags flags) {
+  flags.location.require();
+  if (flags.location.data)
+    throw UsageError("kubectl needs a server: run 'poolbook serve --data DIR' and give --server");
+  check_flags([&] {
+    if (flags.at) (void)parse_user_time(*flags.at, wall_time());
+    if (flags.cluster) (void)QualifiedName::parse(*flags.cluster);
+  });
+  print(kubeconfig_text(flags, ask_for_clusters(flags)));
+  return 0;
+}
+
+}  // namespace
+
+void add_kubeconfig(Command program) {
+  const auto flags = std::make_shared<KubeconfigFlags>();
+  Command command =
+      program.add_command("kubeconfig", "Print a kubeconfig with which kubectl reads the fleet as it was");
+  command.flag("--at", "TIME", flags->at, "The moment, such as -2h; by default the log's clock");
+  command.flag("--cluster", "NS/NAME", flags->cluster, "Start in this workload cluster, and leave the others out");
+  flags->location.add_flags(command);
+  command.on_run([flags] { return run_kubeconfig(*flags); });
+}
 
 }  // namespace poolbook

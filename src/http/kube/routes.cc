@@ -1,7 +1,51 @@
 #include "http/routes.h"
 
-namespace poolbook {
+#include <fmt/core.h>
 
-Handlers kube_routes() { return {}; }
+#include "http/kube/discovery.h"
+#include "http/kube/objects.h"
+#include "http/kube/status.h"
+
+namespace poolbook {
+namespace {
+
+Moment kube_moment(const Call& call) {
+  if (const std::optional<Continuation> continuation = Continuation::of(call)) return continuation->moment;
+  return moment_at(call.reading, parse_user_time(call.path.at("time"), call.now));
+}
+
+Response kube_reply(const Call& call, const ObjectsAt& objects) {
+  const KubePath path = KubePath::parse(call.path.at("path"));
+  // What kubectl fetches before it writes, so this is where it learns that it cannot.
+  if (path.root == "openapi") throw HttpError(405, "the past is read-only, and has no schemas to validate against");
+  if (path.resource.empty()) return discovery_reply(objects, path);
+  Response response;
+  try {
+    response = objects_reply(call, objects, path);
+  } catch (const NotFoundError& absence) {  // In a gap, that is in doubt too.
+    response = kube_refusal(call.request, 404, absence.what());
+  }
+  if (const std::optional<std::string> doubt = objects.doubt()) add_warning(response, *doubt);
+  return response;
+}
+
+Response read_management_kube(const Call& call) {
+  return kube_reply(call, {call.reading, std::string{management_source}, kube_moment(call), call.visible});
+}
+
+// Whoever may see a cluster may see all of its own namespaces.
+Response read_workload_kube(const Call& call) {
+  const std::string cluster = QualifiedName::parse(call.name().text()).text();
+  const std::vector<std::string> scopes = scope_names(call.reading, cluster_scope(cluster));
+  if (scopes.empty() || scopes.front() != cluster_scope(cluster))
+    throw NotFoundError(fmt::format("the log holds no cluster {}", cluster));
+  return kube_reply(call, {call.reading, cluster, kube_moment(call), Visibility{}});
+}
+
+}  // namespace
+
+Handlers kube_routes() {
+  return {{"readManagementKube", read_management_kube}, {"readWorkloadKube", read_workload_kube}};
+}
 
 }  // namespace poolbook

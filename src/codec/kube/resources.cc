@@ -1,0 +1,67 @@
+#include "codec/kube/resources.h"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "model/names.h"
+
+namespace poolbook {
+
+std::string KubeResource::singular() const {
+  std::string name = kind;
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return name;
+}
+
+std::string KubeResource::plural() const {
+  const std::string name = singular();
+  if (name.ends_with('s') || name.ends_with('x') || name.ends_with("ch") || name.ends_with("sh")) return name + "es";
+  const bool y_follows_consonant = name.ends_with('y') && name.find_last_of("aeiou") != name.size() - 2;
+  return y_follows_consonant ? name.substr(0, name.size() - 1) + "ies" : name + 's';
+}
+
+std::vector<std::string_view> KubeResource::short_names() const {
+  static const std::map<std::string_view, std::vector<std::string_view>> by_kind{
+      {"AWSMachinePool", {"awsmp"}},
+      {"AWSManagedControlPlane", {"awsmcp"}},
+      {"AWSManagedMachinePool", {"awsmmp"}},
+      {"AzureMachinePool", {"amp"}},
+      {"AzureManagedControlPlane", {"amcp"}},
+      {"AzureManagedMachinePool", {"ammp"}},
+      {"Cluster", {"cl"}},
+      {"ClusterClass", {"cc"}},
+      {"Deployment", {"deploy"}},
+      {"Event", {"ev"}},
+      {"GCPManagedControlPlane", {"gcpmcp"}},
+      {"GCPManagedMachinePool", {"gcpmmp"}},
+      {"KubeadmControlPlane", {"kcp"}},
+      {"Machine", {"ma"}},
+      {"MachineDeployment", {"md"}},
+      {"MachineHealthCheck", {"mhc", "mhcs"}},
+      {"MachinePool", {"mp"}},
+      {"MachineSet", {"ms"}},
+      {"Namespace", {"ns"}},
+      {"Node", {"no"}},
+      {"ReplicationController", {"rc"}},
+  };
+  const auto found = by_kind.find(kind);
+  return found == by_kind.end() ? std::vector<std::string_view>{} : found->second;
+}
+
+std::string KubeResource::api_version(std::string_view version) const {
+  return (group.empty() ? "" : group + '/') += version;
+}
+
+std::vector<KubeResource> standing_resources(std::string_view source) {
+  std::vector<KubeResource> resources{{"", "Event"}, {"", "Namespace"}, {"", "Node"}};
+  if (source != management_source) return resources;
+  for (const char* kind :
+       {"Cluster", "Machine", "MachineDeployment", "MachineHealthCheck", "MachinePool", "MachineSet"})
+    resources.push_back({"cluster.x-k8s.io", kind});
+  return resources;
+}
+
+std::string_view version_in(std::string_view api_version) { return api_version.substr(api_version.find('/') + 1); }
+
+}  // namespace poolbook

@@ -420,6 +420,37 @@ struct TopologyMemory {
   canaryOutages @8 :List(Spell);
 }
 
+struct RosterChange {
+  what @0 :UInt8;
+  desired @1 :Number;
+  providerId @2 :Text;
+  listed @3 :Bool;
+  hasNode @4 :Bool;
+  ready @5 :Bool;
+  cordoned @6 :Bool;
+  node @7 :Text;
+  version @8 :Text;
+  zone @9 :Text;
+}
+
+struct TimelineMark {
+  kind @0 :UInt8;
+  type @1 :Text;
+  from @2 :Int64;
+  to @3 :Number;
+  open @4 :Bool;
+  summary @5 :Text;
+  seq @6 :UInt64;
+  id @7 :Text;
+  severity @8 :Level;
+  count @9 :Int64;
+}
+
+# An optional enum.
+struct Level {
+  value @0 :UInt8;
+}
+
 struct HistoryItem {
   seq @0 :UInt64;
   time @1 :Int64;
@@ -434,6 +465,7 @@ struct HistoryItem {
   pool @10 :Text;
   check @11 :Text;
   cluster @12 :Text;
+  roster @13 :RosterChange;
 }
 
 # The alternatives of StateEntry in model/state.h, in its order.

@@ -2,9 +2,12 @@
 
 #include "audit/exports/stream.h"
 #include "codec/line.h"
+#include "codec/records.h"
 #include "http/routes.h"
 #include "model/errors.h"
 #include "model/limits.h"
+#include "service/attribution.h"
+#include "service/event_account.h"
 #include "service/event_query.h"
 #include "store/keys.h"
 
@@ -66,19 +69,46 @@ Response list_events(const Call& call) {
   return json_reply([&](JsonWriter& json) { write_next(json.member("items", RawJson{'[' + lines + ']'}), next); });
 }
 
-Response get_event(const Call& call) {
+Event event_in_path(const Call& call) {
   const Sequence seq{parse_number(call.path.at("seq"), "seq")};
   if (seq == Sequence{}) throw NotFoundError("there is no event 0: the log starts at 1");
   // The base keeps some of those under the floor.
-  const Event event =
+  Event event =
       LogReader{call.reading}.event(seq <= call.reading.floor().seq ? seq : moment_after(call.reading, seq).seq);
   if (!call.visible.includes(event.envelope.ns))
     throw HttpError(403, fmt::format("event {} is outside the namespaces of '{}'", seq.value, call.caller.name));
-  return {.body = line_of(event)};
+  return event;
+}
+
+Response get_event(const Call& call) { return {.body = line_of(event_in_path(call))}; }
+
+Response diff_event(const Call& call) {
+  const Event event = event_in_path(call);
+  const Envelope& envelope = event.envelope;
+  const std::optional<VersionDiff> diff = diff_of_version(call.reading, event);
+  if (!diff) {
+    throw InputError(
+        fmt::format("event {} is of the type {}: only a version of an object or of a cloud group has a diff",
+                    envelope.seq.value, name_of(envelope.type)));
+  }
+  return json_reply([&](JsonWriter& json) {
+    json.member("seq", envelope.seq).member("previousSeq", diff->previous).member("time", envelope.time);
+    json.member("type", name_of(envelope.type)).member("subject", diff->subject);
+    json.member("actor", Attribution{call.reading}.actor_of(envelope.seq));
+    json.array("changes", [&] {
+      for (const FieldChange& change : diff->changes) {
+        json.object([&] {
+          json.member("path", change.field)
+              .member("old", RawJson{change.old_json})
+              .member("new", RawJson{change.new_json});
+        });
+      }
+    });
+  });
 }
 
 }  // namespace
 
-Handlers event_routes() { return {{"listEvents", list_events}, {"getEvent", get_event}}; }
+Handlers event_routes() { return {{"listEvents", list_events}, {"getEvent", get_event}, {"diffEvent", diff_event}}; }
 
 }  // namespace poolbook

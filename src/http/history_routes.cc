@@ -8,6 +8,7 @@
 #include "projections/findings/catalog.h"
 #include "service/attribution.h"
 #include "service/cloud_history.h"
+#include "service/event_account.h"
 #include "store/event_index.h"
 #include "store/history_index.h"
 
@@ -53,6 +54,21 @@ Page<T> derived_page(const Call& call, const std::vector<std::string_view>& type
       });
 }
 
+void write_listed(JsonWriter& json, const Finding& finding, Attribution& attribution) {
+  write_members(json, finding);
+  // They are named only now, since their audit entries may have come after the finding.
+  if (finding.type != replica_fight.type.name) return;
+  static constexpr std::array<std::string_view, 1> replicas{"/spec/replicas"};
+  json.array("writers", [&] {
+    for (const Sequence seq : finding.evidence) json.value(attribution.actor_of(seq, replicas));
+  });
+}
+
+void write_listed(JsonWriter& json, const Action& action, Attribution& attribution) {
+  write_members(json, action);
+  json.member("closedBy", attribution.closer_of(action));
+}
+
 Response list_findings(const Call& call) {
   std::vector<std::string_view> types;
   for (const FindingType* type : finding_types()) types.push_back(type->name);
@@ -63,15 +79,7 @@ Response list_findings(const Call& call) {
            (!severity || name_of(finding.severity) == *severity);
   });
   Attribution attribution{call.reading};
-  return list_reply(page, [&](JsonWriter& json, const Finding& finding) {
-    write_members(json, finding);
-    // They are named only now, since their audit entries may have come after the finding.
-    if (finding.type != replica_fight.type.name) return;
-    static constexpr std::array<std::string_view, 1> replicas{"/spec/replicas"};
-    json.array("writers", [&] {
-      for (const Sequence seq : finding.evidence) json.value(attribution.actor_of(seq, replicas));
-    });
-  });
+  return list_reply(page, [&](JsonWriter& json, const Finding& finding) { write_listed(json, finding, attribution); });
 }
 
 Response list_actions(const Call& call) {
@@ -81,10 +89,39 @@ Response list_actions(const Call& call) {
   const Page<Action> page = derived_page<Action>(
       call, types, [&](const Action& action) { return !state || name_of(action.state) == *state; });
   Attribution attribution{call.reading};
-  return list_reply(page, [&](JsonWriter& json, const Action& action) {
-    write_members(json, action);
-    json.member("closedBy", attribution.closer_of(action));
+  return list_reply(page, [&](JsonWriter& json, const Action& action) { write_listed(json, action, attribution); });
+}
+
+// One that the caller may not see is not told apart from one that there is not.
+template <class T>
+T derived_in_path(const Call& call, std::string_view noun) {
+  const std::string& id = call.path.at("id");
+  std::vector<T> found = find_derived<T>(call.reading, id);
+  std::erase_if(found, [&](const T& item) { return !call.visible.includes(item.owner.ns); });
+  if (found.empty()) throw NotFoundError(fmt::format("the log holds no {} with the id '{}'", noun, id));
+  return found.back();
+}
+
+Response get_finding(const Call& call) {
+  const auto finding = derived_in_path<Finding>(call, "finding");
+  Attribution attribution{call.reading};
+  return json_reply([&](JsonWriter& json) {
+    write_listed(json, finding, attribution);
+    json.array("evidenceItems", [&] {
+      for (const AttributedItem& each : evidence_of(call.reading, finding, call.visible)) {
+        json.object([&] {
+          json.member("seq", each.item.seq).member("time", each.item.time).member("type", each.item.type);
+          json.member("summary", each.item.summary).member("subject", each.item.subject).member("actor", each.actor);
+        });
+      }
+    });
   });
+}
+
+Response get_action(const Call& call) {
+  const auto action = derived_in_path<Action>(call, "action");
+  Attribution attribution{call.reading};
+  return json_reply([&](JsonWriter& json) { write_listed(json, action, attribution); });
 }
 
 void write_span(JsonWriter& json, const CoverageSpan& span) {
@@ -112,9 +149,14 @@ Response list_coverage(const Call& call) {
 }  // namespace
 
 Handlers history_routes() {
-  return {{"getPoolHistory", pool_history},       {"getHealthCheckHistory", health_check_history},
-          {"getClusterHistory", cluster_history}, {"listActions", list_actions},
-          {"listFindings", list_findings},        {"listCoverage", list_coverage}};
+  return {{"getPoolHistory", pool_history},
+          {"getHealthCheckHistory", health_check_history},
+          {"getClusterHistory", cluster_history},
+          {"listActions", list_actions},
+          {"listFindings", list_findings},
+          {"listCoverage", list_coverage},
+          {"getFinding", get_finding},
+          {"getAction", get_action}};
 }
 
 }  // namespace poolbook

@@ -1,4 +1,5 @@
 #include "http/infrastructure_json.h"
+#include "http/pool_json.h"
 #include "http/routes.h"
 #include "http/state_lists.h"
 #include "projections/node_refs.h"
@@ -20,15 +21,7 @@ void write_pool(JsonWriter& json, const Pool& pool, const ClusterView& view) {
   json.object("labels", [&] {
     for (const auto& [key, value] : pool.labels) json.member(key, value);
   });
-  json.object("replicas", [&] {
-    json.member("desired", pool.replicas).member("instances", nodes.instances);
-    json.member("joined", nodes.joined()).member("ready", nodes.ready);
-  });
-  json.object("version", [&] {
-    json.member_or_null("desired", pool.version).object("nodes", [&] {
-      for (const auto& [version, count] : nodes.count_by_version()) json.member(version, count);
-    });
-  });
+  write_pool_counts(json, pool, nodes);
   json.array("nodeRefs", [&] {
     for (const Node* node : nodes.nodes) json.object([&] { write_node(json, *node); });
   });

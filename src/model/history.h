@@ -15,6 +15,24 @@ struct FieldValue {
   bool operator==(const FieldValue&) const = default;
 };
 
+// How a pool, or one of its instances, stands after a change: what its timeline is drawn from.
+struct RosterChange {
+  enum class What { pool_sized, pool_gone, instance, unhealthy, not_unhealthy };  // The values are stored.
+
+  What what = What::instance;
+  std::optional<Count> desired;  // For `pool_sized`.
+  std::string provider_id;       // For all but those of the pool.
+  // For `instance`.
+  bool listed = false;
+  bool has_node = false;
+  bool ready = false;
+  bool cordoned = false;
+  std::string node;  // The name of its Node, or of its last.
+  std::string version;
+  std::string zone;
+  bool operator==(const RosterChange&) const = default;
+};
+
 // One thing that happened, in words. History is derived, and is not in the log.
 struct HistoryItem {
   Sequence seq;  // The event that showed it, or, after a timeout, the last that had changed the cluster.
@@ -31,6 +49,7 @@ struct HistoryItem {
   std::string pool;
   std::string check;
   std::string cluster;
+  std::optional<RosterChange> roster;
   bool operator==(const HistoryItem&) const = default;
 };
 

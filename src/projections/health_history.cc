@@ -3,18 +3,29 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "projections/node_refs.h"
+#include "projections/timeline/roster.h"
 
 namespace poolbook {
 namespace {
 
 void tell_of(const Machine& machine, const HealthCheck& check, std::string type, std::string_view what, Turn& turn) {
+  RosterChange roster = roster_change_of(machine, type == "MachineUnhealthy", turn.view.scope);
   turn.tell({.type = std::move(type),
              .subject = turn.view.subject("Machine", machine.meta),
              .summary = fmt::format("Machine {} {}", machine.meta.name, what),
              .pool = turn.view.qualified(pool_of(machine, turn.view.scope)),
-             .check = turn.view.qualified(check.meta.name)});
+             .check = turn.view.qualified(check.meta.name),
+             .roster = std::move(roster)});
+}
+
+// Its verdict is withdrawn, though it has not recovered.
+void tell_unchecked(const UnhealthyTarget& target, const HealthCheck& check, Turn& turn) {
+  const auto* machine = turn.view.scope.find<Machine>(target.machine);
+  if (machine == nullptr || machine->meta.uid != target.uid) return;
+  tell_of(*machine, check, "MachineUnchecked", fmt::format("is no longer judged by {}", check.meta.name), turn);
 }
 
 void follow_targets(const HealthCheck& check, const Health& health, Turn& turn) {
@@ -22,6 +33,7 @@ void follow_targets(const HealthCheck& check, const Health& health, Turn& turn) 
   for (const auto& [key, known] : entries_under(turn.view.scope.all<UnhealthyTarget>(), check.meta.name)) {
     earlier.emplace(known.machine, known);
   }
+  std::set<std::string> recovered;
   for (const auto& [machine, judgement, certain] : health.targets) {
     const auto known = earlier.find(machine->meta.name);
     const bool was_unhealthy = known != earlier.end() && known->second.uid == machine->meta.uid;
@@ -36,10 +48,14 @@ void follow_targets(const HealthCheck& check, const Health& health, Turn& turn) 
     }
     if (certain && was_unhealthy && !is_unhealthy && judgement.verdict != Verdict::unjudged) {
       tell_of(*machine, check, "MachineRecovered", "is no longer unhealthy", turn);
+      recovered.insert(machine->meta.name);
     }
     if (!certain || is_unhealthy) earlier.erase(machine->meta.name);
   }
-  for (const auto& [machine, known] : earlier) turn.forget<UnhealthyTarget>(check.meta.name + '/' + machine);
+  for (const auto& [machine, known] : earlier) {
+    if (!recovered.contains(machine)) tell_unchecked(known, check, turn);
+    turn.forget<UnhealthyTarget>(check.meta.name + '/' + machine);
+  }
 }
 
 void follow_limit(const HealthCheck& check, const Health& health, Turn& turn) {
@@ -61,6 +77,11 @@ void follow_limit(const HealthCheck& check, const Health& health, Turn& turn) {
 void follow_health(const HealthCheck& check, const Health& health, Turn& turn) {
   follow_targets(check, health, turn);
   follow_limit(check, health, turn);
+}
+
+void tell_verdicts_withdrawn(const HealthCheck& check, Turn& turn) {
+  for (const auto& [key, target] : entries_under(turn.view.scope.all<UnhealthyTarget>(), check.meta.name))
+    tell_unchecked(target, check, turn);
 }
 
 }  // namespace poolbook

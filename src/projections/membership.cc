@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "projections/node_refs.h"
+#include "projections/timeline/roster.h"
 
 namespace poolbook {
 namespace {
@@ -100,16 +101,16 @@ class MemberFollower {
   void lose_node(Member& member) {
     const auto* node = turn_.view.scope.find<Node>(member.node->name);
     const bool still_exists = node != nullptr && node->meta.uid == member.node->uid;
-    tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member,
-              still_exists ? "no longer stands for its instance" : "was deleted");
     member.node.reset();
     member.ready = false;
     member.deleted_at = now_;
     member.deleted_while_retired = member.retired_at && !still_exists;
+    tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member,
+              still_exists ? "no longer stands for its instance" : "was deleted");
   }
 
   void tell_instance(std::string type, const Member& member, std::string_view what) {
-    tell(std::move(type), turn_.view.subject("Instance", {.name = member.provider_id}), what);
+    tell(std::move(type), turn_.view.subject("Instance", {.name = member.provider_id}), member, what);
     wake_other_claimants(member.provider_id);
   }
 
@@ -121,15 +122,17 @@ class MemberFollower {
   }
 
   void tell_node(std::string type, const Member& member, std::string_view what) {
-    tell(std::move(type), turn_.view.subject("Node", {.name = member.node->name, .uid = member.node->uid}), what);
+    tell(std::move(type), turn_.view.subject("Node", {.name = member.last_node.name, .uid = member.last_node.uid}),
+         member, what);
   }
 
-  void tell(std::string type, Subject subject, std::string_view what) {
+  void tell(std::string type, Subject subject, const Member& member, std::string_view what) {
     std::string summary = fmt::format("{} {} {}", subject.kind, subject.name, what);
     turn_.tell({.type = std::move(type),
                 .subject = std::move(subject),
                 .summary = std::move(summary),
-                .pool = turn_.view.qualified(pool_.meta.name)});
+                .pool = turn_.view.qualified(pool_.meta.name),
+                .roster = roster_change_of(member, turn_.view.scope)});
   }
 
   const Pool& pool_;

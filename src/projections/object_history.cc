@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "projections/health_history.h"
 #include "projections/node_refs.h"
+#include "projections/timeline/roster.h"
 
 namespace poolbook {
 namespace {
@@ -65,10 +67,11 @@ void tell_changes(const Cluster* before, const Cluster* after, Turn& turn) {
 
 void tell_changes(const Pool* before, const Pool* after, Turn& turn) {
   const Pool& pool = after != nullptr ? *after : *before;
-  const Teller teller{
-      turn,
-      "Pool",
-      {.subject = turn.view.subject("MachinePool", pool.meta), .pool = turn.view.qualified(pool.meta.name)}};
+  const Teller teller{turn,
+                      "Pool",
+                      {.subject = turn.view.subject("MachinePool", pool.meta),
+                       .pool = turn.view.qualified(pool.meta.name),
+                       .roster = roster_change_of(after)}};
   const std::string when_new =
       fmt::format(" with replicas {} and version {}", text_of({pool.replicas}), text_of({.text = pool.version}));
   if (!teller.tell_life(before, after, when_new)) return;
@@ -81,11 +84,12 @@ void tell_changes(const Pool* before, const Pool* after, Turn& turn) {
 void tell_changes(const Machine* before, const Machine* after, Turn& turn) {
   const Machine& machine = after != nullptr ? *after : *before;
   const std::string pool = turn.view.qualified(pool_of(machine, turn.view.scope));
-  const Teller teller{turn,
-                      "Machine",
-                      {.subject = turn.view.subject("Machine", machine.meta),
-                       .pool = pool,
-                       .cluster = pool.empty() ? turn.view.name.text() : ""}};
+  Teller teller{turn,
+                "Machine",
+                {.subject = turn.view.subject("Machine", machine.meta),
+                 .pool = pool,
+                 .cluster = pool.empty() ? turn.view.name.text() : ""}};
+  if (after == nullptr) teller.common.roster = roster_change_of(machine, false, turn.view.scope);
   teller.tell_life(before, after);
 }
 
@@ -95,6 +99,7 @@ void tell_changes(const HealthCheck* before, const HealthCheck* after, Turn& tur
       turn,
       "Check",
       {.subject = turn.view.subject("MachineHealthCheck", meta), .check = turn.view.qualified(meta.name)}};
+  if (after == nullptr) tell_verdicts_withdrawn(*before, turn);
   if (!teller.tell_life(before, after)) return;
   teller.tell_if_changed("LimitChanged", "its limit", {.text = before->limit.spec}, {.text = after->limit.spec});
   const auto what_it_checks = [](const HealthCheck& check) {

@@ -1,11 +1,13 @@
 #include "store/history_index.h"
 
 #include <algorithm>
+#include <set>
 
 #include "store/entries.h"
 #include "store/event_index.h"
 #include "store/keys.h"
 #include "store/state_index.h"
+#include "store/timeline_index.h"
 
 namespace poolbook {
 namespace {
@@ -20,18 +22,18 @@ constexpr Section section_of = std::is_same_v<T, Action> ? Section::action : Sec
 template <>
 constexpr Section section_of<Operation> = Section::operation;
 
-// The event that opened the oldest one still open after `seq`, or else the event after it.
+// The events that opened those still open after `seq`.
 template <class T>
-Sequence first_opening_in_force(const StoreReading& reading, Sequence seq) {
-  Sequence first = seq.next();
+std::set<Sequence> openings_in_force(const StoreReading& reading, Sequence seq) {
+  std::set<Sequence> openings;
   std::vector<std::string> scopes = scope_names(reading, cluster_scope_prefix);
   scopes.emplace_back(fleet_scope);
   for (const std::string& name : scopes) {
     State state;
     load_scope(reading, name, seq, state, only_tables<T>());
-    for (const auto& [key, item] : state.scope(name).template all<T>()) first = std::min(first, item.opened_by);
+    for (const auto& [key, item] : state.scope(name).template all<T>()) openings.insert(item.opened_by);
   }
-  return first;
+  return openings;
 }
 
 }  // namespace
@@ -45,6 +47,7 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
   if (!item.check.empty()) file_under({Stream::Of::check, item.check});
   if (!item.cluster.empty()) file_under({Stream::Of::cluster, item.cluster});
   if (item.type == "PoolDeleted") file_under({.of = Stream::Of::deleted_pools});
+  index_timeline_item(batch, item, known_at, ordinal);
 }
 
 Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream, Window window,
@@ -62,20 +65,42 @@ std::string history_prefix(const Stream& stream) { return stream_key(stream).str
 template <class T>
 void index_derived(Batch& batch, const T& item) {
   batch.put(Family::index, Key{section_of<T>}.add(item.opened_by), encode_entry(item));
+  batch.put(Family::index, Key{Section::derived_id}.name(item.id).add(item.opened_by));
+  index_mark(batch, item.pool, mark_of(item));
+}
+
+template <class T>
+std::vector<T> find_derived(const StoreReading& reading, std::string_view id) {
+  std::vector<T> items;
+  Scan openings = reading.scan(Family::index, Key{Section::derived_id}.name(id));
+  for (bool found = openings.seek(""); found; found = openings.next()) {
+    const auto bytes = reading.get(Family::index, Key{section_of<T>}.raw(openings.key()));
+    if (bytes) items.push_back(std::get<T>(decode_entry(*bytes)));
+  }
+  return items;
 }
 
 template <class T>
 Page<T> read_derived(const StoreReading& reading, Window window, const PageRequest& request,
                      const std::function<bool(const T&)>& wanted) {
   window = reading.unpruned(window);
-  const Sequence first = first_opening_in_force<T>(reading, last_event_before(reading, window.from));
+  const Sequence before = last_event_before(reading, window.from);
+  // The stretches of the index to read: one for each event that opened something older, and the window itself.
+  std::vector<std::pair<Sequence, Sequence>> stretches;
+  for (const Sequence opening : openings_in_force<T>(reading, before)) stretches.emplace_back(opening, opening);
+  stretches.emplace_back(before.next(), last_event_before(reading, window.to));
+  if (request.descending) std::ranges::reverse(stretches);
+
   Page<T> page;
   Scan scan = reading.scan(Family::index, Key{section_of<T>});
-  walk(scan, Key{}.add(first), Key{}.add(last_event_before(reading, window.to).next()), request, [&] {
-    T item = std::get<T>(decode_entry(scan.value()));
-    const bool closed_before = item.closed_at && *item.closed_at < window.from;
-    return closed_before || !wanted(item) || page.add(request, scan.key(), std::move(item));
-  });
+  for (const auto& [first, last] : stretches) {
+    walk(scan, Key{}.add(first), Key{}.add(last.next()), request, [&] {
+      T item = std::get<T>(decode_entry(scan.value()));
+      const bool closed_before = item.closed_at && *item.closed_at < window.from;
+      return closed_before || !wanted(item) || page.add(request, scan.key(), std::move(item));
+    });
+    if (page.next) break;
+  }
   return page;
 }
 
@@ -83,12 +108,15 @@ void index_operation(Batch& batch, const Operation& operation) {
   // One version can open both a scale and an upgrade.
   batch.put(Family::index, Key{Section::operation}.add(operation.opened_by).raw(name_of(operation.type)),
             encode_entry(operation));
+  index_mark(batch, operation.pool.ns + '/' + operation.pool.name, mark_of(operation));
 }
 
 template Page<Operation> read_derived(const StoreReading&, Window, const PageRequest&,
                                       const std::function<bool(const Operation&)>&);
 template void index_derived(Batch&, const Action&);
 template void index_derived(Batch&, const Finding&);
+template std::vector<Action> find_derived(const StoreReading&, std::string_view);
+template std::vector<Finding> find_derived(const StoreReading&, std::string_view);
 template Page<Action> read_derived(const StoreReading&, Window, const PageRequest&,
                                    const std::function<bool(const Action&)>&);
 template Page<Finding> read_derived(const StoreReading&, Window, const PageRequest&,

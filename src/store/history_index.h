@@ -31,6 +31,9 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
 // For an Action or a Finding.
 template <class T>
 void index_derived(Batch& batch, const T& item);
+// Those with this id, oldest first. There are several only if one need came and went and came again at one time.
+template <class T>
+[[nodiscard]] std::vector<T> find_derived(const StoreReading& reading, std::string_view id);
 // Those that stood open at some time in the window, as they stand now, in the order of their opening.
 template <class T>
 [[nodiscard]] Page<T> read_derived(const StoreReading& reading, Window window, const PageRequest& request,

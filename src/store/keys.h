@@ -19,17 +19,21 @@ enum class Section : char {
   scope_copy = 'c',   // scope, seq: the whole scope
   scope_names = 'n',  // the name, bare
   // In the index family.
-  time = 't',       // time, seq: for every eighth event
-  tree = 'm',       // level, index: the hash of a complete subtree
-  version = 'v',    // object, seq: its cluster
-  pool = 'p',       // pool, seq: its events in the commit that they end with
-  cluster = 'q',    // cluster, seq: likewise
-  history = 'h',    // stream, time, seq, ordinal: the item
-  action = 'a',     // the seq that opened it: the action as it stands
-  finding = 'f',    // likewise
-  operation = 'r',  // the seq that opened it, type: likewise
-  coverage = 'g',   // source, time, seq: the coverage from then on
-  // In the index family too: see object_index.h.
+  time = 't',        // time, seq: for every eighth event
+  tree = 'm',        // level, index: the hash of a complete subtree
+  version = 'v',     // object, seq: its cluster
+  pool = 'p',        // pool, seq: its events in the commit that they end with
+  cluster = 'q',     // cluster, seq: likewise
+  history = 'h',     // stream, time, seq, ordinal: the item
+  action = 'a',      // the seq that opened it: the action as it stands
+  finding = 'f',     // likewise
+  operation = 'r',   // the seq that opened it, type: likewise
+  coverage = 'g',    // source, time, seq: the coverage from then on
+  derived_id = 'i',  // the id of an action or a finding, the seq that opened it
+  // In the index family too: see timeline_index.h.
+  roster = 'u',     // pool, time, seq, ordinal: the RosterChange
+  pool_mark = 'x',  // likewise: the TimelineMark as it stands
+  // And these: see object_index.h.
   alias = 'l',     // alias, cluster, table, name: the last seq that showed it, its pool and its provider ID
   revision = 'k',  // cluster, table, name, owner, seq: for each entry of the journal
   // And these: see evidence_index.h.

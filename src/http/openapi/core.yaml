@@ -531,7 +531,7 @@ components:
             PoolCreated, PoolPaused, PoolResumed, PoolDeleting, PoolDeleted, ReplicasChanged, VersionChanged, PhaseChanged,
             InstanceAdded, InstanceRemoved, CloudEvent,
             NodeJoined, NodeReady, NodeNotReady, NodeCordoned, NodeUncordoned, NodeVersionChanged, NodeLeft, NodeDeleted,
-            MachineCreated, MachinePaused, MachineResumed, MachineDeleting, MachineDeleted, MachineUnhealthy, MachineRecovered,
+            MachineCreated, MachinePaused, MachineResumed, MachineDeleting, MachineDeleted, MachineUnhealthy, MachineRecovered, MachineUnchecked,
             CheckCreated, CheckPaused, CheckResumed, CheckDeleting, CheckDeleted, CheckChanged, LimitChanged, LimitExceeded, LimitRestored,
             ClusterCreated, ClusterPaused, ClusterResumed, ClusterDeleting, ClusterDeleted,
             ScaleConverged, UpgradeConverged,

@@ -1,0 +1,102 @@
+#include "http/fleet_routes.h"
+
+#include "http/pool_json.h"
+#include "service/timeline.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::chrono::hours default_fleet_window{24};
+constexpr Count sparkline_points = 48;
+
+struct FleetPool {
+  std::string cluster;  // `namespace/name`.
+  std::string name;
+};
+
+Window fleet_window(const Call& call, Timestamp at) {
+  Window window = call.window();
+  if (!call.text("to")) window.to = std::max(at, window.from);
+  if (!call.text("from")) window.from = std::max(window.to - default_fleet_window, Timestamp{});
+  window.from = call.reading.unpruned(window).from;
+  window.to = std::max(window.from, window.to);
+  return window;
+}
+
+// By cluster and then by name, so that a page loads each of its clusters once.
+Page<FleetPool> page_of_pools(const Call& call, FleetAt& fleet) {
+  std::map<std::string, FleetPool> pools;
+  for (const std::string& cluster : fleet.cluster_names(call.text("namespace"))) {
+    const std::size_t slash = cluster.find('/');
+    if (!call.wants_cluster(cluster.substr(0, slash), cluster.substr(slash + 1))) continue;
+    const ClusterView view = fleet.cluster(cluster, only_tables<Pool>());
+    for (const auto& [name, pool] : view.scope.all<Pool>())
+      pools.emplace((cluster + ' ').append(name), FleetPool{cluster, name});
+  }
+  return page_of(std::move(pools), call.page(1));
+}
+
+void write_open_findings(JsonWriter& json, const std::string& pool, const Scope& cluster) {
+  std::vector<const Finding*> open;
+  for (const auto& [key, finding] : cluster.all<Finding>()) {
+    if (finding.pool == pool) open.push_back(&finding);
+  }
+  std::ranges::sort(open, [](const Finding* one, const Finding* other) {
+    return std::tie(other->severity, one->opened_by) < std::tie(one->severity, other->opened_by);
+  });
+  json.array("openFindings", [&] {
+    for (const Finding* finding : open) {
+      json.object([&] {
+        json.member("id", finding->id).member("type", finding->type).member("severity", name_of(finding->severity));
+        json.member("summary", finding->summary).member("openedAt", finding->opened_at);
+      });
+    }
+  });
+}
+
+void write_recent_counts(JsonWriter& json, const std::vector<CountStep>& steps, Window window,
+                         const std::vector<Window>& covered) {
+  Duration below{};
+  for (const Window part : covered) below += time_below_desired(steps, part);
+  json.member("belowDesiredSeconds", below).array("recent", [&] {
+    for (const CountStep& step : sample_counts(steps, {window, sparkline_points})) {
+      json.object(
+          [&] { json.member("time", step.time).member("desired", step.desired).member("minReady", step.min_ready); });
+    }
+  });
+}
+
+Response list_fleet(const Call& call) {
+  FleetAt fleet{call.reading, call.moment()};
+  const Window window = fleet_window(call, fleet.moment().time);
+  const Page<FleetPool> page = page_of_pools(call, fleet);
+  TimelineReader timelines{call.reading, window};
+  std::optional<ClusterView> view;
+  const auto write_item = [&](JsonWriter& json, const FleetPool& item) {
+    if (!view || view->name.text() != item.cluster)
+      view.emplace(fleet.cluster(item.cluster, only_tables<Pool, Node, Finding>()));
+    const Pool& pool = *view->scope.find<Pool>(item.name);
+    const PoolNodes nodes = resolve_nodes(pool, *view);
+    const QualifiedName name{view->name.ns, item.name};
+    json.member("pool", name.text()).member("cluster", view->name.name);
+    write_pool_counts(json, pool, nodes);
+    json.member("outdatedNodes", outdated_nodes(pool, nodes).size());
+    json.member("covered", fleet.covers(management_source) && fleet.covers(item.cluster));
+    write_open_findings(json, name.text(), view->scope);
+    write_recent_counts(json, timelines.counts(name), window, timelines.covered_parts(item.cluster));
+  };
+  return json_reply([&](JsonWriter& json) {
+    json.array("items", [&] {
+      for (const FleetPool& item : page.items) json.object([&] { write_item(json, item); });
+    });
+    write_next(json, page.next);
+    json.member("at", fleet.moment().time).member("seq", fleet.moment().seq);
+    json.member("from", window.from).member("to", window.to);
+  });
+}
+
+}  // namespace
+
+Handlers fleet_routes() { return {{"listFleet", list_fleet}}; }
+
+}  // namespace poolbook

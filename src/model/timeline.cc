@@ -1,0 +1,67 @@
+#include "model/timeline.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace poolbook {
+namespace {
+
+std::string value_in_words(const FieldValue& value) {
+  if (value.number) return std::to_string(*value.number);
+  return value.text.empty() ? "unset" : value.text;
+}
+
+// For an Operation, an Action or a Finding.
+TimelineMark mark_of_span(TimelineMark::Kind kind, std::string_view type, const auto& item, std::string summary) {
+  return {.kind = kind,
+          .type = std::string{type},
+          .from = item.opened_at,
+          .to = item.closed_at,
+          .open = !item.closed_at,
+          .summary = std::move(summary),
+          .seq = item.opened_by};
+}
+
+}  // namespace
+
+std::string_view name_of(TimelineMark::Kind kind) {
+  static constexpr std::array<std::string_view, 6> names{"change", "operation", "action", "finding", "cloud", "gap"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+bool is_change_of_pool(const HistoryItem& item) {
+  return item.type.starts_with("Pool") || item.type == "ReplicasChanged" || item.type == "VersionChanged";
+}
+
+TimelineMark mark_of(const HistoryItem& item) {
+  return {.kind = item.type == "CloudEvent" ? TimelineMark::Kind::cloud : TimelineMark::Kind::change,
+          .type = item.type,
+          .from = item.time,
+          .summary = item.summary,
+          .seq = item.seq};
+}
+
+TimelineMark mark_of(const Operation& operation) {
+  return mark_of_span(
+      TimelineMark::Kind::operation, name_of(operation.type), operation,
+      fmt::format("{} from {} to {}: {}", operation.type == Operation::Type::scale ? "Scale" : "Upgrade",
+                  value_in_words(operation.old_value), value_in_words(operation.new_value), name_of(operation.state)));
+}
+
+TimelineMark mark_of(const Action& action) {
+  TimelineMark mark = mark_of_span(
+      TimelineMark::Kind::action, action.type, action,
+      fmt::format("{} for {} {}: {}", action.type, action.target.kind, action.target.name, name_of(action.state)));
+  mark.id = action.id;
+  return mark;
+}
+
+TimelineMark mark_of(const Finding& finding) {
+  TimelineMark mark = mark_of_span(TimelineMark::Kind::finding, finding.type, finding, finding.summary);
+  mark.id = finding.id;
+  mark.severity = finding.severity;
+  return mark;
+}
+
+}  // namespace poolbook

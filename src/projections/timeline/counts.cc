@@ -1,0 +1,93 @@
+#include "projections/timeline/counts.h"
+
+namespace poolbook {
+namespace {
+
+CountStep plain_step(Timestamp time, std::optional<Count> desired, std::optional<Count> ready) {
+  return {.time = time, .desired = desired, .ready = ready, .min_ready = ready, .max_ready = ready};
+}
+
+void absorb_step(CountStep& merged, const CountStep& later) {
+  merged.desired = later.desired;
+  merged.ready = later.ready;
+  if (!later.ready) return;
+  merged.min_ready = std::min(merged.min_ready.value_or(*later.ready), *later.ready);
+  merged.max_ready = std::max(merged.max_ready.value_or(*later.ready), *later.ready);
+}
+
+}  // namespace
+
+void CountFollower::add(Timestamp time, const RosterChange& change) {
+  switch (change.what) {
+    case RosterChange::What::pool_sized:
+      exists_ = true;
+      desired_ = change.desired;
+      break;
+    case RosterChange::What::pool_gone:
+      exists_ = false;
+      desired_.reset();
+      ready_.clear();
+      break;
+    case RosterChange::What::instance:
+      if (change.listed && change.ready) {
+        ready_.insert(change.provider_id);
+      } else {
+        ready_.erase(change.provider_id);
+      }
+      break;
+    case RosterChange::What::unhealthy:
+    case RosterChange::What::not_unhealthy: return;
+  }
+  const std::optional<Count> ready = exists_ ? std::optional{std::ssize(ready_)} : std::nullopt;
+  if (!steps_.empty() && steps_.back().time == time) steps_.pop_back();
+  if (steps_.empty() || steps_.back().desired != desired_ || steps_.back().ready != ready)
+    steps_.push_back(plain_step(time, desired_, ready));
+}
+
+std::vector<CountStep> summarise_counts(std::span<const CountStep> steps, const Buckets& buckets) {
+  if (std::ssize(steps) - 1 <= buckets.count()) return {steps.begin(), steps.end()};
+  std::vector<CountStep> summary{steps.front()};
+  for (auto step = steps.begin() + 1; step != steps.end();) {
+    const Count bucket = buckets.index_of(step->time);
+    CountStep merged;
+    for (; step != steps.end() && buckets.index_of(step->time) == bucket; ++step) {
+      absorb_step(merged, *step);
+      merged.time = step->time;
+    }
+    summary.push_back(merged);
+    const CountStep calm = plain_step(buckets.start_of(bucket + 1), merged.desired, merged.ready);
+    const bool is_next_quiet =
+        step == steps.end() ? calm.time < buckets.window().to : buckets.index_of(step->time) > bucket + 1;
+    if (is_next_quiet && (merged.min_ready != merged.ready || merged.max_ready != merged.ready))
+      summary.push_back(calm);
+  }
+  return summary;
+}
+
+std::vector<CountStep> sample_counts(std::span<const CountStep> steps, const Buckets& buckets) {
+  std::vector<CountStep> samples;
+  auto step = steps.begin();
+  CountStep sample;
+  for (Count bucket = 0; bucket <= buckets.index_of(buckets.window().to - Duration{1}); ++bucket) {
+    const Timestamp start = buckets.start_of(bucket);
+    if (step != steps.end() && step->time == start) sample = *step;
+    sample = plain_step(start, sample.desired, sample.ready);
+    for (; step != steps.end() && buckets.index_of(step->time) == bucket; ++step) absorb_step(sample, *step);
+    samples.push_back(sample);
+  }
+  return samples;
+}
+
+Duration time_below_desired(std::span<const CountStep> steps, Window window) {
+  auto step = std::ranges::upper_bound(steps, window.from, {}, &CountStep::time);
+  if (step != steps.begin()) --step;
+  Duration total{};
+  for (; step != steps.end() && step->time < window.to; ++step) {
+    const Timestamp end = step + 1 == steps.end() ? window.to : std::min((step + 1)->time, window.to);
+    if (step->ready && step->ready < step->desired)
+      total += std::max(Duration{}, end - std::max(step->time, window.from));
+  }
+  return total;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,30 @@
+#pragma once
+
+// Single events, told for a person: what a version changed, and what a finding's evidence says.
+
+#include <optional>
+#include <vector>
+
+#include "codec/field_changes.h"
+#include "model/actor.h"
+#include "model/finding.h"
+#include "model/visibility.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+struct VersionDiff {
+  Subject subject;
+  std::optional<Sequence> previous;  // Of the same object, not of an earlier one with its name.
+  std::vector<FieldChange> changes;  // Every field of a first version is new, and every field of a deletion is gone.
+};
+
+// Unset for an event that is no version of an object or of a cloud group.
+[[nodiscard]] std::optional<VersionDiff> diff_of_version(const StoreReading& reading, const Event& event);
+
+// An item for each event that the finding cites, but for those that are pruned or not `visible`. It is the item of
+// history that the event gave rise to, or else has the event's own type.
+[[nodiscard]] std::vector<AttributedItem> evidence_of(const StoreReading& reading, const Finding& finding,
+                                                      const Visibility& visible);
+
+}  // namespace poolbook

@@ -1,0 +1,33 @@
+#pragma once
+
+// What a pool's timeline is drawn from: small records by pool and time, so that a month of a large pool is one quick
+// scan. `pool` is a `namespace/name`.
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "model/timeline.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+// Files what an item of history adds to its pool's timeline, if anything. See index_history.
+void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
+
+// Files the mark of an operation, an action or a finding as it stands, in place of how it stood.
+void index_mark(Batch& batch, const std::string& pool, const TimelineMark& mark);
+// How such a mark stands now.
+[[nodiscard]] TimelineMark current_mark(const StoreReading& reading, const std::string& pool, const TimelineMark& mark);
+
+// Both go in the order of time.
+void for_each_roster_change(const StoreReading& reading, const std::string& pool, Window window,
+                            const std::function<void(Timestamp, const RosterChange&)>& visit);
+void for_each_mark_starting(const StoreReading& reading, const std::string& pool, Window window,
+                            const std::function<void(TimelineMark)>& visit);
+
+// The time of the first change in the window.
+[[nodiscard]] std::optional<Timestamp> first_roster_change(const StoreReading& reading, const std::string& pool,
+                                                           Window window);
+
+}  // namespace poolbook

@@ -1,0 +1,128 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "projections/timeline/counts.h"
+#include "projections/timeline/lanes.h"
+#include "projections/timeline/marks.h"
+
+namespace poolbook {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using What = RosterChange::What;
+using enum LaneSegment::State;
+
+Timestamp at(int seconds) { return Timestamp{std::chrono::seconds{seconds}}; }
+CountStep step(int seconds, Count desired, Count count) { return {at(seconds), desired, count, count, count}; }
+RosterChange listed(const std::string& id) { return {.provider_id = id, .listed = true}; }
+RosterChange node(const std::string& id, const std::string& name, bool is_ready) {
+  return {.provider_id = id, .listed = true, .has_node = true, .ready = is_ready, .node = name};
+}
+
+TEST(Counts, OnlyTheOutcomeOfOneMomentShows) {
+  CountFollower counts;
+  counts.add(at(0), {.what = What::pool_sized, .desired = 2});
+  counts.add(at(0), node("a", "a", true));
+  counts.add(at(5), node("a", "a", false));
+  counts.add(at(5), node("a", "a", true));
+  counts.add(at(9), {.what = What::pool_gone});
+  counts.add(at(12), {.what = What::pool_sized, .desired = 1});
+  EXPECT_THAT(counts.steps(), ElementsAre(step(0, 2, 1), CountStep{at(9)}, step(12, 1, 0)));
+}
+
+TEST(Counts, AShortDipIsKeptAndThenEnded) {
+  const std::vector steps{step(0, 9, 9), step(11, 9, 4), step(12, 9, 2), step(13, 9, 7), step(14, 9, 9)};
+  EXPECT_EQ(summarise_counts(steps, {{at(0), at(40)}, 4}), steps);
+  EXPECT_THAT(summarise_counts(steps, {{at(0), at(30)}, 3}),
+              ElementsAre(step(0, 9, 9), CountStep{at(14), 9, 9, 2, 9}, step(20, 9, 9)));
+}
+
+TEST(Counts, ASampleHoldsWhatItStartsWith) {
+  const std::vector steps{step(0, 3, 1), step(5, 3, 3), step(20, 4, 4)};
+  EXPECT_THAT(sample_counts(steps, {{at(0), at(30)}, 3}),
+              ElementsAre(CountStep{at(0), 3, 3, 1, 3}, step(10, 3, 3), step(20, 4, 4)));
+}
+
+TEST(Counts, TimeBelowDesiredIsCutToTheWindow) {
+  const std::vector steps{CountStep{at(0)}, step(10, 3, 1), step(20, 3, 3), step(30, 4, 3)};
+  EXPECT_EQ(time_below_desired(steps, {at(0), at(35)}), 15s);
+  EXPECT_EQ(time_below_desired(steps, {at(12), at(15)}), 3s);
+  EXPECT_EQ(time_below_desired(steps, {at(20), at(30)}), 0s);
+}
+
+TEST(Lanes, AnotherNodeOnTheSameInstanceGetsItsOwn) {
+  LaneFollower follower;
+  follower.add(at(0), listed("a"));
+  follower.add(at(1), listed("b"));
+  follower.add(at(2), node("a", "first", true));
+  follower.add(at(4), {.provider_id = "a", .listed = true, .node = "first"});
+  follower.add(at(5), {.what = What::unhealthy, .provider_id = "b"});
+  follower.add(at(6), node("a", "second", false));
+  follower.add(at(7), {.provider_id = "b"});
+  const std::vector<Lane> lanes = std::move(follower).finish(at(9));
+  ASSERT_THAT(lanes, ElementsAre(testing::Field(&Lane::node, "first"), testing::Field(&Lane::node, ""),
+                                 testing::Field(&Lane::node, "second")));
+  EXPECT_THAT(lanes[0].segments, ElementsAre(LaneSegment{at(0), at(2), launching}, LaneSegment{at(2), at(4), ready}));
+  EXPECT_THAT(lanes[1].segments,
+              ElementsAre(LaneSegment{at(1), at(5), launching}, LaneSegment{at(5), at(7), unhealthy}));
+  EXPECT_THAT(lanes[2].segments, ElementsAre(LaneSegment{at(6), at(9), not_ready}));
+}
+
+TEST(Lanes, NarrowSegmentsMergeIntoTheWorstAndSpareTheWide) {
+  const std::vector<LaneSegment> segments{{at(0), at(50), ready},
+                                          {at(50), at(51), not_ready},
+                                          {at(51), at(52), unhealthy},
+                                          {at(52), at(53), cordoned},
+                                          {at(53), at(99), ready}};
+  EXPECT_THAT(summarise_segments(segments, 10s),
+              ElementsAre(segments[0], LaneSegment{at(50), at(53), unhealthy}, segments[4]));
+  EXPECT_EQ(summarise_segments(segments, 1s), segments);
+}
+
+TEST(Lanes, AnySummaryIsBoundedAndHidesNothing) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    std::mt19937 random{seed};
+    std::vector<LaneSegment> segments;
+    for (int time = 0; time < 1000;) {
+      const int from = time + static_cast<int>(random() % 2);
+      time = from + 1 + static_cast<int>(random() % (random() % 8 == 0 ? 60 : 3));
+      segments.push_back({at(from), at(time), static_cast<LaneSegment::State>(random() % 5)});
+    }
+    const std::vector<LaneSegment> summary = summarise_segments(segments, 20s);
+    EXPECT_LE(std::ssize(summary), 2 * (segments.back().to - at(0)) / 20s + 2) << seed;
+    for (const LaneSegment& each : segments) {
+      EXPECT_TRUE(std::ranges::any_of(summary, [&](const LaneSegment& merged) {
+        return merged.from <= each.from && each.to <= merged.to && merged.state >= each.state;
+      })) << seed;
+    }
+  }
+}
+
+TEST(Marks, ThoseOfOneTypeAndBucketMergeIntoTheMostSevere) {
+  MarkMerger merger{{{at(10), at(30)}, 2}};
+  const auto add = [&](const std::string& type, int from, std::optional<Timestamp> to, Severity severity) {
+    merger.add({.kind = TimelineMark::Kind::finding,
+                .type = type,
+                .from = at(from),
+                .to = to,
+                .open = !to,
+                .id = std::to_string(from),
+                .severity = severity});
+  };
+  add("A", 3, at(28), Severity::info);
+  add("A", 12, at(13), Severity::critical);
+  add("B", 13, at(14), Severity::info);
+  add("A", 14, at(15), Severity::critical);
+  add("A", 21, std::nullopt, Severity::info);
+  add("A", 22, at(23), Severity::info);
+  std::vector<std::tuple<std::string, Count, Timestamp, std::optional<Timestamp>, bool>> found;
+  for (const TimelineMark& mark : std::move(merger).finish())
+    found.emplace_back(mark.id, mark.count, mark.from, mark.to, mark.open);
+  EXPECT_THAT(found, ElementsAre(std::tuple{"12", 3, at(3), at(28), false}, std::tuple{"13", 1, at(13), at(14), false},
+                                 std::tuple{"21", 2, at(21), std::nullopt, true}));
+}
+
+}  // namespace
+}  // namespace poolbook

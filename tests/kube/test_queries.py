@@ -72,9 +72,10 @@ def test_selectors(workload, management):
 
 
 def test_tables(workload, management):
+    role, zone = "node-role.kubernetes.io/control-plane", "topology.kubernetes.io/zone"
     assert workload.rows("get nodes --show-labels --chunk-size 2")[1:3] == [
-        "cp Ready control-plane 90s v1.33.0 node-role.kubernetes.io/control-plane=,topology.kubernetes.io/zone=a".split(),
-        "n1 NotReady,SchedulingDisabled <none> 90s v1.33.0 topology.kubernetes.io/zone=b".split(),
+        f"cp Ready control-plane 90s v1.33.0 {role}=,{zone}=a".split(),
+        f"n1 NotReady,SchedulingDisabled <none> 90s v1.33.0 {zone}=b".split(),
     ]
     assert management.names("get mp --sort-by .spec.replicas") == ["b", "c", "a"]
     assert management.rows("get awsmp asg")[1] == "asg true 3 1 5 lt-1".split()

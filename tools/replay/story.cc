@@ -73,7 +73,8 @@ std::vector<StoryLine> story_lines(Json replay) {
   for (const Json item : replay["gaps"].items()) {
     const std::string source = item["source"].string();
     const std::string why = item["reason"] ? ": " + item["reason"].string() : "";
-    add(item["from"], item, {.of = gap, .mark = "! ", .type = "gap", .text = source + " is not watched" + why});
+    add(item["from"], item,
+        {.of = gap, .mark = "! ", .type = "gap", .text = fmt::format("{} is not watched{}", source, why)});
     add(item["to"], item, {.of = gap, .mark = "< ", .type = "gap ended", .text = source + " is watched again"});
   }
   for (const Json item : replay["timeline"].items()) {

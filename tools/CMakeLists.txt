@@ -3,8 +3,9 @@ set_source_files_properties(common/command_line.cc PROPERTIES SKIP_UNITY_BUILD_I
 target_compile_definitions(common PRIVATE POOLBOOK_VERSION="${PROJECT_VERSION}")
 
 function(poolbook_program name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE ${folder})
   target_link_libraries(${name} PRIVATE common fmt::fmt spdlog::spdlog)
 endfunction()
 

@@ -25,6 +25,14 @@ int report(const std::string& program, const std::exception& failure, int status
   return status;
 }
 
+// CLI11 names the type of a choice `VALUE:{one,two}`.
+Expectation expectation_of(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  const std::size_t open = type.find(":{");
+  if (open == std::string::npos) return {.value = type};
+  return {.words = CLI::detail::split(type.substr(open + 2, type.size() - open - 3), ',')};
+}
+
 }  // namespace
 
 Flag Flag::required() { return Flag{option_->required()}; }
@@ -69,6 +77,27 @@ void Command::read_environment() {
     option->envname(variable);
     if (option->get_expected_max() > 1) option->delimiter(',');
   }
+}
+
+void Command::hide() { app_->group(""); }
+
+Expectation Command::expect(const std::vector<std::string>& words) const {
+  const CLI::App* app = app_;
+  Expectation expected;
+  for (const CLI::App* command : app->get_subcommands({})) {
+    if (!command->get_group().empty()) expected.words.push_back(command->get_name());
+    if (words.size() > 1 && command->get_name() == words.front()) app = command;
+  }
+  if (words.size() < 2) return expected;
+  const std::string& previous = words[words.size() - 2];
+  const CLI::Option* flag = previous.starts_with('-') ? app->get_option_no_throw(previous) : nullptr;
+  if (flag != nullptr && flag->get_expected_min() > 0) return expectation_of(*flag);
+  expected = {};
+  for (const CLI::Option* option : app->get_options()) {
+    if (option->get_positional() && !words.back().starts_with('-')) return expectation_of(*option);
+    for (const std::string& name : option->get_lnames()) expected.words.push_back("--" + name);
+  }
+  return expected;
 }
 
 void Command::on_run(std::function<int()> run) {

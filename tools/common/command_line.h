@@ -36,6 +36,12 @@ class Flag {
   CLI::Option* option_;
 };
 
+// What may come next on a command line.
+struct Expectation {
+  std::vector<std::string> words;  // Commands, flags or choices.
+  std::string value;               // As the help names it, where any text may come.
+};
+
 // A program or one of its commands. Parsing fills the variables given to it, which must last until it has run.
 class Command {
  public:
@@ -53,6 +59,11 @@ class Command {
 
   // Lets each flag declared so far be set as POOLBOOK_<FLAG>. Commas part the values of one that can be repeated.
   void read_environment();
+
+  // Leaves it out of the help.
+  void hide();
+  // For shell completion. `words` follow the program's name, and the last is the one being typed.
+  [[nodiscard]] Expectation expect(const std::vector<std::string>& words) const;
 
   // What to do if this is the command given. Its result is the exit status.
   void on_run(std::function<int()> run);

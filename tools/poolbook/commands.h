@@ -17,6 +17,15 @@ void add_prune(Command program);
 void add_hold(Command program);
 void add_backup(Command program);
 void add_kubeconfig(Command program);
+void add_completion(Command program);
+// These are in query/.
+void add_pools(Command program);
+void add_show(Command program);
+void add_history(Command program);
+void add_diff(Command program);
+void add_findings(Command program);
+void add_search(Command program);
+void add_why(Command program);
 
 inline void add_signing_key_flag(Command& command, std::optional<std::string>& file) {
   command.flag("--signing-key", "FILE", file, "With --data: the key in force, if it is not in the store")

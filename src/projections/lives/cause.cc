@@ -20,6 +20,8 @@ std::string by_whom(const Actor& actor) {
 
 std::string unless_named(const Actor& actor) { return by_whom(actor).empty() ? " The log does not show who." : ""; }
 
+bool is_live(const std::optional<CloudGroup>& group) { return group && !group->being_deleted; }
+
 bool is_decrease(const HistoryItem& item) {
   return item.type == "ReplicasChanged" && item.new_value->number && item.old_value->number > item.new_value->number;
 }
@@ -55,7 +57,7 @@ class EndJudge {
   [[nodiscard]] LifeEnd judge() const {
     for (const auto cause : {&EndJudge::by_spot, &EndJudge::by_teardown, &EndJudge::by_remediation,
                              &EndJudge::by_person, &EndJudge::by_scale_down, &EndJudge::by_autoscaler,
-                             &EndJudge::by_upgrade, &EndJudge::by_refresh, &EndJudge::by_cloud}) {
+                             &EndJudge::by_upgrade, &EndJudge::by_refresh, &EndJudge::by_cloud, &EndJudge::by_group}) {
       if (Fit end = (this->*cause)()) return completed(std::move(*end));
     }
     return completed(unexplained());
@@ -104,18 +106,32 @@ class EndJudge {
     if (!around_.pool || !has_instance_left()) return {};
     const HistoryItem* decrease = decrease_owed(*around_.pool, around_.before);
     if (decrease == nullptr) decrease = decrease_in_tow();
-    if (decrease != nullptr) {
-      const Actor actor = actor_of_(*decrease);
-      return LifeEnd{Cause::scale_down,
-                     fmt::format("Its pool was scaled down from {} to {}{}.{}", *decrease->old_value->number,
-                                 *decrease->new_value->number, by_whom(actor), unless_named(actor)),
-                     actor,
-                     {*decrease}};
-    }
-    if (!is_by_resize()) return {};
-    const Actor& resizer = find_step(steps_, unlisted)->actor;
-    return LifeEnd{Cause::scale_down, fmt::format("Its group was made smaller in the cloud{}.", by_whom(resizer)),
-                   resizer};
+    if (decrease == nullptr) return by_smaller_group();
+    const Actor actor = actor_of_(*decrease);
+    // A provider that only copies the cloud's size has not decided anything.
+    const bool may_be_copy =
+        around_.pool->replicas_managed_externally && actor.via != Actor::Via::cloud && !is_person(actor);
+    if (Fit in_cloud = may_be_copy ? by_smaller_group() : std::nullopt) return in_cloud;
+    return LifeEnd{Cause::scale_down,
+                   fmt::format("Its pool was scaled down from {} to {}{}.{}", *decrease->old_value->number,
+                               *decrease->new_value->number, by_whom(actor), unless_named(actor)),
+                   actor,
+                   {*decrease}};
+  }
+
+  [[nodiscard]] Fit by_smaller_group() const {
+    const Actor resizer = is_by_resize() ? find_step(steps_, unlisted)->actor : Actor{};
+    const auto& departure = around_.departure;
+    const bool is_described = departure && is_live(departure->after) && departure->after->desired_size &&
+                              departure->after->desired_size < departure->before.desired_size;
+    if (!is_described && !resizer.is_known()) return {};
+    const std::string sizes =
+        is_described ? fmt::format(" from {} to {}", *departure->before.desired_size, *departure->after->desired_size)
+                     : "";
+    return with_description(
+        {Cause::scale_down,
+         fmt::format("Its group was scaled down{} in the cloud{}.{}", sizes, by_whom(resizer), unless_named(resizer)),
+         resizer});
   }
 
   [[nodiscard]] Fit by_autoscaler() const {
@@ -155,6 +171,25 @@ class EndJudge {
   [[nodiscard]] Fit by_cloud() const {
     if (sign_.kind != terminated) return {};
     return LifeEnd{Cause::cloud, what_began_it() + by_whom(sign_.actor) + '.' + unless_named(sign_.actor), sign_.actor};
+  }
+
+  [[nodiscard]] Fit by_group() const {
+    if (!around_.departure || is_of_machine()) return {};
+    const std::string what = is_live(around_.departure->after) ? "Its instance left its group in the cloud"
+                                                               : "Its group was deleted in the cloud";
+    return with_description(
+        {Cause::cloud, what + ". The log does not show who: it holds no event of the cloud for that."});
+  }
+
+  [[nodiscard]] LifeEnd with_description(LifeEnd end) const {
+    if (!around_.departure) return end;
+    const auto& [before, after, seen] = *around_.departure;
+    const std::string state =
+        is_live(after) ? fmt::format("no longer has it in service, and wants {}", after->desired_size.value_or(0))
+                       : "is deleted";
+    end.evidence.push_back(
+        {.seq = seen.seq, .time = seen.time, .summary = fmt::format("Group {} {}", before.meta.name, state)});
+    return end;
   }
 
   [[nodiscard]] LifeEnd unexplained() const {

@@ -12,15 +12,23 @@
 
 namespace poolbook {
 
+// The two descriptions of a cloud group between which an instance went out of service.
+struct GroupDeparture {
+  CloudGroup before;
+  std::optional<CloudGroup> after;  // Unset if the group was gone.
+  Sighting seen;
+};
+
 // How things stood just before the first sign of the end.
 struct Circumstances {
   std::optional<Pool> pool;
   std::optional<HistoryItem> teardown;  // The pool or the cluster began to be deleted.
   std::optional<Action> remediation;
   std::optional<Operation> upgrade;
-  std::optional<CloudRecord> refresh;  // The start of one that had not ended.
-  std::vector<HistoryItem> before;     // The pool's history, newest first, if it had more instances than it wanted.
-  std::vector<HistoryItem> after;      // What followed within some minutes, oldest first.
+  std::optional<CloudRecord> refresh;       // The start of one that had not ended.
+  std::optional<GroupDeparture> departure;  // Near that time.
+  std::vector<HistoryItem> before;  // The pool's history, newest first, if it had more instances than it wanted.
+  std::vector<HistoryItem> after;   // What followed within some minutes, oldest first.
 };
 
 struct LifeEnd {

@@ -89,7 +89,8 @@ class StepTeller {
       return step.item.subject.kind != "Node" && !belongs(step.kind, step.item.time);
     });
     std::ranges::stable_sort(steps_, {}, [](const LifeStep& step) {
-      return std::tuple{step.item.time, step.is_of_cloud() ? Sequence{} : step.item.seq, step.kind};
+      const bool is_verdict = step.kind == unhealthy || step.kind == recovered;  // It follows from the others.
+      return std::tuple{step.item.time, step.is_of_cloud() ? Sequence{} : step.item.seq, is_verdict, step.kind};
     });
     return std::move(steps_);
   }

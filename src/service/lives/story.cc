@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/changes.h"
+#include "codec/cloud_groups.h"
 #include "service/attribution.h"
 #include "service/lives/traces.h"
 #include "service/moment.h"
@@ -39,6 +40,44 @@ std::optional<CloudRecord> refresh_under_way(const StoreReading& reading, const 
       start = record;
   }
   return start;
+}
+
+// Walks back through the group's descriptions around `time`.
+std::optional<GroupDeparture> departure_from(const StoreReading& reading, const ObjectId& group,
+                                             const std::string& instance, Timestamp time) {
+  LogReader log{reading};
+  std::optional<GroupDeparture> later;
+  for (auto version = version_until(reading, group, last_event_until(reading, time + longest_cloud_lag)); version;
+       version = version_until(reading, group, {version->seq.value - 1})) {
+    const Event event = log.event(version->seq);
+    const Facts facts = std::get<Version>(decode_change(event)).facts;
+    const auto* described = std::get_if<CloudGroup>(&facts);
+    if (described != nullptr && !described->being_deleted && std::ranges::count(described->in_service, instance) != 0) {
+      if (later) later->before = *described;
+      return later;
+    }
+    if (event.envelope.time + longest_cloud_lag < time) break;
+    later = {.after = described != nullptr ? std::optional{*described} : std::nullopt,
+             .seen = {version->seq, event.envelope.time}};
+  }
+  return std::nullopt;
+}
+
+// The group may be gone by the end of the life, or not yet described at its start.
+std::optional<GroupDeparture> read_departure(const StoreReading& reading, const LifeTraces& life, const Pool& pool,
+                                             Moment end) {
+  for (const Sequence seq : {end.seq, last_event_until(reading, life.from())}) {
+    State state;
+    load_scope(reading, std::string{cloud_scope}, seq, state, [&](std::size_t /*table*/, std::string_view key) {
+      return key.starts_with(pool.infrastructure_name + '/');
+    });
+    for (const auto& [key, group] : state.scope(cloud_scope).all<CloudGroup>()) {
+      const ObjectId id{group.source, std::string{auto_scaling_api_group}, std::string{auto_scaling_group_kind}, "",
+                        group.meta.name};
+      if (auto departure = departure_from(reading, id, instance_key(life.provider_id()), end.time)) return departure;
+    }
+  }
+  return std::nullopt;
 }
 
 // The item that tells of the deletion of a pool or a cluster.
@@ -92,6 +131,7 @@ Circumstances read_circumstances(const StoreReading& reading, const LifeTraces& 
       around.upgrade = operation;
   }
   if (with_cloud) around.refresh = refresh_under_way(reading, *pool, time);
+  around.departure = read_departure(reading, life, *pool, fleet.moment());
   add_pool_history(reading, stream, fleet.moment(), around);
   return around;
 }

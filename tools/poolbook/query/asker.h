@@ -1,0 +1,55 @@
+#pragma once
+
+// What the commands that only ask have in common.
+
+#include <functional>
+#include <map>
+
+#include "codec/json.h"
+#include "common/client.h"
+
+namespace poolbook {
+
+// A pool, a cluster or a health check.
+struct Target {
+  std::string kind;
+  QualifiedName name;
+  std::string cluster;  // `namespace/name`.
+
+  [[nodiscard]] std::string path() const;
+};
+
+class Asker {
+ public:
+  Asker(const Location& location, std::optional<std::string> ns) : client_(location), ns_(std::move(ns)) {}
+
+  [[nodiscard]] std::string get(const std::string& path, const Query& query = {}) const;
+  // As a JSON array, through as many pages as it takes to reach `most`.
+  [[nodiscard]] std::string items(const std::string& path, Query query, std::size_t most = SIZE_MAX) const;
+  // From `[KIND] [NAMESPACE/]NAME`; a pool, if a name is of several kinds. What it throws suggests the nearest name.
+  [[nodiscard]] Target find(const std::vector<std::string>& words) const;
+  // From `--namespace`.
+  [[nodiscard]] const std::optional<std::string>& ns() const { return ns_; }
+
+ private:
+  Client client_;
+  std::optional<std::string> ns_;
+};
+
+// The JSON object with more members, whose values are JSON.
+[[nodiscard]] std::string with_members(std::string_view object, const std::map<std::string, std::string>& more);
+
+// `--from` and `--to`, or `--at`, fixed once, so that `-2h` means one moment in every request. Throws UsageError.
+[[nodiscard]] std::optional<std::string> pinned(const std::optional<std::string>& time,
+                                                DateMeans date_means = DateMeans::start_of_day);
+
+// One command: `ask` gives its answer as JSON, which `-o json` prints and `show` otherwise sets as tables.
+struct Question {
+  std::function<std::string(const Asker&)> ask;
+  std::function<void(Json)> show;
+};
+
+// Adds the flags that all of them take.
+void on_question(Command command, Question question);
+
+}  // namespace poolbook

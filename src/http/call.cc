@@ -50,12 +50,15 @@ std::optional<std::uint64_t> Call::number(std::string_view parameter) const {
 }
 
 // A misspelt filter would otherwise look like a quiet night.
+void check_one_of(std::string_view parameter, std::string_view value, const std::vector<std::string_view>& choices) {
+  if (std::ranges::find(choices, value) != choices.end()) return;
+  throw InputError(fmt::format("'{}' must be one of {}, not '{}'", parameter, fmt::join(choices, ", "), value));
+}
+
 std::optional<std::string> Call::one_of(std::string_view parameter,
                                         const std::vector<std::string_view>& choices) const {
   std::optional<std::string> value = text(parameter);
-  if (value && std::ranges::find(choices, *value) == choices.end()) {
-    throw InputError(fmt::format("'{}' must be one of {}, not '{}'", parameter, fmt::join(choices, ", "), *value));
-  }
+  if (value) check_one_of(parameter, *value, choices);
   return value;
 }
 
@@ -113,7 +116,7 @@ PageRequest Call::page(std::size_t least_cursor_bytes) const {
 }
 
 bool Call::wants_cluster(const std::string& ns, const std::string& name) const {
-  if (!visible.includes(ns)) return false;
+  if (!visible.includes(ns) || text("namespace").value_or(ns) != ns) return false;
   const auto wanted = query.find("cluster");
   return wanted == query.end() || wanted->second == name || wanted->second == ns + '/' + name;
 }

@@ -61,12 +61,15 @@ struct Call {
   // From `limit`, `cursor` and `order`. A cursor of fewer than `least_cursor_bytes` is refused.
   [[nodiscard]] PageRequest page(std::size_t least_cursor_bytes = 8) const;
 
-  // Whether the caller may see this cluster, and `cluster=`, a bare name or `namespace/name`, is absent or names it.
+  // Whether the caller may see this cluster, and `namespace=` and `cluster=`, which may be bare, let it through.
   [[nodiscard]] bool wants_cluster(const std::string& ns, const std::string& name) const;
 };
 
 // Throws InputError, naming `what`.
 [[nodiscard]] std::uint64_t parse_number(std::string_view text, std::string_view what);
+
+// Throws InputError, naming the choices.
+void check_one_of(std::string_view parameter, std::string_view value, const std::vector<std::string_view>& choices);
 
 void write_next(JsonWriter& json, const std::optional<std::string>& next);
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 #include "codec/records.h"
 #include "http/routes.h"
@@ -21,11 +23,24 @@ bool is_in_log(const Call& call, std::string_view kind) {
   return kind == "Cluster" && FleetAt{call.reading, {head.seq, head.clock}}.find_cluster(call.name().text());
 }
 
+HistoryTypes history_types(const Call& call) {
+  if (!call.text("type")) return {};
+  static const JsonDocument description{openapi_json()};
+  std::vector<std::string_view> known;
+  for (const Json type :
+       description.root()["components"]["schemas"]["HistoryItem"]["properties"]["type"]["enum"].items())
+    known.push_back(type.text());
+  HistoryTypes types;
+  boost::split(types, *call.text("type"), boost::is_any_of(","));
+  for (const std::string& type : types) check_one_of("type", type, known);
+  return types;
+}
+
 Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
   const Stream stream{of, call.name().text()};
   // A cloud's events have no namespace, and one can speak of several tenants' instances.
   const auto read = call.visible.is_whole() ? read_joined_history : read_history;
-  const Page<HistoryItem> page = read(call.reading, stream, call.window(), call.page());
+  const Page<HistoryItem> page = read(call.reading, stream, call.window(), call.page(), history_types(call));
   if (page.items.empty() && !is_in_log(call, kind)) {
     throw NotFoundError(fmt::format("the log holds no {} {}", kind, stream.name));
   }

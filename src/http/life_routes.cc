@@ -27,7 +27,7 @@ std::string asked_alias(const std::string& text) {
 
 bool is_wanted_by(const Call& call, const Named& named) {
   const QualifiedName cluster = QualifiedName::parse(named.cluster);
-  return call.wants_cluster(cluster.ns, cluster.name) && call.text("namespace").value_or(cluster.ns) == cluster.ns;
+  return call.wants_cluster(cluster.ns, cluster.name);
 }
 
 bool has_a_life(const Named& named) {

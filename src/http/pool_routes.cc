@@ -52,8 +52,7 @@ void add_deleted_pools(const Call& call, const Selector& selector, StateList& li
       read_history(call.reading, {.of = Stream::Of::deleted_pools}, {}, {.limit = SIZE_MAX});
   for (const HistoryItem& deletion : deletions.items) {
     const Subject& subject = deletion.subject;
-    if (deletion.seq > list.fleet().moment().seq || call.text("namespace").value_or(subject.ns) != subject.ns ||
-        !call.wants_cluster(subject.ns, subject.cluster)) {
+    if (deletion.seq > list.fleet().moment().seq || !call.wants_cluster(subject.ns, subject.cluster)) {
       continue;
     }
     const Listed item{.cluster = subject.ns + '/' + subject.cluster,

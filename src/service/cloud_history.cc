@@ -28,7 +28,8 @@ class PoolInCloud {
         id_(cluster_api_id("MachinePool", name_)) {}
 
   // `prefixes` are those of other items to merge in.
-  Page<HistoryItem> read(std::vector<std::string> prefixes, Window window, const PageRequest& request) {
+  Page<HistoryItem> read(std::vector<std::string> prefixes, Window window, const PageRequest& request,
+                         const HistoryTypes& types = {}) {
     window = reading_.unpruned(window);
     const PoolTopics topics = topics_of_pool(reading_, name_.text());
     for (const auto& [topic, provider_id] : topics) {
@@ -40,6 +41,7 @@ class PoolInCloud {
       const bool is_evidence = scan.value().empty();
       HistoryItem item = is_evidence ? cloud_item(sequence_in(scan.key().substr(number_bytes)), topics)
                                      : decode_history_item(scan.value());
+      if (!types.empty() && !types.contains(item.type)) continue;
       if (!page.add(request, scan.key(), std::move(item))) break;
     }
     return page;
@@ -185,9 +187,10 @@ class PoolInCloud {
 }  // namespace
 
 Page<HistoryItem> read_joined_history(const StoreReading& reading, const Stream& stream, Window window,
-                                      const PageRequest& request) {
-  if (stream.of != Stream::Of::pool) return read_history(reading, stream, window, request);
-  return PoolInCloud{reading, stream.name}.read({history_prefix(stream)}, window, request);
+                                      const PageRequest& request, const HistoryTypes& types) {
+  const bool wants_cloud = stream.of == Stream::Of::pool && (types.empty() || types.contains("CloudEvent"));
+  if (!wants_cloud) return read_history(reading, stream, window, request, types);
+  return PoolInCloud{reading, stream.name}.read({history_prefix(stream)}, window, request, types);
 }
 
 std::vector<HistoryItem> read_cloud_items(const StoreReading& reading, const std::string& pool, Window window,

@@ -13,7 +13,7 @@ namespace poolbook {
 
 // A history. A pool's also holds its cloud events, as items of the type CloudEvent at the time when they occurred.
 [[nodiscard]] Page<HistoryItem> read_joined_history(const StoreReading& reading, const Stream& stream, Window window,
-                                                    const PageRequest& request);
+                                                    const PageRequest& request, const HistoryTypes& types = {});
 
 // Only those items, of one pool or, if `pool` is empty, of each in turn. Stops after `limit`.
 [[nodiscard]] std::vector<HistoryItem> read_cloud_items(const StoreReading& reading, const std::string& pool,

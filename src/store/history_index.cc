@@ -51,12 +51,14 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
 }
 
 Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream, Window window,
-                               const PageRequest& request) {
+                               const PageRequest& request, const HistoryTypes& types) {
   window = reading.unpruned(window);
   Page<HistoryItem> page;
   Scan scan = reading.scan(Family::index, stream_key(stream));
-  walk(scan, Key{}.add(window.from), Key{}.add(window.to), request,
-       [&] { return page.add(request, scan.key(), decode_history_item(scan.value())); });
+  walk(scan, Key{}.add(window.from), Key{}.add(window.to), request, [&] {
+    HistoryItem item = decode_history_item(scan.value());
+    return (!types.empty() && !types.contains(item.type)) || page.add(request, scan.key(), std::move(item));
+  });
   return page;
 }
 

@@ -3,6 +3,7 @@
 // What happened over time: items of history, actions, findings and coverage.
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,13 @@ struct Stream {
   std::string name;  // Empty for the deleted pools, which are one stream.
 };
 
+using HistoryTypes = std::set<std::string, std::less<>>;
+
 // `known_at` and `ordinal` order the items of one moment.
 void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
+// Only the items of `types`, if there are any.
 [[nodiscard]] Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream, Window window,
-                                             const PageRequest& request);
+                                             const PageRequest& request, const HistoryTypes& types = {});
 // For a MergedScan: the prefix of a history, whose keys start with an item's time and then a seq.
 [[nodiscard]] std::string history_prefix(const Stream& stream);
 

@@ -43,7 +43,7 @@ def team_story():
     yield fleet.write("infra", "team-asg", **{"spec.minSize": 1, "spec.maxSize": 5})
     yield fleet.write("node", "team-1", owner="prod", zone="team-zone")
     yield fleet.write("node", "team-cp", **{"control-plane": ""})
-    yield fleet.write("machine", "team-machine")
+    yield fleet.write("machine", "team-machine", **{"status.addresses": "[{type: InternalIP, address: 10.0.0.1}]"})
     yield fleet.write("pool", "prod", replicas=1, ids="team-1", infra="team-asg", secret="team-secret")
     yield fleet.write("pool", "team-old", replicas=0)
     group = {"AutoScalingGroupName": "team-asg", "DesiredCapacity": 1, "MinSize": 1, "MaxSize": 9}

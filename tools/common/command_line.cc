@@ -26,7 +26,7 @@ int report(const std::string& program, const std::exception& failure, int status
 }
 
 // CLI11 names the type of a choice `VALUE:{one,two}`.
-Expectation expectation_of(const CLI::Option& option) {
+NextWord next_word_for(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   const std::size_t open = type.find(":{");
   if (open == std::string::npos) return {.value = type};
@@ -81,9 +81,9 @@ void Command::read_environment() {
 
 void Command::hide() { app_->group(""); }
 
-Expectation Command::expect(const std::vector<std::string>& words) const {
+NextWord Command::expect(const std::vector<std::string>& words) const {
   const CLI::App* app = app_;
-  Expectation expected;
+  NextWord expected;
   for (const CLI::App* command : app->get_subcommands({})) {
     if (!command->get_group().empty()) expected.words.push_back(command->get_name());
     if (words.size() > 1 && command->get_name() == words.front()) app = command;
@@ -91,10 +91,10 @@ Expectation Command::expect(const std::vector<std::string>& words) const {
   if (words.size() < 2) return expected;
   const std::string& previous = words[words.size() - 2];
   const CLI::Option* flag = previous.starts_with('-') ? app->get_option_no_throw(previous) : nullptr;
-  if (flag != nullptr && flag->get_expected_min() > 0) return expectation_of(*flag);
+  if (flag != nullptr && flag->get_expected_min() > 0) return next_word_for(*flag);
   expected = {};
   for (const CLI::Option* option : app->get_options()) {
-    if (option->get_positional() && !words.back().starts_with('-')) return expectation_of(*option);
+    if (option->get_positional() && !words.back().starts_with('-')) return next_word_for(*option);
     for (const std::string& name : option->get_lnames()) expected.words.push_back("--" + name);
   }
   return expected;

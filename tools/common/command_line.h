@@ -37,7 +37,7 @@ class Flag {
 };
 
 // What may come next on a command line.
-struct Expectation {
+struct NextWord {
   std::vector<std::string> words;  // Commands, flags or choices.
   std::string value;               // As the help names it, where any text may come.
 };
@@ -63,7 +63,7 @@ class Command {
   // Leaves it out of the help.
   void hide();
   // For shell completion. `words` follow the program's name, and the last is the one being typed.
-  [[nodiscard]] Expectation expect(const std::vector<std::string>& words) const;
+  [[nodiscard]] NextWord expect(const std::vector<std::string>& words) const;
 
   // What to do if this is the command given. Its result is the exit status.
   void on_run(std::function<int()> run);

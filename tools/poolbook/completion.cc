@@ -58,7 +58,7 @@ std::set<std::string> recorded_names(const std::vector<std::string>& words, cons
 }
 
 void print_completions(Command program, const std::vector<std::string>& words) {
-  const Expectation expected = program.expect(words);
+  const NextWord expected = program.expect(words);
   std::set<std::string> found{expected.words.begin(), expected.words.end()};
   const bool is_of_cluster = words.size() > 1 && words[words.size() - 2].ends_with("cluster");
   if (expected.value == "NODE") found = recorded_names(words, {"Node", "Machine", "Instance"}, false);

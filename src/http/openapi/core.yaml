@@ -53,6 +53,7 @@ paths:
         - *name
         - &from {$ref: "#/components/parameters/from"}
         - &to {$ref: "#/components/parameters/to"}
+        - {name: type, in: query, description: "Types of HistoryItem, parted by commas.", schema: {type: string}}
         - *limit
         - *cursor
         - *order
@@ -175,6 +176,7 @@ paths:
         - *from
         - *to
         - *pool
+        - *inNamespace
         - *cluster
         - {name: type, in: query, schema: {$ref: "#/components/schemas/FindingType"}}
         - {name: state, in: query, schema: {enum: [open, closed]}}

@@ -15,23 +15,23 @@ namespace {
 
 constexpr std::size_t largest_page = 1000;
 
-struct TargetKind {
+struct FocusKind {
   std::string_view kind;
   std::string_view path;
   std::array<std::string_view, 3> words;
 };
 
-constexpr std::array target_kinds{
-    TargetKind{"MachinePool", "pools", {"pool", "machinepool", "mp"}},
-    TargetKind{"Cluster", "clusters", {"cluster", "cluster", "cl"}},
-    TargetKind{"MachineHealthCheck", "healthchecks", {"healthcheck", "machinehealthcheck", "mhc"}}};
+constexpr std::array focus_kinds{
+    FocusKind{"MachinePool", "pools", {"pool", "machinepool", "mp"}},
+    FocusKind{"Cluster", "clusters", {"cluster", "cluster", "cl"}},
+    FocusKind{"MachineHealthCheck", "healthchecks", {"healthcheck", "machinehealthcheck", "mhc"}}};
 
 std::vector<std::string> kinds_meant_by(const std::vector<std::string>& words) {
   if (words.size() > 2) throw UsageError("give one [KIND] NAME");
   std::string word = boost::to_lower_copy(words.front());
   if (word.ends_with('s')) word.pop_back();
   std::vector<std::string> kinds;
-  for (const TargetKind& each : target_kinds) {
+  for (const FocusKind& each : focus_kinds) {
     if (words.size() == 1 || std::ranges::count(each.words, word) != 0) kinds.emplace_back(each.kind);
   }
   if (kinds.empty())
@@ -49,9 +49,9 @@ void print_json(std::string json) {
 
 }  // namespace
 
-std::string Target::path() const {
-  return fmt::format("/v1/{}/{}/{}", std::ranges::find(target_kinds, kind, &TargetKind::kind)->path,
-                     url_encoded(name.ns), url_encoded(name.name));
+std::string Focus::path() const {
+  return fmt::format("/v1/{}/{}/{}", std::ranges::find(focus_kinds, kind, &FocusKind::kind)->path, url_encoded(name.ns),
+                     url_encoded(name.name));
 }
 
 std::string Asker::get(const std::string& path, const Query& query) const {
@@ -71,7 +71,7 @@ std::string Asker::items(const std::string& path, Query query, std::size_t most)
   return fmt::format("[{}]", fmt::join(found, ","));
 }
 
-Target Asker::find(const std::vector<std::string>& words) const {
+Focus Asker::find(const std::vector<std::string>& words) const {
   const std::vector<std::string> kinds = kinds_meant_by(words);
   QualifiedName wanted{ns_.value_or(""), words.back()};
   check_flags([&] {
@@ -81,7 +81,7 @@ Target Asker::find(const std::vector<std::string>& words) const {
   for (const std::string& kind : kinds) {
     const JsonDocument reply{
         get("/v1/search", {{"q", wanted.name}, {"kind", kind}, {"limit", std::to_string(largest_page)}})};
-    std::map<std::string, Target> exact;
+    std::map<std::string, Focus> exact;
     for (const Json item : reply.root()["items"].items()) {
       const QualifiedName name{item["namespace"].string(), item["name"].string()};
       const bool is_it = name.name == wanted.name && (wanted.ns.empty() || name.ns == wanted.ns);

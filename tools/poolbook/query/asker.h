@@ -11,7 +11,7 @@
 namespace poolbook {
 
 // A pool, a cluster or a health check.
-struct Target {
+struct Focus {
   std::string kind;
   QualifiedName name;
   std::string cluster;  // `namespace/name`.
@@ -27,7 +27,7 @@ class Asker {
   // As a JSON array, through as many pages as it takes to reach `most`.
   [[nodiscard]] std::string items(const std::string& path, Query query, std::size_t most = SIZE_MAX) const;
   // From `[KIND] [NAMESPACE/]NAME`; a pool, if a name is of several kinds. What it throws suggests the nearest name.
-  [[nodiscard]] Target find(const std::vector<std::string>& words) const;
+  [[nodiscard]] Focus find(const std::vector<std::string>& words) const;
   // From `--namespace`.
   [[nodiscard]] const std::optional<std::string>& ns() const { return ns_; }
 

@@ -22,7 +22,7 @@ struct SizeStep {
   bool ends_whole = false;
 };
 
-std::vector<SizeStep> size_steps(const Asker& asker, const Target& pool, Query window) {
+std::vector<SizeStep> size_steps(const Asker& asker, const Focus& pool, Query window) {
   window.insert(window.end(), {{"buckets", "10000"}, {"laneLimit", "0"}});
   const JsonDocument timeline{asker.get(pool.path() + "/timeline", window)};
   std::vector<SizeStep> steps;
@@ -35,7 +35,7 @@ std::vector<SizeStep> size_steps(const Asker& asker, const Target& pool, Query w
 }
 
 // Just before the pool's latest spell below its desired size.
-Timestamp last_healthy_moment(const Asker& asker, const Target& pool, const std::optional<std::string>& to) {
+Timestamp last_healthy_moment(const Asker& asker, const Focus& pool, const std::optional<std::string>& to) {
   const std::vector<SizeStep> steps = size_steps(asker, pool, {{"to", to}});
   const auto spell = std::ranges::find_if(steps.rbegin(), steps.rend(), &SizeStep::fell_short);
   const auto whole =
@@ -57,7 +57,7 @@ Timestamp last_healthy_moment(const Asker& asker, const Target& pool, const std:
 std::string ask_diff(const Asker& asker, const DiffFlags& flags) {
   const std::optional<std::string> to = pinned(flags.to, DateMeans::end_of_day);
   std::optional<std::string> from = pinned(flags.from);
-  const Target pool = asker.find({"pool", flags.pool});
+  const Focus pool = asker.find({"pool", flags.pool});
   if (!from) from = format_time(last_healthy_moment(asker, pool, to));
   const Query window{{"from", from}, {"to", to}};
   return with_members(asker.get(pool.path() + "/diff", window),

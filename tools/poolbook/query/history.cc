@@ -27,11 +27,11 @@ void show_history(Json reply) {
 
 }  // namespace
 
-std::map<std::string, std::string> ask_history(const Asker& asker, const Target& target, const Query& window,
+std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& focus, const Query& window,
                                                const std::optional<std::string>& types, std::size_t most) {
   Query query = window;
   query.insert(query.end(), {{"order", "desc"}, {"type", types}});
-  const std::string newest_first = asker.items(target.path() + "/history", query, most + 1);
+  const std::string newest_first = asker.items(focus.path() + "/history", query, most + 1);
   std::vector<std::string_view> items = raw_items(newest_first);
   const bool is_complete = items.size() <= most;
   items.resize(std::min(items.size(), most));
@@ -42,8 +42,8 @@ std::map<std::string, std::string> ask_history(const Asker& asker, const Target&
     std::erase_if(query, [](const auto& parameter) { return parameter.first == "from"; });
     query.emplace_back("from", JsonDocument{items.front()}.root()["time"].string());
   }
-  query.push_back(target.kind == "MachinePool" ? Query::value_type{"pool", target.name.text()}
-                                               : Query::value_type{"cluster", target.cluster});
+  query.push_back(focus.kind == "MachinePool" ? Query::value_type{"pool", focus.name.text()}
+                                              : Query::value_type{"cluster", focus.cluster});
   return {{"items", fmt::format("[{}]", fmt::join(items, ","))},
           {"complete", to_json(is_complete)},
           {"findings", asker.items("/v1/findings", query)}};

@@ -5,8 +5,8 @@
 namespace poolbook {
 
 // The newest items of a history, oldest first, as the members `items` and `complete`, and those `findings` of the
-// target that were open in that time.
-[[nodiscard]] std::map<std::string, std::string> ask_history(const Asker& asker, const Target& target,
+// focus that were open in that time.
+[[nodiscard]] std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& focus,
                                                              const Query& window,
                                                              const std::optional<std::string>& types, std::size_t most);
 

@@ -15,22 +15,22 @@ struct ShowFlags {
 
 std::string ask_show(const Asker& asker, const ShowFlags& flags) {
   const std::optional<std::string> asked_at = pinned(flags.at);
-  const Target target = asker.find(flags.target);
-  const std::string state = asker.get(target.path(), {{"at", asked_at}});
+  const Focus focus = asker.find(flags.target);
+  const std::string state = asker.get(focus.path(), {{"at", asked_at}});
   const JsonDocument parsed{state};
   const std::string at = parsed.root()["at"].string();
-  const std::string cluster = target.name.ns + '/' + parsed.root()["cluster"].string();
-  const bool is_pool = target.kind == "MachinePool";
+  const std::string cluster = focus.name.ns + '/' + parsed.root()["cluster"].string();
+  const bool is_pool = focus.kind == "MachinePool";
   const Query::value_type place =
-      is_pool ? Query::value_type{"pool", target.name.text()} : Query::value_type{"cluster", cluster};
+      is_pool ? Query::value_type{"pool", focus.name.text()} : Query::value_type{"cluster", cluster};
   std::map<std::string, std::string> more{{"findings", asker.items("/v1/findings", {place, {"at", at}})},
                                           {"actions", asker.items("/v1/actions", {place, {"at", at}})}};
   if (is_pool) {
     const std::string just_after = format_time(parse_user_time(at, {}) + Duration{1});
     more["operations"] = asker.items("/v1/operations", {place, {"from", at}, {"to", just_after}});
-    more["machines"] = JsonDocument{asker.get(target.path() + "/machines", {{"at", at}})}.root()["machines"].dump();
+    more["machines"] = JsonDocument{asker.get(focus.path() + "/machines", {{"at", at}})}.root()["machines"].dump();
     more["healthChecks"] =
-        asker.items("/v1/healthchecks", {{"namespace", target.name.ns}, {"cluster", cluster}, {"at", at}});
+        asker.items("/v1/healthchecks", {{"namespace", focus.name.ns}, {"cluster", cluster}, {"at", at}});
   }
   return with_members(state, more);
 }

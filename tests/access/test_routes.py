@@ -16,7 +16,7 @@ OPEN_TO_ALL = {"/healthz", "/readyz", "/openapi.json", "/"}
 OPEN_TO_ANY_TOKEN = {"/v1/checkpoint", "/v1/key", "/v1/proofs/inclusion", "/v1/proofs/consistency"}
 OWN = {"namespace": "team", "pool": "team/prod", "cluster": "team/prod", "source": "team/prod"}
 # What tells where in the whole log, or when, an event was stored.
-POSITIONS = {"seq", "causeSeq", "closingSeq", "evidence", "recordedAt"}
+POSITIONS = {"seq", "causeSeq", "closingSeq", "evidence", "recordedAt", "continue"}
 
 
 def serve_story(folder, with_rival):
@@ -65,6 +65,10 @@ def variants(server, route):
         )
 
 
+def cause_of(refusal):
+    return refusal["message" if refusal.get("kind") == "Status" else "detail"]
+
+
 def without_positions(value):
     if isinstance(value, dict):
         kept = {key: without_positions(each) for key, each in value.items() if key not in POSITIONS}
@@ -88,7 +92,7 @@ def test_without_a_valid_token_nothing_else_answers(shared, holder):
 def test_a_route_takes_its_role_and_no_other(shared):
     for route in routes(shared, "read", "ingest", "export", "admin"):
         status, problem = ask(shared, f"no-{route.role}", route)
-        assert status == 403 and f"role {route.role}" in problem["detail"], route
+        assert status == 403 and f"role {route.role}" in cause_of(problem), route
     for route in routes(shared, "read", "export", "any"):
         for holder in ("root", route.role.replace("any", "team-ingest")):
             assert ask(shared, holder, route)[0] in (200, 412), (holder, route)
@@ -117,7 +121,7 @@ def test_naming_another_namespace_is_refused_whether_it_exists_or_not(shared):
                 attempts.append((route._replace(body=json.dumps({"pool": f"{namespace}/prod"}).encode()), {}))
             for attempt, query in attempts:
                 status, problem = ask(shared, f"team-{route.role}", attempt, **query)
-                assert status == 403 and f"namespace '{namespace}'" in problem["detail"], (attempt, query)
+                assert status == 403 and f"namespace '{namespace}'" in cause_of(problem), (attempt, query)
                 asked += 1
     assert asked > 60
 

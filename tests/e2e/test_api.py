@@ -33,6 +33,7 @@ def connect(server):
 
 def test_every_described_query_answers_as_described(server):
     names = {"pools": POOL, "healthchecks": "team-search/workers-health", "clusters": "team-search/search"}
+    names["{time}"] = names["clusters"]  # Under /kube.
     for pattern, operations in server.description["paths"].items():
         if "get" in operations and not pattern.startswith("/v1/hooks"):
             path = pattern.replace("{namespace}/{name}", names.get((pattern.split("/") + [""])[2], ""))

@@ -15,6 +15,7 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
+include(cmake/web.cmake)
 
 add_subdirectory(schema)
 add_subdirectory(src)

@@ -1,6 +1,6 @@
-# poolbook_embed(<target> <name> <folder>) defines poolbook::embedded::<name>() as the text of the folder's files.
-function(poolbook_embed target name folder)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
+# poolbook_embed(<target> <name> <file>...) defines poolbook::embedded::<name>() as the text of the files.
+function(poolbook_embed target name)
+  set(files ${ARGN})
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cc)
   add_custom_command(
     OUTPUT ${source}

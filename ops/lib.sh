@@ -42,6 +42,7 @@ use_conda_programs() {
 # build PRESET
 build() {
   install_packages "${build_packages[@]}"
+  command -v npm >/dev/null || install_packages nodejs npm  # Many have a Node.js that is not Debian's.
   cmake --preset "$1" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "$(nproc)" >&2
 }

@@ -17,4 +17,6 @@ poolbook_layer(audit USES service LIBRARIES Boost::headers OpenSSL::Crypto spdlo
 
 poolbook_layer(http USES audit ingest LIBRARIES beast Boost::url spdlog::spdlog yaml-cpp)
 set_source_files_properties(http/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
-poolbook_embed(http openapi_files ${CMAKE_CURRENT_SOURCE_DIR}/http/openapi)
+file(GLOB openapi CONFIGURE_DEPENDS http/openapi/*)
+poolbook_embed(http openapi_files ${openapi})
+poolbook_embed_page(http)

@@ -3,11 +3,12 @@
 #include <map>
 #include <string_view>
 
-// Folders that the build puts into the program; see cmake/embed.cmake.
+// Files that the build puts into the program; see cmake/embed.cmake.
 namespace poolbook::embedded {
 
 using Files = std::map<std::string_view, std::string_view>;  // Each file's text, by its name.
 
 [[nodiscard]] Files openapi_files();
+[[nodiscard]] Files page_files();
 
 }  // namespace poolbook::embedded

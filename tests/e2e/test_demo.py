@@ -1,20 +1,31 @@
+import json
 import re
 import subprocess
 
 from support.poolbook import BIN, ROOT, environment
 
 
-def test_every_command_that_the_demo_suggests_works():
+def test_the_demo_opens_on_an_incident_and_every_command_that_it_suggests_works():
     env = environment({"POOLBOOK_BIN": str(BIN)})
+
+    def output_of(command):
+        failing = command.replace("curl", "curl --fail")
+        return subprocess.run(failing, shell=True, check=True, capture_output=True, env=env).stdout
+
     with subprocess.Popen([ROOT / "ops/demo", "127.0.0.1:0"], stdout=subprocess.PIPE, text=True, env=env) as demo:
         try:
-            commands = []
+            text = ""
             while (line := demo.stdout.readline()) and not line.startswith("Ctrl-C"):
-                commands += re.findall(r"^  (\S.*)", line)
+                text += line
+            commands = re.findall(r"^  (\S.*)", text, re.MULTILINE)
             assert len(commands) > 3
             for command in commands:
-                failing = command.replace("curl", "curl --fail")
-                assert subprocess.run(failing, shell=True, check=True, capture_output=True, env=env).stdout
+                assert output_of(command)
+
+            [(url, view)] = re.findall(r"^(http\S+)/\?(\S+)$", text, re.MULTILINE)
+            assert b"<title>poolbook</title>" in output_of(f"curl '{url}/?{view}'")
+            findings = json.loads(output_of(f"curl '{url}/v1/findings?{view}'"))["items"]
+            assert "RemediationBlocked" in [finding["type"] for finding in findings]
         finally:
             demo.terminate()
     assert demo.returncode == 0

@@ -1,0 +1,82 @@
+"""Drives headless Chromium as a person would: by what the page says, not by how it is built."""
+
+import json
+import os
+import shutil
+import urllib.parse
+
+from selenium import webdriver
+from selenium.common import exceptions
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.wait import WebDriverWait
+
+from support.poolbook import environment
+
+FLAGS = [
+    *["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--no-proxy-server", "--disable-sync"],
+    *["--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"],
+]
+# The page redraws as answers come, so an element may be replaced or moved between finding and using it.
+REDRAWN = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException)
+
+
+class Browser:
+    def __init__(self, downloads):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in FLAGS + ["--window-size=1440,1100"] + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        options.ignore_local_proxy_environment_variables()
+        self.downloads = downloads
+        service = Service(shutil.which("chromedriver"), env=environment())
+        self.driver = webdriver.Chrome(options=options, service=service)
+
+    def open(self, server, **view):
+        self.driver.get(f"{server.url}/?{urllib.parse.urlencode(view)}")
+
+    def until(self, probe, what):
+        """Returns the first true result of `probe`. The timeout only ends a test that has failed."""
+        try:
+            return WebDriverWait(self.driver, 40, 0.05, REDRAWN).until(lambda _: probe())
+        except exceptions.TimeoutException:
+            raise AssertionError(f"no {what} at {self.driver.current_url}:\n{self.all('body')[0].text}") from None
+
+    def all(self, selector, text=""):
+        script = (
+            "return [...document.querySelectorAll(arguments[0])].filter((e) => e.textContent.includes(arguments[1]))"
+        )
+        return self.driver.execute_script(script, selector, text)
+
+    def find(self, selector, text=""):
+        return self.until(lambda: self.all(selector, text), f"{selector} with {text!r}")[0]
+
+    def click(self, selector, text=""):
+        self.until(lambda: any(not each.click() for each in self.all(selector, text)), f"{selector} with {text!r}")
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def drag(self, selector, start, end):
+        """From one fraction of an element's width to another. If they are the same, it is a click."""
+        element = self.find(selector)
+        offsets = [round((fraction - 0.5) * element.size["width"]) for fraction in (start, end)]
+        actions = webdriver.ActionChains(self.driver, duration=30).move_to_element_with_offset(element, offsets[0], 0)
+        actions.click_and_hold().move_to_element_with_offset(element, offsets[1], 0).release().perform()
+
+    def view(self, *keys):
+        """The URL's query, once it has these keys."""
+
+        def read():
+            return dict(urllib.parse.parse_qsl(urllib.parse.urlsplit(self.driver.current_url).query))
+
+        self.until(lambda: read().keys() >= set(keys), f"keys {keys}")
+        return read()
+
+    def take_requests(self):
+        messages = [json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")]
+        return [each["params"]["request"]["url"] for each in messages if each["method"] == "Network.requestWillBeSent"]
+
+    def take_complaints(self):
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] != "INFO"]

@@ -1,0 +1,17 @@
+import { defineConfig } from "eslint/config";
+import hooks from "eslint-plugin-react-hooks";
+import typescript from "typescript-eslint";
+
+export default defineConfig({
+  files: ["src/**/*.{ts,tsx}"],
+  extends: [typescript.configs.strictTypeChecked, hooks.configs["recommended-latest"]],
+  languageOptions: { parserOptions: { projectService: true } },
+  rules: {
+    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    "no-restricted-syntax": [
+      "error",
+      { selector: "JSXAttribute[name.name='dangerouslySetInnerHTML']", message: "Text from a cluster stays text." },
+    ],
+  },
+});

@@ -1,0 +1,64 @@
+import { Store } from "../lib/store";
+import type { List } from "./types";
+
+/** A refusal by the server, or with status 0, a failure to reach it. */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+/** It lasts as long as the tab, and travels only in a header. */
+export const token = new Store(sessionStorage.getItem("token"));
+token.subscribe((value) =>
+  value === null ? sessionStorage.removeItem("token") : sessionStorage.setItem("token", value),
+);
+
+export type Parameters = Record<string, string | number | undefined>;
+
+/** Relative to the page, so that a proxy may serve poolbook under a prefix. */
+export function route(path: string, parameters: Parameters = {}): string {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(parameters)) if (value !== undefined) query.set(name, String(value));
+  return `v1/${path}?${query.toString()}`;
+}
+
+/** `namespace/name` as two segments of a path. */
+export function segments(qualified: string): string {
+  const [namespace = "", ...name] = qualified.split("/");
+  return `${encodeURIComponent(namespace)}/${encodeURIComponent(name.join("/"))}`;
+}
+
+/** Throws Problem unless the reply is a success. */
+export async function request(url: string, init: RequestInit = {}): Promise<Response> {
+  const headers: HeadersInit = token.value === null ? {} : { Authorization: `Bearer ${token.value}` };
+  const reply = await fetch(url, { ...init, headers, cache: "no-store" }).catch(() => {
+    throw new Problem(0, "The server does not answer.");
+  });
+  if (reply.ok) return reply;
+  const body = (await reply.json().catch(() => ({}))) as { detail?: string };
+  throw new Problem(reply.status, body.detail ?? `The server answered with status ${reply.status}.`);
+}
+
+export function asProblem(error: unknown): Problem {
+  return error instanceof Problem ? error : new Problem(0, "The server's answer was broken off.");
+}
+
+export async function getJson<T>(url: string, signal?: AbortSignal): Promise<T> {
+  return (await (await request(url, { signal })).json()) as T;
+}
+
+/** The first `wanted` items of a list, or all, through as many pages as that takes. */
+export async function getList<T>(url: string, signal: AbortSignal, wanted = Infinity): Promise<List<T>> {
+  const list: List<T> = { items: [], next: null };
+  do {
+    const cursor = list.next === null ? "" : `&cursor=${encodeURIComponent(list.next)}`;
+    const page = await getJson<List<T>>(`${url}&limit=${Math.min(1000, wanted - list.items.length)}${cursor}`, signal);
+    list.items.push(...page.items);
+    list.next = page.next;
+  } while (list.next !== null && list.items.length < wanted);
+  return list;
+}

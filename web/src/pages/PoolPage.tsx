@@ -1,0 +1,83 @@
+import { route, segments } from "../api/client";
+import { useQuery } from "../api/query";
+import type { Pool } from "../api/types";
+import { useView } from "../lib/view";
+import { bareName, namespaceOf } from "../lib/words";
+import { Compare } from "../panels/Compare";
+import { Inspector, ToolLinks } from "../panels/Inspector";
+import { PoolState } from "../panels/PoolState";
+import { Records } from "../tables/Records";
+import { Timeline } from "../timeline/Timeline";
+import { useTimeline } from "../timeline/useTimeline";
+import { VersionSpread } from "../ui/Badge";
+import { Stat } from "../ui/Facts";
+import { Link } from "../ui/Link";
+import { Empty, Failure, Loaded } from "../ui/Loaded";
+
+export function PoolPage({ pool }: { pool: string }) {
+  const view = useView();
+  const state = useQuery<Pool>(route(`pools/${segments(pool)}`, { at: view.at }));
+  const timeline = useTimeline(pool);
+  const { query, window } = timeline;
+  const namespace = namespaceOf(pool);
+
+  if (query.problem?.status === 404) {
+    return (
+      <main class="page">
+        <section class="card">
+          <Empty title={`The log has no pool ${pool}`}>
+            <Link to={{ q: bareName(pool) }}>Search for it</Link>, or see <Link to={{}}>the fleet</Link>.
+          </Empty>
+        </section>
+      </main>
+    );
+  }
+  return (
+    <div class="page">
+      <main>
+        <header class="title">
+          <div>
+            <nav class="crumbs" aria-label="Breadcrumb">
+              <Link to={{}}>Fleet</Link>
+              <span>{namespace}</span>
+              {state.data && (
+                <Link to={{ cluster: `${namespace}/${state.data.cluster}`, at: view.at }}>{state.data.cluster}</Link>
+              )}
+            </nav>
+            <h1>{bareName(pool)}</h1>
+          </div>
+          {state.data && <Figures pool={state.data} />}
+          <ToolLinks tools={["compare", "whatif", "export"]} />
+        </header>
+        {query.problem ? (
+          <>
+            <Failure detail={query.problem.message} />
+            <Link to={{ pool }}>Show all of this pool's history</Link>
+          </>
+        ) : (
+          <Loaded query={query}>{(data) => <Timeline pool={pool} data={data} source={timeline} />}</Loaded>
+        )}
+        <Records history={`pools/${segments(pool)}/history`} filter={{ pool }} window={window} />
+      </main>
+      <Inspector
+        window={window}
+        compare={query.data && <Compare pool={pool} counts={query.data.counts} />}
+        otherwise={<PoolState name={pool} query={state} />}
+      />
+    </div>
+  );
+}
+
+function Figures({ pool: { replicas, version } }: { pool: Pool }) {
+  return (
+    <dl class="stats">
+      <Stat label="Desired">{replicas.desired ?? "—"}</Stat>
+      <Stat label="Instances">{replicas.instances}</Stat>
+      <Stat label="Joined">{replicas.joined}</Stat>
+      <Stat label="Ready">{replicas.ready}</Stat>
+      <Stat label="Version">
+        <VersionSpread version={version} />
+      </Stat>
+    </dl>
+  );
+}

@@ -1,0 +1,73 @@
+import { getJson, route, segments } from "../api/client";
+import { useAnswer, useQuery } from "../api/query";
+import type { EventDiff, HistoryItem, List, LogEvent } from "../api/types";
+import { fullText, millis, timeOf } from "../lib/time";
+import { useView } from "../lib/view";
+import { capitalised } from "../lib/words";
+import { ActorCard } from "../ui/Actor";
+import { Diff } from "../ui/Diff";
+import { Facts } from "../ui/Facts";
+import { Loaded } from "../ui/Loaded";
+
+/** One event: what it meant, who was behind it, and what it changed. */
+export function EventPanel({ seq }: { seq: string }) {
+  const url = route(`events/${encodeURIComponent(seq)}`);
+  const event = useAnswer(url, (signal) => getJson<LogEvent>(url, signal), false);
+  return <Loaded query={event}>{(data) => <EventDetails event={data} />}</Loaded>;
+}
+
+/** What the history of the page's pool or cluster says of an event. */
+function useHistoryOf(event: LogEvent): HistoryItem[] {
+  const { pool, cluster } = useView();
+  const owner = pool ? `pools/${segments(pool)}` : cluster && `clusters/${segments(cluster)}`;
+  const instant = { from: event.time, to: timeOf(millis(event.time) + 1), limit: 1000 };
+  const history = useQuery<List<HistoryItem>>(owner ? route(`${owner}/history`, instant) : null);
+  return history.data?.items.filter((item) => item.seq === event.seq) ?? [];
+}
+
+function EventDetails({ event }: { event: LogEvent }) {
+  const isVersion = event.type.startsWith("object.") || event.type === "cloud.state";
+  const diff = useQuery<EventDiff>(isVersion ? route(`events/${event.seq}/diff`) : null);
+  const history = useHistoryOf(event);
+  const subject = diff.data?.subject;
+  const actor = history.find((item) => item.actor.status === "known")?.actor ?? diff.data?.actor;
+  return (
+    <>
+      <h2>{subject ? `${subject.kind} ${subject.name}` : event.type}</h2>
+      {history.slice(0, 5).map(({ summary }) => (
+        <p key={summary} class="lead">
+          {capitalised(summary)}
+        </p>
+      ))}
+      <Facts
+        of={{
+          Time: `${fullText(event.time)} UTC`,
+          "Not before": event.foundAfter && `${fullText(event.foundAfter)}: it was found after a gap`,
+          Type: event.type,
+          Source: event.source,
+          User: event.user && <strong>{event.user}</strong>,
+        }}
+      />
+      {isVersion && (
+        <Loaded query={diff}>
+          {({ changes, previousSeq }) => (
+            <>
+              <section aria-label="Made by">
+                <h3>Made by</h3>
+                <ActorCard actor={actor} />
+              </section>
+              <section aria-label="Diff">
+                <h3>{previousSeq === null ? "First version" : `Diff against event ${previousSeq}`}</h3>
+                {changes.length > 0 ? <Diff changes={changes} /> : <p class="muted">No field differs.</p>}
+              </section>
+            </>
+          )}
+        </Loaded>
+      )}
+      <details open={!isVersion}>
+        <summary>As recorded</summary>
+        <pre tabIndex={0}>{JSON.stringify(event.data, null, 2)}</pre>
+      </details>
+    </>
+  );
+}

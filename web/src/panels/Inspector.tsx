@@ -1,0 +1,94 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { useShortcuts } from "../lib/shortcuts";
+import { go, useView, withPanel, type View } from "../lib/view";
+import type { Window } from "../timeline/span";
+import { Link } from "../ui/Link";
+import { ActionPanel } from "./ActionPanel";
+import { EventPanel } from "./EventPanel";
+import { ExportPanel } from "./ExportPanel";
+import { FindingPanel } from "./FindingPanel";
+import { LifePanel } from "./LifePanel";
+import { WhatIfPanel } from "./WhatIfPanel";
+
+const toolNames = { compare: "What changed?", whatif: "What if?", export: "Export" };
+
+export function ToolLinks({ tools }: { tools: (keyof typeof toolNames)[] }) {
+  const view = useView();
+  return (
+    <nav class="row" aria-label="Tools">
+      {tools.map((panel) => (
+        <Link key={panel} to={withPanel(view, { panel })} class="button" aria-current={view.panel === panel}>
+          {toolNames[panel]}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+interface Props {
+  window?: Window;
+  compare?: ComponentChildren;
+  /** What stands here while nothing is chosen. */
+  otherwise?: ComponentChildren;
+}
+
+interface Panel {
+  key: keyof View;
+  title: string;
+  body: ComponentChildren;
+}
+
+/** Those that the view names, the topmost first. Closing one uncovers the next, as from evidence back to its finding. */
+function panelsOf({ event, node, action, finding, panel }: View, { window = {}, compare }: Props): Panel[] {
+  const panels: Panel[] = [];
+  if (event) panels.push({ key: "event", title: `Event ${event}`, body: <EventPanel seq={event} /> });
+  if (node) panels.push({ key: "node", title: "Node", body: <LifePanel name={node} /> });
+  if (action) panels.push({ key: "action", title: "Action", body: <ActionPanel id={action} /> });
+  if (finding) panels.push({ key: "finding", title: "Finding", body: <FindingPanel id={finding} /> });
+  if (panel === "compare") panels.push({ key: "panel", title: toolNames.compare, body: compare });
+  if (panel === "whatif") panels.push({ key: "panel", title: toolNames.whatif, body: <WhatIfPanel window={window} /> });
+  if (panel === "export") panels.push({ key: "panel", title: toolNames.export, body: <ExportPanel window={window} /> });
+  return panels;
+}
+
+/** The column beside a page, for whatever is chosen on it. */
+export function Inspector(props: Props) {
+  const view = useView();
+  const [top, under] = panelsOf(view, props);
+  const identity = top && `${top.key} ${view[top.key] ?? ""}`;
+  const closed = top && under ? { ...view, [top.key]: undefined } : withPanel(view);
+  useShortcuts({ Escape: () => go(closed) });
+
+  // The focus goes into a panel as it opens, and back to where it was as the last one closes.
+  const aside = useRef<HTMLElement>(null);
+  const opener = useRef<Element | null>(null);
+  useEffect(() => {
+    if (identity === undefined) {
+      if (opener.current instanceof HTMLElement) opener.current.focus({ preventScroll: true });
+      return;
+    }
+    if (document.activeElement?.closest("main")) opener.current = document.activeElement;
+    aside.current?.focus({ preventScroll: true });
+    aside.current?.scrollTo(0, 0);
+  }, [identity]);
+
+  if (!top)
+    return props.otherwise ? (
+      <aside class="card inspector" aria-label="State">
+        {props.otherwise}
+      </aside>
+    ) : null;
+  return (
+    <aside ref={aside} class="card inspector chosen" tabIndex={-1} aria-label={top.title}>
+      <header>
+        {under && <Link to={closed}>‹ {under.title}</Link>}
+        <span class="eyebrow">{top.title}</span>
+        <Link to={withPanel(view)} class="button plain" aria-label="Close">
+          ✕
+        </Link>
+      </header>
+      <div key={identity}>{top.body}</div>
+    </aside>
+  );
+}

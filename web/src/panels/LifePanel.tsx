@@ -1,0 +1,85 @@
+import { route } from "../api/client";
+import { useList } from "../api/query";
+import type { Life } from "../api/types";
+import { durationText, second } from "../lib/time";
+import { useView } from "../lib/view";
+import { bareName, capitalised } from "../lib/words";
+import { ActorCard } from "../ui/Actor";
+import { Badge, type Tone } from "../ui/Badge";
+import { Facts } from "../ui/Facts";
+import { Link } from "../ui/Link";
+import { Empty, Loaded } from "../ui/Loaded";
+import { EvidenceList } from "./EvidenceList";
+import { ZoomLink } from "./ZoomLink";
+
+const states: Record<Life["state"], [Tone, string]> = {
+  launching: ["info", "launching"],
+  notReady: ["warning", "NotReady"],
+  ready: ["good", "Ready"],
+  gone: ["quiet", "gone"],
+};
+
+/** A Node's `why`. A name that was used again has several lives, and the latest comes first. */
+export function LifePanel({ name }: { name: string }) {
+  const { pool, cluster } = useView();
+  const lives = useList<Life>(route("lives", { q: name, cluster }));
+  const absent = (
+    <Empty title={`The log has no Node ${name}`}>
+      <Link to={{ q: name }}>Search for it</Link>
+    </Empty>
+  );
+  return (
+    <Loaded query={lives} absent={absent}>
+      {({ items }) => {
+        const own = items.filter((life) => life.pool === pool);
+        return (own.length > 0 ? own : items).toReversed().map((life, index) => <LifeStory key={index} life={life} />);
+      }}
+    </Loaded>
+  );
+}
+
+function LifeStory({ life }: { life: Life }) {
+  const { end, steps } = life;
+  const [tone, state] = states[life.state];
+  return (
+    <article class="life">
+      <h2 class="spread">
+        {life.node ?? life.machine ?? bareName(life.providerID ?? "")}
+        <Badge tone={tone}>{state}</Badge>
+      </h2>
+      {end && (
+        <section class="verdict" aria-label="Why it went">
+          <h3>Why it went: {end.cause}</h3>
+          <p class="lead">{capitalised(end.summary)}</p>
+          {life.node !== null && (
+            <p>
+              <Badge tone={end.cordonedFirst ? "good" : "warning"}>
+                {end.cordonedFirst ? "Cordoned first" : "Not cordoned first"}
+              </Badge>
+            </p>
+          )}
+          <ActorCard actor={end.actor} />
+        </section>
+      )}
+      <Facts
+        of={{
+          Machine: life.machine,
+          Instance: life.providerID,
+          Addresses: life.addresses.join(", "),
+          Zone: life.zone,
+          Version: life.version,
+          Type: life.instanceType,
+        }}
+      />
+      {steps[0] && <ZoomLink pool={life.pool} from={steps[0].time} to={end?.time ?? null} />}
+      <EvidenceList
+        title="Its life"
+        items={steps.map((step) => ({
+          ...step,
+          note: step.delaySeconds === null ? undefined : `after ${durationText(step.delaySeconds * second)}`,
+        }))}
+      />
+      {end && <EvidenceList title="Evidence for the cause" items={end.evidence} />}
+    </article>
+  );
+}

@@ -1,0 +1,159 @@
+import { route, segments } from "../api/client";
+import { useList, useQuery, type Query } from "../api/query";
+import type { Finding, Machine, NodeRef, Pool } from "../api/types";
+import { fullText } from "../lib/time";
+import { useView, withPanel } from "../lib/view";
+import { bareName, namespaceOf } from "../lib/words";
+import { Badge, NodeStatus } from "../ui/Badge";
+import { Diff } from "../ui/Diff";
+import { Facts } from "../ui/Facts";
+import { Few } from "../ui/Few";
+import { Link } from "../ui/Link";
+import { Empty, Loaded } from "../ui/Loaded";
+import { Uncovered } from "../ui/Uncovered";
+import { When } from "../ui/When";
+import { HealthChecks } from "./HealthChecks";
+
+/** The pool at the cursor. */
+export function PoolState({ name, query }: { name: string; query: Query<Pool> }) {
+  const { at } = useView();
+  return (
+    <>
+      <header>
+        <span class="eyebrow">{at ? "At the cursor" : "Now"}</span>
+      </header>
+      <Loaded
+        query={query}
+        absent={
+          <Empty title="The pool does not exist at this moment">Click the timeline to see it while it did.</Empty>
+        }
+      >
+        {(pool) => (
+          <>
+            <h2>{fullText(pool.at)} UTC</h2>
+            <Uncovered moment={pool} />
+            <OpenFindings pool={name} />
+            <Nodes pool={pool} />
+            <HealthChecks cluster={`${namespaceOf(name)}/${pool.cluster}`} nodes={pool.nodeRefs} />
+            <Machines pool={name} />
+            <Reported pool={pool} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function OpenFindings({ pool }: { pool: string }) {
+  const view = useView();
+  const findings = useList<Finding>(route("findings", view.at ? { pool, at: view.at } : { pool, state: "open" }));
+  return (
+    <Loaded query={findings}>
+      {({ items }) =>
+        items.length > 0 && (
+          <section>
+            <h3>Open findings</h3>
+            <Few of={items} first={4}>
+              {(shown) =>
+                shown.map(({ id, type, severity, summary, openedAt }) => (
+                  <Link key={id} to={withPanel(view, { finding: id })} class="entry">
+                    <span class="spread">
+                      <Badge tone={severity}>{type}</Badge>
+                      <span class="muted">
+                        since <When time={openedAt} />
+                      </span>
+                    </span>
+                    {summary}
+                  </Link>
+                ))
+              }
+            </Few>
+          </section>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Nodes({ pool }: { pool: Pool }) {
+  const view = useView();
+  const isWell = (node: NodeRef | undefined) => Number(node?.ready === true && !node.cordoned);
+  const members: { name: string; node?: NodeRef }[] = [
+    ...pool.missingProviderIDs.map((name) => ({ name })),
+    ...pool.nodeRefs.map((node) => ({ name: node.name, node })),
+  ];
+  return (
+    <section>
+      <h3>Nodes</h3>
+      {members.length === 0 && <p class="muted">None.</p>}
+      <Few of={members.toSorted((a, b) => isWell(a.node) - isWell(b.node))} first={10}>
+        {(shown) =>
+          shown.map(({ name, node }) => (
+            <Link key={name} to={withPanel(view, { node: name })} class="entry spread">
+              <span>
+                {bareName(name)}
+                <small>{node && [node.version, node.zone].filter(Boolean).join(" · ")}</small>
+              </span>
+              {node ? <NodeStatus node={node} /> : <Badge tone="quiet">no Node</Badge>}
+            </Link>
+          ))
+        }
+      </Few>
+    </section>
+  );
+}
+
+/** Not every provider makes them. */
+function Machines({ pool }: { pool: string }) {
+  const view = useView();
+  const query = useQuery<{ machines: Machine[] }>(route(`pools/${segments(pool)}/machines`, { at: view.at }));
+  return (
+    <Loaded query={query}>
+      {({ machines }) =>
+        machines.length > 0 && (
+          <section>
+            <h3>Machines</h3>
+            <Few of={machines} first={10}>
+              {(shown) =>
+                shown.map(({ name, node, deletingSince }) => (
+                  <Link key={name} to={withPanel(view, { node: name })} class="entry spread">
+                    <span>
+                      {name}
+                      <small>{node ?? "No Node"}</small>
+                    </span>
+                    {deletingSince && <Badge tone="quiet">deleting</Badge>}
+                  </Link>
+                ))
+              }
+            </Few>
+          </section>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Reported({ pool }: { pool: Pool }) {
+  const { kind, name, reason, message, drift } = pool.infrastructure;
+  return (
+    <section>
+      <h3>As its controllers have it</h3>
+      <Facts
+        of={{
+          Phase: pool.reported.phase ?? "not reported",
+          Ready: pool.reported.readyReplicas,
+          Paused: pool.paused && "yes",
+          "Deleting since": pool.deletingSince && <When time={pool.deletingSince} />,
+          Infrastructure: [kind, name].filter(Boolean).join(" "),
+          "Held up by": message ?? reason,
+        }}
+      />
+      {drift && drift.length > 0 && (
+        <>
+          <h3>The cloud has (−), the spec wants (+)</h3>
+          <Diff changes={drift.map(({ field, have, want }) => ({ path: field, old: have, new: want }))} />
+        </>
+      )}
+    </section>
+  );
+}

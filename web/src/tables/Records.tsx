@@ -1,0 +1,146 @@
+import type { Parameters } from "../api/client";
+import type { Action, HistoryItem, Operation } from "../api/types";
+import { durationText, second } from "../lib/time";
+import { useView, withPanel } from "../lib/view";
+import { capitalised } from "../lib/words";
+import { ActionState } from "../panels/ActionPanel";
+import type { Window } from "../timeline/span";
+import { ActorName } from "../ui/Actor";
+import { Badge, type Tone } from "../ui/Badge";
+import { Link } from "../ui/Link";
+import { When } from "../ui/When";
+import { FindingTable } from "./FindingTable";
+import { PagedTable } from "./PagedTable";
+
+const tabs = { changes: "Changes", operations: "Scales and upgrades", findings: "Findings", actions: "Actions" };
+
+/** What a window holds, in words. `history` is the path of the pool's or the cluster's. */
+export function Records({ history, filter, window }: { history: string; filter: Parameters; window: Window }) {
+  const view = useView();
+  const tab = view.show ?? "changes";
+  const inWindow = { ...filter, ...window };
+  return (
+    <section class="card records" aria-label="Records">
+      <nav class="tabs" aria-label="Which records">
+        {Object.entries(tabs).map(([key, label]) => (
+          <Link key={key} to={{ ...view, show: key }} aria-current={key === tab}>
+            {label}
+          </Link>
+        ))}
+      </nav>
+      {tab === "changes" && <Changes path={history} window={window} />}
+      {tab === "operations" && <Operations filter={inWindow} />}
+      {tab === "findings" && <FindingTable filter={inWindow} />}
+      {tab === "actions" && <Actions filter={inWindow} />}
+    </section>
+  );
+}
+
+function Changes({ path, window }: { path: string; window: Window }) {
+  const view = useView();
+  return (
+    <PagedTable<HistoryItem>
+      path={path}
+      filter={window}
+      columns={["Time", "Change", "By"]}
+      none="No changes in this window"
+    >
+      {({ seq, time, summary, actor, foundAfter }) => (
+        <tr aria-current={String(seq) === view.event}>
+          <td>
+            <When time={time} />
+          </td>
+          <td class="wide">
+            <Link class="quiet" to={withPanel(view, { event: String(seq), at: time })}>
+              {capitalised(summary)}
+            </Link>
+            {foundAfter && (
+              <>
+                {" "}
+                <Badge tone="quiet">found after a gap</Badge>
+              </>
+            )}
+          </td>
+          <td>
+            <ActorName actor={actor} />
+          </td>
+        </tr>
+      )}
+    </PagedTable>
+  );
+}
+
+const operationTones: Record<Operation["state"], Tone> = {
+  running: "info",
+  converged: "good",
+  superseded: "quiet",
+  abandoned: "quiet",
+};
+
+function Operations({ filter }: { filter: Parameters }) {
+  const view = useView();
+  return (
+    <PagedTable<Operation>
+      path="operations"
+      filter={filter}
+      columns={["Started", "Operation", "State", "Took", "By"]}
+      none="No scale or upgrade in this window"
+    >
+      {(operation) => (
+        <tr aria-current={String(operation.seq) === view.event}>
+          <td>
+            <When time={operation.startedAt} />
+          </td>
+          <td class="wide">
+            <Link class="quiet" to={withPanel(view, { event: String(operation.seq), at: operation.startedAt })}>
+              {capitalised(operation.type)} {operation.old !== null && `from ${operation.old} `}to {operation.new}
+            </Link>
+            {operation.missing?.map((text) => (
+              <p key={text} class="muted">
+                {capitalised(text)}
+              </p>
+            ))}
+          </td>
+          <td>
+            <Badge tone={operationTones[operation.state]}>{operation.state}</Badge>
+          </td>
+          <td>{durationText(operation.durationSeconds * second)}</td>
+          <td>
+            <ActorName actor={operation.actor} />
+          </td>
+        </tr>
+      )}
+    </PagedTable>
+  );
+}
+
+function Actions({ filter }: { filter: Parameters }) {
+  const view = useView();
+  return (
+    <PagedTable<Action>
+      path="actions"
+      filter={filter}
+      columns={["Due", "Action", "State", "Closed by"]}
+      none="No actions in this window"
+    >
+      {(action) => (
+        <tr aria-current={action.id === view.action}>
+          <td>
+            <When time={action.openedAt} />
+          </td>
+          <td class="wide">
+            <Link class="quiet" to={withPanel(view, { action: action.id, at: action.openedAt })}>
+              <strong>{action.type}</strong> {action.target.name}
+            </Link>
+          </td>
+          <td>
+            <ActionState action={action} />
+          </td>
+          <td>
+            <ActorName actor={action.closedBy} />
+          </td>
+        </tr>
+      )}
+    </PagedTable>
+  );
+}

@@ -1,0 +1,73 @@
+import type { Count, Timeline } from "../api/types";
+import { millis } from "../lib/time";
+import { clamp, fractionOf, percent, type Span } from "./span";
+import { between, corners } from "./steps";
+
+/** Desired against Ready. Where a step stands for many, the area reaches its lowest, so that no dip is lost. */
+export function CountChart({ span, data }: { span: Span; data: Timeline }) {
+  const highest = Math.max(1, ...data.counts.map((count) => Math.max(count.desired ?? 0, count.maxReady ?? 0)));
+  const x = (time: string) => 100 * clamp(fractionOf(span, millis(time)), 0, 1);
+  const y = (value: number) => 99 - (88 * value) / highest;
+  const lived = data.counts.slice(
+    Math.max(
+      0,
+      data.counts.findIndex((count) => count.ready !== null),
+    ),
+  );
+  const line = (value: (count: Count) => number) =>
+    corners(
+      lived.map((count) => ({ x: x(count.time), value: value(count) })),
+      x(data.clock),
+      y,
+    );
+  const lowest = line((count) => count.minReady ?? 0);
+  const levels = [...new Set([0, Math.round(highest / 2), highest])];
+  return (
+    <div class="strip chart">
+      <div class="label">
+        <span class="row">
+          <i class="key desired" />
+          Desired
+        </span>
+        <span class="row">
+          <i class="key ready" />
+          Ready
+        </span>
+        <span class="row">
+          <i class="key short" />
+          Missing
+        </span>
+        {levels.map((level) => (
+          <span key={level} class="level" style={{ top: percent(y(level) / 100) }}>
+            {level}
+          </span>
+        ))}
+      </div>
+      <div class="track">
+        <svg
+          viewBox="0 0 100 100"
+          preserveAspectRatio="none"
+          role="img"
+          aria-label={`Desired against Ready, from 0 to ${highest}`}
+        >
+          <polygon
+            class="short"
+            points={between(
+              line((count) => Math.max(count.desired ?? 0, count.minReady ?? 0)),
+              lowest,
+            )}
+          />
+          <polygon
+            class="area"
+            points={between(
+              lowest,
+              line(() => 0),
+            )}
+          />
+          <polyline class="ready" points={line((count) => count.ready ?? 0).join(" ")} />
+          <polyline class="desired" points={line((count) => count.desired ?? 0).join(" ")} />
+        </svg>
+      </div>
+    </div>
+  );
+}

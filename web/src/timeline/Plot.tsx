@@ -1,0 +1,162 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Count, Timeline } from "../api/types";
+import { clockText, dateText, durationText, fullText, millis, timeOf } from "../lib/time";
+import { adjust, go, useView } from "../lib/view";
+import { classes } from "../lib/words";
+import { markEnd } from "./marks";
+import { clamp, fractionOf, momentAt, percent, placed, showing, ticks, type Span } from "./span";
+
+const leastDragPixels = 6;
+const pixelsPerTick = 85;
+
+interface Hover {
+  fraction: number;
+  y: number;
+  tip: string | undefined;
+}
+
+interface Props {
+  span: Span;
+  data: Timeline;
+  /** The rows, for tracks of this many pixels. */
+  children: (width: number) => ComponentChildren;
+}
+
+/** The axis that all rows share, and what the pointer does on it: hover, click, drag to zoom, drag the cursor. */
+export function Plot({ span, data, children }: Props) {
+  const view = useView();
+  const area = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  const [hover, setHover] = useState<Hover>();
+  const [brush, setBrush] = useState<Span>();
+  const drag = useRef<{ x: number; start: number; movesCursor: boolean }>();
+
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (area.current) observer.observe(area.current);
+    return () => observer.disconnect();
+  }, []);
+
+  const locate = (event: PointerEvent) => {
+    const box = area.current?.getBoundingClientRect() ?? new DOMRect();
+    const fraction = (event.clientX - box.left) / box.width;
+    return {
+      fraction,
+      moment: momentAt(span, clamp(fraction, 0, 1)),
+      y: event.clientY - box.top,
+      target: event.target as HTMLElement,
+    };
+  };
+  const onPointerDown = (event: PointerEvent) => {
+    const { fraction, moment, target } = locate(event);
+    if (event.button !== 0 || fraction < 0 || fraction > 1) return;
+    drag.current = { x: event.clientX, start: moment, movesCursor: Boolean(target.closest(".axis")) };
+  };
+  const onPointerMove = (event: PointerEvent) => {
+    const { fraction, moment, y, target } = locate(event);
+    if (event.buttons === 0) drag.current = undefined;
+    if (!drag.current || (!brush && Math.abs(event.clientX - drag.current.x) < leastDragPixels)) {
+      const tip = target.closest("[data-tip]")?.getAttribute("data-tip") ?? undefined;
+      setHover(fraction >= 0 && fraction <= 1 ? { fraction, y, tip } : undefined);
+      return;
+    }
+    // Once captured, the drag does not end as a click on the link where it began.
+    (event.currentTarget as HTMLElement).setPointerCapture(event.pointerId);
+    setHover(undefined);
+    if (drag.current.movesCursor) adjust({ at: timeOf(moment) });
+    else setBrush({ from: Math.min(drag.current.start, moment), to: Math.max(drag.current.start, moment) });
+  };
+  const endDrag = () => {
+    drag.current = undefined;
+    setBrush(undefined);
+    setHover(undefined);
+  };
+  const onPointerUp = (event: PointerEvent) => {
+    const { moment, target } = locate(event);
+    if (brush) go({ ...view, ...showing(brush) });
+    else if (drag.current && !target.closest("a")) go({ ...view, at: timeOf(moment) });
+    endDrag();
+  };
+
+  const rows = useMemo(() => children(width), [children, width]);
+  const cursor = millis(view.at ?? "") || millis(data.clock);
+  const cursorFraction = fractionOf(span, cursor);
+  const grid = ticks(span, width / pixelsPerTick).map(({ moment, label }) => {
+    const fraction = fractionOf(span, moment);
+    const hasRoom = Math.min(fraction, 1 - fraction) * width > 26 && Math.abs(fraction - cursorFraction) * width > 60;
+    return { moment, label: hasRoom && label, left: percent(fraction) };
+  });
+  return (
+    <div
+      class="plot"
+      onPointerDown={onPointerDown}
+      onPointerMove={onPointerMove}
+      onPointerUp={onPointerUp}
+      onPointerCancel={endDrag}
+      onPointerLeave={() => setHover(undefined)}
+    >
+      <div class="layer" ref={area}>
+        {grid.map(({ moment, left }) => (
+          <i key={moment} class="gridline" style={{ left }} />
+        ))}
+        {data.marks
+          .filter((mark) => mark.kind === "gap")
+          .map((gap, index) => (
+            <i key={index} class="gap-shade" style={placed(span, millis(gap.from), markEnd(gap, data))} />
+          ))}
+      </div>
+      <div class="strip axis">
+        <span class="label">{dateText(timeOf(span.from))} UTC</span>
+        <div
+          class="track"
+          role="slider"
+          tabIndex={0}
+          aria-label="Cursor"
+          aria-valuemin={span.from}
+          aria-valuemax={span.to}
+          aria-valuenow={cursor}
+          aria-valuetext={fullText(timeOf(cursor))}
+        >
+          {grid.map(({ moment, left, label }) => (
+            <span key={moment} class="tick" style={{ left }}>
+              {label}
+            </span>
+          ))}
+        </div>
+      </div>
+      {rows}
+      <div class="layer">
+        {cursorFraction >= 0 && cursorFraction <= 1 && (
+          <i class="cursor" style={{ left: percent(cursorFraction) }}>
+            <b style={{ translate: percent(-cursorFraction) }}>{view.at ? clockText(timeOf(cursor)) : "now"}</b>
+          </i>
+        )}
+        {brush && (
+          <i class="brush" style={placed(span, brush.from, brush.to)}>
+            <b>{durationText(brush.to - brush.from)}</b>
+          </i>
+        )}
+        {hover && <Readout hover={hover} moment={momentAt(span, hover.fraction)} data={data} />}
+      </div>
+    </div>
+  );
+}
+
+function countText(count: Count | undefined): string {
+  if (!count || count.ready === null) return "No pool at this moment";
+  const ready = count.minReady === count.maxReady ? count.ready : [count.minReady, count.maxReady].join(" to ");
+  return `${ready} Ready, ${count.desired ?? "none"} desired`;
+}
+
+function Readout({ hover, moment, data }: { hover: Hover; moment: number; data: Timeline }) {
+  const count = data.counts.findLast(({ time }) => millis(time) <= moment);
+  return (
+    <i class="hover" style={{ left: percent(hover.fraction) }}>
+      <span class={classes("tip", hover.fraction > 0.55 && "flipped")} style={{ top: hover.y }}>
+        <span class="muted">{fullText(timeOf(moment))}</span>
+        {hover.tip ?? countText(count)}
+      </span>
+    </i>
+  );
+}

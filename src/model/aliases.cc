@@ -9,22 +9,31 @@
 namespace poolbook {
 namespace {
 
-Names known_as(Names names, std::vector<std::string> more = {}) {
-  more.insert(more.end(), {names.name, names.provider_id});
-  // An instance of GCP or Azure goes by the end of its path, unless that is a mere number in a scale set.
-  const std::string own_name = names.provider_id.substr(names.provider_id.rfind('/') + 1);
-  if (has_letter(own_name)) more.push_back(own_name);
-  for (const std::string& text : more) {
-    std::string alias = alias_for(text);
-    if (!alias.empty() && std::ranges::count(names.aliases, alias) == 0) names.aliases.push_back(std::move(alias));
-  }
+bool has_letter(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
+}
+
+Names known_as(Names names, const std::vector<std::string>& addresses = {}) {
+  names.aliases = aliases_of(names.name, names.provider_id, addresses);
   return names;
 }
 
 }  // namespace
 
-bool has_letter(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
+std::vector<std::string> aliases_of(const std::string& name, const std::string& provider_id,
+                                    const std::vector<std::string>& addresses) {
+  std::vector<std::string> aliases;
+  const auto add = [&](std::string_view text) {
+    std::string alias = alias_for(text);
+    if (!alias.empty() && std::ranges::count(aliases, alias) == 0) aliases.push_back(std::move(alias));
+  };
+  add(name);
+  add(provider_id);
+  // An instance of GCP or Azure goes by the end of its path, unless that is a mere number in a scale set.
+  if (const std::string last_part = provider_id.substr(provider_id.rfind('/') + 1); has_letter(last_part))
+    add(last_part);
+  std::ranges::for_each(addresses, add);
+  return aliases;
 }
 
 std::string alias_for(std::string_view text) {

@@ -10,11 +10,12 @@
 
 namespace poolbook {
 
-// An IPv4 address has none, nor has the number of an instance in a scale set.
-[[nodiscard]] bool has_letter(std::string_view text);
-
 // A name, an IP address, an instance ID or a provider ID, in the one spelling under which it is filed.
 [[nodiscard]] std::string alias_for(std::string_view text);
+
+// Each once, the name's first.
+[[nodiscard]] std::vector<std::string> aliases_of(const std::string& name, const std::string& provider_id,
+                                                  const std::vector<std::string>& addresses = {});
 
 // What a pool, a cluster, a health check, a Machine, a Node or an instance is known by.
 struct Names {

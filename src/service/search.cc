@@ -30,20 +30,24 @@ std::size_t kind_place(const Named& named) {
 
 bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+char closeness(std::string_view text, std::string_view asked) {
+  return answers_to(text, asked) ? '0' : text.starts_with(asked) ? '1' : '2';
+}
+
 std::string result_key(const Alias& alias, std::string_view asked) {
-  const char closeness = answers_to(alias.text, asked) ? '0' : alias.text.starts_with(asked) ? '1' : '2';
-  const std::string rank{closeness, static_cast<char>(kind_place(alias.of))};
+  const std::string rank{closeness(alias.text, asked), static_cast<char>(kind_place(alias.of))};
   return Key{}.raw(rank).name(alias.text).name(alias.of.cluster).name(alias.of.name).string();
 }
 
-// One thing is shown once, by the shortest of its name and its instance's that fits.
+// One thing is shown once: by its closest alias, and among equals by its name.
 bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
-  return std::ranges::any_of(
-      std::array{alias_for(alias.of.name), alias_for(alias.provider_id.substr(alias.provider_id.rfind('/') + 1))},
-      [&](const std::string& other) {
-        return other.size() < alias.text.size() && has_part(alias.text, other) && has_part(other, asked) &&
-               has_letter(other);
-      });
+  const std::vector<std::string> others = aliases_of(alias.of.name, alias.provider_id);
+  bool is_ahead = true;
+  return std::ranges::any_of(others, [&](const std::string& other) {
+    is_ahead = is_ahead && other != alias.text;
+    const int lead = closeness(alias.text, asked) - closeness(other, asked);
+    return has_part(other, asked) && (lead > 0 || (lead == 0 && is_ahead));
+  });
 }
 
 }  // namespace

@@ -164,6 +164,9 @@ def test_search_puts_whole_matches_first_and_pages(story):
     assert [(each["name"], each["pool"]) for each in story.server.items("/v1/search", q="0.0.2")] == [
         ("b", "team/workers")
     ]
+    story.write("node", "ip-77", id="77", **address("10.0.0.77"))
+    story.lives("a")
+    assert [each["matched"] for each in story.server.items("/v1/search", q="77")] == ["ip-77"]
     assert story.lives("my-workers-1")[0]["node"] == "my-workers-1.ec2.internal"
     assert story.server.get("/v1/search", q="wrokers")["suggestions"] == ["workers"]
     status, problem = story.server.request("/v1/lives", q="my-wokrers-1")

@@ -62,9 +62,12 @@ def test_a_remediation_by_hand_and_a_deletion_that_nobody_logged(recorded, versi
 def test_what_was_done_in_the_cloud_is_told_by_the_groups_descriptions(recorded):
     found = [life["end"] for _, life in ends(recorded("aws-drift"), "aws-drift")]
     told = [(end["cause"], end["summary"].split(".")[0]) for end in found]
-    assert told.count(("scale-down", "Its group was scaled down from 6 to 3 in the cloud")) == 0
-    assert ("cloud", "Its instance left its group in the cloud") in told
-    assert told[-3:] == [("cloud", "Its group was deleted in the cloud")] * 3
+    assert told == [
+        *[("scale-down", "Its group was scaled down from 6 to 3 in the cloud")] * 3,
+        *[("scale-down", "Its group was scaled down from 3 to 1 in the cloud")] * 2,
+        ("cloud", "Its instance left its group in the cloud"),
+        *[("cloud", "Its group was deleted in the cloud")] * 3,
+    ]
     assert all(end["actor"]["status"] == "unknown" for end in found)
 
 

@@ -19,7 +19,7 @@ def refusal(*arguments, status=1):
 
 def pools(*names):
     fleet = Fleet()
-    return [fleet.write("pool", name) for name in names]
+    return [fleet.write("pool", name, cluster=name) for name in names]
 
 
 def grow(data, *names):

@@ -55,6 +55,11 @@ def test_a_bundle_replays_as_its_store_does(data, selection):
     assert "bob@example.com" in replay(bundle, "-o", "markdown")
 
 
+def test_the_bundle_of_a_pool_holds_what_its_rules_look_at(data):
+    replayed = result(exported(data, "bundle", "--pool", POOL))
+    assert told(replayed["actions"]) == told(result("--data", data, "--pool", POOL)["actions"])
+
+
 def test_a_bundle_that_cannot_answer_says_why(data):
     bundle = exported(data, "bundle", "--from", FROM, "--to", TO, "--pool", POOL)
     assert "it starts at 2026-12-25T15:19:30" in refusal(bundle, "--from", "2026-12-25")

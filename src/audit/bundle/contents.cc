@@ -8,6 +8,7 @@
 #include "audit/exports/intent.h"
 #include "codec/changes.h"
 #include "service/moment.h"
+#include "service/replay_part.h"
 #include "store/event_index.h"
 #include "store/state_index.h"
 
@@ -136,6 +137,15 @@ class Chooser {
     });
   }
 
+  // A pool's rules also look at its Cluster, its health checks and the other Machines that those count.
+  void add_what_a_replay_needs() {
+    if (filter_.pool.empty() || !filter_.types.empty()) return;
+    PoolPart{reading_, filter_.pool, {filter_.after, filter_.until}}.for_each_event([&](const Event& event) {
+      if (filter_.visible.includes(event.envelope.ns)) contents_.further.insert(event.envelope.seq);
+      return true;
+    });
+  }
+
   // They bound the period in time. For one that was pruned, the event that pruned it tells its time.
   void add_neighbours() {
     if (filter_.until < reading_.head().seq) contents_.further.insert(filter_.until.next());
@@ -168,6 +178,7 @@ BundleContents choose_contents(const StoreReading& reading, EventFilter asked) {
   chooser.add_evidence();
   if (is_selection(contents.filter)) {
     chooser.add_settings_and_gaps();
+    chooser.add_what_a_replay_needs();
   } else {
     chooser.add_neighbours();
   }

@@ -111,7 +111,8 @@ std::vector<HistoryItem> read_verdicts(const StoreReading& reading, const Qualif
                         sighting_at(reading, log, revision.seq).time + Duration{1}};
     const Stream check{Stream::Of::check, cluster.ns + '/' + revision.owner};
     for (HistoryItem& item : read_history(reading, check, window, {.limit = SIZE_MAX}).items) {
-      if (item.subject.name != meta.name || item.subject.uid != meta.uid || !item.type.starts_with("Machine")) continue;
+      const bool is_verdict = item.type == "MachineUnhealthy" || item.type == "MachineRecovered";
+      if (item.subject.name != meta.name || item.subject.uid != meta.uid || !is_verdict) continue;
       const std::pair key{item.time, item.summary};
       verdicts.emplace(key, std::move(item));
     }

@@ -1,0 +1,2 @@
+class Failure(Exception):
+    """The benchmark cannot give a true figure. The message says why."""

@@ -1,0 +1,93 @@
+"""The benchmark's inputs and its own checks. Nothing here looks at a time."""
+
+import io
+import json
+import pathlib
+import tempfile
+from dataclasses import replace
+
+import pytest
+
+from bench import answers, postgres, product
+from bench.failure import Failure
+from bench.fleet import Shape, write_history
+from bench.report import Figure, Row
+from bench.workload import Question, generated, recorded
+from support.objects import Fleet
+from support.poolbook import RECORDINGS, import_files
+
+SMALL = Shape(nodes=6, pool_size=3, hours=5)
+
+
+@pytest.fixture(scope="module")
+def baseline():
+    if not postgres.PROGRAMS.exists():
+        pytest.skip("Debian's postgresql-15 is not installed")
+    with tempfile.TemporaryDirectory() as folder:  # No other user can reach pytest's own folders.
+        pathlib.Path(folder).chmod(0o711)
+        with postgres.running(pathlib.Path(folder, "postgres")) as server:
+            yield server
+
+
+def history(shape):
+    out = io.BytesIO()
+    write_history(shape, out)
+    return out.getvalue()
+
+
+def test_the_history_depends_on_the_arguments_alone():
+    assert history(SMALL) == history(SMALL) != history(replace(SMALL, seed=2))
+    assert history(SMALL).startswith(history(replace(SMALL, hours=1)))
+
+
+def test_every_generated_line_is_a_new_event_and_in_time(tmp_path):
+    workload = generated(SMALL, tmp_path)
+    summary = import_files(tmp_path / "store", workload.file)
+    assert (summary["accepted"], summary["late"]) == (workload.events, 0)
+    assert [life.pool for life in workload.lives] == ["fleet-0/pool-0", "fleet-0/pool-1"]
+
+
+def test_a_recording_is_put_in_order_and_needs_timed_lines(tmp_path):
+    folder = RECORDINGS / "aws-drift"
+    workload = recorded([folder / "watch.jsonl.gz", folder / "asg.jsonl.gz"], tmp_path / "merged")
+    assert import_files(tmp_path / "store", workload.file)["late"] == 0
+    with pytest.raises(Failure, match="no timed lines"):
+        recorded([folder / "audit.jsonl.gz"], tmp_path / "none")
+
+
+def test_the_answers_agree_until_one_side_misses_the_outages(baseline, tmp_path):
+    workload = generated(SMALL, tmp_path)
+    questions = answers.questions_about(workload, 200)
+    damaged = tmp_path / "damaged.jsonl"
+    damaged.write_bytes(workload.file.read_bytes().replace(b'"status":"Unknown"', b'"status":"True"'))
+    import_files(tmp_path / "store", workload.file)
+    with product.serving(tmp_path / "store") as server:
+        baseline.load(workload)
+        assert answers.differences(server, baseline, questions) == []
+        baseline.load(replace(workload, file=damaged))
+        assert answers.differences(server, baseline, questions)
+
+
+def test_the_answers_agree_when_two_nodes_share_a_provider_id(baseline, tmp_path):
+    fleet = Fleet()
+    lines = [fleet.write("pool", "workers", ids="a"), fleet.write("node", "old", id="a", Ready="False")]
+    fleet.seconds = 10
+    lines.append(fleet.write("node", "new", id="a"))
+    fleet.seconds = 20
+    lines.append(fleet.delete("node", "old"))
+    (tmp_path / "lines").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    workload = recorded([tmp_path / "lines"], tmp_path / "merged")
+    import_files(tmp_path / "store", workload.file)
+    baseline.load(workload)
+    questions = [Question("team/workers", workload.start), Question("team/workers", workload.end)]
+    assert baseline.answers(questions) == [{"old": False}, {"new": True}]
+    with product.serving(tmp_path / "store") as server:
+        assert answers.differences(server, baseline, answers.questions_about(workload, 30)) == []
+
+
+def test_a_row_is_judged_by_its_ratio_or_by_its_one_figure():
+    ours, theirs = Figure(30, "MB"), Figure(600, "MB", "PostgreSQL")
+    row = "| disk | 30 MB | PostgreSQL: 600 MB | 1/20 | at most 1/30 | **missed** |"
+    assert str(Row("disk", ours, theirs, at_most=1 / 30)) == row
+    assert [Row("", theirs, ours, at_least=bound).met for bound in (20, 21)] == [True, False]
+    assert [Row("", ours, at_most=bound).met for bound in (30, 29, None)] == [True, False, None]

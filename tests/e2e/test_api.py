@@ -11,6 +11,7 @@ from support.openapi import examples_of
 from support.poolbook import RECORDINGS, Server, import_files
 
 POOL = "team-search/workers"
+NODE = "ip-10-73-129-13.ec2.internal"
 
 
 @pytest.fixture(scope="module")
@@ -34,11 +35,16 @@ def connect(server):
 def test_every_described_query_answers_as_described(server):
     names = {"pools": POOL, "healthchecks": "team-search/workers-health", "clusters": "team-search/search"}
     names["{time}"] = names["clusters"]  # Under /kube.
+
+    def examples(pattern):
+        return {"node": NODE} | ({"id": server.items(pattern[:-5])[0]["id"]} if pattern.endswith("/{id}") else {})
+
     for pattern, operations in server.description["paths"].items():
         if "get" in operations and not pattern.startswith("/v1/hooks"):
             path = pattern.replace("{namespace}/{name}", names.get((pattern.split("/") + [""])[2], ""))
-            path = path.format(**examples_of(server.description, operations["get"], "path"))
-            status, reply = server.request(path, **examples_of(server.description, operations["get"], "query"))
+            path = path.format(**examples_of(server.description, operations["get"], "path") | examples(pattern))
+            query = examples_of(server.description, operations["get"], "query")
+            status, reply = server.request(path, **query | {"q": NODE} if "q" in query else query)
             assert status == 200 or (status == 412 and path.endswith("/wait")), (pattern, reply)
 
 

@@ -52,7 +52,7 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         default=[],
         metavar="FILE",
-        help="timed lines, plain or gzipped, or folders",
+        help="timed lines or jsonl exports, or folders of them",
     )
     add("--nodes", type=int, default=Shape.nodes, help="of the generated fleet (%(default)s)")
     add("--hours", type=float, default=Shape.hours, help="of its history (%(default)s)")

@@ -96,7 +96,7 @@ def ingest_while_exporting(server: Server, file: Path) -> None:
 def busy(session: Session) -> Iterator[Row]:
     earlier, later, store = (session.scratch / name for name in ("earlier.jsonl", "later.jsonl", "busy"))
     session.main.workload.halve(earlier, later)
-    questions = survey(earlier).questions(QUESTIONS)
+    questions = survey(earlier, skim=True).questions(QUESTIONS)
 
     def run() -> tuple[float, float, float]:
         import_anew(earlier, store)
@@ -117,7 +117,7 @@ def history(session: Session) -> Iterator[Row]:
             ("disk", megabytes(subject.imported.disk, of), 11),
             ("a query", milliseconds(QUERY_CLIENTS / subject.service.query_rate, of), 1.5),
             ("start-up", milliseconds(subject.start_up_seconds, of), 1.5),
-            ("replay of a pool's hour", milliseconds(subject.service.replay_seconds, of), 1.5),
+            ("replay of a pool's hour", milliseconds(subject.replay_seconds, of), 1.5),
             ("memory, importing", megabytes(subject.imported.memory, of), 1.5),
             ("memory, serving", megabytes(subject.service.memory, of), 1.5),
         ]

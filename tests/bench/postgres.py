@@ -70,9 +70,11 @@ class Postgres:
 
     def commit_rate(self, line: Json, clients: int, seconds: int) -> float:
         """Each client sends `line` as the parameter of an INSERT, again and again, to an empty twin of the table."""
-        self._run("DROP TABLE IF EXISTS posted; CREATE TABLE posted (LIKE events INCLUDING ALL); CHECKPOINT;")
+        self._run("CREATE TABLE posted (LIKE events INCLUDING ALL); CHECKPOINT;")
         variable = f"--define=line={compact(line).decode()}"
-        return self._pgbench("INSERT INTO posted (line) VALUES (:line);", clients, seconds, variable)
+        rate = self._pgbench("INSERT INTO posted (line) VALUES (:line);", clients, seconds, variable)
+        self._run("DROP TABLE posted;")  # Else autovacuum would run beside a later part.
+        return rate
 
     def version(self) -> str:
         return self._run("SHOW server_version;").split()[0]

@@ -14,7 +14,8 @@ from bench.failure import Failure
 from bench.fleet import Shape
 from bench.measure import Cost, median_of, typical
 from bench.product import Server, import_anew, serving, start_up_seconds
-from bench.workload import Question, Workload, generated, recorded, rfc3339
+from bench.recording import recorded
+from bench.workload import Question, Workload, generated, rfc3339
 
 QUESTIONS = 50_000
 QUERY_CLIENTS = 4
@@ -24,10 +25,9 @@ HOUR = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class Service:
-    """How a server does on a store."""
+    """How a server answers queries."""
 
     query_rate: float
-    replay_seconds: float
     memory: int
 
 
@@ -55,11 +55,16 @@ class Subject:
         questions = self.workload.questions(QUESTIONS)
         with serving(self.store) as server:
             rate = median_of(3, lambda: load.ask(server, questions, QUERY_CLIENTS, self._seconds).rate)
-            replay = statistics.median(replay_seconds(server, each) for each in self.workload.questions(REPLAYS, HOUR))
-            return Service(rate, replay, server.peak_memory())
+            return Service(rate, server.peak_memory())
+
+    @cached_property
+    def replay_seconds(self) -> float:
+        with serving(self.store) as server:
+            return statistics.median(replay_hour(server, each) for each in self.workload.questions(REPLAYS, HOUR))
 
 
-def replay_seconds(server: Server, start: Question) -> float:
+def replay_hour(server: Server, start: Question) -> float:
+    """Returns the seconds that it took."""
     began = time.perf_counter()
     window = {"pool": start.pool, "from": rfc3339(start.at), "to": rfc3339(start.at + HOUR)}
     if server.request("/v1/replays", window) is None:

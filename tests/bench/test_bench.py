@@ -3,18 +3,20 @@
 import io
 import json
 import pathlib
+import shutil
 import tempfile
 from dataclasses import replace
 
 import pytest
 
-from bench import answers, postgres, product
+from bench import answers, load, postgres, product
 from bench.failure import Failure
 from bench.fleet import Shape, write_history
+from bench.recording import recorded
 from bench.report import Figure, Row
-from bench.workload import Question, generated, recorded
+from bench.workload import Question, generated
 from support.objects import Fleet
-from support.poolbook import RECORDINGS, import_files
+from support.poolbook import RECORDINGS, import_files, run
 
 SMALL = Shape(nodes=6, pool_size=3, hours=5)
 
@@ -53,6 +55,29 @@ def test_a_recording_is_put_in_order_and_needs_timed_lines(tmp_path):
     assert import_files(tmp_path / "store", workload.file)["late"] == 0
     with pytest.raises(Failure, match="no timed lines"):
         recorded([folder / "audit.jsonl.gz"], tmp_path / "none")
+
+
+def test_an_export_is_the_same_workload_as_its_input(tmp_path):
+    workload = generated(replace(SMALL, hours=1), tmp_path)
+    import_files(tmp_path / "store", workload.file)
+    run("poolbook", "export", "--data", tmp_path / "store", "--format", "jsonl", "-o", tmp_path / "export")
+    assert replace(recorded([tmp_path / "export"], tmp_path / "merged"), file=workload.file) == workload
+
+
+@pytest.mark.skipif(not shutil.which("wrk"), reason="wrk is not installed")
+def test_posted_heartbeats_count_only_if_they_are_new(tmp_path, monkeypatch):
+    workload = generated(replace(SMALL, hours=1), tmp_path)
+    import_files(tmp_path / "store", workload.file)
+    nodes = workload.last_nodes(9)
+    with product.serving(tmp_path / "store") as server:
+        load.post_heartbeats(server, nodes, workload.end, clients=1, seconds=1)
+        [last] = server.request("/v1/events?order=desc&limit=1")["items"]
+        assert last["type"] == "object.modified" and not {"late", "superseded"} & last.keys()
+        monkeypatch.setattr(load, "VERSION", last["data"]["metadata"]["resourceVersion"])
+        with pytest.raises(Failure, match="but the log grew by"):
+            load.post_heartbeats(
+                server, [{"source": last["source"], "object": last["data"]}], workload.end, clients=1, seconds=1
+            )
 
 
 def test_the_answers_agree_until_one_side_misses_the_outages(baseline, tmp_path):

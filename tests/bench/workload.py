@@ -1,14 +1,11 @@
 """A file of timed lines in the order of time, which both sides load, and what one can ask about it."""
 
 import dataclasses
-import gzip
 import hashlib
 import json
 import logging
 import random
 import subprocess
-import tempfile
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -95,8 +92,8 @@ def rfc3339(moment: datetime) -> str:
     return moment.astimezone(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-def survey(file: Path) -> Workload:
-    """Each line must be compact, and begin with its time, source and type: then a heartbeat need not be parsed."""
+def survey(file: Path, skim: bool = False) -> Workload:
+    """Lines must be compact, with the kind near their start. To `skim` is to trust that updates keep provider IDs."""
     events = node_changes = 0
     born: dict[str, datetime] = {}
     lives: list[Life] = []
@@ -108,7 +105,7 @@ def survey(file: Path) -> Workload:
         for events, text in enumerate(lines, 1):
             is_node_change = b'"type":"MODIFIED"' in text[:400] and b'"kind":"Node"' in text[:400]
             node_changes += is_node_change
-            if is_node_change or b'"kind":"Machine"' in text[:400]:
+            if is_node_change and skim:
                 continue
             line = json.loads(text)
             body, moment = line.get("object", {}), datetime.fromisoformat(line["time"])
@@ -138,42 +135,4 @@ def generated(shape: fleet.Shape, folder: Path) -> Workload:
         with file.with_suffix(".part").open("wb", BUFFER) as out:
             fleet.write_history(shape, out)
         file.with_suffix(".part").rename(file)
-    return survey(file)
-
-
-def timed_lines(path: Path) -> Iterator[Json]:
-    """Those of a plain or gzipped file, or of the files under a folder. Other lines are passed over."""
-    if path.is_dir():
-        for each in sorted(path.iterdir()):
-            yield from timed_lines(each)
-        return
-    with path.open("rb") as raw:
-        for text in gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw:
-            try:
-                line = json.loads(text)
-            except ValueError:
-                continue
-            if isinstance(line, dict) and "time" in line and ("object" in line or "AutoScalingGroups" in line):
-                yield line
-
-
-def recorded(paths: Sequence[Path], file: Path) -> Workload:
-    """Writes the timed lines of `paths` to `file`, in the order of time."""
-    places: list[tuple[datetime, int]] = []
-    with tempfile.TemporaryFile(dir=file.parent) as spool, file.open("wb", BUFFER) as out:
-        for path in paths:
-            before = len(places)
-            for line in timed_lines(path):
-                moment = datetime.fromisoformat(line.pop("time"))
-                places.append((moment, spool.tell()))
-                if body := line.pop("object", None):
-                    line = {"source": "management", **line, "object": {"kind": body.get("kind"), **body}}
-                spool.write(fleet.compact({"time": rfc3339(moment), **line}) + b"\n")
-            if len(places) == before:
-                logging.warning("%s is left out: it holds no timed lines, plain or gzipped", path)
-        if not places:
-            raise Failure("the recording holds no timed lines")
-        for _, offset in sorted(places):
-            spool.seek(offset)
-            out.write(spool.readline())
-    return survey(file)
+    return survey(file, skim=True)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import pathlib
 import shutil
 import tempfile
@@ -21,10 +22,14 @@ from support.poolbook import RECORDINGS, import_files, run
 SMALL = Shape(nodes=6, pool_size=3, hours=5)
 
 
+def need(program):
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{program} is not installed")
+
+
 @pytest.fixture(scope="module")
 def baseline():
-    if not postgres.PROGRAMS.exists():
-        pytest.skip("Debian's postgresql-15 is not installed")
+    need(postgres.PROGRAMS / "postgres")
     with tempfile.TemporaryDirectory() as folder:  # No other user can reach pytest's own folders.
         pathlib.Path(folder).chmod(0o711)
         with postgres.running(pathlib.Path(folder, "postgres")) as server:
@@ -64,8 +69,8 @@ def test_an_export_is_the_same_workload_as_its_input(tmp_path):
     assert replace(recorded([tmp_path / "export"], tmp_path / "merged"), file=workload.file) == workload
 
 
-@pytest.mark.skipif(not shutil.which("wrk"), reason="wrk is not installed")
 def test_posted_heartbeats_count_only_if_they_are_new(tmp_path, monkeypatch):
+    need("wrk")
     workload = generated(replace(SMALL, hours=1), tmp_path)
     import_files(tmp_path / "store", workload.file)
     nodes = workload.last_nodes(9)

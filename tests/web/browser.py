@@ -15,6 +15,8 @@ from support.poolbook import environment
 FLAGS = [
     *["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--no-proxy-server", "--disable-sync"],
     *["--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"],
+    # One renderer serves every test: starting another for each page costs more than the page does.
+    *["--disable-site-isolation-trials", "--disable-features=BackForwardCache,ProactivelySwapBrowsingInstance"],
 ]
 # The page redraws as answers come, so an element may be replaced or moved between finding and using it.
 REDRAWN = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException)

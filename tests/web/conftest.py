@@ -29,9 +29,9 @@ def page(browser):
     assert [each for each in complaints if not re.search(expected, each)] == []
 
 
-def serve_recording(tmp_path_factory, name):
+def serve_recording(tmp_path_factory, name, *more):
     data = tmp_path_factory.mktemp("store")
-    import_files(data, RECORDINGS / name / "watch.jsonl.gz", RECORDINGS / name / "audit.jsonl.gz")
+    import_files(data, *(RECORDINGS / name / f"{part}.jsonl.gz" for part in ("watch", "audit", *more)))
     with Server(data) as server:
         yield server
 
@@ -44,6 +44,11 @@ def health(tmp_path_factory):
 @pytest.fixture(scope="session")
 def control_plane(tmp_path_factory):
     yield from serve_recording(tmp_path_factory, "v1beta2-control-plane")
+
+
+@pytest.fixture(scope="session")
+def drift(tmp_path_factory):
+    yield from serve_recording(tmp_path_factory, "aws-drift", "asg")
 
 
 @pytest.fixture

@@ -57,6 +57,23 @@ def test_a_recorded_finding_opens_on_the_state_at_its_time(page, health):
     page.find("aside", "Ready, v1.33.4 → NotReady")
 
 
+def test_a_finding_that_names_no_pool_is_reached_from_the_pool_that_it_blocks(page, health):
+    finding = health.items("/v1/findings", type="RemediationBlocked")[-1]
+    page.open(health, pool=POOL, at=finding["openedAt"], show="findings")
+    for place in ("State", "Records", "Findings"):
+        page.find(f"[aria-label={place}] a[href*='{finding['id']}']")
+
+
+def test_what_changed_shows_the_cloud_and_only_the_items_of_a_list_that_differ(page, drift):
+    page.open(drift, pool="team-b/web", panel="compare", at="2026-12-25T15:21:25Z")
+    page.find("[aria-label='In the cloud'] a", "just before, 15:20:44")
+    assert page.all("[aria-label='In the cloud'] li", "DesiredCapacity")[-1].text.split()[1:] == ["3", "1"]
+    assert page.find("aside li", "MachinePool spec.providerIDList").text.splitlines()[1:] == [
+        "aws:///us-west-2a/i-4b62c7436452534e4",
+        "aws:///us-west-2a/i-c0a26ad3ccd5c408d",
+    ]
+
+
 def test_a_drag_zooms_and_a_click_sets_the_cursor(page, health):
     timeline = health.get(f"/v1/pools/{POOL}/timeline")
     start, end = moment(timeline["from"]), moment(timeline["to"])
@@ -108,7 +125,10 @@ def test_a_lane_tells_why_its_node_went(page, health):
     nodes = [lane["node"] for lane in health.get(f"/v1/pools/{POOL}/timeline")["lanes"] if lane["node"]]
     lives = [health.get("/v1/lives", q=node)["items"][0] for node in nodes]
     life = next(each for each in lives if each["end"] and each["end"]["cause"] == "remediation")
+    standing = next(each for each in lives if not each["end"])
     page.open(health, pool=POOL)
+    page.click("[aria-label=State] a", standing["machine"])
+    page.find(".lane[aria-current=true]", standing["node"])
     page.click(".lane a", life["node"])
     page.find("[aria-label='Why it went'] h3", "remediation")
     page.find("[aria-label='Why it went'] .who", life["end"]["actor"]["name"])
@@ -136,7 +156,7 @@ def test_an_exported_bundle_verifies_and_replays(page, health):
     page.click("button", "Bundle")
     bundle = page.downloads / page.find("[role=status]", "Saved").text.removeprefix("Saved ")
     eventually(bundle.exists)
-    run("poolbook", "verify", bundle)
+    assert POOL in run("poolbook", "verify", bundle).stdout
     assert json.loads(run("poolbook-replay", bundle, "--output", "json").stdout)["identical"]
 
 
@@ -168,17 +188,19 @@ def test_it_follows_live_data_and_says_when_it_cannot(page, empty):
     page.find(".lane [aria-label^='a: NotReady']")
 
 
-def test_only_the_lanes_in_view_are_drawn(page, empty):
+def test_only_the_lanes_in_view_are_drawn_and_a_chosen_one_is_brought_there(page, empty):
     fleet = Fleet()
-    lines = list(pool_of(fleet, *[f"n{number:03}" for number in range(120)]))
+    nodes = [f"n{number:03}" for number in range(500)]  # More than the page fetches at once.
+    lines = [fleet.write("cluster", "prod"), fleet.write("pool", "prod", replicas=500, ids=",".join(nodes))]
+    lines.append(fleet.write("node", nodes[-1], owner="prod"))
     fleet.seconds = 60
     empty.post("/v1/events", [*lines, fleet.write("pool", "prod", replicas=1)])
-    last = empty.get("/v1/pools/team/prod/timeline", laneOffset=119)["lanes"][0]["node"]
-    page.open(empty, pool="team/prod")
-    page.find(".lanes-heading", "of 120")
-    assert not page.all(".lane", last)
-    page.driver.execute_script("arguments[0].scrollTop = 1e6", page.find(".lanes"))
-    page.find(".lane", last)
+    page.open(empty, pool="team/prod", node="n499")
+    page.find(".lane[aria-current=true]", "n499")
+    page.find(".lanes-heading", "486–500 of 500")
+    assert not page.all(".lane", "n000")
+    page.driver.execute_script("arguments[0].scrollTop = 0", page.find(".lanes"))
+    page.find(".lane", "n000")
     assert len(page.all(".lane")) < 30
 
 

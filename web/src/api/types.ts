@@ -234,6 +234,8 @@ export interface FieldChange {
   new: unknown;
 }
 export interface EventDiff {
+  seq: number;
+  time: Time;
   previousSeq: number | null;
   subject: Subject | null;
   actor: Actor | null;

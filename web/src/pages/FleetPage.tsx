@@ -4,6 +4,7 @@ import { useAnswer, useList } from "../api/query";
 import type { Cluster, FleetPool, LogEvent } from "../api/types";
 import { day, durationText, millis } from "../lib/time";
 import { useView } from "../lib/view";
+import { grouped } from "../lib/words";
 import { Inspector } from "../panels/Inspector";
 import { ClusterTable } from "../tables/ClusterTable";
 import { FindingTable } from "../tables/FindingTable";
@@ -60,7 +61,7 @@ function Pools({ pools, period }: { pools: FleetPool[]; period: string }) {
       <nav class="tiles" aria-label="Which pools">
         {filters.map(({ key, label, test }) => (
           <Link key={label} to={{ show: key }} class="card" aria-current={key === show}>
-            <strong>{pools.filter(test).length.toLocaleString("en")}</strong>
+            <strong>{grouped(pools.filter(test).length)}</strong>
             {label}
           </Link>
         ))}

@@ -1,5 +1,7 @@
+import { useMemo } from "preact/hooks";
 import { route, segments } from "../api/client";
 import { useQuery } from "../api/query";
+import { useSharedFindings } from "../api/sharedFindings";
 import type { Pool } from "../api/types";
 import { useView } from "../lib/view";
 import { bareName, namespaceOf } from "../lib/words";
@@ -7,6 +9,7 @@ import { Compare } from "../panels/Compare";
 import { Inspector, ToolLinks } from "../panels/Inspector";
 import { PoolState } from "../panels/PoolState";
 import { Records } from "../tables/Records";
+import { markOf } from "../timeline/marks";
 import { Timeline } from "../timeline/Timeline";
 import { useTimeline } from "../timeline/useTimeline";
 import { VersionSpread } from "../ui/Badge";
@@ -20,6 +23,12 @@ export function PoolPage({ pool }: { pool: string }) {
   const timeline = useTimeline(pool);
   const { query, window } = timeline;
   const namespace = namespaceOf(pool);
+  const cluster = state.data && `${namespace}/${state.data.cluster}`;
+  const shared = useSharedFindings(cluster, window);
+  const drawn = useMemo(
+    () => query.data && { ...query.data, marks: [...query.data.marks, ...shared.map(markOf)] },
+    [query.data, shared],
+  );
 
   if (query.problem?.status === 404) {
     return (
@@ -40,9 +49,7 @@ export function PoolPage({ pool }: { pool: string }) {
             <nav class="crumbs" aria-label="Breadcrumb">
               <Link to={{}}>Fleet</Link>
               <span>{namespace}</span>
-              {state.data && (
-                <Link to={{ cluster: `${namespace}/${state.data.cluster}`, at: view.at }}>{state.data.cluster}</Link>
-              )}
+              {state.data && <Link to={{ cluster, at: view.at }}>{state.data.cluster}</Link>}
             </nav>
             <h1>{bareName(pool)}</h1>
           </div>
@@ -55,14 +62,16 @@ export function PoolPage({ pool }: { pool: string }) {
             <Link to={{ pool }}>Show all of this pool's history</Link>
           </>
         ) : (
-          <Loaded query={query}>{(data) => <Timeline pool={pool} data={data} source={timeline} />}</Loaded>
+          <Loaded query={{ ...query, data: drawn }}>
+            {(data) => <Timeline pool={pool} data={data} source={timeline} />}
+          </Loaded>
         )}
-        <Records history={`pools/${segments(pool)}/history`} filter={{ pool }} window={window} />
+        <Records history={`pools/${segments(pool)}/history`} filter={{ pool }} window={window} shared={shared} />
       </main>
       <Inspector
         window={window}
         compare={query.data && <Compare pool={pool} counts={query.data.counts} />}
-        otherwise={<PoolState name={pool} query={state} />}
+        otherwise={<PoolState name={pool} query={state} shared={shared} />}
       />
     </div>
   );

@@ -12,6 +12,7 @@ import { Few } from "../ui/Few";
 import { Link } from "../ui/Link";
 import { Empty, Loaded } from "../ui/Loaded";
 import { Uncovered } from "../ui/Uncovered";
+import { CloudChanges } from "./CloudChanges";
 
 /** The moment before the pool last fell short of its desired size, if it did so by `cursor`. */
 function lastHealthy(counts: Count[], cursor: Time): Time | undefined {
@@ -63,20 +64,21 @@ export function Compare({ pool, counts }: { pool: string; counts: Count[] }) {
               Start at the cursor
             </Link>
           </p>
-          {fields.length > 0 && (
-            <section>
-              <h3>Fields</h3>
-              <Diff changes={fields.map((each) => ({ ...each, path: `${each.kind} ${each.field}` }))} />
-            </section>
-          )}
           <NodeChanges
             title="Nodes changed"
             nodes={nodesChanged.map((node) => [node.name, `${describe(node.old)} → ${describe(node.new)}`])}
           />
           <NodeChanges title="Nodes removed" nodes={nodesRemoved.map((node) => [node.name, describe(node)])} />
           <NodeChanges title="Nodes added" nodes={nodesAdded.map((node) => [node.name, describe(node)])} />
+          <CloudChanges pool={pool} from={from.at} to={view.at && to.at} />
+          {fields.length > 0 && (
+            <section>
+              <h3>Fields</h3>
+              <Diff changes={fields.map((each) => ({ ...each, path: `${each.kind} ${each.field}` }))} />
+            </section>
+          )}
           {[fields, nodesAdded, nodesRemoved, nodesChanged].flat().length === 0 && (
-            <Empty title="It is the same at both moments" />
+            <Empty title="In Kubernetes it is the same at both moments" />
           )}
         </>
       )}
@@ -92,7 +94,7 @@ function NodeChanges({ title, nodes }: { title: string; nodes: [name: string, de
   return (
     <section>
       <h3>{title}</h3>
-      <Few of={nodes} first={10}>
+      <Few of={nodes} first={5}>
         {(shown) =>
           shown.map(([node, detail]) => (
             <Link key={node} to={{ ...view, node }} class="entry">

@@ -1,14 +1,12 @@
 import { useState } from "preact/hooks";
-import { asProblem, getJson, request, route, type Parameters } from "../api/client";
-import type { List, SearchHit } from "../api/types";
+import { asProblem, request, route } from "../api/client";
 import { fullText, minute } from "../lib/time";
-import { useView, type View } from "../lib/view";
-import { bareName, namespaceOf } from "../lib/words";
+import { useView } from "../lib/view";
 import type { Window } from "../timeline/span";
 import { Failure } from "../ui/Loaded";
 
 const formats = [
-  { format: "bundle", name: "Bundle", use: "The whole cluster in one signed file, which verifies and replays offline" },
+  { format: "bundle", name: "Bundle", use: "One signed file, which verifies and replays offline" },
   { format: "csv", name: "CSV", use: "The change register: who changed what, from what to what" },
   { format: "jsonl", name: "JSON Lines", use: "The events as they are logged" },
   { format: "ocsf", name: "OCSF", use: "The events for a SIEM" },
@@ -17,16 +15,6 @@ const formats = [
 export function windowText({ from, to }: Window): string {
   if (!from && !to) return "the whole log";
   return `${from ? fullText(from) : "the log's start"} to ${to ? fullText(to) : "now"}`;
-}
-
-/** A pool's verdicts rest on its cluster's health checks and other Machines, so a bundle that is to replay needs those. */
-async function scopeOf(format: string, { pool, cluster }: View): Promise<Parameters> {
-  if (!pool) return { cluster };
-  if (format !== "bundle") return { pool };
-  // Search also knows a pool that was deleted.
-  const search = route("search", { kind: "MachinePool", namespace: namespaceOf(pool), q: bareName(pool) });
-  const home = (await getJson<List<SearchHit>>(search)).items.find((hit) => hit.name === bareName(pool))?.cluster;
-  return home ? { cluster: home } : { pool };
 }
 
 /** A plain link could not carry the token, and would save a refusal as if it were the file. Returns the file's name. */
@@ -45,12 +33,11 @@ export function ExportPanel({ window }: { window: Window }) {
   const [status, setStatus] = useState<{ isBusy?: boolean; saved?: string; failure?: string }>({});
   const save = (format: string) => {
     setStatus({ isBusy: true });
-    scopeOf(format, view)
-      .then((scope) => download(route("export", { format, ...scope, ...window })))
-      .then(
-        (saved) => setStatus({ saved }),
-        (error: unknown) => setStatus({ failure: asProblem(error).message }),
-      );
+    const scope = view.pool ? { pool: view.pool } : { cluster: view.cluster };
+    download(route("export", { format, ...scope, ...window })).then(
+      (saved) => setStatus({ saved }),
+      (error: unknown) => setStatus({ failure: asProblem(error).message }),
+    );
   };
   return (
     <>

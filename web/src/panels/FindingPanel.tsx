@@ -1,6 +1,7 @@
 import { route } from "../api/client";
 import { useQuery } from "../api/query";
 import type { Evidence, Finding } from "../api/types";
+import { useView } from "../lib/view";
 import { capitalised } from "../lib/words";
 import { ActorName } from "../ui/Actor";
 import { Badge } from "../ui/Badge";
@@ -11,6 +12,7 @@ import { EvidenceList } from "./EvidenceList";
 import { ZoomLink } from "./ZoomLink";
 
 export function FindingPanel({ id }: { id: string }) {
+  const view = useView();
   const query = useQuery<Finding & { evidenceItems: Evidence[] }>(route(`findings/${encodeURIComponent(id)}`));
   return (
     <Loaded query={query}>
@@ -43,7 +45,7 @@ export function FindingPanel({ id }: { id: string }) {
               }}
             />
             <ZoomLink
-              pool={finding.pool}
+              pool={finding.pool ?? view.pool ?? null}
               from={finding.evidenceItems.reduce((first, { time }) => (time < first ? time : first), finding.openedAt)}
               to={finding.closedAt}
             />

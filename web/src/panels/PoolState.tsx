@@ -1,6 +1,6 @@
 import { route, segments } from "../api/client";
 import { useList, useQuery, type Query } from "../api/query";
-import type { Finding, Machine, NodeRef, Pool } from "../api/types";
+import type { Finding, Machine, NodeRef, Pool, Time } from "../api/types";
 import { fullText } from "../lib/time";
 import { useView, withPanel } from "../lib/view";
 import { bareName, namespaceOf } from "../lib/words";
@@ -14,8 +14,8 @@ import { Uncovered } from "../ui/Uncovered";
 import { When } from "../ui/When";
 import { HealthChecks } from "./HealthChecks";
 
-/** The pool at the cursor. */
-export function PoolState({ name, query }: { name: string; query: Query<Pool> }) {
+/** The pool at the cursor. `shared` are the findings of its cluster that bear on it. */
+export function PoolState({ name, query, shared }: { name: string; query: Query<Pool>; shared: Finding[] }) {
   const { at } = useView();
   return (
     <>
@@ -25,14 +25,14 @@ export function PoolState({ name, query }: { name: string; query: Query<Pool> })
       <Loaded
         query={query}
         absent={
-          <Empty title="The pool does not exist at this moment">Click the timeline to see it while it did.</Empty>
+          <Empty title="The pool does not exist at this moment">Choose All, and click the timeline where it did.</Empty>
         }
       >
         {(pool) => (
           <>
             <h2>{fullText(pool.at)} UTC</h2>
             <Uncovered moment={pool} />
-            <OpenFindings pool={name} />
+            <OpenFindings pool={name} shared={shared.filter((finding) => isOpenAt(finding, pool.at))} />
             <Nodes pool={pool} />
             <HealthChecks cluster={`${namespaceOf(name)}/${pool.cluster}`} nodes={pool.nodeRefs} />
             <Machines pool={name} />
@@ -44,16 +44,20 @@ export function PoolState({ name, query }: { name: string; query: Query<Pool> })
   );
 }
 
-function OpenFindings({ pool }: { pool: string }) {
+/** The server's times all have one form, so they compare as text, to the microsecond. */
+const isOpenAt = ({ openedAt, closedAt }: Finding, at: Time): boolean =>
+  openedAt <= at && (closedAt === null || at < closedAt);
+
+function OpenFindings({ pool, shared }: { pool: string; shared: Finding[] }) {
   const view = useView();
   const findings = useList<Finding>(route("findings", view.at ? { pool, at: view.at } : { pool, state: "open" }));
   return (
     <Loaded query={findings}>
       {({ items }) =>
-        items.length > 0 && (
+        items.length + shared.length > 0 && (
           <section>
             <h3>Open findings</h3>
-            <Few of={items} first={4}>
+            <Few of={[...items, ...shared]} first={4}>
               {(shown) =>
                 shown.map(({ id, type, severity, summary, openedAt }) => (
                   <Link key={id} to={withPanel(view, { finding: id })} class="entry">

@@ -2,13 +2,13 @@ import type { Parameters } from "../api/client";
 import type { Finding } from "../api/types";
 import { findingView, useView, withPanel } from "../lib/view";
 import { Badge } from "../ui/Badge";
+import { Few } from "../ui/Few";
 import { Link } from "../ui/Link";
+import { Table } from "../ui/Table";
 import { Lasted, When } from "../ui/When";
 import { PagedTable } from "./PagedTable";
 
 export function FindingTable({ filter, first }: { filter: Parameters; first?: number }) {
-  const view = useView();
-  const isFleet = !view.pool && !view.cluster;
   return (
     <PagedTable<Finding>
       path="findings"
@@ -17,28 +17,50 @@ export function FindingTable({ filter, first }: { filter: Parameters; first?: nu
       columns={["Opened", "Finding", "State"]}
       none="No findings"
     >
-      {(finding) => (
-        <tr aria-current={finding.id === view.finding}>
-          <td>
-            <When time={finding.openedAt} />
-          </td>
-          <td class="wide">
-            <Link
-              class="quiet"
-              to={isFleet ? findingView(finding) : withPanel(view, { finding: finding.id, at: finding.openedAt })}
-            >
-              <span class="row">
-                <Badge tone={finding.severity}>{finding.type}</Badge>
-                {!view.pool && <span class="muted">{finding.pool ?? finding.subject.name}</span>}
-              </span>
-              {finding.summary}
-            </Link>
-          </td>
-          <td>
-            <Lasted from={finding.openedAt} to={finding.closedAt} />
-          </td>
-        </tr>
-      )}
+      {(finding) => <Row finding={finding} />}
     </PagedTable>
+  );
+}
+
+/** Under a pool's own findings, those of its cluster that bear on it. */
+export function SharedFindingTable({ findings }: { findings: Finding[] }) {
+  if (findings.length === 0) return null;
+  return (
+    <Few of={findings} first={10}>
+      {(shown) => (
+        <Table columns={["Opened", "Finding of its cluster", "State"]}>
+          {shown.map((finding) => (
+            <Row key={finding.id} finding={finding} />
+          ))}
+        </Table>
+      )}
+    </Few>
+  );
+}
+
+function Row({ finding }: { finding: Finding }) {
+  const view = useView();
+  const isFleet = !view.pool && !view.cluster;
+  return (
+    <tr aria-current={finding.id === view.finding}>
+      <td>
+        <When time={finding.openedAt} />
+      </td>
+      <td class="wide">
+        <Link
+          class="quiet"
+          to={isFleet ? findingView(finding) : withPanel(view, { finding: finding.id, at: finding.openedAt })}
+        >
+          <span class="row">
+            <Badge tone={finding.severity}>{finding.type}</Badge>
+            {finding.pool !== view.pool && <span class="muted">{finding.pool ?? finding.subject.name}</span>}
+          </span>
+          {finding.summary}
+        </Link>
+      </td>
+      <td>
+        <Lasted from={finding.openedAt} to={finding.closedAt} />
+      </td>
+    </tr>
   );
 }

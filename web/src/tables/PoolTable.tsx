@@ -9,10 +9,10 @@ import { Table } from "../ui/Table";
 
 const isShort = ({ replicas }: FleetPool): boolean => replicas.ready < (replicas.desired ?? 0);
 
-/** Pools in trouble come first. */
+/** Pools in trouble come first: by their worst finding, and then those that are short of Nodes. */
 function urgency(pool: FleetPool): number {
   const has = (severity: string) => pool.openFindings.some((finding) => finding.severity === severity);
-  return [has("critical"), has("warning"), isShort(pool), true].indexOf(true);
+  return 2 * [has("critical"), has("warning"), true].indexOf(true) + Number(!isShort(pool));
 }
 
 export function PoolTable({ pools, period }: { pools: FleetPool[]; period: string }) {

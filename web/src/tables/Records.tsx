@@ -1,5 +1,5 @@
 import type { Parameters } from "../api/client";
-import type { Action, HistoryItem, Operation } from "../api/types";
+import type { Action, Finding, HistoryItem, Operation } from "../api/types";
 import { durationText, second } from "../lib/time";
 import { useView, withPanel } from "../lib/view";
 import { capitalised } from "../lib/words";
@@ -9,13 +9,22 @@ import { ActorName } from "../ui/Actor";
 import { Badge, type Tone } from "../ui/Badge";
 import { Link } from "../ui/Link";
 import { When } from "../ui/When";
-import { FindingTable } from "./FindingTable";
+import { FindingTable, SharedFindingTable } from "./FindingTable";
 import { PagedTable } from "./PagedTable";
 
 const tabs = { changes: "Changes", operations: "Scales and upgrades", findings: "Findings", actions: "Actions" };
 
-/** What a window holds, in words. `history` is the path of the pool's or the cluster's. */
-export function Records({ history, filter, window }: { history: string; filter: Parameters; window: Window }) {
+interface Props {
+  /** The path of the pool's history, or the cluster's. */
+  history: string;
+  filter: Parameters;
+  window: Window;
+  /** The findings of a pool's cluster that bear on it. */
+  shared?: Finding[];
+}
+
+/** What a window holds, in words. */
+export function Records({ history, filter, window, shared = [] }: Props) {
   const view = useView();
   const tab = view.show ?? "changes";
   const inWindow = { ...filter, ...window };
@@ -31,6 +40,7 @@ export function Records({ history, filter, window }: { history: string; filter: 
       {tab === "changes" && <Changes path={history} window={window} />}
       {tab === "operations" && <Operations filter={inWindow} />}
       {tab === "findings" && <FindingTable filter={inWindow} />}
+      {tab === "findings" && <SharedFindingTable findings={shared} />}
       {tab === "actions" && <Actions filter={inWindow} />}
     </section>
   );

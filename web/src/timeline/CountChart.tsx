@@ -8,12 +8,8 @@ export function CountChart({ span, data }: { span: Span; data: Timeline }) {
   const highest = Math.max(1, ...data.counts.map((count) => Math.max(count.desired ?? 0, count.maxReady ?? 0)));
   const x = (time: string) => 100 * clamp(fractionOf(span, millis(time)), 0, 1);
   const y = (value: number) => 99 - (88 * value) / highest;
-  const lived = data.counts.slice(
-    Math.max(
-      0,
-      data.counts.findIndex((count) => count.ready !== null),
-    ),
-  );
+  const born = data.counts.findIndex((count) => count.ready !== null);
+  const lived = born < 0 ? [] : data.counts.slice(born);
   const line = (value: (count: Count) => number) =>
     corners(
       lived.map((count) => ({ x: x(count.time), value: value(count) })),

@@ -6,6 +6,7 @@ import { bareName, classes } from "../lib/words";
 import { Link } from "../ui/Link";
 import { segmentClass, stateNames } from "./Legend";
 import { fractionOf, placed, type Span } from "./span";
+import { keyOf } from "./useChosenLane";
 
 /** How wide a segment must be to carry its label. */
 const leastPixels = { version: 48, state: 84 };
@@ -16,15 +17,21 @@ export interface LaneLook {
   versions: string[];
 }
 
-const keyOf = (lane: Lane): string => lane.node ?? lane.providerID;
 const nameOf = (lane: Lane): string => lane.node ?? bareName(lane.providerID);
 
-export function LaneRow({ lane, top, look }: { lane: Lane; top: number; look: LaneLook }) {
+interface Props {
+  lane: Lane;
+  top: number;
+  look: LaneLook;
+  isChosen: boolean;
+}
+
+export function LaneRow({ lane, top, look, isChosen }: Props) {
   const view = useView();
   const node = keyOf(lane);
   const track = useMemo(() => <Track lane={lane} look={look} />, [lane, look]);
   return (
-    <div class="strip lane" style={{ top }} aria-current={view.node === node}>
+    <div class="strip lane" style={{ top }} aria-current={isChosen}>
       <Link to={withPanel(view, { node })} class="label" title={[node, lane.zone].filter(Boolean).join(", ")}>
         {nameOf(lane)}
       </Link>

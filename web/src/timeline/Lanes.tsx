@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { plural } from "../lib/words";
+import { grouped, plural } from "../lib/words";
 import { LaneRow, type LaneLook } from "./LaneRow";
+import { keyOf, useChosenLane } from "./useChosenLane";
 import type { LoadedTimeline } from "./useTimeline";
 
 const lanePixels = 22;
@@ -14,6 +15,12 @@ interface Props {
   onScroll: (firstLane: number) => void;
 }
 
+/** Near the top, as the lower lanes may lie below the screen's edge. */
+function bringIntoView(scroller: HTMLElement, position: number): void {
+  const row = position - scroller.scrollTop / lanePixels;
+  if (row <= -1 || row >= lanesInView) scroller.scrollTop = (position - 2) * lanePixels;
+}
+
 /** One lane for each Node. Only those in view are drawn. */
 export function Lanes({ data, look, onScroll }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -23,6 +30,10 @@ export function Lanes({ data, look, onScroll }: Props) {
     setFirst(lane);
     onScroll(lane);
   };
+  const chosen = useChosenLane(data);
+  useLayoutEffect(() => {
+    if (chosen && scroller.current) bringIntoView(scroller.current, chosen.position);
+  }, [chosen]);
   // A zoom can leave fewer lanes than were scrolled past.
   useLayoutEffect(follow);
 
@@ -34,7 +45,7 @@ export function Lanes({ data, look, onScroll }: Props) {
       <div class="strip lanes-heading">
         <span class="label">
           {data.laneCount > lanesInView
-            ? `Nodes ${first + 1}–${Math.min(first + lanesInView, data.laneCount)} of ${data.laneCount.toLocaleString("en")}`
+            ? `Nodes ${grouped(first + 1)}–${grouped(Math.min(first + lanesInView, data.laneCount))} of ${grouped(data.laneCount)}`
             : plural(data.laneCount, "Node")}
         </span>
       </div>
@@ -48,7 +59,13 @@ export function Lanes({ data, look, onScroll }: Props) {
       >
         <div style={{ height: data.laneCount * lanePixels }}>
           {drawn.map(({ lane, position }) => (
-            <LaneRow key={position} lane={lane} top={position * lanePixels} look={look} />
+            <LaneRow
+              key={position}
+              lane={lane}
+              top={position * lanePixels}
+              look={look}
+              isChosen={keyOf(lane) === chosen?.key}
+            />
           ))}
         </div>
       </div>

@@ -9,9 +9,13 @@ import type { Window } from "./span";
 
 const buckets = 200;
 /** Lanes are fetched three pages at a time: the one in view and its neighbours. */
-const lanePage = 25;
+const lanePage = 150;
 
-export type LoadedTimeline = Timeline & { laneOffset: number };
+export interface LoadedTimeline extends Timeline {
+  laneOffset: number;
+  /** The window as the URL names it, which stays the same while it follows the log. */
+  windowName: string;
+}
 
 export interface TimelineSource {
   window: Window;
@@ -28,9 +32,10 @@ export function useTimeline(pool: string): TimelineSource {
   const last = parseDuration(view.last ?? "");
   const window = last ? { from: timeOf(millis(clock) - last) } : { from: view.from, to: view.to };
   const url = route(`pools/${segments(pool)}/timeline`, { ...window, buckets, laneOffset, laneLimit: 3 * lanePage });
+  const windowName = [view.from, view.to, view.last].join();
   return {
     window,
-    query: useAnswer(url, async (signal) => ({ ...(await getJson<Timeline>(url, signal)), laneOffset })),
+    query: useAnswer(url, async (signal) => ({ ...(await getJson<Timeline>(url, signal)), laneOffset, windowName })),
     scrollTo: useCallback((lane: number) => setLaneOffset(Math.max(0, Math.floor(lane / lanePage) - 1) * lanePage), []),
   };
 }

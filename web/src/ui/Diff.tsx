@@ -1,25 +1,57 @@
 import type { FieldChange } from "../api/types";
+import { plural } from "../lib/words";
 import { Few } from "./Few";
 
-const valueText = (value: unknown): string =>
-  typeof value === "string" && value ? value : JSON.stringify(value, null, 2);
+const valueText = (value: unknown, indent?: number): string =>
+  typeof value === "string" && value ? value : JSON.stringify(value, null, indent);
 
 /** What someone asked for comes before what a controller reported, and bookkeeping comes last. */
-const rank = ({ path }: FieldChange): number =>
-  path.startsWith("spec") ? 0 : /^metadata\.(managedFields|resourceVersion|generation)/.test(path) ? 2 : 1;
+function rank({ path }: FieldChange): number {
+  if (/managedFields|resourceVersion|[gG]eneration$|last(Transition|Heartbeat)Time$/.test(path)) return 3;
+  if (path.endsWith("providerIDList")) return 1;
+  return /^(\w+ )?spec/.test(path) ? 0 : 2;
+}
+
+interface Difference {
+  removed?: string;
+  added?: string;
+  /** How many items of a list are on both sides. */
+  kept?: number;
+}
+
+/** Of two lists, only the items that left and came: one ID among a thousand could not be found otherwise. */
+function differenceOf({ old: before, new: after }: FieldChange): Difference {
+  if (Array.isArray(before) && Array.isArray(after)) {
+    const linesOf = (items: unknown[]) => new Set(items.map((item) => valueText(item)));
+    const [old, now] = [linesOf(before), linesOf(after)];
+    const removed = [...old].filter((line) => !now.has(line));
+    const added = [...now].filter((line) => !old.has(line));
+    // Else only their order or their repeats differ, which the whole lists show.
+    if (removed.length + added.length > 0)
+      return { removed: removed.join("\n"), added: added.join("\n"), kept: old.size - removed.length };
+  }
+  const whole = (value: unknown) => (value == null ? undefined : valueText(value, 2));
+  return { removed: whole(before), added: whole(after) };
+}
 
 export function Diff({ changes }: { changes: FieldChange[] }) {
   return (
     <Few of={changes.toSorted((a, b) => rank(a) - rank(b))} first={25}>
       {(shown) => (
         <ul class="diff">
-          {shown.map((change, index) => (
-            <li key={index}>
-              <code>{change.path}</code>
-              {change.old != null && <del>{valueText(change.old)}</del>}
-              {change.new != null && <ins>{valueText(change.new)}</ins>}
-            </li>
-          ))}
+          {shown.map((change, index) => {
+            const { removed, added, kept = 0 } = differenceOf(change);
+            return (
+              <li key={index}>
+                <code>
+                  {change.path}
+                  {kept > 0 && <span class="muted"> ({plural(kept, "item")} unchanged)</span>}
+                </code>
+                {removed && <del>{removed}</del>}
+                {added && <ins>{added}</ins>}
+              </li>
+            );
+          })}
         </ul>
       )}
     </Few>

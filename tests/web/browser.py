@@ -15,8 +15,10 @@ from support.poolbook import environment
 FLAGS = [
     *["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--no-proxy-server", "--disable-sync"],
     *["--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"],
-    # One renderer serves every test: starting another for each page costs more than the page does.
-    *["--disable-site-isolation-trials", "--disable-features=BackForwardCache,ProactivelySwapBrowsingInstance"],
+    # Else Chromium starts a renderer for each page and for its own address bar, which cost more than the page does.
+    "--disable-site-isolation-trials",
+    "--disable-features=BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess,"
+    "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ]
 # The page redraws as answers come, so an element may be replaced or moved between finding and using it.
 REDRAWN = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException)
@@ -37,6 +39,10 @@ class Browser:
 
     def open(self, server, **view):
         self.driver.get(f"{server.url}/?{urllib.parse.urlencode(view)}")
+
+    def hurry(self):
+        """Shortens the page's timers from now on, so that a test need not wait for each poll."""
+        self.driver.execute_script("const set = setTimeout; setTimeout = (run, ms) => set(run, Math.min(ms, 100))")
 
     def until(self, probe, what):
         """Returns the first true result of `probe`. The timeout only ends a test that has failed."""

@@ -173,6 +173,7 @@ def test_a_control_plane_by_zone(page, control_plane):
 def test_it_follows_live_data_and_says_when_it_cannot(page, empty):
     page.open(empty)
     page.find("main", "No pools yet")
+    page.hurry()
     fleet = Fleet()
     empty.post("/v1/events", list(pool_of(fleet, "a", "b")))
     page.click("[aria-label=Pools] a", "team/prod")
@@ -212,6 +213,7 @@ def test_it_asks_for_a_token_and_shows_only_what_that_may_see(page, tmp_path):
         page.find("[role=alert]", "role read")
         page.find("[type=password]").send_keys(token_of("team-read"), Keys.ENTER)
         page.find(".lane", "team-1")
+        page.find(".mark.critical", "CapacityLost")  # Four other findings are open, and it still has its label.
         page.click("button", "CSV")
         page.find("[role=alert]", "role export")
         page.open(server)

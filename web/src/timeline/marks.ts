@@ -5,8 +5,11 @@ import { millis } from "../lib/time";
 import { capitalised } from "../lib/words";
 import { clamp, fractionOf, type Span } from "./span";
 
-/** A crowded row is told by its density, and gets fewer levels. */
-const mostLevels = (markCount: number): number => (markCount > 60 ? 2 : 4);
+/** A crowded row is told by its density, and gets fewer levels. Findings get more, as an outage opens many at once. */
+function mostLevels({ kind }: Mark, markCount: number): number {
+  if (markCount > 60) return 2;
+  return kind === "finding" ? 8 : 4;
+}
 const leastBarPixels = 6;
 const leastLabelPixels = 56;
 const pixelsPerLetter = 6.3;
@@ -54,8 +57,9 @@ export function layOut(marks: Mark[], span: Span, data: Timeline, trackWidth: nu
 
       const start = left - (label === "before" ? needed : 0);
       let level = levelEnds.findIndex((end) => end <= start + 1);
-      if (level < 0 && levelEnds.length < mostLevels(marks.length)) level = levelEnds.length;
-      if (level < 0) [level, label] = [levelEnds.indexOf(Math.min(...levelEnds)), undefined];
+      if (level < 0 && levelEnds.length < mostLevels(mark, marks.length)) level = levelEnds.length;
+      if (level < 0)
+        [level, label] = [levelEnds.indexOf(Math.min(...levelEnds)), label === "inside" ? label : undefined];
       levelEnds[level] = Math.max(levelEnds[level] ?? 0, left + width + (label === "after" ? needed : 0));
       return { mark, left, width, level, label };
     });

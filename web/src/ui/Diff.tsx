@@ -2,14 +2,15 @@ import type { FieldChange } from "../api/types";
 import { plural } from "../lib/words";
 import { Few } from "./Few";
 
-const valueText = (value: unknown, indent?: number): string =>
-  typeof value === "string" && value ? value : JSON.stringify(value, null, indent);
+const valueText = (value: unknown): string =>
+  typeof value === "string" && value ? value : JSON.stringify(value, null, 2);
 
-/** What someone asked for comes before what a controller reported, and bookkeeping comes last. */
-function rank({ path }: FieldChange): number {
-  if (/managedFields|resourceVersion|[gG]eneration$|last(Transition|Heartbeat)Time$/.test(path)) return 3;
-  if (path.endsWith("providerIDList")) return 1;
-  return /^(\w+ )?spec/.test(path) ? 0 : 2;
+/** What someone asked for comes first, then readiness, then what else was reported. Lists and bookkeeping come last. */
+function rank({ path, old: before, new: after }: FieldChange): number {
+  if (/managedFields|resourceVersion|[gG]eneration$|last(Transition|Heartbeat)Time$/.test(path)) return 4;
+  if (/^(\w+ )?spec/.test(path) && !path.endsWith("providerIDList")) return 0;
+  if (path.includes("conditions[Ready]")) return 1;
+  return Array.isArray(before) || Array.isArray(after) ? 3 : 2;
 }
 
 interface Difference {
@@ -22,7 +23,7 @@ interface Difference {
 /** Of two lists, only the items that left and came: one ID among a thousand could not be found otherwise. */
 function differenceOf({ old: before, new: after }: FieldChange): Difference {
   if (Array.isArray(before) && Array.isArray(after)) {
-    const linesOf = (items: unknown[]) => new Set(items.map((item) => valueText(item)));
+    const linesOf = (items: unknown[]) => new Set(items.map(valueText));
     const [old, now] = [linesOf(before), linesOf(after)];
     const removed = [...old].filter((line) => !now.has(line));
     const added = [...now].filter((line) => !old.has(line));
@@ -30,7 +31,7 @@ function differenceOf({ old: before, new: after }: FieldChange): Difference {
     if (removed.length + added.length > 0)
       return { removed: removed.join("\n"), added: added.join("\n"), kept: old.size - removed.length };
   }
-  const whole = (value: unknown) => (value == null ? undefined : valueText(value, 2));
+  const whole = (value: unknown) => (value == null ? undefined : valueText(value));
   return { removed: whole(before), added: whole(after) };
 }
 

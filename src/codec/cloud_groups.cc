@@ -9,14 +9,17 @@
 
 namespace poolbook {
 
+ObjectId cloud_group_id(std::string_view source, std::string_view name) {
+  return {.source = std::string{source},
+          .group = std::string{auto_scaling_api_group},
+          .kind = std::string{auto_scaling_group_kind},
+          .name = std::string{name}};
+}
+
 Version decode_cloud_group(Json group, std::string_view source) {
   const std::string name = group["AutoScalingGroupName"].string();
   if (name.empty() || name.find('\0') != std::string::npos) throw InputError("a group has no AutoScalingGroupName");
-  Version version{.id = {.source = std::string{source},
-                         .group = std::string{auto_scaling_api_group},
-                         .kind = std::string{auto_scaling_group_kind},
-                         .name = name},
-                  .deleted = group["gone"].is_true()};
+  Version version{.id = cloud_group_id(source, name), .deleted = group["gone"].is_true()};
   try {
     if (!version.deleted) version.facts = read_cloud_group(group, version.id);
   } catch (const Flaw& flaw) {

@@ -12,6 +12,8 @@ namespace poolbook {
 inline constexpr std::string_view auto_scaling_api_group = "autoscaling.amazonaws.com";
 inline constexpr std::string_view auto_scaling_group_kind = "AutoScalingGroup";
 
+[[nodiscard]] ObjectId cloud_group_id(std::string_view source, std::string_view name);
+
 // Reads the data of a `cloud.state` event. Throws InputError if it names no group.
 [[nodiscard]] Version decode_cloud_group(Json group, std::string_view source);
 

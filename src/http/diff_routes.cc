@@ -2,11 +2,13 @@
 
 #include <map>
 
+#include "codec/cloud_groups.h"
 #include "codec/field_changes.h"
 #include "http/routes.h"
 #include "http/state_lists.h"
 #include "model/errors.h"
 #include "projections/node_refs.h"
+#include "projections/providers/provider.h"
 #include "store/event_index.h"
 #include "store/log.h"
 
@@ -20,6 +22,7 @@ struct PoolSide {
   std::optional<Pool> pool;
   Count ready = 0;
   std::map<NodeRef, Node> nodes;
+  std::optional<ObjectId> group;
 };
 
 PoolSide side_at(const Call& call, Timestamp time) {
@@ -33,6 +36,10 @@ PoolSide side_at(const Call& call, Timestamp time) {
   const PoolNodes nodes = resolve_nodes(*pool, view);
   side.covered = side.covered && fleet.covers(cluster);
   side.pool = *pool;
+  fleet.load_infrastructure(*pool);
+  // A group's description has no namespace, so it is only for those who see all.
+  if (const CloudGroup* group = assess_infrastructure(*pool, view).group; group != nullptr && call.visible.is_whole())
+    side.group = cloud_group_id(group->source, group->meta.name);
   side.ready = nodes.ready;
   for (const Node* node : nodes.nodes) side.nodes.emplace(NodeRef{node->meta.name, node->meta.uid}, *node);
   return side;
@@ -52,7 +59,7 @@ std::string object_at(const StoreReading& reading, const ObjectId& id, Moment mo
   return event.envelope.type == EventType::object_deleted ? "null" : *event.data;
 }
 
-// The pool, and the infrastructure pool that it refers to at either moment.
+// The pool, and the infrastructure pool and the cloud group that it has at either moment.
 std::vector<ObjectId> objects_of(const QualifiedName& name, const PoolSide& from, const PoolSide& to) {
   std::vector<ObjectId> objects{cluster_api_id("MachinePool", name)};
   for (const PoolSide* side : {&from, &to}) {
@@ -61,6 +68,7 @@ std::vector<ObjectId> objects_of(const QualifiedName& name, const PoolSide& from
     id.group = "infrastructure.cluster.x-k8s.io";
     if (id != objects.back()) objects.push_back(std::move(id));
   }
+  if (const std::optional<ObjectId>& group = to.group ? to.group : from.group) objects.push_back(*group);
   return objects;
 }
 

@@ -20,6 +20,10 @@ constexpr std::size_t max_asked_bytes = 1024;
 
 std::string asked_alias(const std::string& text) {
   std::string asked = alias_for(boost::trim_copy(text));
+  // Prometheus names an instance with its port. An IPv6 address has several colons.
+  const std::size_t colon = asked.find(':');
+  if (colon != std::string::npos && asked.find_first_not_of("0123456789", colon + 1) == std::string::npos)
+    asked.resize(colon);
   if (asked.empty()) throw InputError("give 'q': a name, an instance ID or an IP address");
   if (asked.size() > max_asked_bytes) throw InputError(fmt::format("no name is longer than {} bytes", max_asked_bytes));
   return asked;

@@ -9,6 +9,16 @@
 namespace poolbook {
 namespace {
 
+// The code point, if the text starts with one that makes what follows read in another order; else zero.
+unsigned direction_control_at(std::string_view text) {
+  if (text.size() < 3 || text[0] != '\xe2') return 0;
+  const unsigned point = 0x2000U | (text[1] & 0x3fU) << 6U | (text[2] & 0x3fU);
+  return (point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069) ? point : 0;
+}
+
+}  // namespace
+namespace {
+
 constexpr std::string_view aws_prefix = "aws:";
 
 std::pair<std::string_view, std::string_view> account_and_region(std::string_view source) {
@@ -56,6 +66,9 @@ std::string printable(std::string_view text) {
     } else if (byte == 0xc2 && following >= 0x80 && following < 0xa0) {  // The C1 controls, in UTF-8.
       safe += fmt::format("\\u{:04x}", following);
       ++i;
+    } else if (const unsigned point = direction_control_at(text.substr(i)); point != 0) {
+      safe += fmt::format("\\u{:04x}", point);
+      i += 2;
     } else {
       safe += text[i];
     }

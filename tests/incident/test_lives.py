@@ -114,6 +114,46 @@ def test_the_clouds_records_name_a_resize_a_refresh_and_a_robot(story):
     ]
 
 
+def test_a_scale_down_does_not_answer_for_more_than_it_asked(story):
+    story.scale(ALICE, 2)
+    story.retire("a", "c")
+    end = story.lives("a")[0]["end"]
+    assert end["cause"] == "unknown" and f"from 3 to 2 by {ALICE}, but lost 1 instance more" in end["summary"]
+
+
+def test_a_scale_down_that_was_undone_is_a_hint(story):
+    story.scale(ALICE, 2)
+    story.scale(AUTOSCALER, 3)
+    story.retire("a", "b,c")
+    end = story.lives("a")[0]["end"]
+    assert (
+        end["cause"] == "unknown"
+        and f"20s before, its pool had been scaled down from 3 to 2 by {ALICE}" in end["summary"]
+    )
+
+
+def test_an_upgrade_takes_in_its_surge_and_counts_only_while_it_moves(story):
+    story.write("pool", "workers", version="v1.34.0")
+    story.seconds += 7200
+    story.retire("a", "b,c")
+    story.scale(ALICE, 4)
+    story.write("pool", "workers", ids="b,c,d,e")
+    story.write("node", "d", kubelet="v1.34.0")
+    story.scale(ALICE, 3)
+    story.retire("b", "c,d,e")
+    assert [story.cause(name)[0] for name in "ab"] == ["unknown", "upgrade"]
+    assert "was standing still" in story.lives("a")[0]["end"]["summary"]
+
+
+def test_a_cordon_that_came_too_late_or_a_taint_that_was_taken_back_is_none(story):
+    story.write("node", "a", taints="ToBeDeletedByClusterAutoscaler")
+    story.write("node", "a", taints="")
+    story.retire("a", "c")
+    story.write("node", "b", **{"spec.unschedulable": "true"})
+    story.delete("node", "b")
+    assert [story.lives(name)[0]["end"]["cordonedFirst"] for name in "ab"] == [False, False]
+
+
 def test_the_autoscalers_taint_shows_a_scale_down(story):
     story.write("node", "a", taints="ToBeDeletedByClusterAutoscaler")
     story.retire("a", "b,c")
@@ -144,7 +184,7 @@ def test_a_name_or_an_address_that_is_used_again_has_a_life_for_each_use(story):
     story.write("node", "a", id="a2", **address("10.0.0.9"))
     story.write("node", "d", **address("10.0.0.1"))
     assert [life["providerID"][-4:] for life in story.lives("a")] == ["/i-a", "i-a2"]
-    assert [(life["node"], life["state"]) for life in story.lives("10.0.0.1")] == [("a", "gone"), ("d", "ready")]
+    assert [(life["node"], life["state"]) for life in story.lives("10.0.0.1:9100")] == [("a", "gone"), ("d", "ready")]
     route = f"/v1/clusters/{WORKLOAD}/nodes/a"
     assert [story.server.get(route, **at)["state"] for at in ({}, {"at": stamp(30)})] == ["ready", "gone"]
 

@@ -11,7 +11,7 @@ from support import audit
 from support.objects import Fleet, stamp
 from support.poolbook import BIN, Server, environment, run
 
-HOSTILE = "evil\x1b[2J\x9b\x7f\n"
+HOSTILE = "evil\x1b[2J\x9b\x7f\u202e\n"
 COMMANDS = [
     ["pools"],
     ["show", "workers"],
@@ -80,7 +80,7 @@ def test_a_store_answers_as_its_server_does_and_no_control_character_gets_throug
 
 def test_json_keeps_a_name_as_it_is_and_a_table_escapes_it(server):
     assert json.loads(ask(server, "why", "i-b", "-o", "json").stdout)["items"][0]["node"] == HOSTILE
-    assert rows(server, "why", "i-b")[0] == ["Node:", r"evil\x1b[2J\u009b\x7f\x0a"]
+    assert rows(server, "why", "i-b")[0] == ["Node:", r"evil\x1b[2J\u009b\x7f\u202e\x0a"]
 
 
 def test_colour_is_only_for_a_terminal_that_wants_it(server):
@@ -142,7 +142,7 @@ def test_a_finding_leads_to_its_evidence_and_its_actors(server):
         (["show", "twin"], 2, "give one of other/twin, team/twin"),
         (["show", "node", "a"], 2, "use 'poolbook why'"),
         (["why", "i-cc"], 1, "did you mean i-c?"),
-        (["history", "workers", "--type", "Replicas"], 1, "ReplicasChanged"),
+        (["history", "workers", "--type", "Replicas"], 2, "ReplicasChanged"),
         (["history", "workers", "--from", "tuesday"], 2, "tuesday"),
         (["diff", "team/twin"], 1, "give --from"),
     ],
@@ -167,3 +167,9 @@ def test_bash_completes_commands_flags_and_recorded_names(server, typed, offered
         _poolbook; echo "${{COMPREPLY[*]}}" """
     env = environment({"POOLBOOK_SERVER": server.url, "PATH": f"{BIN}:{os.environ['PATH']}"})
     assert subprocess.run(["bash", "-c", script], env=env, capture_output=True, text=True).stdout == offered + "\n"
+
+
+def test_diff_shows_what_changed_in_the_cloud(recorded):
+    window = ["--from", "2026-12-25T15:20:27Z", "--to", "2026-12-25T15:20:29Z"]
+    shown = run("poolbook", "diff", "web", *window, "--data", recorded("aws-drift")).stdout
+    assert ["AutoScalingGroup", "MaxSize", "5", "9"] in [line.split() for line in shown.splitlines()]

@@ -135,4 +135,9 @@ void check_flags(const std::function<void()>& read) try { read(); } catch (const
 
 void print(std::string_view text) { check_output(std::fwrite(text.data(), 1, text.size(), stdout) == text.size()); }
 
+void print_json(std::string json) {
+  std::erase(json, '\n');
+  print(printable(CLI::detail::find_and_replace(std::move(json), "\x7f", "\\u007f")) + '\n');
+}
+
 }  // namespace poolbook

@@ -81,5 +81,7 @@ void check_flags(const std::function<void()>& read);
 
 // Writes to standard output. Throws if that fails, as on a full disk.
 void print(std::string_view text);
+// On one line. JSON allows some control characters in a string as they are, but a terminal should not get them.
+void print_json(std::string json);
 
 }  // namespace poolbook

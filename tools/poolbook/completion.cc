@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -32,6 +30,9 @@ end
 complete -c poolbook -a '(__poolbook)'
 )"}};
 
+const Labels lists_by_kind{
+    {"MachinePool", "/v1/pools"}, {"Cluster", "/v1/clusters"}, {"MachineHealthCheck", "/v1/healthchecks"}};
+
 std::optional<std::string> value_among(const std::vector<std::string>& words, std::string_view flag) {
   const auto found = std::ranges::find(words, flag);
   return words.end() - found > 2 ? std::optional{found[1]} : std::nullopt;
@@ -43,11 +44,11 @@ std::set<std::string> recorded_names(const std::vector<std::string>& words, cons
   const std::string& typed = words.back();
   std::set<std::string> names;
   for (const std::string& kind : kinds) {
-    const bool is_listed = kind == "MachinePool" || kind == "Cluster";
-    if (!is_listed && typed.empty()) continue;
-    const JsonDocument reply{
-        client.get(is_listed ? fmt::format("/v1/{}?limit=1000", kind == "Cluster" ? "clusters" : "pools")
-                             : with_query("/v1/search", {{"q", typed}, {"kind", kind}, {"limit", "200"}}))};
+    const auto list = lists_by_kind.find(kind);
+    if (list == lists_by_kind.end() && typed.empty()) continue;
+    const JsonDocument reply{client.get(
+        list != lists_by_kind.end() ? list->second + "?limit=1000"
+                                    : with_query("/v1/search", {{"q", typed}, {"kind", kind}, {"limit", "200"}}))};
     for (const Json item : reply.root()["items"].items()) {
       const std::string name = item["matched"].or_else(item["name"]).string();
       if (is_qualified) names.insert(item["namespace"].string() + '/' + name);
@@ -60,10 +61,12 @@ std::set<std::string> recorded_names(const std::vector<std::string>& words, cons
 void print_completions(Command program, const std::vector<std::string>& words) {
   const NextWord expected = program.expect(words);
   std::set<std::string> found{expected.words.begin(), expected.words.end()};
-  const bool is_of_cluster = words.size() > 1 && words[words.size() - 2].ends_with("cluster");
+  const std::string previous = words.size() > 1 ? words[words.size() - 2] : "";
+  const std::string kind = previous.ends_with("cluster")                    ? "Cluster"
+                           : previous == "healthcheck" || previous == "mhc" ? "MachineHealthCheck"
+                                                                            : "MachinePool";
   if (expected.value == "NODE") found = recorded_names(words, {"Node", "Machine", "Instance"}, false);
-  if (expected.value == "NS/NAME" || expected.value == "POOL")
-    found = recorded_names(words, {is_of_cluster ? "Cluster" : "MachinePool"}, true);
+  if (expected.value == "NS/NAME" || expected.value == "POOL") found = recorded_names(words, {kind}, true);
   // Bash puts a word on the line as it is.
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view{"-_./:"}.find(static_cast<char>(c)) != std::string_view::npos;

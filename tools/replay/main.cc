@@ -68,7 +68,7 @@ int run_replay(const ReplayFlags& flags) {
   if (flags.step) {
     step_through(result, flags.until);
   } else if (flags.output == "json") {
-    print(json);
+    print_json(json);
   } else {
     print(flags.output == "markdown" ? post_mortem(result) : replay_text(result));
   }

@@ -98,7 +98,7 @@ components:
             properties:
               step:
                 enum: [launched, listed, machineCreated, joined, ready, notReady, unhealthy, recovered, versionChanged, marked,
-                  cordoned, uncordoned, spotReclaim, machineDeleting, terminated, unlisted, poolGone, removed, machineGone]
+                  unmarked, cordoned, uncordoned, spotReclaim, machineDeleting, terminated, unlisted, poolGone, removed, machineGone]
               time: &time {$ref: "#/components/schemas/Time"}
               seq: &seq {type: integer}
               summary: *text

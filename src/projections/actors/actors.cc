@@ -39,6 +39,7 @@ std::span<const std::string_view> fields_behind(std::string_view type) {
       {"NodeCordoned", {"/spec/unschedulable"}},
       {"NodeUncordoned", {"/spec/unschedulable"}},
       {"NodeMarked", {"/spec/taints"}},
+      {"NodeUnmarked", {"/spec/taints"}},
       {"MachineMarked", {"/metadata/annotations/cluster.x-k8s.io~1delete-machine"}},
       {"NodeVersionChanged", {"/status/nodeInfo/kubeletVersion"}},
       {"CheckChanged", {"/spec"}},

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <algorithm>
+
 #include "projections/findings/catalog.h"
 #include "projections/planned_removals.h"
 
@@ -17,14 +19,18 @@ Symptoms examine_limit(const CheckSituation& situation, Inquiry& inquiry) {
   Symptom symptom{.subject = inquiry.owner(), .evidence = {situation.check.meta.changed_by}};
   PlannedRemovals planned{situation.view};
   Count unhealthy = 0;
+  std::map<std::string, Count> by_pool;
   bool only_lack_nodes = true;
   for (const Target& target : health.targets) {
     if (target.judgement.verdict != Verdict::unhealthy || planned.includes(*target.machine)) continue;
     only_lack_nodes = only_lack_nodes && target.judgement.reason == "NodeNotFound";
-    if (unhealthy++ == 0) symptom.pool = pool_of(*target.machine, situation.view.scope);
+    ++unhealthy;
+    if (std::string pool = pool_of(*target.machine, situation.view.scope); !pool.empty()) ++by_pool[std::move(pool)];
     symptom.evidence.push_back(target.judgement.cause);
   }
   if (unhealthy == 0) return no_symptoms;
+  if (!by_pool.empty())
+    symptom.pool = std::ranges::max_element(by_pool, {}, [](const auto& pool) { return pool.second; })->first;
   // The management cluster may yet show that they were meant to go.
   if (only_lack_nodes) symptom.wait = std::max(inquiry.duration("after"), inquiry.duration("nodeGoneAfter"));
   symptom.summary = fmt::format(

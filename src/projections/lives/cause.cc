@@ -7,6 +7,7 @@
 
 #include "projections/actors/actors.h"
 #include "projections/node_refs.h"
+#include "projections/wording.h"
 
 namespace poolbook {
 namespace {
@@ -22,25 +23,8 @@ std::string unless_named(const Actor& actor) { return by_whom(actor).empty() ? "
 
 bool is_live(const std::optional<CloudGroup>& group) { return group && !group->being_deleted; }
 
-bool is_decrease(const HistoryItem& item) {
-  return item.type == "ReplicasChanged" && item.new_value->number && item.old_value->number > item.new_value->number;
-}
-
-// The decrease of replicas that the pool had yet to catch up with. Walks back for as long as it had too many instances.
-const HistoryItem* decrease_owed(const Pool& pool, const std::vector<HistoryItem>& before) {
-  const Count had = std::ssize(pool.provider_ids);
-  Count instances = had;
-  Count replicas = pool.replicas.value_or(had);
-  const HistoryItem* owed = nullptr;
-  for (const HistoryItem& item : before) {
-    if (instances <= replicas || item.type == "PoolCreated") break;
-    if (item.type == "InstanceAdded") --instances;
-    if (item.type == "InstanceRemoved") ++instances;
-    if (item.type == "ReplicasChanged") replicas = item.old_value->number.value_or(instances);
-    // Of 9 to 7 to 4, the first two that go are the first change's.
-    if (is_decrease(item) && (owed == nullptr || *item.new_value->number < had)) owed = &item;
-  }
-  return owed;
+std::string scaling_in_words(const HistoryItem& decrease) {
+  return fmt::format("scaled down from {} to {}", *decrease.old_value->number, *decrease.new_value->number);
 }
 
 class EndJudge {
@@ -60,7 +44,7 @@ class EndJudge {
                              &EndJudge::by_upgrade, &EndJudge::by_refresh, &EndJudge::by_cloud, &EndJudge::by_group}) {
       if (Fit end = (this->*cause)()) return completed(std::move(*end));
     }
-    return completed(unexplained());
+    return completed(with_hints(unexplained()));
   }
 
  private:
@@ -103,20 +87,30 @@ class EndJudge {
   }
 
   [[nodiscard]] Fit by_scale_down() const {
-    if (!around_.pool || !has_instance_left()) return {};
-    const HistoryItem* decrease = decrease_owed(*around_.pool, around_.before);
-    if (decrease == nullptr) decrease = decrease_in_tow();
+    if (!course_.pool || !has_instance_left()) return {};
+    const HistoryItem* decrease = course_.decrease_owed();
+    if (decrease == nullptr) decrease = course_.decrease_in_tow(sign_.item.seq);
     if (decrease == nullptr) return by_smaller_group();
+    if (by_upgrade() && course_.ends_surge(*decrease, around_.upgrade->opened_at)) return {};
     const Actor actor = actor_of_(*decrease);
     // A provider that only copies the cloud's size has not decided anything.
     const bool may_be_copy =
-        around_.pool->replicas_managed_externally && actor.via != Actor::Via::cloud && !is_person(actor);
+        course_.pool->replicas_managed_externally && actor.via != Actor::Via::cloud && !is_person(actor);
     if (Fit in_cloud = may_be_copy ? by_smaller_group() : std::nullopt) return in_cloud;
-    return LifeEnd{Cause::scale_down,
-                   fmt::format("Its pool was scaled down from {} to {}{}.{}", *decrease->old_value->number,
-                               *decrease->new_value->number, by_whom(actor), unless_named(actor)),
-                   actor,
-                   {*decrease}};
+    const LifeStep* left = find_step(steps_, unlisted);
+    const Count too_many =
+        left != nullptr && find_step(steps_, marked) == nullptr ? course_.shortfall_after(left->item.seq) : 0;
+    if (too_many <= 0)
+      return LifeEnd{
+          Cause::scale_down,
+          fmt::format("Its pool was {}{}.{}", scaling_in_words(*decrease), by_whom(actor), unless_named(actor)),
+          actor,
+          {*decrease}};
+    if (Fit in_cloud = by_smaller_group()) return in_cloud;
+    return LifeEnd{.summary = fmt::format("Its pool was {}{}, but lost {} more than that calls for. The log does not "
+                                          "show which of them the scale-down took.",
+                                          scaling_in_words(*decrease), by_whom(actor), counted(too_many, "instance")),
+                   .evidence = {*decrease}};
   }
 
   [[nodiscard]] Fit by_smaller_group() const {
@@ -145,8 +139,9 @@ class EndJudge {
   }
 
   [[nodiscard]] Fit by_upgrade() const {
-    if (!around_.upgrade || !life_.node || !is_outdated(*around_.pool, life_.node->last()) || !has_instance_left())
+    if (!around_.upgrade || !life_.node || !is_outdated(*course_.pool, life_.node->last()) || !has_instance_left())
       return {};
+    if (!course_.is_rolling(around_.upgrade->opened_at, sign_.item.time)) return {};
     HistoryItem change = change_behind(*around_.upgrade);
     change.summary = fmt::format("MachinePool {} changed version from {} to {}", change.subject.name,
                                  change.old_value->text, change.new_value->text);
@@ -196,8 +191,7 @@ class EndJudge {
     const Actor& actor = sign_.actor;
     if (sign_.kind == unlisted)
       return {.summary = what_began_it() +
-                         ", with no scale-down or upgrade under way. The log does not show why: it holds no event of "
-                         "the cloud that does."};
+                         ". The log does not show why: no scale-down, upgrade or event of the cloud explains it."};
     const std::string began =
         what_began_it() + by_whom(actor) +
         (has_instance_left() || !life_.member ? "." : ", while its pool still listed its instance.");
@@ -210,15 +204,37 @@ class EndJudge {
             .actor = actor};
   }
 
+  // What was going on, and may have been the cause.
+  [[nodiscard]] LifeEnd with_hints(LifeEnd end) const {
+    if (!course_.pool || !has_instance_left()) return end;
+    if (const HistoryItem* decrease = course_.recent_decrease(sign_.item.time)) {
+      end.summary += fmt::format(" {} before, its pool had been {}{}.", rounded(sign_.item.time - decrease->time),
+                                 scaling_in_words(*decrease), by_whom(actor_of_(*decrease)));
+      end.evidence.push_back(*decrease);
+    }
+    if (around_.upgrade && life_.node && is_outdated(*course_.pool, life_.node->last()))
+      end.summary += fmt::format(" An upgrade had been open for {}, but was standing still.",
+                                 rounded(sign_.item.time - around_.upgrade->opened_at));
+    return end;
+  }
+
+  // Cluster API cordons a Node after its Machine's deletion has begun, so it is the instance's end that counts.
+  [[nodiscard]] bool was_cordoned_first() const {
+    bool is_cordoned = false;
+    bool is_tainted = false;
+    for (const LifeStep& step : steps_) {
+      if (&step >= &sign_ && (step.kind == terminated || step.kind == unlisted || step.kind == removed)) break;
+      if (step.kind == cordoned || step.kind == uncordoned) is_cordoned = step.kind == cordoned;
+      if (step.item.type == "NodeMarked" || step.kind == unmarked) is_tainted = step.kind == marked;
+    }
+    return is_cordoned || is_tainted;
+  }
+
   [[nodiscard]] LifeEnd completed(LifeEnd end) const {
     const LifeStep* deletion = find_step(steps_, removed);
     end.time = (deletion != nullptr ? *deletion : sign_).item.time;
-    // Cluster API cordons a Node after its Machine's deletion has begun, so it is the instance's end that counts.
-    bool has_stopped = false;
+    end.cordoned_first = was_cordoned_first();
     for (const LifeStep& step : steps_) {
-      has_stopped = has_stopped || step.kind == terminated || step.kind == removed;
-      if (!has_stopped && (step.kind == cordoned || step.kind == uncordoned || step.item.type == "NodeMarked"))
-        end.cordoned_first = step.kind != uncordoned;
       const bool is_cited = std::ranges::count(end.evidence, step.item) != 0;
       if (step.is_of_end() && &step >= &sign_ && step.item.time <= end.time && !is_cited)
         end.evidence.push_back(step.item);
@@ -253,21 +269,12 @@ class EndJudge {
            (ended == nullptr || ended->actor.seq != left->actor.seq);
   }
 
-  // Where the cloud is in charge of the size, replicas follow the instances.
-  [[nodiscard]] const HistoryItem* decrease_in_tow() const {
-    for (const HistoryItem& item : around_.after) {
-      if (item.seq != sign_.item.seq && !around_.pool->replicas_managed_externally) break;
-      if (is_decrease(item)) return &item;
-      if (item.type == "ReplicasChanged" || item.type == "InstanceAdded") break;
-    }
-    return nullptr;
-  }
-
   const LifeTraces& life_;
   const std::vector<LifeStep>& steps_;
   const Circumstances& around_;
   const ActorOf& actor_of_;
   const LifeStep& sign_;
+  const PoolCourse& course_ = around_.course;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/operation.h"
+#include "projections/lives/pool_course.h"
 #include "projections/lives/steps.h"
 
 namespace poolbook {
@@ -21,14 +22,12 @@ struct GroupDeparture {
 
 // How things stood just before the first sign of the end.
 struct Circumstances {
-  std::optional<Pool> pool;
+  PoolCourse course;
   std::optional<HistoryItem> teardown;  // The pool or the cluster began to be deleted.
   std::optional<Action> remediation;
   std::optional<Operation> upgrade;
   std::optional<CloudRecord> refresh;       // The start of one that had not ended.
   std::optional<GroupDeparture> departure;  // Near that time.
-  std::vector<HistoryItem> before;  // The pool's history, newest first, if it had more instances than it wanted.
-  std::vector<HistoryItem> after;   // What followed within some minutes, oldest first.
 };
 
 struct LifeEnd {

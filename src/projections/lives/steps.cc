@@ -29,6 +29,8 @@ class StepTeller {
         tell(version_changed, "NodeVersionChanged", seen, "now runs kubelet " + node.version);
       if (is_autoscalers_choice(node) && !is_autoscalers_choice(before))
         tell(marked, "NodeMarked", seen, "was tainted for removal by the cluster autoscaler");
+      if (!is_autoscalers_choice(node) && is_autoscalers_choice(before))
+        tell(unmarked, "NodeUnmarked", seen, "lost the cluster autoscaler's taint");
       if (node.cordoned && !before.cordoned) tell(cordoned, "NodeCordoned", seen, "was cordoned");
       if (!node.cordoned && before.cordoned) tell(uncordoned, "NodeUncordoned", seen, "was uncordoned");
       before = node;
@@ -153,10 +155,10 @@ class StepTeller {
 }  // namespace
 
 std::string_view name_of(LifeStep::Kind kind) {
-  static constexpr std::array names{"launched", "listed",     "machineCreated", "joined",          "ready",
-                                    "notReady", "unhealthy",  "recovered",      "versionChanged",  "marked",
-                                    "cordoned", "uncordoned", "spotReclaim",    "machineDeleting", "terminated",
-                                    "unlisted", "poolGone",   "removed",        "machineGone"};
+  static constexpr std::array names{"launched",   "listed",    "machineCreated", "joined",         "ready",
+                                    "notReady",   "unhealthy", "recovered",      "versionChanged", "marked",
+                                    "unmarked",   "cordoned",  "uncordoned",     "spotReclaim",    "machineDeleting",
+                                    "terminated", "unlisted",  "poolGone",       "removed",        "machineGone"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

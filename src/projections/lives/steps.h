@@ -21,6 +21,7 @@ struct LifeStep {
     recovered,
     version_changed,
     marked,
+    unmarked,
     cordoned,
     uncordoned,
     // Each of these is a sign of the end.

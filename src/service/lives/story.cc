@@ -72,8 +72,7 @@ std::optional<GroupDeparture> read_departure(const StoreReading& reading, const 
       return key.starts_with(pool.infrastructure_name + '/');
     });
     for (const auto& [key, group] : state.scope(cloud_scope).all<CloudGroup>()) {
-      const ObjectId id{group.source, std::string{auto_scaling_api_group}, std::string{auto_scaling_group_kind}, "",
-                        group.meta.name};
+      const ObjectId id = cloud_group_id(group.source, group.meta.name);
       if (auto departure = departure_from(reading, id, instance_key(life.provider_id()), end.time)) return departure;
     }
   }
@@ -91,18 +90,16 @@ std::optional<HistoryItem> deletion_begun(const StoreReading& reading, const Str
   return std::nullopt;
 }
 
-void add_pool_history(const StoreReading& reading, const Stream& stream, Moment moment, Circumstances& around) {
-  const Pool& pool = *around.pool;
-  if (std::ssize(pool.provider_ids) > pool.replicas.value_or(0)) {
-    around.before = read_history(reading, stream, {.to = moment.time + Duration{1}},
-                                 {.limit = max_items_around_end, .descending = true})
-                        .items;
-    std::erase_if(around.before, [&](const HistoryItem& item) { return item.seq > moment.seq; });
-  }
-  around.after =
-      read_history(reading, stream, {moment.time, moment.time + longest_cloud_lag}, {.limit = max_items_around_end})
-          .items;
-  std::erase_if(around.after, [&](const HistoryItem& item) { return item.seq <= moment.seq; });
+PoolCourse read_course(const StoreReading& reading, const Stream& stream, const Pool& pool, Moment moment) {
+  const bool has_too_many = std::ssize(pool.provider_ids) > pool.replicas.value_or(0);
+  const Window before{has_too_many ? Timestamp{} : moment.time - PoolCourse::reach, moment.time + Duration{1}};
+  const Window after{moment.time, moment.time + longest_cloud_lag};
+  PoolCourse course{pool,
+                    read_history(reading, stream, before, {.limit = max_items_around_end, .descending = true}).items,
+                    read_history(reading, stream, after, {.limit = max_items_around_end}).items};
+  std::erase_if(course.before, [&](const HistoryItem& item) { return item.seq > moment.seq; });
+  std::erase_if(course.after, [&](const HistoryItem& item) { return item.seq <= moment.seq; });
+  return course;
 }
 
 Circumstances read_circumstances(const StoreReading& reading, const LifeTraces& life, const LifeStep& sign,
@@ -124,7 +121,6 @@ Circumstances read_circumstances(const StoreReading& reading, const LifeTraces& 
   const Stream stream{Stream::Of::pool, life.pool()};
   const auto* pool = scope.find<Pool>(stream.name.substr(stream.name.find('/') + 1));
   if (pool == nullptr) return around;
-  around.pool = *pool;
   if (!around.teardown) around.teardown = deletion_begun(reading, stream, &pool->meta);
   for (const auto& [key, operation] : scope.all<Operation>()) {
     if (operation.type == Operation::Type::upgrade && operation.pool.name == pool->meta.name)
@@ -132,7 +128,7 @@ Circumstances read_circumstances(const StoreReading& reading, const LifeTraces& 
   }
   if (with_cloud) around.refresh = refresh_under_way(reading, *pool, time);
   around.departure = read_departure(reading, life, *pool, fleet.moment());
-  add_pool_history(reading, stream, fleet.moment(), around);
+  around.course = read_course(reading, stream, *pool, fleet.moment());
   return around;
 }
 

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "net/fetch.h"
 
@@ -38,13 +37,6 @@ std::vector<std::string> kinds_meant_by(const std::vector<std::string>& words) {
     throw UsageError(fmt::format(
         "'{}' is not pool, cluster or healthcheck. For a Node or a Machine, use 'poolbook why'", words.front()));
   return kinds;
-}
-
-// JSON allows DEL and the C1 controls in a string as they are, but a terminal should not get them.
-void print_json(std::string json) {
-  std::erase(json, '\n');
-  boost::replace_all(json, "\x7f", "\\u007f");
-  print(printable(json) + '\n');
 }
 
 }  // namespace
@@ -129,7 +121,13 @@ void on_question(Command command, Question question) {
   command.flag("-o,--output", "FORMAT", flags->output, "How to print it").one_of({"table", "json"});
   flags->location.add_flags(command);
   command.on_run([flags, question = std::move(question)] {
-    const std::string answer = question.ask(Asker{flags->location, flags->ns});
+    std::string answer;
+    try {
+      answer = question.ask(Asker{flags->location, flags->ns});
+    } catch (const HttpError& refusal) {
+      if (refusal.status == 400) throw UsageError(refusal.what());
+      throw;
+    }
     flags->output == "json" ? print_json(answer) : question.show(JsonDocument{answer}.root());
     return 0;
   });

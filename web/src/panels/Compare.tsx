@@ -14,6 +14,9 @@ import { Empty, Loaded } from "../ui/Loaded";
 import { Uncovered } from "../ui/Uncovered";
 import { CloudChanges } from "./CloudChanges";
 
+/** The group's changes are shown one by one, above. */
+const isOfKubernetes = ({ kind }: { kind: string }): boolean => kind !== "AutoScalingGroup";
+
 /** The moment before the pool last fell short of its desired size, if it did so by `cursor`. */
 function lastHealthy(counts: Count[], cursor: Time): Time | undefined {
   let healthy: Time | undefined;
@@ -71,13 +74,15 @@ export function Compare({ pool, counts }: { pool: string; counts: Count[] }) {
           <NodeChanges title="Nodes removed" nodes={nodesRemoved.map((node) => [node.name, describe(node)])} />
           <NodeChanges title="Nodes added" nodes={nodesAdded.map((node) => [node.name, describe(node)])} />
           <CloudChanges pool={pool} from={from.at} to={view.at && to.at} />
-          {fields.length > 0 && (
+          {fields.some(isOfKubernetes) && (
             <section>
               <h3>Fields</h3>
-              <Diff changes={fields.map((each) => ({ ...each, path: `${each.kind} ${each.field}` }))} />
+              <Diff
+                changes={fields.filter(isOfKubernetes).map((each) => ({ ...each, path: `${each.kind} ${each.field}` }))}
+              />
             </section>
           )}
-          {[fields, nodesAdded, nodesRemoved, nodesChanged].flat().length === 0 && (
+          {[fields.filter(isOfKubernetes), nodesAdded, nodesRemoved, nodesChanged].flat().length === 0 && (
             <Empty title="In Kubernetes it is the same at both moments" />
           )}
         </>

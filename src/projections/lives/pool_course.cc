@@ -1,0 +1,73 @@
+#include "projections/lives/pool_course.h"
+
+#include <algorithm>
+
+#include "projections/node_refs.h"
+
+namespace poolbook {
+namespace {
+
+bool is_decrease(const HistoryItem& item) {
+  return item.type == "ReplicasChanged" && item.new_value->number && item.old_value->number > item.new_value->number;
+}
+
+}  // namespace
+
+// Walks back for as long as it had too many instances.
+const HistoryItem* PoolCourse::decrease_owed() const {
+  const Count had = std::ssize(pool->provider_ids);
+  Count instances = had;
+  Count replicas = pool->replicas.value_or(had);
+  const HistoryItem* owed = nullptr;
+  for (const HistoryItem& item : before) {
+    if (instances <= replicas || item.type == "PoolCreated") break;
+    if (item.type == "InstanceAdded") --instances;
+    if (item.type == "InstanceRemoved") ++instances;
+    if (item.type == "ReplicasChanged") replicas = item.old_value->number.value_or(instances);
+    // Of 9 to 7 to 4, the first two that go are the first change's.
+    if (is_decrease(item) && (owed == nullptr || *item.new_value->number < had)) owed = &item;
+  }
+  return owed;
+}
+
+const HistoryItem* PoolCourse::decrease_in_tow(Sequence seq) const {
+  for (const HistoryItem& item : after) {
+    if (item.seq != seq && !pool->replicas_managed_externally) break;
+    if (is_decrease(item)) return &item;
+    if (item.type == "ReplicasChanged" || item.type == "InstanceAdded") break;
+  }
+  return nullptr;
+}
+
+const HistoryItem* PoolCourse::recent_decrease(Timestamp now) const {
+  const auto last = std::ranges::find_if(before, is_decrease);
+  return last != before.end() && last->time + reach >= now ? &*last : nullptr;
+}
+
+Count PoolCourse::shortfall_after(Sequence seq) const {
+  Count instances = std::ssize(pool->provider_ids);
+  Count replicas = pool->replicas.value_or(0);
+  for (const HistoryItem& item : after) {
+    if (is_decrease(item) && (item.seq <= seq || pool->replicas_managed_externally)) replicas = *item.new_value->number;
+    if (item.seq > seq) continue;
+    if (item.type == "InstanceAdded") ++instances;
+    if (item.type == "InstanceRemoved") --instances;
+  }
+  return replicas - instances;
+}
+
+bool PoolCourse::ends_surge(const HistoryItem& decrease, Timestamp start) const {
+  return std::ranges::any_of(before, [&](const HistoryItem& item) {
+    return item.type == "ReplicasChanged" && item.time >= start && item.seq < decrease.seq &&
+           item.old_value->number <= decrease.new_value->number;
+  });
+}
+
+bool PoolCourse::is_rolling(Timestamp start, Timestamp now) const {
+  return start + reach >= now || std::ranges::any_of(before, [&](const HistoryItem& item) {
+           return item.type == "NodeJoined" && item.time + reach >= now && item.roster &&
+                  !is_outdated(*pool, Node{.version = item.roster->version});
+         });
+}
+
+}  // namespace poolbook

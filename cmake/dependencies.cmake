@@ -18,3 +18,12 @@ find_library(LIBYAML yaml REQUIRED)
 add_library(beast STATIC ${CMAKE_CURRENT_LIST_DIR}/beast.cc)
 target_compile_definitions(beast PUBLIC BOOST_ASIO_SEPARATE_COMPILATION BOOST_BEAST_SEPARATE_COMPILATION)
 target_link_libraries(beast PUBLIC Boost::headers OpenSSL::SSL Threads::Threads)
+
+# A release links RocksDB statically where it can: in a shared library, its thread-local counters cost a call each.
+set(ROCKSDB $<IF:$<AND:$<CONFIG:Release>,$<TARGET_EXISTS:RocksDB::rocksdb>>,RocksDB::rocksdb,RocksDB::rocksdb-shared>)
+
+# Events are made on one thread and freed on another, which glibc's allocator is slow at. Sanitizers bring their own.
+if(NOT POOLBOOK_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  set(ALLOCATOR mimalloc)
+endif()

@@ -7,7 +7,7 @@ build_packages=(
   g++ cmake ninja-build ccache mold pkg-config ca-certificates
   librocksdb-dev libcapnp-dev capnproto libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev
   libspdlog-dev libfmt-dev libsimdjson-dev libyaml-cpp-dev libyaml-dev libzstd-dev zlib1g-dev libssl-dev
-  libcli11-dev libhowardhinnant-date-dev libcurl4-openssl-dev
+  libcli11-dev libhowardhinnant-date-dev libcurl4-openssl-dev libmimalloc-dev
 )
 
 # Installs those of the named Debian packages that are missing. Elsewhere it leaves that to you.

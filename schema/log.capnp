@@ -24,4 +24,6 @@ struct Record @0xd1c3a7e0b5f24861 {
   depth @14 :UInt16;             # How many differences lie between it and a whole copy.
   data @15 :Data;                # At depth zero the JSON; else a zstd frame with the last version as its prefix.
   sharedEnd @16 :UInt32;         # How many bytes at the end are the last version's. Frame and prefix leave them out.
+  isPatch @17 :Bool;             # In place of a frame, `data` overwrites parts of the last version: each is a step forward
+                                 # from the part before, as four bytes little-endian, and the eight bytes to put there.
 }

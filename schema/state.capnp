@@ -1,4 +1,4 @@
-# What the indexes and a base hold. After a change here raise index_version. A pruned store's base and a bundle's cannot
+# What the indexes and a base hold. After a change here raise indexes_version. A pruned store's base and a bundle's cannot
 # be made again, so only add members, at the end, and never change what one means.
 #
 # Each struct mirrors the one of its name in src/model, member by member and in order; store/mirror.h copies between

@@ -1,6 +1,6 @@
 poolbook_layer(model LIBRARIES date::date OpenSSL::Crypto)
 
-poolbook_layer(projections USES model)
+poolbook_layer(projections USES model LIBRARIES Boost::headers)
 
 poolbook_layer(codec USES model LIBRARIES Boost::json Boost::url simdjson::simdjson)
 
@@ -9,9 +9,9 @@ set_source_files_properties(net/kube/connection.cc PROPERTIES SKIP_UNITY_BUILD_I
 
 poolbook_layer(ingest USES model codec net LIBRARIES beast Boost::json spdlog::spdlog ${LIBYAML} ZLIB::ZLIB zstd::zstd)
 
-poolbook_layer(store USES model codec LIBRARIES schema Boost::headers RocksDB::rocksdb-shared zstd::zstd)
+poolbook_layer(store USES model codec LIBRARIES schema Boost::headers ${ROCKSDB} zstd::zstd)
 
-poolbook_layer(service USES projections store LIBRARIES spdlog::spdlog)
+poolbook_layer(service USES projections store LIBRARIES Boost::headers spdlog::spdlog)
 
 poolbook_layer(audit USES service LIBRARIES Boost::headers OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB)
 

@@ -6,7 +6,7 @@ function(poolbook_program name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE ${folder})
-  target_link_libraries(${name} PRIVATE common fmt::fmt spdlog::spdlog)
+  target_link_libraries(${name} PRIVATE ${ALLOCATOR} common fmt::fmt spdlog::spdlog)
 endfunction()
 
 poolbook_program(poolbook poolbook)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/json/serializer.hpp>
 
@@ -19,6 +20,11 @@ JsonWriter& JsonWriter::member_or_null(std::string_view name, std::string_view t
 
 JsonWriter& JsonWriter::value(std::string_view text) {
   separate();
+  const auto is_plain = [](unsigned char c) { return c >= ' ' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {  // Setting a serializer up costs more than most texts do.
+    text_.append(1, '"').append(text).append(1, '"');
+    return *this;
+  }
   boost::json::serializer serializer;
   serializer.reset(boost::json::string_view{text.data(), text.size()});
   std::array<char, 512> buffer;

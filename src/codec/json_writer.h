@@ -20,6 +20,8 @@ struct RawJson {
 // `void write_json(JsonWriter&, const T&)` is declared.
 class JsonWriter {
  public:
+  JsonWriter() { text_.reserve(256); }
+
   // Write the brackets around what `body` writes.
   JsonWriter& object(const std::invocable auto& body) { return enclose('{', body, '}'); }
   JsonWriter& array(const std::invocable auto& body) { return enclose('[', body, ']'); }

@@ -65,7 +65,10 @@ Envelope read_envelope(Json line) {
 }  // namespace
 
 std::string line_of(const Event& event) {
-  return fmt::format("{}{}{}", line_start, *event.data, line_end(event.envelope));
+  const std::string end = line_end(event.envelope);
+  std::string line;
+  line.reserve(line_start.size() + event.data->size() + end.size() + 1);  // And a newline.
+  return std::move(line.append(line_start).append(*event.data).append(end));
 }
 
 Sha256 start_leaf(std::string_view data) {

@@ -38,10 +38,9 @@ bool write_listed_pool(JsonWriter& json, FleetAt& fleet, const Listed& item) {
   std::optional<FleetAt> earlier;
   if (item.deleted) earlier.emplace(fleet.reading(), just_before(*item.deleted));
   FleetAt& then = earlier ? *earlier : fleet;
-  const ClusterView view = then.cluster(item.cluster);
+  const ClusterView view = then.around_pool(item.cluster, item.name);
   const auto* pool = view.scope.find<Pool>(item.name);
   if (pool == nullptr) return false;
-  then.load_infrastructure(*pool);
   write_pool(json, *pool, view);
   json.member("deletedAt", item.deleted ? std::optional{item.deleted->time} : std::nullopt);
   return true;

@@ -18,6 +18,18 @@ const EVP_MD* sha256_algorithm() {
   return algorithm;
 }
 
+EVP_MD_CTX* spare_context() {
+  thread_local const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+  return context.get();
+}
+
+Digest finish_spare(std::string_view ending) {
+  Digest digest;
+  check(EVP_DigestUpdate(spare_context(), ending.data(), ending.size()));
+  check(EVP_DigestFinal_ex(spare_context(), digest.data(), nullptr));
+  return digest;
+}
+
 }  // namespace
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
@@ -30,18 +42,20 @@ Sha256& Sha256::update(std::string_view bytes) {
 }
 
 Digest Sha256::finish(std::string_view ending) const {
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> copy{EVP_MD_CTX_new(), EVP_MD_CTX_free};
-  Digest digest;
-  check(EVP_MD_CTX_copy_ex(copy.get(), context_.get()));
-  check(EVP_DigestUpdate(copy.get(), ending.data(), ending.size()));
-  check(EVP_DigestFinal_ex(copy.get(), digest.data(), nullptr));
-  return digest;
+  check(EVP_MD_CTX_copy_ex(spare_context(), context_.get()));
+  return finish_spare(ending);
+}
+
+Digest sha256(std::string_view bytes) {
+  check(EVP_DigestInit_ex(spare_context(), sha256_algorithm(), nullptr));
+  return finish_spare(bytes);
 }
 
 Digest digest_of_parts(std::initializer_list<std::string_view> parts) {
-  Sha256 hash;
-  for (const std::string_view part : parts) hash.update(std::to_string(part.size()) + ':').update(part);
-  return hash.finish();
+  std::string all;
+  all.reserve(128);
+  for (const std::string_view part : parts) all.append(std::to_string(part.size())).append(1, ':').append(part);
+  return sha256(all);
 }
 
 std::string_view bytes_of(const Digest& digest) {

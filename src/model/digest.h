@@ -25,6 +25,8 @@ class Sha256 {
   std::shared_ptr<evp_md_ctx_st> context_;  // Copies share it: update only before copying.
 };
 
+[[nodiscard]] Digest sha256(std::string_view bytes);
+
 // A digest of a list of texts that differs whenever the list does, wherever its texts are cut.
 [[nodiscard]] Digest digest_of_parts(std::initializer_list<std::string_view> parts);
 

@@ -1,7 +1,6 @@
 #include "model/state.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <utility>
 
 namespace poolbook {
@@ -12,29 +11,42 @@ const std::string& rank_of(const auto& object) { return object.meta.name; }
 
 // Entries under one key are kept in an order of their own, so that a scope that is loaded equals one that was built.
 template <class T>
-void set_link(std::multimap<std::string, const T*>& index, const std::string& key, const T& entry, bool linked) {
+void set_link(Links<T>& index, const std::string& key, const T& entry, bool linked) {
   if (key.empty()) return;
-  auto [link, end] = index.equal_range(key);
-  while (link != end && (linked ? rank_of(*link->second) < rank_of(entry) : link->second != &entry)) ++link;
+  std::vector<const T*>& links = index[key];
   if (linked) {
-    index.emplace_hint(link, key, &entry);
-  } else {
-    index.erase(link);
+    links.insert(std::ranges::find_if(links, [&](const T* other) { return rank_of(*other) >= rank_of(entry); }),
+                 &entry);
+  } else if (std::erase(links, &entry); links.empty()) {
+    index.erase(key);
   }
+}
+
+template <class T>
+std::span<const T* const> links_under(const Links<T>& index, const std::string& key) {
+  const auto found = index.find(key);
+  return found == index.end() ? std::span<const T* const>{} : found->second;
+}
+
+std::string joined(std::initializer_list<std::string_view> parts) {
+  std::string text;
+  text.reserve(64);
+  for (const std::string_view part : parts) text += part;
+  return text;
 }
 
 }  // namespace
 
-std::string cluster_scope(std::string_view cluster) { return fmt::format("{}{}", cluster_scope_prefix, cluster); }
+std::string cluster_scope(std::string_view cluster) { return joined({cluster_scope_prefix, cluster}); }
 
 std::string_view cluster_of_scope(std::string_view scope) {
   return scope.starts_with(cluster_scope_prefix) ? scope.substr(cluster_scope_prefix.size()) : std::string_view{};
 }
 
-std::string infrastructure_scope(std::string_view ns) { return fmt::format("infrastructure {}", ns); }
+std::string infrastructure_scope(std::string_view ns) { return joined({"infrastructure ", ns}); }
 
 std::string presence_scope(const ObjectId& id) {
-  return fmt::format("{}{} {} {}", presence_scope_prefix, id.source, id.group, id.kind);
+  return joined({presence_scope_prefix, id.source, " ", id.group, " ", id.kind});
 }
 
 std::string presence_key(const ObjectId& id) { return id.ns + '/' + id.name; }
@@ -51,17 +63,18 @@ Scope::~Scope() = default;
 const Node* Scope::node_with(const std::string& provider_id) const {
   const auto age = [](const Node* node) { return std::tie(node->meta.created_at, node->meta.name); };
   const Node* newest = nullptr;
-  for (auto link = nodes_by_provider_id_.lower_bound(provider_id);
-       link != nodes_by_provider_id_.end() && link->first == provider_id; ++link) {
-    if (newest == nullptr || age(newest) < age(link->second)) newest = link->second;
+  for (const Node* node : links_under(nodes_by_provider_id_, provider_id)) {
+    if (newest == nullptr || age(newest) < age(node)) newest = node;
   }
   return newest;
 }
 
-std::vector<const Machine*> Scope::machines_on(const std::string& node) const {
-  std::vector<const Machine*> machines;
-  for (auto [link, end] = machines_by_node_.equal_range(node); link != end; ++link) machines.push_back(link->second);
-  return machines;
+std::span<const Machine* const> Scope::machines_on(const std::string& node) const {
+  return links_under(machines_by_node_, node);
+}
+
+std::span<const Member* const> Scope::members_with(const std::string& provider_id) const {
+  return links_under(members_by_provider_id_, provider_id);
 }
 
 template <class T>
@@ -71,15 +84,15 @@ void Scope::link([[maybe_unused]] const T& entry, [[maybe_unused]] bool linked) 
   if constexpr (std::is_same_v<T, Machine>) set_link(machines_by_node_, entry.node, entry, linked);
 }
 
-bool Scope::put(const std::string& key, const StateEntry& entry) {
+bool Scope::put(const std::string& key, StateEntry entry) {
   return std::visit(
-      [&]<class T>(const T& value) {
-        const auto [slot, is_new] = std::get<Table<T>>(tables_).try_emplace(key, value);
+      [&]<class T>(T& value) {
+        const auto [slot, is_new] = std::get<Table<T>>(tables_).try_emplace(key);
         if (!is_new) {
           if (slot->second == value) return false;
           link(slot->second, false);
-          slot->second = value;
         }
+        slot->second = std::move(value);
         link(slot->second, true);
         return true;
       },
@@ -100,13 +113,6 @@ bool Scope::erase(std::size_t table, const std::string& key) {
 
 std::size_t Scope::size() const {
   return std::apply([](const auto&... tables) { return (tables.size() + ...); }, tables_);
-}
-
-void Scope::for_each(const std::function<void(const std::string& key, const StateEntry& entry)>& visit) const {
-  const auto visit_table = [&](const auto& entries) {
-    for (const auto& [key, value] : entries) visit(key, value);
-  };
-  std::apply([&](const auto&... tables) { (visit_table(tables), ...); }, tables_);
 }
 
 const Scope& State::scope(std::string_view name) const {
@@ -139,7 +145,8 @@ void State::adopt(std::string name, Scope scope) {
 }
 
 void State::put(std::string_view scope, const std::string& key, StateEntry entry) {
-  if (!scopes_[std::string{scope}].put(key, entry)) return;
+  const auto known = scopes_.find(scope);
+  if (!(known != scopes_.end() ? known->second : scopes_[std::string{scope}]).put(key, entry)) return;
   const std::size_t table = entry.index();
   journal_.push_back({std::string{scope}, journal_seq_, table, key, std::move(entry)});
 }

@@ -9,8 +9,10 @@
 #include <functional>
 #include <map>
 #include <ranges>
+#include <span>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -43,6 +45,14 @@ struct EntryChange {
   std::optional<StateEntry> entry;  // Unset if it was erased.
 };
 
+// A few entries of a state, those of one scope together; see projections/pool_sheet.h.
+struct SheetEntry {
+  std::string scope;  // Empty if it is that of the one before.
+  std::string key;
+  StateEntry entry;
+};
+using Sheet = std::vector<SheetEntry>;
+
 // Settings, and the coverage of the management cluster and of clouds.
 inline constexpr std::string_view fleet_scope = "fleet";
 // A cluster's facts, rule memory and actions, and the coverage of its Nodes. `cluster` is `namespace/name`.
@@ -66,8 +76,15 @@ using Table = std::map<std::string, T, std::less<>>;
 // The entries of a table whose keys are `owner/...`.
 template <class T>
 auto entries_under(const Table<T>& table, const std::string& owner) {
-  return std::ranges::subrange(table.lower_bound(owner + '/'), table.lower_bound(owner + char{'/' + 1}));
+  if (table.empty()) return std::ranges::subrange(table.begin(), table.end());
+  std::string bound = owner + '/';
+  const auto first = table.lower_bound(bound);
+  ++bound.back();
+  return std::ranges::subrange(first, table.lower_bound(bound));
 }
+
+template <class T>
+using Links = std::unordered_map<std::string, std::vector<const T*>>;
 
 class Scope {
  public:
@@ -89,20 +106,22 @@ class Scope {
 
   // The newest Node with exactly this provider ID, or null.
   [[nodiscard]] const Node* node_with(const std::string& provider_id) const;
-  [[nodiscard]] std::vector<const Machine*> machines_on(const std::string& node) const;
-
-  // Pointers to the Members with this provider ID, in the order of their pools' names.
-  [[nodiscard]] auto members_with(const std::string& provider_id) const {
-    const auto [first, last] = members_by_provider_id_.equal_range(provider_id);
-    return std::views::values(std::ranges::subrange(first, last));
-  }
+  // These two are in the order of their names, and of their pools' names. They last until the scope changes.
+  [[nodiscard]] std::span<const Machine* const> machines_on(const std::string& node) const;
+  [[nodiscard]] std::span<const Member* const> members_with(const std::string& provider_id) const;
 
   // Both return whether anything changed.
-  bool put(const std::string& key, const StateEntry& entry);
+  bool put(const std::string& key, StateEntry entry);
   bool erase(std::size_t table, const std::string& key);
 
   [[nodiscard]] std::size_t size() const;
-  void for_each(const std::function<void(const std::string& key, const StateEntry& entry)>& visit) const;
+  // Calls `visit(key, entry)` with each entry as its own type.
+  void for_each(const auto& visit) const {
+    const auto visit_table = [&](const auto& entries) {
+      for (const auto& [key, value] : entries) visit(key, value);
+    };
+    std::apply([&](const auto&... tables) { (visit_table(tables), ...); }, tables_);
+  }
 
  private:
   template <class... T>
@@ -111,14 +130,17 @@ class Scope {
   void link(const T& entry, bool linked);
 
   decltype(tables_for(std::declval<StateEntry>())) tables_;
-  std::multimap<std::string, const Node*> nodes_by_provider_id_;
-  std::multimap<std::string, const Member*> members_by_provider_id_;
-  std::multimap<std::string, const Machine*> machines_by_node_;
+  Links<Node> nodes_by_provider_id_;
+  Links<Member> members_by_provider_id_;
+  Links<Machine> machines_by_node_;
 };
 
 class State {
  public:
   using Scopes = std::map<std::string, Scope, std::less<>>;
+
+  State() = default;
+  explicit State(Scopes scopes) : scopes_(std::move(scopes)) {}
 
   // An empty scope if there is none of that name.
   [[nodiscard]] const Scope& scope(std::string_view name) const;

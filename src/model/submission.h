@@ -34,6 +34,10 @@ struct Input {
   Change change;
   Sha256 leaf_start;          // Its Merkle leaf, hashed up to the end of the data.
   bool more_follows = false;  // It is of a snapshot that is not yet whole, so it does not start its source's coverage.
+  // Shared by versions of a Node that are known to have the same facts. A heartbeat has them only here.
+  std::shared_ptr<const Version> likeness;
+
+  [[nodiscard]] bool is_heartbeat() const { return likeness && std::get<Version>(change).facts.index() == 0; }
 };
 
 // Names every object of one kind that exists. The writer logs the deletion of any other that it knows.
@@ -60,6 +64,8 @@ struct Submission {
   std::vector<Item> items;
   std::size_t ignored = 0;  // Well-formed input of no concern, for the receipt.
   bool refuse_if_all_late = false;
+  // Asked just before it is recorded, when all earlier ones that failed have been told so. If true, it fails too.
+  std::function<bool()> is_withdrawn;
 
   [[nodiscard]] std::size_t bytes() const;
 };
@@ -86,8 +92,8 @@ class Sink {
 
   virtual ~Sink() = default;
 
-  // Queues `submission` and returns at once. Calls `done`, on the writer's thread, when it is durable and visible to
-  // queries, or has failed. To bound memory, a source waits for that before it submits again.
+  // Queues `submission` and returns at once. Calls `done`, on a thread of the writer's and in order, when it is durable
+  // and visible to queries, or has failed. To bound memory, a source waits for that before it submits again.
   virtual void submit(Submission submission, std::function<void(Outcome)> done) = 0;
 
   // The value last stored under a cursor's key, or the empty string.

@@ -1,7 +1,7 @@
 #include "model/time.h"
 
 #include <date/date.h>
-#include <fmt/compile.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -59,9 +59,21 @@ std::string format_time(Timestamp time) {
   const auto midnight = date::floor<date::days>(time);
   const date::year_month_day day{midnight};
   const date::hh_mm_ss clock{time - midnight};
-  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z"), int{day.year()}, unsigned{day.month()},
-                     unsigned{day.day()}, clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
-                     clock.subseconds().count());
+  // Three of these go into the hash of every event, and fmt pads slowly.
+  std::string text = "0000-00-00T00:00:00.000000Z";
+  const auto end_at = [&](std::size_t last, std::int64_t number) {
+    for (; number > 0; number /= 10) text[last--] = static_cast<char>('0' + number % 10);
+  };
+  end_at(6, unsigned{day.month()});
+  end_at(9, unsigned{day.day()});
+  end_at(12, clock.hours().count());
+  end_at(15, clock.minutes().count());
+  end_at(18, clock.seconds().count());
+  end_at(25, clock.subseconds().count());
+  const int year = int{day.year()};
+  if (year < 0 || year > 9999) return fmt::format("{:04}{}", year, text.substr(4));
+  end_at(3, year);
+  return text;
 }
 
 // date::parse goes through a stream and a long double, which is too slow for a dozen times in every event.

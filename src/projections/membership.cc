@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <utility>
 
 #include "projections/node_refs.h"
@@ -62,7 +62,7 @@ class MemberFollower {
 
   // The mark goes with its Machine, which can go before the Node does.
   [[nodiscard]] bool is_marked(const Member& member, const Node& node) const {
-    const std::vector<const Machine*> machines = turn_.view.scope.machines_on(node.meta.name);
+    const auto machines = turn_.view.scope.machines_on(node.meta.name);
     return has_deletion_taint(node) || std::ranges::any_of(machines, &Machine::marked_for_deletion) ||
            (member.marked_since && member.retired_at);
   }
@@ -155,7 +155,8 @@ void forget_departed_members(const Pool& pool, Turn& turn) {
 
 void follow_members(const Pool& pool, Turn& turn) {
   MemberFollower follower{pool, turn};
-  std::unordered_set<std::string_view> unknown{pool.provider_ids.begin(), pool.provider_ids.end()};
+  boost::unordered_flat_set<std::string_view> unknown{pool.provider_ids.begin(), pool.provider_ids.end(),
+                                                      pool.provider_ids.size()};
   for (const auto& [key, member] : entries_under(turn.view.scope.all<Member>(), pool.meta.name)) {
     const bool listed = unknown.erase(member.provider_id) != 0;
     if (!follower.is_up_to_date(member, listed)) follower.follow(member, listed);

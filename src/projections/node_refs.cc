@@ -1,7 +1,7 @@
 #include "projections/node_refs.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "projections/versions.h"
 
@@ -26,7 +26,8 @@ std::map<std::string, Count> PoolNodes::count_by_version() const {
 
 PoolNodes resolve_nodes(const Pool& pool, const ClusterView& view) {
   PoolNodes resolved{.instances = std::ssize(pool.provider_ids)};
-  std::unordered_set<std::string_view> seen;
+  boost::unordered_flat_set<std::string_view> seen{pool.provider_ids.size()};
+  resolved.nodes.reserve(pool.provider_ids.size());
   for (const std::string& provider_id : pool.provider_ids) {
     if (provider_id.empty() || !seen.insert(provider_id).second) continue;
     if (const Node* node = view.scope.node_with(provider_id)) {
@@ -37,6 +38,19 @@ PoolNodes resolve_nodes(const Pool& pool, const ClusterView& view) {
     }
   }
   return resolved;
+}
+
+std::vector<const NodeRef*> doubtful_refs(const Pool& pool, const PoolNodes& nodes) {
+  constexpr std::ptrdiff_t farthest_ahead = 8;
+  std::vector<const NodeRef*> doubtful;
+  for (auto next = nodes.nodes.begin(); const NodeRef& ref : pool.reported.node_refs) {
+    const auto end = next + std::min(farthest_ahead, nodes.nodes.end() - next);
+    const auto found = std::find_if(
+        next, end, [&](const Node* node) { return node->meta.uid == ref.uid && node->meta.name == ref.name; });
+    if (found == end) doubtful.push_back(&ref);
+    if (found != end) next = found + 1;
+  }
+  return doubtful;
 }
 
 std::string member_key(const std::string& pool, std::string_view provider_id) {

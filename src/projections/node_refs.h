@@ -26,6 +26,10 @@ struct PoolNodes {
 // Matches each provider ID as a whole string: IDs of different groups can share their last segment.
 [[nodiscard]] PoolNodes resolve_nodes(const Pool& pool, const ClusterView& view);
 
+// The references in a pool's status, less most of those that are exactly to one of its Nodes: controllers keep the
+// order of the list, so those are found without a look-up.
+[[nodiscard]] std::vector<const NodeRef*> doubtful_refs(const Pool& pool, const PoolNodes& nodes);
+
 // The key of a pool's Member.
 [[nodiscard]] std::string member_key(const std::string& pool, std::string_view provider_id);
 

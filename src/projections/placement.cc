@@ -9,8 +9,12 @@ namespace poolbook {
 namespace {
 
 std::string pool_of(const Node& node, const Scope& cluster) {
-  const std::vector<const Pool*> pools = pools_holding(node.provider_id, cluster);
-  if (!pools.empty()) return pools.front()->meta.name;
+  // As the first of pools_holding, which is too much work for each heartbeat.
+  const auto members = cluster.members_with(node.provider_id);
+  for (const Member* member : members) {
+    if (!member->retired_at) return member->pool;
+  }
+  if (!members.empty()) return members.front()->pool;
   return node.owner.kind == "MachinePool" ? node.owner.name : "";
 }
 
@@ -37,7 +41,9 @@ Placement place_known(const ObjectId& id, const State& state) {
   return place_in(coverage_scope(id.source), "");
 }
 
-Placement place_version(const Version& version, const State& state) {
+}  // namespace
+
+Placement place(const Version& version, const State& state) {
   const std::string home = home_of(version);
   if (version.regarding && version.id.kind != "Event")
     return {.cluster = QualifiedName{version.regarding->ns, version.regarding->name}.text()};
@@ -47,8 +53,6 @@ Placement place_version(const Version& version, const State& state) {
   if (const auto* node = std::get_if<Node>(&version.facts)) return place_in(home, pool_of(*node, cluster));
   return place_in(home, std::holds_alternative<Pool>(version.facts) ? version.id.name : "");
 }
-
-}  // namespace
 
 std::string home_of(const Version& version) {
   return std::visit(
@@ -71,7 +75,7 @@ std::string home_of(const Version& version) {
 }
 
 Placement place(const Change& change, const State& state) {
-  if (const auto* version = std::get_if<Version>(&change)) return place_version(*version, state);
+  if (const auto* version = std::get_if<Version>(&change)) return place(*version, state);
   if (const auto* coverage = std::get_if<Coverage>(&change)) return place_in(coverage_scope(coverage->source), "");
   if (const auto* audit = std::get_if<AuditEvidence>(&change))
     return place_in(coverage_scope((*audit)->target.source), "");

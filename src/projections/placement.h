@@ -11,4 +11,6 @@ namespace poolbook {
 // The cluster and the pool that an event concerns, given the state before it.
 [[nodiscard]] Placement place(const Change& change, const State& state);
 
+[[nodiscard]] Placement place(const Version& version, const State& state);
+
 }  // namespace poolbook

@@ -36,6 +36,7 @@ class Settings {
   [[nodiscard]] std::string_view reference_annotation() const;
 
   // The value that was given, or empty.
+  [[nodiscard]] bool are_usual() const { return values_.empty(); }
   [[nodiscard]] std::string_view text(std::string_view key) const;
 
  private:

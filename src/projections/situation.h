@@ -14,6 +14,12 @@ struct PoolSituation {
   const Pool& pool;
   PoolNodes nodes;
   Infrastructure infrastructure;
+  std::vector<const NodeRef*> doubtful = doubtful_refs(pool, nodes);
+
+  // If not, they may still be right, in another order or without uids.
+  [[nodiscard]] bool refs_are_plainly_right() const {
+    return doubtful.empty() && pool.reported.node_refs.size() == nodes.nodes.size();
+  }
 };
 
 struct CheckSituation {

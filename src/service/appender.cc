@@ -29,7 +29,8 @@ Appender::Appender(Store& store)
     : store_(store), reading_(store.read()), indexer_(reading_, reading_.head()), batch_(store.batch()) {}
 
 bool Appender::has(const Identity& identity) const {
-  return pending_identities_.contains(identity) || has_identity(reading_, identity);
+  return building_.identities.contains(identity) || sealed_.identities.contains(identity) ||
+         has_identity(reading_, identity);
 }
 
 const LastVersion* Appender::last_version(const ObjectId& id) {
@@ -49,8 +50,10 @@ const LastVersion* Appender::last_version(const ObjectId& id) {
 }
 
 Data Appender::data_at(const ObjectId& id, Timestamp time) const {
-  for (const PendingVersion& pending : std::views::reverse(pending_versions_)) {
-    if (pending.time <= time && *pending.id == id) return pending.data;
+  for (const Pending* commit : {&building_, &sealed_}) {
+    for (const PendingVersion& pending : std::views::reverse(commit->versions)) {
+      if (pending.time <= time && *pending.id == id) return pending.data;
+    }
   }
   const std::optional<VersionEntry> entry = version_until(reading_, id, last_event_until(reading_, time));
   if (!entry) return nullptr;
@@ -61,59 +64,72 @@ Data Appender::data_at(const ObjectId& id, Timestamp time) const {
 void Appender::append(Input input, std::optional<Identity> identity) {
   const Projector::Emit emit = [this](const Change& proposal, Timestamp time) {
     const Event event = derived_event(proposal, time);
-    append_one(event, decode_change(event), start_leaf(*event.data), std::nullopt);
+    append_one({.event = event, .change = decode_change(event), .leaf_start = start_leaf(*event.data)}, std::nullopt);
   };
   projector().advance(input.event.envelope.time, emit);
-  append_one(std::move(input.event), std::move(input.change), input.leaf_start, identity);
-  if (identity) pending_identities_.insert(std::move(*identity));
+  append_one(std::move(input), identity);
+  if (identity) building_.identities.insert(std::move(*identity));
   projector().settle(emit);
 }
 
 void Appender::note_identity(Identity identity) {
   index_identity(batch_, identity, head().seq.next());
-  pending_identities_.insert(std::move(identity));
+  building_.identities.insert(std::move(identity));
 }
 
-void Appender::append_one(Event event, Change change, const Sha256& leaf_start,
-                          const std::optional<Identity>& identity) {
-  event.envelope.seq = head().seq.next();
-  event.envelope.recorded_at = wall_time();
-  const Digest leaf = finish_leaf(leaf_start, event.envelope);
-  const auto* version = std::get_if<Version>(&change);
-  put_event(batch_, event, leaf,
-            version != nullptr && !event.envelope.superseded ? follow_version(event, *version) : Predecessor{});
-  indexer_.add(event.envelope, change, leaf, identity, batch_);
+void Appender::append_one(Input input, const std::optional<Identity>& identity) {
+  Envelope& envelope = input.event.envelope;
+  envelope.seq = head().seq.next();
+  envelope.recorded_at = wall_time();
+  const Digest leaf = finish_leaf(input.leaf_start, envelope);
+  const bool is_newest = std::holds_alternative<Version>(input.change) && !envelope.superseded;
+  put_event(batch_, input.event, leaf, is_newest ? follow_version(input) : Predecessor{});
+  if (input.is_heartbeat()) return indexer_.add_unchanged(envelope, *input.likeness, leaf, identity, batch_);
+  indexer_.add(envelope, input.change, leaf, identity, batch_);
 }
 
-// Makes the event its object's last version, and returns the one before.
-Predecessor Appender::follow_version(const Event& event, const Version& version) {
-  const LastVersion* last = last_version(version.id);
-  Predecessor previous = last != nullptr && !last->deleted ? last->stored : Predecessor{};
-  LastVersion next{.stored = {event.envelope.seq, depth_after(previous), event.data},
-                   .occurred_at = event.envelope.occurred_at,
-                   .uid = version.uid,
-                   .resource_version = version.resource_version,
-                   .deleted = version.deleted};
-  const auto slot = last_versions_.insert_or_assign(version.id, std::move(next)).first;
-  pending_versions_.push_back({&slot->first, event.envelope.time, version.deleted ? nullptr : event.data});
+// Makes the input its object's last version, and returns the one before. It stays a heartbeat only if that was like it.
+Predecessor Appender::follow_version(Input& input) {
+  auto& version = std::get<Version>(input.change);
+  auto slot = last_versions_.find(version.id);
+  if (slot == last_versions_.end()) {
+    (void)last_version(version.id);
+    slot = last_versions_.try_emplace(version.id).first;
+  }
+  LastVersion& last = slot->second;
+  if (input.is_heartbeat() && last.likeness != input.likeness) version.facts = input.likeness->facts;
+  Predecessor previous = last.deleted ? Predecessor{} : std::move(last.stored);
+  const Event& event = input.event;
+  last.stored = {event.envelope.seq, depth_after(previous), event.data};
+  last.occurred_at = event.envelope.occurred_at;
+  last.uid = version.uid;
+  last.resource_version = version.resource_version;
+  last.deleted = version.deleted;
+  last.likeness = input.likeness;
+  building_.versions.push_back({&slot->first, event.envelope.time, version.deleted ? nullptr : event.data});
   return previous;
 }
 
-void Appender::commit() {
-  if (batch_.empty()) return;
+std::optional<Batch> Appender::seal() {
+  if (batch_.empty()) return std::nullopt;
   indexer_.finish(reading_, batch_);
   put_head(batch_, head());
-  store_.commit(std::exchange(batch_, store_.batch()));
-  reading_ = store_.read();
+  std::swap(sealed_, building_);
+  return std::exchange(batch_, store_.batch());
+}
 
-  // Memory is for the objects that exist.
+void Appender::confirm() {
+  reading_ = store_.read();
+  // Memory is for the objects that exist. One that has come up again in the next commit is left to that.
   std::set<ObjectId> gone;
-  for (const PendingVersion& pending : pending_versions_) {
-    if (!pending.data && last_versions_.at(*pending.id).deleted) gone.insert(*pending.id);
+  for (const PendingVersion& pending : sealed_.versions) {
+    if (pending.data) continue;
+    const LastVersion& last = last_versions_.at(*pending.id);
+    if (last.deleted && last.stored.seq <= reading_.head().seq) gone.insert(*pending.id);
   }
   for (const ObjectId& id : gone) last_versions_.erase(id);
-  pending_versions_.clear();
-  pending_identities_.clear();
+  sealed_.versions.clear();
+  sealed_.identities.clear();
 }
 
 }  // namespace poolbook

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "model/submission.h"
@@ -19,6 +19,7 @@ struct LastVersion {
   std::string uid;
   std::string resource_version;
   bool deleted = false;
+  std::shared_ptr<const Version> likeness;  // As in Input.
 };
 
 // Builds the next commit: events, what the rules make of them, and their indexes. What it is asked takes account
@@ -45,8 +46,10 @@ class Appender {
   void note_identity(Identity identity);
   void set_cursor(std::string_view key, std::string_view value) { put_cursor(batch_, key, value); }
 
-  // Returns once all that was appended is on disk.
-  void commit();
+  // Ends a commit, and gives it for the store to write; or nothing, if it is empty. The next can be built meanwhile.
+  [[nodiscard]] std::optional<Batch> seal();
+  // Call this once the store has it, and before the next `seal`.
+  void confirm();
 
  private:
   struct PendingVersion {
@@ -62,16 +65,22 @@ class Appender {
     }
   };
 
-  void append_one(Event event, Change change, const Sha256& leaf_start, const std::optional<Identity>& identity);
-  [[nodiscard]] Predecessor follow_version(const Event& event, const Version& version);
+  // What one commit adds to the store, for as long as `reading_` does not show it.
+  struct Pending {
+    std::vector<PendingVersion> versions;
+    boost::unordered_flat_set<Identity, std::hash<Identity>> identities;
+  };
+
+  void append_one(Input input, const std::optional<Identity>& identity);
+  [[nodiscard]] Predecessor follow_version(Input& input);
 
   Store& store_;
   StoreReading reading_;
   Indexer indexer_;
   Batch batch_;
   std::unordered_map<ObjectId, LastVersion, HashOfName> last_versions_;
-  std::vector<PendingVersion> pending_versions_;
-  std::unordered_set<Identity> pending_identities_;
+  Pending sealed_;
+  Pending building_;
 };
 
 }  // namespace poolbook

@@ -42,7 +42,7 @@ void index_base(const StoreReading& reading, Batch& batch) {
     for (const auto& [key, operation] : scope.all<Operation>()) index_operation(batch, operation);
     for (const auto& [key, coverage] : scope.all<Coverage>()) index_coverage(batch, coverage, coverage.changed_by);
     index_pool_parts(batch, cluster_of_scope(name), scope, base.last.seq);
-    scope.for_each([&, &home = name](const std::string& /*key*/, const StateEntry& entry) {
+    scope.for_each([&, &home = name](const std::string& /*key*/, const auto& entry) {
       index_aliases(batch, home, entry, base.last.seq);
     });
   }
@@ -50,7 +50,8 @@ void index_base(const StoreReading& reading, Batch& batch) {
   for (const auto& [seq, leaf] : base.events) {
     const Event event = log.event(seq);
     const Change change = decode_change(event);
-    index_event(batch, event.envelope, change, place(change, state));
+    if (const auto* version = std::get_if<Version>(&change))
+      index_version(batch, event.envelope, version->id, place(*version, state));
     index_evidence(batch, event.envelope, change);
     if (const std::optional<Identity> identity = identity_of(event, change)) index_identity(batch, *identity, seq);
   }

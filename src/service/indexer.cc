@@ -2,6 +2,7 @@
 
 #include "codec/changes.h"
 #include "projections/placement.h"
+#include "projections/pool_sheet.h"
 #include "service/base_index.h"
 #include "service/identity.h"
 #include "store/evidence_index.h"
@@ -22,18 +23,44 @@ Indexer::Indexer(const StoreReading& reading, Head head)
 void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
                   Batch& batch) {
   const Placement placement = place(change, state());
-  index_event(batch, envelope, change, placement);
-  postings_.add(placement, envelope.seq);
+  file(envelope, placement, leaf, identity, batch);
+  if (const auto* version = std::get_if<Version>(&change)) index_version(batch, envelope, version->id, placement);
   index_evidence(batch, envelope, change);
-  if (identity) index_identity(batch, *identity, envelope.seq);
-  frontier_.append(leaf, batch);
-  head_ = {envelope.seq, envelope.time};
 
   projector_.apply(envelope, change);
+  if (std::holds_alternative<Version>(change) || std::holds_alternative<Coverage>(change)) file_sheets(batch);
   if (const auto* action = std::get_if<Action>(&change)) index_derived(batch, *action);
   if (const auto* finding = std::get_if<Finding>(&change)) index_derived(batch, *finding);
   if (const auto* coverage = std::get_if<Coverage>(&change))
     index_coverage(batch, *state().coverage(coverage->source), envelope.seq);
+}
+
+void Indexer::add_unchanged(const Envelope& envelope, const Version& like, const Digest& leaf,
+                            const std::optional<Identity>& identity, Batch& batch) {
+  const Placement placement = place(like, state());
+  file(envelope, placement, leaf, identity, batch);
+  index_version(batch, envelope, like.id, placement);
+  Change nothing;
+  projector_.apply(envelope, nothing);
+}
+
+void Indexer::file(const Envelope& envelope, const Placement& placement, const Digest& leaf,
+                   const std::optional<Identity>& identity, Batch& batch) {
+  times_.add(batch, envelope);
+  postings_.add(placement, envelope.seq);
+  if (identity) index_identity(batch, *identity, envelope.seq);
+  frontier_.append(leaf, batch);
+  head_ = {envelope.seq, envelope.time};
+}
+
+// Whatever a sheet holds, a change of it makes its pool's rules run.
+void Indexer::file_sheets(Batch& batch) {
+  for (const Unit& unit : projector_.concerned()) {
+    if (unit.kind != Unit::Kind::pool) continue;
+    const std::string_view cluster = cluster_of_scope(unit.scope);
+    sheets_.write(batch, {std::string{cluster.substr(0, cluster.find('/'))}, unit.name}, head_.seq,
+                  sheet_of(unit, state()));
+  }
 }
 
 void Indexer::finish(const StoreReading& reading, Batch& batch) {

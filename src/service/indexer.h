@@ -4,6 +4,7 @@
 
 #include "projections/projector.h"
 #include "store/event_index.h"
+#include "store/pool_sheets.h"
 #include "store/postings.h"
 #include "store/state_index.h"
 #include "store/tree.h"
@@ -24,15 +25,25 @@ class Indexer {
   void add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
            Batch& batch);
 
+  // The same for a version that has the facts of the one before it, `like`.
+  void add_unchanged(const Envelope& envelope, const Version& like, const Digest& leaf,
+                     const std::optional<Identity>& identity, Batch& batch);
+
   // Adds what the rules have changed. Call it last before a commit, with a reading from after the commit before.
   void finish(const StoreReading& reading, Batch& batch);
 
  private:
+  void file(const Envelope& envelope, const Placement& placement, const Digest& leaf,
+            const std::optional<Identity>& identity, Batch& batch);
+  void file_sheets(Batch& batch);
+
   Head head_;
   Projector projector_;
   Frontier frontier_;
   StateJournal journal_;
+  TimeIndex times_;
   Postings postings_;
+  SheetWriter sheets_;
 };
 
 // Makes all indexes again from the base and the log, and appends nothing. Returns the last event.

@@ -4,10 +4,12 @@
 
 #include <utility>
 
+#include "projections/pool_sheet.h"
 #include "projections/providers/provider.h"
 #include "store/event_index.h"
 #include "store/history_index.h"
 #include "store/log.h"
+#include "store/pool_sheets.h"
 
 namespace poolbook {
 
@@ -40,17 +42,36 @@ void check_pool_is_known(const StoreReading& reading, const std::string& pool) {
 }
 
 FleetAt::FleetAt(const StoreReading& reading, Moment moment) : reading_(reading), moment_(moment) {
-  load_scope(reading, std::string{fleet_scope}, moment.seq, state_);
-  settings_ = settings_of(state_);
+  reading.refuse_pruned(moment.seq);
 }
 
 ClusterView FleetAt::cluster(const std::string& cluster, const EntryFilter& wanted) {
+  if (!std::exchange(has_fleet_scope_, true)) {
+    load_scope(reading_, std::string{fleet_scope}, moment_.seq, state_);
+    settings_ = settings_of(state_);
+  }
   if (loaded_ != cluster || !loaded_whole_) {
     state_.adopt(cluster_scope(std::exchange(loaded_, cluster)), Scope{});
     load_scope(reading_, cluster_scope(cluster), moment_.seq, state_, wanted);
     loaded_whole_ = !wanted;
   }
   return {state_, cluster, settings_, moment_.time};
+}
+
+const std::string& FleetAt::load_sheet(const QualifiedName& pool) {
+  if (std::exchange(sheet_pool_, pool) == pool) return sheet_cluster_;
+  Sheet sheet = read_sheet(reading_, pool, moment_.seq);
+  sheet_cluster_ = sheet.empty() ? "" : cluster_of_scope(sheet.front().scope);
+  sheet_ = state_of(std::move(sheet));
+  return sheet_cluster_;
+}
+
+ClusterView FleetAt::around_pool(const std::string& cluster, const std::string& pool) {
+  if (load_sheet({cluster.substr(0, cluster.find('/')), pool}) == cluster)
+    return {sheet_, cluster, settings_, moment_.time};
+  ClusterView view = this->cluster(cluster);
+  if (const auto* facts = view.scope.find<Pool>(pool)) load_infrastructure(*facts);
+  return view;
 }
 
 void FleetAt::load_infrastructure(const Pool& pool) {
@@ -78,7 +99,8 @@ std::vector<std::string> FleetAt::cluster_names(const std::optional<std::string>
   return names;
 }
 
-std::string FleetAt::cluster_of(std::string_view kind, const QualifiedName& name) const {
+std::string FleetAt::cluster_of(std::string_view kind, const QualifiedName& name) {
+  if (kind == "MachinePool" && !load_sheet(name).empty()) return sheet_cluster_;
   const std::optional<VersionEntry> version = version_until(reading_, cluster_api_id(kind, name), moment_.seq);
   if (!version) throw not_found(kind, name);
   if (version->cluster.empty()) {

@@ -43,6 +43,9 @@ class FleetAt {
   // The view lasts until the next call. `cluster` is `namespace/name`.
   [[nodiscard]] ClusterView cluster(const std::string& cluster, const EntryFilter& wanted = {});
 
+  // Likewise, with the pool's infrastructure, but perhaps no more than projections/pool_sheet.h says.
+  [[nodiscard]] ClusterView around_pool(const std::string& cluster, const std::string& pool);
+
   // Adds to the views what assess_infrastructure needs for this pool.
   void load_infrastructure(const Pool& pool);
 
@@ -53,19 +56,26 @@ class FleetAt {
   [[nodiscard]] std::vector<std::string> cluster_names(const std::optional<std::string>& ns) const;
 
   // The cluster of a Cluster API object. Throws NotFoundError if the object had not been seen by then.
-  [[nodiscard]] std::string cluster_of(std::string_view kind, const QualifiedName& name) const;
+  [[nodiscard]] std::string cluster_of(std::string_view kind, const QualifiedName& name);
   [[nodiscard]] NotFoundError not_found(std::string_view kind, const QualifiedName& name) const;
 
   // Whether the source was being followed at this moment.
   [[nodiscard]] bool covers(std::string_view source) const;
 
  private:
+  // The pool's cluster, or empty if it has no sheet.
+  const std::string& load_sheet(const QualifiedName& pool);
+
   const StoreReading& reading_;
   Moment moment_;
   State state_;
   Settings settings_;
   std::string loaded_;
   bool loaded_whole_ = false;
+  bool has_fleet_scope_ = false;
+  QualifiedName sheet_pool_;
+  std::string sheet_cluster_;
+  State sheet_;
 };
 
 }  // namespace poolbook

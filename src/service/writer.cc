@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <utility>
+
 #include "model/limits.h"
 #include "service/recorder.h"
 
@@ -90,22 +92,56 @@ void Writer::run() {
   }
 }
 
+bool Writer::has_queued() const {
+  const std::scoped_lock lock{mutex_};
+  return !queue_.empty();
+}
+
+// What is built on a commit that then fails, fails with it.
 void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
   std::vector<Outcome> outcomes;
   try {
     if (!recorder_) recorder_ = std::make_unique<Recorder>(store_, options_.settings);
     for (Job& job : jobs) outcomes.push_back(record(job));
     if (recorder_->next_tick().value_or(Timestamp::max()) <= now) recorder_->tick(now);
-    recorder_->commit();
+    if (writing_.valid()) {
+      writing_.get();
+      recorder_->confirm();
+    }
+    std::optional<Batch> batch = recorder_->seal();
+    if (batch && has_queued()) {
+      writing_ =
+          std::async(std::launch::async, [this, batch = std::move(batch), jobs = std::exchange(jobs, {}),
+                                          outcomes = std::move(outcomes)]() mutable { write(batch, jobs, outcomes); });
+      return;
+    }
+    write(batch, jobs, outcomes);
+    recorder_->confirm();
   } catch (const std::exception& failure) {
     spdlog::error("a commit failed: {}", failure.what());
+    writing_ = {};  // Waits for it.
     recorder_.reset();
-    outcomes.assign(jobs.size(), std::make_exception_ptr(StoreError{failure.what()}));
+    fail(jobs, failure);
   }
-  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].done(std::move(outcomes[i]));
+}
+
+void Writer::write(const std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes) {
+  try {
+    if (batch) store_.commit(*batch);
+  } catch (const std::exception& failure) {
+    fail(jobs, failure);
+    throw;
+  }
+  for (std::size_t i = 0; const Job& job : std::exchange(jobs, {})) job.done(std::move(outcomes[i++]));
+}
+
+void Writer::fail(std::vector<Job>& jobs, const std::exception& failure) {
+  for (const Job& job : std::exchange(jobs, {})) job.done(std::make_exception_ptr(StoreError{failure.what()}));
 }
 
 Sink::Outcome Writer::record(Job& job) {
+  if (job.submission.is_withdrawn && job.submission.is_withdrawn())
+    return std::make_exception_ptr(StoreError{"what was sent before it could not be stored"});
   try {
     if (options_.refuse_future) refuse_future(job.submission, job.received_at);
   } catch (const InputError&) {

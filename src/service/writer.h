@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -18,7 +19,8 @@ struct WriterOptions {
   bool refuse_future = false;  // Whether to refuse state from more than max_time_ahead ahead.
 };
 
-// The one writer: a thread that takes submissions in order, and commits all that are waiting together.
+// The one writer: a thread that takes submissions in order, and commits all that are waiting together. When more
+// are waiting still, another thread writes that commit while this one builds the next.
 class Writer final : public Sink {
  public:
   // Rebuilds the indexes if they are out of date, and logs the gap if the last writer crashed. Throws StoreError.
@@ -42,10 +44,15 @@ class Writer final : public Sink {
   void run();
   void commit_together(std::vector<Job>& jobs, Timestamp now);
   [[nodiscard]] Outcome record(Job& job);
+  // Writes the batch and answers the jobs. Throws, once it has answered them, if that failed.
+  void write(const std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes);
+  static void fail(std::vector<Job>& jobs, const std::exception& failure);
+  [[nodiscard]] bool has_queued() const;
 
   Store& store_;
   WriterOptions options_;
   std::unique_ptr<Recorder> recorder_;  // Null after a failed commit.
+  std::future<void> writing_;           // Of the commit before, if another thread has it.
 
   mutable std::mutex mutex_;
   std::condition_variable work_;

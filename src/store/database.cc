@@ -5,7 +5,9 @@
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
+#include <rocksdb/write_buffer_manager.h>
 
 #include <algorithm>
 #include <array>
@@ -23,10 +25,10 @@ namespace poolbook {
 namespace {
 
 // In the order of Family.
-constexpr std::array family_names{"default", "log", "identities", "state", "index"};
+constexpr std::array family_names{"default", "log", "identities", "state", "index", "lookup"};
 constexpr int max_open_attempts = 50;
-constexpr std::size_t cache_bytes = 64 * mebibyte;
-constexpr std::size_t write_buffer_bytes = 16 * mebibyte;
+constexpr std::size_t largest_write_buffer = 64 * mebibyte;
+constexpr std::size_t max_write_ahead_bytes = 128 * mebibyte;  // What a start after a crash has to read.
 
 void check(const rocksdb::Status& status, std::string_view doing) {
   if (status.IsCorruption()) {
@@ -88,19 +90,70 @@ std::map<std::string, std::uintmax_t> manifests_in(const std::filesystem::path& 
   return sizes;
 }
 
+// Neighbouring values are much alike, so a larger block packs far better; but a read unpacks all of it.
+std::size_t block_bytes(Family family) {
+  constexpr std::size_t kibibyte = 1024;
+  if (family == Family::state) return 64 * kibibyte;
+  return (family == Family::log || family == Family::index ? 32 : 4) * kibibyte;
+}
+
+// A memtable is a skip list, in which a key costs a dozen cache misses unless it follows close on the one before.
+class SortedWrites : public rocksdb::WriteBatch::Handler {
+ public:
+  // Null if it is not worth sorting, or erases something.
+  static std::unique_ptr<rocksdb::WriteBatch> of(const rocksdb::WriteBatch& writes,
+                                                 const std::vector<rocksdb::ColumnFamilyHandle*>& families) {
+    constexpr std::uint32_t least_worth_sorting = 64;
+    if (writes.Count() < least_worth_sorting || writes.HasDelete() || writes.HasDeleteRange()) return nullptr;
+    SortedWrites gathered;
+    check(writes.Iterate(&gathered), "write to");
+    auto sorted = std::make_unique<rocksdb::WriteBatch>(writes.GetDataSize());
+    for (rocksdb::ColumnFamilyHandle* family : families) {
+      std::vector<Put>& puts = gathered.by_family_[family->GetID()];
+      std::ranges::stable_sort(puts, {}, &Put::first);
+      for (auto put = puts.begin(); put != puts.end(); ++put) {
+        const bool is_overwritten = put + 1 != puts.end() && put[1].first == put->first;
+        if (!is_overwritten) check(sorted->Put(family, put->first, put->second), "write to");
+      }
+    }
+    return sorted;
+  }
+
+  rocksdb::Status PutCF(std::uint32_t family, const rocksdb::Slice& key, const rocksdb::Slice& value) override {
+    by_family_[family].emplace_back(key.ToStringView(), value.ToStringView());
+    return {};
+  }
+
+ private:
+  using Put = std::pair<std::string_view, std::string_view>;
+  std::map<std::uint32_t, std::vector<Put>> by_family_;
+};
+
 rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<rocksdb::Cache>& cache) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = cache;
   table.format_version = 5;
-  table.block_size = family == Family::log ? 16 * 1024 : 8 * 1024;
+  table.block_size = block_bytes(family);
+  table.cache_index_and_filter_blocks = true;  // Or they would grow with the history, outside the budget.
+  table.pin_l0_filter_and_index_blocks_in_cache = true;
   rocksdb::ColumnFamilyOptions options;
-  options.write_buffer_size = write_buffer_bytes;
-  options.max_bytes_for_level_base = 4 * write_buffer_bytes;
+  options.write_buffer_size = std::min(cache->GetCapacity() / 8, largest_write_buffer);
+  options.max_bytes_for_level_base = 4 * options.write_buffer_size;
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kZSTD;
   options.compression_opts.level = 1;
+  // Each key is then looked for from the one before; see SortedWrites. RocksDB 7.8 mixes this up with erased ranges.
+  if (family > Family::log)
+    options.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(0));
+  if (family == Family::log) {
+    // Whole copies of different objects share most of their text, but a block holds only three.
+    options.compression_opts.max_dict_bytes = 64 * 1024;
+    options.compression_opts.max_dict_buffer_bytes = 2 * mebibyte;
+  }
   if (family == Family::identities) {
     table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+    table.partition_filters = true;
+    table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
     options.memtable_prefix_bloom_size_ratio = 0.05;
     options.memtable_whole_key_filtering = true;
     options.compression = rocksdb::kNoCompression;  // Hashes do not shrink.
@@ -122,7 +175,7 @@ rocksdb::DBOptions database_options(Access access) {
   // The default passes over a damaged record in silence, and drops every acknowledged event after it.
   options.wal_recovery_mode = access == Access::salvage ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
                                                         : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-  options.max_total_wal_size = 8 * write_buffer_bytes;
+  options.max_total_wal_size = max_write_ahead_bytes;
   options.max_open_files = -1;  // Reading beside a writer needs it.
   options.max_file_opening_threads = 2;
   options.allow_fallocate = false;
@@ -170,10 +223,11 @@ struct Database::Handles {
   }
 };
 
-Database::Database(const std::filesystem::path& directory, Access access) : handles_(std::make_unique<Handles>()) {
+Database::Database(const std::filesystem::path& directory, Access access, std::size_t memory)
+    : handles_(std::make_unique<Handles>()) {
   handles_->access = access;
   handles_->directory = directory;
-  const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(cache_bytes, 2);
+  const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(memory, 2);
   for (std::size_t family = 0; family < family_names.size(); ++family) {
     handles_->descriptors.emplace_back(family_names.at(family), options_for(static_cast<Family>(family), cache));
   }
@@ -187,6 +241,7 @@ Database::Database(const std::filesystem::path& directory, Access access) : hand
   // A new database would delete, as strays, the tables of one that has only lost its file CURRENT.
   options.create_if_missing = !holds_data(directory);
   options.create_missing_column_families = true;
+  options.write_buffer_manager = std::make_shared<rocksdb::WriteBufferManager>(memory / 2, cache);
   options.listeners.push_back(std::make_shared<FaultListener>(handles_->has_failed));
   std::vector<rocksdb::ColumnFamilyDescriptor> as_found = handles_->descriptors;
   for (auto& family : as_found) family.options.disable_auto_compactions = access != Access::write;
@@ -236,8 +291,8 @@ void Database::commit(const Batch& batch) {
   }
   rocksdb::WriteOptions options;
   options.sync = true;
-  options.memtable_insert_hint_per_batch = true;
-  const rocksdb::Status status = handles_->db->Write(options, batch.writes_.get());
+  const std::unique_ptr<rocksdb::WriteBatch> sorted = SortedWrites::of(*batch.writes_, handles_->families);
+  const rocksdb::Status status = handles_->db->Write(options, (sorted ? sorted : batch.writes_).get());
   if (!status.ok()) has_failed = true;
   check(status, "write to");
 }

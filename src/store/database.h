@@ -20,6 +20,9 @@ class WriteBatch;
 
 namespace poolbook {
 
+inline constexpr std::size_t usual_store_memory = std::size_t{96} << 20;
+inline constexpr std::size_t least_store_memory = std::size_t{16} << 20;
+
 enum class Family {
   meta,  // The head of the log, the sources' cursors, and the base that pruning leaves.
   log,
@@ -27,9 +30,11 @@ enum class Family {
   identities,  // Looked up by whole key only.
   state,
   index,
+  lookup,  // What the most frequent queries read, in small blocks.
 };
 
-inline constexpr std::array all_families{Family::meta, Family::log, Family::identities, Family::state, Family::index};
+inline constexpr std::array all_families{Family::meta,  Family::log,   Family::identities,
+                                         Family::state, Family::index, Family::lookup};
 
 class Database;
 
@@ -90,7 +95,7 @@ class Batch {
 
   void put(Family family, std::string_view key, std::string_view value = {});
   void erase(Family family, std::string_view key);
-  // From `from` up to, but without, `to`.
+  // From `from` up to, but without, `to`. Only in the meta family and the log.
   void erase_range(Family family, std::string_view from, std::string_view to);
   // The keys that it puts, in any family.
   [[nodiscard]] std::set<std::string, std::less<>> keys() const;
@@ -113,7 +118,8 @@ enum class Access {
 
 class Database {
  public:
-  Database(const std::filesystem::path& directory, Access access);
+  // `memory` bounds the cache of blocks and the write buffers together.
+  Database(const std::filesystem::path& directory, Access access, std::size_t memory = usual_store_memory);
   ~Database();
 
   // Returns once the batch is on disk. After a fault the batch may or may not be there.

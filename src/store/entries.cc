@@ -10,16 +10,21 @@
 namespace poolbook {
 namespace {
 
-void write_entry(capnp::DynamicStruct::Builder out, const StateEntry& entry) {
-  const auto field = out.getSchema().getFields()[static_cast<unsigned>(entry.index())];
-  std::visit([&](const auto& value) { mirror::write(out, field, value); }, entry);
+// An Entry is a union of pointers: its data is their number, and they share one slot.
+template <class T>
+void write_entry(capnp::AnyStruct::Builder out, const T& value) {
+  boost::endian::store_little_u16(out.getDataSection().begin(), table_of<T>());
+  mirror::write_pointer(out.getPointerSection()[0], mirror::layout_of<schema::Entry>().parts[table_of<T>()], value);
 }
 
-StateEntry read_entry(capnp::DynamicStruct::Reader in) {
-  const capnp::StructSchema::Field field = KJ_REQUIRE_NONNULL(in.which(), "an entry is of no known type");
+StateEntry read_entry(schema::Entry::Reader in) {
+  const auto index = static_cast<std::size_t>(in.which());
+  const auto pointers = capnp::AnyStruct::Reader{in}.getPointerSection();
+  KJ_REQUIRE(index < std::variant_size_v<StateEntry> && pointers.size() > 0, "an entry is of no known type");
+  const mirror::Layout& layout = mirror::layout_of<schema::Entry>().parts[index];
   StateEntry entry;
   boost::mp11::mp_with_index<std::variant_size_v<StateEntry>>(
-      field.getIndex(), [&](auto table) { mirror::read(in.get(field), entry.emplace<table>()); });
+      index, [&](auto table) { mirror::read_pointer(pointers[0], layout, entry.emplace<table>()); });
   return entry;
 }
 
@@ -35,24 +40,16 @@ auto decode(std::string_view bytes, const auto& read) try {
 
 std::string encode_entry(const StateEntry& entry) {
   MessageBuilder message;
-  write_entry(message.initRoot<schema::Entry>(), entry);
+  std::visit([&](const auto& value) { write_entry(message.initRoot<schema::Entry>(), value); }, entry);
   return message.bytes();
 }
 
 StateEntry decode_entry(std::string_view bytes) { return decode<schema::Entry>(bytes, read_entry); }
 
-std::string encode_history_item(const HistoryItem& item) {
-  MessageBuilder message;
-  mirror::write_struct(message.initRoot<schema::HistoryItem>(), item);
-  return message.bytes();
-}
+std::string encode_history_item(const HistoryItem& item) { return mirror::encode<schema::HistoryItem>(item); }
 
 HistoryItem decode_history_item(std::string_view bytes) {
-  return decode<schema::HistoryItem>(bytes, [](capnp::DynamicStruct::Reader in) {
-    HistoryItem item;
-    mirror::read(in, item);
-    return item;
-  });
+  return decode<schema::HistoryItem>(bytes, [](auto in) { return mirror::read<HistoryItem>(in); });
 }
 
 std::string encode_scope(const Scope& scope) {
@@ -61,9 +58,9 @@ std::string encode_scope(const Scope& scope) {
   auto keys = out.initKeys(static_cast<unsigned>(scope.size()));
   auto entries = out.initEntries(keys.size());
   unsigned index = 0;
-  scope.for_each([&](const std::string& key, const StateEntry& entry) {
+  scope.for_each([&](const std::string& key, const auto& value) {
     keys.set(index, as_text(key));
-    write_entry(entries[index++], entry);
+    write_entry(entries[index++], value);
   });
   return message.bytes();
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <ranges>
+#include <utility>
+
 #include "store/keys.h"
 #include "store/log.h"
 
@@ -10,22 +13,37 @@ namespace {
 
 // With a billion events, the chance that two share an identity is below one in 10^11.
 constexpr std::size_t identity_bytes = 12;
-// The events between two indexed times are read from the log, which is cheaper than a key for each.
-constexpr std::uint64_t events_between_times = 8;
+constexpr std::uint64_t events_between_times = 32;
 
 }  // namespace
 
-void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement) {
-  const Sequence seq = envelope.seq;
-  if (seq.value % events_between_times == 0) batch.put(Family::index, Key{Section::time}.add(envelope.time).add(seq));
-  if (const auto* version = std::get_if<Version>(&change); version != nullptr && !envelope.superseded) {
-    batch.put(Family::index, Key{Section::version}.add(version->id).add(seq), placement.cluster);
-  }
+void TimeIndex::add(Batch& batch, const Envelope& envelope) {
+  if (std::exchange(last_, envelope.seq).next() != envelope.seq) times_.clear();
+  times_.push_back(envelope.time);
+  if (envelope.seq.value % events_between_times != 0) return;
+  Key ages;
+  for (const Timestamp time : std::views::reverse(times_))
+    ages.add(static_cast<std::uint64_t>((envelope.time - time).count()));
+  batch.put(Family::lookup, Key{Section::time}.add(envelope.time).add(envelope.seq), ages);
+  times_.erase(times_.begin(), times_.end() - 1);
+}
+
+void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, const Placement& placement) {
+  if (!envelope.superseded)
+    batch.put(Family::index, Key{Section::version}.add(id).add(envelope.seq), placement.cluster);
 }
 
 Sequence last_event_before(const StoreReading& reading, Timestamp time) {
   if (time > reading.head().clock) return reading.head().seq;
-  Scan times = reading.scan(Family::index, Key{Section::time});
+  Scan times = reading.scan(Family::lookup, Key{Section::time});
+  if (times.seek(Key{}.add(time))) {
+    const Timestamp newest = time_in(times.key());
+    Sequence seq = sequence_in(times.key().substr(number_bytes));
+    for (std::string_view ages = times.value(); !ages.empty(); ages.remove_prefix(number_bytes), --seq.value) {
+      if (newest - Duration{number_in(ages)} < time) return std::max(seq, reading.floor().seq);
+    }
+  }
+  // The log has the times since the last key, and those that a writer which had just started did not know.
   Sequence last = times.seek_back(Key{}.add(time)) ? sequence_in(times.key().substr(number_bytes)) : Sequence{};
   LogReader log{reading};
   last = std::max(last, reading.floor().seq);

@@ -14,7 +14,17 @@
 
 namespace poolbook {
 
-void index_event(Batch& batch, const Envelope& envelope, const Change& change, const Placement& placement);
+class TimeIndex {
+ public:
+  // Takes each event of the log in turn.
+  void add(Batch& batch, const Envelope& envelope);
+
+ private:
+  Sequence last_;
+  std::vector<Timestamp> times_;  // Of an unbroken run of events up to that one.
+};
+
+void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, const Placement& placement);
 
 // The last event whose time is at or before `time`, or before it. The floor if there is none.
 [[nodiscard]] Sequence last_event_until(const StoreReading& reading, Timestamp time);

@@ -34,6 +34,12 @@ std::uint64_t number_in(std::string_view bytes) {
   return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(bytes.data()));
 }
 
+std::string_view take_name(std::string_view& bytes) {
+  const std::string_view name = bytes.substr(0, bytes.find('\xff'));
+  bytes = bytes.substr(name.size() + 1);
+  return name;
+}
+
 Timestamp time_in(std::string_view bytes) {
   return Timestamp{Duration{static_cast<std::int64_t>(number_in(bytes) ^ sign_bit)}};
 }

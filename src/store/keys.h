@@ -18,8 +18,10 @@ enum class Section : char {
   journal = 'j',      // scope, seq, table, key: the entry, or nothing if it was erased
   scope_copy = 'c',   // scope, seq: the whole scope
   scope_names = 'n',  // the name, bare
+  // In the lookup family.
+  time = 't',   // time, seq: for every 32nd event, how long before it those since the last such one were
+  sheet = 's',  // pool, seq: see pool_sheets.h
   // In the index family.
-  time = 't',        // time, seq: for every eighth event
   tree = 'm',        // level, index: the hash of a complete subtree
   version = 'v',     // object, seq: its cluster
   pool = 'p',        // pool, seq: its events in the commit that they end with
@@ -45,7 +47,10 @@ enum class Section : char {
 class Key {
  public:
   Key() = default;
-  explicit Key(Section section) : bytes_(1, static_cast<char>(section)) {}
+  explicit Key(Section section) {
+    bytes_.reserve(112);  // Few keys are longer.
+    bytes_ += static_cast<char>(section);
+  }
 
   Key& add(std::uint64_t number);
   Key& add(Sequence seq) { return add(seq.value); }
@@ -78,6 +83,9 @@ enum class BasePart : char {
 [[nodiscard]] std::uint64_t number_in(std::string_view bytes);
 [[nodiscard]] inline Sequence sequence_in(std::string_view bytes) { return {number_in(bytes)}; }
 [[nodiscard]] Timestamp time_in(std::string_view bytes);
+
+// Takes what Key::name added off the front.
+std::string_view take_name(std::string_view& bytes);
 
 inline constexpr std::size_t number_bytes = 8;
 

@@ -12,13 +12,14 @@ inline bool operator!=(const char* a, const StringPtr& b) { return !(a == b); }
 }  // namespace kj
 #endif
 
-#include <capnp/dynamic.h>
 #include <capnp/message.h>
+#include <capnp/schema.h>
 #include <capnp/serialize-packed.h>
 #include <kj/debug.h>
 #include <kj/io.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -30,18 +31,25 @@ namespace poolbook {
 inline capnp::Text::Reader as_text(const std::string& text) { return {text.c_str(), text.size()}; }
 inline std::string as_string(capnp::Text::Reader text) { return {text.begin(), text.size()}; }
 
+// One at a time on a thread, as they share their first segment, which a builder clears as it ends.
 class MessageBuilder : public capnp::MallocMessageBuilder {
  public:
-  MessageBuilder() : MallocMessageBuilder(first_segment_words) {}
+  MessageBuilder() : MallocMessageBuilder(first_segment()) {}
 
   std::string bytes() {
-    kj::VectorOutputStream stream{sizeof(capnp::word) * (sizeInWords() + 8)};
+    // Packing adds at most two bytes to a word.
+    std::string packed((sizeof(capnp::word) + 2) * (sizeInWords() + getSegmentsForOutput().size() + 2), '\0');
+    kj::ArrayOutputStream stream{{reinterpret_cast<kj::byte*>(packed.data()), packed.size()}};
     capnp::writePackedMessage(stream, *this);
-    return {stream.getArray().asChars().begin(), stream.getArray().size()};
+    packed.resize(stream.getArray().size());
+    return packed;
   }
 
  private:
-  static constexpr unsigned first_segment_words = 120;  // Most records fit, and it is quick to clear.
+  static kj::ArrayPtr<capnp::word> first_segment() {
+    thread_local std::array<capnp::word, 2048> words{};
+    return {words.data(), words.size()};
+  }
 };
 
 // Unpacking copies the words, which also aligns them. Throws kj::Exception, from getters too.

@@ -2,7 +2,12 @@
 
 // Copies between a struct of the model and the Cap'n Proto struct that mirrors it member by member, so that a new
 // member needs a line in each and no code. A mismatch in the number or the types of members throws kj::Exception.
+//
+// Cap'n Proto's dynamic API would do the same, but looks the layout up for every member, at four times the cost.
 
+#include <capnp/any.h>
+
+#include <boost/endian/conversion.hpp>
 #include <boost/pfr/core.hpp>
 #include <optional>
 #include <string>
@@ -15,6 +20,25 @@
 #include "store/message.h"
 
 namespace poolbook::mirror {
+
+using Kind = capnp::schema::Type::Which;
+
+// A type of the schema, and where it lies in the struct that has it.
+struct Layout {
+  Kind kind = Kind::VOID;
+  std::uint32_t offset = 0;  // In units of its own size, or among the pointers.
+  std::uint16_t data_words = 0;
+  std::uint16_t pointers = 0;
+  std::vector<Layout> parts;  // A struct's members, or a list's element.
+};
+
+[[nodiscard]] Layout layout_of(capnp::Type type);
+
+template <class Struct>
+const Layout& layout_of() {
+  static const Layout layout = layout_of(capnp::Schema::from<Struct>());
+  return layout;
+}
 
 // What is stored as one number, and as which.
 template <class T>
@@ -33,6 +57,18 @@ std::uint8_t to_number(T value) {
 }
 
 template <class T>
+using NumberOf = decltype(to_number(std::declval<T>()));
+
+template <class T>
+T from_number(NumberOf<T> number) {
+  if constexpr (std::is_same_v<T, Timestamp>) {
+    return Timestamp{Duration{number}};
+  } else {
+    return T{number};
+  }
+}
+
+template <class T>
 constexpr bool is_optional = false;
 template <class T>
 constexpr bool is_optional<std::optional<T>> = true;
@@ -41,41 +77,31 @@ template <class T>
 concept Collection = !std::is_same_v<T, std::string> && requires(T items) { items.begin(); };
 
 template <class T>
-void write_struct(capnp::DynamicStruct::Builder out, const T& value);
-
-// `slot` is a field of a struct, or an index of a list.
-template <class Parent, class Slot, class T>
-void write(Parent parent, Slot slot, const T& value) {
+consteval Kind kind_of() {
   if constexpr (Scalar<T>) {
-    parent.set(slot, to_number(value));
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    if (!value.empty()) parent.set(slot, as_text(value));
+    using Number = NumberOf<T>;
+    if (std::is_same_v<Number, bool>) return Kind::BOOL;
+    return sizeof(Number) == 1 ? Kind::UINT8 : std::is_signed_v<Number> ? Kind::INT64 : Kind::UINT64;
   } else if constexpr (is_optional<T>) {
-    if (!value) return;
-    if constexpr (Scalar<typename T::value_type>) {
-      write_struct(parent.init(slot).template as<capnp::DynamicStruct>(), std::tuple{*value});
-    } else {
-      write(parent, slot, *value);
-    }
-  } else if constexpr (Collection<T>) {
-    auto list = parent.init(slot, static_cast<unsigned>(value.size())).template as<capnp::DynamicList>();
-    for (unsigned index = 0; const auto& item : value) write(list, index++, item);
-  } else if constexpr (std::is_same_v<Slot, unsigned>) {
-    write_struct(parent[slot].template as<capnp::DynamicStruct>(), value);
+    return Scalar<typename T::value_type> ? Kind::STRUCT : kind_of<typename T::value_type>();
   } else {
-    write_struct(parent.init(slot).template as<capnp::DynamicStruct>(), value);
+    return std::is_same_v<T, std::string> ? Kind::TEXT : Collection<T> ? Kind::LIST : Kind::STRUCT;
   }
 }
 
-// Calls `visit(field, member)` for each member of an aggregate, a pair or a tuple.
 template <class T>
-void for_each_member(capnp::StructSchema schema, T& value, const auto& visit) {
-  const auto visit_all = [&](auto&... members) {
-    const auto fields = schema.getFields();
-    KJ_REQUIRE(fields.size() == sizeof...(members), "the schema does not mirror the model",
-               schema.getShortDisplayName());
-    unsigned index = 0;
-    (visit(fields[index++], members), ...);
+const Layout& checked(const Layout& layout) {
+  KJ_REQUIRE(layout.kind == kind_of<std::remove_const_t<T>>(), "the schema does not mirror the model's types");
+  return layout;
+}
+
+// Calls `visit(its layout, member)` for each member of an aggregate, a pair or a tuple.
+template <class T>
+void for_each_member(const Layout& layout, T& value, const auto& visit) {
+  const auto visit_all = [&]<class... Member>(Member&... members) {
+    KJ_REQUIRE(layout.parts.size() == sizeof...(members), "the schema does not mirror the model's members");
+    std::size_t index = 0;
+    (visit(checked<Member>(layout.parts[index++]), members), ...);
   };
   if constexpr (std::is_aggregate_v<T>) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
@@ -87,40 +113,132 @@ void for_each_member(capnp::StructSchema schema, T& value, const auto& visit) {
 }
 
 template <class T>
-void write_struct(capnp::DynamicStruct::Builder out, const T& value) {
-  for_each_member(out.getSchema(), value,
-                  [&](capnp::StructSchema::Field field, const auto& member) { write(out, field, member); });
+void write_struct(capnp::AnyStruct::Builder out, const Layout& layout, const T& value);
+template <class T>
+void read_struct(capnp::AnyStruct::Reader in, const Layout& layout, T& value);
+
+template <class T>
+void write_list(capnp::AnyPointer::Builder out, const Layout& layout, const T& items) {
+  using Item = typename T::value_type;
+  const Layout& element = checked<Item>(layout.parts.front());
+  const auto size = static_cast<unsigned>(items.size());
+  unsigned index = 0;
+  if constexpr (Scalar<Item>) {
+    for (auto list = out.initAs<capnp::List<NumberOf<Item>>>(size); const Item& item : items)
+      list.set(index++, to_number(item));
+  } else if constexpr (std::is_same_v<Item, std::string>) {
+    for (auto list = out.initAs<capnp::List<capnp::Text>>(size); const Item& item : items)
+      list.set(index++, as_text(item));
+  } else {
+    auto list = out.initAsListOfAnyStruct(element.data_words, element.pointers, size);
+    for (const Item& item : items) write_struct(list[index++], element, item);
+  }
 }
 
 template <class T>
-void read(const capnp::DynamicValue::Reader& in, T& value) {
-  if constexpr (std::is_same_v<T, Timestamp>) {
-    value = Timestamp{Duration{in.as<std::int64_t>()}};
-  } else if constexpr (Scalar<T>) {
-    value = T{in.as<decltype(to_number(value))>()};
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    value = as_string(in.as<capnp::Text>());
+void write_pointer(capnp::AnyPointer::Builder out, const Layout& layout, const T& value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    if (!value.empty()) out.setAs<capnp::Text>(as_text(value));
   } else if constexpr (is_optional<T>) {
-    if constexpr (Scalar<typename T::value_type>) {
-      auto boxed = std::tie(value.emplace());
-      read(in, boxed);
+    if (value) write_pointer(out, layout, *value);
+  } else if constexpr (Scalar<T>) {
+    write_pointer(out, layout, std::tuple{value});  // Only an optional one gets here, and is boxed.
+  } else if constexpr (Collection<T>) {
+    write_list(out, layout, value);
+  } else {
+    write_struct(out.initAsAnyStruct(layout.data_words, layout.pointers), layout, value);
+  }
+}
+
+template <class T>
+void write_struct(capnp::AnyStruct::Builder out, const Layout& layout, const T& value) {
+  kj::byte* const data = out.getDataSection().begin();
+  auto pointers = out.getPointerSection();
+  for_each_member(layout, value, [&]<class Member>(const Layout& part, const Member& member) {
+    if constexpr (std::is_same_v<Member, bool>) {
+      if (member) data[part.offset / 8] |= 1U << (part.offset % 8);
+    } else if constexpr (Scalar<Member>) {
+      using Number = NumberOf<Member>;
+      boost::endian::endian_store<Number, sizeof(Number), boost::endian::order::little>(
+          data + part.offset * sizeof(Number), to_number(member));
     } else {
-      read(in, value.emplace());
+      write_pointer(pointers[part.offset], part, member);
     }
+  });
+}
+
+template <class Item>
+void read_list(capnp::AnyPointer::Reader in, const Layout& layout, std::vector<Item>& items) {
+  const Layout& element = checked<Item>(layout.parts.front());
+  const auto read_each = [&](auto list, const auto& read) {
+    items.resize(list.size());
+    for (unsigned index = 0; index < list.size(); ++index) read(list[index], items[index]);
+  };
+  if constexpr (Scalar<Item>) {
+    read_each(in.getAs<capnp::List<NumberOf<Item>>>(),
+              [](auto number, Item& item) { item = from_number<Item>(number); });
+  } else if constexpr (std::is_same_v<Item, std::string>) {
+    read_each(in.getAs<capnp::List<capnp::Text>>(), [](auto text, Item& item) { item = as_string(text); });
+  } else {
+    read_each(in.getAs<capnp::AnyList>().as<capnp::List<capnp::AnyStruct>>(),
+              [&](auto members, Item& item) { read_struct(members, element, item); });
+  }
+}
+
+template <class T>
+void read_pointer(capnp::AnyPointer::Reader in, const Layout& layout, T& value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    value = as_string(in.getAs<capnp::Text>());
+  } else if constexpr (is_optional<T>) {
+    if (!in.isNull()) read_pointer(in, layout, value.emplace());
+  } else if constexpr (Scalar<T>) {
+    auto boxed = std::tie(value);
+    read_pointer(in, layout, boxed);
   } else if constexpr (std::is_same_v<T, Labels>) {
     std::vector<std::pair<std::string, std::string>> pairs;
-    read(in, pairs);
+    read_list(in, layout, pairs);
     value.insert(std::make_move_iterator(pairs.begin()), std::make_move_iterator(pairs.end()));
   } else if constexpr (Collection<T>) {
-    const auto list = in.as<capnp::DynamicList>();
-    value.resize(list.size());
-    for (unsigned index = 0; index < list.size(); ++index) read(list[index], value[index]);
+    read_list(in, layout, value);
   } else {
-    const auto members = in.as<capnp::DynamicStruct>();
-    for_each_member(members.getSchema(), value, [&]<class Member>(capnp::StructSchema::Field field, Member& member) {
-      if (!is_optional<Member> || members.has(field)) read(members.get(field), member);
-    });
+    read_struct(in.getAs<capnp::AnyStruct>(), layout, value);
   }
+}
+
+// A struct that was written with fewer members ends early, and the rest are zero or null.
+template <class T>
+void read_struct(capnp::AnyStruct::Reader in, const Layout& layout, T& value) {
+  const auto data = in.getDataSection();
+  const auto pointers = in.getPointerSection();
+  for_each_member(layout, value, [&]<class Member>(const Layout& part, Member& member) {
+    if constexpr (std::is_same_v<Member, bool>) {
+      member = part.offset / 8 < data.size() && (data[part.offset / 8] & (1U << (part.offset % 8))) != 0;
+    } else if constexpr (Scalar<Member>) {
+      using Number = NumberOf<Member>;
+      const std::size_t at = part.offset * sizeof(Number);
+      member = from_number<Member>(
+          at + sizeof(Number) > data.size()
+              ? Number{}
+              : boost::endian::endian_load<Number, sizeof(Number), boost::endian::order::little>(data.begin() + at));
+    } else {
+      read_pointer(part.offset < pointers.size() ? pointers[part.offset] : capnp::AnyPointer::Reader{}, part, member);
+    }
+  });
+}
+
+// `Root` is the struct of the schema that mirrors `value`.
+template <class Root>
+std::string encode(const auto& value) {
+  MessageBuilder message;
+  write_struct(message.initRoot<Root>(), layout_of<Root>(), value);
+  return message.bytes();
+}
+
+template <class T, class Reader>
+T read(Reader in) {
+  T value;
+  read_struct(in, layout_of<typename Reader::Reads>(), value);
+  return value;
 }
 
 }  // namespace poolbook::mirror

@@ -13,13 +13,6 @@ Key with_named(Key key, const Named& named) {
   return key.name(named.cluster).raw(std::string(1, static_cast<char>(named.table))).name(named.name);
 }
 
-// Takes what Key::name added off the front.
-std::string_view take_name(std::string_view& bytes) {
-  const std::string_view name = bytes.substr(0, bytes.find('\xff'));
-  bytes = bytes.substr(name.size() + 1);
-  return name;
-}
-
 bool has_owner(std::size_t table) { return table == table_of<Member>() || table == table_of<UnhealthyTarget>(); }
 
 struct OwnedName {

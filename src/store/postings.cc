@@ -21,18 +21,18 @@ bool has_posting(Scan& postings, Sequence seq) {
 }  // namespace
 
 void Postings::add(const Placement& placement, Sequence seq) {
-  const auto post = [&](Section section, const std::string& name) {
-    if (!name.empty()) sequences_by_prefix_[Key{section}.name(name).string()] += std::string_view{Key{}.add(seq)};
-  };
-  post(Section::pool, placement.pool);
-  post(Section::cluster, placement.cluster);
+  const Key number = Key{}.add(seq);
+  if (!placement.pool.empty()) by_pool_[placement.pool] += number;
+  if (!placement.cluster.empty()) by_cluster_[placement.cluster] += number;
 }
 
 void Postings::write(Batch& batch) {
-  for (const auto& [prefix, sequences] : sequences_by_prefix_) {
-    batch.put(Family::index, prefix + sequences.substr(sequences.size() - number_bytes), sequences);
+  for (const auto& [section, gathered] : {std::pair{Section::pool, &by_pool_}, {Section::cluster, &by_cluster_}}) {
+    for (const auto& [name, sequences] : *gathered)
+      batch.put(Family::index, Key{section}.name(name).raw(sequences.substr(sequences.size() - number_bytes)),
+                sequences);
+    gathered->clear();
   }
-  sequences_by_prefix_.clear();
 }
 
 void for_each_placed(const StoreReading& reading, const Placement& where, Sequence after, Sequence last,

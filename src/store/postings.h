@@ -3,8 +3,8 @@
 // Finds the events of a pool or a cluster.
 
 #include <functional>
-#include <map>
 #include <string>
+#include <unordered_map>
 
 #include "model/history.h"
 #include "store/store.h"
@@ -18,7 +18,9 @@ class Postings {
   void write(Batch& batch);
 
  private:
-  std::map<std::string, std::string> sequences_by_prefix_;
+  // Sequences, as keys hold them.
+  std::unordered_map<std::string, std::string> by_pool_;
+  std::unordered_map<std::string, std::string> by_cluster_;
 };
 
 // Visits the events after `after`, up to and including `last`, that are in all that `where` names, for as long as

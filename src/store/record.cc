@@ -1,12 +1,11 @@
 #include "store/record.h"
 
 #include <fmt/core.h>
-#include <zstd.h>
 
 #include <algorithm>
 
 #include "model/errors.h"
-#include "model/limits.h"
+#include "store/difference.h"
 #include "store/message.h"
 
 namespace poolbook {
@@ -14,11 +13,6 @@ namespace {
 
 capnp::Data::Reader as_data(std::string_view bytes) {
   return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
-}
-
-std::size_t checked(std::size_t result) {
-  if (ZSTD_isError(result) != 0) throw StoreError(fmt::format("zstd: {}", ZSTD_getErrorName(result)));
-  return result;
 }
 
 // In whole steps, which memcmp compares quickly.
@@ -54,6 +48,7 @@ std::string encode_record(const Record& record) {
   out.setDepth(static_cast<std::uint16_t>(record.depth));
   out.setData(as_data(record.payload));
   out.setSharedEnd(static_cast<std::uint32_t>(record.shared_end));
+  out.setIsPatch(record.is_patch);
   out.setLeaf(as_data(bytes_of(record.leaf)));
   return message.bytes();
 }
@@ -81,7 +76,8 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
                 .previous = {in.getPreviousDistance() == 0 ? 0 : seq.value - in.getPreviousDistance()},
                 .depth = in.getDepth(),
                 .payload = {in.getData().asChars().begin(), in.getData().size()},
-                .shared_end = in.getSharedEnd()};
+                .shared_end = in.getSharedEnd(),
+                .is_patch = in.getIsPatch()};
   if (in.getHasFoundAfter()) record.envelope.found_after = Timestamp{Duration{in.getFoundAfter()}};
   KJ_REQUIRE(in.getLeaf().size() == record.leaf.size() && in.getPreviousDistance() < seq.value &&
              (record.depth == 0 || record.previous != Sequence{}));
@@ -92,30 +88,22 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
 }
 
 void set_difference(Record& record, std::string_view base, std::string_view data) {
+  if (std::optional<std::string> patch = patch_from(base, data)) {
+    record.payload = std::move(*patch);
+    record.is_patch = true;
+    return;
+  }
   // Nearly half of a Node is its list of images, which comes last and seldom changes.
   record.shared_end = shared_end_of(base, data);
-  base.remove_suffix(record.shared_end);
-  data.remove_suffix(record.shared_end);
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
-  thread_local std::string buffer;
-  buffer.resize(std::max(buffer.size(), ZSTD_compressBound(data.size())));
-  checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1));
-  checked(ZSTD_CCtx_refPrefix(context.get(), base.data(), base.size()));
   record.payload =
-      buffer.substr(0, checked(ZSTD_compress2(context.get(), buffer.data(), buffer.size(), data.data(), data.size())));
+      difference_from(base.substr(0, base.size() - record.shared_end), data.substr(0, data.size() - record.shared_end));
 }
 
 std::string apply_difference(const Record& record, std::string_view base) {
-  const std::string& difference = record.payload;
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
-  const unsigned long long size = ZSTD_getFrameContentSize(difference.data(), difference.size());
-  if (size > max_request_bytes || record.shared_end > base.size()) throw StoreError("a difference has no valid size");
-  std::string data(size + record.shared_end, '\0');
-  std::ranges::copy(base.substr(base.size() - record.shared_end), data.data() + size);
-  base.remove_suffix(record.shared_end);
-  checked(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size()));
-  checked(ZSTD_decompressDCtx(context.get(), data.data(), size, difference.data(), difference.size()));
-  return data;
+  if (record.is_patch) return with_patch(base, record.payload);
+  if (record.shared_end > base.size()) throw StoreError("a difference has no valid size");
+  const std::size_t shared_from = base.size() - record.shared_end;
+  return with_difference(base.substr(0, shared_from), record.payload, base.substr(shared_from));
 }
 
 }  // namespace poolbook

@@ -16,6 +16,7 @@ struct Record {
   unsigned depth = 0;  // Zero if `payload` is the data; else it is a difference from `previous`.
   std::string payload;
   std::size_t shared_end = 0;  // The bytes at the end of `previous` that a difference leaves out, as they are the same.
+  bool is_patch = false;       // The difference overwrites a few bytes of `previous`.
 };
 
 [[nodiscard]] std::string encode_record(const Record& record);

@@ -9,6 +9,8 @@ namespace poolbook {
 namespace {
 
 constexpr std::size_t least_changes_between_copies = 32;
+// Most changes are a few bytes of rule memory, and most entries a whole Node or Machine.
+constexpr std::size_t changes_to_entries = 4;
 
 Key journal_key(const std::string& scope, Sequence seq, std::size_t table, std::string_view key) {
   return Key{Section::journal}.name(scope).add(seq).raw(std::string(1, static_cast<char>(table))).raw(key);
@@ -92,7 +94,7 @@ void StateJournal::write(const StoreReading& reading, const std::vector<EntryCha
   for (const std::string& name : touched) {
     const Scope& scope = state.scope(name);
     std::size_t& count = changes_since_copy_[name];
-    if (count < std::max(least_changes_between_copies, scope.size())) continue;
+    if (count < std::max(least_changes_between_copies, changes_to_entries * scope.size())) continue;
     index_scope(batch, name, seq, encode_scope(scope));
     count = 0;
   }

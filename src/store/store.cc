@@ -23,7 +23,7 @@ constexpr std::string_view acknowledged_file = "ACKNOWLEDGED";
 constexpr std::string_view format_name = "poolbook store, format ";
 constexpr std::string_view format_version = "1";
 // Raise this when schema/state.capnp, a key, or what the rules remember changes.
-constexpr std::string_view index_version = "1";
+constexpr std::string_view indexes_version = "1";
 
 constexpr std::string_view head_key = "head";
 constexpr std::string_view floor_key = "floor";
@@ -64,15 +64,15 @@ void refuse_if_short(const fs::path& directory, Sequence last, Sequence acknowle
 }
 
 // A writer tidies up as it opens, and could delete what is needed to mend a damaged store. So it looks first.
-Database open_database(const fs::path& directory, Store::Mode mode, Sequence acknowledged) {
+Database open_database(const fs::path& directory, Store::Mode mode, Sequence acknowledged, std::size_t memory) {
   const fs::path path = directory / "db";
-  if (mode == Store::Mode::read) return {path, Access::read};
-  if (mode == Store::Mode::salvage) return {path, Access::salvage};
+  if (mode == Store::Mode::read) return {path, Access::read, memory};
+  if (mode == Store::Mode::salvage) return {path, Access::salvage, memory};
   if (acknowledged != Sequence{}) {
     const Database untouched{path, Access::read_meta};
     refuse_if_short(directory, StoreReading{untouched}.head().seq, acknowledged);
   }
-  return {path, mode == Store::Mode::rebuild ? Access::rebuild : Access::write};
+  return {path, mode == Store::Mode::rebuild ? Access::rebuild : Access::write, memory};
 }
 
 Head head_in(std::string_view bytes) { return {sequence_in(bytes), time_in(bytes.substr(number_bytes))}; }
@@ -158,11 +158,11 @@ Store::Lock::~Lock() {
   if (file_ >= 0) ::close(file_);
 }
 
-Store::Store(const fs::path& directory, Mode mode)
+Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
     : directory_(directory),
       lock_(directory, mode),
       acknowledged_(read_acknowledged(directory)),
-      database_(open_database(directory, mode, acknowledged_)) {
+      database_(open_database(directory, mode, acknowledged_, memory)) {
   if (mode == Mode::read) {
     refuse_if_short(directory, read().head().seq, acknowledged_);
   } else {
@@ -195,7 +195,7 @@ void Store::wait_for_more(Sequence seq, Duration timeout) const {
   committed_.wait_for(lock, timeout, [&] { return read().head().seq > seq; });
 }
 
-bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == index_version; }
+bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == indexes_version; }
 
 void Store::start_indexes_afresh() {
   // If the log is damaged, the old indexes are all that there will be.
@@ -211,7 +211,7 @@ void Store::start_indexes_afresh() {
 
 void Store::mark_indexes_current() {
   Batch mark = batch();
-  mark.put(Family::meta, index_version_key, index_version);
+  mark.put(Family::meta, index_version_key, indexes_version);
   commit(mark);
 }
 

@@ -72,7 +72,7 @@ class Store {
 
   // Throws StoreError, naming the cause, if the directory is no store, is of a newer format, has another writer, or
   // has lost events that it had acknowledged.
-  Store(const std::filesystem::path& directory, Mode mode);
+  Store(const std::filesystem::path& directory, Mode mode, std::size_t memory = usual_store_memory);
 
   [[nodiscard]] StoreReading read() const { return StoreReading{database_}; }
   [[nodiscard]] Batch batch() const { return Batch{database_}; }

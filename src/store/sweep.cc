@@ -29,6 +29,7 @@ Origin origin_of(std::string_view key, std::string_view value) {
     case Section::pool:
     case Section::cluster:
     case Section::revision:
+    case Section::sheet:
     case Section::derived_id:
     case Section::evidence: return in_run(from_end(1));
     case Section::time: return {sequence_in(key.substr(from_end(1))), key.substr(0, 1)};
@@ -50,7 +51,7 @@ bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& k
   const StoreReading reading = store.read();
   const Sequence floor = reading.floor().seq;
   BulkWriter writer{store};
-  for (const Family family : {Family::identities, Family::state, Family::index}) {
+  for (const Family family : {Family::identities, Family::state, Family::index, Family::lookup}) {
     Scan scan = reading.scan(family, "");
     for (bool found = scan.seek(""); found;) {
       if (stop.stop_requested()) return false;

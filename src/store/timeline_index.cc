@@ -9,19 +9,10 @@
 namespace poolbook {
 namespace {
 
-template <class Root>
-std::string encode_for_timeline(const auto& value) {
-  MessageBuilder message;
-  mirror::write_struct(message.initRoot<Root>(), value);
-  return message.bytes();
-}
-
 template <class Root, class T>
 T decode_from_timeline(std::string_view bytes) try {
   MessageReader message{bytes};
-  T value;
-  mirror::read(capnp::DynamicStruct::Reader{message.root<Root>()}, value);
-  return value;
+  return mirror::read<T>(message.root<Root>());
 } catch (const kj::Exception& failure) {
   throw StoreError(fmt::format("an index is damaged, so run 'poolbook rebuild': {}", failure.getDescription().cStr()));
 }
@@ -46,12 +37,12 @@ void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_a
   const auto file_under = [&](Section section, std::string_view bytes) {
     batch.put(Family::index, Key{section}.name(item.pool).add(item.time).add(known_at).add(ordinal), bytes);
   };
-  if (item.roster) file_under(Section::roster, encode_for_timeline<schema::RosterChange>(*item.roster));
-  if (is_change_of_pool(item)) file_under(Section::pool_mark, encode_for_timeline<schema::TimelineMark>(mark_of(item)));
+  if (item.roster) file_under(Section::roster, mirror::encode<schema::RosterChange>(*item.roster));
+  if (is_change_of_pool(item)) file_under(Section::pool_mark, mirror::encode<schema::TimelineMark>(mark_of(item)));
 }
 
 void index_mark(Batch& batch, const std::string& pool, const TimelineMark& mark) {
-  if (!pool.empty()) batch.put(Family::index, key_of_span(pool, mark), encode_for_timeline<schema::TimelineMark>(mark));
+  if (!pool.empty()) batch.put(Family::index, key_of_span(pool, mark), mirror::encode<schema::TimelineMark>(mark));
 }
 
 TimelineMark current_mark(const StoreReading& reading, const std::string& pool, const TimelineMark& mark) {

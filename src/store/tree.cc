@@ -37,7 +37,7 @@ Digest hash_of_range(const StoreReading& reading, LogReader& log, std::uint64_t 
 }  // namespace
 
 Digest hash_children(const Digest& left, const Digest& right) {
-  return Sha256{}.update("\x01").update(bytes_of(left)).finish(bytes_of(right));
+  return sha256(std::string{"\x01"}.append(bytes_of(left)).append(bytes_of(right)));
 }
 
 Digest hash_of_range(const StoreReading& reading, std::uint64_t begin, std::uint64_t end) {

@@ -97,9 +97,9 @@ def test_a_disk_that_takes_no_more_refuses_writes_and_resumes_unaided(tmp_path):
     assert verify("--data", tmp_path)["verdict"] == "consistent"
 
 
-def flip_a_byte(content):
-    middle = len(content) // 2
-    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+def flip_a_byte(content, share=0.5):
+    at = int(len(content) * share)
+    return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
 
 
 @pytest.mark.parametrize("damage", [flip_a_byte, lambda content: content[:-50], lambda _: b""])
@@ -136,7 +136,7 @@ def test_a_damaged_table_is_reported(tmp_path):
     grow_tables(tmp_path)
     poolbook("checkpoint", "--data", tmp_path)
     table = table_of(tmp_path, "log")
-    table.write_bytes(flip_a_byte(table.read_bytes()))
+    table.write_bytes(flip_a_byte(table.read_bytes(), share=0.15))  # The rest of so small a table is its dictionary.
     first = verify("--data", tmp_path, status=1)["damage"][0]
     assert "checksum mismatch" in first["message"] and first["firstSeq"] > 1
     assert "damaged" in refusal("rebuild", "--data", tmp_path)

@@ -1,16 +1,20 @@
 // However a history comes in, the live state, the state at each past moment, a rebuild and a replay all agree.
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
 #include "codec/line.h"
 #include "histories.h"
+#include "projections/node_refs.h"
+#include "projections/providers/provider.h"
 #include "service/event_query.h"
 #include "service/moment.h"
 #include "service/recorder.h"
 #include "service/replay.h"
 #include "store/event_index.h"
 #include "store/history_index.h"
+#include "store/pool_sheets.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {
@@ -77,6 +81,7 @@ void record_roughly(const std::filesystem::path& directory, const std::vector<Ti
   for (std::size_t stored = 0; stored < history.size();) {
     Store store{directory, Store::Mode::create_or_write};
     Recorder recorder{store, {}};
+    bool is_unconfirmed = false;
     for (std::size_t batches = 1 + number_below(6); batches > 0 && stored < history.size(); --batches) {
       const std::size_t end = std::min(history.size(), stored + 1 + number_below(30));
       Submission batch;
@@ -86,7 +91,11 @@ void record_roughly(const std::filesystem::path& directory, const std::vector<Ti
       }
       RC_ASSERT(recorder.record(std::move(batch), {}).accepted == end - stored);
       if (batches == 1 && number_below(3) == 1) break;
-      recorder.commit();
+      // As the writer does when it is busy: the next batch is recorded before this one is known to be stored.
+      if (std::exchange(is_unconfirmed, false)) recorder.confirm();
+      if (const std::optional<Batch> sealed = recorder.seal()) store.commit(*sealed);
+      is_unconfirmed = number_below(2) == 0;
+      if (!is_unconfirmed) recorder.confirm();
       stored = end;
     }
   }
@@ -94,6 +103,35 @@ void record_roughly(const std::filesystem::path& directory, const std::vector<Ti
 
 void check_past_states(const StoreReading& reading, const std::map<Timestamp, Observed>& live) {
   for (const auto& [time, state] : live) RC_ASSERT(observe(load_base(reading, moment_at(reading, time).seq)) == state);
+}
+
+// What a reply says of a pool.
+std::string told_of(const std::string& name, const ClusterView& view) {
+  const auto* pool = view.scope.find<Pool>(name);
+  if (pool == nullptr) return "";
+  const PoolNodes nodes = resolve_nodes(*pool, view);
+  const Infrastructure infrastructure = assess_infrastructure(*pool, view);
+  std::string told = fmt::format("{} {} {} {} {} {} {} {}", pool->meta.uid, pool->replicas.value_or(-1),
+                                 pool->reported.node_refs.size(), view.is_paused(pool->meta),
+                                 fmt::join(nodes.missing_provider_ids, ","), infrastructure.gate,
+                                 static_cast<int>(infrastructure.cloud), fmt::join(infrastructure.drift, ","));
+  for (const Node* node : nodes.nodes)
+    told += fmt::format(" {} {} {} {} {}", node->meta.uid, node->ready, node->cordoned, node->version, node->zone);
+  return told;
+}
+
+// Returns how many of the answers came from a sheet.
+std::size_t check_sheets(const StoreReading& reading) {
+  std::size_t sheets = 0;
+  for (Sequence seq{1}; seq <= reading.head().seq; seq = seq.next()) {
+    FleetAt brief{reading, moment_after(reading, seq)};
+    FleetAt whole{reading, moment_after(reading, seq)};
+    const ClusterView view = whole.cluster("team/east");
+    if (const auto* pool = view.scope.find<Pool>("east-web")) whole.load_infrastructure(*pool);
+    RC_ASSERT(told_of("east-web", brief.around_pool("team/east", "east-web")) == told_of("east-web", view));
+    sheets += read_sheet(reading, {"team", "east-web"}, seq).empty() ? 0 : 1;
+  }
+  return sheets;
 }
 
 void check_replays(const StoreReading& reading, const std::vector<TimedLine>& history) {
@@ -140,10 +178,12 @@ TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
       RC_ASSERT(observe_past(rough.read()) == observe_past(plain.read()));
       check_past_states(rough.read(), live);
       check_replays(rough.read(), history);
+      if (!rebuilt) outcomes["from a sheet"] += check_sheets(rough.read());
     }
     for (const Action& action : observe_past(plain.read()).actions)
       ++outcomes[action.type + ' ' + std::string{name_of(action.state)}];
   }));
+  EXPECT_GT(outcomes["from a sheet"], 0);
   for (const char* type : {"SetNodeRefs", "PatchNode", "DeleteRetiredNode", "MarkUnhealthy", "RemediateMachine"}) {
     EXPECT_GT(outcomes[std::string{type} + " done"] * outcomes[std::string{type} + " lapsed"], 0)
         << "the histories do not exercise " << type;

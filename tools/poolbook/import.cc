@@ -8,6 +8,7 @@
 #include "http/access/access_log.h"
 #include "ingest/files/paths.h"
 #include "ingest/redaction/sink.h"
+#include "memory_flag.h"
 #include "redaction_flags.h"
 #include "service/writer.h"
 
@@ -23,6 +24,7 @@ struct ImportFlags {
   std::optional<std::string> at;
   std::vector<std::string> settings;
   RedactionFlags redaction;
+  MemoryFlag memory;
   std::vector<std::string> files;
 };
 
@@ -60,7 +62,7 @@ Receipt run_import(ImportFlags flags) {
     });
   }
   (void)find_files(flags.files);  // A mistyped name should not leave a new store behind.
-  Store store{*flags.location.data, Store::Mode::create_or_write};
+  Store store{*flags.location.data, Store::Mode::create_or_write, flags.memory.bytes()};
   Writer writer{store, writing};
   const AccessLog access_log{store.directory(), writer};  // For the notes in the spool.
   RedactingSink intake{redaction, writer};
@@ -77,6 +79,7 @@ void add_import(Command program) {
   command.flag("--at", "TIME", flags->at, "The time of a snapshot");
   command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting");
   flags->redaction.add_to(command);
+  flags->memory.add_to(command);
   command.flag("files", "FILE", flags->files, "Files or folders; - is standard input").required();
   command.on_run([flags] {
     print(to_json(run_import(*flags)) + '\n');

@@ -14,6 +14,7 @@
 #include "http/server.h"
 #include "ingest/aws/sources.h"
 #include "ingest/redaction/sink.h"
+#include "memory_flag.h"
 #include "redaction_flags.h"
 #include "retention_flags.h"
 #include "service/retention.h"
@@ -27,6 +28,7 @@ struct ServeFlags {
   std::string data;
   AccessFlags access;
   RedactionFlags redaction;
+  MemoryFlag memory;
   RetentionFlags retention;
   std::vector<std::string> settings;
   std::optional<std::string> signing_key;
@@ -103,7 +105,7 @@ int serve(const ServeFlags& flags) {
   std::optional<Gate> gate;
   check_flags([&] { gate.emplace(access.gate); });
 
-  Store store{flags.data, Store::Mode::create_or_write};
+  Store store{flags.data, Store::Mode::create_or_write, flags.memory.bytes()};
   Writer writer{store, writing};
   Signer signer{store, flags.signing_key, &writer};
   Retention retention{store, writer, keeping, [&] { signer.catch_up(); }};
@@ -133,6 +135,7 @@ void add_serve(Command program) {
                "The key for checkpoints; by default one made in the store");
   flags->access.add_to(command);
   flags->redaction.add_to(command);
+  flags->memory.add_to(command);
   flags->retention.add_to(command);
   flags->watch.add_to(command);
   add_aws_flags(command, flags->aws);

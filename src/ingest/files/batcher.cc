@@ -54,7 +54,7 @@ void Batcher::add(Entry entry) {
 void Batcher::finish() {
   if (failure_) std::rethrow_exception(failure_);
   send();
-  wait();
+  wait_until(0);
 }
 
 void Batcher::flush() noexcept {
@@ -70,9 +70,9 @@ void Batcher::flush() noexcept {
 
 // Sends even an empty batch: its receipt tells the log's last seq.
 void Batcher::send() {
-  wait();
+  wait_until(most_on_their_way - 1);
   if (has_timely_state_) {
-    storing_ = send_(std::exchange(entries_, {}), false);
+    storing_.push_back(send_(std::exchange(entries_, {}), false));
   } else {
     const Receipt receipt = send_(entries_, true).get();  // A copy, since a refused batch is sent again.
     // Late state is accepted only beside some that is not.
@@ -84,8 +84,15 @@ void Batcher::send() {
   target_bytes_ = usual_bytes;
 }
 
-void Batcher::wait() {
-  if (storing_.valid()) receipt_ += storing_.get();
+void Batcher::wait_until(std::size_t left) {
+  const auto is_done = [](const std::future<Receipt>& stored) {
+    return stored.wait_for(Duration{}) == std::future_status::ready;
+  };
+  while (storing_.size() > left || (!storing_.empty() && is_done(storing_.front()))) {
+    std::future<Receipt> oldest = std::move(storing_.front());
+    storing_.pop_front();
+    receipt_ += oldest.get();
+  }
 }
 
 }  // namespace poolbook

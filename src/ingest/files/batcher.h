@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <exception>
 #include <functional>
 #include <future>
@@ -10,11 +11,10 @@
 
 namespace poolbook {
 
-// Sends entries on in batches of a few MiB. One batch is stored while the next is gathered, and the next is sent only
-// after it has succeeded, so a failure leaves no hole.
+// Sends entries on in batches of a few MiB. Several are on their way at once, so that the writer never waits.
 class Batcher {
  public:
-  // Starts storing a batch.
+  // Starts storing a batch. It must fail if an earlier one has, or there would be a hole; AllLateError aside.
   using Send = std::function<std::future<Receipt>(std::vector<Entry> entries, bool refuse_if_all_late)>;
 
   explicit Batcher(Send send) : send_(std::move(send)) {}
@@ -30,16 +30,17 @@ class Batcher {
 
  private:
   static constexpr std::size_t usual_bytes = std::size_t{4} << 20;
+  static constexpr std::size_t most_on_their_way = 4;
 
   void send();
-  void wait();
+  void wait_until(std::size_t left);
 
   Send send_;
   std::vector<Entry> entries_;
   std::size_t bytes_ = 0;
   std::size_t target_bytes_ = usual_bytes;
   bool has_timely_state_ = false;  // Whether state that is not late has been accepted.
-  std::future<Receipt> storing_;
+  std::deque<std::future<Receipt>> storing_;
   std::exception_ptr failure_;
   Receipt receipt_;
 };

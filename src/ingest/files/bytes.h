@@ -47,6 +47,7 @@ class ByteWindow {
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
+  std::size_t step_ = 1024;  // It grows while there is more: most requests are one event.
 };
 
 }  // namespace poolbook

@@ -39,6 +39,8 @@ class DocumentReader {
 
   // Nothing at the end. The document is valid until the next call. Throws InputError.
   virtual std::optional<Document> next() = 0;
+  // Offers `take` the next line, unchecked, if a document may start there. If it returns true, the line is used up.
+  virtual bool offer_line(const std::function<bool(std::string_view line)>& /*take*/) { return false; }
   // Where the last document, or the one that could not be read, starts. Counts from 1.
   [[nodiscard]] virtual std::size_t line() const = 0;
 };

@@ -59,6 +59,7 @@ EntryReader::EntryReader(ByteSource source, const Reading& reading)
 std::optional<Entry> EntryReader::next() {
   while (ready_.empty() && documents_) {
     try {
+      if (documents_->offer_line([&](std::string_view line) { return add_heartbeat(line); })) continue;
       if (const std::optional<Document> document = documents_->next()) {
         recognise(*document, 0);
         continue;
@@ -92,6 +93,9 @@ void EntryReader::recognise(const Document& document, std::size_t depth) {
     timed ? add(std::move(entry)) : add_to_snapshot(std::move(entry));
   } else if (document.has("object") || (timed && document.has("type") && !document.has("specversion"))) {
     Entry entry = read_watch_line(document, reading_);
+    // A request is seldom long enough to hold a Node twice.
+    if (timed && !entry.ignored && !reading_.keep_lines && documents_->line() > 1)
+      heartbeats_.note(std::get<Input>(entry.items.front()));
     timed ? add(std::move(entry)) : add_watch_event(std::move(entry));
   } else if (std::optional<Entry> entry = read_cloud_entry(document.json(), reading_)) {
     add(std::move(*entry));
@@ -172,6 +176,12 @@ void EntryReader::read_cloudevent(const Parcel& parcel, std::size_t depth) {
 void EntryReader::add(Entry entry) {
   reading_.count_items(1);
   ready_.push_back(std::move(entry));
+}
+
+bool EntryReader::add_heartbeat(std::string_view line) {
+  std::optional<Entry> entry = read_heartbeat_line(line, heartbeats_, reading_);
+  if (entry) add(std::move(*entry));
+  return entry.has_value();
 }
 
 // A watch prints events in order, so none is older than any time in those before it.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "codec/heartbeats.h"
 #include "ingest/cloud/wrappers.h"
 #include "ingest/files/document.h"
 #include "ingest/files/entry.h"
@@ -28,11 +29,13 @@ class EntryReader {
   void read_content(const Parcel& parcel, std::size_t depth);
   void read_cloudevent(const Parcel& parcel, std::size_t depth);
   void add(Entry entry);
+  bool add_heartbeat(std::string_view line);
   void add_watch_event(Entry entry);
   void add_to_snapshot(Entry entry);
 
   const Reading& reading_;
   std::unique_ptr<DocumentReader> documents_;  // Null once they are all read.
+  Heartbeats heartbeats_;
   std::deque<Entry> ready_;
   std::vector<Entry> snapshot_;
   std::optional<Timestamp> watch_clock_;

@@ -4,7 +4,9 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <atomic>
 #include <iterator>
+#include <utility>
 
 #include "ingest/files/batcher.h"
 #include "ingest/files/faults.h"
@@ -87,14 +89,22 @@ Submission read_body(std::string_view body, const ReadOptions& options) {
 }
 
 Receipt import_files(const std::vector<std::string>& paths, const ReadOptions& options, Sink& sink) {
-  const auto submit = [&sink](std::vector<Entry> entries, bool refuse_if_all_late) {
+  auto last_has_failed = std::make_shared<std::atomic<bool>>();
+  const auto submit = [&](std::vector<Entry> entries, bool refuse_if_all_late) {
+    const auto has_failed = std::make_shared<std::atomic<bool>>();
     Submission submission{.refuse_if_all_late = refuse_if_all_late};
+    // One that may be refused is waited for, and then sent again with more.
+    if (!refuse_if_all_late)
+      submission.is_withdrawn = [has_failed, before = std::exchange(last_has_failed, has_failed)] {
+        return *has_failed = before->load();
+      };
     submission.items.reserve(entries.size());
     for (Entry& entry : entries) append(submission, entry);
     const auto promise = std::make_shared<std::promise<Receipt>>();
     std::future<Receipt> stored = promise->get_future();
-    sink.submit(std::move(submission), [promise](const Sink::Outcome& outcome) {
+    sink.submit(std::move(submission), [promise, has_failed](const Sink::Outcome& outcome) {
       const auto* receipt = std::get_if<Receipt>(&outcome);
+      if (receipt == nullptr) *has_failed = true;
       receipt != nullptr ? promise->set_value(*receipt) : promise->set_exception(std::get<std::exception_ptr>(outcome));
     });
     return stored;

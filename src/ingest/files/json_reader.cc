@@ -27,6 +27,14 @@ class JsonReader final : public DocumentReader {
     return std::nullopt;
   }
 
+  bool offer_line(const std::function<bool(std::string_view line)>& take) override {
+    if (place_ != Place::outside || peek() != '{' || line_ == tried_line_) return false;
+    const std::string_view text = rest_of_line();
+    if (!take(text)) return false;
+    input_.drop(text.size());
+    return true;
+  }
+
   [[nodiscard]] std::size_t line() const override { return document_line_; }
 
  private:
@@ -71,16 +79,21 @@ class JsonReader final : public DocumentReader {
     return Document{json.substr(0, json.rfind('}') + 1)};
   }
 
-  // The quick way, for an object that has a line to itself: cutting it into members also shows that it is whole.
-  std::optional<Document> read_line() {
-    if (line_ == tried_line_) return std::nullopt;
-    tried_line_ = line_;
+  // Less the blanks at its end.
+  std::string_view rest_of_line() {
     std::size_t end = 0;
     do {
       end = std::min(input_.bytes().find('\n', end), input_.bytes().size());
     } while (end == input_.bytes().size() && end <= max_object_bytes && input_.extend());
-    std::string_view json = input_.bytes().substr(0, end);
-    json = json.substr(0, json.find_last_not_of(json_whitespace) + 1);
+    const std::string_view text = input_.bytes().substr(0, end);
+    return text.substr(0, text.find_last_not_of(json_whitespace) + 1);
+  }
+
+  // The quick way, for an object that has a line to itself: cutting it into members also shows that it is whole.
+  std::optional<Document> read_line() {
+    if (line_ == tried_line_) return std::nullopt;
+    tried_line_ = line_;
+    const std::string_view json = rest_of_line();
     if (!json.ends_with('}')) return std::nullopt;
     try {
       Document document{json};

@@ -159,6 +159,31 @@ Entry read_watch_line(const Document& line, const Reading& reading) {
   return entry;
 }
 
+std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartbeats, const Reading& reading) {
+  static constexpr std::string_view object_key = R"(,"object":)";
+  static constexpr std::size_t longest_head = 512;
+  const std::size_t head_size = line.substr(0, longest_head).find(object_key);
+  if (head_size == std::string_view::npos || !line.ends_with('}')) return std::nullopt;
+  const auto envelope = [&]() -> std::optional<Envelope> {
+    try {
+      const JsonDocument document{std::string{line.substr(0, head_size)} + '}'};
+      const Json head = document.root();
+      const std::optional<Timestamp> time = head["time"].time();
+      if (!time || head["type"].text() != "MODIFIED" || head.members().size() != 3) return std::nullopt;
+      return Envelope{.time = *time,
+                      .occurred_at = *time,
+                      .type = EventType::object_modified,
+                      .source = head["source"].string(),
+                      .sender = reading.options.sender};
+    } catch (const InputError&) {
+      return std::nullopt;  // The key was of something nested, or the line is broken: the long way tells which.
+    }
+  };
+  const std::size_t begin = head_size + object_key.size();
+  std::optional<Input> input = heartbeats.recognise(line.substr(begin, line.size() - 1 - begin), envelope);
+  return input ? std::optional{entry_of(std::move(input))} : std::nullopt;
+}
+
 Entry read_object(std::string_view object, const Reading& reading) {
   return with_line(read_version(object, EventType::object_added, {}, reading), "ADDED", reading);
 }

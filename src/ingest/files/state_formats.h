@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "codec/heartbeats.h"
 #include "ingest/files/document.h"
 #include "ingest/files/entry.h"
 
@@ -15,6 +16,10 @@ namespace poolbook {
 
 // A timed line of an object, or a watch event, which is one without a source or a time.
 [[nodiscard]] Entry read_watch_line(const Document& line, const Reading& reading);
+
+// The same for a line that has not been checked, if it is a timed line that ends in a heartbeat.
+[[nodiscard]] std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartbeats,
+                                                       const Reading& reading);
 
 // A Kubernetes object by itself.
 [[nodiscard]] Entry read_object(std::string_view object, const Reading& reading);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "projections/actions/catalog.h"
 #include "projections/actions/node_work.h"
 
@@ -12,7 +10,9 @@ namespace {
 
 // The pool's former Nodes that we saw leave, and those that its status refers to, which may have left before the log
 // began.
-std::map<std::string_view, const Node*> candidates(const Pool& pool, const Scope& cluster) {
+std::map<std::string_view, const Node*> candidates(const PoolSituation& situation) {
+  const Pool& pool = situation.pool;
+  const Scope& cluster = situation.view.scope;
   std::map<std::string_view, const Node*> nodes;
   const auto consider = [&](const NodeRef& ref) {
     const auto* node = cluster.find<Node>(ref.name);
@@ -23,14 +23,14 @@ std::map<std::string_view, const Node*> candidates(const Pool& pool, const Scope
   for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool.meta.name)) {
     if (member.retired_at && member.node) consider(*member.node);
   }
-  std::ranges::for_each(pool.reported.node_refs, consider);
+  for (const NodeRef* ref : situation.doubtful) consider(*ref);
   return nodes;
 }
 
 std::vector<Need> retired_nodes(const PoolSituation& situation) {
   if (!attends_to_nodes(situation)) return {};
   std::vector<Need> needs;
-  for (const auto& [name, node] : candidates(situation.pool, situation.view.scope)) {
+  for (const auto& [name, node] : candidates(situation)) {
     if (!pools_listing(node->provider_id, situation.view.scope).empty()) continue;  // It moved to another pool.
     needs.push_back({.target = situation.view.subject("Node", node->meta),
                      .pool = situation.pool.meta.name,

@@ -14,6 +14,7 @@ namespace {
 bool status_is_right(const PoolSituation& situation) {
   const std::vector<NodeRef>& reported = situation.pool.reported.node_refs;
   if (reported.size() != situation.nodes.nodes.size()) return false;
+  if (situation.refs_are_plainly_right()) return true;
   std::map<std::string_view, std::string_view> uids;
   for (const NodeRef& ref : reported) uids.emplace(ref.name, ref.uid);
   return std::ranges::all_of(situation.nodes.nodes, [&](const Node* node) {

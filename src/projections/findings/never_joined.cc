@@ -58,7 +58,7 @@ Symptoms examine_joining(const PoolSituation& situation, Inquiry& inquiry) {
     const Timestamp failed_at = member.listed_at + timeout;
     if (failed_at <= member.retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow"))
       ++failures;
-    if (member.retired_at) continue;
+    if (member.retired_at || inquiry.lasts_until(failed_at)) continue;
     symptoms.push_back({.subject = view.subject("Instance", {.name = member.provider_id}),
                         .summary = fmt::format("Instance {} has no Node after {}. Read its console and bootstrap logs.",
                                                member.provider_id, format_duration(timeout)),

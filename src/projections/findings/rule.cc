@@ -27,7 +27,9 @@ std::string Inquiry::memory_key() const {
 }
 
 std::string_view Inquiry::setting(std::string_view threshold) const {
-  const std::string_view given = turn_.view.settings.text(fmt::format("findings.{}.{}", type_.name, threshold));
+  const Settings& settings = turn_.view.settings;
+  const std::string_view given =
+      settings.are_usual() ? "" : settings.text(fmt::format("findings.{}.{}", type_.name, threshold));
   if (!given.empty()) return given;
   return threshold == "after" ? type_.after : std::ranges::find(type_.thresholds, threshold, &Threshold::name)->usual;
 }

@@ -9,6 +9,7 @@ namespace {
 
 // The first way in which the references are wrong, or empty.
 std::string fault_in_refs(const PoolSituation& situation) {
+  if (situation.refs_are_plainly_right()) return "";
   std::map<std::string_view, const Node*> unreferenced;
   for (const Node* node : situation.nodes.nodes) unreferenced.emplace(node->meta.name, node);
   for (const NodeRef& ref : situation.pool.reported.node_refs) {
@@ -26,8 +27,9 @@ void add_double_claims(const PoolSituation& situation, std::vector<Symptom>& sym
   const Pool& pool = situation.pool;
   if (cluster.all<Pool>().size() < 2) return;
   const auto check = [&](const Node& node) {
-    for (const Pool* other : pools_listing(node.provider_id, cluster)) {
-      if (other == &pool) continue;
+    for (const Member* claim : cluster.members_with(node.provider_id)) {
+      if (claim->pool == pool.meta.name || claim->retired_at) continue;
+      const Pool* other = cluster.find<Pool>(claim->pool);
       symptoms.push_back(
           {.subject = situation.view.subject("Node", node.meta),
            .summary = fmt::format(
@@ -39,8 +41,8 @@ void add_double_claims(const PoolSituation& situation, std::vector<Symptom>& sym
   };
   for (const Node* node : situation.nodes.nodes) check(*node);
   // A reference to a Node that was never this pool's.
-  for (const NodeRef& ref : pool.reported.node_refs) {
-    const auto* node = cluster.find<Node>(ref.name);
+  for (const NodeRef* ref : situation.doubtful) {
+    const auto* node = cluster.find<Node>(ref->name);
     if (node != nullptr && cluster.find<Member>(member_key(pool.meta.name, node->provider_id)) == nullptr) check(*node);
   }
 }

@@ -43,7 +43,7 @@ Symptoms examine_unhealthy_targets(const CheckSituation& situation, Inquiry& /*i
 
 // Empty if a check has the Node as a target, or it is on its way out.
 std::string_view why_unwatched(const Node& node, const Scope& cluster) {
-  const std::vector<const Machine*> machines = cluster.machines_on(node.meta.name);
+  const auto machines = cluster.machines_on(node.meta.name);
   if (machines.empty()) return "it has no Machine, so no health check sees it";
   const Machine& machine = *machines.front();
   if (machine.meta.deleting_since) return {};

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "model/submission.h"
+
+namespace poolbook {
+
+// Nine events in ten are a Node in which only some digits have moved: in its resourceVersion, and in times that no
+// rule reads. Such a text is valid JSON with the facts of the one before, so it need not be parsed.
+// Holds the last text of each Node that it is shown. Not thread-safe.
+class Heartbeats {
+ public:
+  // Takes in what make_input gave, and sets its `likeness` if heartbeats can follow it.
+  void note(Input& input);
+
+  // What make_input would give for a modified object, but for the facts; or nothing, if `json` is no heartbeat.
+  // `envelope` is asked for only if it looks like one.
+  [[nodiscard]] std::optional<Input> recognise(std::string_view json,
+                                               const std::function<std::optional<Envelope>()>& envelope);
+
+ private:
+  struct Stretch {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+  };
+  struct LastText {
+    Data data;
+    std::shared_ptr<const Version> likeness;
+    std::vector<Stretch> unread;  // In order.
+    Stretch resource_version;
+  };
+
+  [[nodiscard]] static std::vector<Stretch> values_of(std::string_view opening, std::string_view json);
+  [[nodiscard]] static bool only_digits_moved(const LastText& last, std::string_view json);
+
+  std::unordered_map<std::string, LastText> by_uid_;
+};
+
+}  // namespace poolbook

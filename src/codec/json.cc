@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <bit>
+#include <mutex>
 
 #include "model/errors.h"
 #include "model/limits.h"
@@ -41,21 +42,56 @@ std::optional<T> read_as(const Json& json) {
   throw InputError(fmt::format("not valid JSON: {}", simdjson::error_message(error)));
 }
 
+// A parser's buffers are several times its text, so parsers are used again. The last one given back goes out first, to
+// whichever thread: a server has many more threads than cores, and that one is still in the cache.
+template <class Parser>
+class Spares {
+ public:
+  static std::unique_ptr<Parser> take() {
+    const std::scoped_lock lock{mutex()};
+    if (parsers().empty()) return nullptr;
+    std::unique_ptr<Parser> parser = std::move(parsers().back());
+    parsers().pop_back();
+    return parser;
+  }
+
+  static void give_back(std::unique_ptr<Parser> parser) {
+    constexpr std::size_t most_kept = 16;
+    const std::scoped_lock lock{mutex()};
+    if (parser->padded.capacity() <= mebibyte && parsers().size() < most_kept) parsers().push_back(std::move(parser));
+  }
+
+ private:
+  // Made at first use, so that they outlast any static document.
+  static std::mutex& mutex() {
+    static std::mutex guard;
+    return guard;
+  }
+  static std::vector<std::unique_ptr<Parser>>& parsers() {
+    static std::vector<std::unique_ptr<Parser>> kept;
+    return kept;
+  }
+};
+
 // Walks a padded copy of a text, as simdjson needs, and gives views of the original.
 class Cutter {
  public:
-  explicit Cutter(std::string_view text) : text_(text) {
-    copy_.reserve(text.size() + simdjson::SIMDJSON_PADDING);
-    copy_.assign(text);
-    document_ = parser().iterate(copy_.data(), copy_.size(), copy_.capacity());
+  explicit Cutter(std::string_view text) : text_(text), parser_(Spares<Parser>::take()) {
+    if (!parser_) parser_ = std::make_unique<Parser>();
+    std::string& copy = parser_->padded;
+    copy.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+    document_ = parser_->on_demand.iterate(copy.data(), text.size(), copy.size());
   }
+  ~Cutter() { Spares<Parser>::give_back(std::move(parser_)); }
+  Cutter(const Cutter&) = delete;
+  Cutter& operator=(const Cutter&) = delete;
 
   simdjson::ondemand::document& document() { return document_; }
 
   std::string_view cut(simdjson::ondemand::value value) const {
     std::string_view raw = simdjson::to_json_string(value);
     raw = raw.substr(0, raw.find_last_not_of(" \t\r\n") + 1);
-    return text_.substr(static_cast<std::size_t>(raw.data() - copy_.data()), raw.size());
+    return text_.substr(static_cast<std::size_t>(raw.data() - parser_->padded.data()), raw.size());
   }
 
   void expect_end() {
@@ -63,13 +99,13 @@ class Cutter {
   }
 
  private:
-  static simdjson::ondemand::parser& parser() {
-    thread_local simdjson::ondemand::parser reused;
-    return reused;
-  }
+  struct Parser {
+    simdjson::ondemand::parser on_demand;
+    std::string padded;
+  };
 
   std::string_view text_;
-  std::string copy_;
+  std::unique_ptr<Parser> parser_;
   simdjson::ondemand::document document_;
 };
 
@@ -123,13 +159,7 @@ struct JsonDocument::Parser {
   std::string padded;
 };
 
-// A parser's buffers are several times its text, so each thread keeps one to use again.
-std::unique_ptr<JsonDocument::Parser>& JsonDocument::spare_parser() {
-  thread_local std::unique_ptr<Parser> spare;
-  return spare;
-}
-
-JsonDocument::JsonDocument(std::string_view text) : parser_(std::move(spare_parser())) {
+JsonDocument::JsonDocument(std::string_view text) : parser_(Spares<Parser>::take()) {
   if (!parser_) {
     parser_ = std::make_unique<Parser>();
     if (parser_->dom.allocate(text.size(), max_nesting_depth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
@@ -141,9 +171,7 @@ JsonDocument::JsonDocument(std::string_view text) : parser_(std::move(spare_pars
   root_ = JsonAccess::wrap(root);
 }
 
-JsonDocument::~JsonDocument() {
-  if (parser_->padded.capacity() <= mebibyte) spare_parser() = std::move(parser_);
-}
+JsonDocument::~JsonDocument() { Spares<Parser>::give_back(std::move(parser_)); }
 
 std::vector<std::pair<std::string, std::string_view>> raw_members(std::string_view text) try {
   Cutter cutter{text};

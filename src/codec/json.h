@@ -59,7 +59,6 @@ class JsonDocument {
 
  private:
   struct Parser;
-  static std::unique_ptr<Parser>& spare_parser();
 
   std::unique_ptr<Parser> parser_;
   Json root_;

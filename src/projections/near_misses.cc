@@ -31,12 +31,17 @@ bool is_loosely_before(std::string_view a, std::string_view b) {
 std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& nodes, const Scope& cluster) {
   std::map<std::string_view, const Node*> found;
   if (nodes.missing_provider_ids.empty()) return found;
-  std::vector<std::string_view> missing = nodes.missing_provider_ids;
-  std::ranges::sort(missing, is_loosely_before);
+  std::vector<const Node*> unlisted;
   for (const auto& [name, node] : cluster.all<Node>()) {
-    const std::string_view spelt = node.provider_id;
-    for (const std::string_view id : std::ranges::equal_range(missing, spelt, is_loosely_before))
-      found.emplace(id, &node);
+    if (std::ranges::all_of(cluster.members_with(node.provider_id),
+                            [](const Member* member) { return member->retired_at.has_value(); }))
+      unlisted.push_back(&node);
+  }
+  const auto spelling = [](const Node* node) { return std::string_view{node->provider_id}; };
+  std::ranges::stable_sort(unlisted, is_loosely_before, spelling);
+  for (const std::string_view id : nodes.missing_provider_ids) {
+    const auto alike = std::ranges::equal_range(unlisted, id, is_loosely_before, spelling);
+    if (!alike.empty()) found.emplace(id, alike.front());
   }
   return found;
 }

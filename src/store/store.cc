@@ -169,6 +169,7 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
     if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, acknowledged_text({}));
     acknowledged_file_.open(directory / acknowledged_file);
   }
+  latest_.emplace(database_);
   if (indexes_are_current()) return;
   if (mode == Mode::read) {
     throw StoreError(
@@ -177,22 +178,31 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
   if (read().head().seq == Sequence{}) mark_indexes_current();
 }
 
-void Store::commit(const Batch& batch) {
+StoreReading Store::read() const {
+  const std::scoped_lock lock{mutex_};
+  return latest_ ? *latest_ : StoreReading{database_};
+}
+
+void Store::commit(const Batch& batch) try {
   database_.commit(batch);
   const std::scoped_lock lock{mutex_};
-  note_acknowledged();
+  note_acknowledged(latest_.emplace(database_).head().seq);
   committed_.notify_all();
+} catch (const StoreError&) {
+  const std::scoped_lock lock{mutex_};
+  latest_.reset();  // The batch may be there.
+  throw;
 }
 
 // Not synced: after a power cut it may lag, but it can never run ahead of the log.
-void Store::note_acknowledged() {
+void Store::note_acknowledged(Sequence head) {
   acknowledged_file_.clear();
-  acknowledged_file_.seekp(0) << acknowledged_text(read().head().seq) << std::flush;
+  acknowledged_file_.seekp(0) << acknowledged_text(head) << std::flush;
 }
 
 void Store::wait_for_more(Sequence seq, Duration timeout) const {
   std::unique_lock lock{mutex_};
-  committed_.wait_for(lock, timeout, [&] { return read().head().seq > seq; });
+  committed_.wait_for(lock, timeout, [&] { return (latest_ ? *latest_ : StoreReading{database_}).head().seq > seq; });
 }
 
 bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == indexes_version; }

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "model/sequence.h"
@@ -74,7 +75,7 @@ class Store {
   // has lost events that it had acknowledged.
   Store(const std::filesystem::path& directory, Mode mode, std::size_t memory = usual_store_memory);
 
-  [[nodiscard]] StoreReading read() const { return StoreReading{database_}; }
+  [[nodiscard]] StoreReading read() const;
   [[nodiscard]] Batch batch() const { return Batch{database_}; }
   // Returns once the batch is on disk.
   void commit(const Batch& batch);
@@ -93,7 +94,7 @@ class Store {
   [[nodiscard]] Sequence acknowledged() const { return acknowledged_; }
 
  private:
-  void note_acknowledged();
+  void note_acknowledged(Sequence head);
 
   // Holds the directory against other writers.
   class Lock {
@@ -114,6 +115,7 @@ class Store {
   std::fstream acknowledged_file_;
   mutable std::mutex mutex_;
   mutable std::condition_variable committed_;
+  std::optional<StoreReading> latest_;  // Shared by all that read until the next commit. Unset if it is not known.
 };
 
 }  // namespace poolbook

@@ -182,10 +182,10 @@ bool ByteWindow::extend() {
     std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
     end_ -= std::exchange(begin_, 0);
   }
-  if (buffer_.size() < end_ + step_) buffer_.resize(end_ + step_);
+  if (buffer_.size() < end_ + step_) buffer_.resize(end_ + step_, boost::container::default_init);
   const std::size_t count = source_({buffer_.data() + end_, step_});
   end_ += count;
-  if (count == step_) step_ = std::min(4 * step_, read_bytes);
+  if (count == step_) step_ = std::min(16 * step_, read_bytes);
   if (count == 0) source_ = nullptr;
   return count > 0;
 }

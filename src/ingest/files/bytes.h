@@ -2,12 +2,12 @@
 
 // Streams of bytes: from a file or from memory, and through decompression.
 
+#include <boost/container/vector.hpp>
 #include <cstddef>
 #include <functional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace poolbook {
 
@@ -43,8 +43,8 @@ class ByteWindow {
   std::size_t read(std::span<char> out);
 
  private:
-  ByteSource source_;  // Empty once it has ended.
-  std::vector<char> buffer_;
+  ByteSource source_;                      // Empty once it has ended.
+  boost::container::vector<char> buffer_;  // Unlike the standard's, it can grow without being cleared.
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t step_ = 1024;  // It grows while there is more: most requests are one event.

@@ -1,7 +1,7 @@
 #pragma once
 
 // The state at any point of the log. Each scope is kept as a journal of changes with a whole copy now and then, so
-// reading one costs about twice its size, however long the history is.
+// reading one costs a few times its size, however long the history is.
 
 #include <map>
 #include <string>

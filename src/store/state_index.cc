@@ -12,6 +12,9 @@ constexpr std::size_t least_changes_between_copies = 32;
 // Most changes are a few bytes of rule memory, and most entries a whole Node or Machine.
 constexpr std::size_t changes_to_entries = 4;
 
+// What reading a change costs. The Pool of 2,000 Nodes is as much as a thousand usual ones.
+std::size_t weight_of(std::string_view entry) { return 1 + entry.size() / 4096 * 16; }
+
 Key journal_key(const std::string& scope, Sequence seq, std::size_t table, std::string_view key) {
   return Key{Section::journal}.name(scope).add(seq).raw(std::string(1, static_cast<char>(table))).raw(key);
 }
@@ -21,7 +24,8 @@ std::size_t count_changes_since_copy(const StoreReading& reading, const std::str
   const Sequence copied = copies.seek_last() ? sequence_in(copies.key()) : Sequence{};
   Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
   std::size_t count = 0;
-  for (bool found = journal.seek(Key{}.add(copied.next())); found; found = journal.next()) ++count;
+  for (bool found = journal.seek(Key{}.add(copied.next())); found; found = journal.next())
+    count += weight_of(journal.value());
   return count;
 }
 
@@ -86,10 +90,10 @@ void StateJournal::write(const StoreReading& reading, const std::vector<EntryCha
       count->second = count_changes_since_copy(reading, change.scope);
       batch.put(Family::state, Key{Section::scope_names}.raw(change.scope));
     }
-    ++count->second;
+    const std::string bytes = change.entry ? encode_entry(*change.entry) : "";
+    count->second += weight_of(bytes);
     touched.insert(change.scope);
-    batch.put(Family::state, journal_key(change.scope, change.seq, change.table, change.key),
-              change.entry ? encode_entry(*change.entry) : "");
+    batch.put(Family::state, journal_key(change.scope, change.seq, change.table, change.key), bytes);
   }
   for (const std::string& name : touched) {
     const Scope& scope = state.scope(name);

@@ -110,9 +110,10 @@ void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
     }
     std::optional<Batch> batch = recorder_->seal();
     if (batch && has_queued()) {
-      writing_ =
-          std::async(std::launch::async, [this, batch = std::move(batch), jobs = std::exchange(jobs, {}),
-                                          outcomes = std::move(outcomes)]() mutable { write(batch, jobs, outcomes); });
+      // Copies, so that the jobs can still be failed if no thread can be started. Their submissions are gone.
+      writing_ = std::async(std::launch::async, [this, batch = std::move(batch), jobs, outcomes]() mutable {
+        write(batch, jobs, outcomes);
+      });
       return;
     }
     write(batch, jobs, outcomes);

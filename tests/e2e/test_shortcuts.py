@@ -25,15 +25,13 @@ def stored(folder, *files, separators=(",", ":")):
         )
     import_files(folder / "store", "--memory", "16MiB", *sorted(folder.glob("*.jsonl")))
     run("poolbook", "verify", "--data", folder / "store")
-    export = run("poolbook", "export", "--data", folder / "store", "--format", "jsonl").stdout
-    placed = run(
-        "poolbook", "export", "--data", folder / "store", "--format", "jsonl", "--pool", "fleet-0/pool-1"
-    ).stdout
+    command = ["poolbook", "export", "--data", folder / "store", "--format", "jsonl"]
+    export, placed = run(*command).stdout, run(*command, "--pool", "fleet-0/pool-1").stdout
     return [json.loads(line) | {"recordedAt": None} for line in (export + placed).splitlines()]
 
 
 def test_heartbeats_give_the_log_that_parsing_gives(lines, tmp_path):
-    # Another file has a Node's change between two heartbeats, which then changes it back; and one comes twice, and late.
+    # Another file changes a Node between two heartbeats, and the second changes it back. Two lines come twice.
     nodes = [line for line in lines if line["object"]["kind"] == "Node" and line["type"] == "MODIFIED"]
     other = [json.loads(json.dumps(line).replace('"True"', '"False"')) for line in nodes[100:400:60]]
     for line in other:

@@ -38,5 +38,14 @@ TEST(Writer, IsBehindWhileOverItsLimitWaitsAndDropsNothing) {
   EXPECT_FALSE(writer.is_behind());
 }
 
+TEST(Writer, FailsWhatIsWithdrawnAndGoesOn) {
+  const TemporaryDirectory directory;
+  Store store{directory.path(), Store::Mode::create_or_write};
+  Writer writer{store, {}};
+  EXPECT_THROW(writer.store({.items = {Cursor{"first", "1"}}, .is_withdrawn = [] { return true; }}), StoreError);
+  writer.store({.items = {Cursor{"second", "2"}}, .is_withdrawn = [] { return false; }});
+  EXPECT_EQ(writer.cursor("first") + writer.cursor("second"), "2");
+}
+
 }  // namespace
 }  // namespace poolbook

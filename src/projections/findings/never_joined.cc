@@ -52,13 +52,15 @@ Symptoms examine_joining(const PoolSituation& situation, Inquiry& inquiry) {
   std::map<std::string_view, const Node*> near_misses;
   if (std::ranges::any_of(members, is_late)) near_misses = nearly_matching_nodes(situation.nodes, view.scope);
   std::vector<Symptom> symptoms;
+  const bool has_any_open = !entries_under(view.scope.all<Finding>(), std::string{never_joined.type.name}).empty();
   Count failures = 0;
   for (const Member& member : members) {
     if (member.joined_at || near_misses.contains(member.provider_id)) continue;
     const Timestamp failed_at = member.listed_at + timeout;
     if (failed_at <= member.retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow"))
       ++failures;
-    if (member.retired_at || inquiry.lasts_until(failed_at)) continue;
+    // A large scale-up has thousands that are still in time. One that is open stays so if the wait grows.
+    if (member.retired_at || (!has_any_open && inquiry.lasts_until(failed_at))) continue;
     symptoms.push_back({.subject = view.subject("Instance", {.name = member.provider_id}),
                         .summary = fmt::format("Instance {} has no Node after {}. Read its console and bootstrap logs.",
                                                member.provider_id, format_duration(timeout)),

@@ -13,13 +13,14 @@ std::string value_in_words(const FieldValue& value) {
 }
 
 // For an Operation, an Action or a Finding.
-TimelineMark mark_of_span(TimelineMark::Kind kind, std::string_view type, const auto& item, std::string summary) {
+TimelineMark mark_of_span(TimelineMark::Kind kind, std::string_view type, const auto& item,
+                          const std::string& summary) {
   return {.kind = kind,
           .type = std::string{type},
           .from = item.opened_at,
           .to = item.closed_at,
           .open = !item.closed_at,
-          .summary = std::move(summary),
+          .summary = summary,
           .seq = item.opened_by};
 }
 

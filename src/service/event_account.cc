@@ -18,6 +18,7 @@ namespace {
 
 std::string version_in_words(const VersionDiff& diff, bool deleted) {
   std::vector<std::string> fields;
+  fields.reserve(diff.changes.size());
   for (const FieldChange& change : diff.changes) fields.push_back(change.field);
   const std::string object = diff.subject.kind + ' ' + diff.subject.name;
   if (deleted) return object + " was deleted";

@@ -12,6 +12,7 @@ inline bool operator!=(const char* a, const StringPtr& b) { return !(a == b); }
 }  // namespace kj
 #endif
 
+#include <capnp/any.h>
 #include <capnp/message.h>
 #include <capnp/schema.h>
 #include <capnp/serialize-packed.h>

@@ -5,8 +5,6 @@
 //
 // Cap'n Proto's dynamic API would do the same, but looks the layout up for every member, at four times the cost.
 
-#include <capnp/any.h>
-
 #include <boost/endian/conversion.hpp>
 #include <boost/pfr/core.hpp>
 #include <optional>
@@ -90,9 +88,10 @@ consteval Kind kind_of() {
 }
 
 template <class T>
-const Layout& checked(const Layout& layout) {
-  KJ_REQUIRE(layout.kind == kind_of<std::remove_const_t<T>>(), "the schema does not mirror the model's types");
-  return layout;
+const Layout& part_for(const Layout& whole, std::size_t index = 0) {
+  const Layout& part = whole.parts[index];
+  KJ_REQUIRE(part.kind == kind_of<std::remove_const_t<T>>(), "the schema does not mirror the model's types");
+  return part;
 }
 
 // Calls `visit(its layout, member)` for each member of an aggregate, a pair or a tuple.
@@ -101,7 +100,7 @@ void for_each_member(const Layout& layout, T& value, const auto& visit) {
   const auto visit_all = [&]<class... Member>(Member&... members) {
     KJ_REQUIRE(layout.parts.size() == sizeof...(members), "the schema does not mirror the model's members");
     std::size_t index = 0;
-    (visit(checked<Member>(layout.parts[index++]), members), ...);
+    (visit(part_for<Member>(layout, index++), members), ...);
   };
   if constexpr (std::is_aggregate_v<T>) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
@@ -120,7 +119,7 @@ void read_struct(capnp::AnyStruct::Reader in, const Layout& layout, T& value);
 template <class T>
 void write_list(capnp::AnyPointer::Builder out, const Layout& layout, const T& items) {
   using Item = typename T::value_type;
-  const Layout& element = checked<Item>(layout.parts.front());
+  const Layout& element = part_for<Item>(layout);
   const auto size = static_cast<unsigned>(items.size());
   unsigned index = 0;
   if constexpr (Scalar<Item>) {
@@ -169,7 +168,7 @@ void write_struct(capnp::AnyStruct::Builder out, const Layout& layout, const T& 
 
 template <class Item>
 void read_list(capnp::AnyPointer::Reader in, const Layout& layout, std::vector<Item>& items) {
-  const Layout& element = checked<Item>(layout.parts.front());
+  const Layout& element = part_for<Item>(layout);
   const auto read_each = [&](auto list, const auto& read) {
     items.resize(list.size());
     for (unsigned index = 0; index < list.size(); ++index) read(list[index], items[index]);

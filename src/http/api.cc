@@ -6,6 +6,7 @@
 #include "http/access/access_log.h"
 #include "http/access/gate.h"
 #include "http/kube/status.h"
+#include "http/monitoring/monitor.h"
 #include "http/query_limit.h"
 
 namespace poolbook {
@@ -62,7 +63,10 @@ Namespaces namespaces_in_log(const StoreReading& reading) {
 
 Response Api::answer(const Request& request) const {
   Visit visit{.address = request.peer};
+  const Timestamp arrived = wall_time();
   Response response = or_problem(request, [&] { return dispatch(request, visit); });
+  if (service_.monitor != nullptr)
+    service_.monitor->count_request(visit.operation, response.status, wall_time() - arrived);
   if (response.status == 401) {
     // SNS sends the password in its URL only once it has been asked for it.
     response.headers.emplace_back("WWW-Authenticate",

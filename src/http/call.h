@@ -14,6 +14,7 @@
 
 namespace poolbook {
 
+class Monitor;
 class Retention;
 class Signer;
 class Writer;
@@ -25,6 +26,7 @@ struct Service {
   Signer* signer = nullptr;        // Null where nothing is signed.
   Retention* retention = nullptr;  // Null where the store is only read.
   Sink* intake = nullptr;          // The way to the writer for what senders send, if not straight.
+  Monitor* monitor = nullptr;      // Null but in a server.
 };
 
 // One request that has found its route. Every accessor throws InputError for a value of the wrong form.

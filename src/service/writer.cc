@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t max_queued_bytes = 2 * max_request_bytes;
 constexpr std::chrono::seconds retry_after_fault{5};
+constexpr const char* probe_cursor = "write probe";
 
 void refuse_future(const Submission& submission, Timestamp now) {
   for (const Item& item : submission.items) {
@@ -59,7 +60,7 @@ void Writer::submit(Submission submission, std::function<void(Outcome)> done) {
   const std::size_t bytes = submission.bytes();
   {
     const std::scoped_lock lock{mutex_};
-    queued_bytes_ += bytes;
+    health_.queued_bytes += bytes;
     queue_.push_back({std::move(submission), std::move(done), wall_time()});
   }
   work_.notify_one();
@@ -69,7 +70,14 @@ std::string Writer::cursor(const std::string& key) const { return store_.read().
 
 bool Writer::is_behind() const {
   const std::scoped_lock lock{mutex_};
-  return queued_bytes_ > max_queued_bytes;
+  return health_.queued_bytes > max_queued_bytes;
+}
+
+WriterHealth Writer::health() const {
+  const std::scoped_lock lock{mutex_};
+  WriterHealth health = health_;
+  if (busy_since_) health.busy_for = std::chrono::floor<Duration>(std::chrono::steady_clock::now() - *busy_since_);
+  return health;
 }
 
 void Writer::run() {
@@ -84,11 +92,13 @@ void Writer::run() {
     // Read under the lock, so that a tick is never later than a submission that is queued behind it.
     const Timestamp now = wall_time();
     std::vector<Job> jobs = std::exchange(queue_, {});
-    queued_bytes_ = 0;
+    health_.queued_bytes = 0;
+    busy_since_ = std::chrono::steady_clock::now();
     lock.unlock();
     commit_together(jobs, now);
     jobs.clear();
     lock.lock();
+    busy_since_.reset();
   }
 }
 
@@ -101,7 +111,11 @@ bool Writer::has_queued() const {
 void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
   std::vector<Outcome> outcomes;
   try {
-    if (!recorder_) recorder_ = std::make_unique<Recorder>(store_, options_.settings);
+    if (!recorder_) {
+      recorder_ = std::make_unique<Recorder>(store_, options_.settings);
+      // Nothing is sent to a server that is not ready, so it needs a write of its own to find that it is again.
+      recorder_->record({.items = {Cursor{.key = probe_cursor}}}, now);
+    }
     for (Job& job : jobs) outcomes.push_back(record(job));
     if (recorder_->next_tick().value_or(Timestamp::max()) <= now) recorder_->tick(now);
     if (writing_.valid()) {
@@ -122,6 +136,7 @@ void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
     spdlog::error("a commit failed: {}", failure.what());
     writing_ = {};  // Waits for it.
     recorder_.reset();
+    count_failure();
     fail(jobs, failure);
   }
 }
@@ -133,7 +148,27 @@ void Writer::write(const std::optional<Batch>& batch, std::vector<Job>& jobs, st
     fail(jobs, failure);
     throw;
   }
+  count_written(batch.has_value(), jobs, outcomes);
   for (std::size_t i = 0; const Job& job : std::exchange(jobs, {})) job.done(std::move(outcomes[i++]));
+}
+
+void Writer::count_written(bool has_batch, const std::vector<Job>& jobs, const std::vector<Outcome>& outcomes) {
+  const Timestamp now = wall_time();
+  const std::scoped_lock lock{mutex_};
+  if (has_batch) {
+    ++health_.commits;
+    health_.is_failing = false;
+  }
+  for (const Job& job : jobs) health_.lag.add(now - job.received_at);
+  for (const Outcome& outcome : outcomes) {
+    if (const auto* receipt = std::get_if<Receipt>(&outcome)) health_.stored += *receipt;
+  }
+}
+
+void Writer::count_failure() {
+  const std::scoped_lock lock{mutex_};
+  ++health_.failed_commits;
+  health_.is_failing = true;
 }
 
 void Writer::fail(std::vector<Job>& jobs, const std::exception& failure) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/submission.h"
+#include "service/histogram.h"
 #include "store/store.h"
 
 namespace poolbook {
@@ -17,6 +18,17 @@ class Recorder;
 struct WriterOptions {
   Labels settings;             // Changes to the logged ones.
   bool refuse_future = false;  // Whether to refuse state from more than max_time_ahead ahead.
+};
+
+// How a writer is doing. The counts are since it started.
+struct WriterHealth {
+  std::size_t queued_bytes = 0;
+  Duration busy_for{};      // With the commit that it is at.
+  bool is_failing = false;  // A commit failed, and none has been written since.
+  std::uint64_t commits = 0;
+  std::uint64_t failed_commits = 0;
+  Receipt stored;  // The sum of all.
+  Histogram lag;   // From a submission's arrival until it was durable.
 };
 
 // The one writer: a thread that takes submissions in order, and commits all that are waiting together. When more
@@ -33,6 +45,7 @@ class Writer final : public Sink {
 
   // Whether so much is waiting that senders who can try again later should.
   [[nodiscard]] bool is_behind() const;
+  [[nodiscard]] WriterHealth health() const;
 
  private:
   struct Job {
@@ -46,6 +59,8 @@ class Writer final : public Sink {
   [[nodiscard]] Outcome record(Job& job);
   // Writes the batch and answers the jobs. Throws, once it has answered them, if that failed.
   void write(const std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes);
+  void count_written(bool has_batch, const std::vector<Job>& jobs, const std::vector<Outcome>& outcomes);
+  void count_failure();
   static void fail(std::vector<Job>& jobs, const std::exception& failure);
   [[nodiscard]] bool has_queued() const;
 
@@ -57,7 +72,8 @@ class Writer final : public Sink {
   mutable std::mutex mutex_;
   std::condition_variable work_;
   std::vector<Job> queue_;
-  std::size_t queued_bytes_ = 0;
+  WriterHealth health_;
+  std::optional<std::chrono::steady_clock::time_point> busy_since_;
   bool stopping_ = false;
   std::thread thread_;
 };

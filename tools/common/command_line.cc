@@ -1,12 +1,11 @@
 #include "common/command_line.h"
 
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
-
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <system_error>
 
+#include "common/config_file.h"
+#include "common/logging.h"
 #include "model/errors.h"
 #include "model/names.h"
 
@@ -21,7 +20,7 @@ void check_output(bool written) {
 }
 
 int report(const std::string& program, const std::exception& failure, int status) {
-  fmt::print(stderr, "{}: {}\n", program, printable(failure.what()));
+  log_last_words(program, failure.what());
   return status;
 }
 
@@ -31,6 +30,30 @@ NextWord next_word_for(const CLI::Option& option) {
   const std::size_t open = type.find(":{");
   if (open == std::string::npos) return {.value = type};
   return {.words = CLI::detail::split(type.substr(open + 2, type.size() - open - 3), ',')};
+}
+
+ConfigShape shape_of(const CLI::Option& option) {
+  if (option.get_expected_min() == 0) return ConfigShape::toggle;
+  if (option.get_expected_max() == 1) return ConfigShape::single;
+  return option.get_type_name().find('=') == std::string::npos ? ConfigShape::list : ConfigShape::pairs;
+}
+
+// CLI11's own reading of a file comes before the environment, and so would beat it.
+void apply_config(CLI::App& app, const std::string& path) {
+  std::map<std::string, ConfigShape, std::less<>> shapes;
+  for (const CLI::Option* option : app.get_options()) {
+    if (!option->get_envname().empty()) shapes.emplace(option->get_lnames().front(), shape_of(*option));
+  }
+  shapes.erase("config");
+  for (const auto& [key, values] : read_config(path, shapes)) {
+    CLI::Option* option = app.get_option("--" + key);
+    if (option->count() > 0 || values.empty()) continue;
+    try {
+      option->add_result(values)->run_callback();
+    } catch (const CLI::ParseError& mistake) {
+      throw UsageError(path + ": " + mistake.what());
+    }
+  }
 }
 
 }  // namespace
@@ -79,6 +102,19 @@ void Command::read_environment() {
   }
 }
 
+void Command::read_config_file() {
+  // Callbacks run when the environment has been read, and before flags are held against each other.
+  const auto apply = [app = app_](const std::string& path) { apply_config(*app, path); };
+  app_->add_option_function<std::string>("--config", apply, "Take further flags from this YAML file, by their names")
+      ->type_name("FILE")
+      ->envname("POOLBOOK_CONFIG");
+}
+
+std::optional<std::string> Command::given(const std::string& flag) const {
+  const std::vector<std::string>& values = app_->get_option(flag)->results();
+  return values.empty() ? std::nullopt : std::optional{values.back()};
+}
+
 void Command::hide() { app_->group(""); }
 
 NextWord Command::expect(const std::vector<std::string>& words) const {
@@ -108,10 +144,11 @@ void Command::on_run(std::function<int()> run) {
   });
 }
 
+std::string program_version() { return POOLBOOK_VERSION; }
+
 int run_program(const std::string& name, const std::string& help, int argc, char** argv,
                 const std::function<void(Command)>& declare) {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt(name));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%fZ %l %v", spdlog::pattern_time_type::utc);
+  start_logging(name);
   CLI::App app{help, name};
   try {
     app.set_version_flag("--version", name + " " POOLBOOK_VERSION);

@@ -59,6 +59,11 @@ class Command {
 
   // Lets each flag declared so far be set as POOLBOOK_<FLAG>. Commas part the values of one that can be repeated.
   void read_environment();
+  // Adds `--config FILE`. It sets each flag that has a variable, unless that or the command line does.
+  void read_config_file();
+
+  // Once it runs: a flag's value, from wherever that came.
+  [[nodiscard]] std::optional<std::string> given(const std::string& flag) const;
 
   // Leaves it out of the help.
   void hide();
@@ -71,6 +76,8 @@ class Command {
  private:
   CLI::App* app_;
 };
+
+[[nodiscard]] std::string program_version();
 
 // Declares a program by `declare`, runs it, and turns what it throws into a message and an exit status.
 int run_program(const std::string& name, const std::string& help, int argc, char** argv,

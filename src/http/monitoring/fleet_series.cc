@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "http/monitoring/monitor.h"
+#include "http/monitoring/series.h"
+
+namespace poolbook {
+namespace {
+
+SeriesLabels with_labels(SeriesLabels labels, const SeriesLabels& more) {
+  labels.insert(labels.end(), more.begin(), more.end());
+  return labels;
+}
+
+void add_coverage_series(const Coverage& coverage, const std::string& kind, const SeriesLabels& about,
+                         Exposition& out) {
+  const std::string via{name_of(coverage.via)};
+  out.gauge("poolbook_source_covered", "Whether the source is being followed.", coverage.covered,
+            with_labels(about, {{"source", coverage.source}, {"kind", kind}, {"via", via}}));
+}
+
+void add_open_series(const OpenCounts& open, const SeriesLabels& about, Exposition& out) {
+  for (const auto& [key, count] : open.findings) {
+    const auto& [pool, type, severity] = key;
+    out.gauge("poolbook_findings_open", "Findings that are open.", count,
+              with_labels(about, {{"pool", pool}, {"type", type}, {"severity", std::string{name_of(severity)}}}));
+  }
+  for (const auto& [key, actions] : open.actions) {
+    const SeriesLabels labels = with_labels(about, {{"pool", key.first}, {"type", key.second}});
+    out.gauge("poolbook_actions_open", "Actions that are due, the overdue included.", actions.open, labels);
+    out.gauge("poolbook_actions_overdue", "Actions that no controller has taken in time.", actions.overdue, labels);
+  }
+}
+
+void add_pool_series(const ClusterGauges::PoolCounts& pool, const SeriesLabels& about, Exposition& out) {
+  const SeriesLabels labels = with_labels(about, {{"pool", pool.name}});
+  if (pool.desired) out.gauge("poolbook_pool_desired_nodes", "The replicas in the pool's spec.", *pool.desired, labels);
+  out.gauge("poolbook_pool_instances", "The provider IDs that the pool lists.", pool.instances, labels);
+  out.gauge("poolbook_pool_joined_nodes", "The pool's instances that have a Node.", pool.joined, labels);
+  out.gauge("poolbook_pool_ready_nodes", "The pool's Nodes that are Ready.", pool.ready, labels);
+  out.gauge("poolbook_pool_outdated_nodes", "The pool's Nodes of another version than its own.", pool.outdated, labels);
+}
+
+bool is_watched_now(const Coverage& coverage) { return coverage.covered && coverage.via == Coverage::Via::watch; }
+
+// The management cluster and the clouds are of no namespace.
+void add_shared_series(const Call& call, const std::vector<ClusterGauges>& clusters, Exposition& out) {
+  State state;
+  load_scope(call.reading, std::string{fleet_scope}, call.reading.head().seq, state);
+  const Scope& shared = state.scope(fleet_scope);
+  bool is_live = std::ranges::any_of(
+      clusters, [](const ClusterGauges& cluster) { return cluster.coverage && is_watched_now(*cluster.coverage); });
+  for (const auto& [source, coverage] : shared.all<Coverage>()) {
+    add_coverage_series(coverage, source == management_source ? "management" : "cloud", {}, out);
+    is_live = is_live || is_watched_now(coverage);
+  }
+  add_open_series(count_open(shared), {}, out);
+  out.gauge("poolbook_clock_lag_seconds", "How far the log's clock is behind, while any source is watched; else 0.",
+            is_live ? std::max(call.now - call.reading.head().clock, Duration{}) : Duration{});
+}
+
+}  // namespace
+
+void add_fleet_series(const Call& call, Exposition& out) {
+  const std::vector<ClusterGauges> clusters = call.service.monitor->gauges().of_clusters(call.reading, call.visible);
+  for (const ClusterGauges& cluster : clusters) {
+    // Prometheus has its own use for `namespace` and `cluster`: where a target runs.
+    const SeriesLabels about{{"cluster_namespace", cluster.name.ns}, {"cluster_name", cluster.name.name}};
+    if (cluster.coverage) add_coverage_series(*cluster.coverage, "workload", about, out);
+    for (const ClusterGauges::PoolCounts& pool : cluster.pools) add_pool_series(pool, about, out);
+    add_open_series(cluster.open, about, out);
+  }
+  if (call.visible.is_whole()) add_shared_series(call, clusters, out);
+}
+
+}  // namespace poolbook

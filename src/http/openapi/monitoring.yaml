@@ -1,0 +1,31 @@
+paths:
+  /readyz:
+    get:
+      operationId: readyz
+      x-role: none
+      security: []
+      summary: Whether this process should be sent requests. A source that is not covered is no reason against it
+      responses:
+        "200": {description: It should, content: {text/plain: {}}}
+        "503":
+          description: It should not
+          content:
+            application/problem+json:
+              schema:
+                type: object
+                required: [status, detail, reasons]
+                properties:
+                  type: {type: string}
+                  title: {type: string}
+                  status: {type: integer}
+                  detail: {type: string}
+                  reasons: {type: array, minItems: 1, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      x-role: read
+      summary: Metrics for Prometheus. A caller who is limited to namespaces gets only the series of those
+      responses:
+        "200": {description: "Prometheus's text format, 0.0.4", content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/Problem"}

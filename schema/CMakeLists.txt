@@ -1,7 +1,7 @@
 set(CAPNPC_SRC_PREFIX ${PROJECT_SOURCE_DIR})
 set(CAPNPC_OUTPUT_DIR ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${CAPNPC_OUTPUT_DIR})
-capnp_generate_cpp(sources headers log.capnp state.capnp)
+capnp_generate_cpp(sources headers log.capnp state.capnp bucket.capnp)
 
 add_library(schema STATIC ${sources})
 set_target_properties(schema PROPERTIES UNITY_BUILD OFF)

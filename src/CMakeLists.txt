@@ -15,7 +15,9 @@ poolbook_layer(service USES projections store LIBRARIES Boost::headers spdlog::s
 
 poolbook_layer(audit USES service LIBRARIES Boost::headers OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB)
 
-poolbook_layer(http USES audit ingest LIBRARIES beast Boost::url spdlog::spdlog yaml-cpp)
+poolbook_layer(replica USES audit net LIBRARIES Boost::headers spdlog::spdlog)
+
+poolbook_layer(http USES audit ingest replica LIBRARIES beast Boost::url spdlog::spdlog yaml-cpp)
 set_source_files_properties(http/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
 file(GLOB openapi CONFIGURE_DEPENDS http/openapi/*)
 poolbook_embed(http openapi_files ${openapi})

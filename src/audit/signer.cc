@@ -5,6 +5,7 @@
 
 #include "audit/key_change.h"
 #include "audit/signing_files.h"
+#include "store/cache.h"
 
 namespace poolbook {
 namespace {
@@ -55,6 +56,11 @@ class Signing {
   // Makes or takes the first key, if there is none yet.
   LastSigned last_signed() const {
     if (std::optional<LastSigned> last = kept()) return std::move(*last);
+    if (cache_) throw StoreError(fmt::format("the writer of {} has not published a checkpoint yet", cache_->bucket));
+    return start_signing();
+  }
+
+  LastSigned start_signing() const {
     refuse_if_backup();
     const SigningKey key = given_or_new(given_, new_origin());
     if (!given_) files_.stage_private_key(key);
@@ -76,6 +82,7 @@ class Signing {
   void start_writing(Sink& writer) const {
     if (is_backup())
       return start_new_log(writer, given_, "the store was restored from a backup, or lost the end of its log");
+    if (cache_ && !kept()) (void)start_signing();  // Readers cannot ask for it.
     if (!given_ && !kept()) return;
     const LastSigned last = ready_to_sign();
     if (given_ && !is_given(last.key)) rotate(writer, given_);
@@ -107,14 +114,27 @@ class Signing {
     change_key(writer, change, key, new_key.has_value());
   }
 
+  void check_given_key() const {
+    const std::optional<LastSigned> last = kept();
+    if (!given_ || !last) return;
+    const std::optional<KeyChange> change = change_cut_short(*last);
+    (void)private_key(change ? change->key : last->key);
+  }
+
   bool is_backup() const { return files_.is_backup(); }
+
+  bool is_cache_without_key() const {
+    const std::optional<LastSigned> last = cache_ ? kept() : std::nullopt;
+    return cache_ && !(last && (is_given(last->key) || files_.private_key(last->key)));
+  }
 
  private:
   [[noreturn]] void refuse(std::string_view cause, std::string_view remedy) const {
-    throw StoreError(
-        fmt::format("{0} cannot sign: {1}. {2}, or go on under a new key and origin with 'poolbook key "
-                    "rotate --new-log --data {0}'",
-                    store_.directory().string(), cause, remedy));
+    throw StoreError(fmt::format(
+        "{0} cannot sign: {1}. {2}, or go on under a new key and origin with 'poolbook key "
+        "rotate --new-log {3}'",
+        cache_ ? cache_->bucket : store_.directory().string(), cause, remedy,
+        cache_ ? fmt::format("--new-key FILE --bucket {}", cache_->bucket) : "--data " + store_.directory().string()));
   }
 
   void refuse_if_backup() const {
@@ -129,7 +149,7 @@ class Signing {
     } catch (const StoreError& damage) {
       refuse(damage.what(), "Put that file back as it was");
     }
-    if (!last && (files_.has_private_key() || !key_changes(store_.read()).empty()))
+    if (!last && !cache_ && (files_.has_private_key() || !key_changes(store_.read()).empty()))
       refuse(fmt::format("it has had a key, but its file {} is missing", last_signed_file), "Put that file back");
     return last;
   }
@@ -220,14 +240,17 @@ class Signing {
   const Store& store_;
   KeyText given_;
   SigningFiles files_;
+  std::optional<CachePosition> cache_ = cache_position(store_.read());
 };
 
 }  // namespace
 
-Signer::Signer(const Store& store, const std::optional<std::filesystem::path>& key_file, Sink* writer)
-    : store_(store), given_key_(read_key_file(key_file)) {
-  if (writer != nullptr) Signing{store_, given_key_}.start_writing(*writer);
-}
+Signer::Signer(const Store& store, const std::optional<std::filesystem::path>& key_file)
+    : store_(store), given_key_(read_key_file(key_file)) {}
+
+void Signer::start_writing(Sink& writer) const { Signing{store_, given_key_}.start_writing(writer); }
+
+void Signer::check_given_key() const { Signing{store_, given_key_}.check_given_key(); }
 
 std::string Signer::checkpoint(const StoreReading& reading) const {
   return Signing{store_, given_key_}.checkpoint(reading);
@@ -235,7 +258,8 @@ std::string Signer::checkpoint(const StoreReading& reading) const {
 
 std::string Signer::newest_checkpoint(const StoreReading& reading) const {
   const Signing signing{store_, given_key_};
-  return signing.is_backup() ? signing.last_signed().note.string() : signing.checkpoint(reading);
+  return signing.is_backup() || signing.is_cache_without_key() ? signing.last_signed().note.string()
+                                                               : signing.checkpoint(reading);
 }
 
 std::string Signer::sign_statement(std::string_view kind, std::string_view body) const {
@@ -244,7 +268,9 @@ std::string Signer::sign_statement(std::string_view kind, std::string_view body)
 }
 
 void Signer::catch_up() const {
-  if (given_key_ || read_last_signed(store_.directory())) (void)checkpoint(store_.read());
+  if (!given_key_ && !read_last_signed(store_.directory())) return;
+  const Signing signing{store_, given_key_};
+  if (!signing.is_cache_without_key()) (void)signing.checkpoint(store_.read());
 }
 
 void Signer::check_ready() const { Signing{store_, given_key_}.check_ready(); }

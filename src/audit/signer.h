@@ -16,22 +16,28 @@ namespace poolbook {
 //
 // The key is made on first use, unless one is given. Every call throws StoreError, naming the cause and the way on,
 // if the log does not extend what was signed, the private key is not at hand, the store is a backup, or its directory
-// cannot be written.
+// cannot be written. In a cache of a bucket only the writer makes the key: the others learn of it from the bucket.
 class Signer {
  public:
-  // `writer` is null where the store is only read. With one, this checks now that it will be able to sign, rotates to a
-  // given key that is new, and starts a new log on a backup. Throws InputError if `key_file` holds no key.
-  Signer(const Store& store, const std::optional<std::filesystem::path>& key_file, Sink* writer);
+  // Throws InputError if `key_file` holds no key.
+  Signer(const Store& store, const std::optional<std::filesystem::path>& key_file);
+
+  // For the store's writer: checks now that it will be able to sign, rotates to a given key that is new, and starts a
+  // new log on a backup.
+  void start_writing(Sink& writer) const;
+  // Throws if a key was given that is of no use for this log.
+  void check_given_key() const;
 
   // The signed note for the head of `reading`. If that very one is kept, it needs neither the key nor a write.
   [[nodiscard]] std::string checkpoint(const StoreReading& reading) const;
-  // The same, but that a backup, which signs nothing new, gives the one that it has.
+  // The same, but that a backup, or a cache without the key, signs nothing new and gives the one that it has.
   [[nodiscard]] std::string newest_checkpoint(const StoreReading& reading) const;
 
   // A signed note of `statement_text(kind, body)`, which cannot pass for a checkpoint.
   [[nodiscard]] std::string sign_statement(std::string_view kind, std::string_view body) const;
 
-  // Brings the kept checkpoint up to the log's end, if the store has a key or was given one.
+  // Brings the kept checkpoint up to the log's end, if the store has a key or was given one. A cache without the key is
+  // left as it is.
   void catch_up() const;
   // Throws as signing would, but signs nothing new.
   void check_ready() const;

@@ -23,16 +23,19 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 }  // namespace
 
+LastSigned LastSigned::parse(const std::string& text) {
+  const std::size_t key_end = text.find('\n');
+  LastSigned last{VerifierKey::parse(text.substr(0, key_end)), Note::parse(text.substr(key_end + 1))};
+  last.tree = Checkpoint::parse(last.note.text).tree;
+  if (!last.note.is_signed_by(last.key)) throw InputError("its checkpoint is not signed by its key");
+  return last;
+}
+
 std::optional<LastSigned> read_last_signed(const std::filesystem::path& directory) {
   const std::filesystem::path file = directory / last_signed_file;
   if (!std::filesystem::exists(file)) return std::nullopt;
   try {
-    const std::string text = read_saved_text(file) + '\n';
-    const std::size_t key_end = text.find('\n');
-    LastSigned last{VerifierKey::parse(text.substr(0, key_end)), Note::parse(text.substr(key_end + 1))};
-    last.tree = Checkpoint::parse(last.note.text).tree;
-    if (!last.note.is_signed_by(last.key)) throw InputError("its checkpoint is not signed by its key");
-    return last;
+    return LastSigned::parse(read_saved_text(file) + '\n');
   } catch (const InputError& flaw) {
     throw StoreError(fmt::format("{} is damaged: {}", file.string(), flaw.what()));
   }
@@ -55,6 +58,10 @@ SigningFiles::~SigningFiles() {
 void SigningFiles::keep(const LastSigned& last) const {
   using std::filesystem::perms;
   replace(last_signed_file, last.text(), private_key_mode | perms::group_read | perms::others_read);
+}
+
+void SigningFiles::keep_if_newer(const LastSigned& last) const {
+  if (const std::optional<LastSigned> kept = last_signed(); !kept || kept->tree.size <= last.tree.size) keep(last);
 }
 
 bool SigningFiles::is_backup() const { return has(copy_marker_file); }

@@ -21,6 +21,8 @@ struct LastSigned {
   Note note;
   TreeHead tree;
 
+  // Throws InputError, also if its key did not sign it.
+  [[nodiscard]] static LastSigned parse(const std::string& text);
   [[nodiscard]] std::string text() const { return key.text() + '\n' + note.string(); }
 };
 
@@ -38,6 +40,8 @@ class SigningFiles {
 
   [[nodiscard]] std::optional<LastSigned> last_signed() const { return read_last_signed(directory_); }
   void keep(const LastSigned& last) const;
+  // For one that another process signed.
+  void keep_if_newer(const LastSigned& last) const;
 
   [[nodiscard]] bool is_backup() const;
   void unmark_backup() const;

@@ -5,6 +5,7 @@
 #include "audit/verify.h"
 #include "codec/line.h"
 #include "store/base.h"
+#include "store/cache.h"
 #include "store/log.h"
 #include "store/tree.h"
 
@@ -116,6 +117,10 @@ Report verify_store(const std::filesystem::path& directory, const Anchors& ancho
     check.report().damage.push_back({fmt::format("the log is whole, but an index is not: {}", flaw.what())});
   }
   Report report = check.finish();
+  if (const auto cache = cache_position(reading); cache && reading.floor().seq != Sequence{} && !check.pruned_to()) {
+    report.obstacles = {fmt::format("it is a cache that lacks {}: verify the whole log with --bucket {}",
+                                    describe({1, reading.floor().seq.value}), cache->bucket)};
+  }
   if (report.passes() && !anchors.checkpoint)
     report.notes.emplace_back(
         "only a checkpoint kept elsewhere (--checkpoint) shows a rollback, or a rewrite by the key's holder");

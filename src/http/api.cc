@@ -8,6 +8,7 @@
 #include "http/kube/status.h"
 #include "http/monitoring/monitor.h"
 #include "http/query_limit.h"
+#include "replica/replica.h"
 
 namespace poolbook {
 namespace {
@@ -52,6 +53,13 @@ Response or_problem(const Request& request, const std::function<Response()>& ans
   }
 }
 
+// No redirect: clients drop their token on the way to another host, and would not send again what then gets a 401.
+void point_to_writer(const ReplicaStatus& status, Response& refusal) {
+  refusal.headers.emplace_back("Retry-After", "1");
+  if (!status.writer_url.empty()) refusal.headers.emplace_back("Poolbook-Writer", status.writer_url);
+  refusal.ends_connection = true;  // So that a load balancer chooses again.
+}
+
 Namespaces namespaces_in_log(const StoreReading& reading) {
   Namespaces namespaces;
   for (const std::string& cluster : FleetAt{reading, {reading.head().seq, reading.head().clock}}.cluster_names({}))
@@ -72,6 +80,8 @@ Response Api::answer(const Request& request) const {
     response.headers.emplace_back("WWW-Authenticate",
                                   fmt::format(R"({} realm="poolbook")", visit.demand.is_hook ? "Basic" : "Bearer"));
   }
+  if (response.status == 503 && request.method != "GET" && service_.replica != nullptr)
+    point_to_writer(service_.replica->status(), response);
   if (policy_.log == nullptr) return response;
   // Exports and changes have events of their own.
   const Role role = visit.demand.role;

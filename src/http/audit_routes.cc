@@ -6,7 +6,7 @@ namespace poolbook {
 namespace {
 
 Response take_audit(const Call& call, ReadOptions options) {
-  (void)ready_writer(call);
+  check_takes_writes(call);
   options.sender = call.caller.name;
   options.hold_bytes = call.request.hold_bytes;
   return {.body = to_json(store_sent(call, read_audit_delivery(call.request.read_body(), options))) + '\n'};

@@ -1,5 +1,7 @@
 #include "http/call.h"
 
+#include "replica/replica.h"
+
 #include <fmt/format.h>
 
 #include <boost/algorithm/hex.hpp>
@@ -9,6 +11,11 @@
 #include "model/errors.h"
 
 namespace poolbook {
+
+std::optional<WriterHealth> Service::writer_health() const {
+  if (replica != nullptr) return replica->writer_health();
+  return writer != nullptr ? std::optional{writer->health()} : std::nullopt;
+}
 namespace {
 
 constexpr std::size_t max_page_items = 1000;

@@ -15,18 +15,24 @@
 namespace poolbook {
 
 class Monitor;
+class Replica;
 class Retention;
 class Signer;
 class Writer;
+struct WriterHealth;
 
 // What routes work on.
 struct Service {
   Store& store;
-  Writer* writer = nullptr;        // Null where the store is only read.
+  Writer* writer = nullptr;        // Null where the store is only read, and with a bucket.
+  Replica* replica = nullptr;      // Null without a bucket.
   Signer* signer = nullptr;        // Null where nothing is signed.
   Retention* retention = nullptr;  // Null where the store is only read.
   Sink* intake = nullptr;          // The way to the writer for what senders send, if not straight.
   Monitor* monitor = nullptr;      // Null but in a server.
+
+  // Unset unless this process is the writer now.
+  [[nodiscard]] std::optional<WriterHealth> writer_health() const;
 };
 
 // One request that has found its route. Every accessor throws InputError for a value of the wrong form.

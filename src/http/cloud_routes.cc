@@ -10,7 +10,7 @@ namespace {
 
 Response take_cloud_delivery(const Call& call, std::string_view provider) {
   const Request& request = call.request;
-  (void)ready_writer(call);
+  check_takes_writes(call);
   ReadOptions options{.sender = call.caller.name, .hold_bytes = request.hold_bytes};
   if (const std::optional<std::string> cluster = call.text("cluster")) options.cluster = QualifiedName::parse(*cluster);
   const std::string message = webhook_message(request.headers, request.read_body(), request.hold_bytes);

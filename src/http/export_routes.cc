@@ -12,6 +12,8 @@
 #include "http/routes.h"
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
+#include "store/cache.h"
+#include "store/event_index.h"
 
 namespace poolbook {
 namespace {
@@ -70,6 +72,10 @@ std::set<std::uint64_t> older_checkpoint_sizes(const Call& call) {
 auto bundle_stream(const Call& call, const EventFilter& filter) {
   const Signer& signer = signer_of(call);
   signer.check_ready();
+  // A cache prunes without an event, so nothing would show that the period starts where it is said to.
+  const bool starts_at_floor = last_event_before(call.reading, filter.window.from) <= call.reading.floor().seq;
+  if (filter.window.from != Timestamp{} && starts_at_floor && cache_position(call.reading))
+    call.reading.refuse_pruned(Sequence{});
   return [reading = call.reading, filter, &signer, sizes = older_checkpoint_sizes(call)](const Send& send) {
     write_bundle(reading, filter, signer, sizes, send);
   };

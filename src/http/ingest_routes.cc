@@ -1,13 +1,13 @@
 #include "codec/records.h"
 #include "http/routes.h"
 #include "ingest/files/import.h"
-#include "service/writer.h"
+#include "replica/replica.h"
 
 namespace poolbook {
 namespace {
 
 Response post_events(const Call& call) {
-  (void)ready_writer(call);  // Before the body takes up memory.
+  check_takes_writes(call);  // Before the body takes up memory.
   ReadOptions options{.at = call.time("at"),
                       .sender = call.caller.name,
                       .trusted = call.caller.is_admin,
@@ -22,17 +22,18 @@ Response post_events(const Call& call) {
 
 }  // namespace
 
-Writer& ready_writer(const Call& call) {
-  Writer* writer = call.service.writer;
-  if (writer == nullptr) throw HttpError(503, "this process only reads the store");
-  if (writer->is_behind()) throw HttpError(429, "the writer is behind: send this again shortly");
-  return *writer;
+void check_takes_writes(const Call& call) {
+  const Replica* replica = call.service.replica;
+  const std::optional<WriterHealth> health = call.service.writer_health();
+  if (!health)
+    throw HttpError(503, replica != nullptr ? replica->status().refusal() : "this process only reads the store");
+  if (health->is_behind()) throw HttpError(429, "the writer is behind: send this again shortly");
 }
 
 Receipt store_sent(const Call& call, Submission submission) {
   check_submission(call.caller, submission);
   const Service& service = call.service;
-  return (service.intake != nullptr ? *service.intake : ready_writer(call)).store(std::move(submission));
+  return (service.intake != nullptr ? *service.intake : *service.writer).store(std::move(submission));
 }
 
 Handlers ingest_routes() { return {{"postEvents", post_events}}; }

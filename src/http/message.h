@@ -42,6 +42,7 @@ struct Response {
   std::vector<std::pair<std::string, std::string>> headers;
   // In place of `body`, for one of any length. If it throws, the reply is broken off so that it cannot pass for whole.
   std::function<void(const Send&)> stream;
+  bool ends_connection = false;
 };
 
 // A refusal with a status of its own. The message is the problem's `detail`.

@@ -8,7 +8,7 @@ namespace poolbook {
 namespace {
 
 Retention& retention_of(const Call& call) {
-  if (call.service.retention == nullptr) throw HttpError(503, "this process only reads the store");
+  check_takes_writes(call);
   return *call.service.retention;
 }
 

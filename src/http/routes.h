@@ -22,6 +22,7 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers export_routes();
 [[nodiscard]] Handlers proof_routes();
 [[nodiscard]] Handlers retention_routes();
+[[nodiscard]] Handlers bucket_routes();
 [[nodiscard]] Handlers ingest_routes();
 [[nodiscard]] Handlers audit_routes();
 [[nodiscard]] Handlers cloud_routes();
@@ -32,8 +33,8 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers page_routes();
 [[nodiscard]] Handlers service_routes();
 
-// The writer, for a route that stores. Throws HttpError if there is none, or if it is behind.
-[[nodiscard]] Writer& ready_writer(const Call& call);
+// A route that stores calls this first. Throws HttpError if this process is not the writer, or is behind.
+void check_takes_writes(const Call& call);
 
 // Stores what the caller has sent, redacted. Throws HttpError if any of it is outside the caller's namespaces.
 [[nodiscard]] Receipt store_sent(const Call& call, Submission submission);

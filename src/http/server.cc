@@ -124,8 +124,8 @@ class Connection {
     }
     const Response response = shared_.handler(request);
     is_http_1_0_ = header.version() == 10;
-    const bool keep_alive =
-        header.keep_alive() && parser.is_done() && !shared_.stopping && !(is_http_1_0_ && response.stream);
+    const bool keep_alive = header.keep_alive() && parser.is_done() && !shared_.stopping && !response.ends_connection &&
+                            !(is_http_1_0_ && response.stream);
     write(response, keep_alive, head_only);
     return keep_alive;
   }

@@ -86,6 +86,11 @@ FetchReply fetch(const FetchRequest& request) {
   curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_stop);
   curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &transfer);
   curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+  if (const long stall = request.stall.count(); stall != 0) {
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, stall);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, stall);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  }
   if (request.bypass_proxy) curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
   if (request.signature) sign(handle, *request.signature);
   if (!request.ca_file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, request.ca_file.c_str());

@@ -37,6 +37,7 @@ struct FetchRequest {
   std::function<void(std::string_view)> on_body;
   std::optional<SigV4> signature;
   std::chrono::milliseconds timeout{0};  // For all of it. Zero for none.
+  std::chrono::seconds stall{0};         // For a time in which nothing is sent or received. Zero for none.
   std::size_t max_reply_bytes = std::numeric_limits<std::size_t>::max();
   bool bypass_proxy = false;
   std::stop_token stop;  // Ends the request within a second, with a NetworkError.

@@ -44,6 +44,15 @@ void Indexer::add_unchanged(const Envelope& envelope, const Version& like, const
   projector_.apply(envelope, nothing);
 }
 
+void Indexer::follow(const Event& event, const Digest& leaf, Batch& batch) {
+  // The log says which actions there were, whatever today's rules would propose.
+  const Projector::Emit drop = [](const Change& /*proposal*/, Timestamp /*time*/) {};
+  Change change = decode_change(event);
+  projector_.advance(event.envelope.time, drop);
+  add(event.envelope, change, leaf, identity_of(event, change), batch);
+  projector_.settle(drop);
+}
+
 void Indexer::file(const Envelope& envelope, const Placement& placement, const Digest& leaf,
                    const std::optional<Identity>& identity, Batch& batch) {
   times_.add(batch, envelope);
@@ -91,16 +100,11 @@ Sequence rebuild_indexes(Store& store) {
   const StoreReading reading = store.read();
   LogReader log{reading};
   Indexer indexer{reading, reading.floor()};
-  // The log says which actions there were, whatever today's rules would propose.
-  const Projector::Emit drop = [](const Change& /*proposal*/, Timestamp /*time*/) {};
   for (std::uint64_t count = 1; indexer.head().seq < reading.head().seq; ++count) {
     Record record = log.record(log.following(indexer.head().seq));
     const Digest leaf = record.leaf;
     const Event event = log.unpack(std::move(record));
-    Change change = decode_change(event);
-    indexer.projector().advance(event.envelope.time, drop);
-    indexer.add(event.envelope, change, leaf, identity_of(event, change), batch);
-    indexer.projector().settle(drop);
+    indexer.follow(event, leaf, batch);
     if (count % rebuild_batch_events == 0 || event.envelope.seq == reading.head().seq) {
       indexer.finish(store.read(), batch);
       store.commit(std::exchange(batch, store.batch()));

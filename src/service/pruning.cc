@@ -19,7 +19,7 @@ constexpr double size_to_aim_for = 0.85;
 
 // Evidence can be logged long before the change that it is about, as when an audit log is imported first. And trust in
 // today's key may rest on every change of key.
-void add_lasting_events(const StoreReading& reading, Head last, std::set<Sequence>& events) {
+void add_lasting_events(const StoreReading& reading, Head last, const Base& earlier, std::set<Sequence>& events) {
   LogReader log{reading};
   const auto consider = [&](Sequence seq) {
     const Envelope envelope = log.record(seq).envelope;
@@ -27,8 +27,10 @@ void add_lasting_events(const StoreReading& reading, Head last, std::set<Sequenc
         class_of(envelope.type) == EventClass::evidence && envelope.occurred_at > last.clock - longest_cloud_lag;
     if (is_recent_evidence || envelope.type == EventType::settings_key) events.insert(seq);
   };
-  for (const auto& [seq, leaf] : read_base(reading).events) consider(seq);
-  for (Sequence seq = reading.floor().seq.next(); seq <= last.seq; seq = seq.next()) consider(seq);
+  for (const auto& [seq, leaf] : earlier.events) {
+    if (holds_event(reading, seq)) consider(seq);
+  }
+  for (Sequence seq = earlier.last.seq.next(); seq <= last.seq; seq = seq.next()) consider(seq);
 }
 
 }  // namespace
@@ -76,11 +78,11 @@ std::set<Sequence> events_behind(const StoreReading& reading, const State& state
   return events;
 }
 
-Base base_for_pruning(const StoreReading& reading, Head last) {
+Base base_for_pruning(const StoreReading& reading, Head last, const Base& earlier) {
   const State state = load_base(reading, last.seq);
   Base base = make_base(reading, last, state);
   std::set<Sequence> more = events_behind(reading, state);
-  add_lasting_events(reading, last, more);
+  add_lasting_events(reading, last, earlier, more);
   LogReader log{reading};
   for (const Sequence seq : more) {
     if (seq <= last.seq) base.events.emplace(seq, log.record(seq).leaf);

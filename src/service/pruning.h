@@ -40,7 +40,8 @@ void write_members(JsonWriter& json, const PrunedTo& pruned);
 // The events that say who is behind what is still going on in `state`.
 [[nodiscard]] std::set<Sequence> events_behind(const StoreReading& reading, const State& state);
 
-// The base at `last`, with all the earlier events that later answers rest on.
-[[nodiscard]] Base base_for_pruning(const StoreReading& reading, Head last);
+// The base at `last`, with all the earlier events that later answers rest on. The log is read from `earlier` on,
+// which is a base at or after the floor.
+[[nodiscard]] Base base_for_pruning(const StoreReading& reading, Head last, const Base& earlier);
 
 }  // namespace poolbook

@@ -4,15 +4,16 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <condition_variable>
 
 #include "codec/inputs.h"
 #include "codec/json.h"
 #include "codec/json_writer.h"
 #include "service/base_index.h"
 #include "service/moment.h"
+#include "service/pause.h"
 #include "service/writer.h"
 #include "store/bulk_writer.h"
+#include "store/cache.h"
 #include "store/files.h"
 #include "store/keys.h"
 #include "store/log.h"
@@ -22,7 +23,6 @@ namespace poolbook {
 namespace {
 
 constexpr std::string_view holds_cursor = "holds";
-constexpr std::string_view swept_cursor = "swept";  // The floor under which nothing is left.
 constexpr std::size_t max_hold_name_bytes = 128;
 constexpr std::size_t max_hold_reason_bytes = 4096;
 constexpr std::chrono::seconds between_checks{1};
@@ -39,14 +39,6 @@ Cursor cursor_of(const std::map<std::string, Hold>& holds) {
 
 Input retention_event(EventType type, const std::string& json) {
   return *make_input({.type = type, .source = "poolbook"}, json, Arrival::watched);
-}
-
-// Returns false if it was stopped first.
-bool pause(Duration time, const std::stop_token& stop) {
-  std::mutex unshared;
-  std::unique_lock lock{unshared};
-  std::condition_variable_any{}.wait_for(lock, stop, time, [] { return false; });
-  return !stop.stop_requested();
 }
 
 }  // namespace
@@ -115,7 +107,7 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
   sign_();  // The next checkpoint could not be held against one from under the floor.
   {
     const StoreReading reading = store_.read();
-    const Base base = base_for_pruning(reading, last);
+    const Base base = base_for_pruning(reading, last, read_base(reading));
     BulkWriter writer{store_};
     writer.next().erase_range(Family::meta, base_key(last.seq), base_key(last.seq.next()));  // An earlier try's.
     put_base(writer.next(), base);
@@ -129,7 +121,11 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
       write_members(json.member("firstSeq", reading.floor().seq.next()), PrunedTo{last, base.frontier, base.hash()});
       write_members(json.member("cause", cause), policy_);
     });
-    log(EventType::retention_pruned, record, floor_cursor({last}));
+    if (cache_position(reading)) {
+      writer_.store({.items = {floor_cursor({last})}});  // No event: the log loses nothing.
+    } else {
+      log(EventType::retention_pruned, record, floor_cursor({last}));
+    }
   }
   spdlog::info("pruned the log up to event {}, at {}", last.seq.value, format_time(last.clock));
   return sweep(stop);
@@ -138,12 +134,14 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
 bool Retention::sweep(const std::stop_token& stop) {
   const Sequence floor = store_.read().floor().seq;
   const std::string done = std::to_string(floor.value);
-  if (floor == Sequence{} || writer_.cursor(std::string{swept_cursor}) == done) return true;
+  if (floor == Sequence{} || writer_.cursor(std::string{swept_cursor_key}) == done) return true;
   sign_();  // Until a checkpoint covers the pruning, it cannot be told from a removal.
   Batch of_base = store_.batch();
   index_base(store_.read(), of_base);
-  if (!sweep_under_floor(store_, of_base.keys(), stop) || !reclaim_space(stop)) return false;
-  writer_.store({.items = {Cursor{std::string{swept_cursor}, done}}});
+  std::set<std::string, std::less<>> kept;
+  of_base.for_each_put([&](Family /*family*/, std::string_view key, std::string_view /*value*/) { kept.emplace(key); });
+  if (!sweep_under_floor(store_, kept, stop) || !reclaim_space(stop)) return false;
+  writer_.store({.items = {Cursor{std::string{swept_cursor_key}, done}}});
   return true;
 }
 
@@ -152,7 +150,7 @@ bool Retention::reclaim_space(const std::stop_token& stop) {
   Database& database = store_.database();
   const std::uint64_t swept = database.mark();
   // The writer takes a new snapshot only as it commits.
-  writer_.store({.items = {Cursor{std::string{swept_cursor}, ""}}});
+  writer_.store({.items = {Cursor{std::string{swept_cursor_key}, ""}}});
   while (database.has_snapshot_before(swept)) {
     if (!pause(std::chrono::milliseconds{100}, stop)) return false;
   }
@@ -196,6 +194,8 @@ void Retention::log(EventType type, const std::string& json, Cursor cursor) {
 void accept_loss(Store& store) {
   const Sequence last = store.read().head().seq;
   if (last >= store.acknowledged()) return;
+  if (cache_position(store.read()))
+    throw StoreError("this store is only a cache of a bucket: empty its directory instead");
   write_durably(store.directory() / copy_marker_file, "The end of this log was lost.\n");
   const std::string record = json_object(
       [&](JsonWriter& json) { json.member("firstSeq", last.next()).member("lastSeq", store.acknowledged()); });

@@ -7,11 +7,13 @@
 
 #include "model/limits.h"
 #include "service/recorder.h"
+#include "store/cache.h"
 
 namespace poolbook {
 namespace {
 
 constexpr std::size_t max_queued_bytes = 2 * max_request_bytes;
+constexpr std::size_t bytes_worth_a_commit = 4 * mebibyte;  // However soon after the last.
 constexpr std::chrono::seconds retry_after_fault{5};
 constexpr const char* probe_cursor = "write probe";
 
@@ -29,14 +31,22 @@ void refuse_future(const Submission& submission, Timestamp now) {
 
 }  // namespace
 
+bool WriterHealth::is_behind() const { return queued_bytes > max_queued_bytes; }
+
 Writer::Writer(Store& store, WriterOptions options) : store_(store), options_(std::move(options)) {
+  if (const auto cache = cache_position(store.read()); cache && !options_.commit) {
+    throw StoreError(fmt::format(
+        "{0} is a cache of {1}, and to write to it alone would fork the log: write through 'serve --bucket {1}'",
+        store.directory().string(), cache->bucket));
+  }
+  if (!options_.commit) options_.commit = [&store](Batch& batch) { store.commit(batch); };
   if (!store.indexes_are_current()) {
     spdlog::info("the indexes are out of date: rebuilding them");
     rebuild_indexes(store);
   }
   recorder_ = std::make_unique<Recorder>(store, options_.settings);
-  recorder_->end_live_coverage("poolbook did not stop cleanly", Timestamp{});
-  recorder_->commit();
+  recorder_->end_live_coverage(options_.gap_reason, Timestamp{});
+  commit_now();
   thread_ = std::thread{&Writer::run, this};
 }
 
@@ -50,10 +60,17 @@ Writer::~Writer() {
   try {
     if (!recorder_) return;
     recorder_->end_live_coverage("poolbook was stopped", wall_time());
-    recorder_->commit();
+    commit_now();
   } catch (const std::exception& failure) {
     spdlog::error("cannot log the end of coverage: {}", failure.what());
   }
+}
+
+void Writer::commit_now() {
+  std::optional<Batch> batch = recorder_->seal();
+  if (!batch) return;
+  options_.commit(*batch);
+  recorder_->confirm();
 }
 
 void Writer::submit(Submission submission, std::function<void(Outcome)> done) {
@@ -67,11 +84,6 @@ void Writer::submit(Submission submission, std::function<void(Outcome)> done) {
 }
 
 std::string Writer::cursor(const std::string& key) const { return store_.read().cursor(key); }
-
-bool Writer::is_behind() const {
-  const std::scoped_lock lock{mutex_};
-  return health_.queued_bytes > max_queued_bytes;
-}
 
 WriterHealth Writer::health() const {
   const std::scoped_lock lock{mutex_};
@@ -89,6 +101,9 @@ void Writer::run() {
     } else {
       work_.wait(lock, has_work);
     }
+    if (options_.ready_at)
+      work_.wait_until(lock, options_.ready_at(),
+                       [&] { return stopping_ || health_.queued_bytes >= bytes_worth_a_commit; });
     // Read under the lock, so that a tick is never later than a submission that is queued behind it.
     const Timestamp now = wall_time();
     std::vector<Job> jobs = std::exchange(queue_, {});
@@ -141,9 +156,9 @@ void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
   }
 }
 
-void Writer::write(const std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes) {
+void Writer::write(std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes) {
   try {
-    if (batch) store_.commit(*batch);
+    if (batch) options_.commit(*batch);
   } catch (const std::exception& failure) {
     fail(jobs, failure);
     throw;

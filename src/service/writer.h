@@ -9,6 +9,7 @@
 
 #include "model/submission.h"
 #include "service/histogram.h"
+#include "service/pause.h"
 #include "store/store.h"
 
 namespace poolbook {
@@ -18,6 +19,10 @@ class Recorder;
 struct WriterOptions {
   Labels settings;             // Changes to the logged ones.
   bool refuse_future = false;  // Whether to refuse state from more than max_time_ahead ahead.
+  std::string gap_reason = "poolbook did not stop cleanly";  // For sources that the last writer left covered.
+  // A cache of a bucket needs both: what commits in place of the store, and when that welcomes the next commit.
+  std::function<void(Batch&)> commit;
+  std::function<Instant()> ready_at;
 };
 
 // How a writer is doing. The counts are since it started.
@@ -29,13 +34,17 @@ struct WriterHealth {
   std::uint64_t failed_commits = 0;
   Receipt stored;  // The sum of all.
   Histogram lag;   // From a submission's arrival until it was durable.
+
+  // Whether so much is waiting that senders who can try again later should.
+  [[nodiscard]] bool is_behind() const;
 };
 
 // The one writer: a thread that takes submissions in order, and commits all that are waiting together. When more
 // are waiting still, another thread writes that commit while this one builds the next.
 class Writer final : public Sink {
  public:
-  // Rebuilds the indexes if they are out of date, and logs the gap if the last writer crashed. Throws StoreError.
+  // Rebuilds the indexes if they are out of date, and logs the gap if the last writer crashed. Throws StoreError,
+  // also for a cache of a bucket without `commit`.
   Writer(Store& store, WriterOptions options);
   // Stores what is queued, and logs the end of live coverage. Stop the sources first.
   ~Writer() override;
@@ -43,8 +52,6 @@ class Writer final : public Sink {
   void submit(Submission submission, std::function<void(Outcome)> done) override;
   [[nodiscard]] std::string cursor(const std::string& key) const override;
 
-  // Whether so much is waiting that senders who can try again later should.
-  [[nodiscard]] bool is_behind() const;
   [[nodiscard]] WriterHealth health() const;
 
  private:
@@ -55,10 +62,11 @@ class Writer final : public Sink {
   };
 
   void run();
+  void commit_now();
   void commit_together(std::vector<Job>& jobs, Timestamp now);
   [[nodiscard]] Outcome record(Job& job);
   // Writes the batch and answers the jobs. Throws, once it has answered them, if that failed.
-  void write(const std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes);
+  void write(std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes);
   void count_written(bool has_batch, const std::vector<Job>& jobs, const std::vector<Outcome>& outcomes);
   void count_failure();
   static void fail(std::vector<Job>& jobs, const std::exception& failure);
@@ -73,7 +81,7 @@ class Writer final : public Sink {
   std::condition_variable work_;
   std::vector<Job> queue_;
   WriterHealth health_;
-  std::optional<std::chrono::steady_clock::time_point> busy_since_;
+  std::optional<Instant> busy_since_;
   bool stopping_ = false;
   std::thread thread_;
 };

@@ -4,6 +4,7 @@
 
 #include "model/errors.h"
 #include "store/bulk_writer.h"
+#include "store/cache.h"
 #include "store/files.h"
 #include "store/temporary_directory.h"
 
@@ -18,6 +19,7 @@ void copy_database(const StoreReading& reading, const std::filesystem::path& dir
     Scan scan = reading.scan(family, "");
     for (bool found = scan.seek(""); found; found = scan.next()) writer.next().put(family, scan.key(), scan.value());
   }
+  erase_cache_position(writer.next());  // A backup stands on its own.
   writer.finish();
 }
 

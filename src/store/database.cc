@@ -74,13 +74,14 @@ struct FaultListener : rocksdb::EventListener {
   std::atomic<bool>& has_failed;
 };
 
-struct KeyCollector : rocksdb::WriteBatch::Handler {
-  rocksdb::Status PutCF(std::uint32_t /*family*/, const rocksdb::Slice& key, const rocksdb::Slice& /*value*/) override {
-    keys.insert(key.ToString());
+struct PutVisitor : rocksdb::WriteBatch::Handler {
+  rocksdb::Status PutCF(std::uint32_t family, const rocksdb::Slice& key, const rocksdb::Slice& value) override {
+    visit(family, key.ToStringView(), value.ToStringView());
     return {};
   }
+  rocksdb::Status DeleteCF(std::uint32_t /*family*/, const rocksdb::Slice& /*key*/) override { return {}; }
 
-  std::set<std::string, std::less<>> keys;
+  std::function<void(std::uint32_t, std::string_view, std::string_view)> visit;
 };
 
 // A writer adds to its manifest before it removes any file.
@@ -433,10 +434,13 @@ void Batch::erase_range(Family family, std::string_view from, std::string_view t
   check(writes_->DeleteRange(database_->handles_->of(family), from, to), "write to");
 }
 
-std::set<std::string, std::less<>> Batch::keys() const {
-  KeyCollector collector;
-  check(writes_->Iterate(&collector), "read");
-  return std::move(collector.keys);
+void Batch::for_each_put(const std::function<void(Family, std::string_view, std::string_view)>& visit) const {
+  PutVisitor visitor;
+  visitor.visit = [&](std::uint32_t id, std::string_view key, std::string_view value) {
+    const auto id_of = [&](Family family) { return database_->handles_->of(family)->GetID(); };
+    visit(*std::ranges::find(all_families, id, id_of), key, value);
+  };
+  check(writes_->Iterate(&visitor), "read");
 }
 
 bool Batch::empty() const { return writes_->Count() == 0; }

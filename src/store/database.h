@@ -97,8 +97,8 @@ class Batch {
   void erase(Family family, std::string_view key);
   // From `from` up to, but without, `to`. Only in the meta family and the log.
   void erase_range(Family family, std::string_view from, std::string_view to);
-  // The keys that it puts, in any family.
-  [[nodiscard]] std::set<std::string, std::less<>> keys() const;
+  // In the order in which they were made.
+  void for_each_put(const std::function<void(Family, std::string_view key, std::string_view value)>& visit) const;
   [[nodiscard]] bool empty() const;
   [[nodiscard]] std::size_t bytes() const;
 

@@ -1,6 +1,5 @@
 #include "store/difference.h"
 
-#include <fmt/core.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 
 #include "model/errors.h"
 #include "model/limits.h"
+#include "store/compression.h"
 
 namespace poolbook {
 namespace {
@@ -31,21 +31,16 @@ std::size_t next_difference(std::string_view one, std::string_view other, std::s
   return from;
 }
 
-std::size_t checked(std::size_t result) {
-  if (ZSTD_isError(result) != 0) throw StoreError(fmt::format("zstd: {}", ZSTD_getErrorName(result)));
-  return result;
-}
-
 }  // namespace
 
 std::string difference_from(std::string_view base, std::string_view data) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
   thread_local std::string buffer;
   buffer.resize(std::max(buffer.size(), ZSTD_compressBound(data.size())));
-  checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1));
-  checked(ZSTD_CCtx_refPrefix(context.get(), base.data(), base.size()));
-  return buffer.substr(0,
-                       checked(ZSTD_compress2(context.get(), buffer.data(), buffer.size(), data.data(), data.size())));
+  zstd_checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1));
+  zstd_checked(ZSTD_CCtx_refPrefix(context.get(), base.data(), base.size()));
+  return buffer.substr(
+      0, zstd_checked(ZSTD_compress2(context.get(), buffer.data(), buffer.size(), data.data(), data.size())));
 }
 
 std::string with_difference(std::string_view base, std::string_view difference, std::string_view ending) {
@@ -54,8 +49,8 @@ std::string with_difference(std::string_view base, std::string_view difference, 
   if (size > max_request_bytes) throw StoreError("a difference has no valid size");
   std::string data(size + ending.size(), '\0');
   std::ranges::copy(ending, data.data() + size);
-  checked(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size()));
-  checked(ZSTD_decompressDCtx(context.get(), data.data(), size, difference.data(), difference.size()));
+  zstd_checked(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size()));
+  zstd_checked(ZSTD_decompressDCtx(context.get(), data.data(), size, difference.data(), difference.size()));
   return data;
 }
 

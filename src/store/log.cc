@@ -117,15 +117,15 @@ Data LogReader::take_data(Sequence seq) {
 }
 
 Data LogReader::take_kept(Sequence seq) {
-  auto kept = kept_.extract(seq);
+  auto kept = kept_.versions.extract(seq);
   if (!kept) return nullptr;
-  kept_bytes_ -= kept.mapped()->size();
+  kept_.bytes -= kept.mapped()->size();
   return std::move(kept.mapped());
 }
 
 void LogReader::keep(Sequence seq, const Data& data) {
-  if (kept_.emplace(seq, data).second) kept_bytes_ += data->size();
-  while (kept_bytes_ > max_kept_bytes) (void)take_kept(kept_.begin()->first);
+  if (kept_.versions.emplace(seq, data).second) kept_.bytes += data->size();
+  while (kept_.bytes > max_kept_bytes) (void)take_kept(kept_.versions.begin()->first);
 }
 
 }  // namespace poolbook

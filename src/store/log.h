@@ -40,6 +40,14 @@ class LogReader {
   [[nodiscard]] Sequence following(Sequence seq);
   [[nodiscard]] Sequence preceding(Sequence seq);
 
+  // Hands the last versions on to a reader of a later reading.
+  struct Kept {
+    std::map<Sequence, Data> versions;
+    std::size_t bytes = 0;
+  };
+  [[nodiscard]] Kept release() && { return std::move(kept_); }
+  void adopt(Kept kept) { kept_ = std::move(kept); }
+
  private:
   [[nodiscard]] Record look_up(Sequence seq) const;
   [[nodiscard]] Data take_data(Sequence seq);
@@ -49,8 +57,7 @@ class LogReader {
   Scan scan_;
   const StoreReading& reading_;
   std::optional<Sequence> position_;
-  std::map<Sequence, Data> kept_;
-  std::size_t kept_bytes_ = 0;
+  Kept kept_;
 };
 
 }  // namespace poolbook

@@ -31,6 +31,10 @@ namespace poolbook {
 
 inline capnp::Text::Reader as_text(const std::string& text) { return {text.c_str(), text.size()}; }
 inline std::string as_string(capnp::Text::Reader text) { return {text.begin(), text.size()}; }
+inline std::string as_string(capnp::Data::Reader bytes) { return {bytes.asChars().begin(), bytes.size()}; }
+inline capnp::Data::Reader as_data(std::string_view bytes) {
+  return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
+}
 
 // One at a time on a thread, as they share their first segment, which a builder clears as it ends.
 class MessageBuilder : public capnp::MallocMessageBuilder {

@@ -11,10 +11,6 @@
 namespace poolbook {
 namespace {
 
-capnp::Data::Reader as_data(std::string_view bytes) {
-  return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
-}
-
 // In whole steps, which memcmp compares quickly.
 std::size_t shared_end_of(std::string_view base, std::string_view data) {
   constexpr std::size_t step = 128;
@@ -75,7 +71,7 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
                              .beside = as_string(in.getBeside())},
                 .previous = {in.getPreviousDistance() == 0 ? 0 : seq.value - in.getPreviousDistance()},
                 .depth = in.getDepth(),
-                .payload = {in.getData().asChars().begin(), in.getData().size()},
+                .payload = as_string(in.getData()),
                 .shared_end = in.getSharedEnd(),
                 .is_patch = in.getIsPatch()};
   if (in.getHasFoundAfter()) record.envelope.found_after = Timestamp{Duration{in.getFoundAfter()}};

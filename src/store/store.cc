@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "model/errors.h"
+#include "store/cache.h"
 #include "store/files.h"
 #include "store/keys.h"
 
@@ -26,11 +27,10 @@ constexpr std::string_view format_version = "1";
 constexpr std::string_view indexes_version = "1";
 
 constexpr std::string_view head_key = "head";
-constexpr std::string_view floor_key = "floor";
 constexpr std::string_view excerpt_mark = "excerpt";
 constexpr std::string_view index_version_key = "indexes";
 
-std::string cursor_key(std::string_view key) { return fmt::format("cursor {}", key); }
+std::string cursor_key(std::string_view key) { return std::string{cursor_key_prefix}.append(key); }
 
 // A volume of its own comes with a lost+found, and a start that was cut short leaves a draft.
 bool is_unused(const fs::path& directory) {
@@ -94,7 +94,7 @@ void check_format(const fs::path& directory) {
 
 StoreReading::StoreReading(const Database& database) : Snapshot(database) {
   if (const auto head = get(Family::meta, head_key)) head_ = head_in(*head);
-  if (const std::string floor = cursor(floor_key); !floor.empty()) {
+  if (const std::string floor = cursor(floor_cursor_key); !floor.empty()) {
     floor_ = {head_in(floor), floor.substr(2 * number_bytes) == excerpt_mark};
   }
 }
@@ -105,6 +105,10 @@ void StoreReading::refuse_pruned(Timestamp time) const {
 
 void StoreReading::refuse_pruned(Sequence seq) const {
   if (seq >= floor().seq) return;
+  if (const std::optional<CachePosition> cache = cache_position(*this)) {
+    throw PrunedError(fmt::format("the log is kept here only after event {}, at {}: for earlier times use --bucket {}",
+                                  floor().seq.value, format_time(floor().clock), cache->bucket));
+  }
   throw PrunedError(fmt::format("the log {} up to event {}, at {}: only what came later can be asked about",
                                 is_excerpt() ? "here leaves out all" : "was pruned", floor().seq.value,
                                 format_time(floor().clock)));
@@ -120,7 +124,7 @@ Window StoreReading::unpruned(Window window) const {
 }
 
 Cursor floor_cursor(Floor floor) {
-  return {std::string{floor_key},
+  return {std::string{floor_cursor_key},
           Key{}.add(floor.last.seq).add(floor.last.clock).raw(floor.is_excerpt ? excerpt_mark : "").string()};
 }
 
@@ -180,8 +184,10 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
 
 StoreReading Store::read() const {
   const std::scoped_lock lock{mutex_};
-  return latest_ ? *latest_ : StoreReading{database_};
+  return latest();
 }
+
+StoreReading Store::latest() const { return latest_ ? *latest_ : StoreReading{database_}; }
 
 void Store::commit(const Batch& batch) try {
   database_.commit(batch);
@@ -202,7 +208,7 @@ void Store::note_acknowledged(Sequence head) {
 
 void Store::wait_for_more(Sequence seq, Duration timeout) const {
   std::unique_lock lock{mutex_};
-  committed_.wait_for(lock, timeout, [&] { return (latest_ ? *latest_ : StoreReading{database_}).head().seq > seq; });
+  committed_.wait_for(lock, timeout, [&] { return latest().head().seq > seq; });
 }
 
 bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == indexes_version; }

@@ -55,6 +55,10 @@ class StoreReading : public Snapshot {
   Floor floor_;
 };
 
+inline constexpr std::string_view cursor_key_prefix = "cursor ";  // In the meta family.
+inline constexpr std::string_view floor_cursor_key = "floor";
+inline constexpr std::string_view swept_cursor_key = "swept";  // The floor under which nothing is left.
+
 // The floor is a cursor, so that it moves in one commit with the event that says so.
 [[nodiscard]] Cursor floor_cursor(Floor floor);
 
@@ -94,6 +98,7 @@ class Store {
   [[nodiscard]] Sequence acknowledged() const { return acknowledged_; }
 
  private:
+  [[nodiscard]] StoreReading latest() const;  // Needs the lock.
   void note_acknowledged(Sequence head);
 
   // Holds the directory against other writers.

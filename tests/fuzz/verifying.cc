@@ -35,7 +35,7 @@ Seeds verify_seeds() {
   const TemporaryDirectory folder;
   Store store{folder.path(), Store::Mode::create_or_write};
   Writer writer{store, {}};
-  const Signer signer{store, std::nullopt, &writer};
+  const Signer signer{store, std::nullopt};
   const auto log = [&](std::string_view prefix) {
     return writer.store(read_body(samples(prefix).front(), {})).last_seq;
   };

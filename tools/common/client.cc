@@ -1,16 +1,19 @@
 #include "common/client.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <cstdlib>
 #include <utility>
 
 #include "codec/json.h"
+#include "http/access/access_log.h"
 #include "ingest/files/bytes.h"
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
 #include "net/fetch.h"
+#include "replica/notes.h"
 
 namespace poolbook {
 namespace {
@@ -58,7 +61,13 @@ void Location::add_flags(Command& command) {
       .from_environment("POOLBOOK_CA_FILE");
 }
 
+void Location::add_flags_with_bucket(Command& command) {
+  add_flags(command);
+  bucket.add_to(command);
+}
+
 void Location::require() {
+  if (bucket.url && (data || server)) throw UsageError("give --data, --server or --bucket: only one");
   if (const char* url = std::getenv("POOLBOOK_SERVER"); url != nullptr && !is_given()) server = url;
   if (!is_given()) throw UsageError("give --data DIR or --server URL");
   while (server && server->ends_with('/')) server->pop_back();
@@ -73,19 +82,31 @@ std::string with_query(std::string path, const Query& query) {
 
 Client::Client(Location location, const StoreUse& use) : location_(std::move(location)) {
   location_.require();
-  if (location_.data) open_store(use);
+  if (!location_.server) open_store(use);
   if (const std::string token = location_.server ? token_for(location_) : ""; !token.empty())
     headers_.push_back("Authorization: Bearer " + token);
 }
 
 void Client::open_store(const StoreUse& use) {
-  Service service{store_.emplace(*location_.data, use.writes ? Store::Mode::write : Store::Mode::read)};
-  if (use.signs) service.signer = &signer_.emplace(*store_, use.signing_key, nullptr);
+  if (location_.bucket.url) {
+    bucket_ = std::make_unique<Bucket>(location_.bucket.options());
+    copy_ = std::make_unique<BucketCopy>(*bucket_, use.since);
+  }
+  Service service{copy_ ? copy_->store()
+                        : store_.emplace(*location_.data, use.writes ? Store::Mode::write : Store::Mode::read)};
+  if (use.signs) service.signer = &signer_.emplace(service.store, use.signing_key);
   if (use.writes) {
     service.writer = &writer_.emplace(*store_, WriterOptions{});
     service.retention = &retention_.emplace(*store_, *writer_, RetentionPolicy{}, [] {});
   }
   api_.emplace(service);
+}
+
+void Client::pass_export_notes_to_bucket() const try {
+  take_export_notes(copy_->store().directory(),
+                    [&](const ExportRecord& record) { leave_access_note(*bucket_, {export_input(record)}); });
+} catch (const BucketError& fault) {
+  spdlog::warn("this export will not be on record: {}", fault.what());
 }
 
 std::string Client::request(const std::string& method, const std::string& target, std::string body) const {
@@ -100,6 +121,7 @@ void Client::exchange(const std::string& method, const std::string& target, std:
     const Request request{.method = method, .target = target, .read_body = [&] { return std::move(body); }};
     const Response response = api_->answer(request);
     if (response.status != 200) throw_refusal(response.status, response.body);
+    if (copy_) pass_export_notes_to_bucket();
     return response.stream ? response.stream(on_part) : on_part(response.body);
   }
   try {

@@ -7,22 +7,27 @@
 #include <vector>
 
 #include "audit/signer.h"
+#include "common/bucket_flag.h"
 #include "common/command_line.h"
 #include "http/api.h"
+#include "replica/bucket_copy.h"
 #include "service/retention.h"
 #include "service/writer.h"
 
 namespace poolbook {
 
-// Where a command finds its store: `--data` or `--server`.
+// Where a command finds its store: `--data`, `--server` or `--bucket`.
 struct Location {
   std::optional<std::string> data;
   std::optional<std::string> server;
   std::optional<std::string> token_file;  // Without it, POOLBOOK_TOKEN.
   std::optional<std::string> ca_file;
+  BucketFlag bucket;
 
   void add_flags(Command& command);
-  [[nodiscard]] bool is_given() const { return data || server; }
+  // For a command that can do with a copy of a bucket.
+  void add_flags_with_bucket(Command& command);
+  [[nodiscard]] bool is_given() const { return data || server || bucket.url; }
   // Falls back on POOLBOOK_SERVER. Throws UsageError if there is nowhere to go.
   void require();
 };
@@ -37,9 +42,10 @@ struct StoreUse {
   bool writes = false;
   bool signs = false;
   std::optional<std::string> signing_key;
+  Timestamp since;  // Of a bucket, earlier events need not be fetched.
 };
 
-// The HTTP API, of a server or, in this process, of a store. A refusal is thrown as HttpError.
+// The HTTP API, of a server or, in this process, of a store or a copy of a bucket. A refusal is thrown as HttpError.
 class Client {
  public:
   explicit Client(Location location, const StoreUse& use = {});
@@ -54,11 +60,14 @@ class Client {
 
  private:
   void open_store(const StoreUse& use);
+  void pass_export_notes_to_bucket() const;
   [[nodiscard]] std::string request(const std::string& method, const std::string& target, std::string body) const;
   void exchange(const std::string& method, const std::string& target, std::string body, const Send& on_part) const;
 
   Location location_;
   std::vector<std::string> headers_{"Content-Type: application/json"};
+  std::unique_ptr<Bucket> bucket_;
+  std::unique_ptr<BucketCopy> copy_;
   std::optional<Store> store_;
   std::optional<Writer> writer_;
   std::optional<Signer> signer_;

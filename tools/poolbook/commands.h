@@ -28,7 +28,7 @@ void add_search(Command program);
 void add_why(Command program);
 
 inline void add_signing_key_flag(Command& command, std::optional<std::string>& file) {
-  command.flag("--signing-key", "FILE", file, "With --data: the key in force, if it is not in the store")
+  command.flag("--signing-key", "FILE", file, "Without --server: the key in force, if it is not in the store")
       .from_environment("POOLBOOK_SIGNING_KEY");
 }
 

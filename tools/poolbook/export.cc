@@ -27,23 +27,27 @@ struct ExportFlags {
 std::optional<std::string> if_set(bool flag) { return flag ? std::optional{"true"} : std::nullopt; }
 
 int run_export(const ExportFlags& flags) {
-  if (flags.follow && flags.location.data)
-    throw UsageError("--follow needs --server: --data reads the store as it is now");
+  if (flags.follow && (flags.location.data || flags.location.bucket.url))
+    throw UsageError("--follow needs --server: --data and --bucket read the log as it is now");
   if (flags.follow && flags.format != "jsonl" && flags.format != "ocsf")
     throw UsageError("--follow is only for jsonl and ocsf");
   if (flags.follow && flags.output != "-")
     throw UsageError("--follow writes to standard output: a file of -o appears only once it is whole");
   if (flags.bom && flags.format != "csv") throw UsageError("--bom is only for csv");
   if (flags.checkpoint_size && flags.format != "bundle") throw UsageError("--checkpoint-size is only for a bundle");
+  Window window;
   check_flags([&] {
-    (void)parse_window(flags.from, flags.to, wall_time());
+    window = parse_window(flags.from, flags.to, wall_time());
     (void)parse_event_types(flags.type.value_or(""));
     if (flags.pool) (void)QualifiedName::parse(*flags.pool);
     if (flags.cluster) (void)QualifiedName::parse(*flags.cluster);
     if (flags.after) (void)parse_number(*flags.after, "--after");
     if (flags.checkpoint_size) (void)parse_number(*flags.checkpoint_size, "--checkpoint-size");
   });
-  const Client client{flags.location, {.signs = flags.format == "bundle", .signing_key = flags.signing_key}};
+  const Client client{flags.location,
+                      {.signs = flags.format == "bundle",
+                       .signing_key = flags.signing_key,
+                       .since = flags.after ? Timestamp{} : window.from}};
   const std::string target = with_query("/v1/export", {{"format", flags.format},
                                                        {"pool", flags.pool},
                                                        {"cluster", flags.cluster},
@@ -76,7 +80,7 @@ int run_export(const ExportFlags& flags) {
 void add_export(Command program) {
   const auto flags = std::make_shared<ExportFlags>();
   Command command = program.add_command("export", "Write out the log, or a part of it");
-  flags->location.add_flags(command);
+  flags->location.add_flags_with_bucket(command);
   command.flag("--format", "FORMAT", flags->format, "What to write; csv is the change register")
       .one_of({"jsonl", "ocsf", "csv", "bundle"});
   command.flag("--pool", "NS/NAME", flags->pool, "Only this pool's events");

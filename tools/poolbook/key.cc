@@ -4,7 +4,7 @@
 #include "audit/signing_files.h"
 #include "commands.h"
 #include "common/client.h"
-#include "service/writer.h"
+#include "replica/replica.h"
 
 namespace poolbook {
 namespace {
@@ -19,11 +19,9 @@ struct KeyFlags {
   std::optional<std::string> output;
 };
 
-std::string show_key(KeyFlags flags) {
-  flags.location.require();
-  if (flags.location.server) return Client{flags.location}.get("/v1/key");
-  const Store store{*flags.location.data, Store::Mode::read};
-  return Signer{store, flags.signing_key, nullptr}.verifier_key().text() + '\n';
+std::string show_key(const KeyFlags& flags) {
+  return Client{flags.location, {.signs = true, .signing_key = flags.signing_key, .since = Timestamp::max()}}.get(
+      "/v1/key");
 }
 
 std::string generate_key(const KeyFlags& flags) {
@@ -35,8 +33,23 @@ std::string generate_key(const KeyFlags& flags) {
   return key->verifier().text() + '\n';
 }
 
-std::string rotate_stores_key(const KeyFlags& flags) {
-  if (!flags.location.data) throw UsageError("'key rotate' needs --data DIR, with its server stopped");
+// It becomes the writer for a moment, from a cache of its own.
+std::string rotate_buckets_key(const KeyFlags& flags) {
+  if (!flags.new_key) throw UsageError("a bucket keeps no key: give --new-key FILE, which 'key generate' makes");
+  Bucket bucket{flags.location.bucket.options()};
+  BucketCopy copy{bucket, Timestamp::max()};
+  const Signer signer{copy.store(), flags.new_log ? std::nullopt : flags.signing_key};
+  if (!flags.new_log) signer.check_ready();
+  Replica replica{copy.store(), signer, {.bucket = flags.location.bucket.options(), .takes_over_at_once = true}};
+  if (replica.status().role != ReplicaRole::writer) throw StoreError("the writer was quicker: try again, or stop it");
+  return rotate_key(copy.store(), replica, {flags.signing_key, flags.new_key, flags.new_log}).text() + '\n';
+}
+
+std::string rotate_stores_key(KeyFlags flags) {
+  if (!flags.location.data && !flags.location.bucket.url)
+    throw UsageError("'key rotate' needs --data DIR, with its server stopped, or --bucket URL");
+  flags.location.require();
+  if (flags.location.bucket.url) return rotate_buckets_key(flags);
   Store store{*flags.location.data, Store::Mode::write};
   Writer writer{store, {}};
   return rotate_key(store, writer, {flags.signing_key, flags.new_key, flags.new_log}).text() + '\n';
@@ -57,7 +70,7 @@ void add_key(Command program) {
   const auto flags = std::make_shared<KeyFlags>();
   Command command = program.add_command("key", "Show, generate or rotate a signing key. Prints the verifier key");
   command.flag("action", "ACTION", flags->action, "What to do").one_of({"show", "generate", "rotate"});
-  flags->location.add_flags(command);
+  flags->location.add_flags_with_bucket(command);
   add_signing_key_flag(command, flags->signing_key);
   command.flag("--new-key", "FILE", flags->new_key, "rotate: the next key; by default one made in the store");
   command.toggle("--new-log", flags->new_log, "rotate: take a new origin too, after losing the key or signed events");

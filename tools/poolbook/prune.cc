@@ -21,7 +21,7 @@ int run_prune(const PruneFlags& flags) {
   if (const auto holds = read_holds(store.read()); !holds.empty())
     throw InputError(fmt::format("nothing is pruned while the legal hold '{}' stands", holds.begin()->first));
   Writer writer{store, {}};
-  const Signer signer{store, flags.signing_key, nullptr};
+  const Signer signer{store, flags.signing_key};
   Retention retention{store, writer, policy, [&] { signer.catch_up(); }};
   retention.prune();
   print(Api{{.store = store, .retention = &retention}}.answer({.method = "GET", .target = "/v1/retention"}).body);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -12,9 +13,9 @@
 #include "http/server.h"
 #include "ingest/aws/sources.h"
 #include "ingest/redaction/sink.h"
+#include "replica/replica.h"
 #include "serve_flags.h"
 #include "service/retention.h"
-#include "service/writer.h"
 
 namespace poolbook {
 namespace {
@@ -29,13 +30,24 @@ class StopSignals {
     pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   }
 
-  void wait() const {
+  // Throws what `fail` was given.
+  void wait() {
     int received = 0;
     sigwait(&signals_, &received);
+    const std::scoped_lock lock{mutex_};
+    if (fault_) std::rethrow_exception(fault_);
+  }
+
+  void fail(std::exception_ptr fault) {
+    const std::scoped_lock lock{mutex_};
+    fault_ = std::move(fault);
+    kill(getpid(), SIGTERM);
   }
 
  private:
   sigset_t signals_{};
+  std::mutex mutex_;
+  std::exception_ptr fault_;
 };
 
 // Each table of the store and each connection is an open file.
@@ -46,6 +58,18 @@ void allow_all_open_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// What only the writer runs.
+class LiveSources {
+ public:
+  LiveSources(const Redaction& redaction, const WatchOptions& watching, const aws::SourceOptions& polling, Sink& writer)
+      : intake_(redaction, writer), watcher_(watching, intake_), aws_(polling, intake_) {}
+
+ private:
+  RedactingSink intake_;
+  Watcher watcher_;
+  aws::Sources aws_;
+};
+
 // The whole service. Its parts stop in the reverse of this order.
 int serve(const ServeFlags& flags) {
   flags.logging.apply();
@@ -55,23 +79,38 @@ int serve(const ServeFlags& flags) {
   const AccessOptions access = flags.access_options(watching);
   const Redaction redaction = flags.redaction.rules();
   const RetentionPolicy keeping = flags.retention.policy();
+  std::optional<ReplicaOptions> replicating = flags.replica_options(watching);
   allow_all_open_files();
-  const StopSignals stop;
+  StopSignals stop;
   Monitor monitor{program_version()};
   std::optional<Gate> gate;
   check_flags([&] { gate.emplace(access.gate); });
 
+  const auto start_sources = [&](Sink& writer) {
+    return std::make_shared<LiveSources>(redaction, watching, polling, writer);
+  };
+
   Store store{flags.data, Store::Mode::create_or_write, flags.memory.bytes()};
-  Writer writer{store, writing};
-  Signer signer{store, flags.signing_key, &writer};
-  Retention retention{store, writer, keeping, [&] { signer.catch_up(); }};
+  Signer signer{store, flags.signing_key};
+  std::unique_ptr<Writer> writer;
+  std::unique_ptr<Replica> replica;
+  if (replicating) {
+    replicating->start_sources = start_sources;
+    replicating->on_fatal = [&](std::exception_ptr fault) { stop.fail(std::move(fault)); };
+    replica = std::make_unique<Replica>(store, signer, *replicating);
+  } else {
+    writer = std::make_unique<Writer>(store, writing);
+    signer.start_writing(*writer);
+  }
+  Sink& log = replica ? static_cast<Sink&>(*replica) : *writer;
+  Retention retention{store, log, keeping, [&] { signer.catch_up(); }};
   retention.keep_pruning();
-  AccessLog access_log{flags.data, writer, access.log_interval};
-  RedactingSink intake{redaction, writer};
-  const Watcher watcher{watching, intake};
-  const aws::Sources aws_sources{polling, intake};
+  AccessLog access_log{flags.data, log, access.log_interval};
+  RedactingSink intake{redaction, log};
+  const std::shared_ptr<LiveSources> sources = writer ? start_sources(*writer) : nullptr;
   const Api api{{.store = store,
-                 .writer = &writer,
+                 .writer = writer.get(),
+                 .replica = replica.get(),
                  .signer = &signer,
                  .retention = &retention,
                  .intake = &intake,

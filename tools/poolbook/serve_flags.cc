@@ -43,6 +43,7 @@ void ServeFlags::add_to(Command& command) {
   retention.add_to(command);
   watch.add_to(command);
   add_aws_flags(command, aws);
+  bucket.add_to(command);
   command.read_environment();
   // Declared last, so that its values are not cut at every comma.
   command.flag("--set", "KEY=VALUE", settings, "Change a setting; an empty value restores its default")
@@ -65,6 +66,13 @@ WatchOptions ServeFlags::watch_options() const {
 aws::SourceOptions ServeFlags::aws_options() const {
   aws::SourceOptions options;
   check_flags([&] { options = aws::SourceOptions::from(aws); });
+  return options;
+}
+
+std::optional<ReplicaOptions> ServeFlags::replica_options(const WatchOptions& watching) const {
+  std::optional<ReplicaOptions> options;
+  check_flags([&] { options = bucket.options(watching, aws_options()); });
+  if (options) options->writing = writer_options();
   return options;
 }
 

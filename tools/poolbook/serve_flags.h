@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "access_flags.h"
+#include "bucket_flags.h"
 #include "common/logging.h"
 #include "ingest/aws/sources.h"
 #include "memory_flag.h"
@@ -26,6 +27,7 @@ struct ServeFlags {
   RetentionFlags retention;
   WatchFlags watch;
   aws::SourceFlags aws;
+  BucketFlags bucket;
   std::vector<std::string> settings;
 
   void add_to(Command& command);
@@ -35,6 +37,8 @@ struct ServeFlags {
   [[nodiscard]] WatchOptions watch_options() const;
   [[nodiscard]] aws::SourceOptions aws_options() const;
   [[nodiscard]] AccessOptions access_options(const WatchOptions& watching) const;
+  // Unset without a bucket.
+  [[nodiscard]] std::optional<ReplicaOptions> replica_options(const WatchOptions& watching) const;
 };
 
 }  // namespace poolbook

@@ -6,16 +6,19 @@
 
 #include "audit/signing_files.h"
 #include "commands.h"
+#include "common/bucket_flag.h"
 #include "ingest/files/bytes.h"
 #include "ingest/files/faults.h"
 #include "ingest/files/json_reader.h"
 #include "model/limits.h"
+#include "replica/bucket_copy.h"
 
 namespace poolbook {
 namespace {
 
 struct VerifyFlags {
   std::optional<std::string> data;
+  BucketFlag bucket;
   std::optional<std::string> file;
   std::vector<std::string> keys;
   std::optional<std::string> checkpoint;
@@ -74,12 +77,20 @@ Report verify_file(const std::string& file, const Anchors& anchors) try {
   throw InputError(fmt::format("cannot verify {}: {}", file == "-" ? "standard input" : file, flaw.what()));
 }
 
+Report verify_given(const VerifyFlags& flags, const Anchors& anchors) {
+  if (flags.data) return verify_store(*flags.data, anchors);
+  if (flags.file) return verify_file(*flags.file, anchors);
+  Bucket bucket{flags.bucket.options()};
+  return verify_bucket(bucket, anchors);
+}
+
 int run_verify(const VerifyFlags& flags) {
-  if (flags.data.has_value() == flags.file.has_value()) throw UsageError("give either --data DIR or a FILE");
+  if ((flags.data ? 1 : 0) + (flags.bucket.url ? 1 : 0) + (flags.file ? 1 : 0) != 1)
+    throw UsageError("give either --data DIR, --bucket URL or a FILE");
   Anchors anchors;
   for (const std::string& key : flags.keys) read_keys(key, anchors.keys);
   if (flags.checkpoint) anchors.checkpoint = read_checkpoint(*flags.checkpoint);
-  const Report report = flags.data ? verify_store(*flags.data, anchors) : verify_file(*flags.file, anchors);
+  const Report report = verify_given(flags, anchors);
   print(flags.output == "json" ? to_json(report) + '\n' : report.text());
   return report.passes() ? 0 : 1;
 }
@@ -88,8 +99,10 @@ int run_verify(const VerifyFlags& flags) {
 
 void add_verify(Command program) {
   const auto flags = std::make_shared<VerifyFlags>();
-  Command command = program.add_command("verify", "Check that a store, an export or a bundle is what was signed");
+  Command command =
+      program.add_command("verify", "Check that a store, a bucket, an export or a bundle is what was signed");
   command.flag("--data", "DIR", flags->data, "The store's directory");
+  flags->bucket.add_to(command);
   command.flag("file", "FILE", flags->file,
                "A whole jsonl export or a bundle, plain or compressed; - is standard input");
   command.flag("--key", "KEY", flags->keys, "A verifier key to trust, or a file of them");

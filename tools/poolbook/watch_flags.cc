@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "duration_flag.h"
 #include "http/access/caller.h"
 
 namespace poolbook {
 namespace {
 
 std::chrono::seconds read_interval(std::string_view flag, const std::string& text) {
-  const std::optional<Duration> duration = parse_duration(text);
-  if (!duration || *duration < std::chrono::seconds{1} || *duration > std::chrono::hours{1}) {
-    throw InputError(fmt::format("{}: '{}' is not a duration from 1s to 1h", flag, text));
-  }
-  return std::chrono::ceil<std::chrono::seconds>(*duration);
+  return std::chrono::ceil<std::chrono::seconds>(
+      duration_within(flag, text, std::chrono::seconds{1}, std::chrono::hours{1}));
 }
 
 void add_workload_kubeconfig(WatchOptions& options, const std::string& given) try {

@@ -38,7 +38,8 @@ std::string request_json(const ReplayRequest& request) {
 }
 
 ReplayRequest request_of(const ReplayFlags& flags) {
-  if (!flags.files.empty() && flags.location.is_given()) throw UsageError("give files, --data or --server: only one");
+  if (!flags.files.empty() && flags.location.is_given())
+    throw UsageError("give files, --data, --server or --bucket: only one");
   if (flags.step && flags.output != "text") throw UsageError("--step prints only text");
   if (flags.step && std::ranges::count(flags.files, "-") != 0)
     throw UsageError("--step reads its commands from standard input, so the recording must be a file");
@@ -61,7 +62,8 @@ std::string replay_text(Json replay) {
 
 int run_replay(const ReplayFlags& flags) {
   const ReplayRequest request = request_of(flags);
-  const std::string json = flags.files.empty() ? Client{flags.location}.post("/v1/replays", request_json(request))
+  const std::string json = flags.files.empty() ? Client{flags.location, {.since = request.window.from}}.post(
+                                                     "/v1/replays", request_json(request))
                                                : replay_json(replay_files(flags.files, request)) + '\n';
   const JsonDocument document{json};
   const Json result = document.root();
@@ -80,7 +82,7 @@ int run_replay(const ReplayFlags& flags) {
 
 void declare(Command command) {
   const auto flags = std::make_shared<ReplayFlags>();
-  flags->location.add_flags(command);
+  flags->location.add_flags_with_bucket(command);
   command.flag("files", "FILE", flags->files, "Recordings, an export or a bundle, in place of a store");
   command.flag("--pool", "NS/NAME", flags->pool, "Only this pool");
   command.flag("--from", "TIME", flags->from, "Start from the state at this time");

@@ -21,10 +21,6 @@ Input access_input(EventType type, Timestamp time, const std::string& json) {
   return *make_input({.occurred_at = time, .type = type, .source = "poolbook"}, json, Arrival::timed);
 }
 
-Input export_input(const ExportRecord& record) {
-  return access_input(EventType::access_export, record.time, export_record_json(record));
-}
-
 void write_counts(JsonWriter& json, std::string_view name, const std::map<std::string, std::size_t>& counts) {
   if (counts.empty()) return;
   json.object(name, [&] {
@@ -33,6 +29,10 @@ void write_counts(JsonWriter& json, std::string_view name, const std::map<std::s
 }
 
 }  // namespace
+
+Input export_input(const ExportRecord& record) {
+  return access_input(EventType::access_export, record.time, export_record_json(record));
+}
 
 AccessLog::AccessLog(std::filesystem::path store, Sink& sink, Duration interval)
     : store_(std::move(store)), sink_(sink) {

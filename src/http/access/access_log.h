@@ -23,6 +23,8 @@ struct Visit {
   bool is_admitted = false;
 };
 
+[[nodiscard]] Input export_input(const ExportRecord& record);
+
 // Writes the `access.*` events. What cannot be written is kept, within bounds, until it can. Thread-safe.
 class AccessLog {
  public:

@@ -7,8 +7,8 @@
 #include "http/monitoring/monitor.h"
 #include "http/monitoring/readiness.h"
 #include "http/monitoring/series.h"
+#include "replica/replica.h"
 #include "service/retention.h"
-#include "service/writer.h"
 
 namespace poolbook {
 namespace {
@@ -32,8 +32,7 @@ void add_store_series(const Call& call, Exposition& out) {
 }
 
 void add_writer_series(const Call& call, Exposition& out) {
-  if (call.service.writer == nullptr) return;
-  const WriterHealth health = call.service.writer->health();
+  const WriterHealth health = call.service.writer_health().value_or(WriterHealth{});
   const Receipt& stored = health.stored;
   for (const auto& [outcome, count] : {std::pair{"accepted", stored.accepted - stored.late},
                                        {"late", stored.late},
@@ -46,6 +45,21 @@ void add_writer_series(const Call& call, Exposition& out) {
   out.gauge("poolbook_writer_failing", "Whether a commit failed and none was written since.", health.is_failing);
   out.gauge("poolbook_writer_busy_seconds", "How long the present commit has been under way.", health.busy_for);
   out.gauge("poolbook_writer_queued_bytes", "Input that waits for the next commit.", health.queued_bytes);
+}
+
+void add_bucket_series(const Call& call, Exposition& out) {
+  if (call.service.replica == nullptr) return;
+  const ReplicaStatus status = call.service.replica->status();
+  for (const ReplicaRole role : {ReplicaRole::writer, ReplicaRole::standby, ReplicaRole::reader}) {
+    out.gauge("poolbook_bucket_role", "Whether this process has that role.", role == status.role,
+              {{"role", std::string{name_of(role)}}});
+  }
+  out.gauge("poolbook_bucket_reachable", "Whether the bucket can be used.", status.is_reachable);
+  out.gauge("poolbook_bucket_lag_seconds", "Since this process last knew that it had the whole log.", status.lag);
+  out.gauge("poolbook_bucket_signing_fails", "Whether this process is the writer and cannot sign.",
+            status.signing_fails);
+  for (const auto& [method, count] : status.requests)
+    out.counter("poolbook_bucket_requests_total", "Requests to the bucket.", count, {{"method", method}});
 }
 
 void add_request_series(const Call& call, Exposition& out) {
@@ -83,7 +97,9 @@ void add_process_series(const Call& call, Exposition& out) {
 }  // namespace
 
 void add_service_series(const Call& call, Exposition& out) {
-  for (const auto add : {add_store_series, add_writer_series, add_request_series, add_process_series}) add(call, out);
+  for (const auto add :
+       {add_store_series, add_writer_series, add_bucket_series, add_request_series, add_process_series})
+    add(call, out);
 }
 
 }  // namespace poolbook

@@ -40,7 +40,7 @@ Xml Client::query(Service service, std::string_view version, std::string_view ac
   return result;
 }
 
-std::string Client::send(Service service, std::string_view action, FetchRequest request) {
+void Client::sign(Service service, FetchRequest& request) {
   if (!credentials_) refresh_credentials();
   request.stop = options_.stop;
   request.signature = {.region = region(),
@@ -50,10 +50,14 @@ std::string Client::send(Service service, std::string_view action, FetchRequest 
   if (const std::string& token = credentials_->session_token; !token.empty()) {
     request.headers.push_back("X-Amz-Security-Token: " + token);
   }
+}
+
+std::string Client::send(Service service, std::string_view action, FetchRequest request) {
+  sign(service, request);
   try {
     return exchange(action, std::move(request));
   } catch (const Error&) {
-    credentials_.reset();  // They may have been revoked before their time.
+    forget_credentials();  // They may have been revoked before their time.
     throw;
   }
 }

@@ -29,6 +29,10 @@ class Client {
   [[nodiscard]] Xml query(Service service, std::string_view version, std::string_view action,
                           Parameters parameters = {});
 
+  // For a caller that sends it itself. Should that be refused, call `forget_credentials`.
+  void sign(Service service, FetchRequest& request);
+  void forget_credentials() { credentials_.reset(); }
+
   // Signs and sends any request. Returns the reply's body.
   [[nodiscard]] std::string send(Service service, std::string_view action, FetchRequest request);
 

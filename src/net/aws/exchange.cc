@@ -23,7 +23,8 @@ std::string refusal_of(std::string_view code, std::string_view message) {
 
 std::string refusal_in(const std::string& body) {
   if (const Xml xml = parse_xml(body)) {
-    const Xml& error = xml["Errors"] ? xml["Errors"]["Error"] : xml["Error"];
+    const Xml& holder = xml["Errors"] ? xml["Errors"] : xml;
+    const Xml& error = xml.name == "Error" ? xml : holder["Error"];
     return refusal_of(error["Code"].text, error["Message"].text);
   }
   try {
@@ -47,17 +48,23 @@ FetchRequest form_request(std::string url, const Parameters& parameters) {
   return request;
 }
 
-std::string exchange(std::string_view action, FetchRequest request) try {
+FetchReply ask(std::string_view action, FetchRequest request) {
   for (const std::string& header : request.headers) {
     if (printable(header) != header) throw Error(fmt::format("{}: a token holds a control character", action));
   }
+  request.ca_file = variable("AWS_CA_BUNDLE");
+  return fetch(request);
+}
+
+std::string describe_refusal(std::string_view action, const FetchReply& reply) {
+  return fmt::format("{}: status {}{}", action, reply.status, printable(refusal_in(reply.body)));
+}
+
+std::string exchange(std::string_view action, FetchRequest request) try {
   if (request.timeout.count() == 0) request.timeout = usual_timeout;
   request.max_reply_bytes = max_request_bytes;
-  request.ca_file = variable("AWS_CA_BUNDLE");
-  FetchReply reply = fetch(request);
-  if (reply.status / 100 != 2) {
-    throw Error(fmt::format("{}: status {}{}", action, reply.status, printable(refusal_in(reply.body))));
-  }
+  FetchReply reply = ask(action, std::move(request));
+  if (reply.status / 100 != 2) throw Error(describe_refusal(action, reply));
   return std::move(reply.body);
 } catch (const NetworkError& fault) {
   throw Error(fmt::format("{}: {}", action, fault.what()));

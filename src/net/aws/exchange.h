@@ -16,7 +16,13 @@ using Parameters = std::vector<std::pair<std::string_view, std::string>>;
 // A request of the Query protocol. libcurl signs these correctly only as a POST.
 [[nodiscard]] FetchRequest form_request(std::string url, const Parameters& parameters);
 
-// The body of a 2xx reply. Throws Error, starting with `action` and giving AWS's own code and message.
+// The reply, whatever its status. Throws NetworkError, or Error if the request cannot be made.
+[[nodiscard]] FetchReply ask(std::string_view action, FetchRequest request);
+
+// Starts with `action`, and gives AWS's own code and message.
+[[nodiscard]] std::string describe_refusal(std::string_view action, const FetchReply& reply);
+
+// The body of a 2xx reply. Throws Error.
 [[nodiscard]] std::string exchange(std::string_view action, FetchRequest request);
 
 }  // namespace poolbook::aws

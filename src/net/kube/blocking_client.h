@@ -16,8 +16,10 @@ class BlockingClient {
   BlockingClient(const BlockingClient&) = delete;
   BlockingClient& operator=(const BlockingClient&) = delete;
 
-  // The request may be made twice. Throws RequestError, also if no connection comes free in a few seconds.
+  // A request may be made twice. Each throws RequestError, also if no connection comes free in a few seconds.
+  [[nodiscard]] std::string get(std::string target);
   [[nodiscard]] std::string post(std::string target, std::string json);
+  [[nodiscard]] std::string put(std::string target, std::string json);
 
  private:
   class Running;

@@ -65,7 +65,7 @@ Access::Provider local_credentials(const Loop& loop, std::function<Profile()> pr
   return {.load = [&loop, profile = std::move(profile)] { return load_off_loop(loop, profile); }};
 }
 
-Async<> Client::send(std::string target, std::string json, Duration patience) {
+Async<> Client::send(std::string method, std::string target, std::string json, Duration patience) {
   for (bool may_retry = true;; may_retry = false) {
     const std::shared_ptr<const Lease> lease = co_await access_->lease();
     const bool reused = connection_ && connection_->is_reusable() && connection_->endpoint() == lease->endpoint;
@@ -74,7 +74,7 @@ Async<> Client::send(std::string target, std::string json, Duration patience) {
       if (!reused) connection_ = std::make_unique<Connection>(access_->loop_, lease->endpoint);
       if (!reused && access_->provider_.vet) co_await access_->provider_.vet(*connection_);
       vetted = true;
-      co_await connection_->send(target, json, patience);
+      co_await connection_->send(method, target, json, patience);
       co_return;
     } catch (RequestError& error) {
       if (!vetted) close();
@@ -90,8 +90,8 @@ Async<> Client::send(std::string target, std::string json, Duration patience) {
   }
 }
 
-Async<std::string> Client::post(std::string target, std::string json, Duration patience) {
-  co_await send(std::move(target), std::move(json), patience);
+Async<std::string> Client::ask(std::string method, std::string target, std::string json, Duration patience) {
+  co_await send(std::move(method), std::move(target), std::move(json), patience);
   std::string body = co_await connection_->read_all();
   co_return body;
 }

@@ -49,19 +49,21 @@ class Client {
   explicit Client(std::shared_ptr<Access> access) : access_(std::move(access)) {}
 
   [[nodiscard]] Async<std::string> get(std::string target, Duration patience = default_patience) {
-    return post(std::move(target), {}, patience);
+    return ask("GET", std::move(target), {}, patience);
   }
-  // Only for reviews, which change nothing and so can be sent twice.
-  [[nodiscard]] Async<std::string> post(std::string target, std::string json, Duration patience);
+  // Only for what can be sent twice.
+  [[nodiscard]] Async<std::string> ask(std::string method, std::string target, std::string json, Duration patience);
 
   // Like `get`, but in pieces: see Connection.
-  [[nodiscard]] Async<> request(std::string target, Duration patience) { return send(std::move(target), {}, patience); }
+  [[nodiscard]] Async<> request(std::string target, Duration patience) {
+    return send("GET", std::move(target), {}, patience);
+  }
   [[nodiscard]] Async<std::optional<std::string>> read_some() { return connection_->read_some(); }
 
   void close() { connection_.reset(); }
 
  private:
-  Async<> send(std::string target, std::string json, Duration patience);
+  Async<> send(std::string method, std::string target, std::string json, Duration patience);
 
   std::shared_ptr<Access> access_;
   std::unique_ptr<Connection> connection_;

@@ -23,10 +23,12 @@ class Connection {
   // Whether it is open, and its last answer was read to the end.
   [[nodiscard]] bool is_reusable() const;
 
-  // Connects if need be, sends a POST of `json`, or a GET if that is empty, and waits for a 200 or a 201.
+  // Connects if need be, sends a request with `json` unless that is empty, and waits for a 200 or a 201.
   // `patience` bounds each silence of the server.
-  [[nodiscard]] Async<> send(std::string target, std::string json, Duration patience);
-  [[nodiscard]] Async<> request(std::string target, Duration patience) { return send(std::move(target), {}, patience); }
+  [[nodiscard]] Async<> send(std::string method, std::string target, std::string json, Duration patience);
+  [[nodiscard]] Async<> request(std::string target, Duration patience) {
+    return send("GET", std::move(target), {}, patience);
+  }
 
   // The next bytes of the answer, or nothing at its end.
   [[nodiscard]] Async<std::optional<std::string>> read_some();

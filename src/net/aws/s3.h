@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "net/aws/client.h"
+
+namespace poolbook::aws {
+
+// The store gave no verdict, so a write may or may not have been made.
+struct Unavailable : Error {
+  using Error::Error;
+};
+
+struct S3Location {
+  std::string bucket;
+  std::string prefix;  // Empty, or ends with a slash.
+
+  // Reads `s3://bucket/prefix`. Throws InputError.
+  [[nodiscard]] static S3Location parse(std::string_view url);
+  [[nodiscard]] std::string text() const;
+};
+
+struct ObjectLock {
+  std::string mode;  // GOVERNANCE or COMPLIANCE.
+  Duration period;
+};
+
+// The objects under one prefix of an S3-compatible store. Every call blocks, is tried once, and throws Error.
+// Thread-safe.
+class S3 {
+ public:
+  S3(S3Location location, const ClientOptions& options);
+
+  // Unset if there is no such object.
+  [[nodiscard]] std::optional<std::string> get(const std::string& key);
+  void put(const std::string& key, const std::string& body);
+  // With `If-None-Match: *`. Returns false if the key exists.
+  [[nodiscard]] bool create(const std::string& key, const std::string& body, const std::optional<ObjectLock>& lock);
+  void remove(const std::string& key);
+  // The first `limit` names in `folder`, which ends with a slash, that sort after `after`.
+  [[nodiscard]] std::vector<std::string> list(const std::string& folder, const std::string& after, std::size_t limit);
+
+  // How many requests were made, by method. A listing counts as LIST, as it is priced apart.
+  [[nodiscard]] std::map<std::string, std::uint64_t> requests() const;
+
+ private:
+  // Returns a 2xx reply, or one with the status `expected`.
+  [[nodiscard]] FetchReply send(const std::string& method, const std::string& key, FetchRequest request,
+                                int expected = 0);
+
+  S3Location location_;
+  std::mutex signing_;  // Held while credentials are fetched, too.
+  Client client_;
+  std::string url_;  // Of the bucket, with a slash.
+  mutable std::mutex mutex_;
+  std::map<std::string, std::uint64_t> requests_{{"DELETE", 0}, {"GET", 0}, {"LIST", 0}, {"PUT", 0}};
+};
+
+}  // namespace poolbook::aws

@@ -1,0 +1,49 @@
+#pragma once
+
+// The bases in a bucket, from which an empty disk starts. A base is signed, not proved. Every call throws StoreError.
+
+#include <optional>
+
+#include "audit/signer.h"
+#include "audit/signing_files.h"
+#include "replica/bucket.h"
+
+namespace poolbook {
+
+struct SignedBase {
+  BucketBase content;
+  LastSigned checkpoint;  // Its key signed the content.
+};
+
+// Throws BucketDamage unless it is as it was signed.
+[[nodiscard]] SignedBase fetch_base(Bucket& bucket, const BaseName& name);
+
+// Signs `base`, whose events `reading` has, and adds it. `segment` is the last that holds nothing after it.
+BaseName upload_base(const StoreReading& reading, const Base& base, SegmentId segment, const Signer& signer,
+                     Bucket& bucket);
+
+// Makes an empty store a cache of the bucket. It starts from the newest base that leaves it an event from before
+// `since`, or else where the log does.
+void start_cache(Store& store, Bucket& bucket, Timestamp since);
+
+// Adds a base whenever enough has been logged since the last. Not thread-safe.
+class BaseKeeper {
+ public:
+  // A segment counts as ten events, since it takes as long to fetch.
+  BaseKeeper(const Store& store, Bucket& bucket, const Signer& signer, std::uint64_t events_between)
+      : store_(store), bucket_(bucket), signer_(signer), events_between_(events_between) {}
+
+  void add_if_due();
+
+ private:
+  [[nodiscard]] Base earlier_base(const StoreReading& reading);
+  [[nodiscard]] SegmentId segment_before(Sequence seq, std::uint64_t newest);
+
+  const Store& store_;
+  Bucket& bucket_;
+  const Signer& signer_;
+  std::uint64_t events_between_;
+  std::optional<BaseName> newest_;  // Unset until the bucket was asked; zeros if it has none.
+};
+
+}  // namespace poolbook

@@ -1,0 +1,89 @@
+#include "replica/move.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "model/limits.h"
+#include "replica/bases.h"
+#include "store/cache.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t moved_segment_bytes = 2 * mebibyte;
+
+class Mover {
+ public:
+  Mover(const Store& store, Bucket& bucket) : store_(store), bucket_(bucket) {}
+
+  // The next segment, with as many events as fit.
+  [[nodiscard]] Segment next() const {
+    Segment segment{.previous = done_, .last = last_, .written_at = wall_time(), .is_moving = true};
+    Scan log = reading_.scan(Family::log, "");
+    std::size_t bytes = 0;
+    for (bool found = log.seek(Key{}.add(last_.next())); found && bytes < moved_segment_bytes; found = log.next()) {
+      segment.last = segment.last.next();
+      if (sequence_in(log.key()) != segment.last) break;
+      bytes += segment.records.emplace_back(log.value()).size();
+    }
+    if (segment.records.empty() || segment.after() != last_)
+      throw StoreError(fmt::format("event {} is missing from the log", last_.value + segment.records.size() + 1));
+    return segment;
+  }
+
+  // One that an earlier try left has another time in it, and serves as well.
+  void add(const Segment& segment) {
+    if (const std::optional<SegmentId> id = bucket_.append(segment)) {
+      done_ = *id;
+    } else if (const auto [found_id, found] = bucket_.required_segment(segment.number());
+               std::tie(found.last, found.records, found.is_moving) ==
+               std::tie(segment.last, segment.records, segment.is_moving)) {
+      done_ = found_id;
+    } else {
+      throw StoreError(
+          fmt::format("{0} holds a log of its own, and so does {1}: give an empty directory to follow {1}, or an "
+                      "unused prefix to move this store into",
+                      store_.directory().string(), bucket_.url()));
+    }
+    last_ = segment.last;
+  }
+
+  [[nodiscard]] const StoreReading& reading() const { return reading_; }
+  [[nodiscard]] SegmentId done() const { return done_; }
+  [[nodiscard]] Sequence last() const { return last_; }
+
+ private:
+  const Store& store_;
+  Bucket& bucket_;
+  StoreReading reading_ = store_.read();
+  SegmentId done_;
+  Sequence last_ = reading_.floor().seq;
+};
+
+}  // namespace
+
+void move_into_bucket(Store& store, Bucket& bucket, const Signer& signer, Author author) {
+  Mover mover{store, bucket};
+  const StoreReading& reading = mover.reading();
+  const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(reading))};
+  spdlog::info("moving {} events into {}", reading.head().seq.value - reading.floor().seq.value, bucket.url());
+  mover.add(mover.next());  // First, so that no base is added to another's log.
+  if (reading.floor().seq != Sequence{}) upload_base(reading, read_base(reading), {}, signer, bucket);
+  while (mover.last() < reading.head().seq) mover.add(mover.next());
+
+  CachePosition position = new_cache_position(bucket.url());
+  author.id = position.id;
+  mover.add({.previous = mover.done(),
+             .last = mover.last(),
+             .cursors = shared_cursors(reading),
+             .checkpoint = checkpoint.text(),
+             .written_at = wall_time(),
+             .author = author});
+  position.segment = mover.done();
+  Batch batch = store.batch();
+  put_cache_position(batch, position);
+  store.commit(batch);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,210 @@
+#include "replica/replica.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "replica/bases.h"
+#include "replica/follower.h"
+#include "replica/move.h"
+#include "replica/notes.h"
+#include "replica/silence.h"
+#include "replica/term.h"
+#include "store/cache.h"
+
+namespace poolbook {
+namespace {
+
+constexpr int intervals_between_hole_checks = 300;
+
+bool is_of_access(const Item& item) {
+  const auto* input = std::get_if<Input>(&item);
+  return input != nullptr && name_of(input->event.envelope.type).starts_with("access.");
+}
+
+bool is_caches_own(const Item& item) {
+  const auto* cursor = std::get_if<Cursor>(&item);
+  return cursor != nullptr && !is_shared_cursor(cursor->key);
+}
+
+}  // namespace
+
+std::string_view name_of(ReplicaRole role) {
+  static constexpr std::array names{"writer", "standby", "reader"};
+  return names.at(static_cast<std::size_t>(role));
+}
+
+std::string ReplicaStatus::refusal() const {
+  if (!is_reachable) return "nothing can be stored, as the bucket cannot be used: send this again";
+  return fmt::format("this process is a {} and stores nothing: send this again, to the writer{}", name_of(role),
+                     writer_url.empty() ? "" : " at " + writer_url);
+}
+
+Replica::Replica(Store& store, const Signer& signer, ReplicaOptions options)
+    : store_(store),
+      signer_(signer),
+      options_(std::move(options)),
+      bucket_(options_.bucket),
+      follower_(std::make_unique<Follower>(store, bucket_)),
+      status_{.role = options_.read_only ? ReplicaRole::reader : ReplicaRole::standby} {
+  if (!store.indexes_are_current()) rebuild_indexes(store);
+  if (!cache_position(store.read())) become_cache();
+  if (options_.lease && !options_.read_only) {
+    const std::string id = cache_position(store.read())->id;
+    lease_.emplace(*options_.lease, options_.url.empty() ? id : options_.url + ' ' + id, options_.patience);
+  }
+  silence_ = std::make_unique<Silence>(bucket_, lease_ ? &*lease_ : nullptr);
+  try {
+    follow({});
+    signer.check_given_key();
+    if (should_take_over()) take_over();
+  } catch (const BucketError& fault) {
+    if (!fault.may_pass) throw;
+    note_fault(fault);
+  }
+  thread_ = std::jthread{[this](const std::stop_token& stop) {
+    while (pause(std::min(options_.interval, options_.patience / 12), stop)) step(stop);
+  }};
+}
+
+Replica::~Replica() {
+  thread_ = {};
+  end_term();
+}
+
+void Replica::become_cache() {
+  if (store_.read().head().seq == Sequence{}) return start_cache(store_, bucket_, options_.history_since);
+  if (options_.read_only) {
+    throw StoreError(
+        fmt::format("{} holds a log of its own: a reader needs an empty directory", store_.directory().string()));
+  }
+  bucket_.prove_conditional_writes();
+  {
+    Writer alone{store_, {}};  // Whatever its last start left open is settled first.
+    signer_.start_writing(alone);
+  }
+  move_into_bucket(store_, bucket_, signer_, {.url = options_.url, .patience = options_.patience});
+}
+
+void Replica::step(const std::stop_token& stop) try {
+  if (term_ && term_->failure().empty()) {
+    const Instant confirmed_at = term_->tend();
+    const std::scoped_lock lock{mutex_};
+    current_at_ = confirmed_at;
+    status_.is_reachable = true;
+    status_.fault.clear();
+    status_.signing_fails = term_->signing_fails();
+    return;
+  }
+  end_term();
+  follow(stop);
+  if (!stop.stop_requested() && should_take_over()) take_over();
+} catch (const std::exception& fault) {
+  note_fault(fault);
+  silence_->restart();
+}
+
+void Replica::follow(const std::stop_token& stop) {
+  if (!options_.read_only && !has_proved_bucket_) {
+    bucket_.prove_conditional_writes();
+    has_proved_bucket_ = true;
+  }
+  const bool has_news = follower_->catch_up(stop);
+  const Instant now = std::chrono::steady_clock::now();
+  if (has_news) {
+    silence_->restart();
+  } else if (now >= check_for_hole_at_) {
+    bucket_.check_for_hole(cache_position(store_.read())->segment.number);
+    check_for_hole_at_ = now + intervals_between_hole_checks * options_.interval;
+  }
+  const std::optional<Segment>& last = follower_->last();
+  const std::scoped_lock lock{mutex_};
+  if (!status_.fault.empty()) spdlog::info("following {} again", bucket_.url());
+  const bool is_anothers = last && !last->resigns && last->author.id != cache_position(store_.read())->id;
+  status_ = {.role = status_.role, .writer_url = is_anothers ? printable(last->author.url) : ""};
+  current_at_ = now;
+}
+
+bool Replica::should_take_over() {
+  if (options_.read_only) return false;
+  const std::optional<Segment>& last = follower_->last();
+  if (last && last->is_moving) return false;
+  // A directory has one process at a time, so the one that wrote from this has gone.
+  if (!last || last->resigns || last->author.id == cache_position(store_.read())->id) return true;
+  return options_.takes_over_at_once || silence_->has_lasted(last->author.patience);
+}
+
+void Replica::take_over() {
+  bucket_.check_for_hole(cache_position(store_.read())->segment.number);  // To fill one would fork the log.
+  follower_ = std::make_unique<Follower>(store_, bucket_);
+  try {
+    auto term = std::make_unique<Term>(store_, bucket_, signer_, lease_ ? &*lease_ : nullptr, options_);
+    spdlog::info("this process is now the writer of {}", bucket_.url());
+    const std::scoped_lock lock{mutex_};
+    term_ = std::move(term);
+    status_ = {.role = ReplicaRole::writer, .writer_url = options_.url};
+  } catch (const Deposed&) {
+    spdlog::info("another process was quicker to become the writer");
+  }
+}
+
+void Replica::end_term() {
+  std::unique_lock lock{mutex_};
+  const std::unique_ptr<Term> ended = std::move(term_);
+  if (!ended) return;
+  status_.role = ReplicaRole::standby;
+  status_.writer_url.clear();
+  lock.unlock();
+  if (!ended->failure().empty()) spdlog::warn("this process is no longer the writer: {}", ended->failure());
+}
+
+void Replica::note_fault(const std::exception& fault) {
+  const std::scoped_lock lock{mutex_};
+  if (status_.fault.empty()) spdlog::error("{}", fault.what());
+  status_.fault = fault.what();
+  status_.is_reachable = dynamic_cast<const BucketError*>(&fault) == nullptr;
+}
+
+void Replica::submit(Submission submission, std::function<void(Outcome)> done) {
+  if (const std::scoped_lock lock{mutex_}; term_ && status_.is_reachable)
+    return term_->writer().submit(std::move(submission), std::move(done));
+  Outcome outcome;
+  try {
+    outcome = store_elsewhere(submission);
+  } catch (const std::exception&) {
+    outcome = std::current_exception();
+  }
+  done(std::move(outcome));
+}
+
+// The two things that need no writer: pruning this cache, and putting on record who read from it.
+Receipt Replica::store_elsewhere(const Submission& submission) {
+  const std::vector<Item>& items = submission.items;
+  const ReplicaStatus now = status();
+  if (!items.empty() && std::ranges::all_of(items, is_caches_own)) {
+    Batch batch = store_.batch();
+    for (const Item& item : items) put_cursor(batch, std::get<Cursor>(item).key, std::get<Cursor>(item).value);
+    store_.commit(batch);
+  } else if (!items.empty() && std::ranges::all_of(items, is_of_access) && now.is_reachable) {
+    leave_access_note(bucket_, items);
+  } else {
+    throw StoreError(now.refusal());
+  }
+  return {};
+}
+
+ReplicaStatus Replica::status() const {
+  const std::scoped_lock lock{mutex_};
+  ReplicaStatus status = status_;
+  status.lag = std::chrono::floor<Duration>(std::chrono::steady_clock::now() - current_at_);
+  status.requests = bucket_.requests();
+  return status;
+}
+
+std::optional<WriterHealth> Replica::writer_health() const {
+  const std::scoped_lock lock{mutex_};
+  return term_ ? std::optional{term_->writer().health()} : std::nullopt;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "audit/signer.h"
+#include "replica/options.h"
+
+namespace poolbook {
+
+class Follower;
+class Silence;
+class Term;
+
+enum class ReplicaRole { writer, standby, reader };
+[[nodiscard]] std::string_view name_of(ReplicaRole role);
+
+struct ReplicaStatus {
+  ReplicaRole role = ReplicaRole::standby;
+  std::string writer_url;    // Of the last segment's author. Empty if it gave none, or has resigned.
+  Duration lag{};            // Since it last knew that it had all of the bucket's log.
+  bool is_reachable = true;  // Whether the bucket answered the last time.
+  std::string fault;         // Why it is not following or writing.
+  bool signing_fails = false;
+  std::map<std::string, std::uint64_t> requests;
+
+  // Why it takes no writes, and who does.
+  [[nodiscard]] std::string refusal() const;
+};
+
+// One process on a bucket: it follows the log, and unless it is read-only, becomes the writer when there is none.
+// As a Sink it refuses all but a cache's own cursors while it is not the writer. Thread-safe.
+class Replica final : public Sink {
+ public:
+  // Moves the store into the bucket if it has a log of its own. Returns once it has caught up and, if there is no
+  // writer, taken over. Throws StoreError; but a cache starts as it is if the bucket gives no answer.
+  Replica(Store& store, const Signer& signer, ReplicaOptions options);
+  ~Replica() override;
+
+  void submit(Submission submission, std::function<void(Outcome)> done) override;
+  [[nodiscard]] std::string cursor(const std::string& key) const override { return store_.read().cursor(key); }
+
+  [[nodiscard]] ReplicaStatus status() const;
+  // Unset unless it is the writer.
+  [[nodiscard]] std::optional<WriterHealth> writer_health() const;
+  [[nodiscard]] const std::string& bucket_url() const { return bucket_.url(); }
+
+ private:
+  void become_cache();
+  void step(const std::stop_token& stop);
+  void follow(const std::stop_token& stop);
+  [[nodiscard]] bool should_take_over();
+  void take_over();
+  void end_term();
+  void note_fault(const std::exception& fault);
+  [[nodiscard]] Receipt store_elsewhere(const Submission& submission);
+
+  Store& store_;
+  const Signer& signer_;
+  const ReplicaOptions options_;
+  Bucket bucket_;
+  // Only the thread touches these, once it runs.
+  std::optional<WriterLease> lease_;
+  std::unique_ptr<Follower> follower_;
+  std::unique_ptr<Silence> silence_;
+  bool has_proved_bucket_ = false;
+  Instant check_for_hole_at_;
+
+  mutable std::mutex mutex_;
+  std::unique_ptr<Term> term_;  // Only the thread changes it.
+  ReplicaStatus status_;
+  Instant current_at_ = std::chrono::steady_clock::now();
+  std::jthread thread_;
+};
+
+}  // namespace poolbook

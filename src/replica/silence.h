@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "replica/bucket.h"
+#include "replica/lease.h"
+
+namespace poolbook {
+
+// Listens for the writer's signs of life: a segment, a renewed Lease, or a heartbeat in the bucket. It goes by when it
+// sees each change, never by a time that the writer states, so clocks may differ. Not thread-safe.
+class Silence {
+ public:
+  // `lease` may be null.
+  Silence(Bucket& bucket, const WriterLease* lease) : bucket_(bucket), lease_(lease) {}
+
+  // Call this too while the bucket cannot be read, as the writer cannot be heard then.
+  void restart() { heard_at_ = std::chrono::steady_clock::now(); }
+  // Throws BucketError.
+  [[nodiscard]] bool has_lasted(Duration patience);
+
+ private:
+  Bucket& bucket_;
+  const WriterLease* lease_;
+  std::optional<std::string> heartbeat_;
+  Instant heard_at_ = std::chrono::steady_clock::now();
+  Instant listened_at_;
+};
+
+}  // namespace poolbook

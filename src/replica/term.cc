@@ -1,0 +1,103 @@
+#include "replica/term.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "replica/bases.h"
+#include "replica/notes.h"
+#include "store/cache.h"
+
+namespace poolbook {
+namespace {
+
+constexpr int intervals_between_chores = 30;
+
+}  // namespace
+
+Term::Term(Store& store, Bucket& bucket, const Signer& signer, WriterLease* lease, const ReplicaOptions& options)
+    : store_(store),
+      bucket_(bucket),
+      signer_(signer),
+      lease_(lease),
+      options_(options),
+      segments_(store, bucket, {cache_position(store.read())->id, options.url, options.patience}, options.interval) {
+  WriterOptions writing = options.writing;
+  writing.commit = [this](Batch& batch) { segments_.commit(batch); };
+  writing.ready_at = [this] { return segments_.ready_at(); };
+  writing.gap_reason = "the last writer went silent, or lost the bucket";
+  writer_.emplace(store, std::move(writing));
+  try {
+    signer.start_writing(*writer_);
+  } catch (const std::runtime_error& fault) {  // To record matters more than to sign.
+    spdlog::error("recording without new checkpoints: {}", signing_fault_ = fault.what());
+  }
+  offer_checkpoint();
+  segments_.carry_checkpoint();
+  chores_ = std::jthread{[this](const std::stop_token& stop) { run_sources_and_chores(stop); }};
+}
+
+Term::~Term() {
+  chores_ = {};
+  writer_.reset();
+  if (!failure().empty()) return;
+  try {
+    offer_checkpoint();
+    segments_.resign();
+  } catch (const std::exception& fault) {
+    spdlog::error("cannot hand over, so a standby will wait: {}", fault.what());
+  }
+}
+
+Instant Term::tend() {
+  segments_.carry_checkpoint();
+  offer_checkpoint();
+  const Instant now = std::chrono::steady_clock::now();
+  const Duration beat = options_.patience / 3;
+  const Instant confirmed_at = std::max(checked_at_, segments_.last_segment_at());
+  const bool is_due = now >= confirmed_at + beat;
+  if (is_due) segments_.check_still_writer();
+  if (lease_ != nullptr) lease_->vouch();
+  if (!is_due) return confirmed_at;
+  if (lease_ == nullptr || now > lease_->renewed_at() + beat + beat / 2)
+    bucket_.beat(fmt::format("{} {}\n", format_time(wall_time()), options_.url));
+  return checked_at_ = now;
+}
+
+// What is signed is in the bucket already, so a checkpoint can only go into a later segment.
+void Term::offer_checkpoint() {
+  const StoreReading reading = store_.read();
+  if (signed_to_ == reading.head().seq) return;
+  try {
+    (void)signer_.checkpoint(reading);
+    signed_to_ = reading.head().seq;
+    signing_fault_.clear();
+  } catch (const std::runtime_error& fault) {
+    if (signing_fault_.empty()) spdlog::error("recording without new checkpoints: {}", signing_fault_ = fault.what());
+  }
+  if (const std::optional<LastSigned> last = read_last_signed(store_.directory()))
+    segments_.offer_checkpoint(last->text());
+}
+
+// On a thread of their own, since they can take longer than a standby waits.
+void Term::run_sources_and_chores(const std::stop_token& stop) {
+  std::shared_ptr<void> sources;
+  try {
+    sources = options_.start_sources(*writer_);
+  } catch (const std::exception&) {
+    return options_.on_fatal(std::current_exception());
+  }
+  BaseKeeper bases{store_, bucket_, signer_, options_.events_between_bases};
+  const auto attempt = [](std::string_view what, const auto& chore) {
+    try {
+      chore();
+    } catch (const std::exception& fault) {
+      spdlog::warn("cannot {}: {}", what, fault.what());
+    }
+  };
+  while (pause(intervals_between_chores * options_.interval, stop)) {
+    attempt("log who read from other replicas", [&] { log_access_notes(bucket_, *writer_); });
+    attempt("add a base", [&] { bases.add_if_due(); });
+  }
+}
+
+}  // namespace poolbook

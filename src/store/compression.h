@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace poolbook {
+
+// One zstd frame, with a checksum.
+[[nodiscard]] std::string compressed(std::string_view bytes);
+// Throws StoreError if the frame is damaged, or holds over a gibibyte.
+[[nodiscard]] std::string uncompressed(std::string_view frame);
+
+// Throws StoreError if a call of zstd's has failed.
+std::size_t zstd_checked(std::size_t result);
+
+}  // namespace poolbook

@@ -1,0 +1,77 @@
+#include "bucket_flags.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fstream>
+
+#include "duration_flag.h"
+#include "http/call.h"
+
+namespace poolbook {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::days century{36'500};
+
+std::string checked_url(const std::string& url) {
+  const bool is_one_word = printable(url) == url && url.find(' ') == std::string::npos;
+  if (is_one_word && (url.starts_with("http://") || url.starts_with("https://"))) return url;
+  throw InputError(fmt::format("--advertise: '{}' is not an http or https URL", url));
+}
+
+}  // namespace
+
+void BucketFlags::add_to(Command& command) {
+  const Flag bucket =
+      command.flag("--bucket", "s3://BUCKET/PREFIX", url_, "Keep the log here, and --data as a cache of it");
+  for (Flag flag : {
+           command.toggle("--read-only", read_only_, "Follow the bucket, and never become its writer"),
+           command.flag("--advertise", "URL", advertise_,
+                        "Where senders reach this process, for the others to tell them"),
+           command.flag("--lease", "NS/NAME", lease_,
+                        "The writer's Lease in the management cluster; by default one named for the bucket"),
+           command.flag("--takeover-after", "DURATION", takeover_after_,
+                        "How long this writer may be silent before a standby takes over"),
+           command.flag("--bucket-interval", "DURATION", interval_,
+                        "The time between segments under load, and between looks for the next"),
+           command.flag("--bucket-history", "DURATION|all", history_,
+                        "What an empty --data fetches; by default all since the newest base"),
+           command.flag("--bucket-base-every", "EVENTS", base_every_,
+                        "How much is logged between bases; a segment counts as ten events"),
+           command.flag("--bucket-lock", "DURATION", lock_, "Have Object Lock keep each segment and base this long"),
+           command.flag("--bucket-lock-mode", "MODE", lock_mode_, "Object Lock's mode")
+               .one_of({"governance", "compliance"}),
+       })
+    flag.needs(bucket);
+}
+
+std::optional<ReplicaOptions> BucketFlags::options(const WatchOptions& watching,
+                                                   const aws::SourceOptions& polling) const {
+  if (!url_) return std::nullopt;
+  ReplicaOptions options{.bucket = {aws::S3Location::parse(*url_), polling.use_instance_metadata},
+                         .read_only = read_only_,
+                         .url = advertise_ ? checked_url(*advertise_) : "",
+                         .interval = duration_within("--bucket-interval", interval_, 10ms, 10s),
+                         .patience = duration_within("--takeover-after", takeover_after_, 1s, 1h),
+                         .events_between_bases = parse_number(base_every_, "--bucket-base-every")};
+  if (lock_)
+    options.bucket.lock = {boost::to_upper_copy(lock_mode_), duration_within("--bucket-lock", *lock_, 1min, century)};
+  if (history_ == "all") {
+    options.history_since = {};
+  } else if (history_) {
+    options.history_since = wall_time() - duration_within("--bucket-history", *history_, 1s, century);
+  }
+  if (lease_ && !watching.names_a_cluster()) throw InputError("--lease needs --kubeconfig or --in-cluster");
+  if (watching.names_a_cluster()) options.lease = lease_options(watching, options.bucket.location.text());
+  return options;
+}
+
+LeaseOptions BucketFlags::lease_options(const WatchOptions& watching, const std::string& bucket) const {
+  QualifiedName name{"default", "poolbook-" + to_hex(bytes_of(sha256(bucket))).substr(0, 8)};
+  if (watching.in_cluster) std::ifstream{watching.service_account_dir + "/namespace"} >> name.ns;
+  return {management_profile(watching), lease_ ? QualifiedName::parse(*lease_) : name};
+}
+
+}  // namespace poolbook

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/command_line.h"
+#include "ingest/aws/sources.h"
+#include "ingest/kubernetes/watcher.h"
+#include "replica/options.h"
+
+namespace poolbook {
+
+// The flags that put a server's log into a bucket.
+class BucketFlags {
+ public:
+  void add_to(Command& command);
+  // Unset without a bucket. Throws InputError.
+  [[nodiscard]] std::optional<ReplicaOptions> options(const WatchOptions& watching,
+                                                      const aws::SourceOptions& polling) const;
+
+ private:
+  [[nodiscard]] LeaseOptions lease_options(const WatchOptions& watching, const std::string& bucket) const;
+
+  std::optional<std::string> url_;
+  bool read_only_ = false;
+  std::optional<std::string> advertise_;
+  std::optional<std::string> lease_;
+  std::optional<std::string> history_;
+  std::optional<std::string> lock_;
+  std::string lock_mode_ = "governance";
+  std::string interval_ = format_duration(ReplicaOptions{}.interval);
+  std::string takeover_after_ = format_duration(ReplicaOptions{}.patience);
+  std::string base_every_ = std::to_string(ReplicaOptions{}.events_between_bases);
+};
+
+}  // namespace poolbook

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "model/errors.h"
+#include "model/time.h"
+
+namespace poolbook {
+
+// Throws InputError, naming the flag.
+[[nodiscard]] inline Duration duration_within(std::string_view flag, const std::string& text, Duration least,
+                                              Duration most) {
+  const std::optional<Duration> duration = parse_duration(text);
+  if (duration && least <= *duration && *duration <= most) return *duration;
+  throw InputError(fmt::format("{}: '{}' is not a duration from {} to {}", flag, text, format_duration(least),
+                               format_duration(most)));
+}
+
+}  // namespace poolbook

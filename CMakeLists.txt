@@ -25,3 +25,5 @@ if(POOLBOOK_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/install.cmake)

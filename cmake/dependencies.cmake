@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
 find_package(CapnProto REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)

@@ -1,0 +1,38 @@
+# What `cmake --install` puts where, and how CPack makes a Debian package of it.
+include(GNUInstallDirs)
+
+set(ops ${PROJECT_SOURCE_DIR}/ops)
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+install(TARGETS poolbook poolbook-replay)
+install(FILES ${ops}/system/poolbook.service DESTINATION lib/systemd/system)
+install(FILES ${ops}/system/sysusers.conf DESTINATION lib/sysusers.d RENAME poolbook.conf)
+install(FILES ${ops}/system/poolbook.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/poolbook)
+install(DIRECTORY ${ops}/audit DESTINATION ${CMAKE_INSTALL_DATADIR}/poolbook)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+install(CODE "
+  include([[${CMAKE_CURRENT_LIST_DIR}/manuals.cmake]])
+  install_manuals([[${CMAKE_RUNTIME_OUTPUT_DIRECTORY}]] ${PROJECT_VERSION} [[${CMAKE_INSTALL_MANDIR}]])
+  install_completions([[${CMAKE_RUNTIME_OUTPUT_DIRECTORY}]] [[${CMAKE_INSTALL_DATADIR}]])")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The poolbook maintainers")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "poolbook watches a Kubernetes management cluster and its workload clusters,
+keeps every version of every MachinePool, Machine and Node in a signed,
+append-only log, and answers for any moment of it.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, systemd-standalone-sysusers | systemd-sysusers")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+    ${ops}/debian/conffiles ${ops}/debian/postinst ${ops}/debian/prerm ${ops}/debian/postrm)
+include(CPack)

@@ -1,0 +1,16 @@
+# The keys are the flags of `poolbook serve` without their dashes: see poolbook-serve(1).
+# The service runs as the user poolbook, which must be able to read every file named here.
+
+data: /var/lib/poolbook/store
+listen: 127.0.0.1:8080
+
+# The management cluster. Without it nothing is watched.
+#kubeconfig: /etc/poolbook/kubeconfig
+
+# Without tokens, every user of this machine may read and write the log, and only loopback is allowed.
+#tokens: /etc/poolbook/tokens.yaml
+#tls-cert: /etc/poolbook/tls.crt
+#tls-key: /etc/poolbook/tls.key
+
+# By default every event is kept.
+#retain: 400d

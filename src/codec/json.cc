@@ -190,7 +190,7 @@ std::vector<std::pair<std::string, std::string_view>> raw_members(std::string_vi
 std::vector<std::string_view> raw_items(std::string_view text) try {
   Cutter cutter{text};
   std::vector<std::string_view> items;
-  for (const simdjson::ondemand::value item : cutter.document().get_array()) items.push_back(cutter.cut(item));
+  for (auto item : cutter.document().get_array()) items.push_back(cutter.cut(item.value()));
   cutter.expect_end();
   return items;
 } catch (const simdjson::simdjson_error& failure) {

@@ -1,6 +1,6 @@
 #include "http/api.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "http/access/access_log.h"

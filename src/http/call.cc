@@ -1,8 +1,6 @@
 #include "http/call.h"
 
-#include "replica/replica.h"
-
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/hex.hpp>
 #include <charconv>

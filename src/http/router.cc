@@ -1,6 +1,6 @@
 #include "http/router.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/url/parse.hpp>

@@ -1,6 +1,6 @@
 #include "projections/wording.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace poolbook {
 

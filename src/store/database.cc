@@ -24,6 +24,9 @@
 namespace poolbook {
 namespace {
 
+// What opening a database gives: RocksDB 11 no longer hands out a plain pointer.
+using OpenedDb = std::conditional_t<(ROCKSDB_MAJOR >= 11), std::unique_ptr<rocksdb::DB>, rocksdb::DB*>;
+
 // In the order of Family.
 constexpr std::array family_names{"default", "log", "identities", "state", "index", "lookup"};
 constexpr int max_open_attempts = 50;
@@ -130,7 +133,8 @@ class SortedWrites : public rocksdb::WriteBatch::Handler {
   std::map<std::uint32_t, std::vector<Put>> by_family_;
 };
 
-rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<rocksdb::Cache>& cache) {
+rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<rocksdb::Cache>& cache,
+                                         std::size_t memory) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = cache;
   table.format_version = 5;
@@ -138,7 +142,7 @@ rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<ro
   table.cache_index_and_filter_blocks = true;  // Or they would grow with the history, outside the budget.
   table.pin_l0_filter_and_index_blocks_in_cache = true;
   rocksdb::ColumnFamilyOptions options;
-  options.write_buffer_size = std::min(cache->GetCapacity() / 8, largest_write_buffer);
+  options.write_buffer_size = std::min(memory / 8, largest_write_buffer);
   options.max_bytes_for_level_base = 4 * options.write_buffer_size;
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kZSTD;
@@ -230,7 +234,8 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
   handles_->directory = directory;
   const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(memory, 2);
   for (std::size_t family = 0; family < family_names.size(); ++family) {
-    handles_->descriptors.emplace_back(family_names.at(family), options_for(static_cast<Family>(family), cache));
+    handles_->descriptors.emplace_back(family_names.at(family),
+                                       options_for(static_cast<Family>(family), cache, memory));
   }
   if (access == Access::read_meta) handles_->descriptors.resize(1);
   if (is_read_only(access)) {
@@ -246,9 +251,9 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
   options.listeners.push_back(std::make_shared<FaultListener>(handles_->has_failed));
   std::vector<rocksdb::ColumnFamilyDescriptor> as_found = handles_->descriptors;
   for (auto& family : as_found) family.options.disable_auto_compactions = access != Access::write;
-  rocksdb::DB* db = nullptr;
+  OpenedDb db = nullptr;
   check_opening(rocksdb::DB::Open(options, directory, as_found, &handles_->families, &db), directory);
-  handles_->db.reset(db);
+  handles_->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
 }
 
 void Database::open_for_reading() {
@@ -259,10 +264,10 @@ void Database::open_for_reading() {
     if (attempt == max_open_attempts)
       throw StoreError("the store changes too quickly to be read beside its writer: use --server");
     const auto manifests = manifests_in(directory);
-    rocksdb::DB* db = nullptr;
+    OpenedDb db = nullptr;
     const rocksdb::Status status = rocksdb::DB::OpenForReadOnly(database_options(Access::read), directory,
                                                                 handles_->descriptors, &handles_->families, &db);
-    handles_->db.reset(db);
+    handles_->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
     if (manifests == manifests_in(directory)) {
       check_opening(status, directory);
       break;

@@ -1,6 +1,6 @@
 // What people type into a flag or a query, and what a spreadsheet is given.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "audit/exports/csv.h"
 #include "fuzz/target.h"

@@ -1,6 +1,6 @@
 // However a history comes in, the live state, the state at each past moment, a rebuild and a replay all agree.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 

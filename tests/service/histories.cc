@@ -1,6 +1,6 @@
 #include "histories.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <random>

@@ -1,6 +1,6 @@
 #include "audit/bundle/event_check.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/errors.h"
 #include "service/pruning.h"

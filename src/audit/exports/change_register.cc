@@ -1,6 +1,6 @@
 #include "audit/exports/change_register.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

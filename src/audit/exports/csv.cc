@@ -1,6 +1,6 @@
 #include "audit/exports/csv.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "codec/kube/columns.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

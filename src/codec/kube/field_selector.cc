@@ -1,6 +1,6 @@
 #include "codec/kube/field_selector.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

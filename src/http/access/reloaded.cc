@@ -1,6 +1,6 @@
 #include "http/access/reloaded.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
 

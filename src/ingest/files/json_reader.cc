@@ -120,14 +120,14 @@ class JsonReader final : public DocumentReader {
       if (size == input_.bytes().size() && !input_.extend()) {
         throw InputError("not valid JSON: the text ends inside the object that starts here");
       }
-      boost::json::error_code fault;
+      boost::system::error_code fault;
       size += parser.write_some(input_.bytes().data() + size, input_.bytes().size() - size, fault);
       if (fault) refuse(fault, input_.bytes().substr(0, size));
     }
     return size;
   }
 
-  [[noreturn]] void refuse(const boost::json::error_code& fault, std::string_view before) const {
+  [[noreturn]] void refuse(const boost::system::error_code& fault, std::string_view before) const {
     if (fault == boost::json::error::too_deep) {
       throw LimitError(fmt::format("the JSON is nested more than {} deep", max_nesting_depth));
     }

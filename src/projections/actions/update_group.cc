@@ -1,6 +1,6 @@
 // UpdateGroup: the cloud's group departs from what its pool asks for.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

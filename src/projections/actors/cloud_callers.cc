@@ -1,6 +1,6 @@
 #include "projections/actors/cloud_callers.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>

@@ -1,6 +1,6 @@
 // DeleteStuck: a pool has been deleting for too long, or what its deletion needs is already gone.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // MembershipLag: the cloud's instances, the infrastructure pool's list and the MachinePool's list differ.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 // ReplicaFight: a pool's replicas, or its group's desired size, keep changing direction.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "projections/lives/cause.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

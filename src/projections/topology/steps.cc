@@ -1,6 +1,6 @@
 #include "projections/topology/steps.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

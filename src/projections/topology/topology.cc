@@ -1,6 +1,6 @@
 #include "projections/topology/topology.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

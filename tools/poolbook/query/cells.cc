@@ -1,6 +1,6 @@
 #include "query/cells.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace poolbook {
 

@@ -1,6 +1,6 @@
 #include "query/views.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <ranges>

@@ -1,0 +1,7 @@
+apiVersion: v2
+name: poolbook
+description: The flight recorder for Cluster API fleets
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+kubeVersion: ">=1.25.0-0"

@@ -1,0 +1,56 @@
+{{/* poolbook.yaml for a set of pods. Takes `root`, `component`, and the user's own keys as `config`. */}}
+{{- define "poolbook.config" -}}
+{{- $values := .root.Values -}}
+{{- /* A folder of the volume, since its top may hold lost+found. */ -}}
+data: /var/lib/poolbook/store
+listen: ":8080"
+{{- if $values.tlsSecret }}
+tls-cert: /etc/poolbook/tls/tls.crt
+tls-key: /etc/poolbook/tls/tls.key
+{{- end }}
+{{- if $values.auth.tokensSecret }}
+tokens: /etc/poolbook/tokens/tokens.yaml
+{{- end }}
+{{- if $values.auth.kubernetes }}
+kubernetes-auth: true
+{{- with $values.auth.audience }}
+kubernetes-audience: {{ quote . }}
+{{- end }}
+{{- end }}
+{{- with $values.bucket.url }}
+bucket: {{ quote . }}
+{{- end }}
+{{- if eq .component "reader" }}
+read-only: true
+{{- if $values.auth.kubernetes }}
+in-cluster: true
+{{- end }}
+{{- else }}
+{{ include "poolbook.recorderConfig" .root }}
+{{- end }}
+{{- with .config }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{- define "poolbook.recorderConfig" -}}
+in-cluster: true
+{{- with .Values.watch.namespaces }}
+namespace: {{ toJson . }}
+{{- end }}
+{{- with .Values.watch.kubeconfigs }}
+workload-kubeconfig:
+{{- range . }}
+  - {{ .cluster }}=/etc/poolbook/kubeconfigs/{{ .cluster }}
+{{- end }}
+{{- end }}
+{{- if .Values.signingKeySecret }}
+signing-key: /etc/poolbook/signing-key/signing.key
+{{- end }}
+{{- with .Values.bucket.lock }}
+bucket-lock: {{ quote . }}
+{{- end }}
+{{- if gt (int .Values.replicas) 1 }}
+lease: {{ .Release.Namespace }}/{{ include "poolbook.name" . }}
+{{- end }}
+{{- end }}

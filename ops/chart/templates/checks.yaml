@@ -1,0 +1,44 @@
+{{- /* What the schema cannot say, or cannot say clearly. */ -}}
+{{- $values := .Values }}
+
+{{- if not $values.bucket.url }}
+{{- if gt (int $values.replicas) 1 }}
+{{- fail "more than one replica needs bucket.url: without a bucket each pod would keep a log of its own" }}
+{{- end }}
+{{- if $values.readers.replicas }}
+{{- fail "readers.replicas needs bucket.url: readers follow the log in the bucket" }}
+{{- end }}
+{{- if $values.bucket.lock }}
+{{- fail "bucket.lock needs bucket.url" }}
+{{- end }}
+{{- else if not $values.signingKeySecret }}
+{{- fail "bucket.url needs signingKeySecret: the key never goes into the bucket, and must outlive any one volume" }}
+{{- end }}
+
+{{- if not (or $values.auth.kubernetes $values.auth.tokensSecret) }}
+{{- fail "set auth.kubernetes or auth.tokensSecret: otherwise any pod could read and write the log" }}
+{{- end }}
+
+{{- if and $values.serviceMonitor.enabled (not $values.serviceMonitor.tokenSecret) }}
+{{- fail "serviceMonitor.enabled needs serviceMonitor.tokenSecret: /metrics takes a token with the role read" }}
+{{- end }}
+
+{{- $clusters := kindIs "slice" $values.watch.kubeconfigSecrets | ternary $values.watch.kubeconfigSecrets list }}
+{{- range $values.watch.kubeconfigs }}{{ $clusters = append $clusters .cluster }}{{ end }}
+{{- range $clusters }}
+{{- if and $values.watch.namespaces (not (has (dir .) $values.watch.namespaces)) }}
+{{- fail (printf "the cluster %s is in none of watch.namespaces" .) }}
+{{- end }}
+{{- end }}
+
+{{- /* These flags go with a mount, a port or a permission. */}}
+{{- $owners := dict "data" "volume" "listen" "service.port" "tls-cert" "tlsSecret" "tls-key" "tlsSecret"
+  "tokens" "auth.tokensSecret" "kubernetes-auth" "auth.kubernetes" "kubernetes-audience" "auth.audience"
+  "in-cluster" "watch" "kubeconfig" "watch" "namespace" "watch.namespaces" "workload-kubeconfig" "watch.kubeconfigs"
+  "signing-key" "signingKeySecret" "bucket" "bucket.url" "bucket-lock" "bucket.lock" "lease" "replicas"
+  "advertise" "replicas" "read-only" "readers" }}
+{{- range keys ($values.config | default dict) ($values.readers.config | default dict) }}
+{{- if hasKey $owners . }}
+{{- fail (printf "the chart sets %s itself: take it out of config, and see the value %s" . (get $owners .)) }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,44 @@
+{{- $name := include "poolbook.name" . }}
+{{- with .Values.serviceMonitor }}
+{{- if .enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote $.Release.Namespace }}
+  labels: {{- merge (include "poolbook.labels" $ | fromYaml) .labels | toYaml | nindent 4 }}
+spec:
+  jobLabel: app.kubernetes.io/name
+  selector:
+    matchLabels: {{- include "poolbook.selector" $ | nindent 6 }}
+      app.kubernetes.io/component: pods
+  endpoints:
+    - port: api
+      path: /metrics
+      scheme: {{ include "poolbook.scheme" $ }}
+      interval: {{ .interval }}
+      # A pool's namespace, not the pod's.
+      honorLabels: true
+      authorization:
+        credentials: {name: {{ quote .tokenSecret }}, key: token}
+      {{- if .tlsConfig }}
+      tlsConfig: {{- toYaml .tlsConfig | nindent 8 }}
+      {{- else if $.Values.tlsSecret }}
+      tlsConfig:
+        serverName: {{ $name }}.{{ $.Release.Namespace }}.svc
+        ca:
+          secret: {name: {{ quote $.Values.tlsSecret }}, key: ca.crt}
+      {{- end }}
+{{- end }}
+{{- end }}
+{{- if .Values.prometheusRule.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- merge (include "poolbook.labels" . | fromYaml) .Values.prometheusRule.labels | toYaml | nindent 4 }}
+spec: {{- .Files.Get "alerts.yaml" | required "the chart has no alerts.yaml" | nindent 2 }}
+{{- end }}

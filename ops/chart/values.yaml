@@ -1,0 +1,112 @@
+# docs/install.md explains these. values.schema.json refuses any other key.
+
+image:
+  repository: poolbook  # Build it from the Containerfile, and push it where the cluster can pull it.
+  tag: ""               # By default the chart's appVersion. `TAG@sha256:...` pins it.
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+watch:
+  # Namespaces of the management cluster, with a Role in each. Empty is all, with a ClusterRole.
+  namespaces: []
+  # API groups whose kinds Clusters and MachinePools refer to.
+  providerGroups: [infrastructure.cluster.x-k8s.io, controlplane.cluster.x-k8s.io]
+  # Whose <cluster>-kubeconfig Secret poolbook may read: `all`, or a list of NAMESPACE/CLUSTER, which may be empty.
+  # Each such Secret makes its reader an administrator of that cluster. RBAC cannot match a name's end, so `all`
+  # allows EVERY Secret in the watched namespaces.
+  kubeconfigSecrets: all
+  # Kubeconfigs of your own, used in place of those Secrets. Each is a Secret in the release's namespace:
+  #   - {cluster: team-a/prod, secretName: prod-nodes, key: value}
+  kubeconfigs: []
+
+auth:
+  # Take the management cluster's tokens. Callers need a ClusterRole NAME:NAMESPACE:read, :export, :ingest or :admin.
+  kubernetes: true
+  # Take only tokens made for this audience. Empty takes those that the API server itself takes.
+  audience: poolbook
+  # A Secret whose key tokens.yaml is a file of tokens.
+  tokensSecret: ""
+
+# A Secret with tls.crt and tls.key. Without it, tokens cross the cluster's network in the clear.
+tlsSecret: ""
+
+# A Secret whose key signing.key is from `poolbook key generate`. A bucket needs it. Otherwise one is made on the volume.
+signingKeySecret: ""
+
+# One pod writes, and the others stand by. More than one needs a bucket.
+replicas: 1
+
+bucket:
+  url: ""                # s3://BUCKET/PREFIX
+  region: ""
+  endpoint: ""           # For a store other than AWS's.
+  lock: ""               # Object Lock retention, such as 400d.
+  credentialsSecret: ""  # A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Web identity needs none.
+
+# Further flags of `poolbook serve`, without their dashes, such as `retain: 400d`.
+config:
+  log-format: json
+
+# Further environment, such as HTTPS_PROXY.
+env: []
+
+serviceAccount:
+  annotations: {}  # Such as the role for web identity.
+
+resources:
+  requests: {cpu: 100m, memory: 512Mi}
+
+# Pods that follow the bucket and only answer queries, behind the Service NAME-reader. They take none of the writer's
+# `config`, `env`, account or credentials, so that theirs can be weaker.
+readers:
+  replicas: 0
+  credentialsSecret: ""
+  config:
+    log-format: json
+  env: []
+  serviceAccount:
+    annotations: {}
+  resources:
+    requests: {cpu: 100m, memory: 512Mi}
+
+# Each pod's volume. Kubernetes keeps it when the release is uninstalled.
+volume:
+  size: 20Gi
+  storageClass: ""  # By default the cluster's.
+
+# The most that /tmp may hold.
+tmpSize: 2Gi
+
+# How long a start may take before the pod is restarted. It may have to rebuild its indexes, or to read a bucket.
+startupMinutes: 360
+
+# For the writer and its standbys. With OnDelete they keep their version until you delete each pod.
+updateStrategy: RollingUpdate
+
+service:
+  type: ClusterIP
+  port: 8080
+  annotations: {}
+
+# These two need the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+  tokenSecret: ""  # A Secret whose key `token` has the role `read`.
+  tlsConfig: {}    # With tlsSecret. By default its ca.crt, and the name NAME.NAMESPACE.svc.
+prometheusRule:
+  enabled: false
+  labels: {}
+
+podAnnotations: {}
+podLabels: {}
+# Set the three numbers to null where the cluster assigns its own.
+podSecurityContext:
+  runAsUser: 10001
+  runAsGroup: 10001
+  fsGroup: 10001
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}

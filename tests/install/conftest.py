@@ -1,0 +1,1 @@
+from live.conftest import start_api_server  # noqa: F401

@@ -1,0 +1,153 @@
+"""The Helm chart. One API server is both the management cluster and its workload cluster."""
+
+import os
+import shutil
+
+import pytest
+import yaml
+
+from access.tenants import token_of, write_tokens
+from install.release import CHART, Release, helm
+from live.fleet import Fleet, install_crd, make_token
+from live.kube import make_certificate
+from support.poolbook import ROOT, eventually
+
+pytestmark = pytest.mark.skipif(not shutil.which("helm") and os.environ.get("CI") != "true", reason="helm is missing")
+
+CAPI_KINDS = ["Cluster", "MachinePool", "Machine", "MachineHealthCheck", "MachineDeployment", "MachineSet"]
+INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io"
+WATCHING = {
+    f"{verb} {what}"
+    for verb in ("list", "watch")
+    for what in ["events", "*", *(f"{kind.lower()}s" for kind in CAPI_KINDS)]
+}
+IDENTITY = {"get namespaces/kube-system"}
+REVIEWS = {"create tokenreviews", "create subjectaccessreviews"}
+BUCKET = {"bucket": {"url": "s3://fleet/prod"}, "signingKeySecret": "signing-key"}
+
+
+@pytest.fixture(scope="module")
+def server(start_api_server):
+    server = start_api_server("cluster")
+    server.wait_ready()
+    for kind in CAPI_KINDS:
+        install_crd(server, kind)
+    install_crd(server, "AWSMachinePool", INFRASTRUCTURE)
+    return server
+
+
+def wait_covered(pod, *sources):
+    def covered():
+        return {each["source"] for each in pod.items("/v1/coverage") if each["spans"][-1]["covered"]}
+
+    eventually(lambda: covered() >= set(sources))
+
+
+def test_lint_passes():
+    helm("lint", "--strict", CHART)
+
+
+@pytest.mark.parametrize(
+    "values, complaint",
+    [
+        ({"replicas": 2}, "more than one replica needs bucket.url"),
+        ({"readers": {"replicas": 1}}, "readers.replicas needs bucket.url"),
+        ({"bucket": {"url": "s3://fleet"}}, "needs signingKeySecret"),
+        ({"auth": {"kubernetes": False}}, "set auth.kubernetes or auth.tokensSecret"),
+        ({"serviceMonitor": {"enabled": True}}, "needs serviceMonitor.tokenSecret"),
+        ({"watch": {"namespaces": ["a"], "kubeconfigSecrets": ["b/prod"]}}, "b/prod is in none of watch.namespaces"),
+        ({"watch": {"kubeconfigSecrets": "none"}}, "kubeconfigSecrets"),
+        ({"config": {"namespace": "a"}}, "see the value watch.namespaces"),
+        ({"replicaCount": 2}, "replicaCount"),
+    ],
+)
+def test_values_that_cannot_work_are_refused(values, complaint):
+    assert complaint in helm("template", CHART, values=values, status=1)
+
+
+def test_with_no_values_its_account_does_the_whole_job_and_may_do_no_more(server, tmp_path):
+    fleet = Fleet(server, server, "team-a")
+    for kind in CAPI_KINDS[2:]:
+        fleet.create(kind, "one", spec={"clusterName": "prod"})
+    fleet.create("AWSMachinePool", "workers", f"{INFRASTRUCTURE}/v1beta2", spec={})
+    about = {"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "MachinePool", "namespace": "team-a", "name": "workers"}
+    fleet.create("Event", "scaled", "v1", involvedObject=about, reason="Scaled")
+
+    release = Release(server, "plain", tmp_path)
+    notes = release.install({})
+    assert "EVERY Secret" in notes
+    eventually(lambda: release.rights("poolbook", "plain") == WATCHING | IDENTITY | REVIEWS | {"get secrets"})
+
+    # What the notes say to do for a token.
+    commands = [line.split()[1:] for line in notes.splitlines() if line.startswith("  kubectl") and " create " in line]
+    *_, token = [release.kubectl(*command) for command in commands]
+    with release.start("poolbook-0", token=token.strip()) as pod:
+        eventually(lambda: pod.request("/v1/pools")[0] == 200)
+        wait_covered(pod, "management", "team-a/prod")
+        fleet.scale(3)
+        fleet.join("b")
+        replicas = {"desired": 3, "instances": 2, "joined": 2, "ready": 2}
+        eventually(lambda: pod.get("/v1/pools/team-a/workers")["replicas"] == replicas)
+        kinds = {*CAPI_KINDS, "AWSMachinePool", "Event", "Node"}
+        eventually(lambda: {event["data"].get("kind") for event in pod.items("/v1/events", limit=1000)} >= kinds)
+        assert pod.request("/v1/export")[0] == 403
+        assert pod.asked_by(release.token("viewer")).request("/v1/pools")[0] == 401
+        for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+            assert pod.asked_by(None).request(pod.container[probe]["httpGet"]["path"])[0] == 200
+        assert "not recorded" not in pod.log()
+
+
+def test_it_can_be_narrowed_to_namespaces_and_to_some_secrets(server, tmp_path):
+    fleet = Fleet(server, server, "team-b")
+    fleet.add_cluster("guarded", server.kubeconfig())
+    release = Release(server, "narrow", tmp_path)
+    nodes_only = [{"apiGroups": [""], "resources": ["nodes", "events"], "verbs": ["list", "watch"]}]
+    user = {"token": make_token(server, "default", nodes_only, cluster_wide=True)}
+    release.add_secret("guarded-nodes", {"value": server.kubeconfig(user)})
+    release.add_secret("tokens", {"tokens.yaml": write_tokens(tmp_path / "tokens").read_text()})
+    make_certificate(tmp_path / "tls", "/CN=poolbook", "-addext", "subjectAltName=IP:127.0.0.1")
+    release.add_secret("tls", {name: (tmp_path / name).read_text() for name in ("tls.crt", "tls.key")})
+    watch = {"namespaces": ["team-b"], "kubeconfigSecrets": ["team-b/prod"]}
+    watch["kubeconfigs"] = [{"cluster": "team-b/guarded", "secretName": "guarded-nodes"}]
+    auth = {"kubernetes": False, "tokensSecret": "tokens"}
+    config = {"retain": "400d", "max-size": 50_000_000_000, "redact-field": ["spec.replicas"]}
+    assert "EVERY" not in release.install({"watch": watch, "auth": auth, "tlsSecret": "tls", "config": config})
+
+    eventually(lambda: release.rights("poolbook", "team-b") == WATCHING | IDENTITY | {"get secrets/prod-kubeconfig"})
+    assert release.rights("poolbook", "narrow") == IDENTITY
+    with release.start("poolbook-0", token=token_of("read"), ca=tmp_path / "tls.crt") as pod:
+        wait_covered(pod, "management", "team-b/prod", "team-b/guarded")
+        assert pod.url.startswith("https:") and pod.container["readinessProbe"]["httpGet"]["scheme"] == "HTTPS"
+        assert "[redacted]" in str(pod.items("/v1/events", limit=1000))
+
+
+def test_with_everything_on_it_installs_and_upgrades(server, tmp_path):
+    for kind in ("ServiceMonitor", "PrometheusRule"):
+        install_crd(server, kind, "monitoring.coreos.com", "v1")
+    release = Release(server, "full", tmp_path)
+    values = {**BUCKET, "replicas": 2, "readers": {"replicas": 2}, "tlsSecret": "tls", "nodeSelector": {"a": "b"}}
+    values |= {"serviceMonitor": {"enabled": True, "tokenSecret": "scraper"}, "prometheusRule": {"enabled": True}}
+    release.install(values)
+
+    everywhere = WATCHING | IDENTITY | REVIEWS | {"get secrets"}
+    eventually(
+        lambda: release.rights("poolbook", "full") == everywhere | {"get leases/poolbook", "update leases/poolbook"}
+    )
+    assert release.rights("poolbook", "default") == everywhere
+    assert release.rights("poolbook-reader", "full") == REVIEWS
+    for name, has_key in (("poolbook", True), ("poolbook-reader", False)):
+        pod = release.pod(f"{name}-1")
+        assert ("signing-key" in str(pod["spec"])) == has_key and pod["spec"]["topologySpreadConstraints"]
+        budget = server.call("GET", f"/apis/policy/v1/namespaces/full/poddisruptionbudgets/{name}")
+        selector = server.call("GET", f"{release.core}/services/{name}")["spec"]["selector"]
+        assert budget["spec"]["selector"]["matchLabels"] == selector
+        assert selector.items() <= pod["metadata"]["labels"].items()
+    rules = server.call("GET", "/apis/monitoring.coreos.com/v1/namespaces/full/prometheusrules/poolbook")
+    assert rules["spec"] == yaml.safe_load((ROOT / "ops/prometheus/alerts.yaml").read_text())
+
+    lease = "/apis/coordination.k8s.io/v1/namespaces/full/leases/poolbook"
+    server.call("PATCH", lease, {"spec": {"holderIdentity": "poolbook-1"}})
+    helm("package", CHART, "--version=99.0.0", "--app-version=99.0.0", "--destination", tmp_path)
+    release.install(values, chart=tmp_path / "poolbook-99.0.0.tgz")
+    assert release.pod("poolbook-0")["spec"]["containers"][0]["image"] == "poolbook:99.0.0"
+    assert server.call("GET", lease)["spec"]["holderIdentity"] == "poolbook-1"

@@ -115,6 +115,11 @@ std::optional<std::string> Command::given(const std::string& flag) const {
   return values.empty() ? std::nullopt : std::optional{values.back()};
 }
 
+bool Command::is_on(const std::string& toggle) const {
+  const std::optional<std::string> value = given(toggle);
+  return value && app_->get_option(toggle)->as<bool>();
+}
+
 void Command::hide() { app_->group(""); }
 
 NextWord Command::expect(const std::vector<std::string>& words) const {

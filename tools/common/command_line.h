@@ -64,6 +64,7 @@ class Command {
 
   // Once it runs: a flag's value, from wherever that came.
   [[nodiscard]] std::optional<std::string> given(const std::string& flag) const;
+  [[nodiscard]] bool is_on(const std::string& toggle) const;
 
   // Leaves it out of the help.
   void hide();

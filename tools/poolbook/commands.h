@@ -18,6 +18,8 @@ void add_hold(Command program);
 void add_backup(Command program);
 void add_kubeconfig(Command program);
 void add_completion(Command program);
+// This is in doctor/.
+void add_doctor(Command program);
 // These are in query/.
 void add_pools(Command program);
 void add_show(Command program);

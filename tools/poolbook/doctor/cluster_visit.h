@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "doctor/checkup.h"
+#include "ingest/kubernetes/resource.h"
+#include "net/kube/prober.h"
+
+namespace poolbook {
+
+// One verb of RBAC that poolbook uses.
+struct Permission {
+  std::string verb;
+  std::string resource;  // As kubectl writes it: `plural.group`.
+  std::string name;      // Empty for every object.
+  std::string ns;        // Empty for the whole cluster.
+  std::string without;   // What goes missing without it, where that can be borne. Empty if it is needed.
+};
+
+// Tries permissions in one cluster by using them, which holds for any authorizer, and notes each in a checkup.
+class ClusterVisit {
+ public:
+  // Keeps a reference to `checkup`. `source` is the area of its checks.
+  ClusterVisit(std::string source, const kube::Endpoint& endpoint, Checkup& checkup);
+
+  // Throws unless the server answers and accepts the credentials. Call it first.
+  [[nodiscard]] Diagnosis connect();
+  // Returns whether `use` went through. If it was forbidden, the diagnosis has the commands that grant it.
+  bool attempt(const Permission& permission, const std::function<void()>& use);
+  void attempt_list_and_watch(const kube::Resource& resource);
+
+  [[nodiscard]] kube::Prober& prober() { return prober_; }
+
+ private:
+  std::string source_;
+  std::string server_;
+  std::string user_ = "USER";  // Until the server has said.
+  kube::Prober prober_;
+  Checkup& checkup_;
+};
+
+}  // namespace poolbook

@@ -1,0 +1,90 @@
+#include "doctor/workload_clusters.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <future>
+
+#include "model/base64.h"
+#include "net/fetch.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_parallel_visits = 16;
+
+// Gives a workload cluster's address and credentials, or throws.
+using WayIn = std::function<kube::Endpoint()>;
+
+Checkup visit_workload_cluster(const std::string& source, const WayIn& way_in, const std::string& canary_selector) {
+  Checkup checkup;
+  std::optional<ClusterVisit> visit;
+  if (!checkup.attempt(source, "connection", [&] { return visit.emplace(source, way_in(), checkup).connect(); }))
+    return checkup;
+  for (const kube::Resource& resource : kube::workload_resources()) visit->attempt_list_and_watch(resource);
+  if (canary_selector.empty()) return checkup;
+  for (const kube::Resource& resource : kube::canary_resources(canary_selector))
+    visit->attempt_list_and_watch(resource);
+  return checkup;
+}
+
+// Empty if the Secret cannot be read, which is then noted.
+WayIn way_in_by_secret(const QualifiedName& cluster, ClusterVisit& management) {
+  const Permission permission{
+      .verb = "get", .resource = "secrets", .name = cluster.name + "-kubeconfig", .ns = cluster.ns};
+  std::string secret;
+  const bool was_read = management.attempt(permission, [&] {
+    secret = management.prober().get(
+        fmt::format("/api/v1/namespaces/{}/secrets/{}", url_encoded(permission.ns), url_encoded(permission.name)));
+  });
+  if (!was_read) return {};
+  return [secret] {
+    const std::optional<std::string> value = from_base64(JsonDocument{secret}.root()["data"]["value"].text());
+    if (!value || value->empty()) throw InputError("its Secret has no key 'value'");
+    return kube::read_untrusted_kubeconfig(*value);
+  };
+}
+
+// Empty for one that should answer.
+std::string_view why_not_up(const Cluster& cluster) {
+  if (cluster.meta.deleting_since) return "it is being deleted";
+  const Condition* initialized = find_condition(cluster.conditions, "ControlPlaneInitialized");
+  return initialized != nullptr && initialized->status != "True" ? "its control plane is not up yet" : "";
+}
+
+}  // namespace
+
+void examine_workload_clusters(const WatchOptions& options, const std::optional<ListedClusters>& clusters,
+                               ClusterVisit* management, Checkup& checkup) {
+  std::map<QualifiedName, WayIn> ways_in;
+  Checkup remarks;
+  for (const auto& [name, file] : options.workload_kubeconfigs) {
+    ways_in[name] = [file = file] { return kube::load_credentials(kube::read_kubeconfig(file), {}).endpoint; };
+    if (!clusters || clusters->contains(name)) continue;
+    remarks.add(name.text(), "Cluster",
+                Diagnosis::warning("there is none of this name, so its --workload-kubeconfig is not used"));
+  }
+  for (const auto& [name, cluster] : clusters.value_or(ListedClusters{})) {
+    if (const std::string_view why = why_not_up(cluster); !why.empty()) {
+      remarks.add(name.text(), "connection", Diagnosis::warning(fmt::format("not tried: {}", why)));
+      ways_in.erase(name);
+    } else if (!ways_in.contains(name)) {
+      if (WayIn way_in = way_in_by_secret(name, *management)) ways_in[name] = std::move(way_in);
+    }
+  }
+
+  // Each that is down takes its whole patience.
+  std::deque<std::future<Checkup>> visits;
+  const auto finish_visits = [&](std::size_t left) {
+    for (; visits.size() > left; visits.pop_front()) checkup.add_all(visits.front().get());
+  };
+  for (const auto& [name, way_in] : ways_in) {
+    finish_visits(max_parallel_visits - 1);
+    visits.push_back(
+        std::async(std::launch::async, visit_workload_cluster, name.text(), way_in, options.canary_selector));
+  }
+  finish_visits(0);
+  checkup.add_all(remarks);
+}
+
+}  // namespace poolbook

@@ -21,15 +21,17 @@ std::size_t end_of_first(std::string_view part, std::string_view text, std::size
   return found == nullptr ? std::string_view::npos : static_cast<std::size_t>(found - text.data()) + part.size();
 }
 
-// It may be an owner's. It only has to find the last text, which is then compared.
-std::string first_uid_in(std::string_view json) {
-  const std::size_t begin = end_of_first(uid_opening, json);
-  return begin == std::string_view::npos ? "" : std::string{json.substr(begin, json.find('"', begin) - begin)};
-}
+// The text, and about what its facts take.
+std::size_t held_bytes(const Data& data) { return data->size() + 2048; }
 
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 
 }  // namespace
+
+std::string_view first_uid_in(std::string_view json) {
+  const std::size_t begin = end_of_first(uid_opening, json);
+  return begin == std::string_view::npos ? "" : json.substr(begin, json.find('"', begin) - begin);
+}
 
 // Each stops short of any escape, in which a digit means something else.
 std::vector<Heartbeats::Stretch> Heartbeats::values_of(std::string_view opening, std::string_view json) {
@@ -39,31 +41,43 @@ std::vector<Heartbeats::Stretch> Heartbeats::values_of(std::string_view opening,
   return values;
 }
 
-void Heartbeats::note(Input& input) {
-  const auto* version = std::get_if<Version>(&input.change);
-  const auto* node = version != nullptr ? std::get_if<Node>(&version->facts) : nullptr;
-  if (node == nullptr) return;
-  const std::string_view json = *input.event.data;
-  const std::string uid = first_uid_in(json);
-  by_uid_.erase(uid);
-
-  LastText last{.data = input.event.data, .unread = values_of(version_opening, json)};
-  if (version->deleted || last.unread.size() != 1) return;
+std::optional<Heartbeats::LastText> Heartbeats::last_text_of(const Version& version, const Data& data) {
+  const std::string_view json = *data;
+  LastText last{.data = data, .unread = values_of(version_opening, json)};
+  if (version.deleted || last.unread.size() != 1) return std::nullopt;
   last.resource_version = last.unread.front();
   const auto [begin, end] = last.resource_version;
-  if (json.substr(begin, end - begin) != version->resource_version) return;
+  if (json.substr(begin, end - begin) != version.resource_version) return std::nullopt;
   // The one in the metadata could be spelt with an escape, and this be another of the same value.
-  if (json.find("\\u") != std::string_view::npos) return;
+  if (json.find("\\u") != std::string_view::npos) return std::nullopt;
   for (const std::string_view opening : time_openings) {
     // A taint is a fact as a whole.
-    if (std::ranges::any_of(node->taints,
+    if (std::ranges::any_of(std::get<Node>(version.facts).taints,
                             [&](const Taint& taint) { return taint.json.find(opening) != std::string::npos; }))
-      return;
+      return std::nullopt;
     std::ranges::copy(values_of(opening, json), std::back_inserter(last.unread));
   }
   std::ranges::sort(last.unread, {}, &Stretch::begin);
-  input.likeness = last.likeness = std::make_shared<const Version>(*version);
-  by_uid_.emplace(uid, std::move(last));
+  last.likeness = std::make_shared<const Version>(version);
+  return last;
+}
+
+void Heartbeats::note(Input& input) {
+  const auto* version = std::get_if<Version>(&input.change);
+  if (version == nullptr || !std::holds_alternative<Node>(version->facts)) return;
+  const std::string uid{first_uid_in(*input.event.data)};
+  std::optional<LastText> last = last_text_of(*version, input.event.data);
+  const std::scoped_lock lock{mutex_};
+  forget(uid);
+  if (!last) return;
+  input.likeness = last->likeness;
+  bytes_ += held_bytes(last->data);
+  by_uid_.emplace(uid, std::move(*last));
+  while (bytes_ > room_bytes_) forget(by_uid_.begin()->first);
+}
+
+void Heartbeats::forget(const std::string& uid) {
+  if (const auto last = by_uid_.extract(uid)) bytes_ -= held_bytes(last.mapped().data);
 }
 
 bool Heartbeats::only_digits_moved(const LastText& last, std::string_view json) {
@@ -81,21 +95,25 @@ bool Heartbeats::only_digits_moved(const LastText& last, std::string_view json) 
 
 std::optional<Input> Heartbeats::recognise(std::string_view json,
                                            const std::function<std::optional<Envelope>()>& envelope) {
-  const auto found = by_uid_.find(first_uid_in(json));
+  const std::string uid{first_uid_in(json)};
+  std::unique_lock lock{mutex_};
+  const auto found = by_uid_.find(uid);
   if (found == by_uid_.end() || !only_digits_moved(found->second, json)) return std::nullopt;
   LastText& last = found->second;
   const Version& like = *last.likeness;
   std::optional<Envelope> around = envelope();
   if (!around || around->source != like.id.source) return std::nullopt;
   around->ns = like.id.source.substr(0, like.id.source.find('/'));
-  last.data = std::make_shared<const std::string>(json);
-  const auto [begin, end] = last.resource_version;
-  return Input{
-      .event = {std::move(*around), last.data},
-      .change =
-          Version{.id = like.id, .uid = like.uid, .resource_version = std::string{json.substr(begin, end - begin)}},
-      .leaf_start = start_leaf(*last.data),
-      .likeness = last.likeness};
+  // The old text would do as well, but the writer holds only the new one.
+  const Data data = last.data = std::make_shared<const std::string>(json);
+  const std::string_view version =
+      json.substr(last.resource_version.begin, last.resource_version.end - last.resource_version.begin);
+  std::shared_ptr<const Version> likeness = last.likeness;
+  lock.unlock();
+  return Input{.event = {std::move(*around), data},
+               .change = Version{.id = like.id, .uid = like.uid, .resource_version = std::string{version}},
+               .leaf_start = start_leaf(*data),
+               .likeness = std::move(likeness)};
 }
 
 }  // namespace poolbook

@@ -1,20 +1,24 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "model/limits.h"
 #include "model/submission.h"
 
 namespace poolbook {
 
 // Nine events in ten are a Node in which only some digits have moved: in its resourceVersion, and in times that no
 // rule reads. Such a text is valid JSON with the facts of the one before, so it need not be parsed.
-// Holds the last text of each Node that it is shown. Not thread-safe.
+// Holds the last text of each Node that it is shown, as far as there is room. Thread-safe.
 class Heartbeats {
  public:
+  explicit Heartbeats(std::size_t room_bytes = 256 * mebibyte) : room_bytes_(room_bytes) {}
+
   // Takes in what make_input gave, and sets its `likeness` if heartbeats can follow it.
   void note(Input& input);
 
@@ -38,7 +42,16 @@ class Heartbeats {
   [[nodiscard]] static std::vector<Stretch> values_of(std::string_view opening, std::string_view json);
   [[nodiscard]] static bool only_digits_moved(const LastText& last, std::string_view json);
 
+  [[nodiscard]] static std::optional<LastText> last_text_of(const Version& version, const Data& data);
+  void forget(const std::string& uid);
+
+  const std::size_t room_bytes_;
+  std::mutex mutex_;
   std::unordered_map<std::string, LastText> by_uid_;
+  std::size_t bytes_ = 0;
 };
+
+// A quick guess at which object a text is of: it may give an owner's uid, or nothing.
+[[nodiscard]] std::string_view first_uid_in(std::string_view json);
 
 }  // namespace poolbook

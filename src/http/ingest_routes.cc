@@ -1,3 +1,4 @@
+#include "codec/heartbeats.h"
 #include "codec/records.h"
 #include "http/routes.h"
 #include "ingest/files/import.h"
@@ -8,10 +9,13 @@ namespace {
 
 Response post_events(const Call& call) {
   check_takes_writes(call);  // Before the body takes up memory.
+  // It only spares parsing: what a body gives is the same, whoever sent what before.
+  static Heartbeats heartbeats{64 * mebibyte};
   ReadOptions options{.at = call.time("at"),
                       .sender = call.caller.name,
                       .trusted = call.caller.is_admin,
-                      .hold_bytes = call.request.hold_bytes};
+                      .hold_bytes = call.request.hold_bytes,
+                      .heartbeats = &heartbeats};
   if (const std::optional<std::string> cluster = call.text("cluster")) options.cluster = QualifiedName::parse(*cluster);
   const bool refuse_if_all_late = call.flag("refuseIfAllLate");
 

@@ -1,31 +1,46 @@
 #include "model/state.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <utility>
 
 namespace poolbook {
 namespace {
 
-const std::string& rank_of(const Member& member) { return member.pool; }
-const std::string& rank_of(const auto& object) { return object.meta.name; }
-
-// Entries under one key are kept in an order of their own, so that a scope that is loaded equals one that was built.
-template <class T>
-void set_link(Links<T>& index, const std::string& key, const T& entry, bool linked) {
-  if (key.empty()) return;
-  std::vector<const T*>& links = index[key];
-  if (linked) {
-    links.insert(std::ranges::find_if(links, [&](const T* other) { return rank_of(*other) >= rank_of(entry); }),
-                 &entry);
-  } else if (std::erase(links, &entry); links.empty()) {
-    index.erase(key);
+// Entries by one of their members. Those under one key are kept in the order of `rank`, so that a scope that is loaded
+// equals one that was built.
+template <class T, auto rank>
+class LinkIndex {
+ public:
+  void set(const std::string& key, const T& entry, bool linked) {
+    if (key.empty()) return;
+    auto& links = by_key_[key];
+    const auto place = std::ranges::lower_bound(links, std::invoke(rank, &entry), {}, rank);
+    if (linked) {
+      links.insert(place, &entry);
+    } else if (links.erase(std::find(place, links.end(), &entry)); links.empty()) {
+      by_key_.erase(key);
+    }
   }
+
+  [[nodiscard]] std::span<const T* const> under(const std::string& key) const {
+    const auto found = by_key_.find(key);
+    if (found == by_key_.end()) return {};
+    return {found->second.data(), found->second.size()};
+  }
+
+ private:
+  boost::unordered_flat_map<std::string, boost::container::small_vector<const T*, 1>, std::hash<std::string>> by_key_;
+};
+
+template <class T>
+const std::string& name_in_meta(const T* object) {
+  return object->meta.name;
 }
 
-template <class T>
-std::span<const T* const> links_under(const Links<T>& index, const std::string& key) {
-  const auto found = index.find(key);
-  return found == index.end() ? std::span<const T* const>{} : found->second;
+bool is_leaving(const Member& member) {
+  return member.marked_since || member.retired_at || member.ended_at || member.deleted_while_retired;
 }
 
 std::string joined(std::initializer_list<std::string_view> parts) {
@@ -55,7 +70,42 @@ std::string coverage_scope(std::string_view source) {
   return source == management_source || is_cloud_source(source) ? std::string{fleet_scope} : cluster_scope(source);
 }
 
-Scope::Scope() = default;
+struct Scope::Links {
+  void set(const auto& /*entry*/, bool /*linked*/) {}
+
+  void set(const Machine& machine, bool linked) { machines_by_node.set(machine.node, machine, linked); }
+
+  void set(const Node& node, bool linked) {
+    nodes_by_provider_id.set(node.provider_id, node, linked);
+    set_unlisted(node, linked && !is_listed(node.provider_id));
+  }
+
+  void set(const Member& member, bool linked) {
+    members_by_provider_id.set(member.provider_id, member, linked);
+    if (!member.joined_at) awaited_by_pool.set(member.pool, member, linked);
+    if (is_leaving(member)) leaving_by_pool.set(member.pool, member, linked);
+    for (const Node* node : nodes_by_provider_id.under(member.provider_id))
+      set_unlisted(*node, !is_listed(member.provider_id));
+  }
+
+  [[nodiscard]] bool is_listed(const std::string& provider_id) const {
+    return std::ranges::any_of(members_by_provider_id.under(provider_id),
+                               [](const Member* member) { return !member->retired_at; });
+  }
+
+  void set_unlisted(const Node& node, bool is_so) {
+    is_so ? (void)unlisted_nodes.emplace(node.meta.name, &node) : (void)unlisted_nodes.erase(node.meta.name);
+  }
+
+  LinkIndex<Node, name_in_meta<Node>> nodes_by_provider_id;
+  LinkIndex<Machine, name_in_meta<Machine>> machines_by_node;
+  LinkIndex<Member, &Member::pool> members_by_provider_id;
+  LinkIndex<Member, &Member::provider_id> awaited_by_pool;
+  LinkIndex<Member, &Member::provider_id> leaving_by_pool;
+  std::map<std::string_view, const Node*> unlisted_nodes;
+};
+
+Scope::Scope() : links_(std::make_unique<Links>()) {}
 Scope::Scope(Scope&& other) noexcept = default;
 Scope& Scope::operator=(Scope&& other) noexcept = default;
 Scope::~Scope() = default;
@@ -63,26 +113,33 @@ Scope::~Scope() = default;
 const Node* Scope::node_with(const std::string& provider_id) const {
   const auto age = [](const Node* node) { return std::tie(node->meta.created_at, node->meta.name); };
   const Node* newest = nullptr;
-  for (const Node* node : links_under(nodes_by_provider_id_, provider_id)) {
+  for (const Node* node : nodes_with(provider_id)) {
     if (newest == nullptr || age(newest) < age(node)) newest = node;
   }
   return newest;
 }
 
+std::span<const Node* const> Scope::nodes_with(const std::string& provider_id) const {
+  return links_->nodes_by_provider_id.under(provider_id);
+}
+
 std::span<const Machine* const> Scope::machines_on(const std::string& node) const {
-  return links_under(machines_by_node_, node);
+  return links_->machines_by_node.under(node);
 }
 
 std::span<const Member* const> Scope::members_with(const std::string& provider_id) const {
-  return links_under(members_by_provider_id_, provider_id);
+  return links_->members_by_provider_id.under(provider_id);
 }
 
-template <class T>
-void Scope::link([[maybe_unused]] const T& entry, [[maybe_unused]] bool linked) {
-  if constexpr (std::is_same_v<T, Node>) set_link(nodes_by_provider_id_, entry.provider_id, entry, linked);
-  if constexpr (std::is_same_v<T, Member>) set_link(members_by_provider_id_, entry.provider_id, entry, linked);
-  if constexpr (std::is_same_v<T, Machine>) set_link(machines_by_node_, entry.node, entry, linked);
+std::span<const Member* const> Scope::awaited_members(const std::string& pool) const {
+  return links_->awaited_by_pool.under(pool);
 }
+
+std::span<const Member* const> Scope::leaving_members(const std::string& pool) const {
+  return links_->leaving_by_pool.under(pool);
+}
+
+const std::map<std::string_view, const Node*>& Scope::unlisted_nodes() const { return links_->unlisted_nodes; }
 
 bool Scope::put(const std::string& key, StateEntry entry) {
   return std::visit(
@@ -90,10 +147,10 @@ bool Scope::put(const std::string& key, StateEntry entry) {
         const auto [slot, is_new] = std::get<Table<T>>(tables_).try_emplace(key);
         if (!is_new) {
           if (slot->second == value) return false;
-          link(slot->second, false);
+          links_->set(slot->second, false);
         }
         slot->second = std::move(value);
-        link(slot->second, true);
+        links_->set(slot->second, true);
         return true;
       },
       entry);
@@ -104,7 +161,7 @@ bool Scope::erase(std::size_t table, const std::string& key) {
     if (table_of<T>() != table) return false;
     const auto slot = entries.find(key);
     if (slot == entries.end()) return false;
-    link(slot->second, false);
+    links_->set(slot->second, false);
     entries.erase(slot);
     return true;
   };

@@ -8,11 +8,11 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <string>
 #include <tuple>
-#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -50,6 +50,7 @@ struct SheetEntry {
   std::string scope;  // Empty if it is that of the one before.
   std::string key;
   StateEntry entry;
+  bool operator==(const SheetEntry&) const = default;
 };
 using Sheet = std::vector<SheetEntry>;
 
@@ -83,9 +84,6 @@ auto entries_under(const Table<T>& table, const std::string& owner) {
   return std::ranges::subrange(first, table.lower_bound(bound));
 }
 
-template <class T>
-using Links = std::unordered_map<std::string, std::vector<const T*>>;
-
 class Scope {
  public:
   Scope();
@@ -106,9 +104,17 @@ class Scope {
 
   // The newest Node with exactly this provider ID, or null.
   [[nodiscard]] const Node* node_with(const std::string& provider_id) const;
-  // These two are in the order of their names, and of their pools' names. They last until the scope changes.
+  // These are in the order of their names, and Members of their pools' names. They last until the scope changes.
+  [[nodiscard]] std::span<const Node* const> nodes_with(const std::string& provider_id) const;
   [[nodiscard]] std::span<const Machine* const> machines_on(const std::string& node) const;
   [[nodiscard]] std::span<const Member* const> members_with(const std::string& provider_id) const;
+
+  // A pool's Members that have yet to have a Node, and those that are or were on their way out: marked, retired or
+  // ended. Most are neither, and most rules are spared those. In the order of their IDs, and lasting likewise.
+  [[nodiscard]] std::span<const Member* const> awaited_members(const std::string& pool) const;
+  [[nodiscard]] std::span<const Member* const> leaving_members(const std::string& pool) const;
+  // The Nodes whose IDs no pool lists now, by name.
+  [[nodiscard]] const std::map<std::string_view, const Node*>& unlisted_nodes() const;
 
   // Both return whether anything changed.
   bool put(const std::string& key, StateEntry entry);
@@ -126,13 +132,10 @@ class Scope {
  private:
   template <class... T>
   static std::tuple<Table<T>...> tables_for(const std::variant<T...>&);
-  template <class T>
-  void link(const T& entry, bool linked);
+  struct Links;
 
   decltype(tables_for(std::declval<StateEntry>())) tables_;
-  Links<Node> nodes_by_provider_id_;
-  Links<Member> members_by_provider_id_;
-  Links<Machine> machines_by_node_;
+  std::unique_ptr<Links> links_;
 };
 
 class State {

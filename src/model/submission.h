@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "model/change.h"
+#include "model/difference.h"
 #include "model/digest.h"
 #include "model/errors.h"
 #include "model/event.h"
@@ -36,6 +37,10 @@ struct Input {
   bool more_follows = false;  // It is of a snapshot that is not yet whole, so it does not start its source's coverage.
   // Shared by versions of a Node that are known to have the same facts. A heartbeat has them only here.
   std::shared_ptr<const Version> likeness;
+  // Its data as a difference from `packed_against`, which is a guess at its object's last version. Null if there is
+  // none.
+  Data packed_against;
+  Difference packed;
 
   [[nodiscard]] bool is_heartbeat() const { return likeness && std::get<Version>(change).facts.index() == 0; }
 };

@@ -138,6 +138,32 @@ class MachineJudge {
   const Node* node_;
 };
 
+auto place_of_machine(auto& verdicts, const Machine& machine) {
+  const auto name = [](const auto& verdict) -> const std::string& { return verdict.machine->meta.name; };
+  if (verdicts.empty() || name(verdicts.back()) < machine.meta.name) return verdicts.end();
+  return std::ranges::lower_bound(verdicts, machine.meta.name, {}, name);
+}
+
+void add_verdict_on(const Machine& machine, Health& health, const HealthCheck& check, const ClusterView& view) {
+  if (!selects(check, machine)) return;
+  if (machine.meta.paused || machine.skips_remediation) {
+    health.skipped.insert(place_of_machine(health.skipped, machine),
+                          {&machine, machine.meta.paused ? "Paused" : "SkipRemediation"});
+  } else {
+    health.targets.insert(place_of_machine(health.targets, machine), MachineJudge{check, machine, view}.judge());
+  }
+}
+
+void sum_up_verdicts(Health& health, const HealthCheck& check, const ClusterView& view) {
+  health.healthy = std::ranges::count(health.targets, Verdict::healthy,
+                                      [](const Target& target) { return target.judgement.verdict; });
+  health.certain = view.management_covered && std::ranges::all_of(health.targets, &Target::certain);
+  const UnhealthyLimit limit = view.settings.unhealthy_limit().value_or(check.limit);
+  health.limit_spec = limit.spec;
+  health.min_unhealthy = limit.min;
+  health.max_unhealthy = limit.max_of(std::ssize(health.targets));
+}
+
 }  // namespace
 
 std::string_view name_of(Verdict verdict) {
@@ -150,22 +176,33 @@ bool selects(const HealthCheck& check, const Machine& machine) {
 }
 
 Health judge_health(const HealthCheck& check, const ClusterView& view) {
-  Health health{.certain = view.management_covered};
-  for (const auto& [name, machine] : view.scope.all<Machine>()) {
-    if (!selects(check, machine)) continue;
-    if (machine.meta.paused || machine.skips_remediation) {
-      health.skipped.push_back({&machine, machine.meta.paused ? "Paused" : "SkipRemediation"});
-      continue;
-    }
-    const Target& target = health.targets.emplace_back(MachineJudge{check, machine, view}.judge());
-    health.healthy += target.judgement.verdict == Verdict::healthy ? 1 : 0;
-    health.certain = health.certain && target.certain;
-  }
-  const UnhealthyLimit limit = view.settings.unhealthy_limit().value_or(check.limit);
-  health.limit_spec = limit.spec;
-  health.min_unhealthy = limit.min;
-  health.max_unhealthy = limit.max_of(std::ssize(health.targets));
+  Health health;
+  for (const auto& [name, machine] : view.scope.all<Machine>()) add_verdict_on(machine, health, check, view);
+  sum_up_verdicts(health, check, view);
   return health;
+}
+
+void withdraw_verdict(Health& health, const Machine& machine) {
+  const auto withdraw_from = [&](auto& verdicts) {
+    const auto place = place_of_machine(verdicts, machine);
+    if (place != verdicts.end() && place->machine == &machine) verdicts.erase(place);
+  };
+  withdraw_from(health.targets);
+  withdraw_from(health.skipped);
+}
+
+void judge_again(Health& health, const std::set<std::string>& machines, const HealthCheck& check,
+                 const ClusterView& view) {
+  for (Target& target : health.targets) {
+    // One that is unhealthy may have another timeout running, which would then be the reason given.
+    const Judgement& last = target.judgement;
+    if (last.verdict == Verdict::unhealthy || (last.next_check && *last.next_check <= view.now))
+      target = MachineJudge{check, *target.machine, view}.judge();
+  }
+  for (const std::string& name : machines) {
+    if (const auto* machine = view.scope.find<Machine>(name)) add_verdict_on(*machine, health, check, view);
+  }
+  sum_up_verdicts(health, check, view);
 }
 
 }  // namespace poolbook

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <cassert>
 #include <utility>
 
 #include "projections/node_refs.h"
@@ -13,10 +14,6 @@ namespace poolbook {
 namespace {
 
 constexpr std::chrono::hours departed_member_life{1};
-
-bool has_deletion_taint(const Node& node) {
-  return std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Taint::key) != 0;
-}
 
 // Keeps since when something has been so.
 void follow_since(std::optional<Timestamp>& since, bool is_so, Timestamp now) {
@@ -58,12 +55,12 @@ class MemberFollower {
     return node != nullptr && member.node && member.node->name == node->meta.name && member.node->uid == node->meta.uid;
   }
 
-  static bool is_drained(const Node& node) { return node.cordoned || has_deletion_taint(node); }
+  static bool is_drained(const Node& node) { return node.cordoned || is_autoscalers_choice(node); }
 
   // The mark goes with its Machine, which can go before the Node does.
   [[nodiscard]] bool is_marked(const Member& member, const Node& node) const {
     const auto machines = turn_.view.scope.machines_on(node.meta.name);
-    return has_deletion_taint(node) || std::ranges::any_of(machines, &Machine::marked_for_deletion) ||
+    return is_autoscalers_choice(node) || std::ranges::any_of(machines, &Machine::marked_for_deletion) ||
            (member.marked_since && member.retired_at);
   }
 
@@ -142,18 +139,17 @@ class MemberFollower {
 
 void forget_departed_members(const Pool& pool, Turn& turn) {
   std::vector<std::string> expired;
-  for (const auto& [key, member] : entries_under(turn.view.scope.all<Member>(), pool.meta.name)) {
-    if (!member.retired_at || member.node) continue;
-    const Timestamp end = std::max(*member.retired_at, member.deleted_at.value_or(Timestamp{})) + departed_member_life;
+  for (const Member* member : turn.view.scope.leaving_members(pool.meta.name)) {
+    if (!member->retired_at || member->node) continue;
+    const Timestamp end =
+        std::max(*member->retired_at, member->deleted_at.value_or(Timestamp{})) + departed_member_life;
     turn.wake_at(end);
-    if (end <= turn.view.now) expired.push_back(key);
+    if (end <= turn.view.now) expired.push_back(member_key(member->pool, member->provider_id));
   }
   for (const std::string& key : expired) turn.forget<Member>(key);
 }
 
-}  // namespace
-
-void follow_members(const Pool& pool, Turn& turn) {
+void follow_list(const Pool& pool, Turn& turn) {
   MemberFollower follower{pool, turn};
   boost::unordered_flat_set<std::string_view> unknown{pool.provider_ids.begin(), pool.provider_ids.end(),
                                                       pool.provider_ids.size()};
@@ -164,6 +160,24 @@ void follow_members(const Pool& pool, Turn& turn) {
   for (const std::string& provider_id : pool.provider_ids) {
     if (unknown.erase(provider_id) != 0 && !provider_id.empty()) follower.add(provider_id);
   }
+}
+
+// The list is as it was, so each Member knows whether it is on it.
+void follow_nodes_of(const std::set<std::string>& provider_ids, const Pool& pool, Turn& turn) {
+  MemberFollower follower{pool, turn};
+  const auto is_up_to_date = [&](const Member& member) { return follower.is_up_to_date(member, !member.retired_at); };
+  for (const std::string& provider_id : provider_ids) {
+    const auto* member = turn.view.scope.find<Member>(member_key(pool.meta.name, provider_id));
+    if (member != nullptr && !is_up_to_date(*member)) follower.follow(*member, !member->retired_at);
+  }
+  assert(std::ranges::all_of(std::views::values(entries_under(turn.view.scope.all<Member>(), pool.meta.name)),
+                             is_up_to_date));
+}
+
+}  // namespace
+
+void follow_members(const Pool& pool, const std::optional<std::set<std::string>>& changed, Turn& turn) {
+  changed ? follow_nodes_of(*changed, pool, turn) : follow_list(pool, turn);
   forget_departed_members(pool, turn);
 }
 

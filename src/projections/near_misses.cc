@@ -32,11 +32,8 @@ std::map<std::string_view, const Node*> nearly_matching_nodes(const PoolNodes& n
   std::map<std::string_view, const Node*> found;
   if (nodes.missing_provider_ids.empty()) return found;
   std::vector<const Node*> unlisted;
-  for (const auto& [name, node] : cluster.all<Node>()) {
-    if (std::ranges::all_of(cluster.members_with(node.provider_id),
-                            [](const Member* member) { return member->retired_at.has_value(); }))
-      unlisted.push_back(&node);
-  }
+  for (const auto& [name, node] : cluster.unlisted_nodes()) unlisted.push_back(node);
+  if (unlisted.empty()) return found;
   const auto spelling = [](const Node* node) { return std::string_view{node->provider_id}; };
   std::ranges::stable_sort(unlisted, is_loosely_before, spelling);
   for (const std::string_view id : nodes.missing_provider_ids) {

@@ -74,10 +74,20 @@ std::vector<const Pool*> pools_holding(const std::string& provider_id, const Sco
   return pools;
 }
 
+const Member* first_holder(const std::string& provider_id, const Scope& cluster) {
+  const auto members = cluster.members_with(provider_id);
+  const auto listed = std::ranges::find_if(members, [](const Member* member) { return !member->retired_at; });
+  return listed != members.end() ? *listed : members.empty() ? nullptr : members.front();
+}
+
 bool has_claim_on(const Pool& pool, const std::string& provider_id, const Scope& cluster) {
   if (cluster.find<Member>(member_key(pool.meta.name, provider_id)) != nullptr) return true;
   const Node* node = cluster.node_with(provider_id);
   return node != nullptr && std::ranges::count(pool.reported.node_refs, node->meta.name, &NodeRef::name) != 0;
+}
+
+bool is_autoscalers_choice(const Node& node) {
+  return std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Taint::key) != 0;
 }
 
 bool is_outdated(const Pool& pool, const Node& node) {
@@ -92,8 +102,8 @@ std::vector<const Node*> outdated_nodes(const Pool& pool, const PoolNodes& nodes
 
 std::string pool_of(const Machine& machine, const Scope& cluster) {
   if (!machine.pool.empty()) return machine.pool;
-  const std::vector<const Pool*> pools = pools_holding(machine.provider_id, cluster);
-  return pools.empty() ? "" : pools.front()->meta.name;
+  const Member* holder = first_holder(machine.provider_id, cluster);
+  return holder != nullptr ? holder->pool : "";
 }
 
 }  // namespace poolbook

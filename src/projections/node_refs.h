@@ -18,6 +18,7 @@ struct PoolNodes {
   Count instances = 0;
   Count ready = 0;
 
+  bool operator==(const PoolNodes&) const = default;
   [[nodiscard]] Count joined() const { return std::ssize(nodes); }
   [[nodiscard]] bool no_available_nodes() const { return instances > 0 && nodes.empty(); }
   [[nodiscard]] std::map<std::string, Count> count_by_version() const;
@@ -36,8 +37,13 @@ struct PoolNodes {
 // The pools that list this provider ID, and after them those that lately did.
 [[nodiscard]] std::vector<const Pool*> pools_holding(const std::string& provider_id, const Scope& cluster);
 [[nodiscard]] std::vector<const Pool*> pools_listing(const std::string& provider_id, const Scope& cluster);
+// The Member of the first of pools_holding, or null.
+[[nodiscard]] const Member* first_holder(const std::string& provider_id, const Scope& cluster);
 // Whether the pool holds this ID, or its status refers to the ID's Node.
 [[nodiscard]] bool has_claim_on(const Pool& pool, const std::string& provider_id, const Scope& cluster);
+
+// Whether the cluster autoscaler has chosen the Node for removal.
+[[nodiscard]] bool is_autoscalers_choice(const Node& node);
 
 // Whether both versions are known, and differ.
 [[nodiscard]] bool is_outdated(const Pool& pool, const Node& node);

@@ -9,12 +9,7 @@ namespace poolbook {
 namespace {
 
 std::string pool_of(const Node& node, const Scope& cluster) {
-  // As the first of pools_holding, which is too much work for each heartbeat.
-  const auto members = cluster.members_with(node.provider_id);
-  for (const Member* member : members) {
-    if (!member->retired_at) return member->pool;
-  }
-  if (!members.empty()) return members.front()->pool;
+  if (const Member* holder = first_holder(node.provider_id, cluster)) return holder->pool;
   return node.owner.kind == "MachinePool" ? node.owner.name : "";
 }
 

@@ -60,6 +60,12 @@ Sheet sheet_of(const Unit& pool, const State& state) {
   return sheet;
 }
 
+bool may_change_sheets(const Change& change) {
+  const auto* version = std::get_if<Version>(&change);
+  if (version == nullptr) return std::holds_alternative<Coverage>(change);
+  return !std::holds_alternative<Machine>(version->facts) && !std::holds_alternative<HealthCheck>(version->facts);
+}
+
 State state_of(Sheet sheet) {
   State::Scopes scopes;
   for (Scope* scope = nullptr; SheetEntry & each : sheet) {

@@ -14,6 +14,9 @@ namespace poolbook {
 // large that writing its sheet at every change would cost more than it saves.
 [[nodiscard]] Sheet sheet_of(const Unit& pool, const State& state);
 
+// False for an event that no sheet holds anything of.
+[[nodiscard]] bool may_change_sheets(const Change& change);
+
 [[nodiscard]] State state_of(Sheet sheet);
 
 }  // namespace poolbook

@@ -41,6 +41,9 @@ Projector::Projector(State base, Sequence seq) : state_(std::move(base)), settin
   }
 }
 
+Projector::Projector(Projector&& other) noexcept = default;
+Projector::~Projector() = default;
+
 std::optional<Timestamp> Projector::next_deadline() const {
   return deadlines_.empty() ? std::nullopt : std::optional{deadlines_.begin()->at};
 }
@@ -58,7 +61,10 @@ void Projector::settle(const Emit& emit) {
   while (!concerned_.empty()) {
     const Unit unit = concerned_.extract(concerned_.begin()).value();
     Turn turn{state_, settings_, unit.scope, trigger_, history_};
-    run_rules(unit, turn);
+    std::unique_ptr<Workings>& workings = workings_[unit.scope];
+    if (!workings) workings = std::make_unique<Workings>();
+    run_rules(unit, *workings, turn);
+    if (workings->empty()) workings_.erase(unit.scope);
     ++turns_;
     set_deadline(unit, turn.deadline());
     concerned_.insert(turn.woken().begin(), turn.woken().end());
@@ -168,6 +174,8 @@ void Projector::note_in_cluster(const std::string& home, const T* before, const 
   const Concerned concerned{home, turn.view.scope, concerned_};
   if (before != nullptr) concerned.by(*before);
   if (after != nullptr) concerned.by(*after);
+  if (const auto known = workings_.find(home); known != workings_.end())
+    known->second->note(before, after, turn.view.scope);
   note_change(before, after, turn);
   concerned_.insert(turn.woken().begin(), turn.woken().end());
 }
@@ -208,6 +216,7 @@ void Projector::take_in(Coverage coverage) {
   const std::string scope = coverage_scope(coverage.source);
   state_.put(scope, coverage.source, coverage);
   if (scope == fleet_scope) return concern_all();
+  workings_.erase(scope);
   Concerned{scope, state_.scope(scope), concerned_}.all();
 }
 
@@ -234,6 +243,7 @@ void Projector::take_in_derived(const std::string& key, T& derived) {
 }
 
 void Projector::concern_all() {
+  workings_.clear();
   for (const auto& [name, scope] : state_.scopes()) {
     if (name == fleet_scope || name.starts_with(cluster_scope_prefix)) Concerned{name, scope, concerned_}.all();
   }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <utility>
@@ -9,6 +11,8 @@
 #include "projections/turn.h"
 
 namespace poolbook {
+
+class Workings;
 
 // Folds events into the state, and runs the rules that each one concerns. Pure: the same base and events give the
 // same result, in the writer, a rebuild and a replay.
@@ -22,6 +26,8 @@ class Projector {
 
   // Goes on from `base`, the state after the event `seq`.
   Projector(State base, Sequence seq);
+  Projector(Projector&& other) noexcept;
+  ~Projector();
 
   // Runs the rules at each deadline up to and including `time`.
   void advance(Timestamp time, const Emit& emit);
@@ -70,6 +76,7 @@ class Projector {
   Settings settings_;
   Sequence seq_;
   Trigger trigger_;
+  std::map<std::string, std::unique_ptr<Workings>> workings_;  // By scope.
   std::set<Unit> concerned_;
   std::set<Deadline> deadlines_;
   std::vector<FiledItem> history_;

@@ -25,7 +25,7 @@ struct PoolSituation {
 struct CheckSituation {
   const ClusterView& view;
   const HealthCheck& check;
-  Health health;
+  const Health& health;
 };
 
 struct ClusterSituation {

@@ -8,7 +8,6 @@
 #include "projections/findings/catalog.h"
 #include "projections/findings/ledger.h"
 #include "projections/health_history.h"
-#include "projections/membership.h"
 #include "projections/object_history.h"
 #include "projections/operations/follow.h"
 #include "projections/teardown.h"
@@ -26,24 +25,23 @@ const T* take_stock(std::string_view kind, const std::string& name, Turn& turn) 
   return owner;
 }
 
-void run_pool_rules(const std::string& name, Turn& turn) {
+void run_pool_rules(const std::string& name, Workings& workings, Turn& turn) {
   const ClusterView& view = turn.view;
   if (follow_teardown(name, turn)) return close_orphaned_findings("MachinePool", name, nullptr, turn);
   const auto* pool = take_stock<Pool>("MachinePool", name, turn);
   if (pool == nullptr) return;
-  follow_members(*pool, turn);
-  const PoolSituation situation{view, *pool, resolve_nodes(*pool, view), assess_infrastructure(*pool, view)};
+  const PoolSituation situation{view, *pool, workings.follow_pool(*pool, turn), assess_infrastructure(*pool, view)};
   follow_operations(*pool, situation.nodes, turn);
   const Subject owner = view.subject("MachinePool", pool->meta);
   run_action_rules<PoolSituation>(pool_action_rules, situation, owner, view.is_paused(pool->meta), turn);
   run_finding_rules<PoolSituation>(pool_finding_rules, situation, owner, turn);
 }
 
-void run_check_rules(const std::string& name, Turn& turn) {
+void run_check_rules(const std::string& name, Workings& workings, Turn& turn) {
   const ClusterView& view = turn.view;
   const auto* check = take_stock<HealthCheck>("MachineHealthCheck", name, turn);
   if (check == nullptr) return;
-  const CheckSituation situation{view, *check, judge_health(*check, view)};
+  const CheckSituation situation{view, *check, workings.judge(*check, view)};
   for (const Target& target : situation.health.targets) {
     if (target.certain && target.judgement.next_check) turn.wake_at(*target.judgement.next_check);
   }
@@ -68,10 +66,10 @@ void run_source_rules(const std::string& source, Turn& turn) {
 
 }  // namespace
 
-void run_rules(const Unit& unit, Turn& turn) {
+void run_rules(const Unit& unit, Workings& workings, Turn& turn) {
   switch (unit.kind) {
-    case Unit::Kind::pool: return run_pool_rules(unit.name, turn);
-    case Unit::Kind::check: return run_check_rules(unit.name, turn);
+    case Unit::Kind::pool: return run_pool_rules(unit.name, workings, turn);
+    case Unit::Kind::check: return run_check_rules(unit.name, workings, turn);
     case Unit::Kind::cluster: return run_cluster_rules(turn);
     case Unit::Kind::source: return run_source_rules(unit.name, turn);
   }
@@ -173,9 +171,8 @@ void Concerned::add_pools_of(const Node& node) const {
   const auto holders = scope.members_with(node.provider_id);
   if (holders.empty()) return add_all_pools();  // One of them may list it under another spelling.
   for (const auto& [name, pool] : scope.all<Pool>()) {
-    if (std::ranges::count(holders, name, &Member::pool) +
-            std::ranges::count(pool.reported.node_refs, node.meta.name, &NodeRef::name) !=
-        0)
+    if (std::ranges::count(holders, name, &Member::pool) != 0 ||
+        std::ranges::count(pool.reported.node_refs, node.meta.name, &NodeRef::name) != 0)
       add(Unit::Kind::pool, name);
   }
 }

@@ -5,10 +5,11 @@
 #include <set>
 
 #include "projections/turn.h"
+#include "projections/workings.h"
 
 namespace poolbook {
 
-void run_rules(const Unit& unit, Turn& turn);
+void run_rules(const Unit& unit, Workings& workings, Turn& turn);
 
 // Notes a change of one object's facts, before it is made: tells its history, and updates the memory that goes
 // with the object. `before` is null when it is new, `after` when it is gone.

@@ -83,7 +83,9 @@ void Appender::append_one(Input input, const std::optional<Identity>& identity) 
   envelope.recorded_at = wall_time();
   const Digest leaf = finish_leaf(input.leaf_start, envelope);
   const bool is_newest = std::holds_alternative<Version>(input.change) && !envelope.superseded;
-  put_event(batch_, input.event, leaf, is_newest ? follow_version(input) : Predecessor{});
+  const Predecessor previous = is_newest ? follow_version(input) : Predecessor{};
+  put_event(batch_, input.event, leaf, previous,
+            input.packed_against == previous.data ? std::optional{std::move(input.packed)} : std::nullopt);
   if (input.is_heartbeat()) return indexer_.add_unchanged(envelope, *input.likeness, leaf, identity, batch_);
   indexer_.add(envelope, input.change, leaf, identity, batch_);
 }

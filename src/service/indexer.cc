@@ -28,7 +28,7 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
   index_evidence(batch, envelope, change);
 
   projector_.apply(envelope, change);
-  if (std::holds_alternative<Version>(change) || std::holds_alternative<Coverage>(change)) file_sheets(batch);
+  if (may_change_sheets(change)) file_sheets(batch);
   if (const auto* action = std::get_if<Action>(&change)) index_derived(batch, *action);
   if (const auto* finding = std::get_if<Finding>(&change)) index_derived(batch, *finding);
   if (const auto* coverage = std::get_if<Coverage>(&change))

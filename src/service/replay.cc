@@ -57,7 +57,7 @@ class Replayer {
     if (envelope.time >= request_.window.to) return false;
     if (request_.visible.includes(envelope.ns)) ++result_.events;
     if (class_of(envelope.type) != EventClass::derived) {
-      step(envelope, decode_change(event));
+      step(envelope, event.data ? decode_change(event) : Change{});
       collect(envelope.time);
     } else if (!request_.record) {
       note_recorded(event);

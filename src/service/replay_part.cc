@@ -92,18 +92,18 @@ void PoolPart::add_idle_evidence() {
 }
 
 // What is no cluster's own, such as a setting or a cloud's group, is found by the trace that it left in the state.
-std::set<Sequence> PoolPart::events_in(Stretch slice) const {
-  std::set<Sequence> events;
+std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
+  std::map<Sequence, bool> events;
   const auto add_changers = [&](const std::string& scope, const auto& is_wanted) {
     for_each_change_of(reading_, scope, slice.after, slice.last,
                        [&](Sequence seq, std::size_t /*table*/, std::string_view key, std::string_view /*entry*/) {
-                         if (is_wanted(key)) events.insert(seq);
+                         if (is_wanted(key)) events[seq] = true;
                        });
   };
   const auto any = [](std::string_view /*key*/) { return true; };
   for (const std::string& cluster : clusters_) {
     for_each_placed(reading_, {.cluster = cluster}, slice.after, slice.last, false, [&](Sequence seq) {
-      events.insert(seq);
+      events.try_emplace(seq);
       return true;
     });
     add_changers(cluster_scope(cluster), any);
@@ -113,18 +113,23 @@ std::set<Sequence> PoolPart::events_in(Stretch slice) const {
   add_changers(std::string{cloud_scope}, [&](std::string_view key) { return has_group(key); });
   for (MergedScan scan{reading_, evidence_prefixes_, Key{}.add(slice.after.next()), Key{}.add(slice.last.next()), {}};
        !scan.at_end(); scan.advance())
-    events.insert(sequence_in(scan.key()));
+    events.try_emplace(sequence_in(scan.key()));
   return events;
 }
 
 void PoolPart::for_each_event(const std::function<bool(const Event&)>& visit) const {
   LogReader log{reading_};
   for (Sequence after = stretch_.after; after < stretch_.last; after.value += events_per_slice) {
-    for (const Sequence seq : events_in({after, std::min(stretch_.last, Sequence{after.value + events_per_slice})})) {
+    for (const auto& [seq, left_trace] :
+         events_in({after, std::min(stretch_.last, Sequence{after.value + events_per_slice})})) {
       // The event after a deadline may be anyone's, or one that an excerpt leaves out.
       if (!holds_event(reading_, seq)) continue;
       Record record = log.record(seq);
-      if ((record.envelope.ns.empty() || record.envelope.ns == ns_) && !visit(log.unpack(std::move(record)))) return;
+      const Envelope& envelope = record.envelope;
+      if (!envelope.ns.empty() && envelope.ns != ns_) continue;
+      const bool is_idle =
+          !left_trace && envelope.type == EventType::object_modified && clusters_.contains(envelope.source);
+      if (!visit(is_idle ? Event{envelope, nullptr} : log.unpack(std::move(record)))) return;
     }
   }
 }

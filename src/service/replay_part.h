@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -24,7 +25,8 @@ class PoolPart {
   // Adds the evidence about the pool that changed nothing when it was recorded. Under other settings it may.
   void add_idle_evidence();
 
-  // Visits the events that bear on the part, in order, for as long as `visit` returns true.
+  // Visits the events that bear on the part, in order, for as long as `visit` returns true. One that left a cluster's
+  // own objects as they were, as a heartbeat does, comes without its data: unpacking that would be most of the work.
   void for_each_event(const std::function<bool(const Event&)>& visit) const;
 
  private:
@@ -34,7 +36,8 @@ class PoolPart {
   void note_infrastructure(std::string_view key);
   [[nodiscard]] bool has_infrastructure(std::string_view key) const { return infrastructure_.contains(key); }
   [[nodiscard]] bool has_group(std::string_view key) const { return groups_.contains(key.substr(0, key.find('/'))); }
-  [[nodiscard]] std::set<Sequence> events_in(Stretch slice) const;
+  // With whether each left a trace in the state.
+  [[nodiscard]] std::map<Sequence, bool> events_in(Stretch slice) const;
 
   const StoreReading& reading_;
   std::string pool_;

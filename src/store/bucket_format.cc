@@ -4,7 +4,7 @@
 
 #include "model/errors.h"
 #include "schema/bucket.capnp.h"
-#include "store/compression.h"
+#include "codec/compression.h"
 #include "store/message.h"
 
 namespace poolbook {

@@ -1,10 +1,7 @@
 #include "store/entries.h"
 
-#include <fmt/core.h>
-
 #include <boost/mp11/algorithm.hpp>
 
-#include "model/errors.h"
 #include "store/mirror.h"
 
 namespace poolbook {
@@ -28,14 +25,6 @@ StateEntry read_entry(schema::Entry::Reader in) {
   return entry;
 }
 
-template <class Root>
-auto decode(std::string_view bytes, const auto& read) try {
-  MessageReader message{bytes};
-  return read(message.root<Root>());
-} catch (const kj::Exception& failure) {
-  throw StoreError(fmt::format("an index is damaged, so run 'poolbook rebuild': {}", failure.getDescription().cStr()));
-}
-
 }  // namespace
 
 std::string encode_entry(const StateEntry& entry) {
@@ -44,12 +33,12 @@ std::string encode_entry(const StateEntry& entry) {
   return message.bytes();
 }
 
-StateEntry decode_entry(std::string_view bytes) { return decode<schema::Entry>(bytes, read_entry); }
+StateEntry decode_entry(std::string_view bytes) { return mirror::decode_with<schema::Entry>(bytes, read_entry); }
 
 std::string encode_history_item(const HistoryItem& item) { return mirror::encode<schema::HistoryItem>(item); }
 
 HistoryItem decode_history_item(std::string_view bytes) {
-  return decode<schema::HistoryItem>(bytes, [](auto in) { return mirror::read<HistoryItem>(in); });
+  return mirror::decode<schema::HistoryItem, HistoryItem>(bytes);
 }
 
 std::string encode_scope(const Scope& scope) {
@@ -66,7 +55,7 @@ std::string encode_scope(const Scope& scope) {
 }
 
 Scope decode_scope(std::string_view bytes, const EntryFilter& wanted) {
-  return decode<schema::ScopeCopy>(bytes, [&](schema::ScopeCopy::Reader in) {
+  return mirror::decode_with<schema::ScopeCopy>(bytes, [&](schema::ScopeCopy::Reader in) {
     Scope scope;
     const auto keys = in.getKeys();
     const auto entries = in.getEntries();

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "codec/difference.h"
 #include "model/errors.h"
 #include "model/limits.h"
 #include "store/keys.h"
@@ -38,12 +39,13 @@ unsigned depth_after(const Predecessor& previous) {
   return previous.data && previous.depth < max_depth ? previous.depth + 1 : 0;
 }
 
-void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous) {
+void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous,
+               std::optional<Difference> packed) {
   Record record{.envelope = event.envelope, .leaf = leaf, .previous = previous.seq, .depth = depth_after(previous)};
   if (record.depth == 0) {
     record.payload = *event.data;
   } else {
-    set_difference(record, *previous.data, *event.data);
+    set_difference(record, packed ? std::move(*packed) : difference_between(*previous.data, *event.data));
   }
   batch.put(Family::log, Key{}.add(event.envelope.seq), encode_record(record));
 }

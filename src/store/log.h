@@ -19,7 +19,9 @@ struct Predecessor {
 [[nodiscard]] unsigned depth_after(const Predecessor& previous);
 
 // Adds an event to the batch. `previous` has no data if the event is not a later version of something.
-void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous);
+// `packed` is the event's difference from `previous`, if that has been worked out already.
+void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous,
+               std::optional<Difference> packed = {});
 
 // False for an event that is yet to come, was pruned, or that an excerpt leaves out.
 [[nodiscard]] bool holds_event(const StoreReading& reading, Sequence seq);

@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "model/errors.h"
 #include "model/selector.h"
 #include "model/sequence.h"
 #include "model/time.h"
@@ -238,6 +239,20 @@ T read(Reader in) {
   T value;
   read_struct(in, layout_of<typename Reader::Reads>(), value);
   return value;
+}
+
+// Gives `read` the root of a value of an index. Throws StoreError if it is damaged.
+template <class Root>
+auto decode_with(std::string_view bytes, const auto& read) try {
+  MessageReader message{bytes};
+  return read(message.root<Root>());
+} catch (const kj::Exception& failure) {
+  throw StoreError(std::string{"an index is damaged, so run 'poolbook rebuild': "} + failure.getDescription().cStr());
+}
+
+template <class Root, class T>
+T decode(std::string_view bytes) {
+  return decode_with<Root>(bytes, read<T, typename Root::Reader>);
 }
 
 }  // namespace poolbook::mirror

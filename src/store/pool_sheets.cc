@@ -1,6 +1,8 @@
 #include "store/pool_sheets.h"
 
-#include "store/difference.h"
+#include <algorithm>
+
+#include "codec/difference.h"
 #include "store/entries.h"
 #include "store/keys.h"
 
@@ -13,12 +15,10 @@ constexpr std::size_t whole_to_difference = 14;
 Key sheet_prefix(const QualifiedName& pool) { return Key{Section::sheet}.name(pool.ns).name(pool.name); }
 
 // Each entry is a message of its own: in one message, a Node more would move every pointer.
-std::string encode_sheet(const Sheet& sheet) {
+std::string encode_sheet(const Sheet& sheet, const std::vector<std::string>& messages) {
   Key bytes;
-  for (const auto& [scope, key, entry] : sheet) {
-    const std::string message = encode_entry(entry);
-    bytes.name(scope).name(key).add(message.size()).raw(message);
-  }
+  for (std::size_t at = 0; at < sheet.size(); ++at)
+    bytes.name(sheet[at].scope).name(sheet[at].key).add(messages[at].size()).raw(messages[at]);
   return bytes.string();
 }
 
@@ -38,8 +38,27 @@ Sheet decode_sheet(std::string_view bytes) {
 
 }  // namespace
 
+// Most entries are as they were and in the same order, and keep their messages.
+bool SheetWriter::follow(Written& written, Sheet sheet) {
+  if (sheet == written.last) return false;
+  std::vector<std::string> messages;
+  messages.reserve(sheet.size());
+  for (auto next = written.last.begin(); const SheetEntry& each : sheet) {
+    const auto same = std::find(next, written.last.end(), each);
+    if (same == written.last.end()) {
+      messages.push_back(encode_entry(each.entry));
+    } else {
+      messages.push_back(std::move(written.messages[static_cast<std::size_t>(same - written.last.begin())]));
+      next = same + 1;
+    }
+  }
+  written.last = std::move(sheet);
+  written.messages = std::move(messages);
+  return true;
+}
+
 // A value starts with the seq of the whole sheet, which may be its own.
-void SheetWriter::write(Batch& batch, const QualifiedName& pool, Sequence seq, const Sheet& sheet) {
+void SheetWriter::write(Batch& batch, const QualifiedName& pool, Sequence seq, Sheet sheet) {
   const std::string prefix = sheet_prefix(pool).string();
   const Key key = Key{}.raw(prefix).add(seq);
   if (sheet.empty()) {
@@ -47,14 +66,13 @@ void SheetWriter::write(Batch& batch, const QualifiedName& pool, Sequence seq, c
     return batch.put(Family::lookup, key);
   }
   Written& written = by_prefix_[prefix];
-  std::string bytes = encode_sheet(sheet);
-  if (bytes == written.last) return;
-  written.last = std::move(bytes);
-  const std::string difference = difference_from(written.whole, written.last);
+  if (!follow(written, std::move(sheet))) return;
+  std::string bytes = encode_sheet(written.last, written.messages);
+  const std::string difference = difference_from(written.whole, bytes);
   if (difference.size() * whole_to_difference < written.whole.size())
     return batch.put(Family::lookup, key, Key{}.add(written.whole_at).raw(difference));
   written.whole_at = seq;
-  written.whole = written.last;
+  written.whole = std::move(bytes);
   batch.put(Family::lookup, key, Key{}.add(seq).raw(written.whole));
 }
 

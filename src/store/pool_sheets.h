@@ -5,6 +5,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "model/state.h"
 #include "store/store.h"
@@ -14,14 +15,18 @@ namespace poolbook {
 class SheetWriter {
  public:
   // An empty sheet says that there is none from here on.
-  void write(Batch& batch, const QualifiedName& pool, Sequence seq, const Sheet& sheet);
+  void write(Batch& batch, const QualifiedName& pool, Sequence seq, Sheet sheet);
 
  private:
   struct Written {
     Sequence whole_at;
     std::string whole;
-    std::string last;
+    Sheet last;
+    std::vector<std::string> messages;  // Of the entries of `last`.
   };
+
+  // Makes `sheet` the last one. Returns whether it differs.
+  static bool follow(Written& written, Sheet sheet);
 
   std::unordered_map<std::string, Written> by_prefix_;
 };

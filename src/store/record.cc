@@ -4,25 +4,11 @@
 
 #include <algorithm>
 
+#include "codec/difference.h"
 #include "model/errors.h"
-#include "store/difference.h"
 #include "store/message.h"
 
 namespace poolbook {
-namespace {
-
-// In whole steps, which memcmp compares quickly.
-std::size_t shared_end_of(std::string_view base, std::string_view data) {
-  constexpr std::size_t step = 128;
-  std::size_t shared = 0;
-  while (shared + step <= std::min(base.size(), data.size()) &&
-         base.substr(base.size() - shared - step, step) == data.substr(data.size() - shared - step, step)) {
-    shared += step;
-  }
-  return shared;
-}
-
-}  // namespace
 
 std::string encode_record(const Record& record) {
   const Envelope& envelope = record.envelope;
@@ -83,16 +69,10 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
   throw StoreError(fmt::format("event {} is damaged: {}", seq.value, failure.getDescription().cStr()));
 }
 
-void set_difference(Record& record, std::string_view base, std::string_view data) {
-  if (std::optional<std::string> patch = patch_from(base, data)) {
-    record.payload = std::move(*patch);
-    record.is_patch = true;
-    return;
-  }
-  // Nearly half of a Node is its list of images, which comes last and seldom changes.
-  record.shared_end = shared_end_of(base, data);
-  record.payload =
-      difference_from(base.substr(0, base.size() - record.shared_end), data.substr(0, data.size() - record.shared_end));
+void set_difference(Record& record, Difference difference) {
+  record.payload = std::move(difference.bytes);
+  record.shared_end = difference.shared_end;
+  record.is_patch = difference.is_patch;
 }
 
 std::string apply_difference(const Record& record, std::string_view base) {

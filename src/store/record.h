@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/difference.h"
 #include "model/digest.h"
 #include "model/event.h"
 
@@ -23,9 +24,9 @@ struct Record {
 // Throws StoreError if it is damaged.
 [[nodiscard]] Record decode_record(Sequence seq, std::string_view bytes);
 
-// Sets a record's payload to `data` as a difference from `base`, and reads it back.
+// Sets a record's payload to a difference, and reads the data back with the version before it.
 // The second throws StoreError if the difference is damaged.
-void set_difference(Record& record, std::string_view base, std::string_view data);
+void set_difference(Record& record, Difference difference);
 [[nodiscard]] std::string apply_difference(const Record& record, std::string_view base);
 
 }  // namespace poolbook

@@ -1,23 +1,12 @@
 #include "store/timeline_index.h"
 
-#include <fmt/core.h>
-
-#include "model/errors.h"
 #include "store/keys.h"
 #include "store/mirror.h"
 
 namespace poolbook {
 namespace {
 
-template <class Root, class T>
-T decode_from_timeline(std::string_view bytes) try {
-  MessageReader message{bytes};
-  return mirror::read<T>(message.root<Root>());
-} catch (const kj::Exception& failure) {
-  throw StoreError(fmt::format("an index is damaged, so run 'poolbook rebuild': {}", failure.getDescription().cStr()));
-}
-
-constexpr auto decode_mark = decode_from_timeline<schema::TimelineMark, TimelineMark>;
+constexpr auto decode_mark = mirror::decode<schema::TimelineMark, TimelineMark>;
 
 // One event can start several marks: changes, which have ordinals, and an operation of each type.
 Key key_of_span(const std::string& pool, const TimelineMark& mark) {
@@ -54,7 +43,7 @@ void for_each_roster_change(const StoreReading& reading, const std::string& pool
                             const std::function<void(Timestamp, const RosterChange&)>& visit) {
   walk_window(reading.scan(Family::index, Key{Section::roster}.name(pool)), reading.unpruned(window),
               [&](const Scan& scan) {
-                visit(time_in(scan.key()), decode_from_timeline<schema::RosterChange, RosterChange>(scan.value()));
+                visit(time_in(scan.key()), mirror::decode<schema::RosterChange, RosterChange>(scan.value()));
               });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codec/difference.h"
 #include "codec/line.h"
 #include "fuzz/target.h"
 #include "store/entries.h"
@@ -48,7 +49,7 @@ bool fuzz_difference(std::string_view bytes) {
   static const std::string base = samples("watch").front();
   const std::string changed = std::string{bytes} + base.substr(std::min(bytes.size(), base.size()));
   Record record;
-  set_difference(record, base, changed);
+  set_difference(record, difference_between(base, changed));
   require(surely("a difference can be applied", [&] { return apply_difference(record, base); }) == changed,
           "a difference gives its version back");
   record.payload = bytes;
@@ -60,7 +61,7 @@ Seeds difference_seeds() {
   Seeds differences;
   for (const std::string& version : samples("watch")) {
     Record record;
-    set_difference(record, "", version);
+    set_difference(record, difference_between("", version));
     differences.push_back(record.payload);
   }
   return differences;

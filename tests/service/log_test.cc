@@ -7,9 +7,11 @@
 #include <span>
 
 #include "codec/line.h"
+#include "codec/packer.h"
 #include "histories.h"
 #include "service/event_query.h"
 #include "service/recorder.h"
+#include "service/replay.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {
@@ -71,6 +73,22 @@ TEST_F(LogTest, EveryVersionReadsBackInEitherOrderAcrossWholeCopiesAndRestarts) 
   EXPECT_EQ(LogReader{reading}.record(reading.head().seq).depth, 159 % 128);
 }
 
+TEST_F(LogTest, AVersionThatWasPackedAgainstAnotherTextIsPackedAgain) {
+  Packer packer;
+  std::vector<Input> inputs;
+  for (const TimedLine& line : heartbeats(98, 4)) packer.pack(inputs.emplace_back(line.input()));
+  ASSERT_EQ(inputs[3].packed_against, inputs[2].event.data);
+  Recorder recorder{store_, {}};
+  recorder.record({.items = {inputs[0], inputs[1], inputs[3]}}, {});
+  recorder.commit();
+  std::vector<std::string> read;
+  for_each_event(store_.read(), {.types = {EventType::object_modified}}, false, [&](const Event& event) {
+    read.push_back(*event.data);
+    return true;
+  });
+  EXPECT_EQ(read, (std::vector{heartbeat(98).json, heartbeat(99).json, heartbeat(101).json}));
+}
+
 TEST_F(LogTest, TheTreeIsThatOfTheLinesAtEverySize) {
   const std::vector<TimedLine> history = random_history(1, 50);
   record({history.begin(), history.begin() + 21});
@@ -85,13 +103,27 @@ TEST_F(LogTest, TheTreeIsThatOfTheLinesAtEverySize) {
   EXPECT_GT(lines.size(), 50);
 }
 
-TEST_F(LogTest, AHeartbeatRunsNoRule) {
-  const TimedLine pool{
+TimedLine pool_of_that_node() {
+  return {
       heartbeat(0).time, EventType::object_added, "management",
       R"({"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"MachinePool","metadata":{"namespace":"team","name":"web"},)"
       R"("spec":{"clusterName":"east","replicas":1,"providerIDList":["aws:///z/i-0"]}})"};
-  EXPECT_GT(record({pool, heartbeat(0), heartbeat(1000)}), 0);  // By the last, every timeout has run out.
+}
+
+TEST_F(LogTest, AHeartbeatRunsNoRule) {
+  EXPECT_GT(record({pool_of_that_node(), heartbeat(0), heartbeat(1000)}),
+            0);  // By the last, every timeout has run out.
   EXPECT_EQ(record(heartbeats(1001, 20)), 0);
+}
+
+TEST_F(LogTest, AReplayOfAPoolCountsItsHeartbeatsButUnpacksNone) {
+  record({pool_of_that_node(), heartbeat(0)});
+  record(heartbeats(1000, 20));
+  StoreReading reading = store_.read();
+  std::size_t unpacked = 0;
+  reading.on_event_read = [&](Sequence /*seq*/) { ++unpacked; };
+  EXPECT_EQ(replay(reading, {.pool = "team/web", .window = {heartbeat(1005).time}}).events, 15);
+  EXPECT_EQ(unpacked, 0);
 }
 
 // Proofs that users hold rest on these bytes.

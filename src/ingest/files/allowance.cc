@@ -18,6 +18,18 @@ constexpr std::size_t most_bytes_held = 7 * max_request_bytes;
 // An import's batches count each item at its size, and must pass.
 static_assert(max_request_bytes / sizeof(Item) <= max_request_items);
 
+// In blocks of a fixed size, which the compiler counts with vector instructions.
+std::size_t commas_in(std::string_view text) {
+  constexpr std::size_t block = 128;
+  std::size_t count = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    unsigned char in_block = 0;
+    for (std::size_t at = 0; at < block; ++at) in_block += text[at] == ',' ? 1 : 0;
+    count += in_block;
+  }
+  return count + static_cast<std::size_t>(std::ranges::count(text, ','));
+}
+
 }  // namespace
 
 ByteSource Allowance::unpacked(std::string_view bytes) {
@@ -30,7 +42,7 @@ ByteSource Allowance::unpacked(std::string_view bytes) {
 
 void Allowance::count_text(std::string_view text) {
   bytes_ += text.size();
-  values_ += static_cast<std::size_t>(std::count(text.begin(), text.end(), ','));
+  values_ += commas_in(text);
   check();
 }
 

@@ -19,7 +19,8 @@
 namespace poolbook {
 namespace {
 
-constexpr std::size_t read_bytes = std::size_t{128} << 10;  // Small enough to be still in the cache when it is parsed.
+constexpr std::size_t read_bytes = std::size_t{512}
+                                   << 10;  // Enough to share among threads, and yet to stay in the cache.
 constexpr int pause_milliseconds = 500;
 
 class File {

@@ -39,8 +39,10 @@ class DocumentReader {
 
   // Nothing at the end. The document is valid until the next call. Throws InputError.
   virtual std::optional<Document> next() = 0;
-  // Offers `take` the next line, unchecked, if a document may start there. If it returns true, the line is used up.
-  virtual bool offer_line(const std::function<bool(std::string_view line)>& /*take*/) { return false; }
+  // `at_hand` starts with `line`, and is all that has been read and not used. Both are unchecked.
+  using TakeLine = std::function<bool(std::string_view line, std::string_view at_hand)>;
+  // Offers `take` the rest of the line, if a document may start there. If it returns true, that is used up.
+  virtual bool offer_line(const TakeLine& /*take*/) { return false; }
   // Where the last document, or the one that could not be read, starts. Counts from 1.
   [[nodiscard]] virtual std::size_t line() const = 0;
 };

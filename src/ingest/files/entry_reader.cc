@@ -5,53 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "codec/json_writer.h"
-#include "ingest/audit/formats.h"
-#include "ingest/cloud/evidence.h"
 #include "ingest/files/faults.h"
+#include "ingest/files/recogniser.h"
 #include "ingest/files/snapshot.h"
 #include "ingest/files/state_formats.h"
 
 namespace poolbook {
-namespace {
-
-constexpr std::string_view list_suffix = "List";
-constexpr std::size_t max_wrapper_depth = 8;
-
-bool is_list(const Document& document) {
-  return document.has("items") && !document.has("specversion") &&
-         (!document.has("kind") || document.text("kind").ends_with(list_suffix));
-}
-
-// The API server leaves apiVersion and kind out of the items of a built-in list, such as a NodeList.
-std::string with_type_of(const Document& list, const Document& item) {
-  std::string kind = list.text("kind");
-  kind.resize(kind.size() - list_suffix.size());
-  return json_object([&](JsonWriter& json) {
-    json.member("apiVersion", list.text("apiVersion")).member("kind", kind);
-    json.value(RawJson{item.json().substr(1, item.json().size() - 2)});
-  });
-}
-
-void check_wrapper_depth(std::size_t depth) {
-  if (depth > max_wrapper_depth) throw LimitError(fmt::format("lists are nested more than {} deep", max_wrapper_depth));
-}
-
-// None unless `content` is an array that holds objects.
-std::vector<std::string_view> batched_items(std::string_view content) {
-  const std::size_t start = content.find_first_not_of(json_whitespace);
-  const bool is_batch = start != content.npos && content[start] == '[' && content.find('{') != content.npos;
-  return is_batch ? raw_items(content) : std::vector<std::string_view>{};
-}
-
-// A sender's own data can have a member that one of our formats has, and then seem to be of no concern.
-bool is_surely_of_known_format(const Parcel& data) {
-  const auto has = [&](std::string_view key) { return data.content.find(key) != std::string::npos; };
-  return (has(R"("apiVersion")") && has(R"("metadata")")) || has(R"("subscription")") || has(R"("auditID")") ||
-         has(R"("protoPayload")") || has(R"("eventSource")") || has(R"("detail-type")") || has(R"("logEvents")");
-}
-
-}  // namespace
 
 EntryReader::EntryReader(ByteSource source, const Reading& reading)
     : reading_(reading), documents_(read_documents(std::move(source))) {}
@@ -59,9 +18,9 @@ EntryReader::EntryReader(ByteSource source, const Reading& reading)
 std::optional<Entry> EntryReader::next() {
   while (ready_.empty() && documents_) {
     try {
-      if (documents_->offer_line([&](std::string_view line) { return add_heartbeat(line); })) continue;
+      if (documents_->offer_line(std::bind_front(&EntryReader::take_line, this))) continue;
       if (const std::optional<Document> document = documents_->next()) {
-        recognise(*document, 0);
+        add(recognise(*document, reading_, reading_.options.heartbeats));
         continue;
       }
     } catch (const InputError&) {
@@ -76,127 +35,40 @@ std::optional<Entry> EntryReader::next() {
   return entry;
 }
 
-// Every format is told apart here. A wrapper calls this again for what it holds.
-void EntryReader::recognise(const Document& document, std::size_t depth) {
-  check_wrapper_depth(depth);
-  // A CloudEvent's extensions can have any name.
-  if (!document.has("specversion") && AuditReader{reading_, ready_}.read(document)) return;
-  const bool timed = document.has("time");
-  if (is_list(document)) return read_list(document, depth);
-  if (open_cloud_wrapper(document, [&](const Parcel& parcel) { read_parcel(parcel, depth); })) return;
-  if (document.has("apiVersion") || document.has("kind")) {
-    add_to_snapshot(read_object(document.json(), reading_));
-  } else if (document.has("data") && document.has("v")) {
-    add(read_export_line(document, reading_));
-  } else if (document.has("AutoScalingGroups")) {
-    Entry entry = read_group_listing(document, reading_);
-    timed ? add(std::move(entry)) : add_to_snapshot(std::move(entry));
-  } else if (document.has("object") || (timed && document.has("type") && !document.has("specversion"))) {
-    Entry entry = read_watch_line(document, reading_);
-    // A request is seldom long enough to hold a Node twice.
-    if (timed && !entry.ignored && !reading_.keep_lines && documents_->line() > 1)
-      heartbeats_.note(std::get<Input>(entry.items.front()));
-    timed ? add(std::move(entry)) : add_watch_event(std::move(entry));
-  } else if (std::optional<Entry> entry = read_cloud_entry(document.json(), reading_)) {
-    add(std::move(*entry));
-  } else {
-    throw UnknownFormatError(
-        "not a format that poolbook reads: expected a Kubernetes object with apiVersion and kind, a watch event, "
-        "a timed line, AutoScalingGroups, an audit entry, a cloud's event or a line of an export");
+bool EntryReader::take_line(std::string_view line, std::string_view at_hand) {
+  if (reading_.crew != nullptr) {
+    std::optional<std::vector<Entry>> entries = take_from_crew(line, at_hand);
+    if (entries) add(std::move(*entries));
+    return entries.has_value();
   }
+  if (Heartbeats* heartbeats = reading_.options.heartbeats) add(recognise_heartbeat(line, reading_, *heartbeats));
+  return !ready_.empty();
 }
 
-void EntryReader::read_list(const Document& list, std::size_t depth) {
-  const bool names_kind = list.text("kind").size() > list_suffix.size();
-  std::size_t number = 0;
-  for (const std::string_view json : list.items("items")) {
-    ++number;
-    try {
-      const Document item{json};
-      if (names_kind && item.has("metadata") && !item.has("kind")) {
-        recognise(Document{with_type_of(list, item)}, depth + 1);
-      } else {
-        recognise(item, depth + 1);
-      }
-    } catch (const InputError&) {
-      rethrow_with(fmt::format("item {}: ", number));
-    }
+std::optional<std::vector<Entry>> EntryReader::take_from_crew(std::string_view line, std::string_view at_hand) {
+  const std::size_t number = documents_->line();
+  for (; !ahead_.empty() && first_line_ahead_ < number; ++first_line_ahead_) ahead_.pop_front();
+  if (ahead_.empty()) {
+    ahead_ = reading_.crew->read(at_hand);
+    first_line_ahead_ = number;
   }
+  // They differ if another document ended on this line.
+  if (ahead_.front().text.size() != line.size()) return std::nullopt;
+  return std::exchange(ahead_.front().entries, std::nullopt);
 }
 
-void EntryReader::read_parcel(const Parcel& parcel, std::size_t depth) {
-  if (!parcel.cloudevent.empty()) return read_cloudevent(parcel, depth);
-  try {
-    read_content(parcel, depth);
-  } catch (const InputError& fault) {
-    if (foreign_parts_) {
-      if (++*foreign_parts_ > max_unreadable_parts) throw;
-      return;
-    }
-    if (parcel.number != 0 && !reading_.keep_unreadable) rethrow_with(fmt::format("item {}: ", parcel.number));
-    if (reading_.keeps_unreadable()) add(unreadable_parcel(parcel, fault.what(), reading_));
+void EntryReader::add(std::vector<Entry> entries) {
+  for (Entry& entry : entries) {
+    if (entry.dating == Dating::watch) date_by_watch(entry);
+    entry.dating == Dating::snapshot ? snapshot_.push_back(std::move(entry)) : ready_.push_back(std::move(entry));
   }
-}
-
-void EntryReader::read_content(const Parcel& parcel, std::size_t depth) {
-  check_wrapper_depth(depth);
-  const std::vector<std::string_view> batch = batched_items(parcel.content);
-  if (batch.empty()) return recognise(Document{parcel.content}, depth + 1);
-  for (const std::string_view item : batch) {
-    read_parcel({.content = std::string{item},
-                 .provider = parcel.provider,
-                 .number = parcel.number,
-                 .id = parcel.id,
-                 .sent_at = parcel.sent_at},
-                depth + 1);
-  }
-}
-
-// Data can be anything, so what cannot be read in it is no fault. The event is kept too, unless all of it was read.
-void EntryReader::read_cloudevent(const Parcel& parcel, std::size_t depth) {
-  const auto ready_before = std::ssize(ready_);
-  const std::size_t snapshot_before = snapshot_.size();
-  const std::optional<std::size_t> outer = std::exchange(foreign_parts_, 0);
-  try {
-    read_content(parcel, depth);
-  } catch (const InputError&) {
-    ++*foreign_parts_;
-  }
-  const bool has_foreign_part = std::exchange(foreign_parts_, outer) != 0U;
-  if (has_foreign_part) snapshot_.resize(snapshot_before);  // Half a snapshot would mislead.
-  const auto is_ignored = [](const Entry& entry) { return entry.ignored; };
-  const bool gave_nothing =
-      snapshot_.size() == snapshot_before && std::all_of(ready_.begin() + ready_before, ready_.end(), is_ignored);
-  const bool is_surely_ours = std::ssize(ready_) > ready_before && is_surely_of_known_format(parcel);
-  if (!has_foreign_part && (!gave_nothing || is_surely_ours)) return;
-  ready_.erase(std::remove_if(ready_.begin() + ready_before, ready_.end(), is_ignored), ready_.end());
-  add(own_cloudevent(parcel, reading_));
-}
-
-void EntryReader::add(Entry entry) {
-  reading_.count_items(1);
-  ready_.push_back(std::move(entry));
-}
-
-bool EntryReader::add_heartbeat(std::string_view line) {
-  std::optional<Entry> entry = read_heartbeat_line(line, heartbeats_, reading_);
-  if (entry) add(std::move(*entry));
-  return entry.has_value();
 }
 
 // A watch prints events in order, so none is older than any time in those before it.
-void EntryReader::add_watch_event(Entry entry) {
-  if (!entry.ignored) {
-    watch_clock_ = reading_.options.at ? reading_.options.at : std::max(watch_clock_, newest_time_in(entry));
-    if (!watch_clock_) watch_clock_ = reading_.now;
-    set_time(entry, *watch_clock_);
-  }
-  add(std::move(entry));
-}
-
-void EntryReader::add_to_snapshot(Entry entry) {
-  reading_.count_items(1);
-  entry.ignored ? ready_.push_back(std::move(entry)) : snapshot_.push_back(std::move(entry));
+void EntryReader::date_by_watch(Entry& entry) {
+  watch_clock_ = reading_.options.at ? reading_.options.at : std::max(watch_clock_, newest_time_in(entry));
+  if (!watch_clock_) watch_clock_ = reading_.now;
+  set_time(entry, *watch_clock_);
 }
 
 }  // namespace poolbook

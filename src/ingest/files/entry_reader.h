@@ -5,10 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "codec/heartbeats.h"
-#include "ingest/cloud/wrappers.h"
 #include "ingest/files/document.h"
 #include "ingest/files/entry.h"
+#include "ingest/files/line_crew.h"
 
 namespace poolbook {
 
@@ -23,23 +22,18 @@ class EntryReader {
   std::optional<Entry> next();
 
  private:
-  void recognise(const Document& document, std::size_t depth);
-  void read_list(const Document& list, std::size_t depth);
-  void read_parcel(const Parcel& parcel, std::size_t depth);
-  void read_content(const Parcel& parcel, std::size_t depth);
-  void read_cloudevent(const Parcel& parcel, std::size_t depth);
-  void add(Entry entry);
-  bool add_heartbeat(std::string_view line);
-  void add_watch_event(Entry entry);
-  void add_to_snapshot(Entry entry);
+  bool take_line(std::string_view line, std::string_view at_hand);
+  [[nodiscard]] std::optional<std::vector<Entry>> take_from_crew(std::string_view line, std::string_view at_hand);
+  void add(std::vector<Entry> entries);
+  void date_by_watch(Entry& entry);
 
   const Reading& reading_;
   std::unique_ptr<DocumentReader> documents_;  // Null once they are all read.
-  Heartbeats heartbeats_;
+  std::deque<LineAhead> ahead_;
+  std::size_t first_line_ahead_ = 0;
   std::deque<Entry> ready_;
   std::vector<Entry> snapshot_;
   std::optional<Timestamp> watch_clock_;
-  std::optional<std::size_t> foreign_parts_;  // Set within a CloudEvent's data: how many are in no format of ours.
 };
 
 }  // namespace poolbook

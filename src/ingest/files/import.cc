@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <atomic>
 #include <iterator>
+#include <thread>
 #include <utility>
 
 #include "ingest/files/batcher.h"
 #include "ingest/files/faults.h"
+#include "ingest/files/line_crew.h"
 #include "ingest/files/merge.h"
 #include "ingest/files/progress.h"
 #include "ingest/files/warnings.h"
@@ -46,7 +48,14 @@ std::string how_far(const Receipt& receipt) {
       receipt.accepted, receipt.duplicates, receipt.last_seq.value);
 }
 
-Receipt run_import(const std::vector<std::string>& paths, const Reading& reading, Batcher::Send send) {
+std::size_t usual_reading_threads() {
+  constexpr std::size_t more_than_the_writer_can_follow = 8;
+  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, more_than_the_writer_can_follow) - 1;
+}
+
+Receipt run_import(const std::vector<std::string>& paths, Reading reading, Batcher::Send send) {
+  LineCrew crew{reading, reading.options.threads.value_or(usual_reading_threads())};
+  if (!reading.options.on_export_line) reading.crew = &crew;  // That is shown the lines in order, on this thread.
   Batcher batcher{std::move(send)};
   Merge merge{find_files(paths), reading, [&batcher] { batcher.flush(); }};
   try {

@@ -14,6 +14,8 @@
 
 namespace poolbook {
 
+class Heartbeats;
+
 struct ReadOptions {
   std::optional<QualifiedName> cluster;  // For Nodes that come without a source, and for audit entries.
   std::optional<Timestamp> at;           // For what comes without a time.
@@ -21,7 +23,9 @@ struct ReadOptions {
   bool trusted = false;  // Whether an export's coverage, ticks, settings and senders are taken.
   // Is shown every line of an export, also those that are not imported, and perhaps more than once.
   std::function<void(const Event&)> on_export_line;
-  HoldBytes hold_bytes;  // For a request.
+  HoldBytes hold_bytes;                // For a request.
+  Heartbeats* heartbeats = nullptr;    // Likewise: the Nodes that earlier requests brought.
+  std::optional<std::size_t> threads;  // That read files. By default, one for each core but the writer's.
 };
 
 // Reads all of a request's body, plain or compressed. Throws InputError, naming the line and the cause, and

@@ -27,10 +27,10 @@ class JsonReader final : public DocumentReader {
     return std::nullopt;
   }
 
-  bool offer_line(const std::function<bool(std::string_view line)>& take) override {
+  bool offer_line(const TakeLine& take) override {
     if (place_ != Place::outside || peek() != '{' || line_ == tried_line_) return false;
     const std::string_view text = rest_of_line();
-    if (!take(text)) return false;
+    if (!take(text, input_.bytes())) return false;
     input_.drop(text.size());
     return true;
   }

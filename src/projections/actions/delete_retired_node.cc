@@ -20,8 +20,8 @@ std::map<std::string_view, const Node*> candidates(const PoolSituation& situatio
     const auto* member = cluster.find<Member>(member_key(pool.meta.name, node->provider_id));
     if (member == nullptr || member->retired_at) nodes.emplace(node->meta.name, node);
   };
-  for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool.meta.name)) {
-    if (member.retired_at && member.node) consider(*member.node);
+  for (const Member* member : cluster.leaving_members(pool.meta.name)) {
+    if (member->retired_at && member->node) consider(*member->node);
   }
   for (const NodeRef* ref : situation.doubtful) consider(*ref);
   return nodes;

@@ -26,15 +26,18 @@ bool status_is_right(const PoolSituation& situation) {
 std::vector<Need> stale_node_refs(const PoolSituation& situation) {
   const auto& [view, pool, nodes] = std::tie(situation.view, situation.pool, situation.nodes);
   if (!attends_to_nodes(situation) || nodes.no_available_nodes() || status_is_right(situation)) return {};
-  Need need{.target = view.subject("MachinePool", pool.meta),
-            .pool = pool.meta.name,
-            .reason = "NodeRefsOutOfDate",
-            .message = fmt::format("the references in the status ({}) are not the pool's Nodes ({})",
-                                   pool.reported.node_refs.size(), nodes.joined()),
-            .cause = pool.meta.changed_by};
+  std::vector<Need> needs;
+  Need& need =
+      needs.emplace_back(Need{.target = view.subject("MachinePool", pool.meta),
+                              .pool = pool.meta.name,
+                              .reason = "NodeRefsOutOfDate",
+                              .message = fmt::format("the references in the status ({}) are not the pool's Nodes ({})",
+                                                     pool.reported.node_refs.size(), nodes.joined()),
+                              .cause = pool.meta.changed_by});
   std::vector<NodeRef>& refs = need.remedy.node_refs.emplace();
+  refs.reserve(nodes.nodes.size());
   for (const Node* node : nodes.nodes) refs.push_back({node->meta.name, node->meta.uid});
-  return {need};
+  return needs;
 }
 
 Fate fate_of_node_refs(const Action& action, const PoolSituation& situation) {

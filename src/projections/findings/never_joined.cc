@@ -44,28 +44,26 @@ Symptoms examine_joining(const PoolSituation& situation, Inquiry& inquiry) {
   if (situation.nodes.missing_provider_ids.empty() || situation.pool.meta.deleting_since) return no_symptoms;
 
   const Duration timeout = time_to_join(situation, inquiry);
-  const auto members = std::views::values(entries_under(view.scope.all<Member>(), situation.pool.meta.name));
-  const auto is_late = [&](const Member& member) {
-    return !member.joined_at && member.listed_at + timeout <= view.now;
-  };
+  const auto members = view.scope.awaited_members(situation.pool.meta.name);
+  const auto is_late = [&](const Member* member) { return member->listed_at + timeout <= view.now; };
   // Those are ProviderIDMismatch. While all are in time, nothing opens, and there is no need to look.
   std::map<std::string_view, const Node*> near_misses;
   if (std::ranges::any_of(members, is_late)) near_misses = nearly_matching_nodes(situation.nodes, view.scope);
   std::vector<Symptom> symptoms;
   const bool has_any_open = !entries_under(view.scope.all<Finding>(), std::string{never_joined.type.name}).empty();
   Count failures = 0;
-  for (const Member& member : members) {
-    if (member.joined_at || near_misses.contains(member.provider_id)) continue;
-    const Timestamp failed_at = member.listed_at + timeout;
-    if (failed_at <= member.retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow"))
+  for (const Member* member : members) {
+    if (near_misses.contains(member->provider_id)) continue;
+    const Timestamp failed_at = member->listed_at + timeout;
+    if (failed_at <= member->retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow"))
       ++failures;
     // A large scale-up has thousands that are still in time. One that is open stays so if the wait grows.
-    if (member.retired_at || (!has_any_open && inquiry.lasts_until(failed_at))) continue;
-    symptoms.push_back({.subject = view.subject("Instance", {.name = member.provider_id}),
+    if (member->retired_at || (!has_any_open && inquiry.lasts_until(failed_at))) continue;
+    symptoms.push_back({.subject = view.subject("Instance", {.name = member->provider_id}),
                         .summary = fmt::format("Instance {} has no Node after {}. Read its console and bootstrap logs.",
-                                               member.provider_id, format_duration(timeout)),
-                        .evidence = {member.changed_by},
-                        .since = member.listed_at,
+                                               member->provider_id, format_duration(timeout)),
+                        .evidence = {member->changed_by},
+                        .since = member->listed_at,
                         .wait = timeout});
   }
   for (Symptom& symptom : symptoms) {

@@ -28,18 +28,30 @@ std::optional<Orphan> orphan_of(const Node& node, const Scope& cluster) {
   return Orphan{"no pool lists its instance any more", node.owner.name, {}};
 }
 
+// The only Nodes that can be orphans, by name.
+std::map<std::string_view, const Node*> possible_orphans(const Scope& cluster) {
+  std::map<std::string_view, const Node*> nodes = cluster.unlisted_nodes();
+  for (const auto& [name, pool] : cluster.all<Pool>()) {
+    for (const Member* member : cluster.leaving_members(name)) {
+      if (!member->ended_at) continue;
+      for (const Node* node : cluster.nodes_with(member->provider_id)) nodes.emplace(node->meta.name, node);
+    }
+  }
+  return nodes;
+}
+
 Symptoms examine_orphans(const ClusterSituation& situation, Inquiry& /*inquiry*/) {
   const ClusterView& view = situation.view;
   if (!view.covered()) return std::nullopt;
   std::vector<Symptom> symptoms;
-  for (const auto& [name, node] : view.scope.all<Node>()) {
-    std::optional<Orphan> orphan = orphan_of(node, view.scope);
+  for (const auto& [name, node] : possible_orphans(view.scope)) {
+    std::optional<Orphan> orphan = orphan_of(*node, view.scope);
     if (!orphan) continue;
     symptoms.push_back(
-        {.subject = view.subject("Node", node.meta),
+        {.subject = view.subject("Node", node->meta),
          .summary = fmt::format("Node {} is still there, though {}. Delete it once you know that the instance is gone.",
                                 name, orphan->what_ended),
-         .evidence = {node.meta.changed_by, orphan->shown_by},
+         .evidence = {node->meta.changed_by, orphan->shown_by},
          .pool = std::move(orphan->pool)});
   }
   return symptoms;

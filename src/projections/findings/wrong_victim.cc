@@ -32,33 +32,33 @@ Symptoms examine_victims(const PoolSituation& situation, Inquiry& inquiry) {
   const Pool& pool = situation.pool;
   const std::optional<Mark> scale_down = follow_scale_downs(pool, view.now, inquiry);
   if (!view.covered()) return std::nullopt;
-  const auto members = std::views::values(entries_under(view.scope.all<Member>(), pool.meta.name));
+  const auto members = view.scope.leaving_members(pool.meta.name);
   // Until the scale-down is over, the marked one may yet go too.
   const bool is_over = scale_down && situation.nodes.instances <= pool.replicas;
 
   std::vector<Symptom> symptoms;
-  for (const Member& marked : members) {
-    if (!marked.marked_since || marked.retired_at || !marked.node) continue;
-    const auto victim = !is_over || *marked.marked_since > scale_down->time
+  for (const Member* marked : members) {
+    if (!marked->marked_since || marked->retired_at || !marked->node) continue;
+    const auto victim = !is_over || *marked->marked_since > scale_down->time
                             ? members.end()
-                            : std::ranges::find_if(members, [&](const Member& member) {
-                                return is_wrong_victim(member, scale_down->time, inquiry.duration("window"));
+                            : std::ranges::find_if(members, [&](const Member* member) {
+                                return is_wrong_victim(*member, scale_down->time, inquiry.duration("window"));
                               });
     Symptom& symptom = symptoms.emplace_back(
-        Symptom{.subject = view.subject("Node", {.name = marked.node->name, .uid = marked.node->uid}),
-                .evidence = {marked.changed_by}});
+        Symptom{.subject = view.subject("Node", {.name = marked->node->name, .uid = marked->node->uid}),
+                .evidence = {marked->changed_by}});
     if (victim != members.end()) {
       symptom.summary = fmt::format(
           "The scale-down took Node {}, which was Ready, and left Node {}, which was marked to go. Check that the "
           "provider honours the mark.",
-          (*victim).last_node.name, marked.node->name);
-      symptom.evidence.insert(symptom.evidence.end(), {scale_down->seq, (*victim).changed_by});
-      symptom.since = (*victim).retired_at;
+          (*victim)->last_node.name, marked->node->name);
+      symptom.evidence.insert(symptom.evidence.end(), {scale_down->seq, (*victim)->changed_by});
+      symptom.since = (*victim)->retired_at;
     } else {
       symptom.summary =
           fmt::format("Scale-down is blocked: Node {} was marked to go at {}, and is still there. Check its drain.",
-                      marked.node->name, format_time(*marked.marked_since));
-      symptom.since = marked.marked_since;
+                      marked->node->name, format_time(*marked->marked_since));
+      symptom.since = marked->marked_since;
       symptom.wait = inquiry.duration("blockedAfter");
     }
   }

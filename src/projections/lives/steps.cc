@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "projections/node_refs.h"
+
 namespace poolbook {
 namespace {
 
@@ -160,10 +162,6 @@ std::string_view name_of(LifeStep::Kind kind) {
                                     "unmarked",   "cordoned",  "uncordoned",     "spotReclaim",    "machineDeleting",
                                     "terminated", "unlisted",  "poolGone",       "removed",        "machineGone"};
   return names.at(static_cast<std::size_t>(kind));
-}
-
-bool is_autoscalers_choice(const Node& node) {
-  return std::ranges::count(node.taints, "ToBeDeletedByClusterAutoscaler", &Taint::key) != 0;
 }
 
 std::vector<LifeStep> steps_of(const LifeTraces& life, const std::vector<HistoryItem>& verdicts,

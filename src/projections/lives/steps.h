@@ -44,9 +44,6 @@ struct LifeStep {
 
 [[nodiscard]] std::string_view name_of(LifeStep::Kind kind);
 
-// Whether the cluster autoscaler has chosen the Node for removal.
-[[nodiscard]] bool is_autoscalers_choice(const Node& node);
-
 // Oldest first. `verdicts` are the health checks' items about its Machine, and `cloud` the records of its instance.
 [[nodiscard]] std::vector<LifeStep> steps_of(const LifeTraces& life, const std::vector<HistoryItem>& verdicts,
                                              const CloudRecords& cloud);

@@ -1,4 +1,4 @@
-#include "store/difference.h"
+#include "codec/difference.h"
 
 #include <zstd.h>
 
@@ -10,7 +10,7 @@
 
 #include "model/errors.h"
 #include "model/limits.h"
-#include "store/compression.h"
+#include "codec/compression.h"
 
 namespace poolbook {
 namespace {
@@ -29,6 +29,17 @@ std::size_t next_difference(std::string_view one, std::string_view other, std::s
   skip_equal(16);
   skip_equal(1);
   return from;
+}
+
+// In whole steps, which memcmp compares quickly.
+std::size_t shared_end_of(std::string_view base, std::string_view data) {
+  constexpr std::size_t step = 128;
+  std::size_t shared = 0;
+  while (shared + step <= std::min(base.size(), data.size()) &&
+         base.substr(base.size() - shared - step, step) == data.substr(data.size() - shared - step, step)) {
+    shared += step;
+  }
+  return shared;
 }
 
 }  // namespace
@@ -78,6 +89,14 @@ std::string with_patch(std::string_view base, std::string_view patch) {
     patch.copy(data.data() + at, patch_text_bytes, patch_step_bytes);
   }
   return data;
+}
+
+Difference difference_between(std::string_view base, std::string_view data) {
+  if (std::optional<std::string> patch = patch_from(base, data)) return {.bytes = std::move(*patch), .is_patch = true};
+  // Nearly half of a Node is its list of images, which comes last and seldom changes.
+  const std::size_t shared = shared_end_of(base, data);
+  return {.bytes = difference_from(base.substr(0, base.size() - shared), data.substr(0, data.size() - shared)),
+          .shared_end = shared};
 }
 
 }  // namespace poolbook

@@ -1,4 +1,4 @@
-#include "store/compression.h"
+#include "codec/compression.h"
 
 #include <fmt/core.h>
 #include <zstd.h>

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/difference.h"
+
 namespace poolbook {
 
 // A zstd frame with the base as its prefix.
@@ -18,5 +20,8 @@ namespace poolbook {
 // Nothing if more has changed. schema/log.capnp has the format.
 [[nodiscard]] std::optional<std::string> patch_from(std::string_view base, std::string_view data);
 [[nodiscard]] std::string with_patch(std::string_view base, std::string_view patch);
+
+// Whichever of the two suits a version of an object.
+[[nodiscard]] Difference difference_between(std::string_view base, std::string_view data);
 
 }  // namespace poolbook

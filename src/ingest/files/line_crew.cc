@@ -1,0 +1,93 @@
+#include "ingest/files/line_crew.h"
+
+#include <algorithm>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <future>
+#include <utility>
+
+#include "codec/packer.h"
+#include "ingest/files/json_reader.h"
+#include "ingest/files/recogniser.h"
+
+namespace poolbook {
+namespace {
+
+// Bounds what waits to be taken, if lines are short.
+constexpr std::size_t max_lines_ahead = 2048;
+
+std::string_view without_blanks_around(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(json_whitespace), line.size()));
+  return line.substr(0, line.find_last_not_of(json_whitespace) + 1);
+}
+
+// The start of a line that is yet to end is left out, unless it is the only one.
+std::deque<LineAhead> lines_ahead_in(std::string_view text) {
+  std::deque<LineAhead> lines;
+  for (std::size_t end = 0; lines.size() < max_lines_ahead && (end = text.find('\n')) != std::string_view::npos;
+       text.remove_prefix(end + 1))
+    lines.push_back({without_blanks_around(text.substr(0, end))});
+  if (lines.empty()) lines.push_back({without_blanks_around(text)});
+  return lines;
+}
+
+}  // namespace
+
+struct LineCrew::Lane {
+  explicit Lane(const Reading& of) : reading(of) {}
+
+  void run() {
+    for (LineAhead* line : std::exchange(share, {})) line->entries = read(line->text);
+  }
+
+  std::optional<std::vector<Entry>> read(std::string_view line) try {
+    if (reading.keep_lines) return recognise(Document{line}, reading, nullptr);  // The server does the rest.
+    std::vector<Entry> entries = recognise_heartbeat(line, reading, heartbeats);
+    if (entries.empty()) entries = recognise(Document{line}, reading, &heartbeats);
+    for (Entry& entry : entries) {
+      for (Item& item : entry.items) {
+        if (auto* input = std::get_if<Input>(&item)) packer.pack(*input);
+      }
+    }
+    return entries;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+
+  const Reading& reading;
+  Heartbeats heartbeats;
+  Packer packer;
+  std::vector<LineAhead*> share;
+};
+
+struct LineCrew::Threads : boost::asio::thread_pool {
+  using thread_pool::thread_pool;
+};
+
+LineCrew::LineCrew(const Reading& reading, std::size_t threads) : threads_(std::make_unique<Threads>(threads - 1)) {
+  while (lanes_.size() < threads) lanes_.push_back(std::make_unique<Lane>(reading));
+}
+
+LineCrew::~LineCrew() = default;
+
+std::deque<LineAhead> LineCrew::read(std::string_view text) {
+  std::deque<LineAhead> lines = lines_ahead_in(text);
+  for (std::size_t turn = 0; LineAhead & line : lines) {
+    if (!line.text.starts_with('{') || !line.text.ends_with('}')) continue;
+    const std::string_view uid = lanes_.size() > 1 ? first_uid_in(line.text) : "";
+    lanes_[(uid.empty() ? turn++ : std::hash<std::string_view>{}(uid)) % lanes_.size()]->share.push_back(&line);
+  }
+  std::vector<std::future<void>> runs;
+  for (auto lane = lanes_.rbegin(); lane != lanes_.rend(); ++lane) {
+    if ((*lane)->share.empty()) continue;
+    std::packaged_task<void()> run{[lane] { (*lane)->run(); }};
+    runs.push_back(run.get_future());
+    *lane == lanes_.front() ? run() : boost::asio::post(*threads_, [run = std::move(run)]() mutable { run(); });
+  }
+  // None may still be at the lines when another's failure is thrown.
+  for (const std::future<void>& run : runs) run.wait();
+  for (std::future<void>& run : runs) run.get();
+  return lines;
+}
+
+}  // namespace poolbook

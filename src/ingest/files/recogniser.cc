@@ -1,0 +1,193 @@
+#include "ingest/files/recogniser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <iterator>
+#include <utility>
+
+#include "codec/json.h"
+#include "codec/json_writer.h"
+#include "ingest/audit/formats.h"
+#include "ingest/cloud/evidence.h"
+#include "ingest/cloud/wrappers.h"
+#include "ingest/files/faults.h"
+#include "ingest/files/json_reader.h"
+#include "ingest/files/state_formats.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::string_view list_suffix = "List";
+constexpr std::size_t max_wrapper_depth = 8;
+
+bool is_list(const Document& document) {
+  return document.has("items") && !document.has("specversion") &&
+         (!document.has("kind") || document.text("kind").ends_with(list_suffix));
+}
+
+// The API server leaves apiVersion and kind out of the items of a built-in list, such as a NodeList.
+std::string with_type_of(const Document& list, const Document& item) {
+  std::string kind = list.text("kind");
+  kind.resize(kind.size() - list_suffix.size());
+  return json_object([&](JsonWriter& json) {
+    json.member("apiVersion", list.text("apiVersion")).member("kind", kind);
+    json.value(RawJson{item.json().substr(1, item.json().size() - 2)});
+  });
+}
+
+void check_wrapper_depth(std::size_t depth) {
+  if (depth > max_wrapper_depth) throw LimitError(fmt::format("lists are nested more than {} deep", max_wrapper_depth));
+}
+
+// None unless `content` is an array that holds objects.
+std::vector<std::string_view> batched_items(std::string_view content) {
+  const std::size_t start = content.find_first_not_of(json_whitespace);
+  const bool is_batch = start != content.npos && content[start] == '[' && content.find('{') != content.npos;
+  return is_batch ? raw_items(content) : std::vector<std::string_view>{};
+}
+
+// A sender's own data can have a member that one of our formats has, and then seem to be of no concern.
+bool is_surely_of_known_format(const Parcel& data) {
+  const auto has = [&](std::string_view key) { return data.content.find(key) != std::string::npos; };
+  return (has(R"("apiVersion")") && has(R"("metadata")")) || has(R"("subscription")") || has(R"("auditID")") ||
+         has(R"("protoPayload")") || has(R"("eventSource")") || has(R"("detail-type")") || has(R"("logEvents")");
+}
+
+class Recogniser {
+ public:
+  Recogniser(const Reading& reading, Heartbeats* heartbeats) : reading_(reading), heartbeats_(heartbeats) {}
+
+  void recognise(const Document& document, std::size_t depth);
+  std::vector<Entry> take() { return {std::move_iterator{found_.begin()}, std::move_iterator{found_.end()}}; }
+
+ private:
+  void read_list(const Document& list, std::size_t depth);
+  void read_parcel(const Parcel& parcel, std::size_t depth);
+  void read_content(const Parcel& parcel, std::size_t depth);
+  void read_cloudevent(const Parcel& parcel, std::size_t depth);
+  void add(Entry entry, Dating dating = Dating::own);
+
+  const Reading& reading_;
+  Heartbeats* heartbeats_;
+  std::deque<Entry> found_;
+  std::optional<std::size_t> foreign_parts_;  // Set within a CloudEvent's data: how many are in no format of ours.
+};
+
+// Every format is told apart here. A wrapper calls this again for what it holds.
+void Recogniser::recognise(const Document& document, std::size_t depth) {
+  check_wrapper_depth(depth);
+  // A CloudEvent's extensions can have any name.
+  if (!document.has("specversion") && AuditReader{reading_, found_}.read(document)) return;
+  const bool timed = document.has("time");
+  if (is_list(document)) return read_list(document, depth);
+  if (open_cloud_wrapper(document, [&](const Parcel& parcel) { read_parcel(parcel, depth); })) return;
+  if (document.has("apiVersion") || document.has("kind")) {
+    add(read_object(document.json(), reading_), Dating::snapshot);
+  } else if (document.has("data") && document.has("v")) {
+    add(read_export_line(document, reading_));
+  } else if (document.has("AutoScalingGroups")) {
+    add(read_group_listing(document, reading_), timed ? Dating::own : Dating::snapshot);
+  } else if (document.has("object") || (timed && document.has("type") && !document.has("specversion"))) {
+    Entry entry = read_watch_line(document, reading_);
+    if (timed && !entry.ignored && heartbeats_ != nullptr) heartbeats_->note(std::get<Input>(entry.items.front()));
+    add(std::move(entry), timed ? Dating::own : Dating::watch);
+  } else if (std::optional<Entry> entry = read_cloud_entry(document.json(), reading_)) {
+    add(std::move(*entry));
+  } else {
+    throw UnknownFormatError(
+        "not a format that poolbook reads: expected a Kubernetes object with apiVersion and kind, a watch event, "
+        "a timed line, AutoScalingGroups, an audit entry, a cloud's event or a line of an export");
+  }
+}
+
+void Recogniser::read_list(const Document& list, std::size_t depth) {
+  const bool names_kind = list.text("kind").size() > list_suffix.size();
+  std::size_t number = 0;
+  for (const std::string_view json : list.items("items")) {
+    ++number;
+    try {
+      const Document item{json};
+      if (names_kind && item.has("metadata") && !item.has("kind")) {
+        recognise(Document{with_type_of(list, item)}, depth + 1);
+      } else {
+        recognise(item, depth + 1);
+      }
+    } catch (const InputError&) {
+      rethrow_with(fmt::format("item {}: ", number));
+    }
+  }
+}
+
+void Recogniser::read_parcel(const Parcel& parcel, std::size_t depth) {
+  if (!parcel.cloudevent.empty()) return read_cloudevent(parcel, depth);
+  try {
+    read_content(parcel, depth);
+  } catch (const InputError& fault) {
+    if (foreign_parts_) {
+      if (++*foreign_parts_ > max_unreadable_parts) throw;
+      return;
+    }
+    if (parcel.number != 0 && !reading_.keep_unreadable) rethrow_with(fmt::format("item {}: ", parcel.number));
+    if (reading_.keeps_unreadable()) add(unreadable_parcel(parcel, fault.what(), reading_));
+  }
+}
+
+void Recogniser::read_content(const Parcel& parcel, std::size_t depth) {
+  check_wrapper_depth(depth);
+  const std::vector<std::string_view> batch = batched_items(parcel.content);
+  if (batch.empty()) return recognise(Document{parcel.content}, depth + 1);
+  for (const std::string_view item : batch) {
+    read_parcel({.content = std::string{item},
+                 .provider = parcel.provider,
+                 .number = parcel.number,
+                 .id = parcel.id,
+                 .sent_at = parcel.sent_at},
+                depth + 1);
+  }
+}
+
+// Data can be anything, so what cannot be read in it is no fault. The event is kept too, unless all of it was read.
+void Recogniser::read_cloudevent(const Parcel& parcel, std::size_t depth) {
+  const auto before = std::ssize(found_);
+  const std::optional<std::size_t> outer = std::exchange(foreign_parts_, 0);
+  try {
+    read_content(parcel, depth);
+  } catch (const InputError&) {
+    ++*foreign_parts_;
+  }
+  const bool has_foreign_part = std::exchange(foreign_parts_, outer) != 0U;
+  const bool gave_nothing = std::all_of(found_.begin() + before, found_.end(), std::mem_fn(&Entry::ignored));
+  const bool is_surely_ours = std::ssize(found_) > before && is_surely_of_known_format(parcel);
+  if (!has_foreign_part && (!gave_nothing || is_surely_ours)) return;
+  // Half a snapshot would mislead.
+  const auto is_dropped = [](const Entry& entry) { return entry.ignored || entry.dating == Dating::snapshot; };
+  found_.erase(std::remove_if(found_.begin() + before, found_.end(), is_dropped), found_.end());
+  add(own_cloudevent(parcel, reading_));
+}
+
+void Recogniser::add(Entry entry, Dating dating) {
+  reading_.count_items(1);
+  if (!entry.ignored) entry.dating = dating;
+  found_.push_back(std::move(entry));
+}
+
+}  // namespace
+
+std::vector<Entry> recognise(const Document& document, const Reading& reading, Heartbeats* heartbeats) {
+  Recogniser recogniser{reading, heartbeats};
+  recogniser.recognise(document, 0);
+  return recogniser.take();
+}
+
+std::vector<Entry> recognise_heartbeat(std::string_view line, const Reading& reading, Heartbeats& heartbeats) {
+  std::vector<Entry> entries;
+  if (std::optional<Entry> entry = read_heartbeat_line(line, heartbeats, reading)) {
+    reading.count_items(1);
+    entries.push_back(std::move(*entry));
+  }
+  return entries;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "codec/heartbeats.h"
+#include "ingest/files/document.h"
+#include "ingest/files/entry.h"
+
+namespace poolbook {
+
+// Tells a document's format by its content, and reads it. What it gives does not depend on any other document: an
+// entry that takes its time from those says so in `dating`. Shows Nodes to `heartbeats`, unless that is null.
+// Throws InputError.
+[[nodiscard]] std::vector<Entry> recognise(const Document& document, const Reading& reading, Heartbeats* heartbeats);
+
+// The same for a line that has not been checked, if it is a heartbeat. Else none.
+[[nodiscard]] std::vector<Entry> recognise_heartbeat(std::string_view line, const Reading& reading,
+                                                     Heartbeats& heartbeats);
+
+}  // namespace poolbook

@@ -8,9 +8,9 @@
 #include <memory>
 #include <utility>
 
+#include "codec/compression.h"
 #include "model/errors.h"
 #include "model/limits.h"
-#include "codec/compression.h"
 
 namespace poolbook {
 namespace {

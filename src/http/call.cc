@@ -7,13 +7,9 @@
 
 #include "model/digest.h"
 #include "model/errors.h"
+#include "replica/replica.h"
 
 namespace poolbook {
-
-std::optional<WriterHealth> Service::writer_health() const {
-  if (replica != nullptr) return replica->writer_health();
-  return writer != nullptr ? std::optional{writer->health()} : std::nullopt;
-}
 namespace {
 
 constexpr std::size_t max_page_items = 1000;
@@ -27,6 +23,11 @@ std::string cursor_bytes(const std::string& cursor, std::size_t least) {
 }
 
 }  // namespace
+
+std::optional<WriterHealth> Service::writer_health() const {
+  if (replica != nullptr) return replica->writer_health();
+  return writer != nullptr ? std::optional{writer->health()} : std::nullopt;
+}
 
 std::uint64_t parse_number(std::string_view text, std::string_view what) {
   std::int64_t number = 0;

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "codec/compression.h"
 #include "model/errors.h"
 #include "schema/bucket.capnp.h"
-#include "codec/compression.h"
 #include "store/message.h"
 
 namespace poolbook {

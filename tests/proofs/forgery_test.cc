@@ -70,7 +70,7 @@ class ForgeryTest : public testing::Test {
 
   TemporaryDirectory directory_;
   Store store_{directory_.path(), Store::Mode::create_or_write};
-  Signer signer_{store_, std::nullopt, nullptr};
+  Signer signer_{store_, std::nullopt};
   Events events_;
   Anchors anchors_;
 };
@@ -152,8 +152,7 @@ TEST_F(ForgeryTest, AnOlderReadingIsSignedWithoutForgettingTheLargerCheckpoint) 
   rewrite();
   (void)signer_.checkpoint(store_.read());
   for (const Store* reader : {&opened_earlier, &opened_between}) {
-    anchors_.checkpoint =
-        Claim::of("it", Note::parse(Signer{*reader, std::nullopt, nullptr}.checkpoint(reader->read())));
+    anchors_.checkpoint = Claim::of("it", Note::parse(Signer{*reader, std::nullopt}.checkpoint(reader->read())));
     EXPECT_EQ(anchors_.checkpoint->checkpoint.tree.size, reader->read().head().seq.value);
     const Report report = verify_store(directory_.path(), anchors_);
     EXPECT_EQ(report.verdict(), Verdict::verified);

@@ -29,13 +29,13 @@ TEST(Writer, IsBehindWhileOverItsLimitWaitsAndDropsNothing) {
   stalled.get_future().wait();
 
   writer.submit({.items = std::vector<Item>(127, input)}, [](const Sink::Outcome& /*outcome*/) {});
-  EXPECT_FALSE(writer.is_behind());
+  EXPECT_FALSE(writer.health().is_behind());
   writer.submit({.items = {input}}, [&](Sink::Outcome outcome) { stored.set_value(std::move(outcome)); });
-  EXPECT_TRUE(writer.is_behind());
+  EXPECT_TRUE(writer.health().is_behind());
 
   released.set_value();
   EXPECT_EQ(std::get<Receipt>(stored.get_future().get()).duplicates, 1);
-  EXPECT_FALSE(writer.is_behind());
+  EXPECT_FALSE(writer.health().is_behind());
 }
 
 TEST(Writer, FailsWhatIsWithdrawnAndGoesOn) {

@@ -42,7 +42,7 @@ Prober::Prober(Endpoint endpoint) : running_(std::make_unique<Running>(std::move
 Prober::~Prober() { running_->loop.stop(); }
 
 std::string Prober::post(std::string target, std::string json) {
-  return running_->wait_for(running_->client.post(std::move(target), std::move(json), probe_patience));
+  return running_->wait_for(running_->client.ask("POST", std::move(target), std::move(json), probe_patience));
 }
 
 void Prober::begin(std::string target) { running_->wait_for(begin_and_hang_up(running_->client, std::move(target))); }

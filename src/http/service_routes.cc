@@ -10,7 +10,7 @@ namespace {
 Response healthz(const Call& /*call*/) { return {.content_type = "text/plain; charset=utf-8", .body = "ok\n"}; }
 
 Response readyz(const Call& call) {
-  const std::vector<std::string> reasons = reasons_not_ready(call.service);
+  const std::vector<std::string> reasons = reasons_not_ready(call.service, call.one_of("for", {"queries"}).has_value());
   if (reasons.empty()) return healthz(call);
   return problem(503, fmt::format("not ready: {}", fmt::join(reasons, ", and ")),
                  [&](JsonWriter& json) { json.member("reasons", reasons); });

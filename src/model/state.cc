@@ -6,7 +6,6 @@
 #include <utility>
 
 namespace poolbook {
-namespace {
 
 // Entries by one of their members. Those under one key are kept in the order of `rank`, so that a scope that is loaded
 // equals one that was built.
@@ -38,6 +37,8 @@ template <class T>
 const std::string& name_in_meta(const T* object) {
   return object->meta.name;
 }
+
+namespace {
 
 bool is_leaving(const Member& member) {
   return member.marked_since || member.retired_at || member.ended_at || member.deleted_while_retired;

@@ -16,11 +16,11 @@ SOURCE = f"aws:123456789012:{REGION}"
 Request = collections.namedtuple("Request", "method path headers body")
 
 
-def send(url, body, headers):
+def send(url, body, headers, method=None):
     """Returns the status and the body."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with opener.open(urllib.request.Request(url, body, headers), timeout=120) as reply:
+        with opener.open(urllib.request.Request(url, body, headers, method=method), timeout=120) as reply:
             return reply.status, reply.read()
     except urllib.error.HTTPError as refusal:
         return refusal.status, refusal.read()
@@ -98,7 +98,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(answer[1])
 
-    do_GET = do_PUT = do_POST
+    do_DELETE = do_GET = do_PUT = do_POST
 
     def log_message(self, *_):
         pass

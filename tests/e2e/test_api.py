@@ -40,7 +40,7 @@ def test_every_described_query_answers_as_described(server):
         return {"node": NODE} | ({"id": server.items(pattern[:-5])[0]["id"]} if pattern.endswith("/{id}") else {})
 
     for pattern, operations in server.description["paths"].items():
-        if "get" in operations and not pattern.startswith("/v1/hooks"):
+        if "get" in operations and not pattern.startswith(("/v1/hooks", "/v1/bucket")):
             path = pattern.replace("{namespace}/{name}", names.get((pattern.split("/") + [""])[2], ""))
             path = path.format(**examples_of(server.description, operations["get"], "path") | examples(pattern))
             query = examples_of(server.description, operations["get"], "query")

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from proofs.logs import hash_text, poolbook, recorded_store, refusal, saved, size_of, verify
+from retention.answers import answers
 from support.objects import Fleet, stamp
 from support.poolbook import Server, eventually, moment, run
 
@@ -27,22 +28,6 @@ def hourly(hours, **words):
 
 def prune(data, *flags):
     return json.loads(poolbook("prune", "--data", data, *flags))
-
-
-def answers(server, times):
-    found = {}
-    for kind in ["pools", "healthchecks", "clusters"]:
-        for at in times:
-            # The service's own records, such as that of a pruning, add to the last moment's seq.
-            found[kind, at] = [item | {"seq": None} for item in server.items(f"/v1/{kind}", at=at)]
-        for item in found[kind, times[0]]:
-            path = f"/v1/{kind}/{item['namespace']}/{item['name']}/history"
-            found[path] = server.items(path, from_=times[0])
-    for kind in ["actions", "findings", "operations", "coverage"]:
-        found[kind] = server.items(f"/v1/{kind}", from_=times[0])
-    found["replay"] = server.post("/v1/replays", {"from": times[0]}) | {"events": None}
-    found["register"] = server.get("/v1/export", format="csv", from_=times[0])
-    return found
 
 
 @pytest.mark.parametrize("recording", ["v1beta2-health", "v1beta1-upgrade", "v1beta2-control-plane", "aws-drift"])

@@ -41,12 +41,12 @@ def moment(text):
     return datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
 
 
-def eventually(probe, timeout=60):
+def eventually(probe, timeout=60, pause=0.02):
     """Returns the first true result of `probe`. The timeout only ends a test that has failed."""
     deadline = time.monotonic() + timeout
     while not (result := probe()):
         assert time.monotonic() < deadline, f"{probe} never came true"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 

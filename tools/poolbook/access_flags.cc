@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "duration_flag.h"
 #include "http/access/certificate.h"
 #include "http/call.h"
 
@@ -10,10 +11,7 @@ namespace poolbook {
 namespace {
 
 Duration read_time_limit(std::string_view flag, const std::string& text) {
-  const Duration duration = parse_duration(text).value_or(Duration{});
-  if (duration <= Duration{} || duration > std::chrono::days{1})
-    throw InputError(fmt::format("{}: '{}' is not a duration above zero and up to 1d", flag, text));
-  return duration;
+  return duration_within(flag, text, std::chrono::milliseconds{1}, std::chrono::days{1});
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ void BucketFlags::add_to(Command& command) {
   const Flag bucket =
       command.flag("--bucket", "s3://BUCKET/PREFIX", url_, "Keep the log here, and --data as a cache of it");
   for (Flag flag : {
-           command.toggle("--read-only", read_only_, "Follow the bucket, and never become its writer"),
+           command.toggle("--read-only", read_only_, "Follow the bucket, and never write or watch"),
            command.flag("--advertise", "URL", advertise_,
                         "Where senders reach this process, for the others to tell them"),
            command.flag("--lease", "NS/NAME", lease_,

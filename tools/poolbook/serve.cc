@@ -95,6 +95,8 @@ int serve(const ServeFlags& flags) {
   std::unique_ptr<Writer> writer;
   std::unique_ptr<Replica> replica;
   if (replicating) {
+    if (!flags.signing_key && !replicating->read_only)
+      spdlog::warn("without a --signing-key that they share, only the first writer of a bucket can sign");
     replicating->start_sources = start_sources;
     replicating->on_fatal = [&](std::exception_ptr fault) { stop.fail(std::move(fault)); };
     replica = std::make_unique<Replica>(store, signer, *replicating);

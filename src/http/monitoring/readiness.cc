@@ -18,11 +18,11 @@ void check_writer_is_ready(const Service& service, std::vector<std::string>& rea
     reasons.push_back(fmt::format("a commit has been under way for over {}", format_duration(longest_healthy_commit)));
 }
 
-void check_replica_is_ready(const Service& service, std::vector<std::string>& reasons) {
+void check_replica_is_ready(const Service& service, bool for_queries, std::vector<std::string>& reasons) {
   if (service.replica == nullptr) return;
   const ReplicaStatus status = service.replica->status();
   if (!status.is_reachable) {
-    reasons.emplace_back("the bucket cannot be used; the server's log says why");
+    if (!for_queries) reasons.emplace_back("the bucket cannot be used; the server's log says why");
   } else if (!status.fault.empty()) {
     reasons.emplace_back("the log in the bucket cannot be followed; the server's log says why");
   } else if (status.role != ReplicaRole::writer && status.lag > longest_healthy_lag) {
@@ -32,9 +32,10 @@ void check_replica_is_ready(const Service& service, std::vector<std::string>& re
 
 }  // namespace
 
-std::vector<std::string> reasons_not_ready(const Service& service) {
+std::vector<std::string> reasons_not_ready(const Service& service, bool for_queries) {
   std::vector<std::string> reasons;
-  for (const auto check : {check_writer_is_ready, check_replica_is_ready}) check(service, reasons);
+  if (!for_queries) check_writer_is_ready(service, reasons);
+  check_replica_is_ready(service, for_queries, reasons);
   return reasons;
 }
 

@@ -5,6 +5,8 @@ paths:
       x-role: none
       security: []
       summary: Whether this process should be sent requests. A source that is not covered is no reason against it
+      parameters:
+        - {name: for, in: query, description: "Leave out what only keeps it from storing, such as a bucket that is down.", schema: {type: string, enum: [queries]}}
       responses:
         "200": {description: It should, content: {text/plain: {}}}
         "503":

@@ -79,7 +79,7 @@ Diagnosis diagnose_signing(const ServeFlags& flags, const SignedStore& opened) {
                              "Put the right log back");
   }
   // Unlike a checkpoint, a statement is not kept.
-  (void)Signer{*opened.store, flags.signing_key, nullptr}.sign_statement("doctor", "");
+  (void)Signer{*opened.store, flags.signing_key}.sign_statement("doctor", "");
   if (!given || *given == last->key) return Diagnosis::ok(fmt::format("signs as {}", last->key.label()));
   if (given->name() != last->key.name()) {
     return Diagnosis::failed(

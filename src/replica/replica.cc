@@ -112,9 +112,8 @@ void Replica::follow(const std::stop_token& stop) {
   }
   const bool has_news = follower_->catch_up(stop);
   const Instant now = std::chrono::steady_clock::now();
-  if (has_news) {
-    silence_->restart();
-  } else if (now >= check_for_hole_at_) {
+  if (has_news) silence_->restart();
+  if (now >= check_for_hole_at_) {
     bucket_.check_for_hole(cache_position(store_.read())->segment.number);
     check_for_hole_at_ = now + intervals_between_hole_checks * options_.interval;
   }

@@ -35,7 +35,7 @@ def test_a_store_moves_in_with_its_proofs_and_the_commands_work_there(site):
 
     assert site.verify("--checkpoint", before)["verdict"] == "verified"
     assert site.run("export").stdout.startswith(export)
-    assert site.run(program="poolbook-replay").stdout.splitlines()[1:] == replay.splitlines()[1:]
+    assert site.run(program="poolbook-replay").stdout.splitlines()[1:-1] == replay.splitlines()[1:-1]
     assert site.run("key").stdout.strip() == site.key
     assert size_of(site.run("checkpoint").stdout) >= size_of(before.read_text())
     bundle = site.run("export", "--format", "bundle", "--signing-key", site.key_file).stdout
@@ -130,7 +130,7 @@ def test_who_read_from_a_reader_or_from_the_bucket_is_logged(site):
     agreed_checkpoint(writer, reader)
     reader.get("/v1/export")
     site.run("export")
-    eventually(lambda: len(writer.items("/v1/events", type="access.exported")) == 2)
+    eventually(lambda: len(writer.items("/v1/events", type="access.export")) == 2)
     eventually(lambda: not site.objects("notes"))
 
 

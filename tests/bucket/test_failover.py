@@ -105,9 +105,11 @@ def test_a_standby_without_the_key_records_but_does_not_sign(site):
     writer = site.serve("a", "--takeover-after", "1h")
     writer.add("one")
     keyless = site.serve("b", signs=False)
-    signed = agreed_checkpoint(writer, keyless)
+    agreed_checkpoint(writer, keyless)
     writer.stop()
     keyless.add("two")
+    signed = site.run("checkpoint").stdout
+    assert size_of(signed) < keyless.status()["lastSeq"]
     assert keyless.checkpoint() == signed and b"\npoolbook_bucket_signing_fails 1\n" in keyless.get("/metrics")
     keyless.stop()
     assert size_of(site.serve("a").checkpoint()) > size_of(signed)

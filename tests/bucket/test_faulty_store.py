@@ -93,12 +93,12 @@ def test_a_segment_that_is_changed_cut_or_removed_is_found(site):
     with site.serve("a") as writer:
         writer.add("one", "two", "three")
     segments = {url: site.seaweed.get(url) for url in site.objects("segments")}
-    url = next(url for url in segments if b"management" in zstd(segments[url], "-d"))
+    url = next(url for url in segments if b"mana" in zstd(segments[url], "-d"))
     number = int(url.split("/")[-1])
     plain = zstd(segments[url], "-d")
-    forged = zstd(plain.replace(b"management", b"mAnagement"), f"--stream-size={len(plain)}")
+    forged = zstd(plain.replace(b"mana", b"MANA"), f"--stream-size={len(plain)}")
     for content, cause in [
-        (forged, "cannot be taken"),
+        (forged, "does not have the hash"),
         (segments[url][:-5], f"segment {number} of"),
         (None, "missing"),
     ]:

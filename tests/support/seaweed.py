@@ -30,13 +30,13 @@ class Seaweed:
 
     def start(self):
         command = ["weed", "server", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1", "-s3", "-dir=."]
-        command += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64", "-volume.max=64"]
+        command += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=1024", "-volume.max=64"]
         command += ["-master.electionTimeout=1s", "-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]
         command += [f"-{name}={port}" for name, port in self._ports.items()]
+        # To make a second volume soon after its start would hold up writes for a quarter of a minute.
+        env = environment({**CREDENTIALS, "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"})
         with open(self.folder / "weed.log", "ab") as log:
-            self._process = subprocess.Popen(
-                command, cwd=self.folder, stdout=log, stderr=log, env=environment(CREDENTIALS)
-            )
+            self._process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log, env=env)
 
         def takes_objects():
             assert self._process.poll() is None, (self.folder / "weed.log").read_text()[-2000:]

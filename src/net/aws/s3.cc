@@ -89,8 +89,10 @@ std::vector<std::string> S3::list(const std::string& folder, const std::string& 
     const Xml page = parse_xml(send("LIST", folder, {.url = url_ + query}).body);
     if (page.name != "ListBucketResult") throw Error(fmt::format("LIST {}: the reply is not S3's XML", folder));
     for (const Xml& entry : page.children) {
-      if (entry.name == "Contents" && entry["Key"].text.starts_with(prefix))
-        names.push_back(entry["Key"].text.substr(prefix.size()));
+      // In a versioned bucket, SeaweedFS starts at `after`.
+      const std::string& key = entry["Key"].text;
+      if (entry.name == "Contents" && key.starts_with(prefix) && key > prefix + after)
+        names.push_back(key.substr(prefix.size()));
     }
     token = page["NextContinuationToken"].text;
     if (page["IsTruncated"].text != "true" || token.empty()) break;

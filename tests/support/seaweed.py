@@ -33,14 +33,15 @@ class Seaweed:
         command += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=1024", "-volume.max=64"]
         command += ["-master.electionTimeout=1s", "-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]
         command += [f"-{name}={port}" for name, port in self._ports.items()]
-        # To make a second volume soon after its start would hold up writes for a quarter of a minute.
-        env = environment({**CREDENTIALS, "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"})
+        env = environment(CREDENTIALS)
         with open(self.folder / "weed.log", "ab") as log:
             self._process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log, env=env)
 
         def takes_objects():
             assert self._process.poll() is None, (self.folder / "weed.log").read_text()[-2000:]
-            return self.ask("PUT", BUCKET)[0] in (200, 409) and self.ask("PUT", f"{BUCKET}/ready", b"yes")[0] == 200
+            # Those after the first wait some 15 seconds for its volumes.
+            uploads = (self.ask("PUT", f"{BUCKET}/ready-{number}", b"yes")[0] for number in range(4))
+            return self.ask("PUT", BUCKET)[0] in (200, 409) and all(status == 200 for status in uploads)
 
         eventually(takes_objects, timeout=180, pause=0.25)
 

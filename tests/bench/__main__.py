@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import parts, watching
+from bench import parts, replicas, watching
 from bench.failure import Failure
 from bench.fleet import Shape
 from bench.report import Row, hardware, table
@@ -34,6 +34,7 @@ PARTS: dict[str, Part] = {
     "fleet": parts.large_fleet,
     "pool": parts.large_pool,
     "live": watching.live,
+    "bucket": replicas.bucket,
 }
 
 

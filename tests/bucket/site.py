@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import subprocess
+import sys
 import threading
 import time
 
@@ -27,7 +28,7 @@ class Member(Server):
         try:
             self.stop()
         finally:
-            print(f"--- {self.data.name}\n{self.log()}")  # Shown if the test fails.
+            print(f"--- {self.data.name}\n{self.log()}", file=sys.stderr)  # Shown if the test fails.
 
     def log(self):
         return self.log_file.read_text()

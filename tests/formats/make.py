@@ -9,9 +9,12 @@ import pathlib
 import shutil
 import sys
 import tempfile
+import zipfile
 
 from proofs.logs import poolbook, recorded_store
-from support.poolbook import Server, moment
+from support.objects import START, Fleet
+from support.poolbook import Server, eventually, moment
+from support.seaweed import Seaweed
 
 
 def lasting_answers(server, at):
@@ -22,6 +25,23 @@ def lasting_answers(server, at):
         "findings": [[finding["id"], finding["state"]] for finding in server.items("/v1/findings")],
         "holds": [hold["name"] for hold in server.get("/v1/retention")["holds"]],
     }
+
+
+def make_bucket(folder, data, seaweed):
+    """That store moved into a bucket, and then more segments and a base."""
+    url = seaweed.new_url()
+    with Server(
+        data, "--bucket", url, "--bucket-interval", "10ms", "--bucket-base-every", 1, env=seaweed.env
+    ) as server:
+        fleet = Fleet()
+        for step in (1, 2):
+            fleet.seconds = (moment(server.items("/v1/events")[-1]["time"]) - START).total_seconds() + step
+            server.post("/v1/events", fleet.write("pool", "in-the-bucket", replicas=step))
+        eventually(lambda: len(seaweed.under(f"{url}/bases")) > 1)
+    with zipfile.ZipFile(folder / "bucket.zip", "w") as archive:
+        for each in seaweed.under(url):
+            archive.writestr(each.removeprefix(f"{url}/"), seaweed.get(each))
+    (folder / "bucket-checkpoint").write_text(poolbook("checkpoint", "--bucket", url, env=seaweed.env))
 
 
 def make(folder, data):
@@ -44,4 +64,10 @@ if __name__ == "__main__":
     target = pathlib.Path(sys.argv[1])
     target.mkdir()
     with tempfile.TemporaryDirectory() as scratch:
-        make(target, pathlib.Path(scratch))
+        make(target, pathlib.Path(scratch, "store"))
+        store = Seaweed(pathlib.Path(scratch))
+        try:
+            store.start()
+            make_bucket(target, pathlib.Path(scratch, "store"), store)
+        finally:
+            store.stop()

@@ -1,8 +1,9 @@
-"""Each numbered folder holds a store and a bundle as that format version wrote them. They are never made again."""
+"""Each numbered folder holds a store, a bucket and a bundle as that format version wrote them. They are never made again."""
 
 import json
 import pathlib
 import shutil
+import zipfile
 
 import pytest
 
@@ -41,3 +42,21 @@ def test_its_store_opens_whole_and_verifies(folder, tmp_path):
 def test_its_bundle_verifies(folder):
     report = verify(folder / "bundle.gz", "--key", folder / "key")
     assert (report["verdict"], report["complete"]) == ("verified", True)
+
+
+@each_format
+def test_its_bucket_is_followed_from_either_base_and_verifies(folder, seaweed, tmp_path):
+    url = seaweed.new_url()
+    with zipfile.ZipFile(folder / "bucket.zip") as archive:
+        for name in archive.namelist():
+            seaweed.put(f"{url}/{name}", archive.read(name))
+    anchors = ["--key", folder / "key", "--checkpoint", folder / "bucket-checkpoint"]
+    assert verify("--bucket", url, *anchors, env=seaweed.env)["verdict"] == "verified"
+    expected = json.loads((folder / "answers.json").read_text())
+    reading = ["--bucket", url, "--read-only"]
+    with Server(tmp_path / "whole", *reading, "--bucket-history", "all", env=seaweed.env) as whole:
+        answers = lasting_answers(whole, expected["at"])
+        assert all(answers[kind][: len(expected[kind])] == expected[kind] for kind in answers)
+        with Server(tmp_path / "recent", *reading, env=seaweed.env) as recent:
+            assert recent.get("/v1/bucket")["firstSeq"] > whole.get("/v1/bucket")["firstSeq"]
+            assert recent.items("/v1/pools") == whole.items("/v1/pools")

@@ -41,8 +41,9 @@ struct Prober::Running {
 Prober::Prober(Endpoint endpoint) : running_(std::make_unique<Running>(std::move(endpoint))) { running_->loop.start(); }
 Prober::~Prober() { running_->loop.stop(); }
 
-std::string Prober::post(std::string target, std::string json) {
-  return running_->wait_for(running_->client.ask("POST", std::move(target), std::move(json), probe_patience));
+std::string Prober::ask(std::string method, std::string target, std::string json) {
+  return running_->wait_for(
+      running_->client.ask(std::move(method), std::move(target), std::move(json), probe_patience));
 }
 
 void Prober::begin(std::string target) { running_->wait_for(begin_and_hang_up(running_->client, std::move(target))); }

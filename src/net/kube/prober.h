@@ -17,9 +17,9 @@ class Prober {
   Prober(const Prober&) = delete;
   Prober& operator=(const Prober&) = delete;
 
-  [[nodiscard]] std::string get(std::string target) { return post(std::move(target), {}); }
-  // Only for reviews, which change nothing.
-  [[nodiscard]] std::string post(std::string target, std::string json);
+  [[nodiscard]] std::string get(std::string target) { return ask("GET", std::move(target), {}); }
+  // Only for what changes nothing: reviews and dry runs.
+  [[nodiscard]] std::string ask(std::string method, std::string target, std::string json);
   // Hangs up as soon as the server has accepted the request, as is needed for a watch.
   void begin(std::string target);
 

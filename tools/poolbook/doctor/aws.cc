@@ -69,6 +69,7 @@ void examine_region(const aws::SourceOptions& options, const std::string& region
 
 void examine_aws(const Setup& setup, Checkup& checkup) try {
   const aws::SourceOptions options = setup.flags.aws_options();
+  if (setup.is_reader()) return;
   std::set<std::string> regions{options.polled_regions.begin(), options.polled_regions.end()};
   for (const aws::SourceOptions::Queue& queue : options.queues) regions.insert(queue.region);
   for (const std::string& region : regions) examine_region(options, region, checkup);

@@ -46,10 +46,15 @@ ClusterVisit::ClusterVisit(std::string source, const kube::Endpoint& endpoint, C
     : source_(std::move(source)), server_(endpoint.server.authority()), prober_(endpoint), checkup_(checkup) {}
 
 Diagnosis ClusterVisit::connect() try {
-  const JsonDocument review{prober_.post("/apis/authentication.k8s.io/v1/selfsubjectreviews", "{}")};
+  const JsonDocument review{prober_.ask("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", "{}")};
   user_ = review.root()["status"]["userInfo"]["username"].string();
   return Diagnosis::ok(fmt::format("{} knows it as {}", server_, user_));
 } catch (const kube::RequestError& error) {
+  if (error.status == kube::unauthorized)
+    return Diagnosis::failed(error.what(), "Renew the credentials: they have expired, or are of another cluster");
+  if (std::string_view{error.what()}.find("system:anonymous") != std::string_view::npos)
+    return Diagnosis::failed(fmt::format("{} takes it for anonymous", server_),
+                             "Give the kubeconfig's user credentials");
   // Kubernetes has had that review since 1.28.
   if (error.status != kube::not_found && error.status != kube::forbidden) throw;
   return Diagnosis::ok(fmt::format("{} answers, but does not say as whom it knows it", server_));
@@ -60,10 +65,10 @@ bool ClusterVisit::attempt(const Permission& permission, const std::function<voi
   try {
     use();
   } catch (const kube::RequestError& error) {
-    diagnosis = Diagnosis::failed(error.what());
+    const std::string cause = error.status == kube::forbidden ? "forbidden" : error.what();
+    diagnosis = permission.without.empty() ? Diagnosis::failed(cause)
+                                           : Diagnosis::warning(fmt::format("{}, so {}", cause, permission.without));
     if (error.status == kube::forbidden) {
-      diagnosis = permission.without.empty() ? Diagnosis::failed("forbidden")
-                                             : Diagnosis::warning("forbidden, so " + permission.without);
       diagnosis.remedy =
           source_ == management_source ? "Grant it in the management cluster:" : "Grant it in that workload cluster:";
       diagnosis.commands = commands_to_grant(permission, user_);

@@ -24,7 +24,7 @@ class ClusterVisit {
   // Keeps a reference to `checkup`. `source` is the area of its checks.
   ClusterVisit(std::string source, const kube::Endpoint& endpoint, Checkup& checkup);
 
-  // Throws unless the server answers and accepts the credentials. Call it first.
+  // Whether the server accepts the credentials. Throws if it does not answer. Call it first.
   [[nodiscard]] Diagnosis connect();
   // Returns whether `use` went through. If it was forbidden, the diagnosis has the commands that grant it.
   bool attempt(const Permission& permission, const std::function<void()>& use);

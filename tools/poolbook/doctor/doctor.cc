@@ -28,6 +28,17 @@ void examine_flags(const Setup& setup, Checkup& checkup) {
                   [&] { return Diagnosis::ok(fmt::format("{} MiB for the store", setup.flags.memory.bytes() >> 20)); });
 }
 
+std::optional<ReplicaOptions> examine_bucket_flags(const Setup& setup, Checkup& checkup) {
+  std::optional<ReplicaOptions> options;
+  if (!setup.has_bucket()) return options;
+  checkup.attempt("flags", "bucket", [&] {
+    options = setup.flags.replica_options(setup.flags.watch_options());
+    return Diagnosis::ok(fmt::format("{} of {}", setup.is_reader() ? "a reader" : "the writer or a standby",
+                                     options->bucket.location.text()));
+  });
+  return options;
+}
+
 Cell cell_of(Diagnosis::Status status) {
   if (status == Diagnosis::Status::ok) return {"ok", Tone::good};
   return status == Diagnosis::Status::warning ? Cell{"warning", Tone::warning} : Cell{"failed", Tone::bad};
@@ -65,8 +76,10 @@ int run_doctor(const DoctorFlags& flags, Command command) {
   flags.serve.logging.apply();
   std::signal(SIGPIPE, SIG_IGN);  // A server that hangs up is a diagnosis.
   Checkup checkup;
+  Setup setup{flags.serve, command};
+  setup.replicating = examine_bucket_flags(setup, checkup);
   for (const auto examine : {examine_flags, examine_store, examine_access, examine_kubernetes, examine_aws})
-    examine({flags.serve, command}, checkup);
+    examine(setup, checkup);
   flags.output == "json" ? print_json(checkup_json(checkup)) : print_checkup(checkup);
   return checkup.count(Diagnosis::Status::failed) == 0 ? 0 : 1;
 }

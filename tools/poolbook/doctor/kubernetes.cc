@@ -2,6 +2,7 @@
 
 #include "codec/inputs.h"
 #include "doctor/examinations.h"
+#include "doctor/lease.h"
 #include "doctor/workload_clusters.h"
 #include "ingest/kubernetes/discovery.h"
 #include "ingest/kubernetes/identity.h"
@@ -42,11 +43,12 @@ void examine_identity(const Setup& setup, const WatchOptions& options, ClusterVi
 
 void examine_reviews(ClusterVisit& visit) {
   visit.attempt({.verb = "create", .resource = "tokenreviews.authentication.k8s.io"}, [&] {
-    (void)visit.prober().post("/apis/authentication.k8s.io/v1/tokenreviews", R"({"spec":{"token":"poolbook-doctor"}})");
+    (void)visit.prober().ask("POST", "/apis/authentication.k8s.io/v1/tokenreviews",
+                             R"({"spec":{"token":"poolbook-doctor"}})");
   });
   visit.attempt({.verb = "create", .resource = "subjectaccessreviews.authorization.k8s.io"}, [&] {
-    (void)visit.prober().post("/apis/authorization.k8s.io/v1/subjectaccessreviews",
-                              R"({"spec":{"user":"poolbook-doctor","resourceAttributes":{"group":"poolbook"}}})");
+    (void)visit.prober().ask("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+                             R"({"spec":{"user":"poolbook-doctor","resourceAttributes":{"group":"poolbook"}}})");
   });
 }
 
@@ -121,6 +123,8 @@ std::optional<ListedClusters> examine_resources(const WatchOptions& options, Clu
 
 void examine_kubernetes(const Setup& setup, Checkup& checkup) try {
   const WatchOptions options = setup.flags.watch_options();
+  const bool reviews_tokens = setup.command.is_on("--kubernetes-auth");
+  if (setup.is_reader() && !reviews_tokens) return;
   if (!options.names_a_cluster()) {
     return checkup.add(management_area, "connection",
                        Diagnosis::warning("no cluster is named, so only what is sent will be recorded",
@@ -131,9 +135,11 @@ void examine_kubernetes(const Setup& setup, Checkup& checkup) try {
     const kube::Lease lease = kube::load_credentials(management_profile(options)(), {});
     return visit.emplace(management_area, lease.endpoint, checkup).connect();
   });
+  if (is_reached && reviews_tokens) examine_reviews(*visit);
+  if (setup.is_reader()) return;
   if (!is_reached) return examine_workload_clusters(options, std::nullopt, nullptr, checkup);
   examine_identity(setup, options, *visit, checkup);
-  if (setup.command.is_on("--kubernetes-auth")) examine_reviews(*visit);
+  if (setup.replicating && setup.replicating->lease) examine_lease(setup.replicating->lease->name, *visit);
   examine_workload_clusters(options, examine_resources(options, *visit, checkup), &*visit, checkup);
 } catch (const UsageError& mistake) {
   checkup.add(management_area, "flags", Diagnosis::failed(mistake.what()));

@@ -1,10 +1,11 @@
+#include "doctor/store.h"
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "audit/signed_store.h"
 #include "audit/signer.h"
-#include "doctor/examinations.h"
+#include "store/cache.h"
 
 namespace poolbook {
 namespace {
@@ -16,6 +17,7 @@ constexpr std::uintmax_t little_room = std::uintmax_t{1} << 30;
 std::string in_megabytes(std::uintmax_t bytes) { return fmt::format("{} MB", bytes / 1'000'000); }
 
 fs::path nearest_existing(const fs::path& path) {
+  if (path.empty()) throw InputError("--data is empty");
   fs::path found = fs::absolute(path);
   while (!fs::exists(found)) found = found.parent_path();
   return found;
@@ -44,24 +46,28 @@ Diagnosis diagnose_room(const ServeFlags& flags) {
   return Diagnosis::ok(room);
 }
 
-// Two things that a reader is refused for are no hindrance to a writer.
-Diagnosis diagnose_log(const fs::path& data, SignedStore& opened) try {
-  if (!fs::exists(data)) return Diagnosis::ok("serve will start a new one");
-  opened = open_signed_store(data);
-  const Head head = opened.store->read().head();
-  return Diagnosis::ok(fmt::format("{} events in {}", head.seq.value, in_megabytes(opened.store->database().size())));
-} catch (const StoreError& refusal) {
-  const std::string_view cause = refusal.what();
-  if (cause.ends_with(": it is empty")) return Diagnosis::ok("serve will start a new one");
-  if (!cause.starts_with("the indexes of ")) throw;
-  return Diagnosis::warning("its indexes are out of date, and serve will rebuild them before it answers");
+Diagnosis diagnose_no_log(LocalLog& local) {
+  local.kind = LocalLog::Kind::none;
+  return Diagnosis::ok("there is none yet");
 }
 
-std::optional<VerifierKey> given_key(const ServeFlags& flags, const std::string& origin) try {
-  if (!flags.signing_key) return std::nullopt;
-  return SigningKey::parse(read_saved_text(*flags.signing_key), origin).verifier();
-} catch (const InputError& flaw) {
-  throw InputError(fmt::format("cannot use {} as a signing key: {}", *flags.signing_key, flaw.what()));
+// Two things that reading is refused for are no hindrance to `serve`.
+Diagnosis diagnose_log(const Setup& setup, LocalLog& local) try {
+  if (!fs::exists(setup.flags.data)) return diagnose_no_log(local);
+  local.opened = open_signed_store(setup.flags.data);
+  const StoreReading reading = local.opened.store->read();
+  const std::optional<CachePosition> cache = cache_position(reading);
+  if (!cache && reading.head().seq == Sequence{}) return diagnose_no_log(local);
+  local.kind = cache ? LocalLog::Kind::cache : LocalLog::Kind::own;
+  if (cache && !setup.has_bucket())
+    return Diagnosis::failed("it is a cache of " + cache->bucket, "Give --bucket " + cache->bucket);
+  return Diagnosis::ok(
+      fmt::format("{} events in {}", reading.head().seq.value, in_megabytes(local.opened.store->database().size())));
+} catch (const StoreError& refusal) {
+  const std::string_view cause = refusal.what();
+  if (cause.ends_with(": it is empty")) return diagnose_no_log(local);
+  if (!cause.starts_with("the indexes of ")) throw;
+  return Diagnosis::warning("its indexes are out of date, and serve will rebuild them before it answers");
 }
 
 Diagnosis diagnose_signing(const ServeFlags& flags, const SignedStore& opened) {
@@ -91,13 +97,22 @@ Diagnosis diagnose_signing(const ServeFlags& flags, const SignedStore& opened) {
 
 }  // namespace
 
+std::optional<VerifierKey> given_key(const ServeFlags& flags, const std::string& origin) try {
+  if (!flags.signing_key) return std::nullopt;
+  return SigningKey::parse(read_saved_text(*flags.signing_key), origin).verifier();
+} catch (const InputError& flaw) {
+  throw InputError(fmt::format("cannot use {} as a signing key: {}", *flags.signing_key, flaw.what()));
+}
+
 void examine_store(const Setup& setup, Checkup& checkup) {
   const ServeFlags& flags = setup.flags;
-  SignedStore opened;
+  LocalLog local;
   if (checkup.attempt("store", "directory", [&] { return diagnose_directory(flags.data); }))
-    checkup.attempt("store", "log", [&] { return diagnose_log(flags.data, opened); });
+    checkup.attempt("store", "log", [&] { return diagnose_log(setup, local); });
   checkup.attempt("store", "room", [&] { return diagnose_room(flags); });
-  checkup.attempt("store", "signing key", [&] { return diagnose_signing(flags, opened); });
+  if (local.kind == LocalLog::Kind::own || (local.kind != LocalLog::Kind::cache && !setup.has_bucket()))
+    checkup.attempt("store", "signing key", [&] { return diagnose_signing(flags, local.opened); });
+  if (setup.replicating) examine_bucket(setup, local, checkup);
 }
 
 }  // namespace poolbook

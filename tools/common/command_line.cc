@@ -56,6 +56,13 @@ void apply_config(CLI::App& app, const std::string& path) {
   }
 }
 
+// One that was turned off, to overrule the file, must not need or exclude another flag.
+void forget_toggles_that_are_off(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    if (shape_of(*option) == ConfigShape::toggle && option->count() > 0 && !option->as<bool>()) option->clear();
+  }
+}
+
 }  // namespace
 
 Flag Flag::required() { return Flag{option_->required()}; }
@@ -104,10 +111,14 @@ void Command::read_environment() {
 
 void Command::read_config_file() {
   // Callbacks run when the environment has been read, and before flags are held against each other.
-  const auto apply = [app = app_](const std::string& path) { apply_config(*app, path); };
+  const auto apply = [app = app_](const std::string& path) {
+    if (!path.empty()) apply_config(*app, path);
+    forget_toggles_that_are_off(*app);
+  };
   app_->add_option_function<std::string>("--config", apply, "Take further flags from this YAML file, by their names")
       ->type_name("FILE")
-      ->envname("POOLBOOK_CONFIG");
+      ->envname("POOLBOOK_CONFIG")
+      ->force_callback();
 }
 
 std::optional<std::string> Command::given(const std::string& flag) const {

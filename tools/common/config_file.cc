@@ -5,6 +5,7 @@
 #include "codec/json.h"
 #include "common/command_line.h"
 #include "ingest/files/document.h"
+#include "ingest/files/faults.h"
 #include "model/errors.h"
 
 namespace poolbook {
@@ -15,8 +16,11 @@ std::string config_as_json(const std::string& path) {
   try {
     const std::optional<Document> first = documents->next();
     std::string json{first ? first->json() : "{}"};
+    if (first && first->has("items")) throw UnknownFormatError("a list");  // As the reader wraps one.
     if (first && documents->next()) throw InputError("it must be one document");
     return json;
+  } catch (const UnknownFormatError&) {
+    throw InputError("it must be lines of 'key: value', with a plain space after each colon");
   } catch (const InputError& mistake) {
     throw InputError(fmt::format("line {}: {}", documents->line(), mistake.what()));
   }

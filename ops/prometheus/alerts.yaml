@@ -80,7 +80,7 @@ groups:
       - alert: PoolbookRefusingSenders
         expr: |
           sum by (job, namespace, route, code) (
-            rate(poolbook_http_requests_total{route=~"post.*", code=~"4.."}[5m])
+            rate(poolbook_http_requests_total{route=~"post.*", route!="postReplay", code=~"4.."}[5m])
           ) > 0
         for: 15m
         labels: {severity: warning}
@@ -132,12 +132,26 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not keep up with the bucket"
           description: Its answers are out of date.
+      - alert: PoolbookCannotSign
+        expr: poolbook_bucket_signing_fails == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} records, but signs no checkpoints"
+          description: Its log says why. The writer and every standby need the same --signing-key.
 
   - name: poolbook-serving
     rules:
       - alert: PoolbookRequestsFailing
+        # A replica that is not the writer answers 503 to every sender, which then tries again.
         expr: |
-          sum by (job, namespace) (rate(poolbook_http_requests_total{code=~"5..", route!="readyz"}[5m]))
+          sum by (job, namespace) (
+            rate(poolbook_http_requests_total{code=~"5..", route!="readyz"}[5m])
+            unless (
+              poolbook_http_requests_total{code="503", route=~"post.*"}
+              and on (job, namespace, instance) poolbook_bucket_role{role="writer"} == 0
+            )
+          )
           / sum by (job, namespace) (rate(poolbook_http_requests_total{route!~"healthz|readyz|getMetrics"}[5m]))
           > 0.05
         for: 10m
@@ -158,7 +172,8 @@ groups:
           ) > 0
         annotations:
           summary: >-
-            {{ $labels.type }} in {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }}
+            {{ $labels.type }}
+            {{- with $labels.cluster_name }} in {{ $labels.cluster_namespace }}/{{ . }}{{ end }}
             {{- with $labels.pool }}, pool {{ . }}{{ end }}
           description: "`poolbook findings` says what it is, with the evidence."
       - alert: PoolbookActionsOverdue

@@ -138,3 +138,14 @@ def test_the_manual_has_every_metric_and_alert_and_no_other(server):
     served = re.findall(r"^# TYPE (\w+)", Scrape(server).text.decode(), re.MULTILINE)
     assert set(re.findall(r"`((?:poolbook|process)_\w+)`", manual)) == set(served)
     assert set(re.findall(r"`(Poolbook\w+)`", manual)) == {rule["alert"] for rule in RULES}
+
+
+# Last, since the reader leaves a note of its reads, which the writer logs when it will.
+def test_the_buckets_series_tell_a_writer_from_a_reader(server, seaweed, tmp_path):
+    with Server(tmp_path, "--bucket", server.get("/v1/bucket")["bucket"], "--read-only", env=seaweed.env) as reader:
+        scrapes = {"writer": Scrape(server), "reader": Scrape(reader)}
+    for role, scrape in scrapes.items():
+        assert scrape.sum("poolbook_bucket_role", role=role) == scrape.sum("poolbook_bucket_role") == 1
+        assert (scrape.sum("poolbook_bucket_reachable"), scrape.sum("poolbook_bucket_signing_fails")) == (1, 0)
+        assert (scrape.sum("poolbook_bucket_requests_total", method="PUT") > 0) == (role == "writer")
+    assert scrapes["reader"].series("poolbook_actions_open") == scrapes["writer"].series("poolbook_actions_open")

@@ -49,27 +49,45 @@ std::optional<Timestamp> Projector::next_deadline() const {
 }
 
 void Projector::advance(Timestamp time, const Emit& emit) {
-  while (!deadlines_.empty() && deadlines_.begin()->at <= time) {
-    trigger_ = {.time = deadlines_.begin()->at};
-    concerned_.insert(deadlines_.begin()->unit);
-    state_.note_changes_at(seq_.next());
-    settle(emit);
-  }
+  while (reach_deadline(time)) settle(emit);
 }
 
 void Projector::settle(const Emit& emit) {
   while (!concerned_.empty()) {
-    const Unit unit = concerned_.extract(concerned_.begin()).value();
-    Turn turn{state_, settings_, unit.scope, trigger_, history_};
-    std::unique_ptr<Workings>& workings = workings_[unit.scope];
-    if (!workings) workings = std::make_unique<Workings>();
-    run_rules(unit, *workings, turn);
-    if (workings->empty()) workings_.erase(unit.scope);
-    ++turns_;
-    set_deadline(unit, turn.deadline());
-    concerned_.insert(turn.woken().begin(), turn.woken().end());
-    for (Change& proposal : turn.take_proposals()) emit(std::move(proposal), trigger_.time);
+    for (Change& proposal : take_turn()) emit(std::move(proposal), trigger_.time);
   }
+}
+
+void Projector::catch_up(Timestamp time, bool next_is_derived) {
+  // Under other rules than the log's, a proposal may never come.
+  const auto may_be_next = [&] { return next_is_derived && trigger_.time == time; };
+  if (!may_be_next()) awaited_ = 0;
+  while (awaited_ == 0 && (!concerned_.empty() || reach_deadline(time))) {
+    const std::size_t proposed = take_turn().size();
+    if (may_be_next()) awaited_ = proposed;
+  }
+  if (awaited_ != 0) --awaited_;
+}
+
+bool Projector::reach_deadline(Timestamp time) {
+  if (deadlines_.empty() || deadlines_.begin()->at > time) return false;
+  trigger_ = {.time = deadlines_.begin()->at};
+  concerned_.insert(deadlines_.begin()->unit);
+  state_.note_changes_at(seq_.next());
+  return true;
+}
+
+std::vector<Change> Projector::take_turn() {
+  const Unit unit = concerned_.extract(concerned_.begin()).value();
+  Turn turn{state_, settings_, unit.scope, trigger_, history_};
+  std::unique_ptr<Workings>& workings = workings_[unit.scope];
+  if (!workings) workings = std::make_unique<Workings>();
+  run_rules(unit, *workings, turn);
+  if (workings->empty()) workings_.erase(unit.scope);
+  ++turns_;
+  set_deadline(unit, turn.deadline());
+  concerned_.insert(turn.woken().begin(), turn.woken().end());
+  return turn.take_proposals();
 }
 
 void Projector::set_deadline(const Unit& unit, std::optional<Timestamp> time) {

@@ -18,8 +18,8 @@ class Workings;
 // same result, in the writer, a rebuild and a replay.
 //
 // For each event that is not derived, call `advance`, `apply`, then `settle`. The rules' proposals go to `emit`,
-// which logs each and passes it to `apply`; only that opens or closes an action. A rebuild instead drops them, and
-// goes through all three steps for the derived events of the log too.
+// which logs each and passes it to `apply`; only that opens or closes an action. For a log that has its derived
+// events already, call `catch_up` and `apply` for each event, and `catch_up` once more at the end.
 class Projector {
  public:
   using Emit = std::function<void(Change proposal, Timestamp time)>;
@@ -39,6 +39,10 @@ class Projector {
   // Runs the rules that the events since the last call concern, until they propose nothing more.
   void settle(const Emit& emit);
 
+  // Runs the rules as far as the writer had when it logged its next event, at `time`, and drops their proposals. So
+  // whatever they change or tell is filed under the seq that the writer gave it.
+  void catch_up(Timestamp time, bool next_is_derived);
+
   [[nodiscard]] std::optional<Timestamp> next_deadline() const;
   [[nodiscard]] const State& state() const { return state_; }
   // The units whose rules the next `settle` will run.
@@ -51,6 +55,10 @@ class Projector {
   [[nodiscard]] std::vector<FiledItem> take_history() { return std::exchange(history_, {}); }
 
  private:
+  // Concerns the unit of the first deadline, if that is not after `time`.
+  bool reach_deadline(Timestamp time);
+  // Runs the rules of the first unit concerned, and returns their proposals.
+  std::vector<Change> take_turn();
   void take_in(Version& version);
   void take_in(Coverage coverage);
   void take_in(const SettingsRecord& settings);
@@ -81,6 +89,7 @@ class Projector {
   std::set<Deadline> deadlines_;
   std::vector<FiledItem> history_;
   std::size_t turns_ = 0;
+  std::size_t awaited_ = 0;  // For `catch_up`: the proposals of the last turn that the log has yet to show.
 };
 
 }  // namespace poolbook

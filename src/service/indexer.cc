@@ -46,11 +46,9 @@ void Indexer::add_unchanged(const Envelope& envelope, const Version& like, const
 
 void Indexer::follow(const Event& event, const Digest& leaf, Batch& batch) {
   // The log says which actions there were, whatever today's rules would propose.
-  const Projector::Emit drop = [](const Change& /*proposal*/, Timestamp /*time*/) {};
+  projector_.catch_up(event.envelope.time, class_of(event.envelope.type) == EventClass::derived);
   Change change = decode_change(event);
-  projector_.advance(event.envelope.time, drop);
   add(event.envelope, change, leaf, identity_of(event, change), batch);
-  projector_.settle(drop);
 }
 
 void Indexer::file(const Envelope& envelope, const Placement& placement, const Digest& leaf,
@@ -73,8 +71,11 @@ void Indexer::file_sheets(Batch& batch) {
 }
 
 void Indexer::finish(const StoreReading& reading, Batch& batch) {
+  projector_.catch_up(head_.clock, false);
+  // Counted from each event, not from the commit: the keys are cursors, which must fit every copy of the log.
   std::uint64_t ordinal = 0;
-  for (const auto& [known_at, item] : projector_.take_history()) {
+  for (Sequence last; const auto& [known_at, item] : projector_.take_history()) {
+    if (std::exchange(last, known_at) != known_at) ordinal = 0;
     index_history(batch, item, known_at, ordinal++);
     index_pool_topic(batch, item, known_at);
   }
@@ -100,16 +101,19 @@ Sequence rebuild_indexes(Store& store) {
   const StoreReading reading = store.read();
   LogReader log{reading};
   Indexer indexer{reading, reading.floor()};
-  for (std::uint64_t count = 1; indexer.head().seq < reading.head().seq; ++count) {
+  std::uint64_t count = 0;
+  const auto commit = [&] {
+    indexer.finish(store.read(), batch);
+    store.commit(std::exchange(batch, store.batch()));
+    count = 0;
+  };
+  for (; indexer.head().seq < reading.head().seq; ++count) {
     Record record = log.record(log.following(indexer.head().seq));
+    if (count >= rebuild_batch_events && class_of(record.envelope.type) != EventClass::derived) commit();
     const Digest leaf = record.leaf;
-    const Event event = log.unpack(std::move(record));
-    indexer.follow(event, leaf, batch);
-    if (count % rebuild_batch_events == 0 || event.envelope.seq == reading.head().seq) {
-      indexer.finish(store.read(), batch);
-      store.commit(std::exchange(batch, store.batch()));
-    }
+    indexer.follow(log.unpack(std::move(record)), leaf, batch);
   }
+  if (count != 0) commit();
   store.mark_indexes_current();
   return reading.head().seq;
 }

@@ -29,10 +29,11 @@ class Indexer {
   void add_unchanged(const Envelope& envelope, const Version& like, const Digest& leaf,
                      const std::optional<Identity>& identity, Batch& batch);
 
-  // The same for an event that is already logged, with what the rules made of it.
+  // The same for an event that is already logged. The rules that it concerns run with the next call, or `finish`.
   void follow(const Event& event, const Digest& leaf, Batch& batch);
 
   // Adds what the rules have changed. Call it last before a commit, with a reading from after the commit before.
+  // A commit must not part an event from those that are derived from it.
   void finish(const StoreReading& reading, Batch& batch);
 
  private:

@@ -51,8 +51,7 @@ bool is_older(const Envelope& envelope, const Version& version, const LastVersio
 
 }  // namespace
 
-Recorder::Recorder(Store& store, Labels settings)
-    : store_(store), appender_(store), unlogged_settings_(std::move(settings)) {
+Recorder::Recorder(Store& store, Labels settings) : appender_(store), unlogged_settings_(std::move(settings)) {
   if (const std::string stored = appender_.committed().cursor(live_sources_cursor); !stored.empty()) {
     const JsonDocument sources{stored};
     for (const Json source : sources.root().items()) live_sources_.insert(source.string());
@@ -82,13 +81,6 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
   }
   receipt.last_seq = appender_.head().seq;
   return receipt;
-}
-
-void Recorder::commit() {
-  const std::optional<Batch> batch = seal();
-  if (!batch) return;
-  store_.commit(*batch);
-  confirm();
 }
 
 void Recorder::refuse_if_all_late(const Submission& submission) {

@@ -20,8 +20,6 @@ class Recorder {
   // As the Appender's.
   [[nodiscard]] std::optional<Batch> seal() { return appender_.seal(); }
   void confirm() { appender_.confirm(); }
-  // Both, with the writing between them.
-  void commit();
 
   // When a tick is due, by the wall clock. Unset unless a live source is being followed.
   [[nodiscard]] std::optional<Timestamp> next_tick();
@@ -49,7 +47,6 @@ class Recorder {
   void set_live(const std::string& source, bool live);
   [[nodiscard]] std::optional<Timestamp> gap_start(const std::string& source) const;
 
-  Store& store_;
   Appender appender_;
   std::optional<Labels> unlogged_settings_;
   std::set<std::string> live_sources_;     // Those now covered by a live watch. Stored, so that a crash shows.

@@ -5,6 +5,7 @@
 #include <rapidcheck.h>
 
 #include "codec/line.h"
+#include "commit.h"
 #include "histories.h"
 #include "projections/node_refs.h"
 #include "projections/providers/provider.h"
@@ -50,6 +51,16 @@ Observed observe_past(const StoreReading& reading, Window window = {}) {
       .cluster_history = read_history(reading, {Stream::Of::cluster, "team/east"}, window, all).items};
 }
 
+// A reader may take a cursor from one replica to another.
+std::vector<std::string> history_cursors(const StoreReading& reading) {
+  std::vector<std::string> cursors;
+  for (const Stream& stream : {Stream{Stream::Of::pool, "team/east-web"}, Stream{Stream::Of::cluster, "team/east"}}) {
+    for (PageRequest page{.limit = 1}; (page.start = read_history(reading, stream, {}, page).next);)
+      cursors.push_back(*page.start);
+  }
+  return cursors;
+}
+
 std::vector<std::string> lines_of(const StoreReading& reading) {
   std::vector<std::string> lines;
   for_each_event(reading, {}, false, [&](Event event) {
@@ -66,7 +77,7 @@ std::map<Timestamp, Observed> record_singly(Store& store, const std::vector<Time
   std::map<Timestamp, Observed> live;
   for (const TimedLine& line : history) {
     recorder.record({.items = {line.input()}}, {});
-    recorder.commit();
+    commit(recorder, store);
     live[line.time] = observe(recorder.projector().state());
   }
   return live;
@@ -176,6 +187,8 @@ TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
       if (rebuilt) rebuild_indexes(rough);
       RC_ASSERT(lines_of(rough.read()) == lines_of(plain.read()));
       RC_ASSERT(observe_past(rough.read()) == observe_past(plain.read()));
+      RC_ASSERT(history_cursors(rough.read()) == history_cursors(plain.read()));
+      outcomes["cursors"] += history_cursors(rough.read()).size();
       check_past_states(rough.read(), live);
       check_replays(rough.read(), history);
       if (!rebuilt) outcomes["from a sheet"] += check_sheets(rough.read());
@@ -184,6 +197,7 @@ TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
       ++outcomes[action.type + ' ' + std::string{name_of(action.state)}];
   }));
   EXPECT_GT(outcomes["from a sheet"], 0);
+  EXPECT_GT(outcomes["cursors"], 0);
   for (const char* type : {"SetNodeRefs", "PatchNode", "DeleteRetiredNode", "MarkUnhealthy", "RemediateMachine"}) {
     EXPECT_GT(outcomes[std::string{type} + " done"] * outcomes[std::string{type} + " lapsed"], 0)
         << "the histories do not exercise " << type;

@@ -8,6 +8,7 @@
 
 #include "codec/line.h"
 #include "codec/packer.h"
+#include "commit.h"
 #include "histories.h"
 #include "service/event_query.h"
 #include "service/recorder.h"
@@ -23,7 +24,7 @@ class LogTest : public testing::Test {
   std::size_t record(const std::vector<TimedLine>& lines) {
     Recorder recorder{store_, {}};
     for (const TimedLine& line : lines) recorder.record({.items = {line.input()}}, {});
-    recorder.commit();
+    commit(recorder, store_);
     return recorder.projector().turns();
   }
 
@@ -80,7 +81,7 @@ TEST_F(LogTest, AVersionThatWasPackedAgainstAnotherTextIsPackedAgain) {
   ASSERT_EQ(inputs[3].packed_against, inputs[2].event.data);
   Recorder recorder{store_, {}};
   recorder.record({.items = {inputs[0], inputs[1], inputs[3]}}, {});
-  recorder.commit();
+  commit(recorder, store_);
   std::vector<std::string> read;
   for_each_event(store_.read(), {.types = {EventType::object_modified}}, false, [&](const Event& event) {
     read.push_back(*event.data);
@@ -111,8 +112,8 @@ TimedLine pool_of_that_node() {
 }
 
 TEST_F(LogTest, AHeartbeatRunsNoRule) {
-  EXPECT_GT(record({pool_of_that_node(), heartbeat(0), heartbeat(1000)}),
-            0);  // By the last, every timeout has run out.
+  // By the last, every timeout has run out.
+  EXPECT_GT(record({pool_of_that_node(), heartbeat(0), heartbeat(1000)}), 0);
   EXPECT_EQ(record(heartbeats(1001, 20)), 0);
 }
 

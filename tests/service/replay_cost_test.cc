@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "commit.h"
 #include "histories.h"
 #include "service/recorder.h"
 #include "service/replay.h"
@@ -31,7 +32,7 @@ void record_scaling(Store& store, int clusters, int first) {
       record(second, "infrastructure.cluster.x-k8s.io", "AWSMachinePool", cluster);
     }
   }
-  recorder.commit();
+  commit(recorder, store);
 }
 
 struct ReplayCost {

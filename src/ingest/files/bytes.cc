@@ -19,8 +19,8 @@
 namespace poolbook {
 namespace {
 
-constexpr std::size_t read_bytes = std::size_t{512}
-                                   << 10;  // Enough to share among threads, and yet to stay in the cache.
+// Enough to share among threads, and yet to stay in the cache.
+constexpr std::size_t read_bytes = mebibyte / 2;
 constexpr int pause_milliseconds = 500;
 
 class File {

@@ -21,6 +21,8 @@ std::size_t end_of_first(std::string_view part, std::string_view text, std::size
   return found == nullptr ? std::string_view::npos : static_cast<std::size_t>(found - text.data()) + part.size();
 }
 
+std::size_t hash_of_uid_in(std::string_view json) { return std::hash<std::string_view>{}(first_uid_in(json)); }
+
 // The text, and about what its facts take.
 std::size_t held_bytes(const Data& data) { return data->size() + 2048; }
 
@@ -65,7 +67,7 @@ std::optional<Heartbeats::LastText> Heartbeats::last_text_of(const Version& vers
 void Heartbeats::note(Input& input) {
   const auto* version = std::get_if<Version>(&input.change);
   if (version == nullptr || !std::holds_alternative<Node>(version->facts)) return;
-  const std::string uid{first_uid_in(*input.event.data)};
+  const std::size_t uid = hash_of_uid_in(*input.event.data);
   std::optional<LastText> last = last_text_of(*version, input.event.data);
   const std::scoped_lock lock{mutex_};
   forget(uid);
@@ -76,7 +78,7 @@ void Heartbeats::note(Input& input) {
   while (bytes_ > room_bytes_) forget(by_uid_.begin()->first);
 }
 
-void Heartbeats::forget(const std::string& uid) {
+void Heartbeats::forget(std::size_t uid) {
   if (const auto last = by_uid_.extract(uid)) bytes_ -= held_bytes(last.mapped().data);
 }
 
@@ -95,7 +97,7 @@ bool Heartbeats::only_digits_moved(const LastText& last, std::string_view json) 
 
 std::optional<Input> Heartbeats::recognise(std::string_view json,
                                            const std::function<std::optional<Envelope>()>& envelope) {
-  const std::string uid{first_uid_in(json)};
+  const std::size_t uid = hash_of_uid_in(json);
   std::unique_lock lock{mutex_};
   const auto found = by_uid_.find(uid);
   if (found == by_uid_.end() || !only_digits_moved(found->second, json)) return std::nullopt;

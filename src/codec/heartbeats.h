@@ -7,7 +7,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/limits.h"
 #include "model/submission.h"
 
 namespace poolbook {
@@ -17,7 +16,7 @@ namespace poolbook {
 // Holds the last text of each Node that it is shown, as far as there is room. Thread-safe.
 class Heartbeats {
  public:
-  explicit Heartbeats(std::size_t room_bytes = 256 * mebibyte) : room_bytes_(room_bytes) {}
+  explicit Heartbeats(std::size_t room_bytes) : room_bytes_(room_bytes) {}
 
   // Takes in what make_input gave, and sets its `likeness` if heartbeats can follow it.
   void note(Input& input);
@@ -43,11 +42,11 @@ class Heartbeats {
   [[nodiscard]] static bool only_digits_moved(const LastText& last, std::string_view json);
 
   [[nodiscard]] static std::optional<LastText> last_text_of(const Version& version, const Data& data);
-  void forget(const std::string& uid);
+  void forget(std::size_t uid);
 
   const std::size_t room_bytes_;
   std::mutex mutex_;
-  std::unordered_map<std::string, LastText> by_uid_;
+  std::unordered_map<std::size_t, LastText> by_uid_;  // By its hash: the text that is found is then compared.
   std::size_t bytes_ = 0;
 };
 

@@ -16,7 +16,8 @@ class Packer {
   void pack(Input& input);
 
  private:
-  std::unordered_map<std::string, std::weak_ptr<const std::string>> last_by_uid_;
+  // By the uid's hash, which will do for a guess.
+  std::unordered_map<std::size_t, std::weak_ptr<const std::string>> last_by_uid_;
   std::size_t tidy_at_size_ = 0;
 };
 

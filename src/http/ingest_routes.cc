@@ -2,6 +2,7 @@
 #include "codec/records.h"
 #include "http/routes.h"
 #include "ingest/files/import.h"
+#include "model/limits.h"
 #include "replica/replica.h"
 
 namespace poolbook {

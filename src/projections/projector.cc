@@ -92,7 +92,9 @@ std::vector<Change> Projector::take_turn() {
 
 void Projector::set_deadline(const Unit& unit, std::optional<Timestamp> time) {
   const std::string key = fmt::format("{}/{}", static_cast<int>(unit.kind), unit.name);
-  if (const auto* earlier = state_.scope(unit.scope).find<Deadline>(key)) deadlines_.erase(*earlier);
+  const auto* earlier = state_.scope(unit.scope).find<Deadline>(key);
+  if (earlier != nullptr ? earlier->at == time : !time) return;
+  if (earlier != nullptr) deadlines_.erase(*earlier);
   if (time) {
     state_.put(unit.scope, key, *deadlines_.insert({*time, unit}).first);
   } else {
@@ -172,14 +174,14 @@ void Projector::erase_facts(const Presence& presence) {
 }
 
 template <class T>
-void Projector::replace_facts(const Presence& presence, const T* before, const T* after) {
+void Projector::replace_facts(const Presence& presence, const T* before, T* after) {
   if constexpr (std::is_same_v<T, InfraPool> || std::is_same_v<T, CloudGroup>) {
     note_in_pools(before, after);
   } else {
     note_in_cluster(presence.home, before, after);
   }
   if (after != nullptr) {
-    state_.put(presence.home, facts_key(presence), *after);
+    state_.put(presence.home, facts_key(presence), std::move(*after));
   } else {
     state_.erase<T>(presence.home, facts_key(presence));
   }

@@ -71,7 +71,7 @@ class Projector {
   template <class T>
   void put_facts(const Presence& presence, T facts);
   template <class T>
-  void replace_facts(const Presence& presence, const T* before, const T* after);
+  void replace_facts(const Presence& presence, const T* before, T* after);  // Moves from `after`.
   template <class T>
   void note_in_cluster(const std::string& home, const T* before, const T* after);
   template <class T>

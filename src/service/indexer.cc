@@ -29,10 +29,13 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
 
   projector_.apply(envelope, change);
   if (may_change_sheets(change)) file_sheets(batch);
-  if (const auto* action = std::get_if<Action>(&change)) index_derived(batch, *action);
   if (const auto* finding = std::get_if<Finding>(&change)) index_derived(batch, *finding);
   if (const auto* coverage = std::get_if<Coverage>(&change))
     index_coverage(batch, *state().coverage(coverage->source), envelope.seq);
+  if (auto* action = std::get_if<Action>(&change)) {
+    Action& latest = changed_actions_[action->opened_by];
+    latest = std::move(*action);
+  }
 }
 
 void Indexer::add_unchanged(const Envelope& envelope, const Version& like, const Digest& leaf,
@@ -88,8 +91,10 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
       index_operation(batch, std::get<Operation>(*change.entry));
     // The rules revise an open action without an event.
     if (change.table != table_of<Action>()) continue;
-    if (const auto* open = state().scope(change.scope).find<Action>(change.key)) index_derived(batch, *open);
+    if (const auto* open = state().scope(change.scope).find<Action>(change.key))
+      changed_actions_[open->opened_by] = *open;
   }
+  for (const auto& [opened_by, action] : std::exchange(changed_actions_, {})) index_derived(batch, action);
   journal_.write(reading, changes, state(), head_.seq, batch);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "projections/projector.h"
@@ -21,7 +22,7 @@ class Indexer {
   [[nodiscard]] const State& state() const { return projector_.state(); }
   [[nodiscard]] Head head() const { return head_; }
 
-  // Takes in the event after `head()`.
+  // Takes in the event after `head()`, and may move from `change`.
   void add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
            Batch& batch);
 
@@ -48,6 +49,8 @@ class Indexer {
   TimeIndex times_;
   Postings postings_;
   SheetWriter sheets_;
+  // By the seq that opened them. Many open and close within one commit, and are filed only as they then stand.
+  std::map<Sequence, Action> changed_actions_;
 };
 
 // Makes all indexes again from the base and the log, and appends nothing. Returns the last event.

@@ -104,11 +104,14 @@ std::size_t block_bytes(Family family) {
 // A memtable is a skip list, in which a key costs a dozen cache misses unless it follows close on the one before.
 class SortedWrites : public rocksdb::WriteBatch::Handler {
  public:
-  // Null if it is not worth sorting, or erases something.
+  // Null if it erases something, or is not worth the copying: its keys are few, or its values large.
   static std::unique_ptr<rocksdb::WriteBatch> of(const rocksdb::WriteBatch& writes,
                                                  const std::vector<rocksdb::ColumnFamilyHandle*>& families) {
     constexpr std::uint32_t least_worth_sorting = 64;
-    if (writes.Count() < least_worth_sorting || writes.HasDelete() || writes.HasDeleteRange()) return nullptr;
+    constexpr std::size_t most_bytes_a_key = 2048;
+    if (writes.Count() < least_worth_sorting || writes.GetDataSize() > most_bytes_a_key * writes.Count() ||
+        writes.HasDelete() || writes.HasDeleteRange())
+      return nullptr;
     SortedWrites gathered;
     check(writes.Iterate(&gathered), "write to");
     auto sorted = std::make_unique<rocksdb::WriteBatch>(writes.GetDataSize());
@@ -204,6 +207,7 @@ struct Database::Handles {
   std::filesystem::path directory;
   std::atomic<bool> has_failed = false;
   std::mutex committing;
+  std::atomic<std::size_t> last_commit_bytes = 0;
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   std::vector<rocksdb::ColumnFamilyHandle*> families;
   std::unique_ptr<rocksdb::DB> db;
@@ -232,7 +236,8 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
     : handles_(std::make_unique<Handles>()) {
   handles_->access = access;
   handles_->directory = directory;
-  const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(memory, 2);
+  // Half is for the write buffers. Were the cache to borrow that, a quiet server would grow with its history.
+  const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(memory / 2, 2);
   for (std::size_t family = 0; family < family_names.size(); ++family) {
     handles_->descriptors.emplace_back(family_names.at(family),
                                        options_for(static_cast<Family>(family), cache, memory));
@@ -247,7 +252,7 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
   // A new database would delete, as strays, the tables of one that has only lost its file CURRENT.
   options.create_if_missing = !holds_data(directory);
   options.create_missing_column_families = true;
-  options.write_buffer_manager = std::make_shared<rocksdb::WriteBufferManager>(memory / 2, cache);
+  options.write_buffer_manager = std::make_shared<rocksdb::WriteBufferManager>(memory / 2);
   options.listeners.push_back(std::make_shared<FaultListener>(handles_->has_failed));
   std::vector<rocksdb::ColumnFamilyDescriptor> as_found = handles_->descriptors;
   for (auto& family : as_found) family.options.disable_auto_compactions = access != Access::write;
@@ -295,6 +300,7 @@ void Database::commit(const Batch& batch) {
     if (!resumed.ok()) has_failed = true;
     check(resumed, "write to");
   }
+  handles_->last_commit_bytes = batch.bytes();
   rocksdb::WriteOptions options;
   options.sync = true;
   const std::unique_ptr<rocksdb::WriteBatch> sorted = SortedWrites::of(*batch.writes_, handles_->families);
@@ -422,7 +428,10 @@ Scan Snapshot::scan(Family family, std::string_view prefix) const {
   return scan;
 }
 
-Batch::Batch(const Database& database) : database_(&database), writes_(std::make_unique<rocksdb::WriteBatch>()) {}
+// Growing by steps would copy a large batch again and again, each time to pages that are yet to be mapped.
+Batch::Batch(const Database& database)
+    : database_(&database),
+      writes_(std::make_unique<rocksdb::WriteBatch>(database.handles_->last_commit_bytes * 3 / 2)) {}
 Batch::Batch(Batch&& other) noexcept = default;
 Batch& Batch::operator=(Batch&& other) noexcept = default;
 Batch::~Batch() = default;

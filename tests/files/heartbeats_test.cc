@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "codec/inputs.h"
+#include "model/limits.h"
 
 namespace poolbook {
 namespace {
@@ -23,7 +24,7 @@ std::string node_text(std::string_view spec = "{}", std::string_view labels = "{
 
 std::optional<Input> after(const std::string& before, const std::string& text,
                            const Envelope& envelope = modification) {
-  Heartbeats heartbeats;
+  Heartbeats heartbeats{mebibyte};
   Input first = make_input(modification, before, Arrival::timed).value();
   heartbeats.note(first);
   return heartbeats.recognise(text, [&] { return std::optional{envelope}; });

@@ -9,12 +9,14 @@
 #include "codec/packer.h"
 #include "ingest/files/json_reader.h"
 #include "ingest/files/recogniser.h"
+#include "model/limits.h"
 
 namespace poolbook {
 namespace {
 
 // Bounds what waits to be taken, if lines are short.
 constexpr std::size_t max_lines_ahead = 2048;
+constexpr std::size_t bytes_of_last_nodes = 256 * mebibyte;  // Of all threads together.
 
 std::string_view without_blanks_around(std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of(json_whitespace), line.size()));
@@ -34,7 +36,7 @@ std::deque<LineAhead> lines_ahead_in(std::string_view text) {
 }  // namespace
 
 struct LineCrew::Lane {
-  explicit Lane(const Reading& of) : reading(of) {}
+  Lane(const Reading& of, std::size_t room_bytes) : reading(of), heartbeats(room_bytes) {}
 
   void run() {
     for (LineAhead* line : std::exchange(share, {})) line->entries = read(line->text);
@@ -65,7 +67,7 @@ struct LineCrew::Threads : boost::asio::thread_pool {
 };
 
 LineCrew::LineCrew(const Reading& reading, std::size_t threads) : threads_(std::make_unique<Threads>(threads - 1)) {
-  while (lanes_.size() < threads) lanes_.push_back(std::make_unique<Lane>(reading));
+  while (lanes_.size() < threads) lanes_.push_back(std::make_unique<Lane>(reading, bytes_of_last_nodes / threads));
 }
 
 LineCrew::~LineCrew() = default;

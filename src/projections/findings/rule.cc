@@ -13,7 +13,10 @@ constexpr std::size_t max_marks = 200;
 }  // namespace
 
 std::string owner_key(std::string_view kind, const std::string& name) {
-  return std::string{kind}.append(1, ' ').append(name);
+  std::string key;
+  key.reserve(96);  // A rule's name and a tally's are added, dozens of times in a turn.
+  key.append(kind).append(" ").append(name);
+  return key;
 }
 
 std::vector<Sequence> evidence_of(const std::vector<Mark>& marks) {
@@ -23,7 +26,9 @@ std::vector<Sequence> evidence_of(const std::vector<Mark>& marks) {
 }
 
 std::string Inquiry::memory_key() const {
-  return owner_key(owner_.kind, owner_.name).append(1, '/').append(type_.name);
+  std::string key = owner_key(owner_.kind, owner_.name);
+  key.append("/").append(type_.name);
+  return key;
 }
 
 std::string_view Inquiry::setting(std::string_view threshold) const {

@@ -20,4 +20,4 @@ USER 10001:10001
 VOLUME /var/lib/poolbook
 EXPOSE 8080
 ENTRYPOINT ["poolbook"]
-CMD ["serve", "--help"]
+CMD ["--help"]

@@ -17,7 +17,9 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(CODE "
   include([[${CMAKE_CURRENT_LIST_DIR}/manuals.cmake]])
   install_manuals([[${CMAKE_RUNTIME_OUTPUT_DIRECTORY}]] ${PROJECT_VERSION} [[${CMAKE_INSTALL_MANDIR}]])
-  install_completions([[${CMAKE_RUNTIME_OUTPUT_DIRECTORY}]] [[${CMAKE_INSTALL_DATADIR}]])")
+  install_completions([[${CMAKE_RUNTIME_OUTPUT_DIRECTORY}]] [[${CMAKE_INSTALL_DATADIR}]])
+  file(REMOVE_RECURSE [[${PROJECT_BINARY_DIR}/manuals]])  # After sudo it would be root's, and in the next one's way.
+")
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The poolbook maintainers")

@@ -31,10 +31,10 @@ class Release:
         server.call("POST", "/api/v1/namespaces", {"metadata": {"name": namespace, "labels": labels}})
         (folder / "admin").write_text(server.kubeconfig())
 
-    def install(self, values, chart=CHART):
-        """Installs or upgrades, and returns the notes."""
+    def install(self, values, chart=CHART, status=0):
+        """Installs or upgrades, and returns the notes or the complaint."""
         where = ["--kubeconfig", self.folder / "admin", "--namespace", self.namespace]
-        return helm("upgrade", "--install", "poolbook", chart, *where, values=values)
+        return helm("upgrade", "--install", "poolbook", chart, *where, values=values, status=status)
 
     def kubectl(self, *arguments):
         where = ["--kubeconfig", self.folder / "admin", "--cache-dir", self.folder / "cache"]

@@ -10,7 +10,8 @@ from access.tenants import token_of, write_tokens
 from install.release import CHART, Release, helm
 from live.fleet import Fleet, install_crd, make_token
 from live.kube import make_certificate
-from support.poolbook import ROOT, eventually
+from support.poolbook import ROOT, eventually, run
+from support.seaweed import CREDENTIALS
 
 pytestmark = pytest.mark.skipif(not shutil.which("helm") and os.environ.get("CI") != "true", reason="helm is missing")
 
@@ -41,6 +42,13 @@ def wait_covered(pod, *sources):
         return {each["source"] for each in pod.items("/v1/coverage") if each["spans"][-1]["covered"]}
 
     eventually(lambda: covered() >= set(sources))
+
+
+def check_probes_and_doctor(pod):
+    for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+        with pod.asked_by(None).open(pod.container[probe]["httpGet"]["path"]) as reply:
+            assert reply.status == 200
+    run("poolbook", "doctor", env=pod.env)
 
 
 def test_lint_passes():
@@ -92,8 +100,7 @@ def test_with_no_values_its_account_does_the_whole_job_and_may_do_no_more(server
         eventually(lambda: {event["data"].get("kind") for event in pod.items("/v1/events", limit=1000)} >= kinds)
         assert pod.request("/v1/export")[0] == 403
         assert pod.asked_by(release.token("viewer")).request("/v1/pools")[0] == 401
-        for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
-            assert pod.asked_by(None).request(pod.container[probe]["httpGet"]["path"])[0] == 200
+        check_probes_and_doctor(pod)
         assert "not recorded" not in pod.log()
 
 
@@ -119,6 +126,50 @@ def test_it_can_be_narrowed_to_namespaces_and_to_some_secrets(server, tmp_path):
         wait_covered(pod, "management", "team-b/prod", "team-b/guarded")
         assert pod.url.startswith("https:") and pod.container["readinessProbe"]["httpGet"]["scheme"] == "HTTPS"
         assert "[redacted]" in str(pod.items("/v1/events", limit=1000))
+
+
+def test_its_log_moves_into_a_bucket_and_a_standby_takes_over_by_the_lease(server, seaweed, tmp_path):
+    fleet = Fleet(server, server, "team-c")
+    release = Release(server, "replicated", tmp_path)
+    values = {"watch": {"namespaces": ["team-c"]}}
+    release.install(values)
+    release.kubectl("-n", "replicated", "create", "serviceaccount", "caller")
+    binding = ["--clusterrole=poolbook:replicated:admin", "--serviceaccount=replicated:caller"]
+    release.kubectl("create", "clusterrolebinding", "caller", *binding)
+    token = release.token("caller", "poolbook")
+    with release.start("poolbook-0", token=token) as alone:
+        wait_covered(alone, "management", "team-c/prod")
+        first_event = alone.get("/v1/events", limit=1)["items"]
+
+    key = (tmp_path / "poolbook-0/var/lib/poolbook/store/signing.key").read_text()
+    release.add_secret("signing-key", {"signing.key": key})
+    release.add_secret("s3", CREDENTIALS)
+    bucket = {"url": seaweed.new_url(), "endpoint": seaweed.url, "region": "us-east-1", "credentialsSecret": "s3"}
+    values |= {"bucket": bucket, "signingKeySecret": "signing-key", "config": {"takeover-after": "3s"}}
+    more = {"replicas": 2, "readers": {"replicas": 1, "credentialsSecret": "s3"}}
+    assert "still on its volume" in release.install(values | more, status=1)
+    release.install(values)
+
+    def holder():
+        lease = server.call("GET", "/apis/coordination.k8s.io/v1/namespaces/replicated/leases/poolbook")
+        return lease["spec"].get("holderIdentity", "").partition(" ")[0]
+
+    urls = [f"http://poolbook-{number}.poolbook-pods.replicated.svc:8080" for number in (0, 1)]
+    with release.start("poolbook-0", token=token) as writer:
+        eventually(lambda: holder() == urls[0])
+        release.install(values | more)
+        with release.start("poolbook-1", token=token) as standby:
+            with release.start("poolbook-reader-0", token=token) as reader:
+                for pod in (writer, standby, reader):
+                    check_probes_and_doctor(pod)
+                with reader.open("/v1/events", b"") as refusal:
+                    assert refusal.status == 503 and refusal.headers["Poolbook-Writer"] in urls
+                writer.kill()
+                fleet.scale(5)
+                eventually(lambda: holder() == urls[1])
+                eventually(lambda: reader.get("/v1/pools/team-c/workers")["replicas"]["desired"] == 5)
+                assert reader.get("/v1/events", limit=1)["items"] == first_event
+                assert "cannot use the Lease" not in standby.log()
 
 
 def test_with_everything_on_it_installs_and_upgrades(server, tmp_path):

@@ -50,7 +50,7 @@ signing-key: /etc/poolbook/signing-key/signing.key
 {{- with .Values.bucket.lock }}
 bucket-lock: {{ quote . }}
 {{- end }}
-{{- if gt (int .Values.replicas) 1 }}
+{{- if .Values.bucket.url }}
 lease: {{ .Release.Namespace }}/{{ include "poolbook.name" . }}
 {{- end }}
 {{- end }}

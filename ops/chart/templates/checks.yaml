@@ -15,6 +15,15 @@
 {{- fail "bucket.url needs signingKeySecret: the key never goes into the bucket, and must outlive any one volume" }}
 {{- end }}
 
+{{- /* A new pod could claim the empty bucket before the one with the log has moved it there. */}}
+{{- if gt (int $values.replicas) 1 }}
+{{- with lookup "v1" "ConfigMap" .Release.Namespace (include "poolbook.name" .) }}
+{{- if not (get .data "poolbook.yaml" | fromYaml).bucket }}
+{{- fail "the log is still on its volume: upgrade with bucket.url and one replica, and add more once that pod is ready" }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- if not (or $values.auth.kubernetes $values.auth.tokensSecret) }}
 {{- fail "set auth.kubernetes or auth.tokensSecret: otherwise any pod could read and write the log" }}
 {{- end }}
@@ -35,8 +44,8 @@
 {{- $owners := dict "data" "volume" "listen" "service.port" "tls-cert" "tlsSecret" "tls-key" "tlsSecret"
   "tokens" "auth.tokensSecret" "kubernetes-auth" "auth.kubernetes" "kubernetes-audience" "auth.audience"
   "in-cluster" "watch" "kubeconfig" "watch" "namespace" "watch.namespaces" "workload-kubeconfig" "watch.kubeconfigs"
-  "signing-key" "signingKeySecret" "bucket" "bucket.url" "bucket-lock" "bucket.lock" "lease" "replicas"
-  "advertise" "replicas" "read-only" "readers" }}
+  "signing-key" "signingKeySecret" "bucket" "bucket.url" "bucket-lock" "bucket.lock" "lease" "bucket.url"
+  "advertise" "bucket.url" "read-only" "readers" }}
 {{- range keys ($values.config | default dict) ($values.readers.config | default dict) }}
 {{- if hasKey $owners . }}
 {{- fail (printf "the chart sets %s itself: take it out of config, and see the value %s" . (get $owners .)) }}

@@ -18,8 +18,6 @@ spec:
       path: /metrics
       scheme: {{ include "poolbook.scheme" $ }}
       interval: {{ .interval }}
-      # A pool's namespace, not the pod's.
-      honorLabels: true
       authorization:
         credentials: {name: {{ quote .tokenSecret }}, key: token}
       {{- if .tlsConfig }}

@@ -111,8 +111,9 @@ spec:
             periodSeconds: 20
             timeoutSeconds: 10
             failureThreshold: 6
+          # A pod that cannot write, as while the bucket is unreachable, stays in its Service for queries.
           readinessProbe:
-            httpGet: {path: /readyz, port: api, scheme: {{ upper $scheme }}}
+            httpGet: {path: "/readyz?for=queries", port: api, scheme: {{ upper $scheme }}}
             periodSeconds: 5
             timeoutSeconds: 5
           resources: {{- toYaml $set.resources | nindent 12 }}

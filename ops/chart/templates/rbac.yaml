@@ -66,7 +66,7 @@ lease:
 {{- end }}
 {{- end }}
 
-{{- if gt (int .Values.replicas) 1 }}
+{{- if .Values.bucket.url }}
 {{- include "poolbook.grant" (merge (dict "purpose" "lease" "rules" $rules.lease "namespace" .Release.Namespace) $recorder) }}
 ---
 # Made here because RBAC cannot limit `create` to one name. It has no spec, so an upgrade leaves its holder alone.

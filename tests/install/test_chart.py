@@ -139,7 +139,7 @@ def test_its_log_moves_into_a_bucket_and_a_standby_takes_over_by_the_lease(serve
     token = release.token("caller", "poolbook")
     with release.start("poolbook-0", token=token) as alone:
         wait_covered(alone, "management", "team-c/prod")
-        first_event = alone.get("/v1/events", limit=1)["items"]
+        first_event, verifier = alone.get("/v1/events", limit=1)["items"], alone.get("/v1/key")
 
     key = (tmp_path / "poolbook-0/var/lib/poolbook/store/signing.key").read_text()
     release.add_secret("signing-key", {"signing.key": key})
@@ -168,7 +168,7 @@ def test_its_log_moves_into_a_bucket_and_a_standby_takes_over_by_the_lease(serve
                 fleet.scale(5)
                 eventually(lambda: holder() == urls[1])
                 eventually(lambda: reader.get("/v1/pools/team-c/workers")["replicas"]["desired"] == 5)
-                assert reader.get("/v1/events", limit=1)["items"] == first_event
+                assert reader.get("/v1/events", limit=1)["items"] == first_event and standby.get("/v1/key") == verifier
                 assert "cannot use the Lease" not in standby.log()
 
 

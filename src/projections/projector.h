@@ -19,7 +19,7 @@ class Workings;
 //
 // For each event that is not derived, call `advance`, `apply`, then `settle`. The rules' proposals go to `emit`,
 // which logs each and passes it to `apply`; only that opens or closes an action. For a log that has its derived
-// events already, call `catch_up` and `apply` for each event, and `catch_up` once more at the end.
+// events already, call `catch_up` and `apply` for each event, and `settle` before a pause or the end.
 class Projector {
  public:
   using Emit = std::function<void(Change proposal, Timestamp time)>;

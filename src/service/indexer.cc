@@ -11,11 +11,6 @@
 #include "store/object_index.h"
 
 namespace poolbook {
-namespace {
-
-constexpr std::uint64_t rebuild_batch_events = 1024;
-
-}  // namespace
 
 Indexer::Indexer(const StoreReading& reading, Head head)
     : head_(head), projector_(load_base(reading, head.seq), head.seq), frontier_(reading, head.seq.value) {}
@@ -74,7 +69,8 @@ void Indexer::file_sheets(Batch& batch) {
 }
 
 void Indexer::finish(const StoreReading& reading, Batch& batch) {
-  projector_.catch_up(head_.clock, false);
+  // No deadline: what that tells is filed under the next event, and so belongs to the next commit.
+  projector_.settle([](const Change& /*logged*/, Timestamp /*time*/) {});
   // Counted from each event, not from the commit: the keys are cursors, which must fit every copy of the log.
   std::uint64_t ordinal = 0;
   for (Sequence last; const auto& [known_at, item] : projector_.take_history()) {
@@ -98,7 +94,7 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
   journal_.write(reading, changes, state(), head_.seq, batch);
 }
 
-Sequence rebuild_indexes(Store& store) {
+Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit) {
   store.start_indexes_afresh();
   Batch batch = store.batch();
   index_base(store.read(), batch);
@@ -114,7 +110,7 @@ Sequence rebuild_indexes(Store& store) {
   };
   for (; indexer.head().seq < reading.head().seq; ++count) {
     Record record = log.record(log.following(indexer.head().seq));
-    if (count >= rebuild_batch_events && class_of(record.envelope.type) != EventClass::derived) commit();
+    if (count >= events_a_commit && class_of(record.envelope.type) != EventClass::derived) commit();
     const Digest leaf = record.leaf;
     indexer.follow(log.unpack(std::move(record)), leaf, batch);
   }

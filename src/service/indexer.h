@@ -54,6 +54,6 @@ class Indexer {
 };
 
 // Makes all indexes again from the base and the log, and appends nothing. Returns the last event.
-Sequence rebuild_indexes(Store& store);
+Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit = 1024);
 
 }  // namespace poolbook

@@ -170,6 +170,33 @@ void check_replays(const StoreReading& reading, const std::vector<TimedLine>& hi
   RC_ASSERT(replayed_alone == replayed);
 }
 
+// A deadline opens an action, a commit could end there, and then another deadline and an event of that moment follow.
+TEST(Agreement, ARebuildKeepsAllHistoryOfAMomentThatItsCommitsPart) {
+  const Timestamp start = *parse_time("2026-01-01T00:00:00Z");
+  const auto line = [&](int minute, const char* kind, const char* name, const char* metadata, const char* spec) {
+    return TimedLine{start + std::chrono::minutes{minute}, EventType::object_modified, "management",
+                     fmt::format(R"({{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"{}","spec":{{{}}},)"
+                                 R"("metadata":{{"namespace":"team","name":"{}"{}}}}})",
+                                 kind, spec, name, metadata)};
+  };
+  const TemporaryDirectory directory;
+  Store store{directory.path(), Store::Mode::create_or_write};
+  record_singly(
+      store,
+      {{start, EventType::object_added, "team/a", R"({"apiVersion":"v1","kind":"Node","metadata":{"name":"n"}})"},
+       line(0, "MachinePool", "a", "", R"("clusterName":"a","replicas":1,"providerIDList":["aws:///z/i-1"])"),
+       line(0, "MachinePool", "east-web", "", R"("clusterName":"east","replicas":0)"),
+       line(0, "MachineHealthCheck", "h", R"(,"annotations":{"cluster.x-k8s.io/paused":""})",
+            R"("clusterName":"east","selector":{"matchLabels":{"k":"v"}})"),
+       line(0, "Machine", "m", R"(,"labels":{"k":"v","cluster.x-k8s.io/pool-name":"east-web"})",
+            R"("clusterName":"east")"),
+       line(10, "MachinePool", "east-web", "", R"("clusterName":"east","replicas":3)")});
+  const Observed written = observe_past(store.read());
+  ASSERT_EQ(std::ranges::count(written.history, "MachineUnhealthy", &HistoryItem::type), 1);
+  rebuild_indexes(store, 1);
+  EXPECT_TRUE(observe_past(store.read()) == written);
+}
+
 TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
   setenv("RC_PARAMS", "seed=20260101 max_success=4 noshrink=1", 0);  // Set it yourself for a longer run.
   std::map<std::string, std::size_t> outcomes;
@@ -184,7 +211,7 @@ TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
 
     Store rough{rough_directory.path(), Store::Mode::write};
     for (const bool rebuilt : {false, true}) {
-      if (rebuilt) rebuild_indexes(rough);
+      if (rebuilt) rebuild_indexes(rough, 1 + number_below(20));
       RC_ASSERT(lines_of(rough.read()) == lines_of(plain.read()));
       RC_ASSERT(observe_past(rough.read()) == observe_past(plain.read()));
       RC_ASSERT(history_cursors(rough.read()) == history_cursors(plain.read()));

@@ -92,7 +92,8 @@ void Retention::prune(const std::stop_token& stop, Duration slack) {
     const Timestamp cutoff = std::min(store_.read().head().clock, wall_time()) - *policy_.retain;
     const bool is_due = floor_before(store_.read(), cutoff - slack).has_value();
     const std::optional<Head> last = is_due ? floor_before(store_.read(), cutoff) : std::nullopt;
-    if (last && !raise_floor(*last, "retain", stop)) return;
+    // What was logged before the clock was first set is no older than its first time.
+    if (last && last->clock != Timestamp{} && !raise_floor(*last, "retain", stop)) return;
   }
   Database& database = store_.database();
   if (!policy_.max_size || database.size() <= *policy_.max_size) return;

@@ -9,7 +9,7 @@ import pytest
 from proofs.logs import hash_text, poolbook, recorded_store, refusal, saved, size_of, verify
 from retention.answers import answers
 from support.objects import Fleet, stamp
-from support.poolbook import Server, eventually, moment, run
+from support.poolbook import RECORDINGS, Server, eventually, moment, run
 
 
 def feed(data, lines):
@@ -45,6 +45,12 @@ def test_later_answers_are_unaffected(recording, tmp_path):
             assert server.post("/v1/replays", {})["identical"]
         assert verify("--data", tmp_path)["verdict"] == "consistent"
         poolbook("rebuild", "--data", tmp_path)
+
+
+def test_what_was_logged_before_the_clock_was_set_is_not_taken_for_old(tmp_path):
+    for name in ("audit", "watch"):
+        poolbook("import", "--data", tmp_path, RECORDINGS / f"v1beta2-scale/{name}.jsonl.gz")
+    assert prune(tmp_path, "--retain", "1d")["firstSeq"] == 1
 
 
 def test_a_question_about_pruned_time_says_so(tmp_path):

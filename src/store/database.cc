@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <rocksdb/cache.h>
+#include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
@@ -317,7 +318,15 @@ std::uintmax_t Database::size() const {
 
 void Database::flush() { check(handles_->flush(), "write to"); }
 
-void Database::check_tables() const { check(handles_->db->VerifyChecksum(), "read"); }
+void Database::check_tables() const {
+  std::vector<rocksdb::LiveFileMetaData> tables;
+  handles_->db->GetLiveFilesMetaData(&tables);
+  for (const rocksdb::LiveFileMetaData& table : tables) {
+    const rocksdb::Status status = rocksdb::VerifySstFileChecksum({}, {}, table.db_path + table.name);
+    // It was there at the opening, so a writer has replaced it since. What is read of it is still checked.
+    if (!status.IsPathNotFound()) check(status, "read");
+  }
+}
 
 void Database::compact(Family family, std::optional<std::string_view> end) {
   rocksdb::CompactRangeOptions options;

@@ -10,18 +10,21 @@ build_packages=(
   libcli11-dev libhowardhinnant-date-dev libcurl4-openssl-dev libmimalloc-dev
 )
 
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/poolbook
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
 # Installs those of the named Debian packages that are missing. Elsewhere it leaves that to you.
 install_packages() {
   command -v dpkg-query >/dev/null || return 0
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # use_conda_programs PROGRAM PACKAGE...
@@ -30,13 +33,27 @@ use_conda_programs() {
   local program=$1 installer
   shift
   command -v "$program" >/dev/null && return 0
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/poolbook/$program
+  local prefix=$cache/$program
   if [[ ! -x $prefix/bin/$program ]]; then
     installer=$(command -v micromamba || command -v mamba || command -v conda) || return 0
     echo "Installing $* from conda-forge into $prefix" >&2
     "$installer" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
   fi
   PATH=$PATH:$prefix/bin
+}
+
+# use_debian_program PROGRAM PACKAGE
+# The same for a Debian package, which is only unpacked: to install it would start its server.
+use_debian_program() {
+  local program=$1 prefix=$cache/$2
+  if command -v "$program" >/dev/null || ! command -v apt-get >/dev/null; then return 0; fi
+  if [[ ! -x $prefix/usr/bin/$program ]]; then
+    echo "Unpacking $2 into $prefix" >&2
+    mkdir -p "$prefix"
+    as_root apt-get update -qq >&2
+    (cd "$prefix" && apt-get download -qq "$2" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
+  fi
+  PATH=$PATH:$prefix/usr/bin
 }
 
 # build PRESET

@@ -16,7 +16,7 @@ from bench.workload import Question, rfc3339
 from support.poolbook import eventually
 
 LUA = Path(__file__).parent / "lua"
-VERSION, HEARD = "<<<<version>>>>", "<<<<<<<heard>>>>>>>>"  # As in post.lua.
+VERSION, HEARD, ERA = "<<<<version>>>>", "<<<<<<<heard>>>>>>>>", "<<<<era>>>>"  # As in post.lua.
 FIRST_VERSION = 10 ** (len(VERSION) - 1)
 DAY = 86400
 
@@ -73,13 +73,14 @@ def heartbeat_template(line: Json, at: datetime) -> str:
     node = copy.deepcopy(line["object"])
     node["metadata"].setdefault("uid", node["metadata"]["name"])
     node["metadata"]["resourceVersion"] = VERSION
+    node["metadata"].setdefault("labels", {})["node.kubernetes.io/instance-type"] = ERA
     for condition in node.get("status", {}).get("conditions", []):
         condition["lastHeartbeatTime"] = HEARD
     return compact({**line, "time": rfc3339(at), "type": "MODIFIED", "object": node}).decode()
 
 
 def post_heartbeats(server: Server, nodes: Sequence[Json], at: datetime, clients: int, seconds: int) -> Load:
-    """All are dated `at`, so that none is late when senders overtake each other."""
+    """One in ten changes a fact too. All are dated `at`, so that none is late when senders overtake each other."""
     before = server.log_length()
     first_version = FIRST_VERSION + before * 1000  # Beyond any that an earlier run has sent.
     templates = (heartbeat_template(line, at) for line in nodes)

@@ -61,8 +61,8 @@ def commits(session: Session) -> Iterator[Row]:
     with serving(shutil.copytree(session.main.store, session.scratch / "posted")) as server:
         ours = median_of(3, lambda: load.post_heartbeats(server, nodes, workload.end, SENDERS, session.seconds).rate)
         memory = server.peak_memory()
-    middling = sorted(nodes, key=lambda line: len(str(line)))[len(nodes) // 2]
-    theirs = median_of(3, lambda: postgres.commit_rate(middling, SENDERS, session.seconds))
+    sample = nodes[:: max(1, len(nodes) // SENDERS)]  # They must fit on a command line.
+    theirs = median_of(3, lambda: postgres.commit_rate(sample, SENDERS, session.seconds))
     rates = Figure(ours, "events/s"), Figure(theirs, "events/s", "PostgreSQL")
     yield Row(f"single events, synced, {SENDERS} senders", *rates, at_least=2)
     yield Row("memory, serving those senders", megabytes(memory), at_most=MEMORY_MB)

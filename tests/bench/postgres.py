@@ -68,11 +68,12 @@ class Postgres:
         self._put(questions)
         return self._pgbench(f"\\set id random(0, {len(questions) - 1})\n{self._query}", clients, seconds)
 
-    def commit_rate(self, line: Json, clients: int, seconds: int) -> float:
-        """Each client sends `line` as the parameter of an INSERT, again and again, to an empty twin of the table."""
+    def commit_rate(self, lines: Sequence[Json], clients: int, seconds: int) -> float:
+        """Each client sends one of `lines` after another as the parameter of an INSERT, to an empty twin of the table."""
         self._run("CREATE TABLE posted (LIKE events INCLUDING ALL); CHECKPOINT;")
-        variable = f"--define=line={compact(line).decode()}"
-        rate = self._pgbench("INSERT INTO posted (line) VALUES (:line);", clients, seconds, variable)
+        variables = [f"--define=line{index}={compact(line).decode()}" for index, line in enumerate(lines)]
+        script = "".join(f"INSERT INTO posted (line) VALUES (:line{index});\n" for index in range(len(lines)))
+        rate = len(lines) * self._pgbench(script, clients, seconds, *variables)  # Each statement commits by itself.
         self._run("DROP TABLE posted;")  # Else autovacuum would run beside a later part.
         return rate
 

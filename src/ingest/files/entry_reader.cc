@@ -53,7 +53,7 @@ std::optional<std::vector<Entry>> EntryReader::take_from_crew(std::string_view l
     first_line_ahead_ = number;
   }
   // They differ if another document ended on this line.
-  if (ahead_.front().text.size() != line.size()) return std::nullopt;
+  if (ahead_.front().size != line.size()) return std::nullopt;
   return std::exchange(ahead_.front().entries, std::nullopt);
 }
 

@@ -24,12 +24,12 @@ std::string_view without_blanks_around(std::string_view line) {
 }
 
 // The start of a line that is yet to end is left out, unless it is the only one.
-std::deque<LineAhead> lines_ahead_in(std::string_view text) {
-  std::deque<LineAhead> lines;
+std::vector<std::string_view> lines_ahead_in(std::string_view text) {
+  std::vector<std::string_view> lines;
   for (std::size_t end = 0; lines.size() < max_lines_ahead && (end = text.find('\n')) != std::string_view::npos;
        text.remove_prefix(end + 1))
-    lines.push_back({without_blanks_around(text.substr(0, end))});
-  if (lines.empty()) lines.push_back({without_blanks_around(text)});
+    lines.push_back(without_blanks_around(text.substr(0, end)));
+  if (lines.empty()) lines.push_back(without_blanks_around(text));
   return lines;
 }
 
@@ -39,7 +39,7 @@ struct LineCrew::Lane {
   Lane(const Reading& of, std::size_t room_bytes) : reading(of), heartbeats(room_bytes) {}
 
   void run() {
-    for (LineAhead* line : std::exchange(share, {})) line->entries = read(line->text);
+    for (const auto& [text, line] : std::exchange(share, {})) line->entries = read(text);
   }
 
   std::optional<std::vector<Entry>> read(std::string_view line) try {
@@ -59,7 +59,7 @@ struct LineCrew::Lane {
   const Reading& reading;
   Heartbeats heartbeats;
   Packer packer;
-  std::vector<LineAhead*> share;
+  std::vector<std::pair<std::string_view, LineAhead*>> share;
 };
 
 struct LineCrew::Threads : boost::asio::thread_pool {
@@ -73,11 +73,13 @@ LineCrew::LineCrew(const Reading& reading, std::size_t threads) : threads_(std::
 LineCrew::~LineCrew() = default;
 
 std::deque<LineAhead> LineCrew::read(std::string_view text) {
-  std::deque<LineAhead> lines = lines_ahead_in(text);
-  for (std::size_t turn = 0; LineAhead & line : lines) {
-    if (!line.text.starts_with('{') || !line.text.ends_with('}')) continue;
-    const std::string_view uid = lanes_.size() > 1 ? first_uid_in(line.text) : "";
-    lanes_[(uid.empty() ? turn++ : std::hash<std::string_view>{}(uid)) % lanes_.size()]->share.push_back(&line);
+  std::deque<LineAhead> lines;
+  for (std::size_t turn = 0; const std::string_view line : lines_ahead_in(text)) {
+    lines.push_back({line.size()});
+    if (!line.starts_with('{') || !line.ends_with('}')) continue;
+    const std::string_view uid = lanes_.size() > 1 ? first_uid_in(line) : "";
+    lanes_[(uid.empty() ? turn++ : std::hash<std::string_view>{}(uid)) % lanes_.size()]->share.emplace_back(
+        line, &lines.back());
   }
   std::vector<std::future<void>> runs;
   for (auto lane = lanes_.rbegin(); lane != lanes_.rend(); ++lane) {

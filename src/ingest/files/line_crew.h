@@ -12,7 +12,7 @@
 namespace poolbook {
 
 struct LineAhead {
-  std::string_view text;  // Less the blanks around it. A view of what was read, which may be gone but for its size.
+  std::size_t size = 0;  // Less the blanks around it.
   // Unset unless the line is one whole document without a fault.
   std::optional<std::vector<Entry>> entries;
 };

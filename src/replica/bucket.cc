@@ -19,6 +19,7 @@ constexpr const char* heartbeat_key = "heartbeat";
 constexpr const char* probe_key = "probe";
 
 constexpr std::chrono::seconds settle_within{8};
+constexpr std::chrono::seconds read_within{2};
 constexpr std::chrono::milliseconds first_settling_pause{20};
 constexpr std::size_t max_fetchers = 8;
 constexpr std::size_t segments_worth_a_fetcher = 16;  // Each makes a connection of its own.
@@ -47,15 +48,15 @@ auto asking(const auto& ask) try { return ask(); } catch (const aws::Unavailable
   throw BucketError(fmt::format("cannot use the bucket: {}", fault.what()), false);
 }
 
-// For what can be done twice.
-auto persisting(const auto& ask) {
-  const auto deadline = std::chrono::steady_clock::now() + settle_within;
+// For what can be done twice. It is tried a second time, however long the first took.
+auto persisting(Duration patience, const auto& ask) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   return asking([&] {
     for (auto wait = first_settling_pause;; wait *= 2) {
       try {
         return ask();
       } catch (const aws::Unavailable&) {
-        if (std::chrono::steady_clock::now() + wait > deadline) throw;
+        if (wait != first_settling_pause && std::chrono::steady_clock::now() + wait > deadline) throw;
       }
       std::this_thread::sleep_for(wait);
     }
@@ -75,10 +76,18 @@ Bucket::Bucket(const BucketOptions& options)
 
 void Bucket::prove_conditional_writes() {
   const auto is_written = [&] {
-    return persisting([&] { return s3_.create(probe_key, "poolbook tries conditional writes on this.\n", lock_); });
+    return persisting(settle_within,
+                      [&] { return s3_.create(probe_key, "poolbook tries conditional writes on this.\n", lock_); });
   };
-  if (!is_written()) return;
-  if (!is_written()) return;
+  try {
+    if (!is_written()) return;
+    if (!is_written()) return;
+  } catch (const BucketError& fault) {
+    if (!lock_ || fault.may_pass) throw;
+    throw BucketError(
+        fmt::format("{}. --bucket-lock needs a bucket with Object Lock, and s3:PutObjectRetention", fault.what()),
+        false);
+  }
   throw BucketError(
       fmt::format("the store of {} ignores 'If-None-Match: *', so two writers could fork the log: use one "
                   "with conditional writes",
@@ -87,7 +96,8 @@ void Bucket::prove_conditional_writes() {
 }
 
 std::optional<StoredSegment> Bucket::segment(std::uint64_t number) {
-  const std::optional<std::string> bytes = asking([&] { return s3_.get(segments_folder + sortable(number)); });
+  const std::optional<std::string> bytes =
+      persisting(read_within, [&] { return s3_.get(segments_folder + sortable(number)); });
   if (!bytes) return std::nullopt;
   try {
     StoredSegment stored{{number, sha256(*bytes)}, decode_segment(*bytes)};
@@ -129,7 +139,8 @@ std::vector<StoredSegment> Bucket::segments(std::uint64_t first, std::size_t cou
 }
 
 void Bucket::check_for_hole(std::uint64_t last) {
-  const std::vector<std::string> later = asking([&] { return s3_.list(segments_folder, sortable(last), 1); });
+  const std::vector<std::string> later =
+      persisting(read_within, [&] { return s3_.list(segments_folder, sortable(last), 1); });
   if (!later.empty() && later.front() != sortable(last + 1)) (void)required_segment(last + 1);
 }
 
@@ -142,7 +153,7 @@ std::optional<SegmentId> Bucket::append(const Segment& segment) {
 // Only a 200 settles it by itself. Even a 412 may be the answer to a second copy of our own request.
 bool Bucket::create(const std::string& key, const std::string& bytes) {
   bool was_sent = false;
-  return persisting([&] {
+  return persisting(settle_within, [&] {
     std::optional<std::string> found = std::exchange(was_sent, true) ? s3_.get(key) : std::nullopt;
     if (!found && s3_.create(key, bytes, lock_)) return true;
     if (!found) found = s3_.get(key);
@@ -153,14 +164,15 @@ bool Bucket::create(const std::string& key, const std::string& bytes) {
 
 std::vector<BaseName> Bucket::bases() {
   std::vector<BaseName> names;
-  for (const std::string& text : asking([&] { return s3_.list(bases_folder, "", SIZE_MAX); })) {
+  for (const std::string& text : persisting(read_within, [&] { return s3_.list(bases_folder, "", SIZE_MAX); })) {
     if (const std::optional<BaseName> name = parse_base_name(text)) names.push_back(*name);
   }
   return names;
 }
 
 std::string Bucket::base(const BaseName& name) {
-  if (std::optional<std::string> bytes = asking([&] { return s3_.get(key_of(name)); })) return std::move(*bytes);
+  if (std::optional<std::string> bytes = persisting(read_within, [&] { return s3_.get(key_of(name)); }))
+    return std::move(*bytes);
   throw BucketDamage(fmt::format("{} is missing from {}", key_of(name), url_));
 }
 
@@ -169,7 +181,7 @@ void Bucket::add_base(const BaseName& name, const std::string& bytes) {
 }
 
 std::string Bucket::heartbeat() {
-  return asking([&] { return s3_.get(heartbeat_key).value_or(""); });
+  return persisting(read_within, [&] { return s3_.get(heartbeat_key).value_or(""); });
 }
 
 void Bucket::beat(const std::string& text) {

@@ -39,7 +39,8 @@ struct BaseName {
   Timestamp next_time;        // Of the event after it.
 };
 
-// A log's objects, by what they are. Every call blocks, and throws BucketError or BucketDamage. Thread-safe.
+// A log's objects, by what they are. Every call blocks, and throws BucketError or BucketDamage. Those that the log
+// depends on outlast a passing fault. Thread-safe.
 class Bucket {
  public:
   explicit Bucket(const BucketOptions& options);
@@ -66,7 +67,7 @@ class Bucket {
   [[nodiscard]] std::string base(const BaseName& name);
   void add_base(const BaseName& name, const std::string& bytes);
 
-  // Changes whenever a writer without a Lease says that it lives.
+  // Changes whenever a writer with nothing to log says that it lives.
   [[nodiscard]] std::string heartbeat();
   void beat(const std::string& text);
 

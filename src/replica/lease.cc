@@ -33,7 +33,8 @@ void WriterLease::run(const std::stop_token& stop) {
       if (std::exchange(is_failing, false)) spdlog::info("the Lease {} can be used again", name_.text());
     } catch (const std::exception& fault) {
       if (!std::exchange(is_failing, true))
-        spdlog::warn("cannot use the Lease {}, so signs of life go through the bucket: {}", name_.text(), fault.what());
+        spdlog::warn("cannot use the Lease {}, so only the bucket tells whether the writer lives: {}", name_.text(),
+                     fault.what());
     }
   } while (pause(patience_ / 3, stop));
 }
@@ -54,8 +55,6 @@ void WriterLease::look() {
   if (std::chrono::steady_clock::now() > vouched_until_) return;
   lock.unlock();
   renew(lease.root());
-  lock.lock();
-  renewed_at_ = std::chrono::steady_clock::now();
 }
 
 void WriterLease::renew(Json lease) {
@@ -81,11 +80,6 @@ void WriterLease::renew(Json lease) {
 void WriterLease::vouch() {
   const std::scoped_lock lock{mutex_};
   vouched_until_ = std::chrono::steady_clock::now() + patience_ / 2;
-}
-
-Instant WriterLease::renewed_at() const {
-  const std::scoped_lock lock{mutex_};
-  return renewed_at_;
 }
 
 Instant WriterLease::heard_at() const {

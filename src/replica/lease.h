@@ -28,7 +28,6 @@ class WriterLease {
   // Lets it be renewed for a little longer. So a writer that is stuck, or has lost the bucket, goes silent.
   void vouch();
 
-  [[nodiscard]] Instant renewed_at() const;
   // When it was last seen to have been renewed by another.
   [[nodiscard]] Instant heard_at() const;
 
@@ -45,7 +44,6 @@ class WriterLease {
 
   mutable std::mutex mutex_;
   Instant vouched_until_;
-  Instant renewed_at_;
   Instant heard_at_;
   std::jthread thread_;
 };

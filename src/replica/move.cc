@@ -5,6 +5,7 @@
 
 #include "model/limits.h"
 #include "replica/bases.h"
+#include "service/writer.h"
 #include "store/cache.h"
 #include "store/keys.h"
 
@@ -64,6 +65,14 @@ class Mover {
 }  // namespace
 
 void move_into_bucket(Store& store, Bucket& bucket, const Signer& signer, Author author) {
+  if (bucket.segment(1)) {
+    Mover trial{store, bucket};
+    trial.add(trial.next());  // Refuses another's log before its key has signed this one.
+  }
+  {
+    Writer alone{store, {}};  // Whatever its last start left open is settled first.
+    signer.start_writing(alone);
+  }
   Mover mover{store, bucket};
   const StoreReading& reading = mover.reading();
   const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(reading))};

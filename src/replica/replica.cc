@@ -59,6 +59,7 @@ Replica::Replica(Store& store, const Signer& signer, ReplicaOptions options)
     follow({});
     signer.check_given_key();
     if (should_take_over()) take_over();
+    warn_of_waiting();
   } catch (const BucketError& fault) {
     if (!fault.may_pass) throw;
     note_fault(fault);
@@ -70,7 +71,7 @@ Replica::Replica(Store& store, const Signer& signer, ReplicaOptions options)
 
 Replica::~Replica() {
   thread_ = {};
-  end_term();
+  term_.reset();
 }
 
 void Replica::become_cache() {
@@ -80,11 +81,14 @@ void Replica::become_cache() {
         fmt::format("{} holds a log of its own: a reader needs an empty directory", store_.directory().string()));
   }
   bucket_.prove_conditional_writes();
-  {
-    Writer alone{store_, {}};  // Whatever its last start left open is settled first.
-    signer_.start_writing(alone);
-  }
   move_into_bucket(store_, bucket_, signer_, {.url = options_.url, .patience = options_.patience});
+}
+
+void Replica::warn_of_waiting() const {
+  const std::optional<Segment>& last = follower_->last();
+  if (!last && options_.read_only) spdlog::warn("{} holds no log yet: waiting for a writer", bucket_.url());
+  if (last && last->is_moving)
+    spdlog::warn("a store has not finished moving into {}: nothing is recorded until it has", bucket_.url());
 }
 
 void Replica::step(const std::stop_token& stop) try {
@@ -150,12 +154,16 @@ void Replica::take_over() {
 
 void Replica::end_term() {
   std::unique_lock lock{mutex_};
-  const std::unique_ptr<Term> ended = std::move(term_);
+  std::unique_ptr<Term> ended = std::move(term_);
   if (!ended) return;
   status_.role = ReplicaRole::standby;
   status_.writer_url.clear();
   lock.unlock();
   if (!ended->failure().empty()) spdlog::warn("this process is no longer the writer: {}", ended->failure());
+  if (!ended->was_deposed()) return;
+  ended.reset();
+  // The other may run on a copy of this directory, and each would take the other's segments for its own last ones.
+  give_cache_new_id(store_);
 }
 
 void Replica::note_fault(const std::exception& fault) {

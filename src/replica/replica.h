@@ -51,6 +51,7 @@ class Replica final : public Sink {
 
  private:
   void become_cache();
+  void warn_of_waiting() const;
   void step(const std::stop_token& stop);
   void follow(const std::stop_token& stop);
   [[nodiscard]] bool should_take_over();

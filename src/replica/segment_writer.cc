@@ -17,10 +17,12 @@ SegmentWriter::SegmentWriter(Store& store, Bucket& bucket, Author author, Durati
 }
 
 void SegmentWriter::commit(Batch& batch) {
-  const std::scoped_lock lock{committing_};
+  std::unique_lock lock{committing_};
   Segment segment = segment_of(batch, store_.read().head().seq);
-  if (segment.records.empty() && segment.cursors.empty()) return store_.commit(batch);
-  append(std::move(segment), batch);
+  if (!segment.records.empty() || !segment.cursors.empty()) return append(std::move(segment), batch);
+  lock.unlock();
+  check_still_writer();
+  store_.commit(batch);
 }
 
 void SegmentWriter::append_empty(bool resigns) {
@@ -74,17 +76,20 @@ void SegmentWriter::carry_checkpoint() {
 void SegmentWriter::resign() { append_empty(true); }
 
 void SegmentWriter::check_still_writer() {
-  const SegmentId own = cache_position(store_.read())->segment;
-  if (!bucket_.segment(own.number + 1)) return;
-  const std::scoped_lock lock{committing_};  // It may be one of our own that is on its way.
-  if (cache_position(store_.read())->segment != own) return;
-  note_failure(Deposed{});
-  throw Deposed{};
+  const auto last_own = [&] { return cache_position(store_.read())->segment.number; };
+  for (std::uint64_t own = last_own(); bucket_.segment(own + 1);) {
+    const std::scoped_lock lock{committing_};  // It may be one of our own that is on its way.
+    if (std::exchange(own, last_own()) != last_own()) continue;
+    note_failure(Deposed{});
+    throw Deposed{};
+  }
 }
 
 void SegmentWriter::note_failure(const std::exception& fault) {
   const std::scoped_lock lock{mutex_};
-  if (failure_.empty()) failure_ = fault.what();
+  if (!failure_.empty()) return;
+  failure_ = fault.what();
+  was_deposed_ = dynamic_cast<const Deposed*>(&fault) != nullptr;
 }
 
 Instant SegmentWriter::ready_at() const {
@@ -100,6 +105,11 @@ Instant SegmentWriter::last_segment_at() const {
 std::string SegmentWriter::failure() const {
   const std::scoped_lock lock{mutex_};
   return failure_;
+}
+
+bool SegmentWriter::was_deposed() const {
+  const std::scoped_lock lock{mutex_};
+  return was_deposed_;
 }
 
 }  // namespace poolbook

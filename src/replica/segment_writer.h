@@ -35,6 +35,8 @@ class SegmentWriter {
   [[nodiscard]] Instant last_segment_at() const;
   // Empty while it can write.
   [[nodiscard]] std::string failure() const;
+  // Whether that failure is another's segment.
+  [[nodiscard]] bool was_deposed() const;
 
  private:
   void append(Segment segment, Batch& batch);
@@ -49,6 +51,7 @@ class SegmentWriter {
   std::mutex committing_;
   mutable std::mutex mutex_;  // For what follows. It is never held while the bucket is asked.
   std::string failure_;
+  bool was_deposed_ = false;
   std::string offered_;
   std::string carried_;
   Instant offered_at_;

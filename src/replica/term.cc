@@ -24,6 +24,7 @@ Term::Term(Store& store, Bucket& bucket, const Signer& signer, WriterLease* leas
   WriterOptions writing = options.writing;
   writing.commit = [this](Batch& batch) { segments_.commit(batch); };
   writing.ready_at = [this] { return segments_.ready_at(); };
+  writing.check_current = [this] { segments_.check_still_writer(); };
   writing.gap_reason = "the last writer went silent, or lost the bucket";
   writer_.emplace(store, std::move(writing));
   try {
@@ -58,8 +59,8 @@ Instant Term::tend() {
   if (is_due) segments_.check_still_writer();
   if (lease_ != nullptr) lease_->vouch();
   if (!is_due) return confirmed_at;
-  if (lease_ == nullptr || now > lease_->renewed_at() + beat + beat / 2)
-    bucket_.beat(fmt::format("{} {}\n", format_time(wall_time()), options_.url));
+  // Even with a Lease: a standby that cannot read it has lost the cluster, and is the last that should take over.
+  bucket_.beat(fmt::format("{} {}\n", format_time(wall_time()), options_.url));
   return checked_at_ = now;
 }
 
@@ -97,6 +98,7 @@ void Term::run_sources_and_chores(const std::stop_token& stop) {
   while (pause(intervals_between_chores * options_.interval, stop)) {
     attempt("log who read from other replicas", [&] { log_access_notes(bucket_, *writer_); });
     attempt("add a base", [&] { bases.add_if_due(); });
+    attempt("find the start of the log", [&] { bucket_.check_for_hole(0); });  // Expiry takes the oldest first.
   }
 }
 

@@ -26,6 +26,7 @@ class Term {
   Instant tend();
   // Why it is over, or nothing.
   [[nodiscard]] std::string failure() const { return segments_.failure(); }
+  [[nodiscard]] bool was_deposed() const { return segments_.was_deposed(); }
   [[nodiscard]] bool signing_fails() const { return !signing_fault_.empty(); }
 
  private:

@@ -159,6 +159,7 @@ void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
 void Writer::write(std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes) {
   try {
     if (batch) options_.commit(*batch);
+    if (!batch && !jobs.empty() && options_.check_current) options_.check_current();
   } catch (const std::exception& failure) {
     fail(jobs, failure);
     throw;

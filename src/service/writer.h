@@ -20,9 +20,10 @@ struct WriterOptions {
   Labels settings;             // Changes to the logged ones.
   bool refuse_future = false;  // Whether to refuse state from more than max_time_ahead ahead.
   std::string gap_reason = "poolbook did not stop cleanly";  // For sources that the last writer left covered.
-  // A cache of a bucket needs both: what commits in place of the store, and when that welcomes the next commit.
-  std::function<void(Batch&)> commit;
-  std::function<Instant()> ready_at;
+  // A cache of a bucket needs all three.
+  std::function<void(Batch&)> commit;   // In place of the store.
+  std::function<Instant()> ready_at;    // When that welcomes the next commit.
+  std::function<void()> check_current;  // Throws if the log has gone on elsewhere: a duplicate here may be news there.
 };
 
 // How a writer is doing. The counts are since it started.

@@ -41,6 +41,14 @@ void put_cache_position(Batch& batch, const CachePosition& position) {
 
 void erase_cache_position(Batch& batch) { batch.erase(Family::meta, cache_position_key); }
 
+void give_cache_new_id(Store& store) {
+  CachePosition position = *cache_position(store.read());
+  position.id = new_cache_position({}).id;
+  Batch batch = store.batch();
+  put_cache_position(batch, position);
+  store.commit(batch);
+}
+
 std::vector<Cursor> shared_cursors(const StoreReading& reading) {
   std::vector<Cursor> cursors;
   Scan scan = reading.scan(Family::meta, cursor_key_prefix);

@@ -23,6 +23,8 @@ struct CachePosition {
 [[nodiscard]] std::optional<CachePosition> cache_position(const StoreReading& reading);
 void put_cache_position(Batch& batch, const CachePosition& position);
 void erase_cache_position(Batch& batch);
+// Nothing else may be committing.
+void give_cache_new_id(Store& store);
 
 // The cursors that belong to the log. The others are of pruning, which each cache does for itself.
 [[nodiscard]] bool is_shared_cursor(std::string_view key);

@@ -62,19 +62,19 @@ class Site(contextlib.ExitStack):
         self.key_file = folder / "signing.key"
         self.key = run("poolbook", "key", "generate", "--origin", "example.com/log", "-o", self.key_file).stdout.strip()
 
-    def _env(self, through):
+    def env(self, through):
         return self.seaweed.env | ({"AWS_ENDPOINT_URL_S3": through.url} if through else {})
 
     def serve(self, name, *flags, signs=True, through=None, env=None):
         key = ["--signing-key", self.key_file] if signs else []
-        env = {"POOLBOOK_BUCKET_INTERVAL": "50ms", **self._env(through), **(env or {})}
+        env = {"POOLBOOK_BUCKET_INTERVAL": "50ms", **self.env(through), **(env or {})}
         return self.enter_context(Member(self.folder / name, "--bucket", self.url, *key, *flags, env=env))
 
     def reader(self, name="reader", *flags, **options):
         return self.serve(name, "--read-only", *flags, signs=False, **options)
 
     def run(self, *arguments, program="poolbook", through=None, **options):
-        return run(program, *arguments, "--bucket", self.url, env=self._env(through), **options)
+        return run(program, *arguments, "--bucket", self.url, env=self.env(through), **options)
 
     def refusal(self, name, *flags, status=1, **options):
         """What `serve` says as it refuses to start."""

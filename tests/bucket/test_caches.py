@@ -59,8 +59,9 @@ def test_a_pruned_store_moves_in_and_another_is_refused(site):
     assert site.verify()["verdict"] == "verified"
 
     grow(site.folder / "b", "other")
-    assert "holds a log of its own, and so does" in site.refusal("b")
+    assert "holds a log of its own, and so does" in site.refusal("b", "--signing-key", site.key_file)
     with Server(site.folder / "b") as untouched:
+        assert untouched.get("/v1/key").decode().strip() != site.key
         assert [pool["name"] for pool in untouched.items("/v1/pools")] == ["other"]
 
 
@@ -71,6 +72,7 @@ def test_a_move_that_was_cut_short_is_finished(site):
     assert "403" in site.refusal("a", "--signing-key", site.key_file, through=gateway)
     standby = site.serve("b")
     assert standby.role() == "standby" and "has not finished moving" in site.run("verify", status=1).stderr
+    assert "has not finished moving" in standby.log()
     writer = site.serve("a")
     writer.add("two")
     agreed_checkpoint(writer, standby)
@@ -151,8 +153,11 @@ def test_the_key_of_a_bucket_is_rotated(site):
 def test_segments_are_locked_on_request(site):
     assert site.seaweed.ask("PUT", "locked", headers=["x-amz-bucket-object-lock-enabled: true"])[0] == 200
     site.url = "s3://locked/log"
-    with site.serve("a", "--bucket-lock", "30d", "--bucket-lock-mode", "compliance") as writer:
+    lock, next_file = ("--bucket-lock", "30d", "--bucket-lock-mode", "compliance"), site.folder / "next.key"
+    with site.serve("a", *lock) as writer:
         writer.add("one")
-    segment = site.objects("segments")[0].removeprefix("s3://")
-    assert b"<Mode>COMPLIANCE</Mode>" in site.seaweed.ask("GET", f"{segment}?retention=")[1]
+    poolbook("key", "generate", "--origin", "example.com/log", "-o", next_file)
+    site.run("key", "rotate", "--signing-key", site.key_file, "--new-key", next_file, *lock)
+    for url in site.objects("segments"):
+        assert b"<Mode>COMPLIANCE</Mode>" in site.seaweed.ask("GET", f"{url.removeprefix('s3://')}?retention=")[1]
     assert site.verify()["verdict"] == "verified"

@@ -1,11 +1,13 @@
 """A writer, a standby and a reader, and what befalls them."""
 
+import itertools
 import json
 import shutil
 import signal
 
 from bucket.site import Load, agreed_checkpoint
 from proofs.logs import hash_text, pools, saved, size_of
+from support.objects import stamp
 from support.poolbook import eventually
 
 IMPATIENT = ("--takeover-after", "3s")
@@ -114,3 +116,23 @@ def test_a_standby_without_the_key_records_but_does_not_sign(site):
     keyless.stop()
     assert size_of(site.serve("a").checkpoint()) > size_of(signed)
     assert site.verify()["verdict"] == "verified"
+
+
+def test_a_deposed_writer_takes_nothing_for_a_duplicate(site):
+    def scale(member, replicas):
+        [line] = pools("one")
+        line["object"] |= {"metadata": {"name": "one", "namespace": "team"}, "spec": {"replicas": replicas}}
+        line["time"] = stamp(next(seconds))
+        return member.request("/v1/events", json.dumps(line).encode())[0]
+
+    seconds = itertools.count()
+    deposed = site.serve("a", "--takeover-after", "1h")  # So it will not look for itself.
+    assert scale(deposed, 1) == 200
+    eventually(lambda: site.verify()["proved"] == deposed.status()["lastSeq"], pause=0.3)
+    shutil.copytree(deposed.data, site.folder / "copy")
+    writer = site.serve("copy", "--takeover-after", "1h")
+    assert [scale(writer, 2), scale(deposed, 1), scale(writer, 1)] == [200, 503, 200]
+
+    agreed_checkpoint(writer, deposed)  # Nor does it take the copy's segments for its own.
+    assert (writer.role(), deposed.role()) == ("writer", "standby")
+    assert [event["data"]["spec"]["replicas"] for event in deposed.items("/v1/events", type="object.*")] == [1, 2, 1]

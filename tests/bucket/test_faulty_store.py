@@ -1,10 +1,14 @@
 """Stores that answer badly or not at all, and buckets that were tampered with."""
 
+import itertools
+import subprocess
+import threading
+
 import pytest
 
 from bucket.site import zstd
 from proofs.logs import grow
-from support.poolbook import eventually
+from support.poolbook import BIN, environment, eventually
 
 
 def is_segment_upload(request):
@@ -53,6 +57,35 @@ def test_what_was_stored_though_refused_is_stored_once_when_sent_again(site):
     assert writer.names() == ["one", "two", "three"]
 
 
+def test_a_store_that_often_fails_a_read_is_verified_and_taken_over(site):
+    writer, gateway, turns = site.serve("a", "--takeover-after", "2s"), site.gateway(), itertools.count()
+    writer.add("one")
+    gateway.answer = lambda request: (503, b"") if next(turns) % 3 == 0 else gateway.forward(request)
+    standby = site.serve("b", through=gateway)
+    writer.kill()
+    standby.add("two")
+    standby.stop()
+    assert "consistent" in site.run("verify", through=gateway).stdout
+
+
+def test_a_start_that_waits_for_the_store_can_be_stopped(site):
+    gateway, over = site.gateway(), threading.Event()
+    site.callback(over.set)
+    gateway.answer = lambda request: over.wait() and None
+    command = [BIN / "poolbook", "serve", "--data", site.folder / "a", "--bucket", site.url, "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, env=environment(site.env(gateway))) as starting:
+        eventually(lambda: gateway.requests)
+        starting.terminate()
+        assert starting.wait() == 0
+
+
+def test_a_writer_tells_when_its_log_is_expired_under_it(site):
+    writer = site.serve("a")
+    writer.add("one")
+    site.seaweed.delete(site.objects("segments")[0])
+    eventually(lambda: "segment 1 is missing" in writer.log())
+
+
 def test_a_store_that_ignores_the_condition_is_refused(site):
     gateway = site.gateway()
     gateway.answer = lambda request: (200, b"") if request.method == "PUT" else gateway.forward(request)
@@ -62,6 +95,8 @@ def test_a_store_that_ignores_the_condition_is_refused(site):
 
 def test_a_bucket_that_is_missing_misnamed_or_empty_is_named(site):
     assert "holds no log of poolbook's" in site.run("verify", status=1).stderr
+    assert "holds no log yet" in site.reader().log()
+    assert "needs a bucket with Object Lock" in site.refusal("a", "--bucket-lock", "1d")
     site.url = "s3://no-such-bucket/log"
     assert "NoSuchBucket" in site.refusal("a", "--read-only")
     site.url = "https://logs/log"

@@ -25,6 +25,8 @@ def test_a_standby_takes_the_lease_and_resumes_the_watch(fleet, seaweed, kubecon
         ]
         eventually(lambda: (holder() or "").startswith("http://a "))
         eventually(lambda: [pool for pool in standby.items("/v1/pools") if pool["covered"]])
+        eventually(lambda: f"{site.url}/heartbeat" in seaweed.under(site.url))  # For one that cannot read the Lease.
+        assert holder().startswith("http://a ") and "cannot use the Lease" not in writer.log()
         writer.kill()
         for replicas in (5, 7):
             fleet.scale(replicas)

@@ -61,9 +61,9 @@ void Location::add_flags(Command& command) {
       .from_environment("POOLBOOK_CA_FILE");
 }
 
-void Location::add_flags_with_bucket(Command& command) {
+Flag Location::add_flags_with_bucket(Command& command) {
   add_flags(command);
-  bucket.add_to(command);
+  return bucket.add_to(command);
 }
 
 void Location::require() {

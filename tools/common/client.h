@@ -25,8 +25,8 @@ struct Location {
   BucketFlag bucket;
 
   void add_flags(Command& command);
-  // For a command that can do with a copy of a bucket.
-  void add_flags_with_bucket(Command& command);
+  // For a command that can do with a copy of a bucket. Returns the flag for that.
+  Flag add_flags_with_bucket(Command& command);
   [[nodiscard]] bool is_given() const { return data || server || bucket.url; }
   // Falls back on POOLBOOK_SERVER. Throws UsageError if there is nowhere to go.
   void require();

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <fstream>
 
 #include "duration_flag.h"
@@ -12,8 +11,6 @@ namespace poolbook {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::chrono::days century{36'500};
 
 std::string checked_url(const std::string& url) {
   const bool is_one_word = printable(url) == url && url.find(' ') == std::string::npos;
@@ -40,24 +37,20 @@ void BucketFlags::add_to(Command& command) {
                         "What an empty --data fetches; by default all since the newest base"),
            command.flag("--bucket-base-every", "EVENTS", base_every_,
                         "How much is logged between bases; a segment counts as ten events"),
-           command.flag("--bucket-lock", "DURATION", lock_, "Have Object Lock keep each segment and base this long"),
-           command.flag("--bucket-lock-mode", "MODE", lock_mode_, "Object Lock's mode")
-               .one_of({"governance", "compliance"}),
        })
     flag.needs(bucket);
+  locking_.add_to(command, bucket);
 }
 
 std::optional<ReplicaOptions> BucketFlags::options(const WatchOptions& watching,
                                                    const aws::SourceOptions& polling) const {
   if (!url_) return std::nullopt;
-  ReplicaOptions options{.bucket = {aws::S3Location::parse(*url_), polling.use_instance_metadata},
+  ReplicaOptions options{.bucket = {aws::S3Location::parse(*url_), polling.use_instance_metadata, locking_.lock()},
                          .read_only = read_only_,
                          .url = advertise_ ? checked_url(*advertise_) : "",
                          .interval = duration_within("--bucket-interval", interval_, 10ms, 10s),
                          .patience = duration_within("--takeover-after", takeover_after_, 1s, 1h),
                          .events_between_bases = parse_number(base_every_, "--bucket-base-every")};
-  if (lock_)
-    options.bucket.lock = {boost::to_upper_copy(lock_mode_), duration_within("--bucket-lock", *lock_, 1min, century)};
   if (history_ == "all") {
     options.history_since = {};
   } else if (history_) {

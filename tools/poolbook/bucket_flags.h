@@ -6,6 +6,7 @@
 #include "common/command_line.h"
 #include "ingest/aws/sources.h"
 #include "ingest/kubernetes/watcher.h"
+#include "lock_flags.h"
 #include "replica/options.h"
 
 namespace poolbook {
@@ -26,8 +27,7 @@ class BucketFlags {
   std::optional<std::string> advertise_;
   std::optional<std::string> lease_;
   std::optional<std::string> history_;
-  std::optional<std::string> lock_;
-  std::string lock_mode_ = "governance";
+  LockFlags locking_;
   std::string interval_ = format_duration(ReplicaOptions{}.interval);
   std::string takeover_after_ = format_duration(ReplicaOptions{}.patience);
   std::string base_every_ = std::to_string(ReplicaOptions{}.events_between_bases);

@@ -7,6 +7,8 @@
 
 namespace poolbook {
 
+constexpr std::chrono::days century{36'500};
+
 // Throws InputError, naming the flag.
 [[nodiscard]] inline Duration duration_within(std::string_view flag, const std::string& text, Duration least,
                                               Duration most) {

@@ -4,6 +4,7 @@
 #include "audit/signing_files.h"
 #include "commands.h"
 #include "common/client.h"
+#include "lock_flags.h"
 #include "replica/replica.h"
 
 namespace poolbook {
@@ -12,6 +13,7 @@ namespace {
 struct KeyFlags {
   std::string action = "show";
   Location location;
+  LockFlags locking;
   std::optional<std::string> signing_key;
   std::optional<std::string> new_key;
   bool new_log = false;
@@ -36,11 +38,13 @@ std::string generate_key(const KeyFlags& flags) {
 // It becomes the writer for a moment, from a cache of its own.
 std::string rotate_buckets_key(const KeyFlags& flags) {
   if (!flags.new_key) throw UsageError("a bucket keeps no key: give --new-key FILE, which 'key generate' makes");
-  Bucket bucket{flags.location.bucket.options()};
+  BucketOptions options = flags.location.bucket.options();
+  check_flags([&] { options.lock = flags.locking.lock(); });
+  Bucket bucket{options};
   BucketCopy copy{bucket, Timestamp::max()};
   const Signer signer{copy.store(), flags.new_log ? std::nullopt : flags.signing_key};
   if (!flags.new_log) signer.check_ready();
-  Replica replica{copy.store(), signer, {.bucket = flags.location.bucket.options(), .takes_over_at_once = true}};
+  Replica replica{copy.store(), signer, {.bucket = options, .takes_over_at_once = true}};
   if (replica.status().role != ReplicaRole::writer) throw StoreError("the writer was quicker: try again, or stop it");
   return rotate_key(copy.store(), replica, {flags.signing_key, flags.new_key, flags.new_log}).text() + '\n';
 }
@@ -70,7 +74,7 @@ void add_key(Command program) {
   const auto flags = std::make_shared<KeyFlags>();
   Command command = program.add_command("key", "Show, generate or rotate a signing key. Prints the verifier key");
   command.flag("action", "ACTION", flags->action, "What to do").one_of({"show", "generate", "rotate"});
-  flags->location.add_flags_with_bucket(command);
+  flags->locking.add_to(command, flags->location.add_flags_with_bucket(command));
   add_signing_key_flag(command, flags->signing_key);
   command.flag("--new-key", "FILE", flags->new_key, "rotate: the next key; by default one made in the store");
   command.toggle("--new-log", flags->new_log, "rotate: take a new origin too, after losing the key or signed events");

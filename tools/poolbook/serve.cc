@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 
 #include "audit/signer.h"
@@ -16,39 +14,10 @@
 #include "replica/replica.h"
 #include "serve_flags.h"
 #include "service/retention.h"
+#include "stop_signals.h"
 
 namespace poolbook {
 namespace {
-
-// Made before any thread, so that they all inherit the mask and only `wait` sees the signals.
-class StopSignals {
- public:
-  StopSignals() {
-    std::signal(SIGPIPE, SIG_IGN);
-    sigemptyset(&signals_);
-    for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals_, signal);
-    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-  }
-
-  // Throws what `fail` was given.
-  void wait() {
-    int received = 0;
-    sigwait(&signals_, &received);
-    const std::scoped_lock lock{mutex_};
-    if (fault_) std::rethrow_exception(fault_);
-  }
-
-  void fail(std::exception_ptr fault) {
-    const std::scoped_lock lock{mutex_};
-    fault_ = std::move(fault);
-    kill(getpid(), SIGTERM);
-  }
-
- private:
-  sigset_t signals_{};
-  std::mutex mutex_;
-  std::exception_ptr fault_;
-};
 
 // Each table of the store and each connection is an open file.
 void allow_all_open_files() {
@@ -120,6 +89,7 @@ int serve(const ServeFlags& flags) {
                 {.gate = &*gate, .log = &access_log, .query_timeout = access.query_timeout}};
   const HttpServer server{access.server, [&](const Request& request) { return api.answer(request); }};
 
+  stop.note_started();
   print(fmt::format("listening on {}\n", server.url()));
   std::fflush(stdout);
   stop.wait();

@@ -69,7 +69,7 @@ readers:
   resources:
     requests: {cpu: 100m, memory: 512Mi}
 
-# Each pod's volume. Kubernetes keeps it when the release is uninstalled.
+# Each pod's volume. Kubernetes keeps it when the release is uninstalled, and lets no upgrade change these two.
 volume:
   size: 20Gi
   storageClass: ""  # By default the cluster's.

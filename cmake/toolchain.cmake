@@ -10,6 +10,12 @@ if(POOLBOOK_SANITIZE)
   add_compile_options(-fsanitize=${POOLBOOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${POOLBOOK_SANITIZE})
 endif()
+if(POOLBOOK_SANITIZE MATCHES "address" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # UBSan has a global for each check. To guard and relocate them all would take half a second at each of the tests'
+  # thousands of starts.
+  add_compile_options(-Og --param=asan-globals=0 -fno-pie)
+  add_link_options(-no-pie)
+endif()
 if(POOLBOOK_SANITIZE MATCHES "thread")
   add_compile_options(-Wno-tsan)  # Asio uses fences, which ThreadSanitizer does not model.
 endif()

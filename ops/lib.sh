@@ -9,6 +9,8 @@ build_packages=(
   libspdlog-dev libfmt-dev libsimdjson-dev libyaml-cpp-dev libyaml-dev libzstd-dev zlib1g-dev libssl-dev
   libcli11-dev libhowardhinnant-date-dev libcurl4-openssl-dev libmimalloc-dev
 )
+# shellcheck disable=SC2034  # For the scripts that source this.
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck black flake8 mypy)
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/poolbook
 

@@ -24,9 +24,10 @@ class Follower {
 
   // The newest segment, without its records. Unset if the bucket is empty, or has not answered yet.
   [[nodiscard]] const std::optional<Segment>& last() const { return last_; }
+  // Only holds the cache's last segment against the bucket's, as `catch_up` does first.
+  void find_own_place();
 
  private:
-  void find_own_place();
   void apply(const std::vector<StoredSegment>& run);
   void store_records(const std::vector<StoredSegment>& run);
   void index_records(Sequence last, CheckpointCheck& checkpoints, Batch& batch);

@@ -48,6 +48,13 @@ groups:
         annotations:
           summary: The log has stopped, though a source counts as watched
           description: A writer logs a tick at least once a minute, and no replica has seen one for minutes.
+      - alert: PoolbookHasNoSource
+        expr: max by (job, namespace) (poolbook_build_info) unless on (job, namespace) poolbook_source_covered
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: poolbook runs, but has never had anything to record
+          description: Give it --kubeconfig or --in-cluster.
       - alert: PoolbookManagementNotCovered
         expr: |
           max by (job, namespace) (

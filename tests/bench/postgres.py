@@ -69,7 +69,7 @@ class Postgres:
         return self._pgbench(f"\\set id random(0, {len(questions) - 1})\n{self._query}", clients, seconds)
 
     def commit_rate(self, lines: Sequence[Json], clients: int, seconds: int) -> float:
-        """Each client sends one of `lines` after another as the parameter of an INSERT, to an empty twin of the table."""
+        """Each client sends `lines` in turn as the parameter of an INSERT, to an empty twin of the table."""
         self._run("CREATE TABLE posted (LIKE events INCLUDING ALL); CHECKPOINT;")
         variables = [f"--define=line{index}={compact(line).decode()}" for index, line in enumerate(lines)]
         script = "".join(f"INSERT INTO posted (line) VALUES (:line{index});\n" for index in range(len(lines)))

@@ -1,4 +1,4 @@
-"""Each numbered folder holds a store, a bucket and a bundle as that format version wrote them. They are never made again."""
+"""Each numbered folder has a store, a bucket and a bundle as that format wrote them. They are never made again."""
 
 import json
 import pathlib

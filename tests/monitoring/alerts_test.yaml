@@ -37,6 +37,16 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 3m, exp_samples: [{labels: '{alertname="PoolbookDown"}', value: 1}]}
 
+  - name: one installation was given nothing to watch
+    interval: 1m
+    input_series:
+      - {series: 'up{job="poolbook", instance="a"}', values: 1x30}
+      - {series: 'poolbook_build_info{job="poolbook", instance="a"}', values: 1x30}
+      - {series: 'poolbook_source_covered{job="poolbook", instance="a", kind="management", via="watch"}', values: _x20 1x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 16m, exp_samples: [{labels: '{alertname="PoolbookHasNoSource"}', value: 1}]}
+      - {expr: *firing, eval_time: 22m}
+
   - name: one replica goes, and then the other
     interval: 1m
     input_series:

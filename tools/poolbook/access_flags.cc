@@ -11,7 +11,7 @@ namespace poolbook {
 namespace {
 
 Duration read_time_limit(std::string_view flag, const std::string& text) {
-  return duration_within(flag, text, std::chrono::milliseconds{1}, std::chrono::days{1});
+  return duration_within(flag, text, Duration{1}, std::chrono::days{1});
 }
 
 }  // namespace

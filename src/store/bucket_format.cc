@@ -4,7 +4,6 @@
 
 #include "codec/compression.h"
 #include "model/errors.h"
-#include "schema/bucket.capnp.h"
 #include "store/message.h"
 
 namespace poolbook {

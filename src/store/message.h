@@ -24,6 +24,7 @@ inline bool operator!=(const char* a, const StringPtr& b) { return !(a == b); }
 #include <string>
 #include <string_view>
 
+#include "schema/bucket.capnp.h"
 #include "schema/log.capnp.h"
 #include "schema/state.capnp.h"
 

@@ -34,8 +34,9 @@ FetchRequest upload(const std::string& body) {
 
 // Stores and versions of libcurl differ in how they sign any other character.
 S3Location S3Location::parse(std::string_view url) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view{"-._/"}.find(c) != std::string_view::npos;
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view{"-._/"}.find(c) != std::string_view::npos;
   };
   std::string path{url.substr(std::min(url.size(), s3_scheme.size()))};
   if (!path.ends_with('/')) path += '/';

@@ -53,7 +53,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: poolbook runs, but has never had anything to record
+          summary: poolbook runs, but watches nothing
           description: Give it --kubeconfig or --in-cluster.
       - alert: PoolbookManagementNotCovered
         expr: |

@@ -19,7 +19,7 @@ constexpr const char* heartbeat_key = "heartbeat";
 constexpr const char* probe_key = "probe";
 
 constexpr std::chrono::seconds settle_within{8};
-constexpr std::chrono::seconds read_within{2};
+constexpr std::chrono::seconds retry_within{2};
 constexpr std::chrono::milliseconds first_settling_pause{20};
 constexpr std::size_t max_fetchers = 8;
 constexpr std::size_t segments_worth_a_fetcher = 16;  // Each makes a connection of its own.
@@ -85,7 +85,8 @@ void Bucket::prove_conditional_writes() {
   } catch (const BucketError& fault) {
     if (!lock_ || fault.may_pass) throw;
     throw BucketError(
-        fmt::format("{}. --bucket-lock needs a bucket with Object Lock, and s3:PutObjectRetention", fault.what()),
+        fmt::format("{} (the request was for Object Lock, which the bucket and the credentials must allow)",
+                    fault.what()),
         false);
   }
   throw BucketError(
@@ -97,7 +98,7 @@ void Bucket::prove_conditional_writes() {
 
 std::optional<StoredSegment> Bucket::segment(std::uint64_t number) {
   const std::optional<std::string> bytes =
-      persisting(read_within, [&] { return s3_.get(segments_folder + sortable(number)); });
+      persisting(retry_within, [&] { return s3_.get(segments_folder + sortable(number)); });
   if (!bytes) return std::nullopt;
   try {
     StoredSegment stored{{number, sha256(*bytes)}, decode_segment(*bytes)};
@@ -140,7 +141,7 @@ std::vector<StoredSegment> Bucket::segments(std::uint64_t first, std::size_t cou
 
 void Bucket::check_for_hole(std::uint64_t last) {
   const std::vector<std::string> later =
-      persisting(read_within, [&] { return s3_.list(segments_folder, sortable(last), 1); });
+      persisting(retry_within, [&] { return s3_.list(segments_folder, sortable(last), 1); });
   if (!later.empty() && later.front() != sortable(last + 1)) (void)required_segment(last + 1);
 }
 
@@ -164,14 +165,14 @@ bool Bucket::create(const std::string& key, const std::string& bytes) {
 
 std::vector<BaseName> Bucket::bases() {
   std::vector<BaseName> names;
-  for (const std::string& text : persisting(read_within, [&] { return s3_.list(bases_folder, "", SIZE_MAX); })) {
+  for (const std::string& text : persisting(retry_within, [&] { return s3_.list(bases_folder, "", SIZE_MAX); })) {
     if (const std::optional<BaseName> name = parse_base_name(text)) names.push_back(*name);
   }
   return names;
 }
 
 std::string Bucket::base(const BaseName& name) {
-  if (std::optional<std::string> bytes = persisting(read_within, [&] { return s3_.get(key_of(name)); }))
+  if (std::optional<std::string> bytes = persisting(retry_within, [&] { return s3_.get(key_of(name)); }))
     return std::move(*bytes);
   throw BucketDamage(fmt::format("{} is missing from {}", key_of(name), url_));
 }
@@ -181,11 +182,11 @@ void Bucket::add_base(const BaseName& name, const std::string& bytes) {
 }
 
 std::string Bucket::heartbeat() {
-  return persisting(read_within, [&] { return s3_.get(heartbeat_key).value_or(""); });
+  return persisting(retry_within, [&] { return s3_.get(heartbeat_key).value_or(""); });
 }
 
 void Bucket::beat(const std::string& text) {
-  asking([&] { s3_.put(heartbeat_key, text); });
+  persisting(retry_within, [&] { s3_.put(heartbeat_key, text); });
 }
 
 void Bucket::leave_note(const std::string& text) {

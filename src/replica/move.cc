@@ -8,6 +8,7 @@
 #include "service/writer.h"
 #include "store/cache.h"
 #include "store/keys.h"
+#include "store/record.h"
 
 namespace poolbook {
 namespace {
@@ -18,12 +19,15 @@ class Mover {
  public:
   Mover(const Store& store, Bucket& bucket) : store_(store), bucket_(bucket) {}
 
-  // The next segment, with as many events as fit.
+  // The next segment, with as many events as fit. As in any commit, derived events stay with what they follow.
   [[nodiscard]] Segment next() const {
     Segment segment{.previous = done_, .last = last_, .written_at = wall_time(), .is_moving = true};
     Scan log = reading_.scan(Family::log, "");
     std::size_t bytes = 0;
-    for (bool found = log.seek(Key{}.add(last_.next())); found && bytes < moved_segment_bytes; found = log.next()) {
+    for (bool found = log.seek(Key{}.add(last_.next())); found; found = log.next()) {
+      if (bytes >= moved_segment_bytes &&
+          class_of(decode_record(sequence_in(log.key()), log.value()).envelope.type) != EventClass::derived)
+        break;
       segment.last = segment.last.next();
       if (sequence_in(log.key()) != segment.last) break;
       bytes += segment.records.emplace_back(log.value()).size();
@@ -50,6 +54,7 @@ class Mover {
     last_ = segment.last;
   }
 
+  [[nodiscard]] bool has_more() const { return last_ < reading_.head().seq; }
   [[nodiscard]] const StoreReading& reading() const { return reading_; }
   [[nodiscard]] SegmentId done() const { return done_; }
   [[nodiscard]] Sequence last() const { return last_; }
@@ -65,10 +70,9 @@ class Mover {
 }  // namespace
 
 void move_into_bucket(Store& store, Bucket& bucket, const Signer& signer, Author author) {
-  if (bucket.segment(1)) {
-    Mover trial{store, bucket};
-    trial.add(trial.next());  // Refuses another's log before its key has signed this one.
-  }
+  // Refuses another's log before its key has signed this one.
+  for (Mover trial{store, bucket}; trial.has_more() && bucket.segment(trial.done().number + 1);)
+    trial.add(trial.next());
   {
     Writer alone{store, {}};  // Whatever its last start left open is settled first.
     signer.start_writing(alone);
@@ -79,7 +83,7 @@ void move_into_bucket(Store& store, Bucket& bucket, const Signer& signer, Author
   spdlog::info("moving {} events into {}", reading.head().seq.value - reading.floor().seq.value, bucket.url());
   mover.add(mover.next());  // First, so that no base is added to another's log.
   if (reading.floor().seq != Sequence{}) upload_base(reading, read_base(reading), {}, signer, bucket);
-  while (mover.last() < reading.head().seq) mover.add(mover.next());
+  while (mover.has_more()) mover.add(mover.next());
 
   CachePosition position = new_cache_position(bucket.url());
   author.id = position.id;

@@ -114,9 +114,11 @@ void Replica::follow(const std::stop_token& stop) {
     bucket_.prove_conditional_writes();
     has_proved_bucket_ = true;
   }
+  const Instant asked_at = std::chrono::steady_clock::now();
   const bool has_news = follower_->catch_up(stop);
   const Instant now = std::chrono::steady_clock::now();
-  if (has_news) silence_->restart();
+  const bool has_hung = now - asked_at > options_.patience / 2;  // Then it may have held up the writer too.
+  if (has_news || has_hung) silence_->restart();
   if (now >= check_for_hole_at_) {
     bucket_.check_for_hole(cache_position(store_.read())->segment.number);
     check_for_hole_at_ = now + intervals_between_hole_checks * options_.interval;

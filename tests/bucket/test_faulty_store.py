@@ -79,11 +79,13 @@ def test_a_start_that_waits_for_the_store_can_be_stopped(site):
         assert starting.wait() == 0
 
 
-def test_a_writer_tells_when_its_log_is_expired_under_it(site):
+@pytest.mark.parametrize("lost", [slice(0, 1), slice(1, None)])
+def test_a_writer_tells_when_the_bucket_loses_the_start_or_the_end_of_its_log(site, lost):
     writer = site.serve("a")
     writer.add("one")
-    site.seaweed.delete(site.objects("segments")[0])
-    eventually(lambda: "segment 1 is missing" in writer.log())
+    for url in site.objects("segments")[lost]:
+        site.seaweed.delete(url)
+    eventually(lambda: "is missing from" in writer.log())
 
 
 def test_a_store_that_ignores_the_condition_is_refused(site):
@@ -96,7 +98,7 @@ def test_a_store_that_ignores_the_condition_is_refused(site):
 def test_a_bucket_that_is_missing_misnamed_or_empty_is_named(site):
     assert "holds no log of poolbook's" in site.run("verify", status=1).stderr
     assert "holds no log yet" in site.reader().log()
-    assert "needs a bucket with Object Lock" in site.refusal("a", "--bucket-lock", "1d")
+    assert "was for Object Lock" in site.refusal("a", "--bucket-lock", "1d")
     site.url = "s3://no-such-bucket/log"
     assert "NoSuchBucket" in site.refusal("a", "--read-only")
     site.url = "https://logs/log"

@@ -11,7 +11,7 @@ namespace poolbook {
 namespace {
 
 Duration read_time_limit(std::string_view flag, const std::string& text) {
-  return duration_within(flag, text, Duration{1}, std::chrono::days{1});
+  return duration_within(flag, text, std::chrono::milliseconds{1}, std::chrono::days{1});
 }
 
 }  // namespace
@@ -39,10 +39,11 @@ void AccessFlags::add_to(Command& command) {
 }
 
 AccessOptions AccessFlags::options(const WatchOptions& watching) const {
-  AccessOptions options{.server = server_options(),
-                        .gate = gate_options(watching),
-                        .query_timeout = read_time_limit("--query-timeout", query_timeout_),
-                        .log_interval = read_time_limit("--access-log-interval", log_interval_)};
+  AccessOptions options{
+      .server = server_options(),
+      .gate = gate_options(watching),
+      .query_timeout = duration_within("--query-timeout", query_timeout_, Duration{1}, std::chrono::days{1}),
+      .log_interval = read_time_limit("--access-log-interval", log_interval_)};
   if (is_loopback(server_.listen)) return options;
   if (!options.gate.authenticates() && !allow_unauthenticated_) {
     throw InputError(

@@ -22,7 +22,9 @@ JsonWriter& JsonWriter::value(std::string_view text) {
   separate();
   const auto is_plain = [](unsigned char c) { return c >= ' ' && c != '"' && c != '\\'; };
   if (std::ranges::all_of(text, is_plain)) {  // Setting a serializer up costs more than most texts do.
-    ((text_ += '"') += text) += '"';
+    text_ += '"';
+    text_ += text;
+    text_ += '"';
     return *this;
   }
   boost::json::serializer serializer;

@@ -8,7 +8,7 @@ struct Record @0xd1c3a7e0b5f24861 {
   time @0 :Int64;
   occurredBefore @1 :Int64;  # How long before `time` it occurred; mostly zero, which packs to nothing.
   recordedAt @2 :Int64;
-  type @3 :UInt16;           # EventType in model/event.h.
+  type @3 :UInt16;           # EventType in model/event.h, unless there is a `typeName`.
   source @4 :Text;
   namespace @5 :Text;
   sender @6 :Text;
@@ -26,4 +26,7 @@ struct Record @0xd1c3a7e0b5f24861 {
   sharedEnd @16 :UInt32;         # How many bytes at the end are the last version's. Frame and prefix leave them out.
   isPatch @17 :Bool;             # In place of a frame, `data` overwrites parts of the last version: each is a step forward
                                  # from the part before, as four bytes little-endian, and the eight bytes to put there.
+
+  typeName @18 :Text;            # For each type that format 1 lacks, so that a release which lacks it too can carry it.
+  erasedBy @19 :UInt64;          # The erasure that altered it last, or zero. `leaf` is then of the line that it had.
 }

@@ -76,6 +76,7 @@ std::optional<Input> make_input(Envelope envelope, std::string_view json, Arriva
   }
   if (const auto* evidence = std::get_if<CloudEvidence>(&change)) envelope.beside = members_beside(**evidence);
   envelope.ns = namespace_of(envelope, change);
+  envelope.erased.reset();  // The mark refers to the log that it was exported from.
   Sha256 leaf_start = start_leaf(*data);
   return Input{.event = {.envelope = std::move(envelope), .data = std::move(data)},
                .arrival = arrival,

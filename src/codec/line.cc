@@ -7,6 +7,7 @@
 
 #include "codec/json.h"
 #include "codec/json_writer.h"
+#include "model/base64.h"
 #include "model/errors.h"
 
 namespace poolbook {
@@ -19,20 +20,23 @@ std::string line_end(const Envelope& envelope) {
   JsonWriter json;
   json.member("v", line_version).member("seq", envelope.seq).member("time", envelope.time);
   json.member("occurredAt", envelope.occurred_at).member("recordedAt", envelope.recorded_at);
-  json.member("type", name_of(envelope.type)).member("source", envelope.source);
+  json.member("type", envelope.type_name()).member("source", envelope.source);
   json.member_or_null("namespace", envelope.ns);
   if (!envelope.sender.empty()) json.member("sender", envelope.sender);
   if (envelope.late) json.member("late", true);
   if (envelope.superseded) json.member("superseded", true);
   if (envelope.found_after) json.member("foundAfter", envelope.found_after);
+  if (const std::optional<Erased>& erased = envelope.erased) {
+    json.object("erased", [&] { json.member("by", erased->by).member("leaf", to_base64(bytes_of(erased->leaf))); });
+  }
   if (!envelope.beside.empty()) json.value(RawJson{envelope.beside});
   return ',' + json.take() + '}';
 }
 
 bool is_envelope_member(std::string_view key) {
-  static constexpr std::array<std::string_view, 12> keys{"v",          "seq",  "time",       "occurredAt",
-                                                         "recordedAt", "type", "source",     "namespace",
-                                                         "sender",     "late", "superseded", "foundAfter"};
+  static constexpr std::array<std::string_view, 13> keys{
+      "v",         "seq",    "time", "occurredAt", "recordedAt", "type",  "source",
+      "namespace", "sender", "late", "superseded", "foundAfter", "erased"};
   return std::ranges::find(keys, key) != keys.end();
 }
 
@@ -42,24 +46,41 @@ Timestamp time_in(Json line, std::string_view key) {
   return *time;
 }
 
+Sequence sequence_in(Json value) {
+  return {static_cast<std::uint64_t>(std::max<std::int64_t>(value.integer().value_or(0), 0))};
+}
+
+std::optional<Erased> read_erased(Json mark) {
+  if (!mark) return std::nullopt;
+  Erased erased{.by = sequence_in(mark["by"])};
+  const std::string leaf = from_base64(mark["leaf"].text()).value_or("");
+  if (erased.by == Sequence{} || leaf.size() != erased.leaf.size())
+    throw InputError("the event's 'erased' does not name an erasure and a leaf");
+  std::ranges::copy(leaf, erased.leaf.begin());
+  return erased;
+}
+
 Envelope read_envelope(Json line) {
   if (line["v"].integer() != line_version) {
     throw InputError(fmt::format("the event's line is of version {}; this release reads version {}", line["v"].dump(),
                                  line_version));
   }
-  const std::optional<EventType> type = event_type_named(line["type"].text());
-  if (!type) throw InputError(fmt::format("{} is not a type of event", line["type"].dump()));
-  return {.seq = {static_cast<std::uint64_t>(std::max<std::int64_t>(line["seq"].integer().value_or(0), 0))},
+  const std::string_view type_name = line["type"].text();
+  if (type_name.empty()) throw InputError(fmt::format("{} is not a type of event", line["type"].dump()));
+  const std::optional<EventType> type = event_type_named(type_name);
+  return {.seq = sequence_in(line["seq"]),
           .time = time_in(line, "time"),
           .occurred_at = time_in(line, "occurredAt"),
           .recorded_at = time_in(line, "recordedAt"),
-          .type = *type,
+          .type = type.value_or(EventType::unknown),
           .source = line["source"].string(),
           .ns = line["namespace"].string(),
           .sender = line["sender"].string(),
           .late = line["late"].is_true(),
           .superseded = line["superseded"].is_true(),
-          .found_after = line["foundAfter"].time()};
+          .found_after = line["foundAfter"].time(),
+          .unknown_type = type ? "" : std::string{type_name},
+          .erased = read_erased(line["erased"])};
 }
 
 }  // namespace

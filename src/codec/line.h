@@ -1,7 +1,7 @@
 #pragma once
 
 // An event's line: what the API and exports give, and the event's Merkle leaf. Proofs rest on these exact bytes, so
-// the line of a stored event must never change.
+// the line of a stored event must never change, unless a logged erasure alters it and the line says so.
 
 #include <string>
 #include <string_view>
@@ -18,7 +18,7 @@ namespace poolbook {
 [[nodiscard]] Sha256 start_leaf(std::string_view data);
 [[nodiscard]] Digest finish_leaf(const Sha256& start, const Envelope& envelope);
 
-// Reads a line back. Throws InputError, also for a type or a version of line that this release does not know.
+// Reads a line back. Throws InputError, also for a version of line that this release does not know.
 [[nodiscard]] Event parse_line(std::string_view line);
 
 }  // namespace poolbook

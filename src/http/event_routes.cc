@@ -89,11 +89,11 @@ Response diff_event(const Call& call) {
   if (!diff) {
     throw InputError(
         fmt::format("event {} is of the type {}: only a version of an object or of a cloud group has a diff",
-                    envelope.seq.value, name_of(envelope.type)));
+                    envelope.seq.value, envelope.type_name()));
   }
   return json_reply([&](JsonWriter& json) {
     json.member("seq", envelope.seq).member("previousSeq", diff->previous).member("time", envelope.time);
-    json.member("type", name_of(envelope.type)).member("subject", diff->subject);
+    json.member("type", envelope.type_name()).member("subject", diff->subject);
     json.member("actor", Attribution{call.reading}.actor_of(envelope.seq));
     json.array("changes", [&] {
       for (const FieldChange& change : diff->changes) {

@@ -6,12 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "model/digest.h"
 #include "model/sequence.h"
 #include "model/time.h"
 
 namespace poolbook {
 
-// The values are stored: add new ones at the end.
+// Those up to `retention_lost` are stored by their values, and later ones by their names. Add new ones before
+// `unknown`.
 enum class EventType {
   object_added,
   object_modified,
@@ -37,6 +39,9 @@ enum class EventType {
   retention_held,
   retention_released,
   retention_lost,
+  retention_erased,
+  settings_redaction,
+  unknown,  // A type of a later release. It is stored, served and proved, and no rule reads it.
 };
 
 enum class EventClass {
@@ -47,10 +52,17 @@ enum class EventClass {
   service,   // The service's other records.
 };
 
+// All but `unknown`.
 [[nodiscard]] std::vector<EventType> all_event_types();
 [[nodiscard]] std::string_view name_of(EventType type);
 [[nodiscard]] std::optional<EventType> event_type_named(std::string_view name);
 [[nodiscard]] EventClass class_of(EventType type);
+
+// Marks an event from which something was erased after it was logged.
+struct Erased {
+  Sequence by;    // The `retention.erased` event that altered it last.
+  Digest leaf{};  // Its Merkle leaf, which is still the hash of the line that it had.
+};
 
 // All of an event but its data.
 struct Envelope {
@@ -66,6 +78,10 @@ struct Envelope {
   bool superseded = false;               // It is late, and a newer version was known, so it changed nothing.
   std::optional<Timestamp> found_after;  // It was found by listing again: the start of the gap in which it happened.
   std::string beside;                    // Further members of its line, as JSON without the braces.
+  std::string unknown_type;              // The name of its type, if that is `unknown`.
+  std::optional<Erased> erased;
+
+  [[nodiscard]] std::string_view type_name() const { return type == EventType::unknown ? unknown_type : name_of(type); }
 };
 
 // JSON without whitespace. Shared, because the writer keeps each object's last version to store the next against.

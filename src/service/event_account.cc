@@ -31,9 +31,9 @@ HistoryItem event_in_words(const StoreReading& reading, const Event& event) {
   const Envelope& envelope = event.envelope;
   HistoryItem item{.seq = envelope.seq,
                    .time = class_of(envelope.type) == EventClass::evidence ? envelope.occurred_at : envelope.time,
-                   .type = std::string{name_of(envelope.type)},
+                   .type = std::string{envelope.type_name()},
                    .subject = {.kind = "Source", .ns = envelope.ns, .name = envelope.source},
-                   .summary = fmt::format("{} of {}", name_of(envelope.type), envelope.source)};
+                   .summary = fmt::format("{} of {}", envelope.type_name(), envelope.source)};
   const Change change = decode_change(event);
   if (const auto* version = std::get_if<Version>(&change)) {
     const VersionDiff diff = diff_of_version(reading, event).value();

@@ -9,6 +9,23 @@
 #include "store/message.h"
 
 namespace poolbook {
+namespace {
+
+constexpr EventType last_numbered_type = EventType::retention_lost;
+constexpr std::uint16_t type_is_named = UINT16_MAX;
+
+void read_type(schema::Record::Reader in, Envelope& envelope) {
+  if (!in.hasTypeName()) {
+    KJ_REQUIRE(in.getType() <= static_cast<std::uint16_t>(last_numbered_type), "it is of no known type");
+    envelope.type = static_cast<EventType>(in.getType());
+    return;
+  }
+  std::string name = as_string(in.getTypeName());
+  envelope.type = event_type_named(name).value_or(EventType::unknown);
+  if (envelope.type == EventType::unknown) envelope.unknown_type = std::move(name);
+}
+
+}  // namespace
 
 std::string encode_record(const Record& record) {
   const Envelope& envelope = record.envelope;
@@ -17,7 +34,10 @@ std::string encode_record(const Record& record) {
   out.setTime(envelope.time.time_since_epoch().count());
   out.setOccurredBefore((envelope.time - envelope.occurred_at).count());
   out.setRecordedAt(envelope.recorded_at.time_since_epoch().count());
-  out.setType(static_cast<std::uint16_t>(envelope.type));
+  const bool is_named = envelope.type > last_numbered_type;
+  out.setType(is_named ? type_is_named : static_cast<std::uint16_t>(envelope.type));
+  if (is_named) out.setTypeName(as_text(std::string{envelope.type_name()}));
+  if (envelope.erased) out.setErasedBy(envelope.erased->by.value);
   out.setSource(as_text(envelope.source));
   if (!envelope.ns.empty()) out.setNamespace(as_text(envelope.ns));
   if (!envelope.sender.empty()) out.setSender(as_text(envelope.sender));
@@ -38,8 +58,6 @@ std::string encode_record(const Record& record) {
 Record decode_record(Sequence seq, std::string_view bytes) try {
   MessageReader message{bytes};
   const auto in = message.root<schema::Record>();
-  static const std::size_t known_types = all_event_types().size();
-  KJ_REQUIRE(in.getType() < known_types, "it is of no known type");
   constexpr std::int64_t farthest = std::int64_t{1} << 60;  // Past any year that can be written, and safe to add.
   for (const std::int64_t span : {in.getTime(), in.getOccurredBefore(), in.getRecordedAt(), in.getFoundAfter()})
     KJ_REQUIRE(-farthest < span && span < farthest, "a time is out of range");
@@ -48,7 +66,6 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
                              .time = time,
                              .occurred_at = time - Duration{in.getOccurredBefore()},
                              .recorded_at = Timestamp{Duration{in.getRecordedAt()}},
-                             .type = static_cast<EventType>(in.getType()),
                              .source = as_string(in.getSource()),
                              .ns = as_string(in.getNamespace()),
                              .sender = as_string(in.getSender()),
@@ -64,6 +81,8 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
   KJ_REQUIRE(in.getLeaf().size() == record.leaf.size() && in.getPreviousDistance() < seq.value &&
              (record.depth == 0 || record.previous != Sequence{}));
   std::ranges::copy(in.getLeaf(), record.leaf.begin());
+  read_type(in, record.envelope);
+  if (in.getErasedBy() != 0) record.envelope.erased = Erased{.by = {in.getErasedBy()}, .leaf = record.leaf};
   return record;
 } catch (const kj::Exception& failure) {
   throw StoreError(fmt::format("event {} is damaged: {}", seq.value, failure.getDescription().cStr()));

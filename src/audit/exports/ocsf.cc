@@ -42,7 +42,7 @@ void write_metadata(JsonWriter& json, const Heading& heading, const Envelope& en
   write_object(json, "product", {{"name", "poolbook"}, {"vendor_name", "poolbook"}});
   json.member("uid", std::to_string(envelope.seq.value)).member("sequence", envelope.seq);
   json.member("logged_time", epoch_milliseconds(envelope.recorded_at)).member("original_time", envelope.occurred_at);
-  write_texts(json, {{"event_code", name_of(envelope.type)},
+  write_texts(json, {{"event_code", envelope.type_name()},
                      {"log_source", envelope.source},
                      {"tenant_uid", envelope.ns},
                      {"correlation_uid", heading.correlation}});
@@ -59,8 +59,8 @@ std::string ocsf_of(const Event& event) {
   const JsonDocument data{*event.data};
   return json_object([&](JsonWriter& json) {
     json.member("time", ocsf::epoch_milliseconds(envelope.occurred_at));
-    const ocsf::Heading heading = ocsf::mapping_of(name_of(envelope.type))(json, envelope, data.root());
-    ocsf::write_heading(json, heading, name_of(envelope.type));
+    const ocsf::Heading heading = ocsf::mapping_of(envelope.type_name())(json, envelope, data.root());
+    ocsf::write_heading(json, heading, envelope.type_name());
     json.object("metadata", [&] { ocsf::write_metadata(json, heading, envelope); });
     json.member("unmapped", RawJson{line_of(event)});
   });

@@ -141,7 +141,7 @@ Heading map_access(JsonWriter& json, const Envelope& envelope, Json data) {
   const std::string_view caller = or_unknown(data["caller"].text());
   json.object("actor", [&] { write_object(json, "user", {{"name", caller}}); });
   json.object("api", [&] {
-    json.member("operation", data["operation"].text().empty() ? name_of(envelope.type) : data["operation"].text());
+    json.member("operation", data["operation"].text().empty() ? envelope.type_name() : data["operation"].text());
     write_object(json, "service", {{"name", "poolbook"}});
   });
   write_source_endpoint(json, data["address"].or_else(first_item(data["addresses"])).text());
@@ -152,7 +152,7 @@ Heading map_access(JsonWriter& json, const Envelope& envelope, Json data) {
   return {.kind = api_activity,
           .activity = is_refusal ? Choice{other, "Refused"} : reading,
           .severity = is_refusal ? medium : informational,
-          .message = fmt::format("{}: {}", caller, name_of(envelope.type))};
+          .message = fmt::format("{}: {}", caller, envelope.type_name())};
 }
 
 }  // namespace poolbook::ocsf

@@ -59,7 +59,7 @@ Heading map_object(JsonWriter& json, const Envelope& envelope, Json data) {
   const ObjectId& id = version.id;
   if (id.kind == "Event") return map_kubernetes_event(data, version.regarding.value_or(id));
   const std::string name = id.ns.empty() ? id.name : QualifiedName{id.ns, id.name}.text();
-  const std::string_view type = name_of(envelope.type);
+  const std::string_view type = envelope.type_name();
   Heading heading{.message = fmt::format("{} {} {}", id.kind, name, type.substr(type.find('.') + 1)),
                   .correlation = version_correlation(version.uid, version.resource_version)};
   if (const auto* node = std::get_if<Node>(&version.facts)) {
@@ -106,7 +106,7 @@ Heading map_service_record(JsonWriter& json, const Envelope& envelope, Json data
   };
   constexpr Choice enabling{8, "Enable"};
   constexpr Choice disabling{9, "Disable"};
-  const std::string_view type = name_of(envelope.type);
+  const std::string_view type = envelope.type_name();
   using enum EventType;
   switch (envelope.type) {
     case coverage_started:

@@ -733,12 +733,18 @@ components:
         occurredAt: {<<: *time, description: What its source claims.}
         recordedAt: {<<: *time, description: The wall clock at the append.}
         type:
+          description: A reader may also serve the types of a later release, while its writer runs that release.
           enum: [
             object.added, object.modified, object.deleted, cloud.state, kubernetes.audit, cloud.event,
             action.opened, action.overdue, action.done, action.lapsed, finding.opened, finding.closed,
             coverage.started, coverage.lost, clock.tick, settings.changed, settings.key,
             access.read, access.refused, access.export, retention.pruned, retention.held, retention.released,
-            retention.lost]
+            retention.lost, retention.erased, settings.redaction]
+        erased:
+          type: object
+          description: Something was erased from it, by the `retention.erased` event `by`. `leaf` is the Merkle leaf that it keeps.
+          required: [by, leaf]
+          properties: {by: {type: integer}, leaf: *text}
         source: *text
         namespace: *maybeText
         sender: {<<: *text, description: The name of the token or of the Kubernetes user that sent it.}

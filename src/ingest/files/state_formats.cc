@@ -135,6 +135,8 @@ void drop_claims(Envelope& envelope, std::string_view data, bool more_follows, c
 Entry read_export_line(const Document& line, const Reading& reading) {
   const ReadOptions& options = reading.options;
   auto [envelope, data] = parse_line(line.json());
+  if (envelope.type == EventType::unknown)
+    throw InputError(fmt::format("{} is not a type of event", to_json(envelope.unknown_type)));
   if (options.on_export_line) options.on_export_line({envelope, data});
   if (!is_imported(envelope.type, options.trusted)) return ignored_entry();
   if (envelope.sender.empty()) envelope.sender = options.sender;

@@ -4,7 +4,9 @@
 #include <ranges>
 
 #include "codec/audit.h"
+#include "codec/field_changes.h"
 #include "codec/json.h"
+#include "model/placeholder.h"
 
 namespace poolbook {
 namespace {
@@ -31,11 +33,14 @@ void add_fields(Json value, const std::string& field, Fields& fields) {
 Fields changed_fields(Json before, Json after, std::span<const std::string_view> about) {
   const Fields earlier = fields_of(before);
   Fields changed = fields_of(after);
+  const bool is_same_spec = has_same_generation(before, after);
   for (const auto& [field, value] : earlier) changed.try_emplace(field, "null");
   std::erase_if(changed, [&](const auto& now) {
     const auto then = earlier.find(now.first);
     const auto holds = [&](std::string_view outer) { return is_within(now.first, outer); };
-    return (then == earlier.end() ? "null" : then->second) == now.second ||
+    const std::string_view old_value = then == earlier.end() ? std::string_view{"null"} : then->second;
+    return old_value == now.second ||
+           (is_same_spec && is_within(now.first, "/spec") && !are_redacted_alike(old_value, now.second)) ||
            (!about.empty() && std::ranges::none_of(about, holds));
   });
   return changed;
@@ -133,7 +138,8 @@ Fields values_left(const AuditEntry& entry, Json request, Json response) {
   // A whole Scale leaves out a zero.
   const bool is_whole = shows_result || (entry.verb == "update" && request);
   if (entry.subresource == "scale" && is_whole) values.try_emplace("/spec/replicas", "0");
-  std::erase_if(values, [](const auto& field) { return field.second.starts_with('['); });
+  std::erase_if(values,
+                [](const auto& field) { return field.second.starts_with('[') || holds_placeholder(field.second); });
   return values;
 }
 

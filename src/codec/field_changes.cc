@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/placeholder.h"
+
 namespace poolbook {
 namespace {
 
@@ -32,12 +34,19 @@ void collect_leaves(Json value, const std::string& path, std::string FieldChange
 
 }  // namespace
 
+bool has_same_generation(Json before, Json after) {
+  const std::optional<std::int64_t> generation = before["metadata"]["generation"].integer();
+  return generation && generation == after["metadata"]["generation"].integer();
+}
+
 std::vector<FieldChange> field_changes(Json before, Json after) {
   std::map<std::string, FieldChange> leaves;
   collect_leaves(before, "", &FieldChange::old_json, leaves);
   collect_leaves(after, "", &FieldChange::new_json, leaves);
+  const bool is_same_spec = has_same_generation(before, after);
   std::vector<FieldChange> changes;
   for (auto& [path, leaf] : leaves) {
+    if (is_same_spec && path.starts_with("spec") && !are_redacted_alike(leaf.old_json, leaf.new_json)) continue;
     leaf.field = path;
     if (leaf.old_json != leaf.new_json) changes.push_back(std::move(leaf));
   }

@@ -7,9 +7,10 @@
 #include <fstream>
 
 #include "codec/json.h"
+#include "codec/redaction/redaction.h"
 #include "fuzz/target.h"
 #include "http/access/tokens.h"
-#include "ingest/redaction/rules.h"
+#include "model/placeholder.h"
 #include "net/kube/kubeconfig.h"
 
 namespace poolbook::fuzz {
@@ -49,30 +50,32 @@ users:
 )"};
 }
 
-bool shows_user_data(Json json) {
+bool shows_owner(Json json) {
   for (const auto& [key, value] : json.members()) {
-    if (key == "userData" ? value && value.text() != "[redacted]" : shows_user_data(value)) return true;
+    if (key == "owner" ? value && !is_placeholder(value.text()) : shows_owner(value)) return true;
   }
-  return std::ranges::any_of(json.items(), shows_user_data);
+  return std::ranges::any_of(json.items(), shows_owner);
 }
 
 // A rule, a line end, and JSON.
 bool fuzz_redaction(std::string_view text) {
   const std::string_view rule = text.substr(0, text.find('\n'));
-  const Redaction redaction{{std::string{rule}, "userData"}, {"example.com/*"}};
+  const Redaction redaction{.patterns = PathPatterns{{{std::string{rule}, "owner"}, {"example.com/*"}}}};
+  const auto bare = [](KeyPath /*path*/, std::string_view /*value*/) { return "[redacted]"; };
   const JsonDocument checked{text.substr(rule.size())};
   const std::string json = minified(text.substr(rule.size()));
   surely("any JSON can be redacted", [&] {
-    require(!shows_user_data(JsonDocument{redaction.apply(json).value_or(json)}.root()), "a redacted field is gone");
+    require(!shows_owner(JsonDocument{redact(json, redaction, bare).value_or(json)}.root()),
+            "a redacted field is gone");
   });
   return true;
 }
 
 Seeds redaction_seeds() {
   return {R"(spec.files.content
-{"spec": {"files": [{"content": "x"}], "user\u0044ata": 1}, "annotations": {"example.com/a": "b", "c": "{\"userData\":2}"}})",
+{"spec": {"files": [{"content": "x"}], "own\u0065r": 1}, "annotations": {"example.com/a": "b", "c": "{\"owner\":2}"}})",
           R"(labels[example.com/own*]
-[{"op": "add", "path": "/labels/example.com~1owner", "value": "x"}, {"op": "add", "path": "/a/0", "value": {"userData": []}}])"};
+[{"op": "add", "path": "/labels/example.com~1owner", "value": "x"}, {"op": "add", "path": "/a/0", "value": {"owner": [], "args": ["--token=x", "a://b:c@d"]}}])"};
 }
 
 }  // namespace

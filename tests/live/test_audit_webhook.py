@@ -1,5 +1,6 @@
 """Real API servers send their audit logs to poolbook, set up by the files in ops/audit."""
 
+import json
 import subprocess
 
 import pytest
@@ -8,6 +9,7 @@ from access.tenants import token_of, write_tokens
 from live.fleet import Fleet, install_crd
 from live.kube import find_program, free_port, make_certificate
 from live.recorder import Recorder
+from redaction import places
 from support.poolbook import ROOT, environment, eventually
 
 FILES = ROOT / "ops/audit"
@@ -86,3 +88,27 @@ def test_who_cordoned_and_who_deleted_a_node_is_named(audited):
     kubectl(workload, "delete", "node", "a", "--dry-run=server", "--as=eve", "--as-group=system:masters")
     kubectl(workload, "delete", "node", "a", "--as=dave", "--as-group=system:masters")
     assert audited_actor(audited, "NodeDeleted") == ("admin", "dave")
+
+
+def test_no_secret_gets_in_by_the_watch_or_by_the_audit_log(audited):
+    management = audited.fleet.management
+    group, version = places.CONTROL_PLANE.split("/")
+    specs = {kind: spec for (api_version, kind), spec in places.SPECS.items() if api_version == places.CONTROL_PLANE}
+    del specs["KubeadmControlPlaneTemplate"]  # No template is watched.
+    for kind in specs:
+        install_crd(management, kind, group, version)
+    metadata = {"name": "planted"}
+    items = [dict(apiVersion=places.CONTROL_PLANE, kind=kind, metadata=metadata, spec=specs[kind]) for kind in specs]
+    (management.folder / "planted.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    kubectl(management, "apply", "--validate=false", "-f", "planted.json")
+
+    def kinds_in(objects):
+        return {obj.get("kind") for obj in objects if places.KEPT in json.dumps(obj)}
+
+    def entries():
+        return [event["data"] for event in audited.events(type="kubernetes.audit")]
+
+    eventually(lambda: kinds_in(event["data"] for event in audited.events(type="object.*")) == specs.keys())
+    eventually(lambda: kinds_in(entry.get("responseObject", {}) for entry in entries()) == specs.keys())
+    export = audited.get("/v1/export")
+    assert places.LAST_APPLIED.encode() in export and not places.leaks(export)

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "audit/fingerprint_secret.h"
 #include "codec/records.h"
 #include "commands.h"
 #include "common/client.h"
@@ -51,9 +52,9 @@ Receipt run_import(ImportFlags flags) {
     if (flags.at) options.at = parse_user_time(*flags.at, wall_time());
     writing.settings = parse_settings(flags.settings, SettingsUse::recording);
   });
-  const Redaction redaction = flags.redaction.rules();
+  const RuleChanges rule_changes = flags.redaction.changes();
   if (flags.location.server) {
-    if (!redaction.is_empty())
+    if (flags.redaction.are_given())
       throw UsageError("redaction needs --data: a server redacts by the rules given to 'serve'");
     if (!flags.settings.empty()) throw UsageError("--set needs --data: a server takes its settings from 'serve --set'");
     const Client client{flags.location};
@@ -63,10 +64,13 @@ Receipt run_import(ImportFlags flags) {
   }
   (void)find_files(flags.files);  // A mistyped name should not leave a new store behind.
   Store store{*flags.location.data, Store::Mode::create_or_write, flags.memory.bytes()};
+  Redactor redactor{rule_changes, fingerprint_secret(store.directory(), std::nullopt)};
   Writer writer{store, writing};
   const AccessLog access_log{store.directory(), writer};  // For the notes in the spool.
-  RedactingSink intake{redaction, writer};
-  return import_files(flags.files, options, intake);
+  RedactingSink intake{redactor, writer};
+  const Receipt receipt = import_files(flags.files, options, intake);
+  redactor.keep_rules(writer);  // Even if the files held nothing.
+  return receipt;
 }
 
 }  // namespace

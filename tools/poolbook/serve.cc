@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "audit/fingerprint_secret.h"
 #include "audit/signer.h"
 #include "commands.h"
 #include "http/api.h"
@@ -30,8 +31,10 @@ void allow_all_open_files() {
 // What only the writer runs.
 class LiveSources {
  public:
-  LiveSources(const Redaction& redaction, const WatchOptions& watching, const aws::SourceOptions& polling, Sink& writer)
-      : intake_(redaction, writer), watcher_(watching, intake_), aws_(polling, intake_) {}
+  LiveSources(Redactor& redactor, const WatchOptions& watching, const aws::SourceOptions& polling, Sink& writer)
+      : intake_(redactor, writer), watcher_(watching, intake_), aws_(polling, intake_) {
+    redactor.keep_rules(writer);
+  }
 
  private:
   RedactingSink intake_;
@@ -46,7 +49,7 @@ int serve(const ServeFlags& flags) {
   const WatchOptions watching = flags.watch_options();
   const aws::SourceOptions polling = flags.aws_options();
   const AccessOptions access = flags.access_options(watching);
-  const Redaction redaction = flags.redaction.rules();
+  const RuleChanges rule_changes = flags.redaction.changes();
   const RetentionPolicy keeping = flags.retention.policy();
   std::optional<ReplicaOptions> replicating = flags.replica_options(watching);
   allow_all_open_files();
@@ -55,12 +58,12 @@ int serve(const ServeFlags& flags) {
   std::optional<Gate> gate;
   check_flags([&] { gate.emplace(access.gate); });
 
-  const auto start_sources = [&](Sink& writer) {
-    return std::make_shared<LiveSources>(redaction, watching, polling, writer);
-  };
-
   Store store{flags.data, Store::Mode::create_or_write, flags.memory.bytes()};
   Signer signer{store, flags.signing_key};
+  Redactor redactor{rule_changes, fingerprint_secret(flags.data, flags.signing_key)};
+  const auto start_sources = [&](Sink& writer) {
+    return std::make_shared<LiveSources>(redactor, watching, polling, writer);
+  };
   std::unique_ptr<Writer> writer;
   std::unique_ptr<Replica> replica;
   if (replicating) {
@@ -77,7 +80,7 @@ int serve(const ServeFlags& flags) {
   Retention retention{store, log, keeping, [&] { signer.catch_up(); }};
   retention.keep_pruning();
   AccessLog access_log{flags.data, log, access.log_interval};
-  RedactingSink intake{redaction, log};
+  RedactingSink intake{redactor, log};
   const std::shared_ptr<LiveSources> sources = writer ? start_sources(*writer) : nullptr;
   const Api api{{.store = store,
                  .writer = writer.get(),

@@ -9,6 +9,7 @@
 #include "codec/edits.h"
 #include "codec/json.h"
 #include "codec/objects.h"
+#include "model/placeholder.h"
 
 namespace poolbook {
 namespace {
@@ -82,6 +83,8 @@ void add_field_changes(const Intent& before, const Intent& after, std::vector<In
   for (const auto& [field, value] : either) {
     const bool is_in_both = before.fields.contains(field) && after.fields.contains(field);
     if (is_in_both && before.fields.at(field) == value) continue;
+    const bool is_same_spec = before.generation && before.generation == after.generation && is_within(field, "/spec");
+    if (is_same_spec && !are_redacted_alike(shown_value(before, field), shown_value(after, field))) continue;
     // A new API version moves fields, which is nobody's change.
     const bool may_have_moved = is_within(field, "/spec") && !is_size_or_version(field);
     if (!is_in_both && may_have_moved && before.api_version != after.api_version) continue;
@@ -112,6 +115,7 @@ Intent read_intent(const Event& version) {
                 .role = governed_as(id.group, id.kind),
                 .uid = metadata["uid"].string(),
                 .api_version = object["apiVersion"].string(),
+                .generation = metadata["generation"].integer(),
                 .created_at = metadata["creationTimestamp"].time(),
                 .is_deleting = bool{metadata["deletionTimestamp"]},
                 .fields = fields_of(object)};

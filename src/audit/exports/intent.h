@@ -25,6 +25,7 @@ struct Intent {
   Governed role = Governed::nothing;
   std::string uid;
   std::string api_version;
+  std::optional<std::int64_t> generation;
   std::optional<Timestamp> created_at;
   bool is_deleting = false;
   Fields fields;  // Those whose changes are registered.

@@ -22,7 +22,8 @@ constexpr auto sure_signs = std::to_array<std::string_view>(
      " client key data ", " private key ", " sessiontoken ", " secretaccesskey "});
 // kubectl prints a Secret's data before its kind.
 constexpr auto faint_signs = std::to_array<std::string_view>(
-    {"secret", "sessiontoken", "tokenre", " bootstrap cluster x k8s io ", " apiversion v1 ", " stringdata "});
+    {"secret", "token", "passw", "userdata", "configspec", "commands ", " bootstrap cluster x k8s io ",
+     " controlplane cluster x k8s io ", " apiversion v1 ", " stringdata "});
 
 constexpr std::size_t max_base64_layers = 3;
 constexpr std::size_t shortest_base64 = 16;

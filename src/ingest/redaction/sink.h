@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ingest/redaction/rules.h"
+#include "ingest/redaction/redactor.h"
 #include "model/submission.h"
 
 namespace poolbook {
@@ -8,13 +8,23 @@ namespace poolbook {
 // Stands between every source and the writer, and redacts on the source's thread.
 class RedactingSink final : public Sink {
  public:
-  RedactingSink(Redaction redaction, Sink& writer) : redaction_(std::move(redaction)), writer_(writer) {}
+  RedactingSink(Redactor& redactor, Sink& writer) : redactor_(redactor), writer_(writer) {}
 
-  void submit(Submission submission, std::function<void(Outcome)> done) override;
+  void submit(Submission submission, std::function<void(Outcome)> done) override {
+    try {
+      redactor_.redact(submission, writer_);
+    } catch (const std::runtime_error&) {
+      done(std::current_exception());
+      return;
+    }
+    writer_.submit(std::move(submission), std::move(done));
+    redactor_.keep_rules(writer_);
+  }
+
   [[nodiscard]] std::string cursor(const std::string& key) const override { return writer_.cursor(key); }
 
  private:
-  Redaction redaction_;
+  Redactor& redactor_;
   Sink& writer_;
 };
 

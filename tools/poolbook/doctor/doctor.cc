@@ -21,7 +21,7 @@ void examine_flags(const Setup& setup, Checkup& checkup) {
     return Diagnosis::ok(given == 0 ? "none is changed" : fmt::format("{} given, and valid", given));
   });
   checkup.attempt("flags", "redaction", [&] {
-    (void)setup.flags.redaction.rules();
+    (void)setup.flags.redaction.changes();
     return Diagnosis::ok("the rules are valid");
   });
   checkup.attempt("flags", "memory",

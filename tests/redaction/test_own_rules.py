@@ -1,7 +1,8 @@
-"""Redaction, by each way into the log but the watch, which is in tests/live."""
+"""A user's own rules, by each way into the log but the watch, which is in tests/live."""
 
 import base64
 import json
+import re
 
 import pytest
 
@@ -10,14 +11,14 @@ from support import audit
 from support.objects import Fleet, export_line, stamp
 from support.poolbook import Server, import_files, run
 
-RULES = ["--redact-field", "spec.userData", "--redact-field", "Tags.Value", "--redact-annotation", "vault.example/*"]
+RULES = ["--redact-field", "spec.ownerData", "--redact-field", "Tags.Value", "--redact-annotation", "vault.example/*"]
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 HIDDEN = "[redacted]"
 
 
 def pool(secret):
     line = Fleet().write("pool", "web", replicas=2)
-    line["object"]["spec"]["userData"] = secret
+    line["object"]["spec"]["ownerData"] = secret
     annotations = line["object"]["metadata"]["annotations"] = {"vault.example/key": secret, "plain": 'k\u00e9pt "<so>"'}
     annotations[LAST_APPLIED] = json.dumps(line["object"], separators=(",", ":"))
     return line
@@ -26,8 +27,8 @@ def pool(secret):
 def json_patch(secret):
     return [
         {"op": "add", "path": "/metadata/annotations/vault.example~1key", "value": secret},
-        {"op": "replace", "path": "/spec", "value": {"userData": secret, "replicas": 3}},
-        {"op": "add", "path": "/spec/userData/0/content", "value": secret},
+        {"op": "replace", "path": "/spec", "value": {"ownerData": secret, "replicas": 3}},
+        {"op": "add", "path": "/spec/ownerData/0/content", "value": secret},
         {"op": "add", "path": "/spec/replicas", "value": 4},
     ]
 
@@ -40,7 +41,7 @@ def inputs(secret):
     evidence = [
         audit.entry(0, "ann", "update", requestObject=obj, responseObject=obj, auditID="a"),
         audit.entry(0, "ann", requestObject=json_patch(secret), auditID="b"),
-        audit.entry(0, "ann", requestObject={"spec": {"userData": None}}, auditID="c"),
+        audit.entry(0, "ann", requestObject={"spec": {"ownerData": None}}, auditID="c"),
         audit.resize(0, "ann", 2, eventID="d", responseElements=group),
     ]
     return [
@@ -52,6 +53,8 @@ def inputs(secret):
 
 
 def data_in(export):
+    """Without the fingerprints."""
+    export = re.sub(r"(?<=\[redacted\])(:[0-9a-f]+){2}", "", export if isinstance(export, str) else export.decode())
     events = [json.loads(line) for line in export.splitlines()]
     return [event["data"] for event in events if event["type"].split(".")[0] in ("object", "cloud", "kubernetes")]
 
@@ -100,7 +103,7 @@ def test_hooks_redact_what_they_unwrap_and_withhold_what_they_cannot_read(server
         ("aws", sns),
         ("cloudevents", cloudevent),
         ("gcp", pushed),
-        ("azure", b"\xff userData: hush"),
+        ("azure", b"\xff ownerData: hush"),
     ]:
         assert server.post(f"/v1/hooks/{hook}", message)["accepted"] == 1, hook
     export = server.get("/v1/export").decode()
@@ -113,10 +116,10 @@ def test_hooks_redact_what_they_unwrap_and_withhold_what_they_cannot_read(server
 
 def test_no_spelling_of_a_key_and_no_cut_copy_gets_past(server):
     line = pool({"deep": ["hush"]})
-    line["object"]["metadata"]["annotations"]["cut"] = '{"spec":{"userData":"hush'
-    server.post("/v1/events", body_of(line).replace(b'"userData"', b'"user\\u0044ata"').replace(b"e/k", b"e\\/k"))
+    line["object"]["metadata"]["annotations"]["cut"] = '{"spec":{"ownerData":"hush'
+    server.post("/v1/events", body_of(line).replace(b'"ownerData"', b'"owner\\u0044ata"').replace(b"e/k", b"e\\/k"))
     [data] = data_in(server.get("/v1/export"))
-    assert "hush" not in json.dumps(data) and data["spec"]["userData"] == HIDDEN
+    assert "hush" not in json.dumps(data) and data["spec"]["ownerData"] == HIDDEN
 
 
 @pytest.mark.parametrize(
@@ -134,3 +137,28 @@ def test_a_rule_that_cannot_work_is_refused(tmp_path, flags, cause):
 
 def test_rules_are_not_silently_dropped_on_the_way_to_a_server(server):
     assert "--data" in run("poolbook", "import", "--server", server.url, *RULES, "-", stdin="", status=2).stderr
+
+
+def test_the_log_keeps_the_rules_until_one_is_taken_back(tmp_path):
+    def logged(*flags, name):
+        line = pool("hush")
+        line["object"]["metadata"] |= {"name": name, "uid": name}
+        with Server(tmp_path, *flags) as server:
+            server.post("/v1/events", line)
+            return json.dumps(server.items("/v1/events", type="object.*")[-1])
+
+    with Server(tmp_path, *RULES):
+        pass
+    assert "hush" not in logged(name="a") and "hush" not in logged("--redact-field", "more", name="b")
+    run("poolbook", "import", "--data", tmp_path, "-", stdin=json.dumps(pool("hush")))
+    assert "hush" not in run("poolbook", "export", "--data", tmp_path).stdout
+    assert '"ownerData": "hush"' in logged("--stop-redacting", "spec.ownerData", name="c")
+    with Server(tmp_path) as server:
+        assert [event["data"] for event in server.items("/v1/events", type="settings.redaction")] == [
+            {"fields": fields, "annotations": ["vault.example/*"]}
+            for fields in (
+                ["Tags.Value", "spec.ownerData"],
+                ["Tags.Value", "more", "spec.ownerData"],
+                ["Tags.Value", "more"],
+            )
+        ]

@@ -1,0 +1,118 @@
+#include "codec/redaction/rules.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+
+#include "model/errors.h"
+
+namespace poolbook {
+namespace {
+
+// Without these, an event could not be filed.
+constexpr std::array identifying_fields{"apiVersion",
+                                        "kind",
+                                        "metadata.name",
+                                        "metadata.namespace",
+                                        "metadata.uid",
+                                        "verb",
+                                        "objectRef.apiGroup",
+                                        "metadata.resourceVersion",
+                                        "objectRef.resource",
+                                        "objectRef.name",
+                                        "objectRef.namespace",
+                                        "objectRef.subresource",
+                                        "stage",
+                                        "AutoScalingGroupName",
+                                        "protoPayload.methodName",
+                                        "protoPayload.resourceName"};
+
+std::vector<std::string> keys_of_field(std::string_view field) {
+  std::vector<std::string> keys;
+  for (std::string_view rest = field; keys.empty() || !rest.empty();) {
+    const bool is_bracketed = rest.starts_with('[');
+    const bool has_lead = is_bracketed || (!keys.empty() && rest.starts_with('.'));
+    if (has_lead) rest.remove_prefix(1);
+    const std::string_view key = rest.substr(0, rest.find_first_of(is_bracketed ? "[]" : ".[]"));
+    rest.remove_prefix(key.size());
+    // An index, as JSONPath has it, would look like a rule and match nothing.
+    const bool is_index = is_bracketed && (key == "*" || key.find_first_not_of("0123456789") == std::string_view::npos);
+    if (key.empty() || is_index || (!keys.empty() && !has_lead) || (is_bracketed && !rest.starts_with(']')) ||
+        key.find_first_of("\"'$ ") != std::string_view::npos) {
+      throw InputError(fmt::format(
+          "'{}' is not a path such as spec.files.content or labels[example.com/owner]; an array takes no index",
+          field));
+    }
+    if (is_bracketed) rest.remove_prefix(1);
+    keys.emplace_back(key);
+  }
+  return keys;
+}
+
+bool key_fits(const std::string& pattern, std::string_view key) {
+  return fnmatch(pattern.c_str(), std::string{key}.c_str(), 0) == 0;
+}
+
+}  // namespace
+
+std::string text_of(KeyPath path) {
+  std::string text;
+  for (const std::string_view key : path) {
+    const bool needs_brackets = key.find_first_of("./[]") != std::string_view::npos;
+    text += needs_brackets ? fmt::format("[{}]", key) : fmt::format("{}{}", text.empty() ? "" : ".", key);
+  }
+  return text;
+}
+
+void RedactionRules::add(const RedactionRules& more) {
+  fields.insert(more.fields.begin(), more.fields.end());
+  annotations.insert(more.annotations.begin(), more.annotations.end());
+}
+
+void write_json(JsonWriter& json, const RedactionRules& rules) {
+  json.object([&] {
+    json.member("fields", std::vector(rules.fields.begin(), rules.fields.end()));
+    json.member("annotations", std::vector(rules.annotations.begin(), rules.annotations.end()));
+  });
+}
+
+RedactionRules read_redaction_rules(Json json) {
+  RedactionRules rules;
+  for (const Json field : json["fields"].items()) rules.fields.insert(field.string());
+  for (const Json annotation : json["annotations"].items()) rules.annotations.insert(annotation.string());
+  return rules;
+}
+
+PathPatterns::PathPatterns(const RedactionRules& rules) {
+  for (const std::string& field : rules.fields) add(field, keys_of_field(field));
+  for (const std::string& key : rules.annotations) {
+    if (key.empty() || key.find_first_of("[] ") != std::string::npos)
+      throw InputError(fmt::format("'{}' is not the key of an annotation, such as example.com/*", key));
+    add(key, {"annotations", key});
+  }
+}
+
+void PathPatterns::add(const std::string& given, std::vector<std::string> pattern) {
+  patterns_.push_back(std::move(pattern));
+  for (const char* field : identifying_fields) {
+    const std::vector<std::string> keys = keys_of_field(field);
+    for (std::vector<std::string_view> path{keys.begin(), keys.end()}; !path.empty(); path.pop_back()) {
+      if (match(path))
+        throw InputError(fmt::format("'{}' would redact {}, which says what an event is about", given, field));
+    }
+  }
+}
+
+bool PathPatterns::match(KeyPath path) const {
+  return std::ranges::any_of(patterns_, [&](const std::vector<std::string>& pattern) {
+    return pattern.size() <= path.size() && std::equal(pattern.rbegin(), pattern.rend(), path.rbegin(), key_fits);
+  });
+}
+
+bool PathPatterns::may_end_with(std::string_view key) const {
+  return std::ranges::any_of(patterns_, [&](const auto& pattern) { return key_fits(pattern.back(), key); });
+}
+
+}  // namespace poolbook

@@ -1,0 +1,112 @@
+#include "codec/redaction/secret_keys.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+namespace poolbook {
+namespace {
+
+using Words = std::span<const std::string_view>;
+
+constexpr auto secret_parts =
+    std::to_array<std::string_view>({"password", "passwd", "passphrase", "token", "secret", "privatekey"});
+// These say so only at the end of a name: `accessKeyId` and `imageCredentialProviderConfig` are no secrets.
+constexpr auto secret_endings = std::to_array<std::string_view>(
+    {"apikey", "authkey", "accesskey", "licensekey", "certificatekey", "clientkeydata", "credential", "credentials"});
+constexpr auto secret_last_words = std::to_array<std::string_view>({"pass", "pwd"});
+
+// A name that ends with one of these says where a secret is or how it is used, as `tokenFile` and `secretName` do.
+constexpr auto pointing_last_words = std::to_array<std::string_view>(
+    {"ref", "refs", "reference", "name", "names", "namespace", "from", "path", "length", "seconds"});
+constexpr auto describing_last_words = std::to_array<std::string_view>(
+    {"file",     "dir",    "directory", "url",       "uri",     "endpoint", "arn",        "type",
+     "method",   "count",  "prefix",    "backend",   "ttl",     "duration", "expiration", "lifetime",
+     "provider", "issuer", "audience",  "audiences", "version", "mode",     "policy",     "metadata",
+     "store",    "class",  "timeout",   "interval",  "io"});
+constexpr auto ordinary_names = std::to_array<std::string_view>({"httptokens", "imagepullsecret", "imagepullsecrets"});
+
+// The members of a reference, of a kubeadm bootstrap token and of a variable's schema.
+constexpr auto describing_members = std::to_array<std::string_view>(
+    {"kind", "apiversion", "apigroup", "uid", "resourceversion", "type", "format", "description", "required", "ttl",
+     "expires", "usages", "groups", "provider", "apiserverendpoint", "cacerthashes"});
+
+// What a machine is given to write or to run when it boots, in any provider's words.
+constexpr auto bootstrap_names =
+    std::to_array<std::string_view>({"content", "contents", "bootcmd", "runcmd", "additionalconfig", "customdata",
+                                     "startupscript", "strategicpatches", "datasource", "extraenv"});
+constexpr auto bootstrap_endings = std::to_array<std::string_view>({"commands", "userdata"});
+struct Nested {
+  std::string_view parent;
+  std::string_view key;
+};
+constexpr auto bootstrap_members = std::to_array<Nested>({{"configPatches", "value"},
+                                                          {"init", "data"},
+                                                          {"controlplane", "data"},
+                                                          {"charts", "values"},
+                                                          {"authProvider", "config"},
+                                                          {"exec", "args"},
+                                                          {"env", "value"},
+                                                          {"extraEnvs", "value"}});
+
+bool is_upper_case(char c) { return c >= 'A' && c <= 'Z'; }
+bool is_lower_case(char c) { return c >= 'a' && c <= 'z'; }
+
+// A name in lower case and without its separators, so that `dbPassword`, `db-password` and `DB_PASSWORD` are alike.
+// The domain of a label or an annotation and a number at the end are left out.
+class PlainName {
+ public:
+  explicit PlainName(std::string_view name) {
+    char before = ' ';
+    for (const char c : name.substr(name.rfind('/') + 1)) {
+      if (is_upper_case(c) || is_lower_case(c)) {
+        if (!is_upper_case(before) && (is_upper_case(c) || !is_lower_case(before))) last_word_at_ = letters_.size();
+        letters_ += is_upper_case(c) ? static_cast<char>(c - 'A' + 'a') : c;
+      }
+      before = c;
+    }
+  }
+
+  [[nodiscard]] bool is(Words words) const { return std::ranges::find(words, letters_) != words.end(); }
+  [[nodiscard]] bool has(std::string_view part) const { return letters_.find(part) != std::string::npos; }
+  [[nodiscard]] bool ends_with(Words endings) const {
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return letters_.ends_with(ending); });
+  }
+  [[nodiscard]] bool has_last_word(Words words) const {
+    return std::ranges::find(words, std::string_view{letters_}.substr(last_word_at_)) != words.end();
+  }
+
+ private:
+  std::string letters_;
+  std::size_t last_word_at_ = 0;
+};
+
+bool says_secret(const PlainName& name) {
+  if (name.ends_with(secret_endings) || name.has_last_word(secret_last_words)) return true;
+  return std::ranges::any_of(secret_parts, [&](std::string_view part) { return name.has(part); }) &&
+         !name.has_last_word(pointing_last_words) && !name.has_last_word(describing_last_words) &&
+         !name.is(ordinary_names);
+}
+
+bool is_bootstrap_material(KeyPath path, const PlainName& name) {
+  const auto is_at_path = [&](const Nested& nested) {
+    return nested.key == path.back() && path.size() > 1 && nested.parent == path[path.size() - 2];
+  };
+  return name.is(bootstrap_names) || name.ends_with(bootstrap_endings) ||
+         std::ranges::any_of(bootstrap_members, is_at_path);
+}
+
+}  // namespace
+
+Secrecy secrecy_at(KeyPath path, Secrecy outer) {
+  const PlainName name{path.back()};
+  if (outer == Secrecy::bootstrap_material || is_bootstrap_material(path, name)) return Secrecy::bootstrap_material;
+  if (says_secret(name)) return name.has("secret") ? Secrecy::secret_or_reference : Secrecy::secret;
+  const bool describes =
+      outer != Secrecy::none && (name.is(describing_members) || name.has_last_word(pointing_last_words));
+  return describes ? Secrecy::none : outer;
+}
+
+bool names_secret(std::string_view name) { return says_secret(PlainName{name}); }
+
+}  // namespace poolbook

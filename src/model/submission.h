@@ -71,6 +71,10 @@ struct Submission {
   bool refuse_if_all_late = false;
   // Asked just before it is recorded, when all earlier ones that failed have been told so. If true, it fails too.
   std::function<bool()> is_withdrawn;
+  // If set, it is told how much memory the writer has used for the submission so far. If it throws, none of the
+  // submission is stored, and that exception is the outcome.
+  std::function<void(std::size_t bytes)> hold_built;
+  bool may_use_reserve = false;  // It is part of a pruning, and is stored even while other input waits for room.
 
   [[nodiscard]] std::size_t bytes() const;
 };

@@ -6,6 +6,7 @@
 #include "store/bulk_writer.h"
 #include "store/cache.h"
 #include "store/files.h"
+#include "store/reserve.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {
@@ -35,6 +36,7 @@ void back_up(const StoreReading& reading, const std::map<std::string, std::strin
   fs::create_directories(target.parent_path());
   const TemporaryDirectory draft{target.parent_path()};
   copy_database(reading, draft.path());
+  fs::remove(draft.path() / reserve_file);
   for (const auto& [name, text] : files) write_durably(draft.path() / name, text);
   write_durably(draft.path() / copy_marker_file, fmt::format("A backup up to event {}, made at {}.\n",
                                                              reading.head().seq.value, format_time(wall_time())));

@@ -7,12 +7,14 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
 #include <rocksdb/slice_transform.h>
+#include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
 #include <rocksdb/write_buffer_manager.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <map>
 #include <mutex>
@@ -21,6 +23,7 @@
 #include "model/errors.h"
 #include "model/limits.h"
 #include "store/files.h"
+#include "store/reserve.h"
 
 namespace poolbook {
 namespace {
@@ -33,22 +36,33 @@ constexpr std::array family_names{"default", "log", "identities", "state", "inde
 constexpr int max_open_attempts = 50;
 constexpr std::size_t largest_write_buffer = 64 * mebibyte;
 constexpr std::size_t max_write_ahead_bytes = 128 * mebibyte;  // What a start after a crash has to read.
+constexpr std::size_t max_compaction_bytes = 256 * mebibyte;   // A compaction needs that much free room.
+constexpr std::size_t largest_copied_batch = 16 * mebibyte;
+constexpr std::size_t bytes_between_reserve_checks = mebibyte / 4;
+constexpr std::chrono::seconds between_looks_at_disk{10};
 
 void check(const rocksdb::Status& status, std::string_view doing) {
   if (status.IsCorruption()) {
-    throw StoreError(fmt::format("cannot {} the store, as it is damaged: {}", doing, status.ToString()));
+    throw DamageError(fmt::format("cannot {} the store, as it is damaged: {}", doing, status.ToString()));
   }
   if (!status.ok()) throw StoreError(fmt::format("cannot {} the store: {}", doing, status.ToString()));
 }
 
 void check_opening(const rocksdb::Status& status, const std::filesystem::path& directory) {
   if (status.IsCorruption() || status.IsPathNotFound()) {
-    throw StoreError(
+    throw DamageError(
         fmt::format("{} is damaged ({}). Restore a backup; or, if this names no file, it is the write-ahead "
                     "log, and 'poolbook rebuild --accept-loss' goes on without its end",
                     directory.string(), status.ToString()));
   }
   check(status, "open");
+}
+
+// A quota or a limit on file size passes as a full disk does.
+bool is_lack_of_room(const rocksdb::Status& status) {
+  return std::ranges::any_of(std::array{ENOSPC, EDQUOT, EFBIG}, [&](int lack) {
+    return status.ToString().find(std::generic_category().message(lack)) != std::string::npos;
+  });
 }
 
 // A reader must leave no files behind, and a full disk must have no more to fail on. Faults come back as statuses.
@@ -63,12 +77,9 @@ struct FaultListener : rocksdb::EventListener {
 
   void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* error) override {
     has_failed = true;
-    // A quota or a limit on file size passes as a full disk does, but RocksDB takes them for fatal.
-    for (const int lack : {EDQUOT, EFBIG}) {
-      if (error->ToString().ends_with(std::generic_category().message(lack))) {
-        *error = rocksdb::Status{*error, rocksdb::Status::Severity::kHardError};
-      }
-    }
+    // RocksDB takes a quota or a limit on file size for fatal.
+    if (!error->IsNoSpace() && is_lack_of_room(*error))
+      *error = rocksdb::Status{*error, rocksdb::Status::Severity::kHardError};
   }
   void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*error*/,
                             bool* by_itself) override {
@@ -105,13 +116,13 @@ std::size_t block_bytes(Family family) {
 // A memtable is a skip list, in which a key costs a dozen cache misses unless it follows close on the one before.
 class SortedWrites : public rocksdb::WriteBatch::Handler {
  public:
-  // Null if it erases something, or is not worth the copying: its keys are few, or its values large.
+  // Null if it erases something, or is not worth the copying: its keys are few, or it or its values are large.
   static std::unique_ptr<rocksdb::WriteBatch> of(const rocksdb::WriteBatch& writes,
                                                  const std::vector<rocksdb::ColumnFamilyHandle*>& families) {
     constexpr std::uint32_t least_worth_sorting = 64;
     constexpr std::size_t most_bytes_a_key = 2048;
-    if (writes.Count() < least_worth_sorting || writes.GetDataSize() > most_bytes_a_key * writes.Count() ||
-        writes.HasDelete() || writes.HasDeleteRange())
+    if (writes.Count() < least_worth_sorting || writes.GetDataSize() > largest_copied_batch ||
+        writes.GetDataSize() > most_bytes_a_key * writes.Count() || writes.HasDelete() || writes.HasDeleteRange())
       return nullptr;
     SortedWrites gathered;
     check(writes.Iterate(&gathered), "write to");
@@ -148,6 +159,7 @@ rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<ro
   rocksdb::ColumnFamilyOptions options;
   options.write_buffer_size = std::min(memory / 8, largest_write_buffer);
   options.max_bytes_for_level_base = 4 * options.write_buffer_size;
+  options.max_compaction_bytes = max_compaction_bytes;
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kZSTD;
   options.compression_opts.level = 1;
@@ -177,13 +189,16 @@ bool holds_data(const std::filesystem::path& directory) {
   });
 }
 
-bool is_read_only(Access access) { return access == Access::read || access == Access::read_meta; }
+bool is_read_only(Access access) {
+  return access == Access::read || access == Access::read_meta || access == Access::read_salvaged;
+}
 
 rocksdb::DBOptions database_options(Access access) {
   rocksdb::DBOptions options;
   // The default passes over a damaged record in silence, and drops every acknowledged event after it.
-  options.wal_recovery_mode = access == Access::salvage ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
-                                                        : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.wal_recovery_mode = access == Access::salvage || access == Access::read_salvaged
+                                  ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
+                                  : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.max_total_wal_size = max_write_ahead_bytes;
   options.max_open_files = -1;  // Reading beside a writer needs it.
   options.max_file_opening_threads = 2;
@@ -203,15 +218,15 @@ std::string successor(std::string prefix) {
 
 }  // namespace
 
-struct Database::Handles {
-  Access access = Access::read;
-  std::filesystem::path directory;
-  std::atomic<bool> has_failed = false;
-  std::mutex committing;
-  std::atomic<std::size_t> last_commit_bytes = 0;
-  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
-  std::vector<rocksdb::ColumnFamilyHandle*> families;
-  std::unique_ptr<rocksdb::DB> db;
+// One opening of the database's files. It stays open for as long as anything reads it.
+struct OpenDatabase {
+  explicit OpenDatabase(bool only_reads) : is_read_only(only_reads) {}
+  ~OpenDatabase() {
+    if (!db) return;
+    for (rocksdb::ColumnFamilyHandle* family : families) db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  }
+  OpenDatabase(const OpenDatabase&) = delete;
+  OpenDatabase& operator=(const OpenDatabase&) = delete;
 
   [[nodiscard]] rocksdb::ColumnFamilyHandle* of(Family family) const {
     return families[static_cast<std::size_t>(family)];
@@ -225,18 +240,59 @@ struct Database::Handles {
     return {};
   }
 
-  void close() {
-    for (rocksdb::ColumnFamilyHandle* family : std::exchange(families, {})) {
-      db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
-    }
-    db.reset();
+  bool is_read_only;
+  std::vector<rocksdb::ColumnFamilyHandle*> families;
+  std::unique_ptr<rocksdb::DB> db;
+};
+
+struct Database::Handles {
+  using Clock = std::chrono::steady_clock;
+
+  Handles(const std::filesystem::path& path, Access how, std::size_t memory_bytes)
+      : access(how), directory(path), memory(memory_bytes), reserve(path.parent_path()) {}
+
+  [[nodiscard]] std::shared_ptr<OpenDatabase> current() const {
+    const std::scoped_lock lock{replacing};
+    return opened;
   }
+
+  [[nodiscard]] std::uintmax_t size() const {
+    std::uintmax_t total = 0;
+    for (const auto& [name, bytes] : file_sizes(directory)) total += bytes;
+    return total;
+  }
+
+  void open_for_reading();
+  // These need `committing`, or that no other thread has the database yet.
+  [[nodiscard]] rocksdb::Status open_for_writing();
+  [[nodiscard]] rocksdb::Status open_with_any_room();
+  // Opens it for writing if there was no room to, and lets it go on after a fault.
+  [[nodiscard]] std::shared_ptr<OpenDatabase> writable();
+  void keep_reserve(std::size_t committed_bytes);
+
+  Access access;
+  std::filesystem::path directory;
+  std::size_t memory;
+  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
+  std::atomic<bool> has_failed = false;
+  std::atomic<std::size_t> last_commit_bytes = 0;
+
+  std::mutex committing;  // Guards the members from here to the next mutex.
+  Reserve reserve;
+  int reserve_users = 0;
+  std::size_t unflushed_bytes = 0;  // Committed while the reserve is released.
+  std::size_t bytes_since_look = 0;
+  Clock::time_point next_look;  // At the disk, for the reserve's size or for room to open.
+  std::uintmax_t room_at_last_opening = 0;
+  rocksdb::Status last_opening;
+
+  mutable std::mutex replacing;
+  std::optional<std::uintmax_t> room_for_input;  // Set while the reserve is released.
+  std::shared_ptr<OpenDatabase> opened;
 };
 
 Database::Database(const std::filesystem::path& directory, Access access, std::size_t memory)
-    : handles_(std::make_unique<Handles>()) {
-  handles_->access = access;
-  handles_->directory = directory;
+    : handles_(std::make_unique<Handles>(directory, access, memory)) {
   // Half is for the write buffers. Were the cache to borrow that, a quiet server would grow with its history.
   const std::shared_ptr<rocksdb::Cache> cache = rocksdb::NewLRUCache(memory / 2, 2);
   for (std::size_t family = 0; family < family_names.size(); ++family) {
@@ -245,41 +301,67 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
   }
   if (access == Access::read_meta) handles_->descriptors.resize(1);
   if (is_read_only(access)) {
-    open_for_reading();
+    handles_->open_for_reading();
     return;
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that the write fails, and not the process.
+  const bool can_wait_for_room = access == Access::write && holds_data(directory);
+  const rocksdb::Status status = handles_->open_with_any_room();
+  if (can_wait_for_room && is_lack_of_room(status)) {
+    handles_->open_for_reading();
+    return;
+  }
+  check_opening(status, directory);
+  if (handles_->reserve.is_needed()) handles_->reserve.grow(size());
+}
+
+rocksdb::Status Database::Handles::open_for_writing() {
   rocksdb::DBOptions options = database_options(access);
   // A new database would delete, as strays, the tables of one that has only lost its file CURRENT.
   options.create_if_missing = !holds_data(directory);
   options.create_missing_column_families = true;
   options.write_buffer_manager = std::make_shared<rocksdb::WriteBufferManager>(memory / 2);
-  options.listeners.push_back(std::make_shared<FaultListener>(handles_->has_failed));
-  std::vector<rocksdb::ColumnFamilyDescriptor> as_found = handles_->descriptors;
+  options.listeners.push_back(std::make_shared<FaultListener>(has_failed));
+  std::vector<rocksdb::ColumnFamilyDescriptor> as_found = descriptors;
   for (auto& family : as_found) family.options.disable_auto_compactions = access != Access::write;
+  auto fresh = std::make_shared<OpenDatabase>(false);
   OpenedDb db = nullptr;
-  check_opening(rocksdb::DB::Open(options, directory, as_found, &handles_->families, &db), directory);
-  handles_->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
+  rocksdb::Status status = rocksdb::DB::Open(options, directory, as_found, &fresh->families, &db);
+  fresh->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
+  const std::scoped_lock lock{replacing};
+  if (status.ok()) opened = std::move(fresh);
+  return status;
 }
 
-void Database::open_for_reading() {
-  const std::filesystem::path& directory = handles_->directory;
+// Opening writes a new manifest, and the write-ahead log's contents as tables.
+rocksdb::Status Database::Handles::open_with_any_room() {
+  last_opening = open_for_writing();
+  if (is_lack_of_room(last_opening) && reserve_users == 0) {
+    reserve.release();
+    last_opening = open_for_writing();
+    reserve.take_back(size());
+  }
+  room_at_last_opening = free_space(directory);
+  next_look = Clock::now() + between_looks_at_disk;
+  return last_opening;
+}
+
+void Database::Handles::open_for_reading() {
   // RocksDB's secondary mode answers a missing or shortened table by going back to older ones, in silence. Its
   // read-only mode is as safe beside a writer if every file is opened at once and none was removed meanwhile.
   for (int attempt = 0;; ++attempt) {
     if (attempt == max_open_attempts)
       throw StoreError("the store changes too quickly to be read beside its writer: use --server");
     const auto manifests = manifests_in(directory);
+    opened = std::make_shared<OpenDatabase>(true);
     OpenedDb db = nullptr;
-    const rocksdb::Status status = rocksdb::DB::OpenForReadOnly(database_options(Access::read), directory,
-                                                                handles_->descriptors, &handles_->families, &db);
-    handles_->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
+    const rocksdb::Status status =
+        rocksdb::DB::OpenForReadOnly(database_options(access), directory, descriptors, &opened->families, &db);
+    opened->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
     if (manifests == manifests_in(directory)) {
       check_opening(status, directory);
       break;
     }
-    if (status.ok()) handles_->close();
-    handles_->families.clear();
   }
   // The writer may not have synced its last record yet, and only what is durable may be shown or signed.
   for (const auto& [name, size] : file_sizes(directory)) {
@@ -287,40 +369,124 @@ void Database::open_for_reading() {
   }
 }
 
+std::shared_ptr<OpenDatabase> Database::Handles::writable() {
+  if (current()->is_read_only && !is_read_only(access)) {
+    // A try reads the whole write-ahead log. A quota does not show in the free space.
+    const bool may_open = free_space(directory) > room_at_last_opening || Clock::now() >= next_look;
+    check(may_open ? open_with_any_room() : last_opening, "write to");
+  }
+  std::shared_ptr<OpenDatabase> database = current();
+  if (has_failed.exchange(false)) {
+    const rocksdb::Status resumed = database->db->Resume();
+    if (!resumed.ok()) has_failed = true;
+    check(resumed, "write to");
+  }
+  return database;
+}
+
+void Database::Handles::keep_reserve(std::size_t committed_bytes) {
+  if (reserve_users != 0) return;
+  if (reserve.is_short()) reserve.take_back(size());
+  if (reserve.is_short()) check(rocksdb::Status::NoSpace("the room that is left is kept for pruning"), "write to");
+  bytes_since_look += committed_bytes;
+  if (bytes_since_look < bytes_between_reserve_checks && Clock::now() < next_look) return;
+  bytes_since_look = 0;
+  next_look = Clock::now() + between_looks_at_disk;
+  if (reserve.is_needed()) reserve.grow(size());
+}
+
 Database::~Database() {
   // Tables are a fraction of the write-ahead log's size, and quicker to open. If this fails, that log still has it all.
-  if (!is_read_only(handles_->access)) handles_->flush().PermitUncheckedError();
-  handles_->close();
+  if (!handles_->opened->is_read_only) handles_->opened->flush().PermitUncheckedError();
 }
 
 void Database::commit(const Batch& batch) {
   const std::scoped_lock lock{handles_->committing};
-  std::atomic<bool>& has_failed = handles_->has_failed;
-  if (has_failed.exchange(false)) {
-    const rocksdb::Status resumed = handles_->db->Resume();
-    if (!resumed.ok()) has_failed = true;
-    check(resumed, "write to");
-  }
+  const std::shared_ptr<OpenDatabase> database = handles_->writable();
+  handles_->keep_reserve(batch.bytes());
   handles_->last_commit_bytes = batch.bytes();
+  // The write-ahead log is not compressed, and a pruning would fill the reserve with it.
+  if (handles_->reserve_users != 0) {
+    handles_->unflushed_bytes += batch.bytes();
+    if (handles_->unflushed_bytes > free_space(handles_->directory) / 2) {
+      check(database->flush(), "write to");
+      handles_->unflushed_bytes = batch.bytes();
+    }
+  }
   rocksdb::WriteOptions options;
   options.sync = true;
-  const std::unique_ptr<rocksdb::WriteBatch> sorted = SortedWrites::of(*batch.writes_, handles_->families);
-  const rocksdb::Status status = handles_->db->Write(options, (sorted ? sorted : batch.writes_).get());
-  if (!status.ok()) has_failed = true;
+  const std::unique_ptr<rocksdb::WriteBatch> sorted = SortedWrites::of(*batch.writes_, database->families);
+  const rocksdb::Status status = database->db->Write(options, (sorted ? sorted : batch.writes_).get());
+  if (!status.ok()) handles_->has_failed = true;
   check(status, "write to");
 }
 
-std::uintmax_t Database::size() const {
-  std::uintmax_t total = 0;
-  for (const auto& [name, size] : file_sizes(handles_->directory)) total += size;
-  return total;
+void Database::with_reserve(const std::function<void()>& work) {
+  Handles& handles = *handles_;
+  const auto count_user = [&handles](int change) {
+    const std::scoped_lock lock{handles.committing, handles.replacing};
+    if (handles.reserve_users == 0) {
+      handles.room_for_input = free_space(handles.directory);
+      handles.unflushed_bytes = 0;
+      handles.reserve.release();
+    }
+    handles.reserve_users += change;
+    if (handles.reserve_users == 0) {
+      handles.reserve.take_back(handles.size());
+      handles.room_for_input.reset();
+    }
+  };
+  count_user(1);
+  try {
+    work();
+  } catch (...) {
+    count_user(-1);
+    throw;
+  }
+  count_user(-1);
 }
 
-void Database::flush() { check(handles_->flush(), "write to"); }
+bool Database::admits_input(std::size_t bytes) {
+  const std::scoped_lock lock{handles_->replacing};
+  std::optional<std::uintmax_t>& room = handles_->room_for_input;
+  if (!room) return true;
+  if (bytes >= *room) return false;
+  *room -= bytes;
+  return true;
+}
+
+bool Database::is_short_of_room() const { return free_space(handles_->directory) < size(); }
+
+std::uintmax_t Database::size() const { return handles_->size(); }
+
+void Database::flush() {
+  std::unique_lock lock{handles_->committing};
+  const std::shared_ptr<OpenDatabase> database = handles_->writable();
+  lock.unlock();
+  check(database->flush(), "write to");
+}
+
+void Database::for_each_stray(
+    const std::function<void(const std::string&, Family, std::string_view, std::string_view)>& visit) const {
+  std::map<std::string, std::uintmax_t> files = file_sizes(handles_->directory);
+  std::vector<rocksdb::LiveFileMetaData> tables;
+  handles_->current()->db->GetLiveFilesMetaData(&tables);
+  for (const rocksdb::LiveFileMetaData& table : tables) files.erase(std::filesystem::path{table.name}.filename());
+  for (const auto& [name, size] : files) {
+    rocksdb::SstFileReader table{rocksdb::Options{}};
+    if (!name.ends_with(".sst") || !table.Open(handles_->directory / name).ok()) continue;
+    for (const Family family : {Family::meta, Family::log}) {
+      if (table.GetTableProperties()->column_family_name != family_names.at(static_cast<std::size_t>(family))) continue;
+      const std::unique_ptr<rocksdb::Iterator> entry{table.NewIterator({})};
+      for (entry->SeekToFirst(); entry->Valid(); entry->Next())
+        visit(name, family, entry->key().ToStringView(), entry->value().ToStringView());
+    }
+  }
+}
 
 void Database::check_tables() const {
   std::vector<rocksdb::LiveFileMetaData> tables;
-  handles_->db->GetLiveFilesMetaData(&tables);
+  handles_->current()->db->GetLiveFilesMetaData(&tables);
   for (const rocksdb::LiveFileMetaData& table : tables) {
     const rocksdb::Status status = rocksdb::VerifySstFileChecksum({}, {}, table.db_path + table.name);
     // It was there at the opening, so a writer has replaced it since. What is read of it is still checked.
@@ -329,37 +495,55 @@ void Database::check_tables() const {
 }
 
 void Database::compact(Family family, std::optional<std::string_view> end) {
+  std::unique_lock lock{handles_->committing};
+  const std::shared_ptr<OpenDatabase> database = handles_->writable();
+  lock.unlock();
   rocksdb::CompactRangeOptions options;
   options.exclusive_manual_compaction = false;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   const rocksdb::Slice last{end.value_or("")};
   const rocksdb::Status status =
-      handles_->db->CompactRange(options, handles_->of(family), nullptr, end ? &last : nullptr);
+      database->db->CompactRange(options, database->of(family), nullptr, end ? &last : nullptr);
   if (!status.IsManualCompactionPaused()) check(status, "compact");
 }
 
-std::uint64_t Database::mark() const { return handles_->db->GetLatestSequenceNumber(); }
+std::uint64_t Database::mark() const { return handles_->current()->db->GetLatestSequenceNumber(); }
 
 bool Database::has_snapshot_before(std::uint64_t mark) const {
   std::uint64_t oldest = 0;  // Zero if there is none.
-  handles_->db->GetIntProperty(rocksdb::DB::Properties::kOldestSnapshotSequence, &oldest);
+  handles_->current()->db->GetIntProperty(rocksdb::DB::Properties::kOldestSnapshotSequence, &oldest);
   return oldest != 0 && oldest < mark;
 }
 
-void Database::stop_compacting() { handles_->db->DisableManualCompaction(); }
+void Database::stop_compacting() { handles_->current()->db->DisableManualCompaction(); }
 
 void Database::drop_indexes() {
+  OpenDatabase& database = *handles_->current();
   for (auto family = static_cast<std::size_t>(Family::identities); family < family_names.size(); ++family) {
     const rocksdb::ColumnFamilyDescriptor& descriptor = handles_->descriptors[family];
     rocksdb::ColumnFamilyHandle* fresh = nullptr;
-    check(handles_->db->DropColumnFamily(handles_->families[family]), "empty the indexes of");
-    check(handles_->db->CreateColumnFamily(descriptor.options, descriptor.name, &fresh), "empty the indexes of");
-    check(handles_->db->DestroyColumnFamilyHandle(std::exchange(handles_->families[family], fresh)),
+    check(database.db->DropColumnFamily(database.families[family]), "empty the indexes of");
+    check(database.db->CreateColumnFamily(descriptor.options, descriptor.name, &fresh), "empty the indexes of");
+    check(database.db->DestroyColumnFamilyHandle(std::exchange(database.families[family], fresh)),
           "empty the indexes of");
   }
 }
 
+struct Snapshot::View {
+  explicit View(std::shared_ptr<const OpenDatabase> open)
+      : database(std::move(open)), snapshot(database->is_read_only ? nullptr : database->db->GetSnapshot()) {}
+  ~View() {
+    if (snapshot != nullptr) database->db->ReleaseSnapshot(snapshot);
+  }
+  View(const View&) = delete;
+  View& operator=(const View&) = delete;
+
+  std::shared_ptr<const OpenDatabase> database;
+  const rocksdb::Snapshot* snapshot;  // Null if the database is only read: it never changes, and has no snapshots.
+};
+
 struct Scan::Bounds {
+  std::shared_ptr<const OpenDatabase> database;
   std::string prefix;
   std::string end;
   rocksdb::Slice lower;
@@ -405,18 +589,14 @@ bool Scan::previous() {
 std::string_view Scan::key() const { return iterator_->key().ToStringView().substr(bounds_->prefix.size()); }
 std::string_view Scan::value() const { return iterator_->value().ToStringView(); }
 
-Snapshot::Snapshot(const Database& database) : database_(&database) {
-  if (is_read_only(database.handles_->access)) return;  // It never changes, and has no snapshots.
-  rocksdb::DB* db = database.handles_->db.get();
-  snapshot_.reset(db->GetSnapshot(), [db](const rocksdb::Snapshot* snapshot) { db->ReleaseSnapshot(snapshot); });
-}
+Snapshot::Snapshot(const Database& database) : view_(std::make_shared<View>(database.handles_->current())) {}
 
 std::optional<std::string> Snapshot::get(Family family, std::string_view key) const {
   if (check_) check_();
   rocksdb::ReadOptions options;
-  options.snapshot = snapshot_.get();
+  options.snapshot = view_->snapshot;
   std::string value;
-  const rocksdb::Status status = database_->handles_->db->Get(options, database_->handles_->of(family), key, &value);
+  const rocksdb::Status status = view_->database->db->Get(options, view_->database->of(family), key, &value);
   if (status.IsNotFound()) return std::nullopt;
   check(status, "read");
   return value;
@@ -427,40 +607,42 @@ Scan Snapshot::scan(Family family, std::string_view prefix) const {
   scan.check_ = check_;
   scan.bounds_ = std::make_unique<Scan::Bounds>();
   Scan::Bounds& bounds = *scan.bounds_;
+  bounds.database = view_->database;
   bounds.lower = bounds.prefix = prefix;
   bounds.upper = bounds.end = successor(bounds.prefix);
   rocksdb::ReadOptions options;
-  options.snapshot = snapshot_.get();
+  options.snapshot = view_->snapshot;
   options.iterate_lower_bound = &bounds.lower;
   options.iterate_upper_bound = &bounds.upper;
-  scan.iterator_.reset(database_->handles_->db->NewIterator(options, database_->handles_->of(family)));
+  scan.iterator_.reset(view_->database->db->NewIterator(options, view_->database->of(family)));
   return scan;
 }
 
 // Growing by steps would copy a large batch again and again, each time to pages that are yet to be mapped.
 Batch::Batch(const Database& database)
-    : database_(&database),
-      writes_(std::make_unique<rocksdb::WriteBatch>(database.handles_->last_commit_bytes * 3 / 2)) {}
+    : database_(database.handles_->current()),
+      writes_(std::make_unique<rocksdb::WriteBatch>(
+          std::min(database.handles_->last_commit_bytes * 3 / 2, largest_copied_batch))) {}
 Batch::Batch(Batch&& other) noexcept = default;
 Batch& Batch::operator=(Batch&& other) noexcept = default;
 Batch::~Batch() = default;
 
 void Batch::put(Family family, std::string_view key, std::string_view value) {
-  check(writes_->Put(database_->handles_->of(family), key, value), "write to");
+  check(writes_->Put(database_->of(family), key, value), "write to");
 }
 
 void Batch::erase(Family family, std::string_view key) {
-  check(writes_->Delete(database_->handles_->of(family), key), "write to");
+  check(writes_->Delete(database_->of(family), key), "write to");
 }
 
 void Batch::erase_range(Family family, std::string_view from, std::string_view to) {
-  check(writes_->DeleteRange(database_->handles_->of(family), from, to), "write to");
+  check(writes_->DeleteRange(database_->of(family), from, to), "write to");
 }
 
 void Batch::for_each_put(const std::function<void(Family, std::string_view, std::string_view)>& visit) const {
   PutVisitor visitor;
   visitor.visit = [&](std::uint32_t id, std::string_view key, std::string_view value) {
-    const auto id_of = [&](Family family) { return database_->handles_->of(family)->GetID(); };
+    const auto id_of = [&](Family family) { return database_->of(family)->GetID(); };
     visit(*std::ranges::find(all_families, id, id_of), key, value);
   };
   check(writes_->Iterate(&visitor), "read");

@@ -12,9 +12,10 @@
 #include <string>
 #include <string_view>
 
+#include "model/errors.h"
+
 namespace rocksdb {
 class Iterator;
-class Snapshot;
 class WriteBatch;
 }  // namespace rocksdb
 
@@ -36,7 +37,13 @@ enum class Family {
 inline constexpr std::array all_families{Family::meta,  Family::log,   Family::identities,
                                          Family::state, Family::index, Family::lookup};
 
+// Some of a store's files are missing, or do not hold what was written.
+struct DamageError : StoreError {
+  using StoreError::StoreError;
+};
+
 class Database;
+struct OpenDatabase;
 
 // Called at every step of a read. It ends a query that has run too long, by throwing.
 using ReadCheck = std::function<void()>;
@@ -80,9 +87,10 @@ class Snapshot {
   void check_reads_with(ReadCheck check) { check_ = std::move(check); }
 
  private:
-  const Database* database_;
+  struct View;
+
+  std::shared_ptr<const View> view_;
   ReadCheck check_;
-  std::shared_ptr<const rocksdb::Snapshot> snapshot_;
 };
 
 // Writes that are made together or not at all.
@@ -104,16 +112,17 @@ class Batch {
 
  private:
   friend class Database;
-  const Database* database_;
+  std::shared_ptr<const OpenDatabase> database_;
   std::unique_ptr<rocksdb::WriteBatch> writes_;
 };
 
 enum class Access {
-  write,      // One process at a time.
+  write,      // One process at a time. On a full disk it still opens and is read, and commits fail until there is room.
   read,       // Works beside a writer, and sees what was durable when it was opened.
   read_meta,  // Like `read`, of that family alone.
-  rebuild,    // Like `write`, but compacts only new indexes: to meet damage in an old one would end all writing.
-  salvage,    // Like `rebuild`, but drops a damaged write-ahead record and all that follows it.
+  read_salvaged,  // Like `read`, of what `salvage` would keep.
+  rebuild,        // Like `write`, but compacts only new indexes: to meet damage in an old one would end all writing.
+  salvage,        // Like `rebuild`, but drops a damaged write-ahead record and all that follows it.
 };
 
 class Database {
@@ -124,6 +133,19 @@ class Database {
 
   // Returns once the batch is on disk. After a fault the batch may or may not be there.
   void commit(const Batch& batch);
+
+  // Runs `work`, which is to free room, with the store's reserve of disk space released; see store/reserve.h. After
+  // it, commits fail until the reserve has been taken back.
+  void with_reserve(const std::function<void()>& work);
+  // Whether that much new input may be committed. While the reserve is released, input gets only the room that was
+  // free before, and this counts it.
+  [[nodiscard]] bool admits_input(std::size_t bytes);
+  // Whether the disk is so full that the space of erased keys should be given back at once.
+  [[nodiscard]] bool is_short_of_room() const;
+
+  // Visits what can be read of the log's and the meta family's tables that the manifest does not name.
+  void for_each_stray(const std::function<void(const std::string& table, Family, std::string_view key,
+                                               std::string_view value)>& visit) const;
 
   // Reads every block of every table, for its checksum.
   void check_tables() const;
@@ -147,7 +169,6 @@ class Database {
   friend class Snapshot;
   friend class Batch;
   struct Handles;
-  void open_for_reading();
 
   std::unique_ptr<Handles> handles_;
 };

@@ -13,6 +13,8 @@
 #include "store/cache.h"
 #include "store/files.h"
 #include "store/keys.h"
+#include "store/meta_keys.h"
+#include "store/salvage.h"
 
 namespace poolbook {
 namespace {
@@ -26,9 +28,7 @@ constexpr std::string_view format_version = "1";
 // Raise this when schema/state.capnp, a key, or what the rules remember changes.
 constexpr std::string_view indexes_version = "1";
 
-constexpr std::string_view head_key = "head";
 constexpr std::string_view excerpt_mark = "excerpt";
-constexpr std::string_view index_version_key = "indexes";
 
 std::string cursor_key(std::string_view key) { return std::string{cursor_key_prefix}.append(key); }
 
@@ -44,7 +44,7 @@ Sequence read_acknowledged(const fs::path& directory) {
   const fs::path file = directory / acknowledged_file;
   Sequence seq;
   if (fs::exists(file) && !(std::ifstream{file} >> seq.value)) {
-    throw StoreError(
+    throw DamageError(
         fmt::format("{} is damaged or cannot be read, so a loss of the log's end would go unnoticed. Remove "
                     "it to go on, and verify the store against your newest checkpoint",
                     file.string()));
@@ -57,16 +57,23 @@ std::string acknowledged_text(Sequence seq) { return fmt::format("{:020}\n", seq
 
 void refuse_if_short(const fs::path& directory, Sequence last, Sequence acknowledged) {
   if (last >= acknowledged) return;
-  throw StoreError(
+  throw DamageError(
       fmt::format("{} is damaged: its log ends at event {}, but events up to {} were acknowledged. Restore a backup, "
                   "or go on without them by 'poolbook rebuild --accept-loss'",
                   directory.string(), last.value, acknowledged.value));
+}
+
+bool holds_tables(const fs::path& database) {
+  return std::ranges::any_of(file_sizes(database), [](const auto& file) { return file.first.ends_with(".sst"); });
 }
 
 // A writer tidies up as it opens, and could delete what is needed to mend a damaged store. So it looks first.
 Database open_database(const fs::path& directory, Store::Mode mode, Sequence acknowledged, std::size_t memory) {
   const fs::path path = directory / "db";
   if (mode == Store::Mode::read) return {path, Access::read, memory};
+  // Without ACKNOWLEDGED, only the tables show a manifest that has lost its end.
+  const bool is_unchecked = mode == Store::Mode::salvage || !fs::exists(directory / acknowledged_file);
+  if (is_unchecked && holds_tables(path)) refuse_to_discard_tables(directory);
   if (mode == Store::Mode::salvage) return {path, Access::salvage, memory};
   if (acknowledged != Sequence{}) {
     const Database untouched{path, Access::read_meta};
@@ -173,6 +180,7 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
     if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, acknowledged_text({}));
     acknowledged_file_.open(directory / acknowledged_file);
   }
+  if (mode == Mode::salvage) keep_events_past_head(database_);
   latest_.emplace(database_);
   if (indexes_are_current()) return;
   if (mode == Mode::read) {

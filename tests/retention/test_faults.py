@@ -7,12 +7,14 @@ import json
 import os
 import random
 import resource
+import subprocess
 import time
 
 import pytest
 
 from proofs.logs import grow, poolbook, pools, refusal, running_roots, saved, size_of, verify
-from support.poolbook import Server, eventually
+from support.objects import Fleet
+from support.poolbook import BIN, Server, environment, eventually
 
 
 def cloud_event(name):
@@ -182,6 +184,63 @@ def test_a_store_that_lost_a_file_is_refused_and_loses_no_more(fault, tmp_path):
         ["export", "--format", "csv"],
         ["backup", tmp_path / "copy"],
         ["rebuild"],
+        ["rebuild", "--accept-loss"],
     ]:
         assert "damaged" in refusal(*command, "--data", data), command
     assert set((data / "db").glob("*.sst")) == tables
+    report = verify("--data", data, status=1)
+    assert report["verdict"] == "failed" and "damaged" in report["damage"][0]["message"]
+
+
+def test_accepting_a_loss_discards_no_table_wherever_the_manifest_ends(tmp_path):
+    data = grow(tmp_path / "data", "a", "b")
+    manifest = max((data / "db").glob("MANIFEST-*"))
+    whole, refusals = manifest.read_bytes(), []
+    for lost in range(20, len(whole), len(whole) // 8):
+        manifest.write_bytes(whole[:-lost])
+        files = set((data / "db").iterdir())
+        refusals.append(refusal("rebuild", "--data", data, "--accept-loss"))
+        assert set((data / "db").iterdir()) == files
+    assert "would discard" in refusals[0] and ".sst" in refusals[0]
+    manifest.write_bytes(whole[:-20])
+    (data / "ACKNOWLEDGED").unlink()
+    assert "would discard" in refusal("rebuild", "--data", data)
+    manifest.write_bytes(whole)
+    assert names_in(data) == ["a", "b"]
+
+
+def test_accepting_a_loss_keeps_the_events_that_had_reached_a_table(tmp_path):
+    """The log's write buffer fills long before the head's does."""
+    noise, fleet = random.Random(1), Fleet()
+    with Server(tmp_path, "--memory", "16Mi") as server:
+        for number in range(30):
+            server.post("/v1/events", fleet.write("pool", f"p{number}", **{"@noise": noise.randbytes(50_000).hex()}))
+        # The manifest holds the first and the last key of each table, and the log's keys are seqs.
+        eventually(lambda: (1).to_bytes(8, "big") + b"\1" in max((tmp_path / "db").glob("MANIFEST-*")).read_bytes())
+        server.kill()
+    for wal in (tmp_path / "db").glob("*.log"):
+        wal.write_bytes(b"")
+    poolbook("rebuild", "--data", tmp_path, "--accept-loss")
+    kept = names_in(tmp_path)
+    assert 10 < len(kept) < 30 and kept == [f"p{number}" for number in range(len(kept))]
+    assert verify("--data", tmp_path)["verdict"] == "consistent"
+
+
+@pytest.mark.parametrize(
+    "arguments, status, cause",
+    [
+        (["--data", "/nowhere/at/all"], 1, "does not exist"),
+        (["/nowhere/\udcff.jsonl"], 1, "cannot verify"),
+        (["--data", ".", "--checkpoint", "/nowhere/kept"], 1, "as a checkpoint"),
+        (["--data", ".", "--key", "junk"], 2, "neither a file nor a key"),
+        (["--data", ".", "--no-such-flag"], 2, "--no-such-flag"),
+        (["--key"], 2, "--key"),
+        ([], 2, "give either"),
+    ],
+)
+def test_verify_prints_json_even_when_it_cannot_start(arguments, status, cause):
+    done = subprocess.run(
+        [BIN / "poolbook", "verify", "-o", "json", *arguments], capture_output=True, env=environment()
+    )
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["verdict"]) == (status, "unprovable") and cause in report["causes"][0]

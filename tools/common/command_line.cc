@@ -152,6 +152,14 @@ NextWord Command::expect(const std::vector<std::string>& words) const {
   return expected;
 }
 
+void Command::on_mistake(std::function<void(const std::string&)> tell) {
+  app_->get_parent()->failure_message(
+      [app = app_, tell = std::move(tell)](const CLI::App* program, const CLI::Error& mistake) {
+        if (app->parsed()) tell(mistake.what());
+        return CLI::FailureMessage::simple(program, mistake);
+      });
+}
+
 void Command::on_run(std::function<int()> run) {
   app_->final_callback([run = std::move(run)] {
     const int status = run();

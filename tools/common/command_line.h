@@ -71,6 +71,9 @@ class Command {
   // For shell completion. `words` follow the program's name, and the last is the one being typed.
   [[nodiscard]] NextWord expect(const std::vector<std::string>& words) const;
 
+  // Is told of a mistake in this command's flags, besides the usual message. Only one command of a program can ask.
+  void on_mistake(std::function<void(const std::string& message)> tell);
+
   // What to do if this is the command given. Its result is the exit status.
   void on_run(std::function<int()> run);
 

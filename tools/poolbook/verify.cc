@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/locale/encoding_utf.hpp>
 #include <sstream>
 
 #include "audit/signing_files.h"
@@ -84,14 +85,34 @@ Report verify_given(const VerifyFlags& flags, const Anchors& anchors) {
   return verify_bucket(bucket, anchors);
 }
 
-int run_verify(const VerifyFlags& flags) {
+Report check_and_verify(const VerifyFlags& flags) {
   if ((flags.data ? 1 : 0) + (flags.bucket.url ? 1 : 0) + (flags.file ? 1 : 0) != 1)
     throw UsageError("give either --data DIR, --bucket URL or a FILE");
   Anchors anchors;
   for (const std::string& key : flags.keys) read_keys(key, anchors.keys);
   if (flags.checkpoint) anchors.checkpoint = read_checkpoint(*flags.checkpoint);
-  const Report report = verify_given(flags, anchors);
-  print(flags.output == "json" ? to_json(report) + '\n' : report.text());
+  return verify_given(flags, anchors);
+}
+
+// For a program that reads the output, when nothing could be checked.
+void print_failure(const VerifyFlags& flags, const std::string& message, bool is_damage) {
+  Report report{.subject = flags.data ? "store" : flags.bucket.url ? "bucket" : "file"};
+  // The message can quote a file's name or contents, which need not be UTF-8.
+  std::string text = boost::locale::conv::utf_to_utf<char>(message);
+  is_damage ? report.damage.push_back({std::move(text)}) : report.obstacles.push_back(std::move(text));
+  print(to_json(report) + '\n');
+}
+
+int run_verify(const VerifyFlags& flags) {
+  const bool as_json = flags.output == "json";
+  Report report;
+  try {
+    report = check_and_verify(flags);
+  } catch (const std::exception& failure) {
+    if (as_json) print_failure(flags, failure.what(), dynamic_cast<const DamageError*>(&failure) != nullptr);
+    throw;
+  }
+  print(as_json ? to_json(report) + '\n' : report.text());
   return report.passes() ? 0 : 1;
 }
 
@@ -108,6 +129,9 @@ void add_verify(Command program) {
   command.flag("--key", "KEY", flags->keys, "A verifier key to trust, or a file of them");
   command.flag("--checkpoint", "FILE", flags->checkpoint, "A checkpoint kept elsewhere, which the log must extend");
   command.flag("-o,--output", "FORMAT", flags->output, "What to print").one_of({"text", "json"});
+  command.on_mistake([flags, command](const std::string& message) {
+    if (command.given("--output") == "json") print_failure(*flags, message, false);
+  });
   command.on_run([flags] { return run_verify(*flags); });
 }
 

@@ -99,7 +99,13 @@ Response Api::dispatch(const Request& request, Visit& visit) const {
   if (destination.route == nullptr) return refuse_unrouted(request, destination);
   visit.operation = destination.route->operation;
   visit.demand = destination.demand();
+  // What is open to all, such as /healthz, is answered however busy the server is.
+  const bool needs_admission = visit.demand.role != Role::none;
+  const bool is_lasting = destination.query.contains("follow") || visit.operation.starts_with("waitFor");
+  if (needs_admission) request.admit_as({request.peer, is_lasting});  // To ask who it is can take time.
   visit.caller = identify(request, destination);
+  if (needs_admission && visit.caller.via != Caller::Via::none)
+    request.admit_as({fmt::format("'{}'", visit.caller.name), is_lasting, true});
   check_rights(visit.caller, visit.demand);
   visit.is_admitted = true;
   destination.check_query();

@@ -13,11 +13,21 @@ namespace poolbook {
 
 class JsonWriter;
 
+// Whose share of the server a request counts against.
+struct Claimant {
+  std::string name;         // A caller, or else an address.
+  bool is_lasting = false;  // The request is a stream or a wait.
+  bool is_caller = false;   // Many senders may have one address, so only a caller has a share of memory.
+};
+
 struct Request {
   std::string method = "GET";
   std::string target;                                       // As it was sent: path and query, percent-encoded.
   std::map<std::string, std::string, std::less<>> headers;  // Names are in lower case.
   std::string peer;                                         // The client's IP address.
+  // Counts the request among those of the claimant from here on, in place of an earlier call. Until then the server may
+  // close its connection to make room. Throws HttpError if that claimant has its share of the connections.
+  std::function<void(const Claimant&)> admit_as = [](const Claimant& /*claimant*/) {};
   // Reads the body, once. A request that is refused first costs no memory. Throws HttpError.
   std::function<std::string()> read_body = [] { return std::string{}; };
   // Claims this much memory in all, for the body and what is made of it, until the reply is sent. Throws HttpError.

@@ -13,6 +13,7 @@
 #include <boost/beast/http.hpp>
 #include <boost/url/authority_view.hpp>
 
+#include "http/connection_table.h"
 #include "http/wire.h"
 #include "model/errors.h"
 #include "model/limits.h"
@@ -27,7 +28,6 @@ using boost::system::error_code;
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t max_header_bytes = 32 * 1024;
-constexpr std::size_t max_bodies_bytes = 8 * max_request_bytes;  // Of all requests at once.
 constexpr std::size_t read_bytes = std::size_t{64} * 1024;
 constexpr std::size_t max_buffer_bytes = 2 * read_bytes;  // Bounds a chunk's header, and trailers.
 constexpr auto linger_timeout = 3s;
@@ -36,7 +36,7 @@ struct Shared {
   ServerOptions options;
   HttpServer::Handler handler;
   std::atomic<bool> stopping = false;
-  std::atomic<std::size_t> bodies_bytes = 0;
+  ConnectionTable connections{options.max_connections};
 };
 
 HttpError refusal_for(const error_code& error) {
@@ -56,8 +56,10 @@ std::string peer_of(const tcp::socket& socket) {
 class Connection {
  public:
   Connection(tcp::socket socket, Shared& shared)
-      : peer_(peer_of(socket)), wire_(std::move(socket), shared.stopping), shared_(shared) {}
-  ~Connection() { release_body(); }
+      : peer_(peer_of(socket)),
+        wire_(std::move(socket), shared.stopping),
+        shared_(shared),
+        entry_(shared.connections, peer_, [this] { socket_.cut_off(); }) {}
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
@@ -66,15 +68,15 @@ class Connection {
     Duration patience = limits().header_timeout;
     for (bool is_open = shake_hands(); is_open && !shared_.stopping; patience = limits().idle_timeout) {
       is_open = request_begins(patience) && answer_request();
-      release_body();
+      entry_.end_request();
     }
     linger();
   }
 
-  void refuse(const Response& response) { write(response, false, false); }
-
  private:
   using Parser = http::request_parser<http::string_body>;
+
+  void refuse(const Response& response) { write(response, false, false); }
 
   [[nodiscard]] const ServerOptions& limits() const { return shared_.options; }
 
@@ -116,8 +118,9 @@ class Connection {
     Request request{.method = head_only ? "GET" : std::string{header.method_string()},
                     .target = std::string{header.target()},
                     .peer = peer_,
+                    .admit_as = [&](const Claimant& claimant) { entry_.admit(claimant); },
                     .read_body = [&] { return read_body(parser); },
-                    .hold_bytes = [&](std::size_t total) { hold_body(std::max(total, held_bytes_)); },
+                    .hold_bytes = [&](std::size_t total) { entry_.hold(total); },
                     .is_abandoned = [&] { return shared_.stopping || socket_.peer_has_left(); }};
     for (const auto& field : header) {
       request.headers.emplace(boost::algorithm::to_lower_copy(std::string{field.name_string()}), field.value());
@@ -138,18 +141,11 @@ class Connection {
       error_code error;
       http::read_some(wire_, buffer_, parser, error);
       if (error) throw refusal_for(error);
-      hold_body(parser.get().body().size());
+      // What has come, not what was announced, or a few stalled clients could keep every sender out.
+      entry_.hold(parser.get().body().size());
     }
     return std::move(parser.get().body());
   }
-
-  // Counts what has come, not what was announced, or a few stalled clients could keep every sender out.
-  void hold_body(std::size_t bytes) {
-    const std::size_t held_by_all = shared_.bodies_bytes += bytes - std::exchange(held_bytes_, bytes);
-    if (held_by_all > max_bodies_bytes) throw HttpError(429, "too many large requests at once");
-  }
-
-  void release_body() { shared_.bodies_bytes -= std::exchange(held_bytes_, 0); }
 
   void write(const Response& response, bool keep_alive, bool head_only) {
     http::response<http::span_body<const char>> reply{static_cast<http::status>(response.status),
@@ -205,7 +201,7 @@ class Connection {
   TimedSocket& socket_ = wire_.socket();
   Shared& shared_;
   boost::beast::flat_buffer buffer_{max_buffer_bytes};
-  std::size_t held_bytes_ = 0;
+  ConnectionTable::Entry entry_;  // After the socket, which it can cut off.
   bool is_http_1_0_ = false;
 };
 
@@ -259,15 +255,11 @@ class HttpServer::Listener {
       try {
         tcp::socket socket = acceptor_.accept();
         workers.remove_if([](const Worker& worker) { return worker.finished || !worker.thread.joinable(); });
-        if (const std::size_t max_connections = shared_.options.max_connections; workers.size() >= max_connections) {
-          if (speaks_tls()) continue;  // A handshake would hold up this thread.
-          Connection{std::move(socket), shared_}.refuse(
-              problem(503, fmt::format("all {} connections are in use", max_connections)));
-          continue;
-        }
+        auto connection = std::make_unique<Connection>(std::move(socket), shared_);
         Worker& worker = workers.emplace_back();
-        worker.thread = std::jthread{[this, &worker, socket = std::move(socket)]() mutable {
-          serve(std::move(socket));
+        worker.thread = std::jthread{[&worker, connection = std::move(connection)]() mutable {
+          serve(*connection);
+          connection.reset();
           worker.finished = true;
         }};
       } catch (const std::exception& failure) {
@@ -278,8 +270,8 @@ class HttpServer::Listener {
     }
   }
 
-  void serve(tcp::socket socket) try {
-    Connection{std::move(socket), shared_}.serve();
+  static void serve(Connection& connection) try {
+    connection.serve();
   } catch (const boost::system::system_error& failure) {
     spdlog::debug("a connection ended early: {}", failure.what());
   } catch (const HttpError& refusal) {

@@ -15,8 +15,8 @@ namespace poolbook {
 struct ServerOptions {
   std::string listen = "127.0.0.1:8080";                    // HOST:PORT. Port 0 takes a free one.
   std::shared_ptr<const Reloaded<ssl_ctx_st>> certificate;  // Null for plain HTTP.
-  std::size_t max_connections = 512;
-  Duration header_timeout = std::chrono::seconds{10};  // Also for a TLS handshake, and for the first byte.
+  std::size_t max_connections = 512;                        // That are being answered; see http/connection_table.h.
+  Duration header_timeout = std::chrono::seconds{10};       // Also for a TLS handshake, and for the first byte.
   Duration body_timeout = std::chrono::minutes{2};
   Duration idle_timeout = std::chrono::minutes{1};  // Between requests, and for each part of a reply.
 };

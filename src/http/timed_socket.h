@@ -37,6 +37,9 @@ class TimedSocket {
     ::setsockopt(socket_.native_handle(), SOL_SOCKET, SO_LINGER, &option, sizeof option);
   }
 
+  // Makes every call fail from here on, also one that is waiting. Any thread may call it.
+  void cut_off() { ::shutdown(socket_.native_handle(), SHUT_RDWR); }
+
   [[nodiscard]] bool peer_has_left() {
     pollfd watched{.fd = socket_.native_handle(), .events = POLLRDHUP};
     return ::poll(&watched, 1, 0) > 0;

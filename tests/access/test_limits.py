@@ -1,6 +1,8 @@
 """Bounds on connections, headers, slow clients and the time of a query."""
 
 import contextlib
+import gzip
+import itertools
 import json
 import select
 import socket
@@ -8,16 +10,16 @@ import urllib.parse
 
 import pytest
 
-from access.tenants import body_of, story
+from access.tenants import body_of, story, token_of
 from support.objects import Fleet
 from support.poolbook import Server, eventually, run
 
 START = b" HTTP/1.1\r\nHost: 127.0.0.1\r\n"
 
 
-def connect(server, sent=b""):
+def connect(server, sent=b"", source="127.0.0.1"):
     url = urllib.parse.urlsplit(server.url)
-    connection = socket.create_connection((url.hostname, url.port), timeout=60)
+    connection = socket.create_connection((url.hostname, url.port), timeout=60, source_address=(source, 0))
     connection.sendall(sent)
     return connection
 
@@ -39,18 +41,67 @@ def test_a_query_ends_at_its_time_limit_and_streams_waits_and_writes_do_not(tmp_
             assert stream.readline() == b"id: 1\n"
 
 
-def test_connections_past_the_limit_are_told_to_come_back(tmp_path):
-    def admitted():
-        connection = connect(server, b"GET /healthz" + START + b"\r\n")
-        if connection.recv(4096).startswith(b"HTTP/1.1 200"):
-            return connection
-        connection.close()
+@pytest.mark.parametrize("sent", [b"", b"GET /v1/pools" + START], ids=["nothing", "half a request"])
+def test_a_flood_of_connections_closes_only_its_own(tmp_path, sent):
+    flags = ["--max-connections", "8", "--header-timeout", "1h"]
+    with Server(tmp_path, *flags) as server, contextlib.ExitStack() as stack:
+        neighbour = stack.enter_context(connect(server, source="127.0.0.2"))
+        flood = [stack.enter_context(connect(server, sent)) for _ in range(200)]
+        assert server.get("/healthz") == b"ok\n" and server.items("/v1/pools") == []
+        eventually(lambda: sum(bool(select.select([each], [], [], 0)[0]) for each in flood) >= 200 - 8 - 64)
+        neighbour.sendall(b"GET /v1/pools" + START + b"\r\n")
+        assert neighbour.recv(12) == b"HTTP/1.1 200"
 
-    with Server(tmp_path, "--max-connections", "2") as server:
-        with eventually(admitted), eventually(admitted):
-            refusal = all_from(connect(server))
-            assert refusal.startswith(b"HTTP/1.1 503") and b"Retry-After" in refusal
-        eventually(admitted).close()
+
+def hold_all_it_can(server, stack, request, **options):
+    """Returns how many such requests are being answered when one is refused."""
+    for count in itertools.count():
+        connection = stack.enter_context(connect(server, request, **options))
+        if (reply := connection.recv(4096)).startswith(b"HTTP/1.1 503"):
+            assert b"Retry-After" in reply
+            return count
+
+
+def lasting(headers=b""):
+    return b"GET /v1/events?follow=true" + START + headers + b"\r\n"
+
+
+def stalled_post(headers=b""):
+    return b"POST /v1/events" + START + headers + b"Expect: 100-continue\r\nContent-Length: 9\r\n\r\n"
+
+
+def test_one_address_gets_a_share_of_the_connections_and_healthz_needs_none(tmp_path):
+    with Server(tmp_path, "--max-connections", "8") as server:
+        with contextlib.ExitStack() as stack:
+            assert hold_all_it_can(server, stack, lasting()) == 4
+            assert hold_all_it_can(server, stack, stalled_post()) == 2
+            assert hold_all_it_can(server, stack, lasting(), source="127.0.0.2") == 1
+            assert hold_all_it_can(server, stack, lasting(), source="127.0.0.3") == 1
+            status, problem = server.request("/v1/pools")
+            assert status == 503 and "connections" in problem["detail"]
+            assert server.get("/healthz") == b"ok\n" and server.request("/readyz")[0] == 200
+        eventually(lambda: server.request("/v1/pools")[0] == 200)
+
+
+def test_one_caller_gets_one_share_from_any_number_of_addresses(tmp_path, tokens):
+    bearer = b"Authorization: Bearer %s\r\n" % token_of("team-admin").encode()
+    with Server(tmp_path / "store", "--tokens", tokens, "--max-connections", "16", token=token_of("root")) as server:
+        with contextlib.ExitStack() as stack:
+            assert hold_all_it_can(server, stack, lasting(bearer)) == 8
+            assert hold_all_it_can(server, stack, stalled_post(bearer)) == 4
+            assert hold_all_it_can(server, stack, lasting(bearer), source="127.0.0.2") == 0
+            assert server.post("/v1/events", Fleet().write("pool", "web"))["accepted"] == 1
+
+
+def test_one_caller_cannot_hold_all_the_memory_for_requests(guarded):
+    head = b"POST /v1/events" + START + b"Authorization: Bearer %s\r\n" % token_of("team-ingest").encode()
+    large = body_of(Fleet().write("pool", "web")) + b" " * (20 << 20)
+    with contextlib.ExitStack() as stack:
+        for _ in range(7):
+            stack.enter_context(connect(guarded, head + b"Content-Length: %d\r\n\r\n" % (64 << 20) + b" " * (63 << 20)))
+        packed = gzip.compress(large, 1)
+        eventually(lambda: guarded.asked_by(token_of("team-ingest")).request("/v1/events", packed)[0] == 429)
+        assert guarded.request("/v1/events", packed)[0] == 200
 
 
 @pytest.mark.parametrize(
@@ -91,7 +142,7 @@ def test_an_idle_connection_and_one_that_stops_reading_give_up_their_place(tmp_p
     run("poolbook", "import", "--data", tmp_path, "-", stdin=body_of(*lines).decode())
 
     def has_room():
-        with connect(server, b"GET /healthz" + START + b"\r\n") as connection:
+        with connect(server, b"GET /v1/retention" + START + b"\r\n") as connection:
             return connection.recv(4096).startswith(b"HTTP/1.1 200")
 
     def start_export():

@@ -12,6 +12,8 @@ namespace poolbook {
 // What is parsed or queued takes far more memory than its text, if it is small.
 inline constexpr std::size_t max_request_items = 200'000;
 inline constexpr std::size_t max_request_values = 8'000'000;
+// Less than a server has for all requests, so that one within the limits gets its turn.
+inline constexpr std::size_t max_request_memory = std::size_t{448} << 20;
 inline constexpr std::size_t max_unreadable_parts = 100;
 
 // Is told how much memory a request needs by now, in all. Throws if there is not that much to spare.

@@ -30,7 +30,7 @@ std::string asked_alias(const std::string& text) {
 }
 
 bool is_wanted_by(const Call& call, const Named& named) {
-  const QualifiedName cluster = QualifiedName::parse(named.cluster);
+  const QualifiedName cluster = QualifiedName::split(named.cluster);
   return call.wants_cluster(cluster.ns, cluster.name);
 }
 
@@ -113,7 +113,7 @@ Response search(const Call& call) {
   const Page<Alias> page = search_aliases(call.reading, asked, wanted, call.page(2));
   FleetAt present{call.reading, call.moment()};
   const auto write_match = [&](JsonWriter& json, const Alias& alias) {
-    const std::string ns = QualifiedName::parse(alias.of.cluster).ns;
+    const std::string ns = QualifiedName::split(alias.of.cluster).ns;
     const std::string pool = pool_behind(call.reading, alias);
     json.member("kind", kind_of(alias.of)).member("namespace", ns).member("name", alias.of.name);
     json.member("cluster", alias.of.cluster).member_or_null("pool", pool.empty() ? "" : ns + '/' + pool);

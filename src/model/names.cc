@@ -34,6 +34,11 @@ QualifiedName QualifiedName::parse(std::string_view text) {
   if (std::ranges::count(text, '/') != 1 || slash == 0 || slash + 1 == text.size()) {
     throw InputError(fmt::format("'{}' is not of the form namespace/name", text));
   }
+  return split(text);
+}
+
+QualifiedName QualifiedName::split(std::string_view text) {
+  const std::size_t slash = text.find('/');
   return {.ns = std::string{text.substr(0, slash)}, .name = std::string{text.substr(slash + 1)}};
 }
 

@@ -15,6 +15,8 @@ struct QualifiedName {
 
   // Throws InputError unless `text` has exactly that form.
   [[nodiscard]] static QualifiedName parse(std::string_view text);
+  // For a name from the store, which never throws. An object may call its cluster or its pool anything at all.
+  [[nodiscard]] static QualifiedName split(std::string_view text);
   [[nodiscard]] std::string text() const { return ns + '/' + name; }
   friend auto operator<=>(const QualifiedName&, const QualifiedName&) = default;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/group_claims.h"
 #include "projections/findings/catalog.h"
 
 namespace poolbook {
@@ -27,6 +28,21 @@ std::vector<Unit> pools_where(const State& state, const std::string& ns, const a
 
 bool names_member(const CloudEvent& event, const Member& member) {
   return !event.instances.empty() && std::ranges::count(event.instances, instance_key(member.provider_id)) != 0;
+}
+
+struct Listing {
+  const Pool* pool;
+  std::string instance;
+  Timestamp since;
+};
+
+// Anyone can list any instance, so it belongs to the namespace that listed it first.
+bool listed_one_first(const Pool& pool, const std::vector<Listing>& listings) {
+  return std::ranges::any_of(listings, [&](const Listing& own) {
+    return own.pool == &pool && std::ranges::none_of(listings, [&](const Listing& other) {
+             return other.pool->meta.ns != pool.meta.ns && other.instance == own.instance && other.since <= own.since;
+           });
+  });
 }
 
 void note_end_of_instances(const Pool& pool, const CloudEvent& event, Turn& turn) {
@@ -71,15 +87,28 @@ std::vector<Unit> pools_concerned(const AuditEntry& entry, const State& state) {
 
 std::vector<Unit> pools_concerned(const CloudEvent& event, const State& state) {
   if (event.what == CloudEvent::What::unreadable || (event.what == CloudEvent::What::other && !event.failed)) return {};
-  return pools_where(state, "", [&](const Pool& pool, const Scope& cluster) {
-    if (!event.group.empty() && pool.infrastructure_name == event.group) {
+  const auto names_group = [&](const Pool& pool) {
+    return !event.group.empty() && pool.infrastructure_name == event.group;
+  };
+  std::vector<Listing> listings;
+  std::vector<Unit> units = pools_where(state, "", [&](const Pool& pool, const Scope& cluster) {
+    const std::size_t listed_by_others = listings.size();
+    for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool.meta.name)) {
+      if (names_member(event, member)) listings.push_back({&pool, instance_key(member.provider_id), member.listed_at});
+    }
+    if (names_group(pool)) {
       const auto* object = state.scope(infrastructure_scope(pool.meta.ns)).find<InfraPool>(infrastructure_key(pool));
       const std::string there = object != nullptr ? object->group_source : "";
-      return there.empty() || source_includes(there, event.source) || source_includes(event.source, there);
+      return (there.empty() || source_includes(there, event.source) || source_includes(event.source, there)) &&
+             !is_anothers_group(pool.meta.ns, event.group, event.source, state);
     }
-    const auto members = std::views::values(entries_under(cluster.all<Member>(), pool.meta.name));
-    return std::ranges::any_of(members, [&](const Member& member) { return names_member(event, member); });
+    return listings.size() != listed_by_others;
   });
+  std::erase_if(units, [&](const Unit& unit) {
+    const Pool& pool = *state.scope(unit.scope).find<Pool>(unit.name);
+    return !names_group(pool) && !listed_one_first(pool, listings);
+  });
+  return units;
 }
 
 std::vector<Unit> pools_concerned(const InfraPool& object, const State& state) {

@@ -29,7 +29,7 @@ Placement place_known(const ObjectId& id, const State& state) {
     return place_in(presence->home, "");
   }
   std::vector<Unit> pools;
-  if (id.source == management_source && id.kind.ends_with("Pool"))
+  if (id.source == management_source && !id.ns.empty() && id.kind.ends_with("Pool"))
     pools = pools_concerned(InfraPool{.meta = {.ns = id.ns, .name = id.name}, .kind = id.kind}, state);
   if (is_cloud_source(id.source)) pools = pools_concerned(CloudGroup{.meta = {.name = id.name}}, state);
   if (pools.size() == 1) return place_in(pools[0].scope, pools[0].name);

@@ -1,5 +1,9 @@
 #include "projections/pool_sheet.h"
 
+#include <algorithm>
+
+#include "model/group_claims.h"
+#include "model/places.h"
 #include "projections/providers/provider.h"
 
 namespace poolbook {
@@ -20,6 +24,15 @@ Pool outline_of(Pool pool) {
   pool.meta.changed_by = {};
   for (NodeRef& ref : pool.reported.node_refs) ref.uid.clear();
   return pool;
+}
+
+bool names_anothers_group(const Pool& pool, const State& state) {
+  const auto groups = entries_under(state.scope(cloud_scope).all<CloudGroup>(), pool.infrastructure_name);
+  const auto* object = state.scope(infrastructure_scope(pool.meta.ns)).find<InfraPool>(infrastructure_key(pool));
+  return object != nullptr && std::ranges::any_of(std::views::values(groups), [&](const CloudGroup& group) {
+           return may_be_one_place(object->group_source, group.source) &&
+                  is_anothers_group(pool.meta.ns, group.meta.name, group.source, state);
+         });
 }
 
 void add_infrastructure(const Pool& pool, const State& state, Sheet& sheet) {
@@ -45,6 +58,7 @@ Sheet sheet_of(const Unit& pool, const State& state) {
   const auto* coverage = scope.find<Coverage>(cluster_of_scope(pool.scope));
   if (facts == nullptr || coverage == nullptr || !coverage->covered || facts->provider_ids.size() > max_sheet_instances)
     return {};
+  if (names_anothers_group(*facts, state)) return {};
   Sheet sheet;
   sheet.reserve(facts->provider_ids.size() + 6);
   sheet.push_back({pool.scope, coverage->source, *coverage});

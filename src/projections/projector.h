@@ -88,6 +88,8 @@ class Projector {
   std::set<Unit> concerned_;
   std::set<Deadline> deadlines_;
   std::vector<FiledItem> history_;
+  bool has_claims_ = false;      // Whether any claims that the base lacked have been added.
+  bool is_from_sender_ = false;  // Whether the last event was posted, and so may say anything.
   std::size_t turns_ = 0;
   std::size_t awaited_ = 0;  // For `catch_up`: the proposals of the last turn that the log has yet to show.
 };

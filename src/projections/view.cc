@@ -1,21 +1,12 @@
 #include "projections/view.h"
 
 namespace poolbook {
-namespace {
-
-// Not QualifiedName::parse: an object may name its cluster in any way that it likes.
-QualifiedName split_name(std::string_view cluster) {
-  const std::size_t slash = cluster.find('/');
-  return {.ns = std::string{cluster.substr(0, slash)}, .name = std::string{cluster.substr(slash + 1)}};
-}
-
-}  // namespace
 
 ClusterView::ClusterView(const State& fleet, std::string_view cluster, const Settings& in_force, Timestamp time)
     : state(fleet),
       scope(fleet.scope(cluster_scope(cluster))),
       settings(in_force),
-      name(split_name(cluster)),
+      name(QualifiedName::split(cluster)),
       now(time),
       management_covered(fleet.is_covered(management_source)),
       nodes_covered(fleet.is_covered(cluster)) {}

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codec/changes.h"
-#include "codec/cloud/places.h"
+#include "model/places.h"
 #include "projections/actors/cloud_callers.h"
 #include "service/moment.h"
 #include "store/entries.h"
@@ -24,7 +24,7 @@ class PoolInCloud {
   PoolInCloud(const StoreReading& reading, const std::string& pool)
       : reading_(reading),
         log_(reading),
-        name_(QualifiedName::parse(pool)),
+        name_(QualifiedName::split(pool)),
         id_(cluster_api_id("MachinePool", name_)) {}
 
   // `prefixes` are those of other items to merge in.
@@ -124,6 +124,7 @@ class PoolInCloud {
   Actor caller_of_instance(CloudEvent::What what, const std::string& provider_id, const HistoryItem& item,
                            const Actor& resizer) {
     const std::string instance = instance_key(provider_id);
+    if (is_anothers_instance(reading_, name_.ns, instance)) return resizer;
     return poolbook::caller_behind(what, instance, records_of({Topic::of_instance(instance)}, window_before(item)),
                                    resizer);
   }

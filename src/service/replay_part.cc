@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "codec/changes.h"
+#include "model/cloud_event.h"
+#include "model/group_claims.h"
 #include "projections/providers/provider.h"
 #include "service/moment.h"
 #include "store/event_index.h"
@@ -27,7 +30,18 @@ PoolPart::PoolPart(const StoreReading& reading, std::string pool, Stretch stretc
              [&](std::size_t /*table*/, std::string_view key) { return has_infrastructure(key); });
   load_scope(reading_, std::string{cloud_scope}, stretch_.after, base_,
              [&](std::size_t /*table*/, std::string_view key) { return has_group(key); });
+  load_claims();
   load_presence();
+}
+
+// The events of other namespaces are no part of this. Where they have claims too, the outcome of all is taken at once.
+void PoolPart::load_claims() {
+  for (const std::string& group : groups_) {
+    const std::string name = claims_scope(group);
+    load_scope(reading_, name, stretch_.last, base_);
+    const auto is_own = [&](const GroupClaim& claim) { return claim.pool.ns == ns_; };
+    if (std::ranges::all_of(claims_on(group, base_), is_own)) load_scope(reading_, name, stretch_.after, base_);
+  }
 }
 
 void PoolPart::find_clusters() {
@@ -117,6 +131,14 @@ std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
   return events;
 }
 
+// The rules would tell this from the other namespace's pool, which the part lacks.
+bool PoolPart::is_of_anothers_instance(const Event& event) const {
+  const auto cloud = std::get<CloudEvidence>(decode_change(event));
+  const auto is_anothers = [&](const std::string& instance) { return is_anothers_instance(reading_, ns_, instance); };
+  return !groups_.contains(cloud->group) && !cloud->instances.empty() &&
+         std::ranges::all_of(cloud->instances, is_anothers);
+}
+
 void PoolPart::for_each_event(const std::function<bool(const Event&)>& visit) const {
   LogReader log{reading_};
   for (Sequence after = stretch_.after; after < stretch_.last; after.value += events_per_slice) {
@@ -127,6 +149,7 @@ void PoolPart::for_each_event(const std::function<bool(const Event&)>& visit) co
       Record record = log.record(seq);
       const Envelope& envelope = record.envelope;
       if (!envelope.ns.empty() && envelope.ns != ns_) continue;
+      if (envelope.type == EventType::cloud_event && is_of_anothers_instance(log.event(seq))) continue;
       const bool is_idle =
           !left_trace && envelope.type == EventType::object_modified && clusters_.contains(envelope.source);
       if (!visit(is_idle ? Event{envelope, nullptr} : log.unpack(std::move(record)))) return;

@@ -32,10 +32,12 @@ class PoolPart {
  private:
   void find_clusters();
   void load_cluster(const std::string& cluster);
+  void load_claims();
   void load_presence();
   void note_infrastructure(std::string_view key);
   [[nodiscard]] bool has_infrastructure(std::string_view key) const { return infrastructure_.contains(key); }
   [[nodiscard]] bool has_group(std::string_view key) const { return groups_.contains(key.substr(0, key.find('/'))); }
+  [[nodiscard]] bool is_of_anothers_instance(const Event& event) const;
   // With whether each left a trace in the state.
   [[nodiscard]] std::map<Sequence, bool> events_in(Stretch slice) const;
 

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "codec/cloud/places.h"
+#include "model/aliases.h"
 #include "model/audit_entry.h"
 #include "model/cloud_event.h"
+#include "model/group_claims.h"
+#include "model/places.h"
 #include "store/keys.h"
 #include "store/log.h"
+#include "store/object_index.h"
+#include "store/state_index.h"
 
 namespace poolbook {
 namespace {
@@ -199,12 +203,37 @@ PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
 std::vector<Topic> groups_of_pool(const StoreReading& reading, std::string_view pool, std::string_view name) {
   const std::string filed_name = lower_case(name);
   const std::vector<std::string> places = places_of_group(reading, pool, filed_name);
-  std::vector<Topic> groups;
+  std::vector<std::string> sources;
   for (const std::string& source : names_under(reading, Key{Section::evidence}.raw(group_topic).name(filed_name))) {
     const auto is_there = [&](const std::string& place) { return may_be_one_place(place, source); };
-    if (places.empty() || std::ranges::any_of(places, is_there)) groups.push_back(Topic::of_group(name, source));
+    if (places.empty() || std::ranges::any_of(places, is_there)) sources.push_back(source);
+  }
+  State claims;
+  if (!sources.empty()) load_scope(reading, claims_scope(name), reading.head().seq, claims);
+  std::vector<Topic> groups;
+  for (const std::string& source : sources) {
+    if (!is_anothers_group(QualifiedName::split(pool).ns, name, source, claims))
+      groups.push_back(Topic::of_group(name, source));
   }
   return groups;
+}
+
+bool is_anothers_instance(const StoreReading& reading, std::string_view ns, std::string_view instance) {
+  std::vector<Alias> members = find_aliases(reading, alias_for(instance));
+  std::erase_if(members, [&](const Alias& alias) {
+    return alias.of.table != table_of<Member>() || instance_key(alias.of.name) != instance;
+  });
+  const auto is_own = [&](const Alias& alias) { return QualifiedName::split(alias.of.cluster).ns == ns; };
+  if (std::ranges::all_of(members, is_own)) return false;
+  Timestamp own = Timestamp::max();
+  Timestamp others = Timestamp::max();
+  for (const Alias& alias : members) {
+    Timestamp& first = is_own(alias) ? own : others;
+    for (const StoredRevision& revision : read_revisions(reading, alias.of)) {
+      if (revision.entry) first = std::min(first, std::get<Member>(*revision.entry).listed_at);
+    }
+  }
+  return others <= own && others != Timestamp::max();
 }
 
 std::vector<std::string> pool_names(const StoreReading& reading) {

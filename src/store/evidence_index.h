@@ -51,9 +51,13 @@ using PoolTopics = std::map<Topic, std::string>;
 [[nodiscard]] PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool);
 
 // The topics of the groups called `name` that can be this pool's. The ARNs in its infrastructure pools say where those
-// are, or else the provider IDs of its instances do. Without either, they can be anywhere.
+// are, or else the provider IDs of its instances do. Without either, they can be anywhere. A group that
+// belongs to another namespace is left out.
 [[nodiscard]] std::vector<Topic> groups_of_pool(const StoreReading& reading, std::string_view pool,
                                                 std::string_view name);
+
+// Whether a pool of another namespace listed the instance no later than any pool of `ns` did.
+[[nodiscard]] bool is_anothers_instance(const StoreReading& reading, std::string_view ns, std::string_view instance);
 
 // Every `namespace/name` that a pool has had.
 [[nodiscard]] std::vector<std::string> pool_names(const StoreReading& reading);

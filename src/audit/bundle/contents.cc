@@ -7,6 +7,7 @@
 #include "audit/exports/governed_versions.h"
 #include "audit/exports/intent.h"
 #include "codec/changes.h"
+#include "model/group_claims.h"
 #include "service/moment.h"
 #include "service/replay_part.h"
 #include "store/event_index.h"
@@ -32,7 +33,8 @@ class FleetPart {
   }
 
   [[nodiscard]] bool has_scope(std::string_view name) const {
-    if (name == fleet_scope || name == cloud_scope) return filter_.visible.is_whole();
+    if (name == fleet_scope || name == cloud_scope || name.starts_with(claims_scope_prefix))
+      return filter_.visible.is_whole();
     const std::string_view cluster = cluster_of_scope(name);
     if (cluster.empty()) return has_namespace(name.substr(infrastructure_scope("").size()));
     return has_namespace(namespace_in(cluster)) && (clusters_.empty() || clusters_.contains(cluster));

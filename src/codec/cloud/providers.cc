@@ -46,16 +46,6 @@ std::optional<Count> instance_count(Json value) {
   return error == std::errc{} && *end == '\0' && count >= 0 ? std::optional{count} : std::nullopt;
 }
 
-std::string segment_after(std::string_view path, std::string_view collection) {
-  // Names and collections alternate from the end, so a resource group that is called `virtualMachines` misleads no one.
-  std::vector<std::string_view> segments;
-  for (const auto segment : std::views::split(path, '/')) segments.emplace_back(segment.begin(), segment.end());
-  for (std::size_t end = segments.size(); end >= 2; end -= 2) {
-    if (boost::iequals(segments[end - 2], collection)) return std::string{segments[end - 1]};
-  }
-  return {};
-}
-
 void add_instance(CloudEvent& event, std::string_view provider_id) {
   std::string key = instance_key(provider_id);
   if (key.empty() || std::ranges::find(event.instances, key) != event.instances.end()) return;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "codec/cloud/entries.h"
+#include "model/places.h"
 
 namespace poolbook {
 
@@ -29,9 +30,6 @@ struct CloudTerm {
 
 // A number of instances, written as a number or as text.
 [[nodiscard]] std::optional<Count> instance_count(Json value);
-
-// The segment that follows the segment `collection`, in any case, in a resource's path. Empty if there is none.
-[[nodiscard]] std::string segment_after(std::string_view path, std::string_view collection);
 
 // Adds the instance of a provider ID, once.
 void add_instance(CloudEvent& event, std::string_view provider_id);

@@ -1,5 +1,6 @@
 // An AWSMachinePool against its Auto Scaling group.
 
+#include "model/group_claims.h"
 #include "projections/providers/provider.h"
 
 namespace poolbook {
@@ -21,11 +22,18 @@ Cloud listing_of(std::string_view source, bool exact, const State& state) {
 // By name: the ARN in the spec stays old for a while after a group is made again.
 void find_group(const InfraPool& object, const State& state, Infrastructure& infrastructure) {
   std::vector<const CloudGroup*> groups;
+  bool is_withheld = false;
   for (const auto& [key, group] : entries_under(state.scope(cloud_scope).all<CloudGroup>(), object.meta.name)) {
     const bool is_there =
         source_includes(object.group_source, group.source) || source_includes(group.source, object.group_source);
-    if (is_there && group.meta.name == object.meta.name) groups.push_back(&group);
+    if (!is_there || group.meta.name != object.meta.name) continue;
+    if (is_anothers_group(object.meta.ns, group.meta.name, group.source, state)) {
+      is_withheld = true;
+    } else {
+      groups.push_back(&group);
+    }
   }
+  if (groups.empty() && is_withheld) return;
   if (groups.empty()) {
     infrastructure.cloud = listing_of(object.group_source, false, state);
   } else if (groups.size() == 1 && listing_of(groups[0]->source, true, state) == Cloud::in_gap) {

@@ -4,6 +4,7 @@
 
 #include "codec/changes.h"
 #include "codec/cloud_groups.h"
+#include "model/group_claims.h"
 #include "service/attribution.h"
 #include "service/lives/traces.h"
 #include "service/moment.h"
@@ -71,7 +72,9 @@ std::optional<GroupDeparture> read_departure(const StoreReading& reading, const 
     load_scope(reading, std::string{cloud_scope}, seq, state, [&](std::size_t /*table*/, std::string_view key) {
       return key.starts_with(pool.infrastructure_name + '/');
     });
+    load_scope(reading, claims_scope(pool.infrastructure_name), seq, state);
     for (const auto& [key, group] : state.scope(cloud_scope).all<CloudGroup>()) {
+      if (is_anothers_group(pool.meta.ns, group.meta.name, group.source, state)) continue;
       const ObjectId id = cloud_group_id(group.source, group.meta.name);
       if (auto departure = departure_from(reading, id, instance_key(life.provider_id()), end.time)) return departure;
     }

@@ -74,7 +74,7 @@ std::vector<LifeTraces> find_life_traces(const StoreReading& reading, std::strin
                                          const std::function<bool(const Named&)>& wanted) {
   std::vector<LifeTraces> lives;
   const auto add_lives = [&](const std::string& cluster, InstanceTraces traces) {
-    for (LifeTraces& life : join_traces(QualifiedName::parse(cluster), std::move(traces))) {
+    for (LifeTraces& life : join_traces(QualifiedName::split(cluster), std::move(traces))) {
       if (life.is_called(asked)) lives.push_back(std::move(life));
     }
   };

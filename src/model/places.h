@@ -7,6 +7,9 @@
 
 namespace poolbook {
 
+// The segment that follows the segment `collection`, in any case, in a resource's path. Empty if there is none.
+[[nodiscard]] std::string segment_after(std::string_view path, std::string_view collection);
+
 // As far as a provider ID tells: on AWS that is only the region. Empty if it tells nothing.
 [[nodiscard]] std::string place_of_instance(std::string_view provider_id);
 

@@ -1,6 +1,12 @@
-#include "codec/cloud/places.h"
+#include "model/places.h"
 
-#include "codec/cloud/providers.h"
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <ranges>
+#include <vector>
+
+#include "model/cloud_event.h"
+#include "model/names.h"
 
 namespace poolbook {
 namespace {
@@ -21,6 +27,16 @@ std::string_view take_until(std::string_view& text, char mark) {
 }
 
 }  // namespace
+
+std::string segment_after(std::string_view path, std::string_view collection) {
+  // Names and collections alternate from the end, so a resource group that is called `virtualMachines` misleads no one.
+  std::vector<std::string_view> segments;
+  for (const auto segment : std::views::split(path, '/')) segments.emplace_back(segment.begin(), segment.end());
+  for (std::size_t end = segments.size(); end >= 2; end -= 2) {
+    if (boost::iequals(segments[end - 2], collection)) return std::string{segments[end - 1]};
+  }
+  return {};
+}
 
 std::string place_of_instance(std::string_view provider_id) {
   if (provider_id.starts_with("aws:///")) {

@@ -1,0 +1,91 @@
+#include "projections/claims.h"
+
+#include <algorithm>
+
+#include "model/group_claims.h"
+#include "model/places.h"
+#include "projections/providers/provider.h"
+
+namespace poolbook {
+namespace {
+
+std::string place_stated_by(const Pool& pool, const InfraPool* object) {
+  if (object != nullptr && !object->group_source.empty() && object->group_source != aws_source("", ""))
+    return object->group_source;
+  return pool.provider_ids.empty() ? "" : place_of_instance(pool.provider_ids.front());
+}
+
+// A pool that is made again keeps its turn, unless another has named the group in between.
+bool has_lost_its_turn(const GroupClaim& own, const std::string& group, const State& state) {
+  return own.ended_at && std::ranges::any_of(claims_on(group, state), [&](const GroupClaim& other) {
+           return other.pool.ns != own.pool.ns && other.since > *own.ended_at &&
+                  may_be_one_place(other.place, own.place);
+         });
+}
+
+}  // namespace
+
+void ClaimKeeper::follow(const Pool* before, const Pool* after, bool trusts_creation_time) const {
+  if (before != nullptr &&
+      (after == nullptr || claims_scope(after->infrastructure_name) != claims_scope(before->infrastructure_name)))
+    end_claim(*before);
+  if (after == nullptr) return;
+  const bool is_dated = before == nullptr && trusts_creation_time;
+  claim(*after, object_of(*after), is_dated ? std::min(after->meta.created_at, now) : now);
+}
+
+void ClaimKeeper::follow(const Pool& pool, const InfraPool& object) const { claim(pool, &object, now); }
+
+void ClaimKeeper::add_missing() const {
+  if (!state.scopes_starting(claims_scope_prefix).empty()) return;
+  std::vector<const Pool*> pools;
+  for (const auto& [name, cluster] : state.scopes_starting(cluster_scope_prefix)) {
+    for (const auto& [key, pool] : cluster.all<Pool>()) pools.push_back(&pool);
+  }
+  for (const Pool* pool : pools) claim(*pool, object_of(*pool), std::min(pool->meta.created_at, now));
+}
+
+const InfraPool* ClaimKeeper::object_of(const Pool& pool) const {
+  return state.scope(infrastructure_scope(pool.meta.ns)).find<InfraPool>(infrastructure_key(pool));
+}
+
+void ClaimKeeper::claim(const Pool& pool, const InfraPool* object, Timestamp since) const {
+  const std::string& group = pool.infrastructure_name;
+  if (group.empty()) return;
+  GroupClaim next{.pool = {pool.meta.ns, pool.meta.name},
+                  .cluster = pool.cluster,
+                  .place = place_stated_by(pool, object),
+                  .since = since,
+                  .seq = state.journal_seq()};
+  const std::optional<GroupClaim> known = claim_of(next.pool, group, state);
+  if (known) next.since = now;
+  // The place of a claim can only narrow. To name another place is to name another group.
+  if (known && may_be_one_place(known->place, next.place) && !has_lost_its_turn(*known, group, state)) {
+    next.since = known->since;
+    next.seq = known->seq;
+    if (!known->place.empty() && !source_includes(known->place, next.place)) next.place = known->place;
+  }
+  if (next == known) return;
+  put_claim(group, next, state);
+
+  const GroupClaim& earliest = known ? *known : next;
+  const bool is_described = !entries_under(state.scope(cloud_scope).all<CloudGroup>(), group).empty();
+  if (!is_described) return;
+  for (const GroupClaim& other : claims_on(group, state)) {
+    if (other.pool.ns != next.pool.ns && !other.ended_at && other.since >= earliest.since &&
+        may_be_one_place(other.place, earliest.place))
+      concerned.insert({cluster_scope(other.pool.ns + '/' + other.cluster), Unit::Kind::pool, other.pool.name});
+  }
+}
+
+// Among several, a claim is kept past its end: those that were made while it stood stay behind it.
+void ClaimKeeper::end_claim(const Pool& pool) const {
+  const std::string& group = pool.infrastructure_name;
+  std::optional<GroupClaim> known = claim_of({pool.meta.ns, pool.meta.name}, group, state);
+  if (!known) return;
+  if (state.scope(claims_scope(group)).size() == 1) return state.erase<Tally>(claims_scope(group), known->pool.text());
+  known->ended_at = now;
+  put_claim(group, *known, state);
+}
+
+}  // namespace poolbook

@@ -41,7 +41,7 @@ class ApiServer:
         """`flags` are added to kube-apiserver's own. Call `start` and `wait_ready`, and in the end `stop`."""
         self.folder = folder
         self.flags = list(flags)
-        self.port, self._etcd_port, self._peer_port = free_port(), free_port(), free_port()
+        self.port, self.etcd_port, self._peer_port = free_port(), free_port(), free_port()
         self.url = f"https://127.0.0.1:{self.port}"
         self._etcd = self._server = None
         make_certificate(folder / "server", "/CN=kube", "-addext", "subjectAltName=IP:127.0.0.1,DNS:kube.test")
@@ -58,7 +58,7 @@ class ApiServer:
             return subprocess.Popen([find_program(program), *flags], cwd=self.folder, stdout=log, stderr=log)
 
     def start(self):
-        clients, peers = f"http://127.0.0.1:{self._etcd_port}", f"http://127.0.0.1:{self._peer_port}"
+        clients, peers = f"http://127.0.0.1:{self.etcd_port}", f"http://127.0.0.1:{self._peer_port}"
         self._etcd = self._run(
             "etcd",
             "--data-dir=etcd",

@@ -59,6 +59,49 @@ class Relay(Listener):
                         return
 
 
+class EtcdRelay(Listener):
+    """Stands between an API server and its etcd, and can stall the watch cache while reads and writes go on.
+
+    They speak gRPC, in which a watch is the only answer that stays open. So a stall holds back the data of each HTTP/2
+    stream that is open as it begins.
+    """
+
+    DATA, HEADERS, RESET, END_STREAM = 0, 1, 3, 1
+
+    def __init__(self):
+        self.etcd_port = None
+        self.stalled = False
+        super().__init__(EtcdRelay.Handler)
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.open_streams, self.held_streams, self.held, self.unread = set(), set(), b"", b""
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.server.etcd_port)) as etcd:
+                while True:
+                    readable = select.select([self.request, etcd], [], [], 0.02)[0]
+                    if not self.server.stalled:
+                        self.request.sendall(self.held)
+                        self.held, self.held_streams = b"", set(self.open_streams)
+                    for end in readable:
+                        if not (data := end.recv(65536)):
+                            return
+                        self.pass_frames(data) if end is etcd else etcd.sendall(data)
+
+        def pass_frames(self, data):
+            self.unread += data
+            while len(self.unread) >= (size := 9 + int.from_bytes(self.unread[:3])):
+                frame, self.unread = self.unread[:size], self.unread[size:]
+                kind, flags, stream = frame[3], frame[4], frame[5:9]
+                if kind == EtcdRelay.DATA:
+                    self.open_streams.add(stream)
+                elif kind == EtcdRelay.RESET or (kind == EtcdRelay.HEADERS and flags & EtcdRelay.END_STREAM):
+                    self.open_streams.discard(stream)
+                if self.server.stalled and kind == EtcdRelay.DATA and stream in self.held_streams:
+                    self.held += frame
+                else:
+                    self.request.sendall(frame)
+
+
 class Gateway(Listener):
     """Serves an API server in plain HTTP/1.0 under a path prefix, and throttles the first request for each path."""
 

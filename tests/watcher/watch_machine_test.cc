@@ -27,8 +27,20 @@ bool follows(const Step& step, const std::string& from, std::chrono::seconds tim
   return step.request == decltype(step.request){Follow{from, timeout}};
 }
 bool probes(const Step& step) { return std::holds_alternative<Probe>(step.request); }
+bool checks(const Step& step) { return std::holds_alternative<CheckPage>(step.request); }
 bool lists(const Step& step, const std::string& token = "") {
   return std::holds_alternative<ListPage>(step.request) && std::get<ListPage>(step.request).token == token;
+}
+
+// It has listed two objects at 10, and a watch has then passed in silence while the cluster went on to 500.
+WatchMachine silent_at_10(bool skips_ahead = false) {
+  WatchMachine machine{{.timeout = 60s, .skips_ahead = skips_ahead}, ""};
+  std::ignore = machine.start();
+  std::ignore = machine.on(PageStored{"", "10", 2});
+  machine.stream_opened();
+  EXPECT_TRUE(probes(machine.on(StreamEnded{60s})));
+  EXPECT_TRUE(follows(machine.on(Probed{"500"}), "10", 60s));
+  return machine;
 }
 
 TEST(WatchMachine, ListsEveryPageAndIsCaughtUpOnlyOnceItsWatchIsAccepted) {
@@ -52,7 +64,7 @@ TEST(WatchMachine, AResumedWatchIsBehindUntilItReachesTheHead) {
   EXPECT_EQ(machine.standing().state, State::caught_up);
 }
 
-TEST(WatchMachine, ABacklogShortOfTheHeadHasBeenReadOnceAWatchPassesEmpty) {
+TEST(WatchMachine, ABacklogShortOfTheHeadHasBeenReadOnceAWatchPassesEmptyAndAListAgrees) {
   WatchMachine machine = machine_at("10");
   std::ignore = machine.start();
   std::ignore = machine.on(Probed{"100"});
@@ -60,7 +72,8 @@ TEST(WatchMachine, ABacklogShortOfTheHeadHasBeenReadOnceAWatchPassesEmpty) {
   EXPECT_TRUE(follows(machine.on(StreamEnded{1s}), "20", 1s));
   machine.stream_opened();
   EXPECT_EQ(machine.standing().state, State::behind);
-  EXPECT_TRUE(follows(machine.on(StreamEnded{1s}), "20", 60s));
+  EXPECT_TRUE(checks(machine.on(StreamEnded{1s})));
+  EXPECT_TRUE(follows(machine.on(PageChecked{"", "110", {"7", "20"}}), "20", 60s));
   machine.stream_opened();
   EXPECT_EQ(machine.standing().state, State::caught_up);
 }
@@ -74,24 +87,62 @@ TEST(WatchMachine, AWatchClosedAtOnceProvesNothingAndIsNotHammered) {
   EXPECT_TRUE(follows(machine.on(Probed{"100"}), "10", 1s));
 }
 
-TEST(WatchMachine, RenewalOpensNoGapAndAQuietWatchMovesUpToTheHeadBeforeIt) {
-  WatchMachine machine = live_at("10");
+TEST(WatchMachine, AWatchThatReachesTheHeadIsRenewedWithoutAList) {
+  WatchMachine machine = silent_at_10();
+  machine.batch_stored("500");  // A bookmark.
   EXPECT_TRUE(probes(machine.on(StreamEnded{60s})));
-  EXPECT_TRUE(follows(machine.on(Probed{"500"}), "10", 60s));
-  std::ignore = machine.on(StreamEnded{60s});
   EXPECT_TRUE(follows(machine.on(Probed{"900"}), "500", 60s));
   EXPECT_EQ(machine.standing().state, State::caught_up);
 }
 
-TEST(WatchMachine, AWatchThatWasCutShortOrWasBusySkipsNothing) {
-  WatchMachine machine = live_at("10");
+TEST(WatchMachine, AQuietWatchOpensNoGapAndOnlyThatOfEventsSkipsAhead) {
+  for (const bool skips_ahead : {false, true}) {
+    WatchMachine machine = silent_at_10(skips_ahead);
+    EXPECT_TRUE(checks(machine.on(StreamEnded{60s})));
+    EXPECT_TRUE(checks(machine.on(PageChecked{"more", "900", {"10"}})));
+    EXPECT_TRUE(follows(machine.on(PageChecked{"", "900", {"9"}}), skips_ahead ? "900" : "10", 60s));
+    EXPECT_TRUE(machine.is_up_to_date());
+    EXPECT_EQ(machine.standing().state, State::caught_up);
+  }
+}
+
+TEST(WatchMachine, AChangeThatOnlyAListShowsIsAGapUntilTheWatchDeliversIt) {
+  const std::vector<std::string> changed{"9", "400"};
+  const std::vector<std::string> deleted{"9"};
+  for (const auto& listed : {changed, deleted}) {
+    WatchMachine machine = silent_at_10(true);
+    std::ignore = machine.on(StreamEnded{60s});
+    EXPECT_TRUE(follows(machine.on(PageChecked{"", "900", listed}), "10", 5s));
+    EXPECT_TRUE(probes(machine.on(StreamEnded{5s})));
+    EXPECT_EQ(machine.standing().since, Standing::Since::last_up_to_date);
+    EXPECT_TRUE(follows(machine.on(Probed{"950"}), "10", 5s));
+    machine.stream_opened();
+    EXPECT_EQ(machine.standing().state, State::behind);
+    machine.batch_stored("400");
+    EXPECT_EQ(machine.standing().state, State::behind);
+    machine.batch_stored("950");
+    EXPECT_EQ(machine.standing().state, State::caught_up);
+  }
+}
+
+TEST(WatchMachine, AChangeBetweenAWatchAndItsCheckOpensNoGap) {
+  WatchMachine machine = silent_at_10();
   std::ignore = machine.on(StreamEnded{60s});
-  std::ignore = machine.on(Probed{"500"});
-  std::ignore = machine.on(StreamEnded{20s});
-  EXPECT_TRUE(follows(machine.on(Probed{"600"}), "10", 60s));
-  machine.batch_stored("11");
-  std::ignore = machine.on(StreamEnded{60s});
-  EXPECT_TRUE(follows(machine.on(Probed{"700"}), "11", 60s));
+  std::ignore = machine.on(PageChecked{"", "900", {"9", "10", "899"}});
+  machine.batch_stored("899", 1);
+  EXPECT_TRUE(checks(machine.on(StreamEnded{5s})));
+  EXPECT_TRUE(follows(machine.on(PageChecked{"", "910", {"9", "10", "899"}}), "899", 60s));
+  EXPECT_EQ(machine.standing().state, State::caught_up);
+}
+
+TEST(WatchMachine, AWatchThatResumesOnAStalledCacheDoesNotCatchUp) {
+  WatchMachine machine = machine_at("10");
+  std::ignore = machine.start();
+  std::ignore = machine.on(Probed{"100"});
+  EXPECT_TRUE(checks(machine.on(StreamEnded{1s})));
+  std::ignore = machine.on(PageChecked{"", "100", {"50"}});
+  machine.stream_opened();
+  EXPECT_EQ(machine.standing().state, State::behind);
 }
 
 TEST(WatchMachine, AVersionFromTheFutureOrWithoutOrderMeansListingAgain) {

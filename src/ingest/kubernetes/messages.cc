@@ -81,6 +81,7 @@ Page read_page(std::string_view body, const std::string& source, const Resource&
   page.next_token = list.object("metadata").text("continue");
   if (list.raw("items") == "null") return page;
   for (const std::string_view json : raw_items(list.raw("items"))) {
+    ++page.objects;
     const Members item{json};
     const std::string typed =
         item.raw("kind").empty() && !item.raw("metadata").empty() ? with_type(json, resource) : "";
@@ -89,6 +90,15 @@ Page read_page(std::string_view body, const std::string& source, const Resource&
       page.names.insert(name_in(item.object("metadata")));
     }
   }
+  return page;
+}
+
+PageChecked check_page(std::string_view body) {
+  const Members list{body};
+  PageChecked page{.next_token = list.object("metadata").text("continue"), .resource_version = version_of(list)};
+  if (list.raw("items") == "null") return page;
+  for (const std::string_view json : raw_items(list.raw("items")))
+    page.object_versions.push_back(Members{json}.object("metadata").text("resourceVersion"));
   return page;
 }
 
@@ -124,6 +134,8 @@ void StreamReader::read_line(std::string_view line, StreamBatch& batch) const {
   if (version.empty()) throw InputError("an event has no resourceVersion");
   if (const auto known = types.find(type); known != types.end()) {
     add_object(batch, resource_, {.type = known->second, .source = source_}, Arrival::watched, object);
+    if (known->second == EventType::object_added) ++batch.growth;
+    if (known->second == EventType::object_deleted) --batch.growth;
   } else if (type != "BOOKMARK") {
     throw InputError("an event is of an unknown type");
   }

@@ -21,14 +21,17 @@ struct Batch {
 struct Page : Batch {
   std::set<QualifiedName> names;  // Of refused objects too, which still exist.
   std::string next_token;
+  std::int64_t objects = 0;  // Those of no concern too.
 };
 
-// Both throw InputError unless `body` is a list, so that nothing else can pass for an empty one.
+// These throw InputError unless `body` is a list, so that nothing else can pass for an empty one.
 [[nodiscard]] Page read_page(std::string_view body, const std::string& source, const Resource& resource);
+[[nodiscard]] PageChecked check_page(std::string_view body);
 [[nodiscard]] std::string version_of_list(std::string_view body);
 
 struct StreamBatch : Batch {
   std::optional<Failure> failure;  // Ends the stream, after `items`.
+  std::int64_t growth = 0;         // The objects added, less those deleted. Those of no concern count too.
 };
 
 // Reads the body of one watch, wherever its pieces are cut.

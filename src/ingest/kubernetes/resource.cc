@@ -52,7 +52,8 @@ std::vector<Resource> workload_resources() {
        .version = "v1",
        .plural = "events",
        .field_selector = "involvedObject.kind=Node",
-       .optional = true},
+       .optional = true,
+       .skips_ahead = true},
   };
 }
 
@@ -69,8 +70,12 @@ std::vector<Resource> canary_resources(const std::string& selector) {
 }
 
 Resource management_events() {
-  return {
-      .type = {.kind = "Event"}, .version = "v1", .plural = "events", .keeps = is_about_cluster_api, .optional = true};
+  return {.type = {.kind = "Event"},
+          .version = "v1",
+          .plural = "events",
+          .keeps = is_about_cluster_api,
+          .optional = true,
+          .skips_ahead = true};
 }
 
 }  // namespace poolbook::kube

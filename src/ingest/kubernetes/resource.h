@@ -26,6 +26,9 @@ struct Resource {
   std::string label_selector;
   bool (*keeps)(Json object) = nullptr;  // For what no selector can say. Null keeps all.
   bool optional = false;                 // Its source counts as covered even when this may not be read.
+  // Its watch may go on from the RV of a list that shows no change. That would skip an object which came and went
+  // unseen, so it is only for Events: they last an hour, and a quiet watch of them gets no bookmarks and would expire.
+  bool skips_ahead = false;
 
   // Tells it from the other resources of its source, whatever the API version.
   [[nodiscard]] std::string key() const;

@@ -30,6 +30,7 @@ class Driver {
         stored_position_(source_->stored_position(resource_)),
         machine_({.timeout = source_->context().watch_timeout,
                   .optional = resource_.optional,
+                  .skips_ahead = resource_.skips_ahead,
                   .seed = std::random_device{}()},
                  stored_position_),
         missed_since_(missed_since) {}
@@ -52,6 +53,7 @@ class Driver {
     co_await report_standing();
     Async<Step> performed = std::visit([this](const auto& request) { return perform(request); }, step.request);
     Step next = co_await std::move(performed);
+    note_if_up_to_date();
     co_return next;
   }
 
@@ -70,11 +72,16 @@ class Driver {
     return machine_.on(failure);
   }
 
+  void note_if_up_to_date() {
+    if (machine_.is_up_to_date()) last_up_to_date_ = head_read_at_;
+  }
+
   Async<> report_standing() {
     const Standing standing = machine_.standing();
     if (standing == reported_) co_return;
     std::optional<Timestamp> since = std::exchange(missed_since_, std::nullopt);
-    if (standing.since_last_heard) since = last_heard_;
+    if (standing.since == Standing::Since::last_heard) since = last_heard_;
+    if (standing.since == Standing::Since::last_up_to_date) since = last_up_to_date_;
     reported_.reset();
     co_await source_->report(resource_.key(), standing, since);
     reported_ = standing;
@@ -86,20 +93,33 @@ class Driver {
     const std::string body = co_await client_.get(target);
     last_heard_ = wall_time();
     Page page = read_page(body, source_->name(), resource_);
+    if (request.token.empty()) head_read_at_ = last_heard_;
     listed_.merge(page.names);
     const bool is_last = page.next_token.empty();
     if (is_last) page.items.emplace_back(census_of(*source_, resource_, std::exchange(listed_, {})));
     // After half a list, the old position no longer says what the log holds.
     const std::string position = is_last ? page.resource_version : "";
     co_await store(page, position);
-    co_return machine_.on(PageStored{.next_token = page.next_token, .resource_version = page.resource_version});
+    co_return machine_.on(
+        PageStored{.next_token = page.next_token, .resource_version = page.resource_version, .objects = page.objects});
   }
 
   Async<Step> perform(Probe /*request*/) {
     const std::string target = resource_.target(ListPage{.limit = 1});
     const std::string body = co_await client_.get(target);
     last_heard_ = wall_time();
-    co_return machine_.on(Probed{version_of_list(body)});
+    const Probed probed{version_of_list(body)};
+    head_read_at_ = last_heard_;
+    co_return machine_.on(probed);
+  }
+
+  Async<Step> perform(CheckPage request) {
+    const std::string target = resource_.target(request.page);
+    const std::string body = co_await client_.get(target);
+    last_heard_ = wall_time();
+    const PageChecked page = check_page(body);
+    if (request.page.token.empty()) head_read_at_ = last_heard_;
+    co_return machine_.on(page);
   }
 
   Async<Step> perform(Follow request) {
@@ -120,7 +140,8 @@ class Driver {
       position = batch.resource_version;
       if (machine_.standing().state == Standing::State::behind) mark_as_resumed(batch.items);
       co_await store(batch, position);
-      machine_.batch_stored(position);
+      machine_.batch_stored(position, batch.growth);
+      note_if_up_to_date();
     }
     const auto lasted = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - started);
     if (batch.failure) co_return fail(*batch.failure);
@@ -154,6 +175,8 @@ class Driver {
   std::optional<Standing> reported_;
   std::optional<Timestamp> missed_since_;
   std::optional<Timestamp> last_heard_;
+  std::optional<Timestamp> head_read_at_;  // When the server last told its newest resourceVersion.
+  std::optional<Timestamp> last_up_to_date_;
   std::set<QualifiedName> listed_;
 };
 

@@ -8,12 +8,16 @@ namespace poolbook::kube {
 namespace {
 
 using State = Standing::State;
+using Since = Standing::Since;
 
 constexpr int default_page_limit = 200;
 
 // The newest RV belongs to the whole cluster, so a quiet resource never reaches it, and no bookmark is promised. A
-// backlog is therefore read in watches this short, and has been read once one of them passes with nothing to say.
+// backlog is therefore read in watches this short, until one of them passes with nothing to say.
 constexpr std::chrono::seconds drain_timeout{1};
+
+// How long a watch may take to deliver a change that a list has shown.
+constexpr std::chrono::seconds delivery_timeout{5};
 
 bool is_decimal(const std::string& version) {
   return !version.empty() && version.find_first_not_of("0123456789") == std::string::npos;
@@ -36,45 +40,61 @@ Step WatchMachine::start() {
 }
 
 Step WatchMachine::on(const PageStored& page) {
+  listed_objects_ += page.objects;
   if (!page.next_token.empty()) return take({ListPage{.token = page.next_token, .limit = page_limit_}});
   position_ = head_ = page.resource_version;
+  objects_ = listed_objects_;
   return follow();
 }
 
 Step WatchMachine::on(const Probed& probed) {
   if (standing_.state == State::excused) fall_behind("catching up");
   if (position_.empty()) return list_afresh();
-  // A watch from an RV of the future would be accepted, and stay silent.
-  if (!at_least(probed.resource_version, position_)) {
-    fall_behind("the cluster's resourceVersion went back, as after a restore");
-    return list_afresh();
+  drained_ = false;
+  return follow_towards(probed.resource_version);
+}
+
+Step WatchMachine::on(const PageChecked& page) {
+  listed_objects_ += std::ssize(page.object_versions);
+  for (const std::string& version : page.object_versions) {
+    if (!at_least(newest_listed_, version)) newest_listed_ = version;
   }
-  head_ = probed.resource_version;
-  return follow();
+  if (!page.next_token.empty()) return take({CheckPage{{.token = page.next_token, .limit = page_limit_}}});
+  // A deletion leaves no RV in a list, and shows only in the count.
+  drained_ = newest_listed_ == position_ && objects_.value_or(listed_objects_) == listed_objects_;
+  if (drained_) {
+    objects_ = listed_objects_;
+    if (settings_.skips_ahead && at_least(page.resource_version, position_)) position_ = page.resource_version;
+  } else {
+    awaited_ = newest_listed_;
+  }
+  return follow_towards(page.resource_version);
 }
 
 void WatchMachine::stream_opened() { note_if_caught_up(); }
 
-void WatchMachine::batch_stored(const std::string& resource_version) {
+void WatchMachine::batch_stored(const std::string& resource_version, std::int64_t growth) {
   if (resource_version == position_) return;
   position_ = resource_version;
+  if (objects_) *objects_ += growth;
+  if (awaited_ && at_least(position_, *awaited_)) awaited_.reset();
   advanced_ = true;
   backoff_.reset();
   note_if_caught_up();
 }
 
 Step WatchMachine::on(const StreamEnded& end) {
-  const std::chrono::seconds timeout = std::get<Follow>(step_.request).timeout;
+  const bool ran_its_time = end.lasted >= std::get<Follow>(step_.request).timeout;
   if (!advanced_ && end.lasted < drain_timeout) return on(Failure{.reason = "the API server closed the watch at once"});
   backoff_.reset();
-  const bool had_nothing_to_say = !advanced_ && end.lasted >= timeout;
-  if (standing_.state != State::caught_up) {
-    drained_ = had_nothing_to_say;
-    return follow();
+  if (awaited_) {
+    // Listing afresh would skip versions, and the next watch would be as silent. Waiting loses none.
+    fall_behind("the watch does not deliver changes that a list shows: the API server's watch cache may have stalled",
+                Since::last_up_to_date);
+    return take({Probe{}});
   }
-  // Events get no bookmarks, so without this a quiet watch of them would expire every few minutes.
-  if (had_nothing_to_say && at_least(head_, position_)) position_ = head_;
-  return take({Probe{}});
+  if (standing_.state != State::caught_up) return ran_its_time && !advanced_ ? check_against_list() : follow();
+  return is_up_to_date() ? take({Probe{}}) : check_against_list();
 }
 
 Step WatchMachine::on(const Failure& failure) {
@@ -86,14 +106,19 @@ Step WatchMachine::on(const Failure& failure) {
     return was_following ? take({step_.request, delay}) : take({Probe{}, delay});
   }
   if (failure.status == gone || (failure.status == bad_request && was_following)) {
-    fall_behind("the watch expired");
+    // A stalled watch cache expires its watches as it recovers.
+    fall_behind("the watch expired", Since::last_up_to_date);
     return list_afresh(delay);
   }
-  fall_behind(failure.reason, failure.timed_out);
+  fall_behind(failure.reason, failure.timed_out ? Since::last_heard : Since::now);
+  if (failure.too_large) page_limit_ = std::max(1, page_limit_ / 4);
   if (!position_.empty()) return take({Probe{}, delay});
   if (failure.status == too_many_requests) return take({step_.request, delay});
-  if (failure.too_large) page_limit_ = std::max(1, page_limit_ / 4);
   return list_afresh(delay);
+}
+
+bool WatchMachine::is_up_to_date() const {
+  return !position_.empty() && !awaited_ && (drained_ || at_least(position_, head_));
 }
 
 Step WatchMachine::take(Step step) {
@@ -104,21 +129,40 @@ Step WatchMachine::take(Step step) {
 
 Step WatchMachine::list_afresh(Duration delay) {
   position_.clear();
+  awaited_.reset();
+  listed_objects_ = 0;
   return take({ListPage{.limit = page_limit_}, delay});
 }
 
+Step WatchMachine::check_against_list() {
+  listed_objects_ = 0;
+  newest_listed_ = position_;
+  return take({CheckPage{{.limit = page_limit_}}});
+}
+
+Step WatchMachine::follow_towards(const std::string& head) {
+  // A watch from an RV of the future would be accepted, and stay silent.
+  if (!at_least(head, position_)) {
+    fall_behind("the cluster's resourceVersion went back, as after a restore");
+    return list_afresh();
+  }
+  head_ = head;
+  return follow();
+}
+
 Step WatchMachine::follow() {
-  const bool has_backlog = standing_.state != State::caught_up && !drained_ && !at_least(position_, head_);
+  if (awaited_) return take({Follow{.from = position_, .timeout = std::min(delivery_timeout, settings_.timeout)}});
+  const bool has_backlog = standing_.state != State::caught_up && !is_up_to_date();
   return take({Follow{.from = position_, .timeout = has_backlog ? drain_timeout : settings_.timeout}});
 }
 
-void WatchMachine::fall_behind(std::string reason, bool since_last_heard) {
-  standing_ = {.reason = std::move(reason), .since_last_heard = since_last_heard};
+void WatchMachine::fall_behind(std::string reason, Since since) {
+  standing_ = {.reason = std::move(reason), .since = since};
   drained_ = false;
 }
 
 void WatchMachine::note_if_caught_up() {
-  if (drained_ || at_least(position_, head_)) standing_ = {.state = State::caught_up};
+  if (is_up_to_date()) standing_ = {.state = State::caught_up};
 }
 
 }  // namespace poolbook::kube

@@ -1,11 +1,16 @@
 #pragma once
 
 // The list and watch protocol for one resource, without any I/O. RV is short for resourceVersion.
+//
+// A silent watch proves nothing: an API server whose watch cache has stalled keeps its watches open, and answers lists
+// from etcd. So a watch that does not reach the server's newest RV, by an event or a bookmark, is checked against a
+// list.
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "ingest/kubernetes/backoff.h"
 
@@ -20,6 +25,10 @@ struct ListPage {
 struct Probe {  // Ask for the server's newest RV.
   bool operator==(const Probe&) const = default;
 };
+struct CheckPage {  // Read a page of the list, and store nothing.
+  ListPage page;
+  bool operator==(const CheckPage&) const = default;
+};
 struct Follow {
   std::string from;
   std::chrono::seconds timeout{};
@@ -27,7 +36,7 @@ struct Follow {
 };
 
 struct Step {
-  std::variant<ListPage, Probe, Follow> request;
+  std::variant<ListPage, Probe, CheckPage, Follow> request;
   Duration delay{};
 };
 
@@ -35,6 +44,12 @@ struct Step {
 struct PageStored {
   std::string next_token;
   std::string resource_version;
+  std::int64_t objects = 0;  // Recorded or not.
+};
+struct PageChecked {
+  std::string next_token;
+  std::string resource_version;
+  std::vector<std::string> object_versions;
 };
 struct Probed {
   std::string resource_version;
@@ -56,9 +71,12 @@ struct Standing {
     caught_up,
     excused,  // The resource is optional, and may not be read.
   };
+  // When it fell behind, which can be some time before that was noticed.
+  enum class Since { now, last_heard, last_up_to_date };
+
   State state = State::behind;
   std::string reason;
-  bool since_last_heard = false;  // It fell behind some time before that was noticed.
+  Since since = Since::now;
   bool operator==(const Standing&) const = default;
 };
 
@@ -68,6 +86,7 @@ class WatchMachine {
   struct Settings {
     std::chrono::seconds timeout{};  // Of each watch request.
     bool optional = false;
+    bool skips_ahead = false;  // As in Resource.
     std::uint32_t seed = 1;
   };
 
@@ -77,20 +96,26 @@ class WatchMachine {
   [[nodiscard]] Step start();
   [[nodiscard]] Step on(const PageStored& page);
   [[nodiscard]] Step on(const Probed& probed);
+  [[nodiscard]] Step on(const PageChecked& page);
   [[nodiscard]] Step on(const StreamEnded& end);
   [[nodiscard]] Step on(const Failure& failure);
 
-  // Within a Follow: the server has accepted it; all up to an RV is durable.
+  // Within a Follow: the server has accepted it; all up to an RV is durable. `growth` is the number of
+  // objects that the batch added, less those that it deleted.
   void stream_opened();
-  void batch_stored(const std::string& resource_version);
+  void batch_stored(const std::string& resource_version, std::int64_t growth = 0);
 
   [[nodiscard]] const Standing& standing() const { return standing_; }
+  // Whether all is stored that the server held when it last told its newest RV, in a probe or a list's first page.
+  [[nodiscard]] bool is_up_to_date() const;
 
  private:
   Step take(Step step);
   Step list_afresh(Duration delay = {});
+  Step check_against_list();
+  Step follow_towards(const std::string& head);
   Step follow();
-  void fall_behind(std::string reason, bool since_last_heard = false);
+  void fall_behind(std::string reason, Standing::Since since = Standing::Since::now);
   void note_if_caught_up();
 
   Settings settings_;
@@ -100,8 +125,14 @@ class WatchMachine {
   int page_limit_;
   std::string position_;
   std::string head_;       // The server's newest RV before the present stream began.
-  bool drained_ = false;   // Nothing is left of the backlog, though `position_` is short of `head_`.
+  bool drained_ = false;   // A list showed that nothing is left to read, though `position_` is short of `head_`.
   bool advanced_ = false;  // The present stream has moved `position_`.
+  // How many objects there are at `position_`. A resumed watch does not know that until its first check.
+  std::optional<std::int64_t> objects_;
+  std::int64_t listed_objects_ = 0;  // In the pages so far.
+  std::string newest_listed_;        // The newest RV among those, or `position_` if that is newer.
+  // A list showed changes that the watch has yet to deliver: it must move, and reach this RV.
+  std::optional<std::string> awaited_;
 };
 
 }  // namespace poolbook::kube

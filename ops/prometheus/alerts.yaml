@@ -48,6 +48,20 @@ groups:
         annotations:
           summary: The log has stopped, though a source counts as watched
           description: A writer logs a tick at least once a minute, and no replica has seen one for minutes.
+      - alert: PoolbookClockAhead
+        expr: min by (job, namespace) (poolbook_clock_ahead_seconds) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The log's clock is in the future
+          description: No timeout runs out and no finding opens. If the machine's clock is right, stop the server and run `poolbook reset-clock`.
+      - alert: PoolbookSystemClockWrong
+        expr: poolbook_system_clock_error_seconds != 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The clock of {{ $labels.instance }} is off by {{ $value | humanizeDuration }}"
+          description: It has stepped, or differs from the management cluster's. Look at NTP on both.
       - alert: PoolbookHasNoSource
         expr: max by (job, namespace) (poolbook_build_info) unless on (job, namespace) poolbook_source_covered
         for: 15m

@@ -45,10 +45,10 @@ void LogCheck::note_pruning(const Event& event) try {
 
 void LogCheck::add(const Event& event, const Digest& leaf, const RunningRoot::OnSubtree& on_subtree) {
   const std::uint64_t seq = event.envelope.seq.value;
-  if (event.envelope.time < clock_) {
-    report_.damage.push_back(
-        {fmt::format("the time goes back at event {}, to {}", seq, format_time(event.envelope.time)),
-         SeqRange{std::max<std::uint64_t>(last_.value, 1), seq}});
+  const Timestamp time = event.envelope.logged_time.value_or(event.envelope.time);
+  if (time < clock_) {
+    report_.damage.push_back({fmt::format("the time goes back at event {}, to {}", seq, format_time(time)),
+                              SeqRange{std::max<std::uint64_t>(last_.value, 1), seq}});
   }
   follow_key(event);
   note_pruning(event);
@@ -57,7 +57,11 @@ void LogCheck::add(const Event& event, const Digest& leaf, const RunningRoot::On
     note_root();
   }
   last_ = event.envelope.seq;
-  clock_ = event.envelope.time;
+  clock_ = time;
+  if (event.envelope.type == EventType::clock_reset) {
+    report_.notes.push_back(fmt::format("event {} took the log's clock back from {}", seq, format_time(time)));
+    clock_ = {};
+  }
   ++report_.events;
 }
 

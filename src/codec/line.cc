@@ -18,7 +18,9 @@ constexpr int line_version = 1;
 
 std::string line_end(const Envelope& envelope) {
   JsonWriter json;
-  json.member("v", line_version).member("seq", envelope.seq).member("time", envelope.time);
+  json.member("v", line_version)
+      .member("seq", envelope.seq)
+      .member("time", envelope.logged_time.value_or(envelope.time));
   json.member("occurredAt", envelope.occurred_at).member("recordedAt", envelope.recorded_at);
   json.member("type", envelope.type_name()).member("source", envelope.source);
   json.member_or_null("namespace", envelope.ns);

@@ -133,14 +133,16 @@ Response Api::run(const Request& request, const Destination& destination, const 
   const Role role = destination.route->role;
   const bool is_query = role == Role::read || role == Role::any;
   const auto limit = std::make_shared<QueryLimit>(request, is_query ? policy_.query_timeout : Duration{});
-  StoreReading reading = service_.store.read();
+  StoreReading reading = role == Role::none ? service_.store.read() : service_.read();
   const Head floor = reading.floor();
+  const std::string stale = reading.blindness ? reading.blindness->reason : "";
   reading.check_reads_with([limit] { limit->check(); });
   Response response = destination.route->handler(
       Call{service_, request, destination.placeholders, destination.query, std::move(reading), caller.visible, caller});
   limit->lift_timeout();
   if (floor.seq != Sequence{} && role != Role::none)
     response.headers.emplace_back("Poolbook-Pruned-Until", format_time(floor.clock));
+  if (!stale.empty()) response.headers.emplace_back("Poolbook-Stale", stale);
   return response;
 }
 

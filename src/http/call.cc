@@ -8,6 +8,7 @@
 #include "model/digest.h"
 #include "model/errors.h"
 #include "replica/replica.h"
+#include "service/blindness.h"
 
 namespace poolbook {
 namespace {
@@ -27,6 +28,18 @@ std::string cursor_bytes(const std::string& cursor, std::size_t least) {
 std::optional<WriterHealth> Service::writer_health() const {
   if (replica != nullptr) return replica->writer_health();
   return writer != nullptr ? std::optional{writer->health()} : std::nullopt;
+}
+
+StoreReading Service::read() const {
+  StoreReading reading = store.read();
+  const Timestamp now = wall_time();
+  const std::optional<WriterHealth> health = writer_health();
+  std::optional<Blindness>& blindness = reading.blindness;
+  blindness = blindness_of_clock(reading, now);
+  if (!blindness && replica != nullptr) blindness = replica->blindness(reading);
+  if (!blindness && health) blindness = blindness_of_writer(reading, *health);
+  if (!blindness && !health && replica == nullptr) blindness = blindness_of_files(store, reading, now);
+  return reading;
 }
 
 std::uint64_t parse_number(std::string_view text, std::string_view what) {

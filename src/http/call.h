@@ -33,6 +33,8 @@ struct Service {
 
   // Unset unless this process is the writer now.
   [[nodiscard]] std::optional<WriterHealth> writer_health() const;
+  // The store as it stands, with what this process knows of why that may not be the present.
+  [[nodiscard]] StoreReading read() const;
 };
 
 // One request that has found its route. Every accessor throws InputError for a value of the wrong form.

@@ -12,21 +12,41 @@ Retention& retention_of(const Call& call) {
   return *call.service.retention;
 }
 
+void write_extent(JsonWriter& json, Head floor, const StoreReading& reading) {
+  json.member("firstSeq", floor.seq.next()).member("lastSeq", reading.head().seq);
+  json.member("prunedUntil", floor.seq != Sequence{} ? std::optional{floor.clock} : std::nullopt);
+  json.array("holds", [&] {
+    for (const auto& [name, hold] : read_holds(reading)) json.value(hold);
+  });
+}
+
 Response retention_reply(const Service& service) {
   const StoreReading reading = service.store.read();
-  const Head floor = reading.floor();
   return json_reply([&](JsonWriter& json) {
     write_members(json, service.retention != nullptr ? service.retention->policy() : RetentionPolicy{});
     json.member("size", service.store.database().size());
-    json.member("firstSeq", floor.seq.next()).member("lastSeq", reading.head().seq);
-    json.member("prunedUntil", floor.seq != Sequence{} ? std::optional{floor.clock} : std::nullopt);
-    json.array("holds", [&] {
-      for (const auto& [name, hold] : read_holds(reading)) json.value(hold);
-    });
+    write_extent(json, reading.floor(), reading);
   });
 }
 
 Response get_retention(const Call& call) { return retention_reply(call.service); }
+
+Response plan_pruning(const Call& call) {
+  const StoreReading& reading = call.reading;
+  RetentionPolicy policy = parse_retention(call.text("retain"), call.number("maxSize"));
+  if (!policy.retain && !policy.max_size && call.service.retention != nullptr)
+    policy = call.service.retention->policy();
+  const bool is_held = !read_holds(reading).empty();
+  const std::optional<Head> planned =
+      !is_held ? planned_floor(reading, call.service.store.database().size(), policy, call.now) : std::nullopt;
+  const Head floor = planned.value_or(reading.floor());
+  return json_reply([&](JsonWriter& json) {
+    write_members(json.member("dryRun", true), policy);
+    json.member("droppedEvents", floor.seq.value - reading.floor().seq.value);
+    json.member("keptEvents", reading.head().seq.value - floor.seq.value);
+    write_extent(json, floor, reading);
+  });
+}
 
 Response place_hold(const Call& call) {
   const JsonDocument body{call.request.read_body()};
@@ -47,7 +67,10 @@ Response release_hold(const Call& call) {
 }  // namespace
 
 Handlers retention_routes() {
-  return {{"getRetention", get_retention}, {"placeHold", place_hold}, {"releaseHold", release_hold}};
+  return {{"getRetention", get_retention},
+          {"planPruning", plan_pruning},
+          {"placeHold", place_hold},
+          {"releaseHold", release_hold}};
 }
 
 }  // namespace poolbook

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "http/routes.h"
+#include "http/wait_view.h"
 #include "model/errors.h"
 #include "projections/operations/readiness.h"
 #include "projections/versions.h"
@@ -15,20 +16,30 @@ constexpr std::chrono::seconds default_wait{60};
 constexpr std::chrono::hours longest_wait{1};
 // Also the least time between two looks, since a busy log moves all the time.
 constexpr std::chrono::milliseconds wait_check{100};
+constexpr std::chrono::seconds longest_between_looks{2};
+// A follower hears from an idle writer three times in --takeover-after.
+constexpr std::chrono::seconds least_time_to_confirm{10};
 
-// What is still missing. Throws NotFoundError while the object is not there.
-using Look = std::vector<std::string> (*)(FleetAt& fleet, const QualifiedName& name, const Expectation& expected);
+struct Sight {
+  std::string cluster;
+  std::vector<std::string> missing;
+  bool is_covered = false;  // If not, `missing` says so.
+};
 
-std::vector<std::string> look_at_pool(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
+// Throws NotFoundError while the object is not there.
+using Look = Sight (*)(FleetAt& fleet, const QualifiedName& name, const Expectation& expected);
+
+Sight look_at_pool(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
   const ClusterView view = fleet.cluster(fleet.cluster_of("MachinePool", name));
   const auto* pool = view.scope.find<Pool>(name.name);
   if (pool == nullptr) throw fleet.not_found("MachinePool", name);
-  return missing_in_pool(*pool, expected, view);
+  return {view.name.text(), missing_in_pool(*pool, expected, view), view.covered()};
 }
 
-std::vector<std::string> look_at_cluster(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
+Sight look_at_cluster(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
   if (!fleet.find_cluster(name.text())) throw fleet.not_found("Cluster", name);
-  return missing_in_cluster(expected, fleet.cluster(name.text()));
+  const ClusterView view = fleet.cluster(name.text());
+  return {name.text(), missing_in_cluster(expected, view), view.covered()};
 }
 
 Duration timeout_of(const Call& call) {
@@ -52,9 +63,10 @@ std::string expected_version_of(const Call& call) {
   return *version;
 }
 
-// Returns once there is more to look at, or the time is up.
-void await_more(const Call& call, Sequence seen, std::chrono::steady_clock::time_point deadline) {
+// Returns once there is more to look at, or the time is up. A view can also become current with no new event.
+void await_more(const Call& call, Sequence seen, Instant deadline) {
   const Store& store = call.service.store;
+  deadline = std::min(deadline, std::chrono::steady_clock::now() + longest_between_looks);
   std::this_thread::sleep_until(std::min(deadline, std::chrono::steady_clock::now() + wait_check));
   while (std::chrono::steady_clock::now() < deadline && store.read().head().seq == seen) {
     if (call.request.is_abandoned()) break;
@@ -65,15 +77,30 @@ void await_more(const Call& call, Sequence seen, std::chrono::steady_clock::time
 
 Response wait_for(const Call& call, Look look, std::string_view size_parameter) {
   const Expectation expected{.replicas = call.number(size_parameter), .version = expected_version_of(call)};
-  const auto deadline = std::chrono::steady_clock::now() + timeout_of(call);
-  for (Head head;; await_more(call, head.seq, deadline)) {
-    const bool is_last_look = std::chrono::steady_clock::now() >= deadline;
-    const StoreReading reading = call.service.store.read();
+  const bool must_be_live = !call.flag("recorded");
+  const Instant deadline = std::chrono::steady_clock::now() + timeout_of(call);
+  Head head;
+  const auto find_missing = [&] {
+    const StoreReading reading = call.service.read();
     head = reading.head();
     FleetAt fleet{reading, {head.seq, head.clock}};
+    Sight sight = look(fleet, call.name(), expected);
+    if (auto reason = why_not_current(reading, sight.cluster, must_be_live && sight.is_covered))
+      sight.missing.push_back(std::move(*reason));
+    return sight.missing;
+  };
+  // What looks reached may have been undone by something that the writer has received and not stored.
+  const auto find_missing_for_sure = [&]() -> std::vector<std::string> {
+    if (std::vector<std::string> missing = find_missing(); !missing.empty() || !must_be_live) return missing;
+    if (catch_up_with_writer(call, std::max(deadline, std::chrono::steady_clock::now() + least_time_to_confirm)))
+      return find_missing();
+    return {"the writer has not confirmed that this view is current"};
+  };
+  for (;; await_more(call, head.seq, deadline)) {
+    const bool is_last_look = std::chrono::steady_clock::now() >= deadline;
     std::vector<std::string> missing;
     try {
-      missing = look(fleet, call.name(), expected);
+      missing = find_missing_for_sure();
     } catch (const NotFoundError&) {
       if (is_last_look) throw;
       continue;  // It may have been applied a moment ago.

@@ -41,6 +41,7 @@ enum class EventType {
   retention_lost,
   retention_erased,
   settings_redaction,
+  clock_reset,
   unknown,  // A type of a later release. It is stored, served and proved, and no rule reads it.
 };
 
@@ -75,11 +76,14 @@ struct Envelope {
   std::string ns;  // The cluster's, for a Node.
   std::string sender;
   bool late = false;                     // It is from before the clock.
-  bool superseded = false;               // It is late, and a newer version was known, so it changed nothing.
+  bool superseded = false;               // Something newer was known of its object, so it changed nothing.
   std::optional<Timestamp> found_after;  // It was found by listing again: the start of the gap in which it happened.
   std::string beside;                    // Further members of its line, as JSON without the braces.
   std::string unknown_type;              // The name of its type, if that is `unknown`.
   std::optional<Erased> erased;
+  // Set if a `clock.reset` has dated it anew: the time in its line, which stays as it was logged. `time` is the new
+  // one.
+  std::optional<Timestamp> logged_time;
 
   [[nodiscard]] std::string_view type_name() const { return type == EventType::unknown ? unknown_type : name_of(type); }
 };

@@ -53,8 +53,6 @@ std::optional<Duration> parse_offset(std::string_view text) {
 
 }  // namespace
 
-Timestamp wall_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
-
 std::string format_time(Timestamp time) {
   const auto midnight = date::floor<date::days>(time);
   const date::year_month_day day{midnight};

@@ -17,7 +17,7 @@ struct Window {
   [[nodiscard]] bool contains(Timestamp time) const { return from <= time && time < to; }
 };
 
-// The wall clock. Rules never call this.
+// The present, by the system's clock unless that has jumped or is wrong: see model/wall_clock.h. Rules never call this.
 [[nodiscard]] Timestamp wall_time();
 
 // RFC 3339 in UTC with six decimals.

@@ -253,6 +253,12 @@ template <class T>
 void Projector::take_in_derived(const std::string& key, T& derived) {
   const std::string scope = unit_of(derived.owner).scope;
   const T* open = state_.scope(scope).find<T>(key);
+  // After a reset of the clock, the event's data still has the times that it was logged with.
+  if (derived.opened_at > trigger_.time) derived.opened_at = open != nullptr ? open->opened_at : trigger_.time;
+  if (derived.closed_at > trigger_.time) derived.closed_at = trigger_.time;
+  if constexpr (std::is_same_v<T, Action>) {
+    if (derived.overdue_at > trigger_.time) derived.overdue_at = trigger_.time;
+  }
   derived.opened_by = open != nullptr ? open->opened_by : seq_;
   if (derived.closed_at) {
     state_.erase<T>(scope, key);

@@ -5,18 +5,21 @@
 
 #include <algorithm>
 
+#include "model/wall_clock.h"
 #include "replica/bases.h"
 #include "replica/follower.h"
 #include "replica/move.h"
 #include "replica/notes.h"
 #include "replica/silence.h"
 #include "replica/term.h"
+#include "service/blindness.h"
 #include "store/cache.h"
 
 namespace poolbook {
 namespace {
 
 constexpr int intervals_between_hole_checks = 300;
+constexpr std::chrono::seconds allowance_for_answer{3};  // Beyond this, a bucket that is silent counts as lost.
 
 bool is_of_access(const Item& item) {
   const auto* input = std::get_if<Input>(&item);
@@ -65,7 +68,7 @@ Replica::Replica(Store& store, const Signer& signer, ReplicaOptions options)
     note_fault(fault);
   }
   thread_ = std::jthread{[this](const std::stop_token& stop) {
-    while (pause(std::min(options_.interval, options_.patience / 12), stop)) step(stop);
+    while (pause(between_steps(), stop)) step(stop);
   }};
 }
 
@@ -73,6 +76,8 @@ Replica::~Replica() {
   thread_ = {};
   term_.reset();
 }
+
+Duration Replica::between_steps() const { return std::min(options_.interval, options_.patience / 12); }
 
 void Replica::become_cache() {
   if (store_.read().head().seq == Sequence{}) return start_cache(store_, bucket_, options_.history_since);
@@ -124,7 +129,14 @@ void Replica::follow(const std::stop_token& stop) {
     check_for_hole_at_ = now + intervals_between_hole_checks * options_.interval;
   }
   const std::optional<Segment>& last = follower_->last();
+  const bool has_writer = last && !last->resigns;
+  if (has_news && last) silence_->note_write(last->written_at, asked_at_);
+  if (has_writer) silence_->listen(last->author.patience);
+  note_log_clock(store_.read().head().clock);
   const std::scoped_lock lock{mutex_};
+  asked_at_ = asked_at;
+  writer_wrote_at_ = has_writer ? silence_->wrote_at() : Instant::min();
+  writer_patience_ = has_writer ? last->author.patience : Duration{};
   if (!status_.fault.empty()) spdlog::info("following {} again", bucket_.url());
   const bool is_anothers = last && !last->resigns && last->author.id != cache_position(store_.read())->id;
   status_ = {.role = status_.role, .writer_url = is_anothers ? printable(last->author.url) : ""};
@@ -149,6 +161,8 @@ void Replica::take_over() {
     const std::scoped_lock lock{mutex_};
     term_ = std::move(term);
     status_ = {.role = ReplicaRole::writer, .writer_url = options_.url};
+    current_at_ = std::chrono::steady_clock::now();
+    writer_wrote_at_ = Instant::min();
   } catch (const Deposed&) {
     spdlog::info("another process was quicker to become the writer");
   }
@@ -209,6 +223,25 @@ ReplicaStatus Replica::status() const {
   status.lag = std::chrono::floor<Duration>(std::chrono::steady_clock::now() - current_at_);
   status.requests = bucket_.requests();
   return status;
+}
+
+std::optional<Blindness> Replica::blindness(const StoreReading& reading) const {
+  const Instant now = std::chrono::steady_clock::now();
+  const std::scoped_lock lock{mutex_};
+  if (!status_.is_reachable) return blind_to_all(reading, "the bucket cannot be reached");
+  if (!status_.fault.empty()) return blind_to_all(reading, "the log in the bucket cannot be followed");
+  // A writer with nothing to log touches the bucket only for its heartbeat.
+  const Duration between_contacts = between_steps() + (term_ ? options_.patience / 3 : Duration{});
+  if (now > current_at_ + between_contacts + allowance_for_answer)
+    return blind_to_all(reading, "this process is waiting for the bucket");
+  if (term_ || now <= writer_wrote_at_ + writer_patience_ / 2 + allowance_for_answer) return std::nullopt;
+  return blind_to_live(reading, "the writer has gone silent");
+}
+
+Instant Replica::complete_until(const StoreReading& reading) const {
+  const bool has_live_sources = !read_live_sources(reading).empty();
+  const std::scoped_lock lock{mutex_};
+  return has_live_sources ? std::min(asked_at_, writer_wrote_at_) : asked_at_;
 }
 
 std::optional<WriterHealth> Replica::writer_health() const {

@@ -47,11 +47,16 @@ class Replica final : public Sink {
   [[nodiscard]] ReplicaStatus status() const;
   // Unset unless it is the writer.
   [[nodiscard]] std::optional<WriterHealth> writer_health() const;
+  // Unset while it is in touch with the bucket and, for the live sources, with a writer that is.
+  [[nodiscard]] std::optional<Blindness> blindness(const StoreReading& reading) const;
+  // For a follower: the last moment up to which it is known to have all that a writer received.
+  [[nodiscard]] Instant complete_until(const StoreReading& reading) const;
   [[nodiscard]] const std::string& bucket_url() const { return bucket_.url(); }
 
  private:
   void become_cache();
   void warn_of_waiting() const;
+  [[nodiscard]] Duration between_steps() const;
   void step(const std::stop_token& stop);
   void follow(const std::stop_token& stop);
   [[nodiscard]] bool should_take_over();
@@ -75,6 +80,9 @@ class Replica final : public Sink {
   std::unique_ptr<Term> term_;  // Only the thread changes it.
   ReplicaStatus status_;
   Instant current_at_ = std::chrono::steady_clock::now();
+  Instant asked_at_ = Instant::min();         // When the last look for new segments began.
+  Instant writer_wrote_at_ = Instant::min();  // As Silence::wrote_at, but long ago if the writer has resigned.
+  Duration writer_patience_{};
   std::jthread thread_;
 };
 

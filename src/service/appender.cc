@@ -43,7 +43,7 @@ const LastVersion* Appender::last_version(const ObjectId& id) {
   const Event event = log.unpack(std::move(record));
   const auto version = std::get<Version>(decode_change(event));
   return &(last_versions_[id] = {.stored = {entry->seq, depth, event.data},
-                                 .occurred_at = event.envelope.occurred_at,
+                                 .occurred_at = std::min(event.envelope.occurred_at, event.envelope.time),
                                  .uid = version.uid,
                                  .resource_version = version.resource_version,
                                  .deleted = version.deleted});
@@ -103,7 +103,7 @@ Predecessor Appender::follow_version(Input& input) {
   Predecessor previous = last.deleted ? Predecessor{} : std::move(last.stored);
   const Event& event = input.event;
   last.stored = {event.envelope.seq, depth_after(previous), event.data};
-  last.occurred_at = event.envelope.occurred_at;
+  last.occurred_at = std::min(event.envelope.occurred_at, event.envelope.time);
   last.uid = version.uid;
   last.resource_version = version.resource_version;
   last.deleted = version.deleted;

@@ -15,7 +15,7 @@ namespace poolbook {
 // An object's newest version.
 struct LastVersion {
   Predecessor stored;
-  Timestamp occurred_at;
+  Timestamp occurred_at;  // No later than its time in the log, whatever its sender claimed.
   std::string uid;
   std::string resource_version;
   bool deleted = false;

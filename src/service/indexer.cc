@@ -11,6 +11,15 @@
 #include "store/object_index.h"
 
 namespace poolbook {
+namespace {
+
+// The Recorder marks such a deletion as superseded, but logs of format 1 hold them unmarked.
+bool ends_another_life(const Version& version, const State& state) {
+  const Presence* known = version.deleted ? state.presence(version.id) : nullptr;
+  return known != nullptr && !known->uid.empty() && !version.uid.empty() && known->uid != version.uid;
+}
+
+}  // namespace
 
 Indexer::Indexer(const StoreReading& reading, Head head)
     : head_(head), projector_(load_base(reading, head.seq), head.seq), frontier_(reading, head.seq.value) {}
@@ -19,7 +28,8 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
                   Batch& batch) {
   const Placement placement = place(change, state());
   file(envelope, placement, leaf, identity, batch);
-  if (const auto* version = std::get_if<Version>(&change)) index_version(batch, envelope, version->id, placement);
+  if (const auto* version = std::get_if<Version>(&change); version != nullptr && !ends_another_life(*version, state()))
+    index_version(batch, envelope, version->id, placement);
   index_evidence(batch, envelope, change);
 
   projector_.apply(envelope, change);

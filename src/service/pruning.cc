@@ -1,9 +1,12 @@
 #include "service/pruning.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "codec/hashes.h"
 #include "model/errors.h"
+#include "model/long_duration.h"
 #include "projections/actors/cloud_callers.h"
 #include "service/attribution.h"
 #include "service/moment.h"
@@ -16,6 +19,9 @@ namespace {
 
 // Every pruning rewrites the indexes, so it should buy some time.
 constexpr double size_to_aim_for = 0.85;
+constexpr std::uintmax_t least_max_size = 100'000;
+constexpr std::chrono::hours time_to_believe_leap{24};
+constexpr std::chrono::hours longest_usual_silence{1};
 
 // Evidence can be logged long before the change that it is about, as when an audit log is imported first. And trust in
 // today's key may rest on every change of key.
@@ -35,6 +41,22 @@ void add_lasting_events(const StoreReading& reading, Head last, const Base& earl
 
 }  // namespace
 
+// Zero often means "no limit" elsewhere, and here it would drop everything.
+RetentionPolicy parse_retention(const std::optional<std::string>& retain, std::optional<std::uintmax_t> max_size) {
+  RetentionPolicy policy{.max_size = max_size};
+  if (retain) {
+    refuse_ambiguous_months("--retain", *retain);
+    policy.retain = parse_duration(*retain).value_or(Duration{});
+    if (*policy.retain <= Duration{})
+      throw InputError(fmt::format("--retain must be a duration above zero, such as 400d, not '{}'", *retain));
+  }
+  if (max_size && *max_size < least_max_size) {
+    throw InputError(
+        fmt::format("--max-size is {} bytes, and must be at least 100kB: give a unit, such as 50GB", *max_size));
+  }
+  return policy;
+}
+
 PrunedTo PrunedTo::read(const Event& event) {
   const JsonDocument document{*event.data};
   const Json json = document.root();
@@ -53,6 +75,35 @@ std::optional<Head> floor_before(const StoreReading& reading, Timestamp time) {
   const Sequence last = last_event_before(reading, std::min(time, reading.head().clock));
   if (last <= reading.floor().seq) return std::nullopt;
   return Head{last, moment_after(reading, last).time};
+}
+
+Sequence last_clock_move_until(const StoreReading& reading, Timestamp time) {
+  LogReader log{reading};
+  for (Sequence seq = last_event_until(reading, time); seq > reading.floor().seq; --seq.value) {
+    seq = last_event_before(reading, log.record(seq).envelope.time).next();
+    if (class_of(log.record(seq).envelope.type) != EventClass::derived) return seq;
+  }
+  return reading.floor().seq;
+}
+
+std::optional<Head> floor_by_age(const StoreReading& reading, Duration age, Timestamp now) {
+  now = std::min(now, reading.head().clock);
+  // It goes by when that event was recorded, so that the years which an import spans do count.
+  if (const Sequence settled = last_clock_move_until(reading, now - time_to_believe_leap);
+      settled > reading.floor().seq) {
+    const Timestamp recorded_at = LogReader{reading}.record(settled).envelope.recorded_at;
+    now = std::min(now, recorded_at + time_to_believe_leap + longest_usual_silence);
+  }
+  const std::optional<Head> last = floor_before(reading, now - age);
+  // What was logged before the clock was first set is no older than its first time.
+  return last && last->clock != Timestamp{} ? last : std::nullopt;
+}
+
+std::optional<Head> planned_floor(const StoreReading& reading, std::uintmax_t size, const RetentionPolicy& policy,
+                                  Timestamp now) {
+  const std::optional<Head> by_age = policy.retain ? floor_by_age(reading, *policy.retain, now) : std::nullopt;
+  const std::optional<Head> by_size = policy.max_size ? floor_to_fit(reading, size, *policy.max_size) : std::nullopt;
+  return by_size && (!by_age || by_size->seq > by_age->seq) ? by_size : by_age;
 }
 
 std::optional<Head> floor_to_fit(const StoreReading& reading, std::uintmax_t size, std::uintmax_t max_size) {

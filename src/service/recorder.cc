@@ -9,13 +9,15 @@
 #include "codec/edits.h"
 #include "codec/inputs.h"
 #include "codec/records.h"
+#include "model/watch_cursor.h"
+#include "service/blindness.h"
 #include "service/identity.h"
+#include "service/version_order.h"
 
 namespace poolbook {
 namespace {
 
-constexpr std::chrono::seconds longest_between_ticks{55};
-constexpr std::string_view live_sources_cursor = "live sources";
+constexpr std::chrono::hours longest_unconfirmed_leap{1};
 constexpr const char* own_source = "poolbook";
 
 bool is_live(Arrival arrival) { return arrival == Arrival::watched || arrival == Arrival::listed; }
@@ -41,21 +43,12 @@ bool is_of_pruned_time(const Input& input, const StoreReading& reading) {
          envelope.time <= reading.floor().clock;
 }
 
-bool is_older(const Envelope& envelope, const Version& version, const LastVersion& last) {
-  const bool is_same_life = !version.uid.empty() && version.uid == last.uid;
-  if (is_same_life && last.deleted) return true;
-  if (envelope.occurred_at != last.occurred_at) return envelope.occurred_at < last.occurred_at;
-  const auto as_number = [](const std::string& digits) { return std::pair{digits.size(), std::string_view{digits}}; };
-  return as_number(version.resource_version) < as_number(last.resource_version);
-}
-
 }  // namespace
 
-Recorder::Recorder(Store& store, Labels settings) : appender_(store), unlogged_settings_(std::move(settings)) {
-  if (const std::string stored = appender_.committed().cursor(live_sources_cursor); !stored.empty()) {
-    const JsonDocument sources{stored};
-    for (const Json source : sources.root().items()) live_sources_.insert(source.string());
-  }
+Recorder::Recorder(Store& store, Labels settings)
+    : appender_(store),
+      unlogged_settings_(std::move(settings)),
+      live_sources_(read_live_sources(appender_.committed())) {
   if (appender_.head().seq != Sequence{}) log_settings(clock());
 }
 
@@ -70,7 +63,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
     Envelope& envelope = input->event.envelope;
     if (is_live(input->arrival) && class_of(envelope.type) != EventClass::evidence) {
       envelope.occurred_at = received_at;
-      envelope.time = std::max(received_at, clock());
+      envelope.time = time_of_live(*input, received_at);
       if (is_resumed(envelope)) envelope.found_after = gap_start(envelope.source);
     }
     if (is_live(input->arrival) && std::holds_alternative<Coverage>(input->change)) {
@@ -81,6 +74,14 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
   }
   receipt.last_seq = appender_.head().seq;
   return receipt;
+}
+
+// A source that cannot be reached has not confirmed the time either, and a wrong clock may be the very cause: with it,
+// certificates and signatures are refused. So such a complaint alone does not take the log's clock far.
+Timestamp Recorder::time_of_live(const Input& input, Timestamp received_at) const {
+  const bool is_unconfirmed = input.event.envelope.type == EventType::coverage_lost && live_sources_.empty();
+  const bool leaps = clock() != Timestamp{} && received_at - clock() > longest_unconfirmed_leap;
+  return is_unconfirmed && leaps ? clock() : std::max(received_at, clock());
 }
 
 void Recorder::refuse_if_all_late(const Submission& submission) {
@@ -133,8 +134,7 @@ void Recorder::record_input(Input input, Receipt& receipt) {
   const auto* version = std::get_if<Version>(&input.change);
   if (version != nullptr) {
     envelope.late = envelope.late || envelope.time < clock();
-    const LastVersion* last = envelope.late ? appender_.last_version(version->id) : nullptr;
-    envelope.superseded = envelope.superseded || (last != nullptr && is_older(envelope, *version, *last));
+    envelope.superseded = envelope.superseded || is_superseded(input, receipt);
     if (!version->flaw.empty()) {
       spdlog::warn("no rule can read {} {}: {}", printable(version->id.kind), printable(version->id.name),
                    version->flaw);
@@ -151,6 +151,34 @@ void Recorder::record_input(Input input, Receipt& receipt) {
   appender_.append(std::move(input), std::move(identity));
   if (covers) cover_by_timed_lines(source, arrival, time);
   if (brings_settings) log_settings(time);
+}
+
+bool Recorder::is_superseded(const Input& input, Receipt& receipt) {
+  const Envelope& envelope = input.event.envelope;
+  const auto& version = std::get<Version>(input.change);
+  // A watch and an export are in the cluster's own order, in which a restore of etcd can take a resourceVersion back.
+  const bool is_in_order = input.arrival != Arrival::timed && !envelope.late;
+  if (is_in_order && !version.deleted) return false;
+  if (!is_in_order && precedes_watch(input)) return true;
+  const LastVersion* last = appender_.last_version(version.id);
+  if (last == nullptr) return false;
+  if (!version.deleted || last->deleted || version.uid.empty() || last->uid.empty() || version.uid == last->uid)
+    return !is_in_order && is_older(input, *last);
+  // It deletes another object than the one that has this name. Only if that came later must this one be gone too.
+  if (life_of(input, *last) != Life::later) return true;
+  record_missed_deletion(version.id, envelope.time, is_live(input.arrival), envelope.sender, receipt);
+  return false;
+}
+
+// A watch that has caught up knows every object of its kind, and so also that any other does not exist.
+bool Recorder::precedes_watch(const Input& input) const {
+  const ObjectId& id = std::get<Version>(input.change).id;
+  const Coverage* coverage = appender_.state().coverage(id.source);
+  if (coverage == nullptr || coverage->via != Coverage::Via::watch || !coverage->ever_covered) return false;
+  const auto is_watched_in = [&](std::string_view ns) {
+    return !appender_.committed().cursor(watch_cursor_key(id.source, id.group, id.kind, ns)).empty();
+  };
+  return input.event.envelope.time < coverage->since && (is_watched_in("") || is_watched_in(id.ns));
 }
 
 // A list shows the present, so it is held against the last version only: after a restore of etcd it can go back.
@@ -256,6 +284,17 @@ void Recorder::end_live_coverage(const std::string& reason, Timestamp time) {
   for (const std::string& source : std::exchange(live_sources_, {})) {
     append_coverage({.source = source, .via = Coverage::Via::watch, .reason = reason}, std::max(time, clock()));
     appender_.set_cursor(live_sources_cursor, "");
+  }
+}
+
+void Recorder::record_outage(const std::string& reason, const std::set<std::string>& interrupted, Timestamp now) {
+  const auto sources = live_sources_;
+  end_live_coverage(reason, Timestamp{});
+  for (const std::string& source : sources) {
+    watched_sources_.insert(source);
+    if (interrupted.contains(source)) continue;
+    append_coverage({.source = source, .covered = true, .via = Coverage::Via::watch}, std::max(now, clock()));
+    set_live(source, true);
   }
 }
 

@@ -26,6 +26,9 @@ class Recorder {
   void tick(Timestamp now);
   // Logs that no live source has been followed since `time`, or since the clock if that is later.
   void end_live_coverage(const std::string& reason, Timestamp time);
+  // Logs that nothing could be stored from the clock until `now`. That gap stays open for the `interrupted` sources,
+  // which lost a submission in it and will say when they have caught up.
+  void record_outage(const std::string& reason, const std::set<std::string>& interrupted, Timestamp now);
 
   [[nodiscard]] Timestamp clock() const { return appender_.head().clock; }
   [[nodiscard]] const Projector& projector() { return appender_.projector(); }
@@ -34,6 +37,9 @@ class Recorder {
   void refuse_if_all_late(const Submission& submission);
   [[nodiscard]] bool is_duplicate(const Input& input, const Identity& identity);
   void record_input(Input input, Receipt& receipt);
+  [[nodiscard]] bool is_superseded(const Input& input, Receipt& receipt);
+  [[nodiscard]] bool precedes_watch(const Input& input) const;
+  [[nodiscard]] Timestamp time_of_live(const Input& input, Timestamp received_at) const;
   [[nodiscard]] bool place_listed(Input& input, Receipt& receipt);
   void record_census(const Census& census, Timestamp received_at, Receipt& receipt);
   void record_live_coverage(Input input);
@@ -49,8 +55,8 @@ class Recorder {
 
   Appender appender_;
   std::optional<Labels> unlogged_settings_;
-  std::set<std::string> live_sources_;     // Those now covered by a live watch. Stored, so that a crash shows.
-  std::set<std::string> watched_sources_;  // Those that a watch has spoken of.
+  std::set<std::string, std::less<>> live_sources_;  // Those now covered by a live watch.
+  std::set<std::string> watched_sources_;            // Those that a watch has spoken of.
 };
 
 }  // namespace poolbook

@@ -87,13 +87,9 @@ void Retention::keep_pruning() {
 
 void Retention::prune(const std::stop_token& stop, Duration slack) {
   if (!sweep(stop) || !read_holds(store_.read()).empty()) return;
-  if (policy_.retain) {
-    // A line from the future must not age all the rest.
-    const Timestamp cutoff = std::min(store_.read().head().clock, wall_time()) - *policy_.retain;
-    const bool is_due = floor_before(store_.read(), cutoff - slack).has_value();
-    const std::optional<Head> last = is_due ? floor_before(store_.read(), cutoff) : std::nullopt;
-    // What was logged before the clock was first set is no older than its first time.
-    if (last && last->clock != Timestamp{} && !raise_floor(*last, "retain", stop)) return;
+  if (policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time())) {
+    const std::optional<Head> last = floor_by_age(store_.read(), *policy_.retain, wall_time());
+    if (last && !raise_floor(*last, "retain", stop)) return;
   }
   Database& database = store_.database();
   if (!policy_.max_size || database.size() <= *policy_.max_size) return;

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "model/limits.h"
+#include "model/wall_clock.h"
+#include "service/blindness.h"
 #include "service/recorder.h"
 #include "store/cache.h"
 
@@ -15,18 +17,35 @@ namespace {
 constexpr std::size_t max_queued_bytes = 2 * max_request_bytes;
 constexpr std::size_t bytes_worth_a_commit = 4 * mebibyte;  // However soon after the last.
 constexpr std::chrono::seconds retry_after_fault{5};
+constexpr std::chrono::seconds longest_sleep{5};  // The present can be corrected at any time.
+constexpr std::chrono::seconds longest_commit_without_gap{10};
 constexpr const char* probe_cursor = "write probe";
 
-void refuse_future(const Submission& submission, Timestamp now) {
-  for (const Item& item : submission.items) {
-    Timestamp time;
-    if (const auto* census = std::get_if<Census>(&item)) time = census->time.value_or(time);
-    if (const auto* input = std::get_if<Input>(&item)) time = input->event.envelope.time;
+// Deadlines are shared by all senders, so none may bring them forward. `occurred_at` keeps what the sender claimed.
+void hold_to_present(Submission& submission, Timestamp now) {
+  const auto hold = [now](Timestamp& time) {
     if (time > now + max_time_ahead) {
       throw InputError(fmt::format("state dated {} is more than {} ahead of the server's clock", format_time(time),
                                    format_duration(max_time_ahead)));
     }
+    time = std::min(time, now);
+  };
+  for (Item& item : submission.items) {
+    if (auto* census = std::get_if<Census>(&item); census != nullptr && census->time) hold(*census->time);
+    auto* input = std::get_if<Input>(&item);
+    if (input != nullptr && class_of(input->event.envelope.type) != EventClass::evidence)
+      hold(input->event.envelope.time);
   }
+}
+
+std::string live_source_of(const Submission& submission) {
+  for (const Item& item : submission.items) {
+    if (const auto* census = std::get_if<Census>(&item); census != nullptr && !census->time) return census->source;
+    const auto* input = std::get_if<Input>(&item);
+    if (input != nullptr && (input->arrival == Arrival::watched || input->arrival == Arrival::listed))
+      return input->event.envelope.source;
+  }
+  return "";
 }
 
 }  // namespace
@@ -45,8 +64,10 @@ Writer::Writer(Store& store, WriterOptions options) : store_(store), options_(st
     rebuild_indexes(store);
   }
   recorder_ = std::make_unique<Recorder>(store, options_.settings);
+  note_log_clock(recorder_->clock());
   recorder_->end_live_coverage(options_.gap_reason, Timestamp{});
   commit_now();
+  mark_writer_failing(store, false);
   thread_ = std::thread{&Writer::run, this};
 }
 
@@ -75,10 +96,11 @@ void Writer::commit_now() {
 
 void Writer::submit(Submission submission, std::function<void(Outcome)> done) {
   const std::size_t bytes = submission.bytes();
+  std::string live_source = live_source_of(submission);
   {
     const std::scoped_lock lock{mutex_};
     health_.queued_bytes += bytes;
-    queue_.push_back({std::move(submission), std::move(done), wall_time()});
+    queue_.push_back({std::move(submission), std::move(done), wall_time(), std::move(live_source)});
   }
   work_.notify_one();
 }
@@ -96,11 +118,7 @@ void Writer::run() {
   std::unique_lock lock{mutex_};
   while (!stopping_ || !queue_.empty()) {
     const auto has_work = [&] { return stopping_ || !queue_.empty(); };
-    if (const std::optional<Timestamp> wake = recorder_ ? recorder_->next_tick() : wall_time() + retry_after_fault) {
-      work_.wait_until(lock, *wake, has_work);
-    } else {
-      work_.wait(lock, has_work);
-    }
+    work_.wait_for(lock, time_to_next_duty(), has_work);
     if (options_.ready_at)
       work_.wait_until(lock, options_.ready_at(),
                        [&] { return stopping_ || health_.queued_bytes >= bytes_worth_a_commit; });
@@ -110,11 +128,40 @@ void Writer::run() {
     health_.queued_bytes = 0;
     busy_since_ = std::chrono::steady_clock::now();
     lock.unlock();
+    report_system_clock();
     commit_together(jobs, now);
     jobs.clear();
     lock.lock();
+    has_stalled_ = std::chrono::steady_clock::now() - *busy_since_ > longest_commit_without_gap;
     busy_since_.reset();
   }
+}
+
+Duration Writer::time_to_next_duty() {
+  if (!recorder_) return retry_after_fault;
+  if (has_stalled_) return {};
+  const std::optional<Timestamp> tick = recorder_->next_tick();
+  return tick ? std::clamp<Duration>(*tick - wall_time(), {}, longest_sleep) : longest_sleep;
+}
+
+void Writer::report_system_clock() {
+  const Duration error = std::chrono::round<std::chrono::seconds>(system_clock_error());
+  if (std::exchange(distrusts_system_clock_, error != Duration{}) == (error != Duration{})) return;
+  if (!distrusts_system_clock_) return spdlog::info("this machine's clock can be believed again");
+  spdlog::warn("this machine's clock seems to be {} {}: going by {}", format_duration(std::chrono::abs(error)),
+               error > Duration{} ? "ahead" : "behind", format_time(wall_time()));
+}
+
+// The gap is logged before anything moves the clock, so that it starts at the last event that was stored.
+void Writer::recover(Timestamp now) {
+  recorder_ = std::make_unique<Recorder>(store_, options_.settings);
+  const std::set<std::string> interrupted = [&] {
+    const std::scoped_lock lock{mutex_};
+    return interrupted_;
+  }();
+  recorder_->record_outage("poolbook could not store what it received", interrupted, now);
+  // Nothing is sent to a server that is not ready, so it needs a write of its own to find that it is again.
+  recorder_->record({.items = {Cursor{.key = probe_cursor}}}, now);
 }
 
 bool Writer::has_queued() const {
@@ -127,12 +174,13 @@ void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
   std::vector<Outcome> outcomes;
   try {
     if (!recorder_) {
-      recorder_ = std::make_unique<Recorder>(store_, options_.settings);
-      // Nothing is sent to a server that is not ready, so it needs a write of its own to find that it is again.
-      recorder_->record({.items = {Cursor{.key = probe_cursor}}}, now);
+      recover(now);
+    } else if (has_stalled_) {
+      recorder_->record_outage("poolbook was waiting for its disk or its bucket", {}, now);
     }
     for (Job& job : jobs) outcomes.push_back(record(job));
     if (recorder_->next_tick().value_or(Timestamp::max()) <= now) recorder_->tick(now);
+    note_log_clock(recorder_->clock());
     if (writing_.valid()) {
       writing_.get();
       recorder_->confirm();
@@ -173,7 +221,8 @@ void Writer::count_written(bool has_batch, const std::vector<Job>& jobs, const s
   const std::scoped_lock lock{mutex_};
   if (has_batch) {
     ++health_.commits;
-    health_.is_failing = false;
+    if (std::exchange(health_.is_failing, false)) mark_writer_failing(store_, false);
+    interrupted_.clear();
   }
   for (const Job& job : jobs) health_.lag.add(now - job.received_at);
   for (const Outcome& outcome : outcomes) {
@@ -184,10 +233,15 @@ void Writer::count_written(bool has_batch, const std::vector<Job>& jobs, const s
 void Writer::count_failure() {
   const std::scoped_lock lock{mutex_};
   ++health_.failed_commits;
-  health_.is_failing = true;
 }
 
 void Writer::fail(std::vector<Job>& jobs, const std::exception& failure) {
+  {
+    const std::scoped_lock lock{mutex_};
+    for (const Job& job : jobs) interrupted_.insert(job.live_source);
+    // Before any sender hears of it.
+    if (!std::exchange(health_.is_failing, true)) mark_writer_failing(store_, true);
+  }
   for (const Job& job : std::exchange(jobs, {})) job.done(std::make_exception_ptr(StoreError{failure.what()}));
 }
 
@@ -195,7 +249,7 @@ Sink::Outcome Writer::record(Job& job) {
   if (job.submission.is_withdrawn && job.submission.is_withdrawn())
     return std::make_exception_ptr(StoreError{"what was sent before it could not be stored"});
   try {
-    if (options_.refuse_future) refuse_future(job.submission, job.received_at);
+    hold_to_present(job.submission, job.received_at);
   } catch (const InputError&) {
     return std::current_exception();
   }

@@ -4,6 +4,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -17,8 +18,7 @@ namespace poolbook {
 class Recorder;
 
 struct WriterOptions {
-  Labels settings;             // Changes to the logged ones.
-  bool refuse_future = false;  // Whether to refuse state from more than max_time_ahead ahead.
+  Labels settings;                                           // Changes to the logged ones.
   std::string gap_reason = "poolbook did not stop cleanly";  // For sources that the last writer left covered.
   // A cache of a bucket needs all three.
   std::function<void(Batch&)> commit;   // In place of the store.
@@ -42,6 +42,8 @@ struct WriterHealth {
 
 // The one writer: a thread that takes submissions in order, and commits all that are waiting together. When more
 // are waiting still, another thread writes that commit while this one builds the next.
+// It takes the log's clock no further than the present: state that is dated a little ahead is logged at its arrival,
+// and a submission with state from more than max_time_ahead ahead is refused with an InputError.
 class Writer final : public Sink {
  public:
   // Rebuilds the indexes if they are out of date, and logs the gap if the last writer crashed. Throws StoreError,
@@ -60,29 +62,36 @@ class Writer final : public Sink {
     Submission submission;
     std::function<void(Outcome)> done;
     Timestamp received_at;
+    std::string live_source;  // Empty unless a watch or a poll sent it.
   };
 
   void run();
+  [[nodiscard]] Duration time_to_next_duty();
+  void report_system_clock();
   void commit_now();
+  void recover(Timestamp now);
   void commit_together(std::vector<Job>& jobs, Timestamp now);
   [[nodiscard]] Outcome record(Job& job);
   // Writes the batch and answers the jobs. Throws, once it has answered them, if that failed.
   void write(std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes);
   void count_written(bool has_batch, const std::vector<Job>& jobs, const std::vector<Outcome>& outcomes);
   void count_failure();
-  static void fail(std::vector<Job>& jobs, const std::exception& failure);
+  void fail(std::vector<Job>& jobs, const std::exception& failure);
   [[nodiscard]] bool has_queued() const;
 
   Store& store_;
   WriterOptions options_;
   std::unique_ptr<Recorder> recorder_;  // Null after a failed commit.
   std::future<void> writing_;           // Of the commit before, if another thread has it.
+  bool distrusts_system_clock_ = false;
+  bool has_stalled_ = false;  // The last commit kept the sources waiting for long enough to count as a gap.
 
   mutable std::mutex mutex_;
   std::condition_variable work_;
   std::vector<Job> queue_;
   WriterHealth health_;
   std::optional<Instant> busy_since_;
+  std::set<std::string> interrupted_;  // The live sources whose submissions have failed since the last commit.
   bool stopping_ = false;
   std::thread thread_;
 };

@@ -38,6 +38,7 @@ std::string encode_record(const Record& record) {
   out.setType(is_named ? type_is_named : static_cast<std::uint16_t>(envelope.type));
   if (is_named) out.setTypeName(as_text(std::string{envelope.type_name()}));
   if (envelope.erased) out.setErasedBy(envelope.erased->by.value);
+  out.setLoggedAhead((envelope.logged_time.value_or(envelope.time) - envelope.time).count());
   out.setSource(as_text(envelope.source));
   if (!envelope.ns.empty()) out.setNamespace(as_text(envelope.ns));
   if (!envelope.sender.empty()) out.setSender(as_text(envelope.sender));
@@ -59,7 +60,8 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
   MessageReader message{bytes};
   const auto in = message.root<schema::Record>();
   constexpr std::int64_t farthest = std::int64_t{1} << 60;  // Past any year that can be written, and safe to add.
-  for (const std::int64_t span : {in.getTime(), in.getOccurredBefore(), in.getRecordedAt(), in.getFoundAfter()})
+  for (const std::int64_t span :
+       {in.getTime(), in.getOccurredBefore(), in.getRecordedAt(), in.getFoundAfter(), in.getLoggedAhead()})
     KJ_REQUIRE(-farthest < span && span < farthest, "a time is out of range");
   const Timestamp time{Duration{in.getTime()}};
   Record record{.envelope = {.seq = seq,
@@ -78,6 +80,7 @@ Record decode_record(Sequence seq, std::string_view bytes) try {
                 .shared_end = in.getSharedEnd(),
                 .is_patch = in.getIsPatch()};
   if (in.getHasFoundAfter()) record.envelope.found_after = Timestamp{Duration{in.getFoundAfter()}};
+  if (in.getLoggedAhead() != 0) record.envelope.logged_time = time + Duration{in.getLoggedAhead()};
   KJ_REQUIRE(in.getLeaf().size() == record.leaf.size() && in.getPreviousDistance() < seq.value &&
              (record.depth == 0 || record.previous != Sequence{}));
   std::ranges::copy(in.getLeaf(), record.leaf.begin());

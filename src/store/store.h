@@ -6,6 +6,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "model/sequence.h"
@@ -25,6 +26,15 @@ struct Head {
 struct Floor {
   Head last;
   bool is_excerpt = false;
+};
+
+// A gap that the log cannot show, since its cause keeps the log from being written or read.
+struct Blindness {
+  Timestamp since;
+  std::string reason;  // Any reader may see it, so it names no namespace, cluster or file.
+  std::optional<std::set<std::string, std::less<>>> sources;  // Unset for all.
+
+  [[nodiscard]] bool includes(std::string_view source) const { return !sources || sources->contains(source); }
 };
 
 // A store as it was after one commit: the log up to `head()`, and the indexes of exactly that much.
@@ -49,6 +59,10 @@ class StoreReading : public Snapshot {
 
   // If set, it is told of each event whose data is read: what an answer rests on.
   std::function<void(Sequence)> on_event_read;
+  // Set by whoever knows that the log's end is not the present. Coverage is then read with this gap at its end.
+  std::optional<Blindness> blindness;
+
+  [[nodiscard]] bool is_blind_to(std::string_view source) const { return blindness && blindness->includes(source); }
 
  private:
   Head head_;

@@ -141,8 +141,8 @@ def test_what_may_not_be_meant_is_stored_with_a_warning(tmp_path):
         done = run("poolbook", "import", "--server", server.url, "-", stdin=manifest("template", "COUNT"))
     assert "default/template is stored, but no rule can read it" in done.stderr
 
-    done = run("poolbook", *store, "--at", "2200-01-01", "-", stdin=manifest("a", 1) + "---\n" + manifest("b", 1))
-    assert done.stderr.count("in the future") == 1
+    done = run("poolbook", *store, "--at", "2200-01-01", "-", stdin=manifest("a", 1), status=1)
+    assert "is in the future" in done.stderr
 
 
 def test_progress_shows_only_on_a_terminal(tmp_path):

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from clock.lines import fleet_at
 from support.objects import Fleet
 from support.poolbook import BIN, RECORDINGS, Server, environment, import_files, moment, run
 
@@ -73,7 +74,7 @@ def test_a_control_plane_grows_loses_quorum_once_and_shrinks(folder, tmp_path):
 
 
 def test_a_request_blocks_until_the_pool_is_there_and_ready(tmp_path):
-    fleet = Fleet()
+    fleet = fleet_at(0)
     with Server(tmp_path) as server, concurrent.futures.ThreadPoolExecutor() as threads:
         waiting = threads.submit(server.get, "/v1/pools/team/web/wait", replicas=1)
         server.post(
@@ -93,7 +94,7 @@ def test_a_request_blocks_until_the_pool_is_there_and_ready(tmp_path):
 
 @pytest.mark.parametrize("location", ["--server", "--data"])
 def test_the_command_waits_and_says_what_is_missing(location, tmp_path):
-    fleet = Fleet()
+    fleet = fleet_at(0)
     with Server(tmp_path) as server:
         server.post("/v1/events", [fleet.write("node", "a"), fleet.write("pool", "web", replicas=2, ids="a,b")])
         wait = ["wait", location, server.url if location == "--server" else tmp_path]
@@ -107,6 +108,16 @@ def test_the_command_waits_and_says_what_is_missing(location, tmp_path):
             server.post("/v1/events", fleet.write("node", "b"))
             assert json.loads(waiting.stdout.read())["reached"]
         assert waiting.returncode == 0
+
+
+def test_a_server_passes_no_wait_on_a_recording_however_lively_another_tenant_is(tmp_path):
+    fleet, rivals = fleet_at(-3600), fleet_at(0).write("pool", "rival", cluster="other")
+    wait = ["wait", "--pool", "team/web", "--timeout", "0s"]
+    with Server(tmp_path) as server:
+        server.post("/v1/events", [fleet.write("node", "a"), fleet.write("pool", "web", replicas=1, ids="a"), rivals])
+        assert "only a recording" in run("poolbook", *wait, "--server", server.url, status=1).stderr
+        assert server.get("/v1/pools/team/web/wait", recorded="true")["reached"]
+        run("poolbook", *wait, "--data", tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -225,7 +225,7 @@ def test_lives_outlast_pruning_and_a_rebuild(tmp_path):
         story.scale(ALICE, 1)
         story.retire("b", "c")
         story.lives("a")
-    run("poolbook", "prune", "--data", tmp_path, "--retain", "20m")
+    run("poolbook", "prune", "--data", tmp_path, "--retain", "0h20m")
     for _ in range(2):
         with Server(tmp_path) as story.server:
             assert story.server.request("/v1/lives", q="10.0.0.1")[0] == 404

@@ -159,7 +159,7 @@ def test_a_gap_is_warned_of_for_its_own_cluster(kubectl, tmp_path):
 def test_a_pruned_store_answers_from_its_floor_on(kubectl, tmp_path):
     (tmp_path / "story").write_text("".join(json.dumps(line) + "\n" for line in story()))
     import_files(tmp_path / "store", tmp_path / "story")
-    run("poolbook", "prune", "--data", tmp_path / "store", "--retain", "5m")
+    run("poolbook", "prune", "--data", tmp_path / "store", "--retain", "300s")
     with Server(tmp_path / "store") as server:
         assert kubectl.at(server, stamp(900)).names("get mp -n team") == ["a", "b"]
         status, refusal = server.request(f"/kube/{stamp(90)}/{POOLS}")

@@ -87,6 +87,18 @@ tests:
           - {labels: '{alertname="PoolbookRequestsFailing"}', value: 1}
           - {labels: '{alertname="PoolbookKeepsComplaining", instance="a"}', value: 1}
 
+  - name: a log in the future, and a machine whose clock is behind
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'poolbook_clock_ahead_seconds{job="poolbook", instance="a"}', values: 0x10 9000x20}
+      - {series: 'poolbook_clock_ahead_seconds{job="poolbook", instance="b"}', values: 9000x30}
+      - {series: 'poolbook_system_clock_error_seconds{job="poolbook", instance="a"}', values: 0x30}
+      - {series: 'poolbook_system_clock_error_seconds{job="poolbook", instance="b"}', values: -9000x9 0x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 8m, exp_samples: [{labels: '{alertname="PoolbookSystemClockWrong", instance="b"}', value: 1}]}
+      - {expr: *firing, eval_time: 20m, exp_samples: [{labels: '{alertname="PoolbookClockAhead"}', value: 1}]}
+
   - name: a disk that is full, one that fills, and one that has far to go
     interval: 1m
     input_series:

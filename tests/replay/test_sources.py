@@ -72,7 +72,7 @@ def test_a_bundle_that_cannot_answer_says_why(data):
 
 
 def test_a_pruned_store_replays_from_a_bundle_and_not_from_an_export(data):
-    run("poolbook", "prune", "--data", data, "--retain", "2m")
+    run("poolbook", "prune", "--data", data, "--retain", "120s")
     assert "--format bundle" in refusal(exported(data, "jsonl"))
     bundle = exported(data, "bundle")
     bundle.write_bytes(gzip.compress(bundle.read_bytes(), 1))

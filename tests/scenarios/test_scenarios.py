@@ -129,7 +129,7 @@ class Story:
         self.send_own("settings.changed", "poolbook", {"rulesVersion": 1, "set": self.settings})
 
     def do_show(self, path, *fields):
-        status, reply = self.server.request("/v1/" + path)
+        status, reply = self.server.request("/v1/" + path.replace("/wait?", "/wait?recorded=true&"))
         if status != 200:
             return [f"{status} {reply['detail']}"]
         return [f"{field}: {readable(pick(reply, field))}" for field in fields]

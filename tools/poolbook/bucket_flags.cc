@@ -54,7 +54,7 @@ std::optional<ReplicaOptions> BucketFlags::options(const WatchOptions& watching,
   if (history_ == "all") {
     options.history_since = {};
   } else if (history_) {
-    options.history_since = wall_time() - duration_within("--bucket-history", *history_, 1s, century);
+    options.history_since = wall_time() - keeping_period("--bucket-history", *history_, 1s);
   }
   if (lease_ && !watching.names_a_cluster()) throw InputError("--lease needs --kubeconfig or --in-cluster");
   if (watching.names_a_cluster()) options.lease = lease_options(watching, options.bucket.location.text());

@@ -13,6 +13,7 @@ void add_key(Command program);
 void add_verify(Command program);
 void add_wait(Command program);
 void add_rebuild(Command program);
+void add_reset_clock(Command program);
 void add_prune(Command program);
 void add_hold(Command program);
 void add_backup(Command program);

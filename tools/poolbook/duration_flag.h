@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/errors.h"
+#include "model/long_duration.h"
 #include "model/time.h"
 
 namespace poolbook {
@@ -16,6 +17,12 @@ constexpr std::chrono::days century{36'500};
   if (duration && least <= *duration && *duration <= most) return *duration;
   throw InputError(fmt::format("{}: '{}' is not a duration from {} to {}", flag, text, format_duration(least),
                                format_duration(most)));
+}
+
+// Likewise, for how long data is kept.
+[[nodiscard]] inline Duration keeping_period(std::string_view flag, const std::string& text, Duration least) {
+  refuse_ambiguous_months(flag, text);
+  return duration_within(flag, text, least, century);
 }
 
 }  // namespace poolbook

@@ -17,7 +17,7 @@ void LockFlags::add_to(Command& command, Flag bucket) {
 std::optional<aws::ObjectLock> LockFlags::lock() const {
   if (!period_) return std::nullopt;
   return aws::ObjectLock{boost::to_upper_copy(mode_),
-                         duration_within("--bucket-lock", *period_, std::chrono::minutes{1}, century)};
+                         keeping_period("--bucket-lock", *period_, std::chrono::minutes{1})};
 }
 
 }  // namespace poolbook

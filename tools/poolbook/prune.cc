@@ -1,5 +1,6 @@
 #include "audit/signer.h"
 #include "commands.h"
+#include "common/client.h"
 #include "http/api.h"
 #include "retention_flags.h"
 #include "service/retention.h"
@@ -9,15 +10,24 @@ namespace poolbook {
 namespace {
 
 struct PruneFlags {
-  std::string data;
+  Location location;
+  bool is_dry_run = false;
   RetentionFlags retention;
   std::optional<std::string> signing_key;
 };
 
-int run_prune(const PruneFlags& flags) {
+int run_prune(PruneFlags flags) {
+  flags.location.require();
   const RetentionPolicy policy = flags.retention.policy();
-  if (!policy.retain && !policy.max_size) throw UsageError("give --retain or --max-size");
-  Store store{flags.data, Store::Mode::write};
+  if (flags.location.server && !flags.is_dry_run)
+    throw UsageError("a server prunes by its own --retain and --max-size: give --data, or --dry-run to ask it");
+  if (!flags.location.server && !policy.retain && !policy.max_size) throw UsageError("give --retain or --max-size");
+  if (flags.is_dry_run) {
+    const Query limits{{"retain", flags.retention.retain}, {"maxSize", flags.retention.max_size}};
+    print(Client{flags.location}.get(with_query("/v1/retention/plan", limits)));
+    return 0;
+  }
+  Store store{*flags.location.data, Store::Mode::write};
   if (const auto holds = read_holds(store.read()); !holds.empty())
     throw InputError(fmt::format("nothing is pruned while the legal hold '{}' stands", holds.begin()->first));
   Writer writer{store, {}};
@@ -33,7 +43,9 @@ int run_prune(const PruneFlags& flags) {
 void add_prune(Command program) {
   const auto flags = std::make_shared<PruneFlags>();
   Command command = program.add_command("prune", "Drop the oldest events of a store that no server is running on");
-  command.flag("--data", "DIR", flags->data, "The store's directory").required();
+  flags->location.add_flags(command);
+  command.toggle("--dry-run", flags->is_dry_run,
+                 "Only say what would be dropped; this works beside a server, or asks it");
   flags->retention.add_to(command);
   add_signing_key_flag(command, flags->signing_key);
   command.on_run([flags] { return run_prune(*flags); });

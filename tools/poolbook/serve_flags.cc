@@ -52,7 +52,7 @@ void ServeFlags::add_to(Command& command) {
 }
 
 WriterOptions ServeFlags::writer_options() const {
-  WriterOptions options{.refuse_future = true};
+  WriterOptions options;
   check_flags([&] { options.settings = parse_settings(assignments_in(settings), SettingsUse::recording); });
   return options;
 }

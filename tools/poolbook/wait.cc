@@ -38,11 +38,13 @@ std::string wait_path(const WaitFlags& flags) {
 
 // Asks once. Prints the answer if all is there, and else returns why not.
 std::optional<std::string> ask_once(const WaitFlags& flags, const std::string& path, Duration patience, bool is_first) {
+  const auto recorded = flags.location.data ? std::optional<std::string>{"true"} : std::nullopt;
   try {
     // A store that is opened for reading stays as it was then, so it is opened anew each time.
     print(Client{flags.location}.get(with_query(path, {{"replicas", flags.replicas},
                                                        {"controlPlane", flags.control_plane},
                                                        {"version", flags.version},
+                                                       {"recorded", recorded},
                                                        {"timeout", format_duration(patience)}})));
     return std::nullopt;
   } catch (const HttpError& refusal) {

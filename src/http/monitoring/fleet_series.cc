@@ -2,6 +2,8 @@
 
 #include "http/monitoring/monitor.h"
 #include "http/monitoring/series.h"
+#include "model/wall_clock.h"
+#include "service/blindness.h"
 
 namespace poolbook {
 namespace {
@@ -11,10 +13,11 @@ SeriesLabels with_labels(SeriesLabels labels, const SeriesLabels& more) {
   return labels;
 }
 
-void add_coverage_series(const Coverage& coverage, const std::string& kind, const SeriesLabels& about,
+void add_coverage_series(const Call& call, const Coverage& coverage, const std::string& kind, const SeriesLabels& about,
                          Exposition& out) {
   const std::string via{name_of(coverage.via)};
-  out.gauge("poolbook_source_covered", "Whether the source is being followed.", coverage.covered,
+  out.gauge("poolbook_source_covered", "Whether the source is being followed.",
+            coverage.covered && !call.reading.is_blind_to(coverage.source),
             with_labels(about, {{"source", coverage.source}, {"kind", kind}, {"via", via}}));
 }
 
@@ -50,12 +53,18 @@ void add_shared_series(const Call& call, const std::vector<ClusterGauges>& clust
   bool is_live = std::ranges::any_of(
       clusters, [](const ClusterGauges& cluster) { return cluster.coverage && is_watched_now(*cluster.coverage); });
   for (const auto& [source, coverage] : shared.all<Coverage>()) {
-    add_coverage_series(coverage, source == management_source ? "management" : "cloud", {}, out);
+    add_coverage_series(call, coverage, source == management_source ? "management" : "cloud", {}, out);
     is_live = is_live || is_watched_now(coverage);
   }
   add_open_series(count_open(shared), {}, out);
   out.gauge("poolbook_clock_lag_seconds", "How far the log's clock is behind, while any source is watched; else 0.",
             is_live ? std::max(call.now - call.reading.head().clock, Duration{}) : Duration{});
+  out.gauge("poolbook_clock_ahead_seconds", "How far the log's clock is in the future, if by over five minutes.",
+            clock_ahead_by(call.reading, call.now));
+  out.gauge("poolbook_system_clock_error_seconds", "How far the machine's clock is ahead, or behind if negative.",
+            system_clock_error());
+  out.gauge("poolbook_stale", "Whether this process knows that its answers may not show the present.",
+            call.reading.blindness.has_value());
 }
 
 }  // namespace
@@ -65,7 +74,7 @@ void add_fleet_series(const Call& call, Exposition& out) {
   for (const ClusterGauges& cluster : clusters) {
     // Prometheus has its own use for `namespace` and `cluster`: where a target runs.
     const SeriesLabels about{{"cluster_namespace", cluster.name.ns}, {"cluster_name", cluster.name.name}};
-    if (cluster.coverage) add_coverage_series(*cluster.coverage, "workload", about, out);
+    if (cluster.coverage) add_coverage_series(call, *cluster.coverage, "workload", about, out);
     for (const ClusterGauges::PoolCounts& pool : cluster.pools) add_pool_series(pool, about, out);
     add_open_series(cluster.open, about, out);
   }

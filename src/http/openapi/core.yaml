@@ -84,6 +84,7 @@ paths:
         - {name: replicas, in: query, schema: {type: integer, minimum: 0}}
         - &wantedVersion {name: version, in: query, description: Such as v1.34.1 or 1.34., schema: {type: string}}
         - &timeout {name: timeout, in: query, example: 0s, description: "At most 1h. Then the answer is a 412, with `missing`.", schema: {type: string, default: 60s}}
+        - &recorded {name: recorded, in: query, description: "Judge the log's end even if nothing follows the cluster now. Not for a gate.", schema: {type: boolean, default: false}}
       responses: &waitResponses
         "200": {description: It is there, content: {application/json: {schema: {$ref: "#/components/schemas/Reached"}}}}
         default: *problem
@@ -118,7 +119,7 @@ paths:
       operationId: waitForCluster
       x-role: read
       summary: Block until every pool is as its spec says, and the control plane is whole and Ready
-      parameters: [*namespace, *name, {name: controlPlane, in: query, schema: {type: integer, minimum: 0}}, *wantedVersion, *timeout]
+      parameters: [*namespace, *name, {name: controlPlane, in: query, schema: {type: integer, minimum: 0}}, *wantedVersion, *timeout, *recorded]
       responses: *waitResponses
 
   /v1/healthchecks:
@@ -426,7 +427,7 @@ components:
           paused: &flag {type: boolean}
           at: *time
           seq: *count
-          covered: &covered {type: boolean, description: False in a gap or past the clock. The answer is then the last known state.}
+          covered: &covered {type: boolean, description: "False in a gap, past the clock, or while the server is not current, for a reason that the header Poolbook-Stale gives. The answer is then the last known state."}
         deletedAt: *maybeTime
         labels: {type: object, additionalProperties: *text}
         replicas:
@@ -737,7 +738,7 @@ components:
           enum: [
             object.added, object.modified, object.deleted, cloud.state, kubernetes.audit, cloud.event,
             action.opened, action.overdue, action.done, action.lapsed, finding.opened, finding.closed,
-            coverage.started, coverage.lost, clock.tick, settings.changed, settings.key,
+            coverage.started, coverage.lost, clock.tick, clock.reset, settings.changed, settings.key,
             access.read, access.refused, access.export, retention.pruned, retention.held, retention.released,
             retention.lost, retention.erased, settings.redaction]
         erased:

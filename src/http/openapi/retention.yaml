@@ -7,6 +7,17 @@ paths:
       responses:
         "200": {description: Retention as it now stands, content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/retention/plan:
+    get:
+      operationId: planPruning
+      x-role: admin
+      summary: What pruning would drop now, by these limits or else by the server's own. It changes nothing
+      parameters:
+        - {name: retain, in: query, example: 400d, description: As the flag --retain., schema: {type: string}}
+        - {name: maxSize, in: query, description: In bytes. What it would drop is an estimate., schema: {type: integer}}
+      responses:
+        "200": {description: The store as it would then be, content: {application/json: {schema: {$ref: "#/components/schemas/PruningPlan"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/holds:
     post:
       operationId: placeHold
@@ -50,7 +61,7 @@ components:
         firstSeq: {type: integer, description: The first event that was not pruned.}
         lastSeq: {type: integer}
         prunedUntil: {type: [string, "null"], format: date-time, description: Only later times can be asked about.}
-        holds:
+        holds: &holds
           type: array
           items:
             type: object
@@ -60,3 +71,16 @@ components:
               reason: {type: string}
               placedBy: {type: string, description: Empty without authentication.}
               placedAt: {type: string, format: date-time}
+    PruningPlan:
+      type: object
+      required: [dryRun, retain, maxSize, droppedEvents, keptEvents, firstSeq, lastSeq, prunedUntil, holds]
+      properties:
+        dryRun: {type: boolean}
+        retain: {type: [string, "null"]}
+        maxSize: {type: [integer, "null"]}
+        droppedEvents: {type: integer, description: Zero while there is a hold.}
+        keptEvents: {type: integer}
+        firstSeq: {type: integer}
+        lastSeq: {type: integer}
+        prunedUntil: {type: [string, "null"], format: date-time}
+        holds: *holds

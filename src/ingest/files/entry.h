@@ -38,6 +38,7 @@ struct Reading {
   Allowance* allowance = nullptr;  // Null for files, which are streamed.
   LineCrew* crew = nullptr;        // If set, it reads lines ahead.
 
+  [[nodiscard]] bool is_of_files() const { return allowance == nullptr; }
   // As the Allowance's, if there is one.
   void count_items(std::size_t count) const {
     if (allowance != nullptr) allowance->count_items(count);

@@ -60,13 +60,15 @@ std::optional<std::vector<Entry>> EntryReader::take_from_crew(std::string_view l
 void EntryReader::add(std::vector<Entry> entries) {
   for (Entry& entry : entries) {
     if (entry.dating == Dating::watch) date_by_watch(entry);
+    // A server goes by its own clock.
+    if (entry.dating == Dating::own && reading_.is_of_files() && !reading_.keep_lines) future_.check(entry, reading_);
     entry.dating == Dating::snapshot ? snapshot_.push_back(std::move(entry)) : ready_.push_back(std::move(entry));
   }
 }
 
 // A watch prints events in order, so none is older than any time in those before it.
 void EntryReader::date_by_watch(Entry& entry) {
-  watch_clock_ = reading_.options.at ? reading_.options.at : std::max(watch_clock_, newest_time_in(entry));
+  watch_clock_ = reading_.options.at ? reading_.options.at : std::max(watch_clock_, newest_time_in(entry, reading_));
   if (!watch_clock_) watch_clock_ = reading_.now;
   set_time(entry, *watch_clock_);
 }

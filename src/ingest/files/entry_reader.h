@@ -7,6 +7,7 @@
 
 #include "ingest/files/document.h"
 #include "ingest/files/entry.h"
+#include "ingest/files/future.h"
 #include "ingest/files/line_crew.h"
 
 namespace poolbook {
@@ -34,6 +35,7 @@ class EntryReader {
   std::deque<Entry> ready_;
   std::vector<Entry> snapshot_;
   std::optional<Timestamp> watch_clock_;
+  FutureGuard future_;
 };
 
 }  // namespace poolbook

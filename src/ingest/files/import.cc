@@ -11,6 +11,7 @@
 
 #include "ingest/files/batcher.h"
 #include "ingest/files/faults.h"
+#include "ingest/files/future.h"
 #include "ingest/files/line_crew.h"
 #include "ingest/files/merge.h"
 #include "ingest/files/progress.h"
@@ -54,6 +55,8 @@ std::size_t usual_reading_threads() {
 }
 
 Receipt run_import(const std::vector<std::string>& paths, Reading reading, Batcher::Send send) {
+  if (reading.options.at && is_in_future(*reading.options.at, reading))
+    throw InputError(fmt::format("--at {} is in the future", format_time(*reading.options.at)));
   LineCrew crew{reading, reading.options.threads.value_or(usual_reading_threads())};
   if (!reading.options.on_export_line) reading.crew = &crew;  // That is shown the lines in order, on this thread.
   Batcher batcher{std::move(send)};

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "codec/json.h"
+#include "ingest/files/future.h"
 #include "ingest/files/state_formats.h"
 
 namespace poolbook {
@@ -18,13 +19,18 @@ constexpr std::array<std::string_view, 14> past_time_keys{
     "lastUpdated",        "firstTimestamp",    "lastTimestamp", "eventTime",
     "lastObservedTime",   "CreatedTime"};
 
-std::optional<Timestamp> newest_time_in(Json json) {
+// A request's sender is there to be told, so that is refused instead.
+std::optional<Timestamp> unless_slip(std::optional<Timestamp> time, const Reading& reading) {
+  return time && reading.is_of_files() && is_in_future(*time, reading) ? std::nullopt : time;
+}
+
+std::optional<Timestamp> newest_time_in(Json json, const Reading& reading) {
   std::optional<Timestamp> newest;
-  for (const Json item : json.items()) newest = std::max(newest, newest_time_in(item));
+  for (const Json item : json.items()) newest = std::max(newest, newest_time_in(item, reading));
   for (const auto& [key, value] : json.members()) {
     if (key == "annotations" || key == "labels") continue;  // Their keys are the user's.
     const bool is_past_time = std::ranges::find(past_time_keys, key) != past_time_keys.end();
-    newest = std::max(newest, is_past_time ? value.time() : newest_time_in(value));
+    newest = std::max(newest, is_past_time ? unless_slip(value.time(), reading) : newest_time_in(value, reading));
   }
   return newest;
 }
@@ -61,10 +67,10 @@ void hold_back_coverage(std::deque<Entry>& entries) {
 
 }  // namespace
 
-std::optional<Timestamp> newest_time_in(const Entry& entry) {
+std::optional<Timestamp> newest_time_in(const Entry& entry, const Reading& reading) {
   std::optional<Timestamp> newest;
   for (const Item& item : entry.items) {
-    newest = std::max(newest, newest_time_in(JsonDocument{*std::get<Input>(item).event.data}.root()));
+    newest = std::max(newest, newest_time_in(JsonDocument{*std::get<Input>(item).event.data}.root(), reading));
   }
   return newest;
 }
@@ -72,7 +78,7 @@ std::optional<Timestamp> newest_time_in(const Entry& entry) {
 std::deque<Entry> settle_snapshot(std::vector<Entry> entries, const Reading& reading) {
   std::optional<Timestamp> time = reading.options.at;
   if (!time) {
-    for (const Entry& entry : entries) time = std::max(time, newest_time_in(entry));
+    for (const Entry& entry : entries) time = std::max(time, newest_time_in(entry, reading));
   }
   std::multimap<Stage, Entry*> by_stage;
   for (Entry& entry : entries) {

@@ -18,7 +18,6 @@ class Warnings {
 
  private:
   const Reading& reading_;
-  bool told_of_future_ = false;
   bool told_of_no_time_ = false;
   std::set<ObjectId> flawed_;
 };

@@ -73,6 +73,7 @@ Management::Management(const Context& context, Settings settings)
       source_([this] {
         Access::Provider provider = local_credentials(context_.loop, settings_.profile);
         provider.vet = [this](Connection& connection) { return check_identity(connection); };
+        provider.tells_time = true;
         return std::make_shared<Source>(context_, std::string{management_source}, std::move(provider));
       }()),
       workloads_(context, source_->access(), settings_.workloads),

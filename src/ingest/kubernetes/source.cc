@@ -1,8 +1,8 @@
 #include "ingest/kubernetes/source.h"
 
-#include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "model/watch_cursor.h"
 #include "net/fetch.h"
 
 namespace poolbook::kube {
@@ -21,7 +21,7 @@ std::string Source::stored_position(const Resource& resource) const {
 
 Cursor Source::cursor_at(const Resource& resource, const std::string& position) const {
   // Another selector needs a new list, just as another epoch does.
-  return {.key = fmt::format("kubernetes watch {} {}", name_, resource.key()),
+  return {.key = watch_cursor_key(name_, resource.type.group, resource.type.kind, resource.ns),
           .value = epoch_ + url_encoded(resource.label_selector) + ' ' + position};
 }
 

@@ -3,11 +3,21 @@
 #include <spdlog/spdlog.h>
 
 #include "model/names.h"
+#include "model/wall_clock.h"
 
 namespace poolbook::kube {
 namespace {
 
 constexpr std::chrono::minutes retry_failed_reload{1};
+
+constexpr std::chrono::seconds slowest_answer_with_time{5};
+
+// The header is rounded down, and was written at some moment while we waited.
+void note_time_of_answer(const Connection& connection, std::chrono::steady_clock::time_point asked_at) {
+  const auto waited = std::chrono::floor<Duration>(std::chrono::steady_clock::now() - asked_at);
+  const std::optional<Timestamp> time = connection.answered_at();
+  if (time && waited < slowest_answer_with_time) note_cluster_time(*time + (std::chrono::seconds{1} + waited) / 2);
+}
 
 Async<Lease> load_off_loop(const Loop& loop, std::function<Profile()> profile) {
   const auto lease = std::make_shared<Lease>();
@@ -74,7 +84,9 @@ Async<> Client::send(std::string method, std::string target, std::string json, D
       if (!reused) connection_ = std::make_unique<Connection>(access_->loop_, lease->endpoint);
       if (!reused && access_->provider_.vet) co_await access_->provider_.vet(*connection_);
       vetted = true;
+      const auto asked_at = std::chrono::steady_clock::now();
       co_await connection_->send(method, target, json, patience);
+      if (access_->provider_.tells_time) note_time_of_answer(*connection_, asked_at);
       co_return;
     } catch (RequestError& error) {
       if (!vetted) close();

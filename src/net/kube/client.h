@@ -20,6 +20,7 @@ class Access {
     bool reload_on_reconnect = false;
     // Looks at each new connection before it is used, and throws to refuse it.
     std::function<Async<>(Connection&)> vet;
+    bool tells_time = false;  // Whether the wall clock is held against this server's. A tenant's must not be.
   };
 
   Access(const Loop& loop, Provider provider) : loop_(loop), provider_(std::move(provider)) {}

@@ -1,5 +1,6 @@
 #include "net/kube/connection.h"
 
+#include <curl/curl.h>
 #include <fmt/core.h>
 #include <netinet/tcp.h>
 
@@ -261,6 +262,11 @@ Async<> Connection::send(std::string method, std::string target, std::string jso
   RequestError error = refusal(status, body);
   error.retry_after = parse_retry_after(std::string{wire_->answer()[http::field::retry_after]});
   throw RequestError{error};
+}
+
+std::optional<Timestamp> Connection::answered_at() const {
+  const std::time_t seconds = curl_getdate(std::string{wire_->answer()[http::field::date]}.c_str(), nullptr);
+  return seconds > 0 ? std::optional{Timestamp{std::chrono::seconds{seconds}}} : std::nullopt;
 }
 
 Async<std::string> Connection::read_all() {

@@ -30,6 +30,9 @@ class Connection {
     return send("GET", std::move(target), {}, patience);
   }
 
+  // The time in the last answer's Date header.
+  [[nodiscard]] std::optional<Timestamp> answered_at() const;
+
   // The next bytes of the answer, or nothing at its end.
   [[nodiscard]] Async<std::optional<std::string>> read_some();
 

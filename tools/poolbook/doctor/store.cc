@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "audit/signer.h"
+#include "service/blindness.h"
 #include "store/cache.h"
 
 namespace poolbook {
@@ -70,6 +71,18 @@ Diagnosis diagnose_log(const Setup& setup, LocalLog& local) try {
   return Diagnosis::warning("its indexes are out of date, and serve will rebuild them before it answers");
 }
 
+Diagnosis diagnose_clock(const StoreReading& reading) {
+  const Timestamp now = wall_time();
+  if (clock_ahead_by(reading, now) == Duration{})
+    return Diagnosis::ok("the log's clock is not ahead of this machine's");
+  return Diagnosis::failed(
+      fmt::format(
+          "the log's clock is in the future, at {}, and this machine's shows {}. No timeout runs out, no finding "
+          "opens, and no answer about the present is covered",
+          format_time(reading.head().clock), format_time(now)),
+      "If this machine's clock is right, stop the server and run 'poolbook reset-clock' on this store");
+}
+
 Diagnosis diagnose_signing(const ServeFlags& flags, const SignedStore& opened) {
   const std::optional<LastSigned>& last = opened.last_signed;
   const std::optional<VerifierKey> given = given_key(flags, last ? last->key.name() : "unnamed");
@@ -109,6 +122,8 @@ void examine_store(const Setup& setup, Checkup& checkup) {
   LocalLog local;
   if (checkup.attempt("store", "directory", [&] { return diagnose_directory(flags.data); }))
     checkup.attempt("store", "log", [&] { return diagnose_log(setup, local); });
+  if (local.opened.store && local.kind != LocalLog::Kind::none)
+    checkup.attempt("store", "clock", [&] { return diagnose_clock(local.opened.store->read()); });
   checkup.attempt("store", "room", [&] { return diagnose_room(flags); });
   if (local.kind == LocalLog::Kind::own || (local.kind != LocalLog::Kind::cache && !setup.has_bucket()))
     checkup.attempt("store", "signing key", [&] { return diagnose_signing(flags, local.opened); });

@@ -1,0 +1,23 @@
+#pragma once
+
+// Keeps a wrong date in a file from taking the log's clock into the future.
+
+#include "ingest/files/entry.h"
+
+namespace poolbook {
+
+// Whether the time is further ahead than a sender's clock may be off by.
+[[nodiscard]] bool is_in_future(Timestamp time, const Reading& reading);
+
+// Follows the entries of one file that have times of their own.
+class FutureGuard {
+ public:
+  // Throws InputError for state from the future. The exception is an export of a log whose clock had slipped: its lines
+  // say when they were received, and are dated by that.
+  void check(Entry& entry, const Reading& reading);
+
+ private:
+  Timestamp previous_;
+};
+
+}  // namespace poolbook

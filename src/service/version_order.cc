@@ -1,0 +1,50 @@
+#include "service/version_order.h"
+
+#include <algorithm>
+
+#include "codec/json.h"
+#include "service/appender.h"
+
+namespace poolbook {
+namespace {
+
+std::optional<Timestamp> creation_time_in(const Data& object) {
+  return JsonDocument{*object}.root()["metadata"]["creationTimestamp"].time();
+}
+
+// Equal also if they have no order: only a number has one.
+std::strong_ordering compare_resource_versions(std::string_view one, std::string_view other) {
+  const auto is_number = [](std::string_view text) {
+    return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+  };
+  if (!is_number(one) || !is_number(other)) return std::strong_ordering::equal;
+  return std::pair{one.size(), one} <=> std::pair{other.size(), other};
+}
+
+}  // namespace
+
+Life life_of(const Input& input, const LastVersion& last) {
+  const std::string& uid = std::get<Version>(input.change).uid;
+  if (uid.empty() || last.uid.empty()) return Life::unknown;
+  if (uid == last.uid) return Life::same;
+  const std::optional<Timestamp> created = creation_time_in(input.event.data);
+  const std::optional<Timestamp> last_created = creation_time_in(last.stored.data);
+  if (!created || !last_created || created == last_created) return Life::unknown;
+  return created < last_created ? Life::earlier : Life::later;
+}
+
+bool is_older(const Input& input, const LastVersion& last) {
+  const auto& version = std::get<Version>(input.change);
+  const Life life = life_of(input, last);
+  // An object that was moved to another cluster has a later life, and may have a lower resourceVersion.
+  if (life == Life::earlier || life == Life::later) return life == Life::earlier;
+  // A deletion is the last word on its uid, even if it was told with an older copy of the object.
+  if (life == Life::same && (last.deleted || version.deleted)) return last.deleted;
+  const auto order = compare_resource_versions(version.resource_version, last.resource_version);
+  if (std::is_neq(order) && !version.uid.empty() && !last.uid.empty()) return std::is_lt(order);
+  const Envelope& envelope = input.event.envelope;
+  const Timestamp occurred_at = std::min(envelope.occurred_at, envelope.time);
+  return envelope.late && (occurred_at != last.occurred_at ? occurred_at < last.occurred_at : std::is_lt(order));
+}
+
+}  // namespace poolbook

@@ -1,0 +1,21 @@
+#pragma once
+
+// Whether a version that comes with a time of its own is older than what the log already knows. Pure.
+
+#include "model/submission.h"
+
+namespace poolbook {
+
+struct LastVersion;
+
+// How the object of a version relates to the one that last had its name.
+enum class Life { same, earlier, later, unknown };
+
+// Objects with different uids are ordered by their creationTimestamp.
+[[nodiscard]] Life life_of(const Input& input, const LastVersion& last);
+
+// The API server's own order counts before any time that a sender claims: first the object's life, and then its
+// resourceVersion. Only what has neither is ordered by time.
+[[nodiscard]] bool is_older(const Input& input, const LastVersion& last);
+
+}  // namespace poolbook

@@ -1,0 +1,118 @@
+"""What a sender's dates can and cannot do."""
+
+import json
+import pathlib
+
+import pytest
+
+from clock.lines import DAY, clock_of, fleet_at, jsonl, now
+from proofs.logs import poolbook, verify
+from support.objects import Fleet, stamp
+from support.poolbook import Server, import_files, moment, run
+
+HERE = pathlib.Path(__file__).parent
+
+
+def ready(server):
+    return server.get("/v1/pools/team/web")["replicas"]["ready"]
+
+
+def test_a_line_dated_ahead_fires_no_deadline_of_another_tenant(tmp_path):
+    fleet = fleet_at(-8)
+    conditions = '[{type: Ready, status: "False", timeoutSeconds: 300}]'
+    failing = [
+        fleet.write("cluster", "prod"),
+        fleet.write("node", "a", Ready=False),
+        fleet.write("machine", "a", id="a", node="a"),
+        fleet.write("check", "all", **{"spec.checks.unhealthyNodeConditions": conditions}),
+    ]
+    rivals = fleet_at(295).write("pool", "rival")
+    rivals["object"]["metadata"]["namespace"] = "rival"
+    groups = {"time": rivals["time"], "account": "111122223333", "region": "eu-west-1", "AutoScalingGroups": []}
+    with Server(tmp_path) as server:
+        server.post("/v1/events", failing)
+        assert server.post("/v1/events", [rivals, groups])["accepted"] == 1
+        assert clock_of(server) <= now()
+        assert server.items("/v1/actions", type="RemediateMachine") == []
+        assert server.items("/v1/events", type="object.*")[-1]["occurredAt"] == rivals["time"]
+        then = server.get("/v1/healthchecks/team/all", at=rivals["time"])
+        assert then["healthy"] == 0  # So the deadline did lie before the time that was claimed.
+
+
+def test_one_wrong_date_in_a_dump_does_not_date_it(tmp_path):
+    dump = json.loads((HERE / "node-from-the-future.json").read_text())
+    dump["metadata"]["creationTimestamp"] = stamp(0)
+    dump["status"]["conditions"][0]["lastTransitionTime"] = f"{now().year + 10}-12-26T17:25:00Z"
+    for name, line in {"dump": dump, "watch": {"type": "ADDED", "object": dump}}.items():
+        run("poolbook", "import", "--data", tmp_path / name, "-", stdin=json.dumps(line))
+        with Server(tmp_path / name) as server:
+            assert clock_of(server) == moment(stamp(0))
+            assert len(server.items("/v1/events", type="object.*")) == 1
+
+
+def test_a_timed_line_from_the_future_stops_an_import_which_then_can_be_finished(tmp_path):
+    fleet = Fleet()
+    lines = [fleet.write("pool", name) for name in "abc"]
+    slipped = [lines[0], {**lines[1], "time": "2126-01-01T00:00:00Z"}, lines[2]]
+    refusal = run("poolbook", "import", "--data", tmp_path, "-", stdin=jsonl(slipped), status=1).stderr
+    assert "line 2: it is dated 2126-01-01T00:00:00.000000Z, which is in the future" in refusal
+    receipt = json.loads(poolbook("import", "--data", tmp_path, "-", stdin=jsonl(lines)))
+    assert (receipt["accepted"], receipt["duplicates"], receipt["late"]) == (2, 1, 0)
+
+
+@pytest.mark.parametrize("last_word", ["deleted", "not ready", "made again", "made again and deleted"])
+def test_an_older_version_with_a_later_time_changes_nothing(last_word, tmp_path):
+    fleet = Fleet()
+    lines = [fleet.write("pool", "web", replicas=1, ids="a"), fleet.write("node", "a")]
+    delayed = fleet.write("node", "a", kubelet="v1.33.1")
+    fleet.seconds = 10
+    lines.append(fleet.write("node", "a", Ready=False) if last_word == "not ready" else fleet.delete("node", "a"))
+    if last_word.startswith("made again"):
+        lines.append(fleet.write("node", "a", Ready=False))
+    if last_word.endswith("and deleted"):
+        lines.append(fleet.delete("node", "a"))
+    with Server(tmp_path) as server:
+        server.post("/v1/events", lines)
+        before = server.get("/v1/pools/team/web")["nodeRefs"]
+        assert server.post("/v1/events", {**delayed, "time": stamp(60)})["accepted"] == 1
+        assert server.get("/v1/pools/team/web")["nodeRefs"] == before and ready(server) == 0
+        assert server.items("/v1/events", type="object.*")[-1]["superseded"]
+
+
+def test_a_newer_version_counts_whatever_its_time_and_so_does_a_moved_object(tmp_path):
+    fleet = Fleet()
+    fleet.seconds, fleet.counter = 100, 500
+    with Server(tmp_path) as server:
+        server.post("/v1/events", [fleet.write("pool", "web", replicas=1, ids="a"), fleet.write("node", "a")])
+        fleet.seconds = 90  # Another sender, whose clock is behind.
+        server.post("/v1/events", fleet.write("node", "a", Ready=False))
+        assert ready(server) == 0
+
+        moved = Fleet()  # As by `clusterctl move`: a new uid, and the resourceVersions of a younger cluster.
+        moved.seconds = 200
+        server.post("/v1/events", moved.write("pool", "web", replicas=4))
+        assert server.get("/v1/pools/team/web")["replicas"]["desired"] == 4
+
+
+def test_the_late_deletion_of_an_earlier_node_leaves_the_present_one(tmp_path):
+    data, bundle = tmp_path / "store", tmp_path / "bundle"
+    import_files(data, HERE / "remade-node.jsonl")
+    poolbook("import", "--data", data, "-", stdin=jsonl([fleet_at(-DAY).write("pool", "later")]))
+    for _ in ["as imported", "as rebuilt"]:
+        with Server(data) as server:
+            with server.open("/kube/now/clusters/a/c/api/v1/nodes") as reply:
+                assert [node["metadata"]["uid"] for node in json.load(reply)["items"]] == ["new", "n-2"]
+            bundle.write_bytes(server.get("/v1/export", format="bundle", from_="2025-06-01T00:09:00Z"))
+        verify(bundle, "--key", poolbook("key", "--data", data).strip())
+        poolbook("rebuild", "--data", data)
+
+
+def test_the_deletion_of_a_later_node_ends_the_one_whose_own_was_missed(tmp_path):
+    fleet = Fleet()
+    lines = [fleet.write("pool", "web", replicas=1, ids="a"), fleet.write("node", "a")]
+    fleet.seconds = 60
+    fleet.delete("node", "a")
+    fleet.write("node", "a")
+    with Server(tmp_path) as server:
+        server.post("/v1/events", [*lines, fleet.delete("node", "a")])
+        assert server.get("/v1/pools/team/web")["replicas"]["joined"] == 0

@@ -11,10 +11,12 @@ watch:
   namespaces: []
   # API groups whose kinds Clusters and MachinePools refer to.
   providerGroups: [infrastructure.cluster.x-k8s.io, controlplane.cluster.x-k8s.io]
-  # Whose <cluster>-kubeconfig Secret poolbook may read: `all`, or a list of NAMESPACE/CLUSTER, which may be empty.
-  # Each such Secret makes its reader an administrator of that cluster. RBAC cannot match a name's end, so `all`
-  # allows EVERY Secret in the watched namespaces.
-  kubeconfigSecrets: all
+  # Whose <cluster>-kubeconfig Secret poolbook may read. Each makes its reader an administrator of that cluster, so
+  # there is no default, and the chart stops until you choose:
+  #   [team-a/prod]   those clusters' Secrets, and no other
+  #   []              no Secret; give `kubeconfigs` instead
+  #   all             EVERY Secret in the watched namespaces, since RBAC cannot match a name's end
+  kubeconfigSecrets: null
   # Kubeconfigs of your own, used in place of those Secrets. Each is a Secret in the release's namespace:
   #   - {cluster: team-a/prod, secretName: prod-nodes, key: value}
   kubeconfigs: []

@@ -1,6 +1,7 @@
 """The Helm chart. One API server is both the management cluster and its workload cluster."""
 
 import os
+import shlex
 import shutil
 
 import pytest
@@ -24,6 +25,7 @@ WATCHING = {
 }
 IDENTITY = {"get namespaces/kube-system"}
 REVIEWS = {"create tokenreviews", "create subjectaccessreviews"}
+ALL_SECRETS = {"watch": {"kubeconfigSecrets": "all"}}
 BUCKET = {"bucket": {"url": "s3://fleet/prod"}, "signingKeySecret": "signing-key"}
 
 
@@ -52,7 +54,19 @@ def check_probes_and_doctor(pod):
 
 
 def test_lint_passes():
-    helm("lint", "--strict", CHART)
+    helm("lint", "--strict", CHART, values=ALL_SECRETS)
+
+
+@pytest.mark.parametrize("watch", [{}, {"namespaces": ["a"]}, {"kubeconfigSecrets": None}])
+def test_with_no_choice_of_secrets_it_stops_and_each_choice_that_it_shows_works(watch):
+    complaint = helm("template", CHART, values={"watch": watch}, status=1)
+    choices = [shlex.split(line.strip().split("   ")[0]) for line in complaint.splitlines() if "  --set" in line]
+    granted = []
+    for choice in choices:
+        documents = filter(None, yaml.safe_load_all(helm("template", CHART, *choice)))
+        rules = [rule for each in documents for rule in each.get("rules", []) if "secrets" in rule["resources"]]
+        granted.append([rule.get("resourceNames", "every") for rule in rules])
+    assert granted == [[["prod-kubeconfig"], ["prod-kubeconfig"]], [], ["every"]]
 
 
 @pytest.mark.parametrize(
@@ -70,10 +84,10 @@ def test_lint_passes():
     ],
 )
 def test_values_that_cannot_work_are_refused(values, complaint):
-    assert complaint in helm("template", CHART, values=values, status=1)
+    assert complaint in helm("template", CHART, values=ALL_SECRETS | values, status=1)
 
 
-def test_with_no_values_its_account_does_the_whole_job_and_may_do_no_more(server, tmp_path):
+def test_with_every_secret_its_account_does_the_whole_job_and_may_do_no_more(server, tmp_path):
     fleet = Fleet(server, server, "team-a")
     for kind in CAPI_KINDS[2:]:
         fleet.create(kind, "one", spec={"clusterName": "prod"})
@@ -82,7 +96,7 @@ def test_with_no_values_its_account_does_the_whole_job_and_may_do_no_more(server
     fleet.create("Event", "scaled", "v1", involvedObject=about, reason="Scaled")
 
     release = Release(server, "plain", tmp_path)
-    notes = release.install({})
+    notes = release.install(ALL_SECRETS)
     assert "EVERY Secret" in notes
     eventually(lambda: release.rights("poolbook", "plain") == WATCHING | IDENTITY | REVIEWS | {"get secrets"})
 
@@ -131,7 +145,7 @@ def test_it_can_be_narrowed_to_namespaces_and_to_some_secrets(server, tmp_path):
 def test_its_log_moves_into_a_bucket_and_a_standby_takes_over_by_the_lease(server, seaweed, tmp_path):
     fleet = Fleet(server, server, "team-c")
     release = Release(server, "replicated", tmp_path)
-    values = {"watch": {"namespaces": ["team-c"]}}
+    values = {"watch": {"namespaces": ["team-c"], "kubeconfigSecrets": ["team-c/prod"]}}
     release.install(values)
     release.kubectl("-n", "replicated", "create", "serviceaccount", "caller")
     binding = ["--clusterrole=poolbook:replicated:admin", "--serviceaccount=replicated:caller"]
@@ -178,6 +192,7 @@ def test_with_everything_on_it_installs_and_upgrades(server, tmp_path):
     release = Release(server, "full", tmp_path)
     values = {**BUCKET, "replicas": 2, "readers": {"replicas": 2}, "tlsSecret": "tls", "nodeSelector": {"a": "b"}}
     values |= {"serviceMonitor": {"enabled": True, "tokenSecret": "scraper"}, "prometheusRule": {"enabled": True}}
+    values |= ALL_SECRETS
     release.install(values)
 
     everywhere = WATCHING | IDENTITY | REVIEWS | {"get secrets"}

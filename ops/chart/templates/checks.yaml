@@ -51,3 +51,10 @@
 {{- fail (printf "the chart sets %s itself: take it out of config, and see the value %s" . (get $owners .)) }}
 {{- end }}
 {{- end }}
+
+{{- if kindIs "invalid" $values.watch.kubeconfigSecrets }}
+{{- fail `set watch.kubeconfigSecrets, which says whose <cluster>-kubeconfig Secret poolbook may read to watch that cluster's Nodes. Whoever can read one is an administrator of its cluster. The choices are:
+  --set 'watch.kubeconfigSecrets={team-a/prod,team-b/prod}'   only these clusters' Secrets
+  --set-json 'watch.kubeconfigSecrets=[]'                     no Secret: give your own kubeconfigs in watch.kubeconfigs
+  --set watch.kubeconfigSecrets=all                           EVERY Secret in the watched namespaces, so that new clusters need no change` }}
+{{- end }}

@@ -30,7 +30,7 @@ watch:
   {{- with .Values.watch.providerGroups }}
   - {apiGroups: {{ toJson . }}, resources: ["*"], verbs: [list, watch]}
   {{- end }}
-  {{- if kindIs "string" .Values.watch.kubeconfigSecrets }}
+  {{- if eq (toString .Values.watch.kubeconfigSecrets) "all" }}
   - {apiGroups: [""], resources: [secrets], verbs: [get]}
   {{- end }}
 identity:

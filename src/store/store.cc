@@ -144,7 +144,11 @@ void put_cursor(Batch& batch, std::string_view key, std::string_view value) {
 }
 
 Store::Lock::Lock(const fs::path& directory, Mode mode) try {
-  if (mode == Mode::create_or_write && !fs::exists(directory)) fs::create_directories(directory);
+  if (mode == Mode::create_or_write && !fs::exists(directory)) {
+    fs::create_directories(directory);
+    // Whoever can read the store needs no token.
+    fs::permissions(directory, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove);
+  }
   if (!fs::is_directory(directory)) {
     throw StoreError(fmt::format("{} is not a poolbook store: {}", directory.string(),
                                  fs::exists(directory) ? "it is not a directory" : "it does not exist"));

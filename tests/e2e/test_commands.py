@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 
 import pytest
 
@@ -141,3 +142,12 @@ def test_serve_reads_its_flags_from_the_environment(tmp_path):
     with Server(tmp_path, env={"POOLBOOK_SET": ",".join(map("=".join, settings.items()))}) as server:
         server.post("/v1/events", Fleet().write("pool", "web"))
         assert server.get("/v1/events/1")["data"]["set"] == settings
+
+
+def test_a_new_store_is_closed_to_other_users(tmp_path):
+    umask = os.umask(0o022)
+    try:
+        with Server(tmp_path / "store"):
+            assert (tmp_path / "store").stat().st_mode & 0o777 == 0o700
+    finally:
+        os.umask(umask)

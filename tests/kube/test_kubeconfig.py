@@ -1,6 +1,7 @@
 """`poolbook kubeconfig`, and what kubectl sees through it with each token."""
 
 import datetime
+import subprocess
 
 import pytest
 import yaml
@@ -8,7 +9,7 @@ import yaml
 from access.tenants import story, token_of, write_tokens
 from live.kube import make_certificate
 from support.objects import stamp
-from support.poolbook import Server, moment, run
+from support.poolbook import BIN, Server, environment, moment, run
 
 RIVALS_KIND = {
     "apiVersion": "rival.cluster.x-k8s.io/v1",
@@ -52,6 +53,15 @@ def test_it_has_a_context_for_each_cluster(configured):
     assert kubectl.names("get mp -A") == ["rival", "rival", "team", "team"]
     assert kubectl.names("get nodes --context rival/prod") == ["rival-1", "rival-cp"]
     assert kubectl.names("get nodes") == ["management-1"] and kubectl.names("get rivals -n rival") == ["x"]
+
+
+def test_a_file_that_gets_the_token_is_kept_from_other_users(secure, tmp_path):
+    env = environment(secure.env | {"POOLBOOK_TOKEN": token_of("root")})
+    with open(tmp_path / "config", "w") as file:
+        (tmp_path / "config").chmod(0o644)
+        subprocess.run([BIN / "poolbook", "kubeconfig"], stdout=file, env=env, check=True)
+    assert token_of("root") in (tmp_path / "config").read_text()
+    assert (tmp_path / "config").stat().st_mode & 0o777 == 0o600
 
 
 def test_one_cluster_with_a_token_file(configured, tmp_path):

@@ -1,4 +1,6 @@
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -58,6 +60,15 @@ std::string lasting_path(const std::string& flag, const std::string& path) {
   return std::filesystem::absolute(path).string();
 }
 
+// A shell makes the file of `>` readable to all, under the usual umask.
+void make_output_private() {
+  struct stat output{};
+  if (::fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode)) return;
+  if ((output.st_mode & (S_IRWXG | S_IRWXO)) != 0 && ::fchmod(STDOUT_FILENO, output.st_mode & S_IRWXU) != 0)
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot keep the token from other users; give --token-file");
+}
+
 // Values are written as JSON, which YAML reads too.
 std::string kubeconfig_user(const Location& location) {
   if (!boost::istarts_with(*location.server, "https://")) {
@@ -70,6 +81,7 @@ std::string kubeconfig_user(const Location& location) {
     return fmt::format("{{tokenFile: {}}}", to_json(lasting_path("--token-file", *location.token_file)));
   const char* variable = std::getenv("POOLBOOK_TOKEN");
   const std::string token = boost::trim_copy(std::string{variable != nullptr ? variable : ""});
+  if (!token.empty()) make_output_private();
   // Without any, kubectl would ask for a password.
   return fmt::format("{{token: {}}}", to_json(token.empty() ? "none" : token));
 }

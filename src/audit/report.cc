@@ -5,6 +5,7 @@
 #include <array>
 
 #include "model/names.h"
+#include "model/windows.h"
 
 namespace poolbook {
 namespace {
@@ -53,6 +54,7 @@ std::string Report::text() const {
     lines += fmt::format("  {}: {}\n", label, printable(message));
   };
   if (extent && passes()) add("holds", extent->words);
+  if (extent && passes() && !extent->covered) add("warning", unrecorded_text(extent->unrecorded, "its period"));
   for (const Damage& found : damage) add("damage", found.message);
   for (const std::string& obstacle : obstacles) add("cause", obstacle);
   for (const std::string& note : notes) add("note", note);
@@ -65,8 +67,10 @@ void write_json(JsonWriter& json, const Report& report) {
     json.member("verdict", verdict_name(report.verdict())).member("summary", summary_of(report));
     json.member("subject", report.subject).member("events", report.events);
     json.member("proved", is_verified ? report.proved : 0).member("key", is_verified ? report.key : std::nullopt);
-    if (report.extent && report.passes())
+    if (report.extent && report.passes()) {
       json.member("complete", report.extent->is_complete).member("holds", report.extent->words);
+      json.member("covered", report.extent->covered).member("unrecordedSeconds", report.extent->unrecorded);
+    }
     json.array("damage", [&] {
       for (const Damage& found : report.damage) {
         json.object([&] {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "codec/json_writer.h"
+#include "model/time.h"
 
 namespace poolbook {
 
@@ -34,8 +35,10 @@ struct Damage {
 
 // How much of the log a bundle holds.
 struct Extent {
-  bool is_complete = false;  // Every event of its period, and not a selection.
+  bool is_complete = false;  // It is no selection, and all of its period was recorded.
   std::string words;
+  bool covered = false;  // These two are as in any answer over a window.
+  Duration unrecorded{};
 };
 
 struct Report {

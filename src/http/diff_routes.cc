@@ -6,6 +6,7 @@
 #include "codec/field_changes.h"
 #include "http/routes.h"
 #include "http/state_lists.h"
+#include "http/window_json.h"
 #include "model/errors.h"
 #include "projections/node_refs.h"
 #include "projections/providers/provider.h"
@@ -111,8 +112,10 @@ Response diff_pool(const Call& call) {
     throw NotFoundError(fmt::format("MachinePool {} existed neither at {} nor at {}", call.name().text(),
                                     format_time(from.moment.time), format_time(to.moment.time)));
   }
+  WindowCoverage coverage = WindowCoverageReader{call.reading, window}.of_object("MachinePool", call.name());
+  coverage.covered = coverage.covered && from.covered && to.covered;
   return json_reply([&](JsonWriter& json) {
-    json.member("pool", call.name().text());
+    write_coverage(json.member("pool", call.name().text()), coverage);
     json.object("from", [&] { write_side(json, from); }).object("to", [&] { write_side(json, to); });
     json.array("fields", [&] {
       for (const ObjectId& id : objects_of(call.name(), from, to))

@@ -4,6 +4,7 @@
 #include "codec/line.h"
 #include "codec/records.h"
 #include "http/routes.h"
+#include "http/window_json.h"
 #include "model/errors.h"
 #include "model/limits.h"
 #include "service/attribution.h"
@@ -50,6 +51,7 @@ Response follow_events(const Call& call, EventFilter filter) {
 Response list_events(const Call& call) {
   EventFilter filter = call.event_filter();
   if (call.flag("follow")) return follow_events(call, filter);
+  const WindowCoverage coverage = coverage_of(call.reading, filter);
   const PageRequest request = call.page();
   if (request.start && request.descending) filter.until = sequence_in(*request.start);
   if (request.start && !request.descending)
@@ -66,7 +68,10 @@ Response list_events(const Call& call) {
     lines += (count++ == 0 ? "" : ",") + line_of(event);
     return true;
   });
-  return json_reply([&](JsonWriter& json) { write_next(json.member("items", RawJson{'[' + lines + ']'}), next); });
+  return json_reply([&](JsonWriter& json) {
+    write_next(json.member("items", RawJson{'[' + lines + ']'}), next);
+    write_coverage(json, coverage);
+  });
 }
 
 Event event_in_path(const Call& call) {

@@ -12,6 +12,7 @@
 #include "http/routes.h"
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
+#include "service/window_coverage.h"
 #include "store/cache.h"
 #include "store/event_index.h"
 
@@ -92,10 +93,13 @@ Response export_reply(const Call& call) {
   const Sequence next_after = std::max(filter.until, filter.after);
   // Nothing that a caller wrote goes into the name.
   const std::string name = fmt::format("poolbook-{}.{}", filter.until.value, format.extension);
+  const WindowCoverage coverage = coverage_of(call.reading, filter);
   Response response{.content_type = format.content_type,
                     .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)},
                                 {"Cache-Control", "no-store"},
-                                {"Poolbook-Last-Seq", std::to_string(next_after.value)}},
+                                {"Poolbook-Last-Seq", std::to_string(next_after.value)},
+                                {"Poolbook-Covered", to_json(coverage.covered)},
+                                {"Poolbook-Unrecorded-Seconds", to_json(coverage.unrecorded)}},
                     .stream = [&store = call.service.store, filter, format](const Send& send) {
                       send(format.heading);
                       send_records(store, filter, format.source, send);

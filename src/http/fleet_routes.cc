@@ -1,6 +1,7 @@
 #include "http/fleet_routes.h"
 
 #include "http/pool_json.h"
+#include "http/window_json.h"
 #include "service/timeline.h"
 
 namespace poolbook {
@@ -71,6 +72,14 @@ Response list_fleet(const Call& call) {
   const Window window = fleet_window(call, fleet.moment().time);
   const Page<FleetPool> page = page_of_pools(call, fleet);
   TimelineReader timelines{call.reading, window};
+  const WindowCoverageReader recorded{call.reading, window};
+  // A caller who names no window asks about the moment, and an old gap does not make that stale.
+  const bool names_window = call.text("from") || call.text("to");
+  const auto with_moment = [&](WindowCoverage coverage, bool is_current) {
+    coverage.covered = is_current && (coverage.covered || !names_window);
+    return coverage;
+  };
+  bool is_moment_covered = fleet.covers(management_source);
   std::optional<ClusterView> view;
   const auto write_item = [&](JsonWriter& json, const FleetPool& item) {
     if (!view || view->name.text() != item.cluster)
@@ -81,7 +90,10 @@ Response list_fleet(const Call& call) {
     json.member("pool", name.text()).member("cluster", view->name.name);
     write_pool_counts(json, pool, nodes);
     json.member("outdatedNodes", outdated_nodes(pool, nodes).size());
-    json.member("covered", fleet.covers(management_source) && fleet.covers(item.cluster));
+    const bool is_pool_covered = fleet.covers(management_source) && fleet.covers(item.cluster);
+    is_moment_covered = is_moment_covered && is_pool_covered;
+    write_coverage(json.member("coveredAt", is_pool_covered),
+                   with_moment(recorded.of_cluster(item.cluster), is_pool_covered));
     write_open_findings(json, name.text(), view->scope);
     write_recent_counts(json, timelines.counts(name), window, timelines.covered_parts(item.cluster));
   };
@@ -92,6 +104,7 @@ Response list_fleet(const Call& call) {
     write_next(json, page.next);
     json.member("at", fleet.moment().time).member("seq", fleet.moment().seq);
     json.member("from", window.from).member("to", window.to);
+    write_coverage(json, with_moment(chosen_coverage(call, window), is_moment_covered));
   });
 }
 

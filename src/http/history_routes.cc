@@ -6,6 +6,7 @@
 
 #include "codec/records.h"
 #include "http/routes.h"
+#include "http/window_json.h"
 #include "projections/actions/catalog.h"
 #include "projections/findings/catalog.h"
 #include "service/attribution.h"
@@ -44,8 +45,11 @@ Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
   if (page.items.empty() && !is_in_log(call, kind)) {
     throw NotFoundError(fmt::format("the log holds no {} {}", kind, stream.name));
   }
+  const WindowCoverageReader reader{call.reading, call.window()};
+  const WindowCoverage coverage =
+      of == Stream::Of::cluster ? reader.of_cluster(stream.name) : reader.of_object(kind, call.name());
   Attribution attribution{call.reading};
-  return list_reply(page, [&](JsonWriter& json, const HistoryItem& item) {
+  return window_list_reply(page, coverage, [&](JsonWriter& json, const HistoryItem& item) {
     write_members(json, AttributedItem{item, attribution.actor_of(item)});
   });
 }
@@ -67,6 +71,13 @@ Page<T> derived_page(const Call& call, const std::vector<std::string_view>& type
         return (pool.empty() || item.pool == pool) && call.wants_cluster(item.owner.ns, item.owner.cluster) &&
                (!type || item.type == *type) && (!at || item.closed_at != at) && wanted(item);
       });
+}
+
+// What is open is a question about the present, unless it names a time.
+WindowCoverage derived_coverage(const Call& call, bool wants_only_open) {
+  if (const std::optional<Timestamp> at = call.time("at")) return chosen_coverage(call, {*at, *at});
+  const bool is_of_present = wants_only_open && !call.text("from") && !call.text("to");
+  return chosen_coverage(call, is_of_present ? present_window(call) : call.window());
 }
 
 void write_listed(JsonWriter& json, const Finding& finding, Attribution& attribution) {
@@ -94,7 +105,8 @@ Response list_findings(const Call& call) {
            (!severity || name_of(finding.severity) == *severity);
   });
   Attribution attribution{call.reading};
-  return list_reply(page, [&](JsonWriter& json, const Finding& finding) { write_listed(json, finding, attribution); });
+  return window_list_reply(page, derived_coverage(call, state == "open"),
+                           [&](JsonWriter& json, const Finding& finding) { write_listed(json, finding, attribution); });
 }
 
 Response list_actions(const Call& call) {
@@ -104,7 +116,8 @@ Response list_actions(const Call& call) {
   const Page<Action> page = derived_page<Action>(
       call, types, [&](const Action& action) { return !state || name_of(action.state) == *state; });
   Attribution attribution{call.reading};
-  return list_reply(page, [&](JsonWriter& json, const Action& action) { write_listed(json, action, attribution); });
+  return window_list_reply(page, derived_coverage(call, state == "open" || state == "overdue"),
+                           [&](JsonWriter& json, const Action& action) { write_listed(json, action, attribution); });
 }
 
 // One that the caller may not see is not told apart from one that there is not.
@@ -152,8 +165,13 @@ Response list_coverage(const Call& call) {
     if (!call.visible.includes(slash == std::string::npos ? "" : source.substr(0, slash))) continue;
     if (call.text("source").value_or(source) == source) by_source[source].push_back(std::move(span));
   }
-  return list_reply(
-      page_of(std::move(by_source), call.page(1)), [](JsonWriter& json, const std::vector<CoverageSpan>& spans) {
+  const WindowCoverage coverage =
+      WindowCoverageReader{call.reading, call.window()}.of_fleet([&](const QualifiedName& name) {
+        return call.visible.includes(name.ns) && call.text("source").value_or(name.text()) == name.text();
+      });
+  return window_list_reply(
+      page_of(std::move(by_source), call.page(1)), coverage,
+      [](JsonWriter& json, const std::vector<CoverageSpan>& spans) {
         json.member("source", spans.back().coverage.source).member("covered", spans.back().coverage.covered);
         json.array("spans", [&] {
           for (const CoverageSpan& span : spans) json.object([&] { write_span(json, span); });

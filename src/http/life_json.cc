@@ -8,8 +8,8 @@ namespace poolbook {
 namespace {
 
 std::string_view life_state(const LifeTraces& life, const LifeStory& story) {
-  if (!life.node) return story.end ? "gone" : "launching";
-  if (life.node->end) return "gone";
+  if (is_gone(life, story)) return "gone";
+  if (!life.node) return "launching";
   return life.node->last().ready ? "ready" : "notReady";
 }
 
@@ -43,11 +43,18 @@ void write_life_end(JsonWriter& json, const LifeEnd& end) {
   json.member("actor", end.actor).member("cordonedFirst", end.cordoned_first);
   json.array("evidence", [&] {
     for (const HistoryItem& item : end.evidence)
-      json.object([&] { json.member("seq", item.seq).member("time", item.time).member("summary", item.summary); });
+      json.object([&] {
+        json.member("seq", item.seq).member("time", item.time).member("summary", item.summary);
+        json.member("foundAfter", item.found_after);
+      });
   });
 }
 
 }  // namespace
+
+bool is_gone(const LifeTraces& life, const LifeStory& story) {
+  return life.node ? life.node->end.has_value() : story.end.has_value();
+}
 
 void write_life(JsonWriter& json, const LifeTraces& life, const LifeStory& story) {
   const Node node = life.node ? life.node->last() : Node{};

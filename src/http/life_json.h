@@ -5,6 +5,8 @@
 
 namespace poolbook {
 
+[[nodiscard]] bool is_gone(const LifeTraces& life, const LifeStory& story);
+
 // The members of a Life in openapi/lives.yaml.
 void write_life(JsonWriter& json, const LifeTraces& life, const LifeStory& story);
 

@@ -6,6 +6,7 @@
 #include "http/life_json.h"
 #include "http/routes.h"
 #include "http/state_lists.h"
+#include "http/window_json.h"
 #include "model/aliases.h"
 #include "model/errors.h"
 #include "projections/node_refs.h"
@@ -62,7 +63,18 @@ std::map<std::string, LifeTraces> lives_called(const Call& call, const std::stri
 
 // A cloud's events have no namespace, so a tenant is not told of them.
 void write_told_life(JsonWriter& json, const Call& call, const LifeTraces& life) {
-  write_life(json, life, tell_life(call.reading, life, call.visible.is_whole()));
+  const LifeStory story = tell_life(call.reading, life, call.visible.is_whole());
+  write_life(json, life, story);
+  const Head head = call.reading.head();
+  const bool has_ended = is_gone(life, story);
+  Window lived{life.from()};
+  if (!story.steps.empty())
+    lived = {story.steps.front().item.time, has_ended ? story.steps.back().item.time : head.clock};
+  const std::string cluster = life.cluster.text();
+  WindowCoverage coverage = WindowCoverageReader{call.reading, lived}.of_cluster(cluster);
+  const FleetAt present{call.reading, {head.seq, head.clock}};
+  coverage.covered = has_ended || (present.covers(management_source) && present.covers(cluster));
+  write_coverage(json.member("at", head.clock), coverage);
 }
 
 Response list_lives(const Call& call) {

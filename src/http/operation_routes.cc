@@ -2,6 +2,7 @@
 
 #include "codec/records.h"
 #include "http/routes.h"
+#include "http/window_json.h"
 #include "projections/operations/follow.h"
 #include "service/attribution.h"
 #include "store/history_index.h"
@@ -59,8 +60,10 @@ Response list_operations(const Call& call) {
                (!state || name_of(operation.state) == *state);
       });
   bring_up_to_date(page.items, call.reading);
+  const bool is_of_present = state == "running" && !call.text("from") && !call.text("to");
+  const WindowCoverage coverage = chosen_coverage(call, is_of_present ? present_window(call) : call.window());
   Attribution attribution{call.reading};
-  return list_reply(page, [&](JsonWriter& json, const Operation& operation) {
+  return window_list_reply(page, coverage, [&](JsonWriter& json, const Operation& operation) {
     write_operation(json, operation, call.reading.head().clock);
     json.member("actor", attribution.actor_of(change_behind(operation)));
   });

@@ -3,6 +3,7 @@
 #include "codec/records.h"
 #include "http/replay_json.h"
 #include "http/routes.h"
+#include "http/window_json.h"
 
 namespace poolbook {
 namespace {
@@ -137,6 +138,7 @@ std::string replay_json(const Replay& replay) {
                 std::vector(replay.recorded_rules_versions.begin(), replay.recorded_rules_versions.end()));
     json.member_or_null("pool", replay.pool).member("start", replay.start).member("end", replay.end);
     json.member("stopped", replay.stopped).member("notes", replay.notes);
+    write_coverage(json, replay.coverage);
     write_what_if(json, replay.settings);
     write_course(json, replay);
     json.array("timeline", [&] { write_each(replay.timeline); });

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "http/fleet_routes.h"
+#include "http/window_json.h"
 #include "model/errors.h"
 #include "service/timeline.h"
 
@@ -70,6 +71,8 @@ Response pool_timeline(const Call& call) {
   return json_reply([&](JsonWriter& json) {
     json.member("from", window.from).member("to", window.to).member("first", first);
     json.member("clock", call.reading.head().clock).member("seq", call.reading.head().seq);
+    write_coverage(
+        json, WindowCoverageReader{call.reading, call.window(), window.from}.of_object("MachinePool", call.name()));
     json.array("counts", [&] {
       for (const CountStep& step : summarise_counts(roster.counts, buckets))
         json.object([&] { write_count_step(json, step); });

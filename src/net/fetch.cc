@@ -101,6 +101,8 @@ FetchReply fetch(const FetchRequest& request) {
 
   const CURLcode result = curl_easy_perform(handle);
   transfer.reply.status = status_of(handle);
+  for (curl_header* header = nullptr; (header = curl_easy_nextheader(handle, CURLH_HEADER, -1, header)) != nullptr;)
+    transfer.reply.headers.emplace_back(header->name, header->value);
   curl_easy_reset(handle);  // It points at what is about to go.
   if (transfer.failure) std::rethrow_exception(transfer.failure);
   if (result != CURLE_OK) throw NetworkError(detail[0] != '\0' ? detail.data() : curl_easy_strerror(result));

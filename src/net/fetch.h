@@ -46,6 +46,7 @@ struct FetchRequest {
 struct FetchReply {
   int status = 0;
   std::string body;
+  std::vector<std::pair<std::string, std::string>> headers;
 };
 
 // Follows no redirect. Throws NetworkError, also for a body that is cut short.

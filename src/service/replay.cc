@@ -252,6 +252,7 @@ void check_derived_type(std::string_view type) {
 
 Replay replay(const StoreReading& reading, ReplayRequest request) {
   reading.refuse_pruned(request.window);
+  const Timestamp asked_from = request.window.from;
   request.window = reading.unpruned(request.window);
   check_settings(request.settings, SettingsUse::what_if);
   if (!request.until.empty()) check_derived_type(request.until);
@@ -261,6 +262,8 @@ Replay replay(const StoreReading& reading, ReplayRequest request) {
     result = run_rules_again(reading, request);
     add_evidence(reading, request, result);
   }
+  result.coverage = coverage_of(
+      reading, {.window = {asked_from, request.window.to}, .pool = request.pool, .visible = request.visible});
   result.pool = std::move(request.pool);
   result.settings = std::move(request.settings);
   return result;

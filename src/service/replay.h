@@ -11,6 +11,7 @@
 #include "model/visibility.h"
 #include "service/comparison.h"
 #include "service/replay_course.h"
+#include "service/window_coverage.h"
 #include "store/store.h"
 
 namespace poolbook {
@@ -33,6 +34,7 @@ struct Replay {
   std::optional<Timestamp> start;
   std::optional<Timestamp> end;
   bool stopped = false;  // By `until`.
+  WindowCoverage coverage;
   std::size_t events = 0;
   Course course{"", false};
   std::vector<std::string> notes;  // What else a reader must know.

@@ -6,6 +6,7 @@
 #include "store/entries.h"
 #include "store/event_index.h"
 #include "store/keys.h"
+#include "store/silences.h"
 #include "store/state_index.h"
 #include "store/timeline_index.h"
 
@@ -34,6 +35,34 @@ std::set<Sequence> openings_in_force(const StoreReading& reading, Sequence seq) 
     for (const auto& [key, item] : state.scope(name).template all<T>()) openings.insert(item.opened_by);
   }
   return openings;
+}
+
+// Cuts the long silences out of the spans that timed lines cover.
+std::vector<CoverageSpan> with_silences(const StoreReading& reading, Window window, std::vector<CoverageSpan> spans) {
+  const auto is_by_lines = [](const CoverageSpan& span) {
+    return span.coverage.covered && span.coverage.via == Coverage::Via::timed_lines;
+  };
+  if (std::ranges::none_of(spans, is_by_lines)) return spans;
+  const std::vector<Window> silences = long_silences(reading, window);
+  std::vector<CoverageSpan> cut;
+  for (CoverageSpan& span : spans) {
+    for (const Window silence : silences) {
+      if (!is_by_lines(span) || silence.from < span.coverage.since || silence.to > span.until.value_or(silence.to))
+        continue;
+      cut.push_back({span.coverage, silence.from});
+      cut.push_back({span.coverage, silence.to});
+      Coverage& gap = cut.back().coverage;
+      gap.covered = false;
+      gap.since = silence.from;
+      gap.reason = "no line came for over a week";
+      span.coverage.since = silence.to;
+    }
+    cut.push_back(std::move(span));
+  }
+  std::erase_if(cut, [&](const CoverageSpan& span) {
+    return span.coverage.since >= window.to || (span.until && *span.until <= window.from);
+  });
+  return cut;
 }
 
 }  // namespace
@@ -131,14 +160,20 @@ void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq) {
 
 bool was_covered(const StoreReading& reading, std::string_view source, Timestamp time) {
   Scan scan = reading.scan(Family::index, Key{Section::coverage}.name(source));
-  return scan.seek_back(Key{}.add(time).add(reading.head().seq)) &&
-         std::get<Coverage>(decode_entry(scan.value())).covered;
+  if (!scan.seek_back(Key{}.add(time).add(reading.head().seq))) return false;
+  const auto coverage = std::get<Coverage>(decode_entry(scan.value()));
+  if (coverage.via == Coverage::Via::watch || coverage.since + longest_silence >= reading.head().clock)
+    return coverage.covered;
+  return coverage.covered && long_silences(reading, {time, time + Duration{1}}).empty();
 }
 
-std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window) {
+std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window,
+                                              std::optional<std::string_view> source) {
   window = reading.unpruned(window);
   std::vector<CoverageSpan> spans;
-  Scan scan = reading.scan(Family::index, Key{Section::coverage});
+  Key prefix{Section::coverage};
+  if (source) prefix.name(*source);
+  Scan scan = reading.scan(Family::index, prefix);
   for (bool found = scan.seek(""); found; found = scan.next()) {
     auto coverage = std::get<Coverage>(decode_entry(scan.value()));
     if (!spans.empty() && spans.back().coverage.source == coverage.source && !spans.back().until) {
@@ -154,7 +189,7 @@ std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Windo
     }
     if (coverage.since < window.to) spans.push_back({std::move(coverage)});
   }
-  return spans;
+  return with_silences(reading, window, std::move(spans));
 }
 
 }  // namespace poolbook

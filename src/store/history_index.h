@@ -54,7 +54,9 @@ struct CoverageSpan {
   Coverage coverage;
   std::optional<Timestamp> until;  // Unset while it lasts.
 };
-// The spans that overlap the window, by source and then by time.
-[[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window);
+// The spans that overlap the window, by source and then by time: those of one source, or else of all. Timed lines do
+// not cover a long silence (store/silences.h).
+[[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window,
+                                                            std::optional<std::string_view> source = std::nullopt);
 
 }  // namespace poolbook

@@ -111,18 +111,19 @@ void Client::pass_export_notes_to_bucket() const try {
 
 std::string Client::request(const std::string& method, const std::string& target, std::string body) const {
   std::string reply;
-  exchange(method, target, std::move(body), [&](std::string_view part) { reply += part; });
+  (void)exchange(method, target, std::move(body), [&](std::string_view part) { reply += part; });
   return reply;
 }
 
-void Client::exchange(const std::string& method, const std::string& target, std::string body,
-                      const Send& on_part) const {
+Client::Headers Client::exchange(const std::string& method, const std::string& target, std::string body,
+                                 const Send& on_part) const {
   if (api_) {
     const Request request{.method = method, .target = target, .read_body = [&] { return std::move(body); }};
     const Response response = api_->answer(request);
     if (response.status != 200) throw_refusal(response.status, response.body);
     if (copy_) pass_export_notes_to_bucket();
-    return response.stream ? response.stream(on_part) : on_part(response.body);
+    response.stream ? response.stream(on_part) : on_part(response.body);
+    return response.headers;
   }
   try {
     const FetchReply reply = fetch({.method = method,
@@ -132,6 +133,7 @@ void Client::exchange(const std::string& method, const std::string& target, std:
                                     .ca_file = location_.ca_file.value_or(""),
                                     .on_body = on_part});
     if (reply.status != 200) throw_refusal(reply.status, reply.body);
+    return reply.headers;
   } catch (const NetworkError& failure) {
     throw NetworkError(fmt::format("no whole answer from {}: {}", *location_.server, failure.what()));
   }

@@ -48,6 +48,8 @@ struct StoreUse {
 // The HTTP API, of a server or, in this process, of a store or a copy of a bucket. A refusal is thrown as HttpError.
 class Client {
  public:
+  using Headers = std::vector<std::pair<std::string, std::string>>;
+
   explicit Client(Location location, const StoreUse& use = {});
 
   [[nodiscard]] std::string get(const std::string& target) const { return request("GET", target, ""); }
@@ -55,14 +57,17 @@ class Client {
     return request("POST", target, std::move(body));
   }
   [[nodiscard]] std::string remove(const std::string& target) const { return request("DELETE", target, ""); }
-  // Throws, too, if the reply breaks off.
-  void stream(const std::string& target, const Send& on_part) const { exchange("GET", target, "", on_part); }
+  // Returns the reply's headers. Throws, too, if the reply breaks off.
+  [[nodiscard]] Headers stream(const std::string& target, const Send& on_part) const {
+    return exchange("GET", target, "", on_part);
+  }
 
  private:
   void open_store(const StoreUse& use);
   void pass_export_notes_to_bucket() const;
   [[nodiscard]] std::string request(const std::string& method, const std::string& target, std::string body) const;
-  void exchange(const std::string& method, const std::string& target, std::string body, const Send& on_part) const;
+  [[nodiscard]] Headers exchange(const std::string& method, const std::string& target, std::string body,
+                                 const Send& on_part) const;
 
   Location location_;
   std::vector<std::string> headers_{"Content-Type: application/json"};

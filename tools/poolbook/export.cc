@@ -1,8 +1,10 @@
+#include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
 #include "commands.h"
 #include "common/client.h"
 #include "output_file.h"
+#include "query/cells.h"
 #include "service/event_query.h"
 
 namespace poolbook {
@@ -25,6 +27,16 @@ struct ExportFlags {
 };
 
 std::optional<std::string> if_set(bool flag) { return flag ? std::optional{"true"} : std::nullopt; }
+
+void notice_unrecorded_export(const Client::Headers& headers) {
+  const std::string reply = json_object([&](JsonWriter& json) {
+    for (const auto& [name, value] : headers) {
+      if (boost::iequals(name, "Poolbook-Covered")) json.member("covered", value == "true");
+      if (boost::iequals(name, "Poolbook-Unrecorded-Seconds")) json.member("unrecordedSeconds", RawJson{value});
+    }
+  });
+  notice_if_unrecorded(JsonDocument{reply}.root(), "this period");
+}
 
 int run_export(const ExportFlags& flags) {
   if (flags.follow && (flags.location.data || flags.location.bucket.url))
@@ -61,7 +73,7 @@ int run_export(const ExportFlags& flags) {
   OutputFile output{flags.output};
   // Half a line is held back, so that what a broken export leaves in a pipe can be read, and resumed from.
   std::string pending;
-  client.stream(target, [&](std::string_view part) {
+  const Client::Headers headers = client.stream(target, [&](std::string_view part) {
     const std::size_t whole = part.rfind('\n') + 1;  // Zero if no line ends in it.
     if (whole != 0) {
       output.write(std::exchange(pending, {}));
@@ -72,6 +84,7 @@ int run_export(const ExportFlags& flags) {
   });
   output.write(pending);
   output.finish();
+  notice_unrecorded_export(headers);
   return 0;
 }
 

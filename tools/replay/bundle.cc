@@ -91,8 +91,13 @@ Replay replay_bundle(const std::string& path, ReplayRequest request) try {
     throw InputError("it is damaged: " + report.damage.front().message);
   Store& store = excerpt.value().finish();
   rebuild_indexes(store);
+  const EventFilter& held = header.value().filter;
+  const bool is_all_of_it =
+      request.pool == held.pool && request.window.from == held.window.from && request.window.to == held.window.to;
   Replay result = replay(store.read(), std::move(request));
-  if (is_selection(header.value().filter) && (!result.identical() || !result.settings.empty())) {
+  // The whole log knew more than its excerpt: a selection ends with its own last event.
+  if (is_all_of_it && !result.stopped) result.coverage = header.value().coverage.value_or(result.coverage);
+  if (is_selection(held) && (!result.identical() || !result.settings.empty())) {
     result.notes.emplace_back(
         "The bundle is a selection, and a difference may come from an event that it leaves out. One exported without "
         "--pool or --cluster, by a token for every namespace, leaves out none.");

@@ -32,7 +32,11 @@ class PostMortem {
 
   std::string write() {
     text_ = fmt::format("# Timeline of {}\n", replay_["pool"] ? plain(replay_["pool"].text()) : "the fleet");
-    if (!replay_["start"]) return text_ + "\nThe log does not reach this window.\n";
+    if (!replay_["start"]) {
+      text_ += "\nThe log does not reach this window.\n\n";
+      for (const std::string& caveat : caveats_of(replay_)) item(caveat);
+      return std::move(text_);
+    }
     write_summary();
     write_impact();
     if (replay_["whatIf"] || !replay_["identical"].is_true()) write_differences();
@@ -98,7 +102,7 @@ class PostMortem {
       const std::string pool = replay_["pool"] || line.pool.empty() ? "" : std::string{line.pool} + ": ";
       rows.push_back({when(line.time), line.type, pool + line.text, line.actor});
     }
-    table({"Time (UTC)", "Event", "What happened", "By"}, rows, "Nothing happened in this window.");
+    table({"Time (UTC)", "Event", "What happened", "By"}, rows, empty_window_text(replay_));
   }
 
   void write_findings() {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/windows.h"
+
 namespace poolbook {
 namespace {
 
@@ -129,8 +131,17 @@ std::string outcome_of(Json replay) {
                      replay["identical"].is_true() ? "identical to" : "DIFFERENT from");
 }
 
+std::string_view empty_window_text(Json replay) {
+  return replay["covered"].is_true() ? "Nothing happened in this window." : "The log shows no change in this window.";
+}
+
 std::vector<std::string> caveats_of(Json replay) {
   std::vector<std::string> caveats;
+  if (!replay["covered"].is_true()) {
+    const std::chrono::duration<double> unrecorded{replay["unrecordedSeconds"].number().value_or(0)};
+    caveats.push_back(
+        fmt::format("Warning: {}.", unrecorded_text(std::chrono::round<Duration>(unrecorded), "this window")));
+  }
   for (const Json recorded : replay["recordedRulesVersions"].items()) {
     if (recorded.integer() == replay["rulesVersion"].integer()) continue;
     caveats.push_back(fmt::format("The record was made by version {} of the rules, and the replay by version {}.",

@@ -47,6 +47,8 @@ struct StoryDifference {
 [[nodiscard]] std::string settings_text(Json replay);
 // How much was replayed, and whether it is as on record.
 [[nodiscard]] std::string outcome_of(Json replay);
+// What to say in place of a timeline that has no lines.
+[[nodiscard]] std::string_view empty_window_text(Json replay);
 // What the reader must know to trust the result, but for the what-if's note.
 [[nodiscard]] std::vector<std::string> caveats_of(Json replay);
 

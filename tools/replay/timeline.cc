@@ -19,7 +19,7 @@ std::string timeline_text(Json replay) {
     if (line.time.substr(0, 10) != day) text += fmt::format("{} (UTC)\n", day = line.time.substr(0, 10));
     text += fmt::format("  {}  {}\n", line.time.substr(11, 12), line_text(line));
   }
-  return text.empty() ? "Nothing happened in this window.\n" : text;
+  return text.empty() ? fmt::format("{}\n", empty_window_text(replay)) : text;
 }
 
 std::string comparison_text(Json replay) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "audit/bundle/coverage_check.h"
 #include "audit/bundle/event_check.h"
 #include "audit/bundle/register_check.h"
 #include "codec/line.h"
@@ -39,7 +40,7 @@ class BundleVerifier final : public FileVerifier {
           {fmt::format("it ends too soon, without its seal, after event {}", events_->next() - 1)});
       return report_;
     }
-    events_->finish(trust_);
+    events_->finish(trust_, coverage_.finish(*header_));
     check_seal();
     if (report_.damage.empty()) register_->finish(report_);
     if (report_.passes()) report_.notes.emplace_back("its base and its coverage are signed, not proved");
@@ -62,6 +63,7 @@ class BundleVerifier final : public FileVerifier {
     enter(BundlePart::events, line);
     const Event event = parse_line(line);
     events_->add(event, hash_leaf(line));
+    coverage_.add_event(event.envelope);
     register_->add_event(event);
   }
 
@@ -85,6 +87,7 @@ class BundleVerifier final : public FileVerifier {
       events_->check_leaves(read_hashes(first));
     } else if (kind == "coverage") {
       enter(BundlePart::coverage, line);
+      coverage_.add_span(document.root());
     } else if (kind == "register") {
       enter(BundlePart::changes, line);
       register_->add_rows(first.text());
@@ -121,6 +124,7 @@ class BundleVerifier final : public FileVerifier {
   Report report_;
   std::optional<BundleHeader> header_;
   std::optional<EventCheck> events_;
+  CoverageCheck coverage_;
   std::optional<RegisterCheck> register_;
   BundlePart part_ = BundlePart::header;
   PartHashes hashes_;

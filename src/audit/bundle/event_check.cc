@@ -65,14 +65,14 @@ void EventCheck::check_leaves(const std::vector<Digest>& stated) {
   }
 }
 
-void EventCheck::finish(const Trust& trust) {
+void EventCheck::finish(const Trust& trust, const WindowCoverage& coverage) {
   const std::uint64_t size = claims_.front().checkpoint.tree.size;
   if (tree_.size() != size) {
     report_.damage.push_back({fmt::format("it accounts for {} events, but its checkpoint for {}", tree_.size(), size)});
     return;
   }
   for (const Claim& claim : claims_) judge(claim, trust);
-  judge_extent();
+  judge_extent(coverage);
 }
 
 void EventCheck::note_root() {
@@ -108,13 +108,15 @@ void EventCheck::judge(const Claim& claim, const Trust& trust) {
   }
 }
 
-void EventCheck::judge_extent() {
+void EventCheck::judge_extent(const WindowCoverage& coverage) {
   const bool ends_with_log = filter_.until.value == tree_.size();
   const std::string period = period_in_words(filter_, ends_with_log);
   if (is_selection(filter_)) {
-    report_.extent = {.words =
-                          fmt::format("a selection, for {}, {}. That none is left out is poolbook's word, not proved",
-                                      selection_in_words(filter_), period)};
+    report_.extent = {
+        .words = fmt::format("a selection, for {}, {}. That none is left out is poolbook's word, not proved",
+                             selection_in_words(filter_), period),
+        .covered = coverage.covered,
+        .unrecorded = coverage.unrecorded};
     return;
   }
   const bool starts_well = filter_.after == Sequence{} || filter_.window.from == Timestamp{} ||
@@ -127,7 +129,11 @@ void EventCheck::judge_extent() {
     report_.damage.push_back({fmt::format("it claims to hold all of its period, but no event {} it shows that",
                                           starts_well ? "after" : "before")});
   }
-  report_.extent = {true, fmt::format("the complete period: all {} events {}", in_period_, period)};
+  report_.extent = {.is_complete = coverage.covered,
+                    .words = coverage.covered ? fmt::format("the complete period: all {} events {}", in_period_, period)
+                                              : fmt::format("all {} events that were logged {}", in_period_, period),
+                    .covered = coverage.covered,
+                    .unrecorded = coverage.unrecorded};
 }
 
 }  // namespace poolbook

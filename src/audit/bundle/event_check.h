@@ -22,13 +22,14 @@ class EventCheck {
 
   // The seq that must come next.
   [[nodiscard]] std::uint64_t next() const { return tree_.size() + 1; }
-  void finish(const Trust& trust);
+  // `coverage` is that of the bundle's period.
+  void finish(const Trust& trust, const WindowCoverage& coverage);
 
  private:
   void note_root();
   void note_bounds(const Event& event);
   void judge(const Claim& claim, const Trust& trust);
-  void judge_extent();
+  void judge_extent(const WindowCoverage& coverage);
 
   const EventFilter& filter_;
   std::vector<Claim> claims_;

@@ -8,6 +8,7 @@ namespace poolbook {
 namespace {
 
 constexpr std::int64_t bundle_format = 1;
+constexpr double max_period_seconds = 1e12;  // More than lies between any two times.
 constexpr std::array<std::string_view, 5> part_names{"header", "base", "events", "coverage", "register"};
 
 template <class T>
@@ -63,6 +64,11 @@ BundleHeader BundleHeader::parse(std::string_view line) {
                       .registered_by = needed(json["registerVersion"].integer(), "registerVersion"),
                       .key = VerifierKey::parse(json["key"].text()),
                       .checkpoint = Note::parse(json["checkpoint"].text())};
+  if (json["unrecordedSeconds"]) {
+    const double seconds = needed(json["unrecordedSeconds"].number(), "unrecordedSeconds");
+    if (seconds < 0 || seconds > max_period_seconds) throw InputError("its header has no usable 'unrecordedSeconds'");
+    header.coverage = {json["covered"].is_true(), std::chrono::round<Duration>(std::chrono::duration<double>{seconds})};
+  }
   for (const Json change : json["keyChanges"].items()) header.key_changes.push_back(KeyChange::read(change));
   return header;
 }
@@ -71,6 +77,7 @@ std::string BundleHeader::line() const {
   return json_object([&](JsonWriter& json) {
     json.member("bundle", bundle_format).member("holds", is_selection(filter) ? "selection" : "period");
     write_filter(json, filter);
+    if (coverage) json.member("covered", coverage->covered).member("unrecordedSeconds", coverage->unrecorded);
     json.member("baseTime", base_time).member("registerVersion", registered_by);
     json.member("key", key.text()).member("keyChanges", key_changes).member("checkpoint", checkpoint.string());
   });

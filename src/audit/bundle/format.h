@@ -9,6 +9,7 @@
 
 #include "audit/key_change.h"
 #include "service/event_query.h"
+#include "service/window_coverage.h"
 
 namespace poolbook {
 
@@ -20,6 +21,7 @@ struct BundleHeader {
   // Its `after` is the base's seq, and its `until` the period's last. The window says what they were chosen by.
   EventFilter filter;
   Timestamp base_time;
+  std::optional<WindowCoverage> coverage;  // Of its period. Unset in a bundle of the first release.
   std::int64_t registered_by = register_version;
   VerifierKey key;
   std::vector<KeyChange> key_changes;

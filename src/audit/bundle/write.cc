@@ -19,11 +19,16 @@ class BundleWriter {
  public:
   BundleWriter(const StoreReading& reading, const EventFilter& filter, const std::set<std::uint64_t>& older_sizes,
                const TextSink& sink)
-      : reading_(reading), contents_(choose_contents(reading, filter)), older_sizes_(older_sizes), sink_(sink) {}
+      : reading_(reading),
+        contents_(choose_contents(reading, filter)),
+        coverage_(coverage_of(reading, filter)),
+        older_sizes_(older_sizes),
+        sink_(sink) {}
 
   void write(const Signer& signer) {
     const BundleHeader header{.filter = contents_.filter,
                               .base_time = contents_.base.last.clock,
+                              .coverage = coverage_,
                               .key = signer.verifier_key(),
                               .key_changes = key_changes(reading_),
                               .checkpoint = Note::parse(signer.checkpoint(reading_))};
@@ -120,6 +125,7 @@ class BundleWriter {
 
   const StoreReading& reading_;
   const BundleContents contents_;
+  const WindowCoverage coverage_;
   const std::set<std::uint64_t>& older_sizes_;
   const TextSink& sink_;
   const Subtrees tree_ = subtrees_of(reading_);

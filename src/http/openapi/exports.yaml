@@ -23,6 +23,10 @@ paths:
             Poolbook-Last-Seq:
               description: How far the export reaches, whatever matched. It is the next one's `after`. Absent with `follow`.
               schema: {type: integer, minimum: 0}
+            Poolbook-Covered: {description: "As `covered` of `/v1/events`. Absent with `follow`.", schema: {type: boolean}}
+            Poolbook-Unrecorded-Seconds:
+              description: How much of the window was not recorded. Absent with `follow`.
+              schema: {type: number, minimum: 0}
             Poolbook-Origin:
               description: The name under which the log is signed, once it has a key. A restore from a backup changes it.
               schema: {type: string}

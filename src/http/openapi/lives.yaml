@@ -77,7 +77,7 @@ components:
             properties: {kind: *kind, namespace: *text, name: *text, cluster: *text, pool: *maybeText, matched: *text, gone: {type: boolean}}
     Life:
       type: object
-      required: [node, uid, machine, providerID, addresses, cluster, pool, zone, version, instanceType, state, steps, end]
+      required: [node, uid, machine, providerID, addresses, cluster, pool, zone, version, instanceType, state, steps, end, at, covered, unrecordedSeconds]
       properties:
         node: *maybeText
         uid: *maybeText
@@ -115,7 +115,9 @@ components:
             summary: *text
             actor: *actor
             cordonedFirst: {type: boolean, description: "Cordoned, or tainted by the autoscaler, before the instance or the Node went."}
-            evidence: {type: array, items: {type: object, required: [seq, time, summary], properties: {seq: *seq, time: *time, summary: *text}}}
+            evidence:
+              type: array
+              items: {type: object, required: [seq, time, summary], properties: {seq: *seq, time: *time, summary: *text, foundAfter: *maybeTime}}
     LifeList:
       type: object
       required: [items, next]

@@ -66,7 +66,7 @@ components:
   schemas:
     PoolTimeline:
       type: object
-      required: [from, to, first, clock, seq, counts, laneCount, lanes, marks]
+      required: [from, to, first, clock, seq, counts, laneCount, lanes, marks, covered, unrecordedSeconds]
       properties:
         from: &time {$ref: "#/components/schemas/Time"}
         to: *time
@@ -127,7 +127,7 @@ components:
 
     FleetList:
       type: object
-      required: [items, next, at, seq, from, to]
+      required: [items, next, at, seq, from, to, covered, unrecordedSeconds]
       properties:
         next: *maybeText
         at: *time
@@ -138,14 +138,13 @@ components:
           type: array
           items:
             type: object
-            required: [pool, cluster, replicas, version, outdatedNodes, covered, openFindings, belowDesiredSeconds, recent]
+            required: [pool, cluster, replicas, version, outdatedNodes, covered, openFindings, belowDesiredSeconds, unrecordedSeconds, recent]
             properties:
               pool: {<<: *text, description: "`namespace/name`."}
               cluster: *text
               replicas: {$ref: "#/components/schemas/Pool/properties/replicas"}
               version: {$ref: "#/components/schemas/Pool/properties/version"}
               outdatedNodes: {<<: *count, description: Those whose kubelet is not of the desired version.}
-              covered: {type: boolean}
               openFindings:
                 type: array
                 description: The most severe first.
@@ -158,7 +157,7 @@ components:
                     severity: {enum: [info, warning, critical]}
                     summary: *text
                     openedAt: *time
-              belowDesiredSeconds: {type: number, description: "For how long in the window fewer were Ready than desired. Gaps do not count."}
+              belowDesiredSeconds: {type: number, description: "For how long in the window fewer were Ready than desired. Unrecorded time does not count."}
               recent:
                 type: array
                 description: The window in up to 48 equal parts, each with the desired count at its end and its lowest Ready.

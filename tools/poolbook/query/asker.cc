@@ -51,16 +51,25 @@ std::string Asker::get(const std::string& path, const Query& query) const {
 }
 
 std::string Asker::items(const std::string& path, Query query, std::size_t most) const {
+  return JsonDocument{list(path, std::move(query), most)}.root()["items"].dump();
+}
+
+std::string Asker::list(const std::string& path, Query query, std::size_t most) const {
   std::vector<std::string> found;
+  std::map<std::string, std::string> coverage;
   query.emplace_back("limit", std::to_string(std::min(most, largest_page)));
   query.emplace_back("cursor", std::nullopt);
   do {
     const JsonDocument page{get(path, query)};
     for (const Json item : page.root()["items"].items()) found.push_back(item.dump());
+    for (const char* name : {"covered", "unrecordedSeconds"}) {
+      // One page that is not covered decides.
+      if (const Json value = page.root()[name]; value && coverage[name] != "false") coverage[name] = value.dump();
+    }
     query.back().second = page.root()["next"].string();
   } while (!query.back().second->empty() && found.size() < most);
   found.resize(std::min(found.size(), most));
-  return fmt::format("[{}]", fmt::join(found, ","));
+  return with_members(fmt::format(R"({{"items":[{}]}})", fmt::join(found, ",")), coverage);
 }
 
 Focus Asker::find(const std::vector<std::string>& words) const {

@@ -26,6 +26,8 @@ class Asker {
   [[nodiscard]] std::string get(const std::string& path, const Query& query = {}) const;
   // As a JSON array, through as many pages as it takes to reach `most`.
   [[nodiscard]] std::string items(const std::string& path, Query query, std::size_t most = SIZE_MAX) const;
+  // Likewise, as the `items` of a JSON object that also has the reply's `covered` and `unrecordedSeconds`.
+  [[nodiscard]] std::string list(const std::string& path, Query query, std::size_t most = SIZE_MAX) const;
   // From `[KIND] [NAMESPACE/]NAME`; a pool, if a name is of several kinds. What it throws suggests the nearest name.
   [[nodiscard]] Focus find(const std::vector<std::string>& words) const;
   // From `--namespace`.

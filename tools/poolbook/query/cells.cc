@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "model/windows.h"
+
 namespace poolbook {
 
 std::string text_of(Json value) { return !value || value.is_string() ? value.string() : value.dump(); }
@@ -19,10 +21,11 @@ std::string span_text(Duration span) {
   return fmt::format("{}d{}h", floor<days>(span).count(), floor<hours>(span % days{1}).count());
 }
 
-std::string seconds_text(Json seconds) {
-  if (!seconds) return "";
-  return span_text(std::chrono::round<Duration>(std::chrono::duration<double>{seconds.number().value_or(0)}));
+Duration duration_of(Json seconds) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>{seconds.number().value_or(0)});
 }
+
+std::string seconds_text(Json seconds) { return seconds ? span_text(duration_of(seconds)) : ""; }
 
 std::string counts_text(Json counts) {
   std::vector<std::string> parts;
@@ -61,17 +64,19 @@ Cell node_status_cell(Json node) {
                         : Tone::good};
 }
 
+std::string gap_text(Json item) {
+  return item["foundAfter"] ? fmt::format(" (in a gap, after {})", time_text(item["foundAfter"])) : "";
+}
+
 Row history_header() { return {"TIME", "SEQ", "TYPE", "WHAT", "BY"}; }
 
 std::vector<Row> history_rows(Json items) {
   std::vector<Row> rows;
   for (const Json item : items.items()) {
-    const std::string gap =
-        item["foundAfter"] ? fmt::format(" (in a gap, after {})", time_text(item["foundAfter"])) : "";
     rows.push_back({time_text(item["time"]),
                     {text_of(item["seq"]), Tone::faint},
                     item["type"].text(),
-                    item["summary"].string() + gap,
+                    item["summary"].string() + gap_text(item),
                     actor_cell(item["actor"])});
   }
   return rows;
@@ -100,6 +105,11 @@ void notice_if_uncovered(Json reply) {
   if (!reply["covered"].is_true())
     print_notice(
         fmt::format("Warning: {} was not being recorded; this is the last known state.", time_text(reply["at"])));
+}
+
+void notice_if_unrecorded(Json reply, std::string_view window) {
+  if (reply["unrecordedSeconds"] && !reply["covered"].is_true())
+    print_notice(fmt::format("Warning: {}.", unrecorded_text(duration_of(reply["unrecordedSeconds"]), window)));
 }
 
 }  // namespace poolbook

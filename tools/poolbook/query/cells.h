@@ -13,6 +13,7 @@ namespace poolbook {
 [[nodiscard]] std::string time_text(Json time);
 // Such as `0.4s`, `12s`, `3m20s` or `2d4h`: the two largest units.
 [[nodiscard]] std::string span_text(Duration span);
+[[nodiscard]] Duration duration_of(Json seconds);
 [[nodiscard]] std::string seconds_text(Json seconds);
 // `v1.33.4 x2, v1.34.1 x3`.
 [[nodiscard]] std::string counts_text(Json counts);
@@ -24,6 +25,9 @@ namespace poolbook {
 [[nodiscard]] Cell ready_cell(Json ready, Json wanted);
 [[nodiscard]] Cell node_status_cell(Json node);
 
+// Such as ` (in a gap, after TIME)` for what was found after a gap, and else nothing.
+[[nodiscard]] std::string gap_text(Json item);
+
 // Items of history, which need only a time, a type, an actor and a summary.
 [[nodiscard]] Row history_header();
 [[nodiscard]] std::vector<Row> history_rows(Json items);
@@ -33,5 +37,7 @@ namespace poolbook {
 
 // Says on standard error if a reply's moment was not being recorded.
 void notice_if_uncovered(Json reply);
+// Likewise, how much of a reply's window was not recorded. `window` names it.
+void notice_if_unrecorded(Json reply, std::string_view window = "that time");
 
 }  // namespace poolbook

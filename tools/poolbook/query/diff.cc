@@ -60,8 +60,11 @@ std::string ask_diff(const Asker& asker, const DiffFlags& flags) {
   const Focus pool = asker.find({"pool", flags.pool});
   if (!from) from = format_time(last_healthy_moment(asker, pool, to));
   const Query window{{"from", from}, {"to", to}};
-  return with_members(asker.get(pool.path() + "/diff", window),
-                      ask_history(asker, pool, window, {}, usual_history_items));
+  const std::string diff = asker.get(pool.path() + "/diff", window);
+  std::map<std::string, std::string> history = ask_history(asker, pool, window, {}, usual_history_items);
+  history.erase("covered");  // The diff has its own.
+  history.erase("unrecordedSeconds");
+  return with_members(diff, history);
 }
 
 std::string side_text(Json side) {

@@ -33,7 +33,7 @@ std::string ask_findings(const Asker& asker, const FindingsFlags& flags) {
               {"to", pinned(flags.to, DateMeans::end_of_day)}};
   if (flags.pool) query.emplace_back("pool", asker.find({"pool", *flags.pool}).name.text());
   if (flags.wants_only_open()) query.emplace_back("state", "open");
-  return with_members("{}", {{"items", asker.items("/v1/findings", query)}});
+  return asker.list("/v1/findings", query);
 }
 
 void show_finding(Json finding) {
@@ -65,9 +65,11 @@ void add_findings(Command program) {
   const auto show = [flags](Json reply) {
     if (flags->id) return show_finding(reply);
     const std::vector<Row> rows = findings_rows(reply["items"]);
-    if (rows.empty())
-      return print_notice(flags->wants_only_open() ? "No open findings. --all adds closed ones." : "No findings.");
-    print_table(findings_header(), rows);
+    rows.empty() ? print_notice(flags->wants_only_open() ? "No open findings. --all adds closed ones." : "No findings.")
+                 : print_table(findings_header(), rows);
+    if (!flags->wants_only_open() && !flags->at) return notice_if_unrecorded(reply);
+    if (!reply["covered"].is_true())
+      print_notice("Warning: not all was being recorded at that moment, and in a gap no finding opens or closes.");
   };
   on_question(command, {[flags](const Asker& asker) { return ask_findings(asker, *flags); }, show});
 }

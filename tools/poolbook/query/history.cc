@@ -21,7 +21,9 @@ struct HistoryFlags {
 
 void show_history(Json reply) {
   const std::vector<Row> rows = history_rows(reply["items"]);
-  rows.empty() ? print_notice("Nothing happened in that time.") : print_table(history_header(), rows);
+  rows.empty() ? print_notice(reply["covered"].is_true() ? "Nothing happened in that time."
+                                                         : "The log shows no change in that time.")
+               : print_table(history_header(), rows);
   show_history_end(reply);
 }
 
@@ -31,7 +33,8 @@ std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& 
                                                const std::optional<std::string>& types, std::size_t most) {
   Query query = window;
   query.insert(query.end(), {{"order", "desc"}, {"type", types}});
-  const std::string newest_first = asker.items(focus.path() + "/history", query, most + 1);
+  const JsonDocument list{asker.list(focus.path() + "/history", query, most + 1)};
+  const std::string newest_first = list.root()["items"].dump();
   std::vector<std::string_view> items = raw_items(newest_first);
   const bool is_complete = items.size() <= most;
   items.resize(std::min(items.size(), most));
@@ -46,6 +49,8 @@ std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& 
                                               : Query::value_type{"cluster", focus.cluster});
   return {{"items", fmt::format("[{}]", fmt::join(items, ","))},
           {"complete", to_json(is_complete)},
+          {"covered", list.root()["covered"].dump()},
+          {"unrecordedSeconds", list.root()["unrecordedSeconds"].dump()},
           {"findings", asker.items("/v1/findings", query)}};
 }
 
@@ -53,6 +58,7 @@ void show_history_end(Json reply) {
   print_section("Findings in that time", findings_header(), findings_rows(reply["findings"]));
   if (!reply["complete"].is_true())
     print_notice("Earlier changes are left out; 'poolbook history' shows them with --to or a higher --limit.");
+  notice_if_unrecorded(reply);
 }
 
 void add_history(Command program) {

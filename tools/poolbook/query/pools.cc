@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "commands.h"
+#include "model/windows.h"
 #include "query/asker.h"
 #include "query/cells.h"
 
@@ -25,6 +26,19 @@ Cell open_findings_cell(Json findings) {
   return {fmt::format("{}", fmt::join(types, ",")), severity_cell(findings.items().front()["severity"]).tone};
 }
 
+// A pool that was never seen below its size may have been so while nobody looked.
+void notice_unrecorded_pools(Json pools) {
+  std::map<Duration, std::vector<std::string_view>> by_length;
+  for (const Json pool : pools.items())
+    by_length[duration_of(pool["unrecordedSeconds"])].push_back(pool["pool"].text());
+  for (const auto& [length, names] : by_length) {
+    if (length == Duration{}) continue;
+    print_notice(fmt::format("Warning: {}, and BELOW-DESIRED leaves that out for {}.",
+                             unrecorded_text(length, "the window"),
+                             by_length.size() == 1 ? "all pools" : fmt::format("{}", fmt::join(names, ", "))));
+  }
+}
+
 void show_pools(Json reply) {
   std::vector<Row> rows;
   std::vector<std::string_view> uncovered;
@@ -39,13 +53,16 @@ void show_pools(Json reply) {
                     {text_of(pool["outdatedNodes"]), outdated},
                     seconds_text(pool["belowDesiredSeconds"]),
                     open_findings_cell(pool["openFindings"])});
-    if (!pool["covered"].is_true()) uncovered.push_back(pool["pool"].text());
+    if (!pool["coveredAt"].is_true()) uncovered.push_back(pool["pool"].text());
   }
-  if (rows.empty()) return print_notice("No pools found.");
+  if (rows.empty())
+    return print_notice(reply["covered"].is_true() ? "No pools found."
+                                                   : "No pools found, but not all was being recorded.");
   print_table({"NAMESPACE", "NAME", "CLUSTER", "READY", "VERSION", "OUTDATED", "BELOW-DESIRED", "FINDINGS"}, rows);
   if (!uncovered.empty())
     print_notice(fmt::format("Warning: not being recorded at that moment, and shown as last known: {}",
                              uncovered.size() == rows.size() ? "all" : fmt::format("{}", fmt::join(uncovered, ", "))));
+  notice_unrecorded_pools(reply["items"]);
 }
 
 }  // namespace
@@ -62,7 +79,7 @@ void add_pools(Command program) {
                       {"cluster", flags->cluster},
                       {"at", pinned(flags->at)},
                       {"from", pinned(flags->from)}};
-    return with_members("{}", {{"items", asker.items("/v1/fleet", query)}});
+    return asker.list("/v1/fleet", query);
   };
   on_question(command, {ask, show_pools});
 }

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "commands.h"
+#include "model/windows.h"
 #include "query/asker.h"
 #include "query/cells.h"
 
@@ -31,6 +32,8 @@ std::string joined_texts(const std::vector<Json>& values) {
 std::string slowest_step(const std::vector<Json>& steps) {
   const auto ready = std::ranges::find(steps, "ready", [](Json step) { return step["step"].text(); });
   if (ready == steps.end() || ready == steps.begin()) return "";
+  if (std::any_of(steps.begin(), ready + 1, [](Json step) { return !!step["foundAfter"]; }))
+    return "how long it took is not known, as steps were found after a gap";
   const auto slowest = std::ranges::max_element(steps.begin() + 1, ready + 1, {},
                                                 [](Json step) { return step["delaySeconds"].number(); });
   const Duration total =
@@ -40,18 +43,25 @@ std::string slowest_step(const std::vector<Json>& steps) {
                      (*slowest)["step"].text(), seconds_text((*slowest)["delaySeconds"]));
 }
 
+Cell cordon_cell(Json life) {
+  if (life["end"]["cordonedFirst"].is_true()) return "  It was cordoned first.";
+  const auto is_missed_removal = [](Json step) { return step["step"].text() == "removed" && step["foundAfter"]; };
+  if (std::ranges::any_of(life["steps"].items(), is_missed_removal))
+    return "  It went in a gap, so whether it was cordoned first is not known.";
+  return {"  It was not cordoned first.", Tone::warning};
+}
+
 void show_end(Json life) {
   const Json end = life["end"];
   print("\n");
-  if (!end) return print_line({"It has not ended."});
+  if (!end)
+    return print_line({life["covered"].is_true() ? "It has not ended." : "It had not ended when it was last seen."});
   print_line({{fmt::format("Cause: {}", end["cause"].text()), Tone::strong}});
   print_line({"  ", end["summary"].text()});
-  if (life["node"] && life["state"].text() == "gone")
-    print_line({end["cordonedFirst"].is_true() ? Cell{"  It was cordoned first."}
-                                               : Cell{"  It was not cordoned first.", Tone::warning}});
+  if (life["node"] && life["state"].text() == "gone") print_line({cordon_cell(life)});
   std::vector<Row> rows;
   for (const Json item : end["evidence"].items())
-    rows.push_back({time_text(item["time"]), text_of(item["seq"]), item["summary"].text()});
+    rows.push_back({time_text(item["time"]), text_of(item["seq"]), item["summary"].string() + gap_text(item)});
   const Json actor = end["actor"];
   if (actor["authenticated"].is_true())
     rows.push_back({"", text_of(actor["seq"]),
@@ -65,9 +75,10 @@ void show_life(Json life) {
   const std::string_view state = life["state"].text();
   print_fields({{"Node", {life["node"] ? life["node"].text() : "none", Tone::strong}},
                 {"State",
-                 {state, state == "ready"  ? Tone::good
-                         : state == "gone" ? Tone::plain
-                                           : Tone::warning}},
+                 {fmt::format("{}{}", state, life["covered"].is_true() ? "" : " (last known)"),
+                  state == "ready"  ? Tone::good
+                  : state == "gone" ? Tone::plain
+                                    : Tone::warning}},
                 {"Cluster", life["cluster"].text()},
                 {"Pool", life["pool"].text()},
                 {"Machine", life["machine"].text()},
@@ -80,11 +91,14 @@ void show_life(Json life) {
     rows.push_back({time_text(step["time"]),
                     step["delaySeconds"] ? '+' + seconds_text(step["delaySeconds"]) : "",
                     {step["step"].text(), tone_of_step(step["step"].text())},
-                    step["summary"].text(),
+                    step["summary"].string() + gap_text(step),
                     actor_cell(step["actor"])});
   }
   print_section("Life", {"TIME", "AFTER", "STEP", "WHAT", "BY"}, rows);
   show_end(life);
+  notice_if_uncovered(life);
+  if (const Duration unrecorded = duration_of(life["unrecordedSeconds"]); unrecorded != Duration{})
+    print_notice(fmt::format("Warning: {}.", unrecorded_text(unrecorded, "its life")));
 }
 
 void show_lives(Json reply) {

@@ -15,20 +15,23 @@ from support.poolbook import environment
 FLAGS = [
     *["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--no-proxy-server", "--disable-sync"],
     *["--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"],
-    # Else Chromium starts a renderer for each page and for its own address bar, which cost more than the page does.
+]
+# Else Chromium starts a renderer for each page and for its own address bar, which cost more than the page does.
+THRIFTY = "SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+ONE_RENDERER = [
     "--disable-site-isolation-trials",
-    "--disable-features=BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,SpareRendererForSitePerProcess,"
-    "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    f"--disable-features=BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,{THRIFTY}",
 ]
 # The page redraws as answers come, so an element may be replaced or moved between finding and using it.
 REDRAWN = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException)
 
 
 class Browser:
-    def __init__(self, downloads):
+    def __init__(self, downloads, back_forward_cache=False):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
-        for flag in FLAGS + ["--window-size=1440,1100"] + ["--no-sandbox"] * (os.geteuid() == 0):
+        features = [f"--disable-features={THRIFTY}"] if back_forward_cache else ONE_RENDERER
+        for flag in FLAGS + features + ["--window-size=1440,1100"] + ["--no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(flag)
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})

@@ -6,8 +6,9 @@ from selenium.webdriver import Keys
 
 from access.tenants import story, token_of, write_tokens
 from support import audit
-from support.objects import Fleet
+from support.objects import Fleet, export_line, stamp
 from support.poolbook import Server, eventually, moment, run
+from web.browser import Browser
 
 POOL = "team-search/workers"
 
@@ -222,6 +223,54 @@ def test_it_asks_for_a_token_and_shows_only_what_that_may_see(page, tmp_path):
         page.click("button", "Sign out")
         page.find("[type=password]")
         assert page.driver.execute_script("return sessionStorage.length + localStorage.length") == 0
+
+
+def test_back_after_sign_out_restores_no_token(tmp_path):
+    with Server(tmp_path / "store", "--tokens", write_tokens(tmp_path / "tokens"), token=token_of("root")) as server:
+        server.post("/v1/events", story(with_rival=True))
+        page = Browser(tmp_path, back_forward_cache=True)
+        with page.driver:
+            page.open(server, pool="team/prod")
+            page.find("[type=password]").send_keys(token_of("team-read"), Keys.ENTER)
+            for signs_out in (False, True):
+                page.find(".lane", "team-1")
+                page.driver.execute_script(
+                    "localStorage.clear();"
+                    "addEventListener('pageshow', (e) => localStorage.setItem('cached', e.persisted), true)"
+                )
+                page.open(server)
+                page.find("[aria-label=Pools]", "team/prod")
+                if signs_out:
+                    page.click("button", "Sign out")
+                    page.find("[type=password]")
+                page.driver.back()
+                page.until(lambda: page.driver.execute_script("return localStorage.cached") == "true", "cached page")
+            page.find("[type=password]")
+            assert page.view()["pool"] == "team/prod" and "team-1" not in page.driver.page_source
+            assert page.driver.execute_script("return sessionStorage.length") == 0
+
+
+def test_it_says_how_much_of_a_window_was_not_recorded(page, tmp_path):
+    fleet = Fleet()
+    lines = list(pool_of(fleet, "a", "b"))
+    lines.append(export_line(stamp(600), "coverage.lost", "team/prod", {"via": "watch", "reason": "it is down"}))
+    fleet.seconds = 1800
+    gone = fleet.delete("node", "b")["object"]
+    lines.append(export_line(stamp(1800), "object.deleted", "team/prod", gone) | {"foundAfter": stamp(600)})
+    with Server(tmp_path / "store") as server:
+        server.post("/v1/events", lines)
+        page.open(server)
+        page.find("[aria-label=Pools] tr", "20m not recorded")
+        page.open(server, pool="team/prod", node="a", **{"from": stamp(-3600)})
+        page.find("[aria-label=Timeline] .notice", "1h 20m of this window was not recorded")
+        page.find("[aria-label=Records] .notice", "1h 20m of this window was not recorded")
+        page.find(".life .notice", "last known state")
+        page.open(server, pool="team/prod", node="b")
+        page.find("[aria-label='Its life'] li", "found after a gap")
+        assert not page.all(".life", "Not cordoned first")
+        page.open(server, pool="team/prod", panel="export")
+        page.click("button", "OCSF")
+        page.find(".notice", "20m of its period was not recorded")
 
 
 def test_text_from_a_cluster_stays_text(page, empty):

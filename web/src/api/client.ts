@@ -53,12 +53,11 @@ export async function getJson<T>(url: string, signal?: AbortSignal): Promise<T> 
 
 /** The first `wanted` items of a list, or all, through as many pages as that takes. */
 export async function getList<T>(url: string, signal: AbortSignal, wanted = Infinity): Promise<List<T>> {
-  const list: List<T> = { items: [], next: null };
+  let list: List<T> = { items: [], next: null };
   do {
     const cursor = list.next === null ? "" : `&cursor=${encodeURIComponent(list.next)}`;
     const page = await getJson<List<T>>(`${url}&limit=${Math.min(1000, wanted - list.items.length)}${cursor}`, signal);
-    list.items.push(...page.items);
-    list.next = page.next;
+    list = { ...page, items: [...list.items, ...page.items] };
   } while (list.next !== null && list.items.length < wanted);
   return list;
 }

@@ -27,7 +27,7 @@ export function useFollowedHead(): { head?: Head; problem?: Problem } {
       try {
         if (isFirst || !document.hidden) {
           const { at, seq, covered } = await getJson<Moment>(headRoute, stop.signal);
-          const head = { at, seq, covered, revision: `${seq} ${at} ${failures}` };
+          const head = { at, seq, covered, revision: `${seq} ${at} ${covered} ${failures}` };
           setState((old) => (old.head?.revision === head.revision ? old : { head }));
         }
       } catch (error) {

@@ -4,7 +4,12 @@
 export type Time = string;
 export type Severity = "info" | "warning" | "critical";
 
-export interface List<T> {
+/** What an answer over a window says about it. */
+export interface WindowCoverage {
+  covered: boolean;
+  unrecordedSeconds: number;
+}
+export interface List<T> extends Partial<WindowCoverage> {
   items: T[];
   next: string | null;
 }
@@ -73,13 +78,13 @@ export interface Machine {
   deletingSince: Time | null;
 }
 
-export interface FleetPool {
+export interface FleetPool extends WindowCoverage {
   pool: string;
   cluster: string;
   replicas: Replicas;
   version: Versions;
   outdatedNodes: number;
-  covered: boolean;
+  coveredAt: boolean;
   openFindings: Pick<Finding, "id" | "type" | "severity" | "summary" | "openedAt">[];
   belowDesiredSeconds: number;
   recent: { time: Time; desired: number | null; minReady: number | null }[];
@@ -142,6 +147,7 @@ export interface Evidence {
   time: Time;
   summary: string;
   actor?: Actor | null;
+  foundAfter?: Time | null;
 }
 
 export interface Action {
@@ -208,7 +214,7 @@ export interface Mark {
   id: string | null;
   severity: Severity | null;
 }
-export interface Timeline {
+export interface Timeline extends WindowCoverage {
   from: Time;
   to: Time;
   first: Time;
@@ -242,7 +248,7 @@ export interface EventDiff {
   changes: FieldChange[];
 }
 
-export interface PoolDiff {
+export interface PoolDiff extends WindowCoverage {
   from: Moment & { ready?: number };
   to: Moment & { ready?: number };
   fields: { kind: string; field: string; old: unknown; new: unknown }[];
@@ -251,7 +257,7 @@ export interface PoolDiff {
   nodesChanged: { name: string; old: NodeRef; new: NodeRef }[];
 }
 
-export interface Life {
+export interface Life extends WindowCoverage {
   node: string | null;
   machine: string | null;
   providerID: string | null;
@@ -262,7 +268,7 @@ export interface Life {
   version: string | null;
   instanceType: string | null;
   state: "launching" | "notReady" | "ready" | "gone";
-  steps: { step: string; time: Time; seq: number; summary: string; delaySeconds: number | null; actor: Actor | null }[];
+  steps: (Evidence & { step: string; delaySeconds: number | null })[];
   end: {
     cause: string;
     time: Time;
@@ -284,7 +290,7 @@ export interface SearchHit {
 }
 
 export type Derived = Action | Finding;
-export interface Replay {
+export interface Replay extends WindowCoverage {
   identical: boolean;
   added: Derived[];
   removed: Derived[];

@@ -11,7 +11,7 @@ import { Facts } from "../ui/Facts";
 import { Few } from "../ui/Few";
 import { Link } from "../ui/Link";
 import { Empty, Loaded } from "../ui/Loaded";
-import { Uncovered } from "../ui/Uncovered";
+import { Uncovered, Unrecorded } from "../ui/Uncovered";
 import { CloudChanges } from "./CloudChanges";
 
 /** The group's changes are shown one by one, above. */
@@ -40,7 +40,7 @@ export function Compare({ pool, counts }: { pool: string; counts: Count[] }) {
   if (!since) return <Empty title="The pool does not exist in this window" />;
   return (
     <Loaded query={diff}>
-      {({ from, to, fields, nodesAdded, nodesRemoved, nodesChanged }) => (
+      {({ from, to, fields, nodesAdded, nodesRemoved, nodesChanged, unrecordedSeconds }) => (
         <>
           <h2>
             {view.since
@@ -55,7 +55,8 @@ export function Compare({ pool, counts }: { pool: string; counts: Count[] }) {
               To: `${fullText(to.at)}, ${to.ready ?? 0} Ready`,
             }}
           />
-          <Uncovered moment={to} />
+          <Uncovered moment={{ covered: from.covered && to.covered }} />
+          <Unrecorded answer={{ unrecordedSeconds }} of="the time between them" />
           <p class="row">
             <Link
               class="button"

@@ -2,6 +2,7 @@ import type { Evidence } from "../api/types";
 import { useView } from "../lib/view";
 import { capitalised } from "../lib/words";
 import { ActorName } from "../ui/Actor";
+import { Badge } from "../ui/Badge";
 import { Few } from "../ui/Few";
 import { Link } from "../ui/Link";
 import { When } from "../ui/When";
@@ -16,12 +17,12 @@ export function EvidenceList({ title, items }: { title: string; items: (Evidence
       <Few of={items} first={30}>
         {(shown) => (
           <ol class="trail">
-            {shown.map(({ seq, time, summary, actor, note }, index) => (
+            {shown.map(({ seq, time, summary, actor, note, foundAfter }, index) => (
               <li key={index}>
                 <Link to={{ ...view, event: String(seq), at: time }} class="entry">
                   <span class="spread muted">
                     <When time={time} />
-                    {note}
+                    {foundAfter ? <Badge tone="quiet">found after a gap</Badge> : note}
                   </span>
                   {capitalised(summary)}
                   <small>

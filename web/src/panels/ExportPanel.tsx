@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
 import { asProblem, request, route } from "../api/client";
+import type { WindowCoverage } from "../api/types";
 import { fullText, minute } from "../lib/time";
 import { useView } from "../lib/view";
 import type { Window } from "../timeline/span";
 import { Failure } from "../ui/Loaded";
+import { Unrecorded } from "../ui/Uncovered";
 
 const formats = [
   { format: "bundle", name: "Bundle", use: "One signed file, which verifies and replays offline" },
@@ -17,20 +19,28 @@ export function windowText({ from, to }: Window): string {
   return `${from ? fullText(from) : "the log's start"} to ${to ? fullText(to) : "now"}`;
 }
 
-/** A plain link could not carry the token, and would save a refusal as if it were the file. Returns the file's name. */
-async function download(url: string): Promise<string> {
+interface Saved extends WindowCoverage {
+  name: string;
+}
+
+/** A plain link could not carry the token, and would save a refusal as if it were the file. */
+async function download(url: string): Promise<Saved> {
   const reply = await request(url);
   const link = document.createElement("a");
   link.download = /filename="(.+)"/.exec(reply.headers.get("Content-Disposition") ?? "")?.[1] ?? "poolbook";
   link.href = URL.createObjectURL(await reply.blob());
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), minute);
-  return link.download;
+  return {
+    name: link.download,
+    covered: reply.headers.get("Poolbook-Covered") === "true",
+    unrecordedSeconds: Number(reply.headers.get("Poolbook-Unrecorded-Seconds")),
+  };
 }
 
 export function ExportPanel({ window }: { window: Window }) {
   const view = useView();
-  const [status, setStatus] = useState<{ isBusy?: boolean; saved?: string; failure?: string }>({});
+  const [status, setStatus] = useState<{ isBusy?: boolean; saved?: Saved; failure?: string }>({});
   const save = (format: string) => {
     setStatus({ isBusy: true });
     const scope = view.pool ? { pool: view.pool } : { cluster: view.cluster };
@@ -49,7 +59,8 @@ export function ExportPanel({ window }: { window: Window }) {
           <small>{use}</small>
         </button>
       ))}
-      <p role="status">{status.isBusy ? "Exporting…" : status.saved && `Saved ${status.saved}`}</p>
+      <p role="status">{status.isBusy ? "Exporting…" : status.saved && `Saved ${status.saved.name}`}</p>
+      {status.saved && <Unrecorded answer={status.saved} of="its period" />}
       {status.failure && <Failure detail={status.failure} />}
     </>
   );

@@ -9,6 +9,7 @@ import { Badge, type Tone } from "../ui/Badge";
 import { Facts } from "../ui/Facts";
 import { Link } from "../ui/Link";
 import { Empty, Loaded } from "../ui/Loaded";
+import { Uncovered, Unrecorded } from "../ui/Uncovered";
 import { EvidenceList } from "./EvidenceList";
 import { ZoomLink } from "./ZoomLink";
 
@@ -41,17 +42,20 @@ export function LifePanel({ name }: { name: string }) {
 function LifeStory({ life }: { life: Life }) {
   const { end, steps } = life;
   const [tone, state] = states[life.state];
+  const wentUnseen = steps.some(({ step, foundAfter }) => step === "removed" && foundAfter);
   return (
     <article class="life">
       <h2 class="spread">
         {life.node ?? life.machine ?? bareName(life.providerID ?? "")}
         <Badge tone={tone}>{state}</Badge>
       </h2>
+      <Uncovered moment={life} />
+      <Unrecorded answer={{ unrecordedSeconds: life.unrecordedSeconds }} of="its life" />
       {end && (
         <section class="verdict" aria-label="Why it went">
           <h3>Why it went: {end.cause}</h3>
           <p class="lead">{capitalised(end.summary)}</p>
-          {life.node !== null && (
+          {life.node !== null && (end.cordonedFirst || !wentUnseen) && (
             <p>
               <Badge tone={end.cordonedFirst ? "good" : "warning"}>
                 {end.cordonedFirst ? "Cordoned first" : "Not cordoned first"}

@@ -8,6 +8,7 @@ import type { Window } from "../timeline/span";
 import { Few } from "../ui/Few";
 import { Link } from "../ui/Link";
 import { Empty, Loaded } from "../ui/Loaded";
+import { Unrecorded } from "../ui/Uncovered";
 import { When } from "../ui/When";
 import { windowText } from "./ExportPanel";
 
@@ -74,12 +75,13 @@ function Outcome({ view, window, settings }: { view: View; window: Window; setti
     items.filter((item) => !view.cluster || `${subjectOf(item).namespace}/${subjectOf(item).cluster}` === view.cluster);
   return (
     <Loaded query={replay}>
-      {({ added, removed, moved }) => (
+      {({ added, removed, moved, ...coverage }) => (
         <>
           <p class="notice">
             The recorded world does not react: a Machine that was deleted is still deleted, whatever the rules would
             have said.
           </p>
+          <Unrecorded answer={coverage} />
           {here([...added, ...removed, ...moved]).length === 0 && (
             <Empty title="No difference">The same actions and findings, at the same times.</Empty>
           )}

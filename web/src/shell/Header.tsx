@@ -35,7 +35,7 @@ export function Header({ head, isOffline }: { head: Head | undefined; isOffline:
 
 function Clock({ head }: { head: Head }) {
   if (millis(head.at) <= 0) return null;
-  const isLive = Date.now() - millis(head.at) < 5 * minute;
+  const isLive = head.covered && Date.now() - millis(head.at) < 5 * minute;
   return (
     <>
       <Badge tone={isLive ? "good" : "quiet"}>{isLive ? "Live" : "Log ends"}</Badge>

@@ -4,6 +4,7 @@ import { route, type Parameters } from "../api/client";
 import { useList } from "../api/query";
 import { Empty, Loaded } from "../ui/Loaded";
 import { Table } from "../ui/Table";
+import { Unrecorded } from "../ui/Uncovered";
 
 interface Props<T> {
   path: string;
@@ -21,20 +22,17 @@ export function PagedTable<T>({ path, filter, columns, none, first = 50, childre
   const list = useList<T>(route(path, { ...filter, order: "desc" }), wanted);
   return (
     <Loaded query={list} absent={<Empty title={none} />}>
-      {({ items, next }) =>
-        items.length === 0 ? (
-          <Empty title={none} />
-        ) : (
-          <>
-            <Table columns={columns}>{items.map(children)}</Table>
-            {next !== null && (
-              <button class="more" onClick={() => setWanted(wanted + 200)}>
-                Show earlier
-              </button>
-            )}
-          </>
-        )
-      }
+      {({ items, next, ...coverage }) => (
+        <>
+          <Unrecorded answer={coverage} />
+          {items.length === 0 ? <Empty title={none} /> : <Table columns={columns}>{items.map(children)}</Table>}
+          {next !== null && (
+            <button class="more" onClick={() => setWanted(wanted + 200)}>
+              Show earlier
+            </button>
+          )}
+        </>
+      )}
     </Loaded>
   );
 }

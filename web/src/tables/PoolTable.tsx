@@ -6,6 +6,7 @@ import { Badge, Glyph, VersionSpread } from "../ui/Badge";
 import { Few } from "../ui/Few";
 import { Link } from "../ui/Link";
 import { Table } from "../ui/Table";
+import { unrecordedText } from "../ui/Uncovered";
 
 const isShort = ({ replicas }: FleetPool): boolean => replicas.ready < (replicas.desired ?? 0);
 
@@ -54,6 +55,7 @@ function Row({ pool }: { pool: FleetPool }) {
         ) : (
           <span class="muted dash">—</span>
         )}
+        {pool.unrecordedSeconds > 0 && <p class="muted">{unrecordedText(pool.unrecordedSeconds)} not recorded</p>}
       </td>
       <td>
         <VersionSpread version={pool.version} />
@@ -74,8 +76,8 @@ function Row({ pool }: { pool: FleetPool }) {
               </Link>
             );
           })}
-          {!pool.covered && <Badge tone="quiet">not being recorded</Badge>}
-          {pool.covered && types.length === 0 && <span class="muted dash">—</span>}
+          {!pool.coveredAt && <Badge tone="quiet">not being recorded</Badge>}
+          {pool.coveredAt && types.length === 0 && <span class="muted dash">—</span>}
         </span>
       </td>
     </tr>

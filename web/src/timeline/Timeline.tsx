@@ -3,6 +3,7 @@ import { millis } from "../lib/time";
 import { useView } from "../lib/view";
 import { Link } from "../ui/Link";
 import { MomentField } from "../ui/MomentField";
+import { Unrecorded } from "../ui/Uncovered";
 import { CountChart } from "./CountChart";
 import { Lanes } from "./Lanes";
 import { Legend } from "./Legend";
@@ -47,6 +48,7 @@ export function Timeline({ pool, data, source }: { pool: string; data: LoadedTim
         {rows}
       </Plot>
       <Legend versions={versions} />
+      <Unrecorded answer={data} />
     </section>
   );
 }

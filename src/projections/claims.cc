@@ -15,12 +15,13 @@ std::string place_stated_by(const Pool& pool, const InfraPool* object) {
   return pool.provider_ids.empty() ? "" : place_of_instance(pool.provider_ids.front());
 }
 
-// A pool that is made again keeps its turn, unless another has named the group in between.
+// The owner's pool keeps its turn when it is made again, unless another has named the group in between.
 bool has_lost_its_turn(const GroupClaim& own, const std::string& group, const State& state) {
-  return own.ended_at && std::ranges::any_of(claims_on(group, state), [&](const GroupClaim& other) {
-           return other.pool.ns != own.pool.ns && other.since > *own.ended_at &&
-                  may_be_one_place(other.place, own.place);
-         });
+  const auto came_between = [&](const GroupClaim& other) {
+    return other.pool.ns != own.pool.ns && other.since > own.ended_at && may_be_one_place(other.place, own.place);
+  };
+  return own.ended_at && (is_anothers_group(own.pool.ns, group, own.place, state) ||
+                          std::ranges::any_of(claims_on(group, state), came_between));
 }
 
 }  // namespace

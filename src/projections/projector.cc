@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "projections/actions/ledger.h"
+#include "projections/claims.h"
 #include "projections/evidence.h"
 #include "projections/findings/ledger.h"
 #include "projections/placement.h"
@@ -108,6 +109,8 @@ void Projector::apply(const Envelope& envelope, Change& change) {
   // What follows from a derived event still has the cause that the event had.
   if (class_of(envelope.type) != EventClass::derived || trigger_.time != envelope.time)
     trigger_ = {.time = envelope.time};
+  is_from_sender_ = !envelope.sender.empty();
+  if (!std::exchange(has_claims_, true)) ClaimKeeper{state_, concerned_, trigger_.time}.add_missing();
 
   if (auto* version = std::get_if<Version>(&change)) {
     trigger_.version = seq_;
@@ -175,6 +178,8 @@ void Projector::erase_facts(const Presence& presence) {
 
 template <class T>
 void Projector::replace_facts(const Presence& presence, const T* before, T* after) {
+  if constexpr (std::is_same_v<T, Pool>)
+    ClaimKeeper{state_, concerned_, trigger_.time}.follow(before, after, !is_from_sender_);
   if constexpr (std::is_same_v<T, InfraPool> || std::is_same_v<T, CloudGroup>) {
     note_in_pools(before, after);
   } else {
@@ -210,6 +215,8 @@ void Projector::note_in_pools(const T* before, const T* after) {
     Concerned{unit.scope, turn.view.scope, concerned_}.by(*turn.view.scope.find<Pool>(unit.name));
     if constexpr (std::is_same_v<T, InfraPool>) {
       if (before != nullptr) note_edits(unit.name, *before, after, turn);
+      if (after != nullptr)
+        ClaimKeeper{state_, concerned_, trigger_.time}.follow(*turn.view.scope.find<Pool>(unit.name), *after);
     }
   }
 }

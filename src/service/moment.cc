@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "model/group_claims.h"
 #include "projections/pool_sheet.h"
 #include "projections/providers/provider.h"
 #include "store/event_index.h"
@@ -79,6 +80,7 @@ void FleetAt::load_infrastructure(const Pool& pool) {
   load_scope(reading_, infrastructure_scope(pool.meta.ns), moment_.seq, state_,
              [&](std::size_t /*table*/, std::string_view key) { return key == object; });
   if (cloud_provider_of(pool) == nullptr) return;
+  load_scope(reading_, claims_scope(pool.infrastructure_name), moment_.seq, state_);
   const std::string groups = pool.infrastructure_name + '/';
   load_scope(reading_, std::string{cloud_scope}, moment_.seq, state_,
              [&](std::size_t /*table*/, std::string_view key) { return key.starts_with(groups); });

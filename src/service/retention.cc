@@ -86,6 +86,22 @@ void Retention::keep_pruning() {
 }
 
 void Retention::prune(const std::stop_token& stop, Duration slack) {
+  if (is_due(slack)) store_.database().with_reserve([&] { prune_now(stop, slack); });
+}
+
+bool Retention::is_swept() const {
+  const Sequence floor = store_.read().floor().seq;
+  return floor == Sequence{} || writer_.cursor(std::string{swept_cursor_key}) == std::to_string(floor.value);
+}
+
+bool Retention::is_due(Duration slack) const {
+  if (!is_swept()) return true;
+  if (!read_holds(store_.read()).empty()) return false;
+  return (policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time())) ||
+         (policy_.max_size && store_.database().size() > *policy_.max_size);
+}
+
+void Retention::prune_now(const std::stop_token& stop, Duration slack) {
   if (!sweep(stop) || !read_holds(store_.read()).empty()) return;
   if (policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time())) {
     const std::optional<Head> last = floor_by_age(store_.read(), *policy_.retain, wall_time());
@@ -119,7 +135,7 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
       write_members(json.member("cause", cause), policy_);
     });
     if (cache_position(reading)) {
-      writer_.store({.items = {floor_cursor({last})}});  // No event: the log loses nothing.
+      store({floor_cursor({last})});  // No event: the log loses nothing.
     } else {
       log(EventType::retention_pruned, record, floor_cursor({last}));
     }
@@ -128,36 +144,41 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
   return sweep(stop);
 }
 
+// Until this is done the store's size overstates it, and to go by that would prune too much.
 bool Retention::sweep(const std::stop_token& stop) {
+  if (is_swept()) return true;
   const Sequence floor = store_.read().floor().seq;
-  const std::string done = std::to_string(floor.value);
-  if (floor == Sequence{} || writer_.cursor(std::string{swept_cursor_key}) == done) return true;
+  Database& database = store_.database();
+  const bool needs_room_now = policy_.max_size || database.is_short_of_room();
   sign_();  // Until a checkpoint covers the pruning, it cannot be told from a removal.
+  erase_log_under_floor(store_);
+  if (!outlast_readers(stop)) return false;
+  const Key first_kept = Key{}.add(floor.next());
+  database.compact(Family::log, first_kept);
+
   Batch of_base = store_.batch();
   index_base(store_.read(), of_base);
   std::set<std::string, std::less<>> kept;
   of_base.for_each_put([&](Family /*family*/, std::string_view key, std::string_view /*value*/) { kept.emplace(key); });
-  if (!sweep_under_floor(store_, kept, stop) || !reclaim_space(stop)) return false;
-  writer_.store({.items = {Cursor{std::string{swept_cursor_key}, done}}});
+  if (!sweep_under_floor(store_, kept, stop) || !outlast_readers(stop)) return false;
+  for (const Family family : all_families) {
+    // RocksDB gets to the indexes in its own time, which is much cheaper.
+    if (family == Family::meta || (family != Family::log && needs_room_now)) database.compact(family);
+  }
+  if (stop.stop_requested()) return false;
+  store({Cursor{std::string{swept_cursor_key}, std::to_string(floor.value)}});
   return true;
 }
 
-// Until this is done the store's size overstates it, and to go by that would prune too much.
-bool Retention::reclaim_space(const std::stop_token& stop) {
+// The space of what was erased cannot be given back while a reading still shows it.
+bool Retention::outlast_readers(const std::stop_token& stop) {
   Database& database = store_.database();
-  const std::uint64_t swept = database.mark();
-  // The writer takes a new snapshot only as it commits.
-  writer_.store({.items = {Cursor{std::string{swept_cursor_key}, ""}}});
-  while (database.has_snapshot_before(swept)) {
+  const std::uint64_t erased = database.mark();
+  store({Cursor{std::string{swept_cursor_key}, ""}});  // The writer takes a new snapshot only as it commits.
+  while (database.has_snapshot_before(erased)) {
     if (!pause(std::chrono::milliseconds{100}, stop)) return false;
   }
-  const Key first_kept = Key{}.add(store_.read().floor().seq.next());
-  database.compact(Family::log, first_kept);
-  for (const Family family : all_families) {
-    // RocksDB gets to the indexes in its own time, which is much cheaper.
-    if (family == Family::meta || (family != Family::log && policy_.max_size)) database.compact(family);
-  }
-  return !stop.stop_requested();
+  return true;
 }
 
 void Retention::place(const Hold& hold) {
@@ -185,7 +206,12 @@ void Retention::release(const std::string& name, const std::string& by) {
 }
 
 void Retention::log(EventType type, const std::string& json, Cursor cursor) {
-  writer_.store({.items = {retention_event(type, json), std::move(cursor)}});
+  store({retention_event(type, json), std::move(cursor)});
+}
+
+// A hold too, since a full disk that is held could otherwise never be pruned.
+void Retention::store(std::vector<Item> items) {
+  store_.database().with_reserve([&] { writer_.store({.items = std::move(items), .may_use_reserve = true}); });
 }
 
 void accept_loss(Store& store) {

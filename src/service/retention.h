@@ -50,7 +50,11 @@ class Retention {
   void prune(const std::stop_token& stop, Duration slack);
   [[nodiscard]] bool raise_floor(Head last, std::string_view cause, const std::stop_token& stop);
   [[nodiscard]] bool sweep(const std::stop_token& stop);
-  [[nodiscard]] bool reclaim_space(const std::stop_token& stop);
+  [[nodiscard]] bool outlast_readers(const std::stop_token& stop);
+  [[nodiscard]] bool is_swept() const;
+  [[nodiscard]] bool is_due(Duration slack) const;
+  void prune_now(const std::stop_token& stop, Duration slack);
+  void store(std::vector<Item> items);
   void log(EventType type, const std::string& json, Cursor cursor);
 
   Store& store_;

@@ -47,6 +47,12 @@ Origin origin_of(std::string_view key, std::string_view value) {
 
 }  // namespace
 
+void erase_log_under_floor(Store& store) {
+  Batch batch = store.batch();
+  batch.erase_range(Family::log, "", Key{}.add(store.read().floor().seq.next()));
+  store.commit(batch);
+}
+
 bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& keep, const std::stop_token& stop) {
   const StoreReading reading = store.read();
   const Sequence floor = reading.floor().seq;
@@ -68,7 +74,6 @@ bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& k
       found = origin.seq > floor && origin.run ? scan.seek(Key{}.raw(*origin.run).add(UINT64_MAX)) : scan.next();
     }
   }
-  writer.next().erase_range(Family::log, "", Key{}.add(floor.next()));
   writer.next().erase_range(Family::meta, base_key({}), base_key(floor));
   writer.next().erase_range(Family::meta, base_key(floor.next()), base_key({UINT64_MAX}));
   writer.finish();

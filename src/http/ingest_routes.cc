@@ -37,6 +37,7 @@ void check_takes_writes(const Call& call) {
 
 Receipt store_sent(const Call& call, Submission submission) {
   check_submission(call.caller, submission);
+  bound_building(submission, call.request.hold_bytes);
   const Service& service = call.service;
   return (service.intake != nullptr ? *service.intake : *service.writer).store(std::move(submission));
 }

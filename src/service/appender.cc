@@ -112,6 +112,13 @@ Predecessor Appender::follow_version(Input& input) {
   return previous;
 }
 
+// The batch is copied as it grows, and again into RocksDB's write buffers.
+std::size_t Appender::built_bytes() {
+  constexpr std::size_t copies_of_batch = 3;
+  indexer_.file_changes(reading_, batch_);
+  return copies_of_batch * batch_.bytes() + indexer_.state_growth();
+}
+
 std::optional<Batch> Appender::seal() {
   if (batch_.empty()) return std::nullopt;
   indexer_.finish(reading_, batch_);

@@ -46,6 +46,9 @@ class Appender {
   void note_identity(Identity identity);
   void set_cursor(std::string_view key, std::string_view value) { put_cursor(batch_, key, value); }
 
+  // A count of the memory that appending has taken, and that writing it will. It only grows within one commit.
+  [[nodiscard]] std::size_t built_bytes();
+
   // Ends a commit, and gives it for the store to write; or nothing, if it is empty. The next can be built meanwhile.
   [[nodiscard]] std::optional<Batch> seal();
   // Call this once the store has it, and before the next `seal`.

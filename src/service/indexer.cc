@@ -13,6 +13,10 @@
 namespace poolbook {
 namespace {
 
+// With what the rules and the writer keep beside them. Measured, and rounded up.
+constexpr std::size_t bytes_for_entry = 768;
+constexpr std::size_t bytes_for_scope = 4096;
+
 // The Recorder marks such a deletion as superseded, but logs of format 1 hold them unmarked.
 bool ends_another_life(const Version& version, const State& state) {
   const Presence* known = version.deleted ? state.presence(version.id) : nullptr;
@@ -81,6 +85,12 @@ void Indexer::file_sheets(Batch& batch) {
 void Indexer::finish(const StoreReading& reading, Batch& batch) {
   // No deadline: what that tells is filed under the next event, and so belongs to the next commit.
   projector_.settle([](const Change& /*logged*/, Timestamp /*time*/) {});
+  file_changes(reading, batch);
+  postings_.write(batch);
+  for (const auto& [opened_by, action] : std::exchange(changed_actions_, {})) index_derived(batch, action);
+}
+
+void Indexer::file_changes(const StoreReading& reading, Batch& batch) {
   // Counted from each event, not from the commit: the keys are cursors, which must fit every copy of the log.
   std::uint64_t ordinal = 0;
   for (Sequence last; const auto& [known_at, item] : projector_.take_history()) {
@@ -88,8 +98,9 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
     index_history(batch, item, known_at, ordinal++);
     index_pool_topic(batch, item, known_at);
   }
-  postings_.write(batch);
   const std::vector<EntryChange> changes = projector_.take_journal();
+  const std::size_t scopes_before = std::exchange(most_scopes_, std::max(most_scopes_, state().scopes().size()));
+  state_growth_ += changes.size() * bytes_for_entry + (most_scopes_ - scopes_before) * bytes_for_scope;
   for (const EntryChange& change : changes) {
     index_revision(batch, change);
     if (change.entry) index_aliases(batch, change.scope, *change.entry, change.seq);
@@ -100,7 +111,6 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
     if (const auto* open = state().scope(change.scope).find<Action>(change.key))
       changed_actions_[open->opened_by] = *open;
   }
-  for (const auto& [opened_by, action] : std::exchange(changed_actions_, {})) index_derived(batch, action);
   journal_.write(reading, changes, state(), head_.seq, batch);
 }
 

@@ -33,6 +33,11 @@ class Indexer {
   // The same for an event that is already logged. The rules that it concerns run with the next call, or `finish`.
   void follow(const Event& event, const Digest& leaf, Batch& batch);
 
+  // Moves what the rules have changed so far into the batch, where it is smaller. The rules must have settled.
+  void file_changes(const StoreReading& reading, Batch& batch);
+  // About how much memory the entries that were added to the state have taken, in all.
+  [[nodiscard]] std::size_t state_growth() const { return state_growth_; }
+
   // Adds what the rules have changed. Call it last before a commit, with a reading from after the commit before.
   // A commit must not part an event from those that are derived from it.
   void finish(const StoreReading& reading, Batch& batch);
@@ -49,6 +54,8 @@ class Indexer {
   TimeIndex times_;
   Postings postings_;
   SheetWriter sheets_;
+  std::size_t state_growth_ = 0;
+  std::size_t most_scopes_ = projector_.state().scopes().size();
   // By the seq that opened them. Many open and close within one commit, and are filed only as they then stand.
   std::map<Sequence, Action> changed_actions_;
 };

@@ -43,19 +43,41 @@ bool is_of_pruned_time(const Input& input, const StoreReading& reading) {
          envelope.time <= reading.floor().clock;
 }
 
+// What is built is measured between items. Only a pool can build too much by itself: a Member and its history for
+// each ID.
+std::size_t bytes_to_record(const Item& item) {
+  constexpr std::size_t bytes_for_member = 4096;
+  const auto* input = std::get_if<Input>(&item);
+  const auto* version = input != nullptr ? std::get_if<Version>(&input->change) : nullptr;
+  const auto* pool = version != nullptr ? std::get_if<Pool>(&version->facts) : nullptr;
+  return pool != nullptr ? pool->provider_ids.size() * bytes_for_member : 0;
+}
+
 }  // namespace
 
-Recorder::Recorder(Store& store, Labels settings)
+Recorder::Recorder(Store& store, Labels settings, std::set<std::string> watched)
     : appender_(store),
       unlogged_settings_(std::move(settings)),
-      live_sources_(read_live_sources(appender_.committed())) {
+      live_sources_(read_live_sources(appender_.committed())),
+      watched_sources_(std::move(watched)) {
   if (appender_.head().seq != Sequence{}) log_settings(clock());
 }
 
 Receipt Recorder::record(Submission submission, Timestamp received_at) {
   if (submission.refuse_if_all_late) refuse_if_all_late(submission);
   Receipt receipt{.ignored = submission.ignored};
+  const std::size_t built_before = submission.hold_built ? appender_.built_bytes() : 0;
+  const auto hold_built = [&](std::size_t expected) {
+    if (!submission.hold_built) return;
+    const std::size_t built = appender_.built_bytes() - built_before;
+    try {
+      submission.hold_built(built + expected);
+    } catch (const std::exception&) {
+      throw Outgrown{std::current_exception()};
+    }
+  };
   for (Item& item : submission.items) {
+    hold_built(bytes_to_record(item));
     if (const auto* cursor = std::get_if<Cursor>(&item)) appender_.set_cursor(cursor->key, cursor->value);
     if (const auto* census = std::get_if<Census>(&item)) record_census(*census, received_at, receipt);
     auto* input = std::get_if<Input>(&item);
@@ -72,6 +94,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
       record_input(std::move(*input), receipt);
     }
   }
+  hold_built(0);
   receipt.last_seq = appender_.head().seq;
   return receipt;
 }

@@ -8,12 +8,19 @@
 
 namespace poolbook {
 
+// A submission's `hold_built` has thrown `refusal`, with part of the submission recorded.
+struct Outgrown : std::exception {
+  explicit Outgrown(std::exception_ptr cause) : refusal(std::move(cause)) {}
+  std::exception_ptr refusal;
+};
+
 // Decides what becomes of each item that comes in: whether it is new, its time in the log, and what it says about
-// coverage. Not thread-safe; the Writer runs it. After a StoreError make another.
+// coverage. Not thread-safe; the Writer runs it. After a StoreError or Outgrown make another.
 class Recorder {
  public:
   // `settings` are changes to the logged ones. They are logged at once, or, in an empty store, with its first event.
-  Recorder(Store& store, Labels settings);
+  // `watched` are the `watched_sources` of a recorder whose place it takes.
+  Recorder(Store& store, Labels settings, std::set<std::string> watched = {});
 
   // Throws AllLateError, having changed nothing, if the submission is refused.
   Receipt record(Submission submission, Timestamp received_at);
@@ -30,6 +37,7 @@ class Recorder {
   // which lost a submission in it and will say when they have caught up.
   void record_outage(const std::string& reason, const std::set<std::string>& interrupted, Timestamp now);
 
+  [[nodiscard]] const std::set<std::string>& watched_sources() const { return watched_sources_; }
   [[nodiscard]] Timestamp clock() const { return appender_.head().clock; }
   [[nodiscard]] const Projector& projector() { return appender_.projector(); }
 

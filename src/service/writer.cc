@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <map>
 #include <utility>
 
 #include "model/limits.h"
@@ -58,6 +59,7 @@ Writer::Writer(Store& store, WriterOptions options) : store_(store), options_(st
         "{0} is a cache of {1}, and to write to it alone would fork the log: write through 'serve --bucket {1}'",
         store.directory().string(), cache->bucket));
   }
+  const bool writes_to_disk_alone = !options_.commit;
   if (!options_.commit) options_.commit = [&store](Batch& batch) { store.commit(batch); };
   if (!store.indexes_are_current()) {
     spdlog::info("the indexes are out of date: rebuilding them");
@@ -66,8 +68,17 @@ Writer::Writer(Store& store, WriterOptions options) : store_(store), options_(st
   recorder_ = std::make_unique<Recorder>(store, options_.settings);
   note_log_clock(recorder_->clock());
   recorder_->end_live_coverage(options_.gap_reason, Timestamp{});
-  commit_now();
-  mark_writer_failing(store, false);
+  try {
+    commit_now();
+  } catch (const StoreError& failure) {
+    if (!writes_to_disk_alone) throw;
+    // Queries can still be answered, and a pruning can make room.
+    spdlog::error("a commit failed: {}", failure.what());
+    recorder_.reset();
+    health_.is_failing = true;
+    for (const std::string& source : read_live_sources(store.read())) interrupted_.insert(source);
+  }
+  mark_writer_failing(store, health_.is_failing);
   thread_ = std::thread{&Writer::run, this};
 }
 
@@ -129,7 +140,7 @@ void Writer::run() {
     busy_since_ = std::chrono::steady_clock::now();
     lock.unlock();
     report_system_clock();
-    commit_together(jobs, now);
+    if (!turn_away_input(jobs) || !jobs.empty()) commit_together(jobs, now);
     jobs.clear();
     lock.lock();
     has_stalled_ = std::chrono::steady_clock::now() - *busy_since_ > longest_commit_without_gap;
@@ -169,16 +180,61 @@ bool Writer::has_queued() const {
   return !queue_.empty();
 }
 
-// What is built on a commit that then fails, fails with it.
-void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
-  std::vector<Outcome> outcomes;
-  try {
-    if (!recorder_) {
+bool Writer::turn_away_input(std::vector<Job>& jobs) {
+  std::vector<Job> refused;
+  for (Job& job : std::exchange(jobs, {})) {
+    // Nothing may overtake a job that was refused, as it may rest on that one.
+    const bool is_admitted =
+        job.submission.may_use_reserve || (refused.empty() && store_.database().admits_input(job.submission.bytes()));
+    (is_admitted ? jobs : refused).push_back(std::move(job));
+  }
+  if (refused.empty()) return false;
+  writing_ = {};  // Waits for it.
+  recorder_.reset();
+  fail(refused, StoreError{"cannot write to the store: the disk is full, and the store is being pruned"});
+  return true;
+}
+
+// A submission that outgrows its memory cannot be taken out of a commit, so the commit is built again without it.
+std::vector<Sink::Outcome> Writer::record_all(std::vector<Job>& jobs, Timestamp now) {
+  std::size_t bounded_until = 0;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (jobs[i].submission.hold_built) bounded_until = i + 1;
+  }
+  const bool recovers = !recorder_;
+  const std::set<std::string> watched =
+      bounded_until != 0 && !recovers ? recorder_->watched_sources() : std::set<std::string>{};
+  std::map<std::size_t, std::exception_ptr> refusals;
+  while (true) {
+    if (recovers) {
       recover(now);
     } else if (has_stalled_) {
       recorder_->record_outage("poolbook was waiting for its disk or its bucket", {}, now);
     }
-    for (Job& job : jobs) outcomes.push_back(record(job));
+    std::vector<Outcome> outcomes;
+    try {
+      for (std::size_t i = 0; i < jobs.size(); ++i) {
+        Submission& submission = jobs[i].submission;
+        const bool may_be_needed_again = i + 1 < bounded_until;
+        outcomes.push_back(
+            refusals.contains(i)
+                ? refusals[i]
+                : record(may_be_needed_again ? Submission{submission} : std::move(submission), jobs[i].received_at));
+      }
+      return outcomes;
+    } catch (const Outgrown& outgrown) {
+      refusals[outcomes.size()] = outgrown.refusal;
+    }
+    if (writing_.valid()) writing_.get();
+    recorder_.reset();
+    if (!recovers) recorder_ = std::make_unique<Recorder>(store_, options_.settings, watched);
+  }
+}
+
+// What is built on a commit that then fails, fails with it.
+void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
+  try {
+    std::vector<Outcome> outcomes = record_all(jobs, now);
     if (recorder_->next_tick().value_or(Timestamp::max()) <= now) recorder_->tick(now);
     note_log_clock(recorder_->clock());
     if (writing_.valid()) {
@@ -245,16 +301,16 @@ void Writer::fail(std::vector<Job>& jobs, const std::exception& failure) {
   for (const Job& job : std::exchange(jobs, {})) job.done(std::make_exception_ptr(StoreError{failure.what()}));
 }
 
-Sink::Outcome Writer::record(Job& job) {
-  if (job.submission.is_withdrawn && job.submission.is_withdrawn())
+Sink::Outcome Writer::record(Submission submission, Timestamp received_at) {
+  if (submission.is_withdrawn && submission.is_withdrawn())
     return std::make_exception_ptr(StoreError{"what was sent before it could not be stored"});
   try {
-    hold_to_present(job.submission, job.received_at);
+    hold_to_present(submission, received_at);
   } catch (const InputError&) {
     return std::current_exception();
   }
   try {
-    return recorder_->record(std::move(job.submission), job.received_at);
+    return recorder_->record(std::move(submission), received_at);
   } catch (const AllLateError&) {
     return std::current_exception();
   }

@@ -47,7 +47,7 @@ struct WriterHealth {
 class Writer final : public Sink {
  public:
   // Rebuilds the indexes if they are out of date, and logs the gap if the last writer crashed. Throws StoreError,
-  // also for a cache of a bucket without `commit`.
+  // also for a cache of a bucket without `commit`. On a disk that takes no commit, it starts as one that is failing.
   Writer(Store& store, WriterOptions options);
   // Stores what is queued, and logs the end of live coverage. Stop the sources first.
   ~Writer() override;
@@ -71,7 +71,11 @@ class Writer final : public Sink {
   void commit_now();
   void recover(Timestamp now);
   void commit_together(std::vector<Job>& jobs, Timestamp now);
-  [[nodiscard]] Outcome record(Job& job);
+  // Fails the jobs that must leave the disk's last room to a pruning. Returns whether there were any.
+  bool turn_away_input(std::vector<Job>& jobs);
+  [[nodiscard]] std::vector<Outcome> record_all(std::vector<Job>& jobs, Timestamp now);
+  // Throws Outgrown.
+  [[nodiscard]] Outcome record(Submission submission, Timestamp received_at);
   // Writes the batch and answers the jobs. Throws, once it has answered them, if that failed.
   void write(std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes);
   void count_written(bool has_batch, const std::vector<Job>& jobs, const std::vector<Outcome>& outcomes);

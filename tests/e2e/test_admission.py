@@ -1,15 +1,18 @@
 """What one request, and all requests together, may take of the server's memory."""
 
+import concurrent.futures
 import contextlib
 import gzip
 import json
+import pathlib
 import socket
 import urllib.parse
 
 import pytest
 
 from support.audit import entry, event_list, terminate
-from support.poolbook import Server, eventually
+from support.objects import Fleet
+from support.poolbook import BIN, Server, eventually, run
 
 MIB = 1 << 20
 AUDIT = "/v1/hooks/kubernetes-audit"
@@ -68,3 +71,49 @@ def test_a_body_counts_as_it_is_unpacked_and_is_refused_with_429_while_memory_is
         assert server.request("/v1/hooks/aws", b'{"a": [%s1]}' % (b"1," * MIB))[0] == 429
     eventually(lambda: server.request("/v1/hooks/aws", gzip.compress(b" " * (9 * MIB), 1))[0] == 200)
     assert len(server.items("/v1/events", type="kubernetes.audit")) == 1
+
+
+def lines_of(pools, ids, tag=""):
+    fleet, lines = Fleet(), []
+    for pool in range(pools):
+        line = fleet.write("pool", f"{tag}p{pool}", cluster=f"{tag}c{pool}")
+        line["object"]["spec"]["providerIDList"] = [f"aws:///us-east-1a/i-{pool:08}{n:09}" for n in range(ids)]
+        lines.append(json.dumps(line) + "\n")
+    return "".join(lines).encode()
+
+
+def peak_of(server):
+    status = pathlib.Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024
+
+
+@pytest.mark.parametrize("megabytes", [20, 55])
+def test_what_the_writer_builds_counts_and_harms_no_other_sender(server, megabytes):
+    body, fleet, before = lines_of(megabytes * 25, 1000), Fleet(), peak_of(server)
+    assert megabytes * 1_000_000 < len(body) < 64 * MIB
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        large = thread.submit(server.request, "/v1/events", body)
+        while not large.done():
+            assert server.post("/v1/events", fleet.write("pool", "web", replicas=fleet.counter))["accepted"] == 1
+    status, problem = large.result()
+    assert status == 413 and "448 MiB of memory" in problem["detail"]
+    assert [pool["name"] for pool in server.items("/v1/pools")] == ["web"]
+    assert len(server.items("/v1/events", type="object.*")) == fleet.counter
+    assert server.request("/readyz")[0] == 200
+    if b"__asan_init" not in (BIN / "poolbook").read_bytes():  # That keeps what was freed.
+        assert peak_of(server) - before < 512 * MIB
+
+
+def test_a_pool_that_is_too_large_by_itself_is_refused_before_it_is_built(server):
+    status, problem = server.request("/v1/events", lines_of(1, 150_000))
+    assert status == 413 and "448 MiB of memory" in problem["detail"]
+    assert server.items("/v1/events", type="object.*") == []
+
+
+def test_import_sends_in_parts_what_is_too_much_at_once(server, tmp_path):
+    """Each version of this small object makes the writer store its cluster's very long name many times."""
+    fleet = Fleet()
+    lines = [fleet.write("pool", f"p{n}", cluster="c" * 20_000, ids=",".join(map(str, range(40)))) for n in range(60)]
+    body = "".join(json.dumps(line) + "\n" for line in lines)
+    assert server.request("/v1/events", body.encode())[0] == 413
+    assert json.loads(run("poolbook", "import", "--server", server.url, "-", stdin=body).stdout)["accepted"] == 60

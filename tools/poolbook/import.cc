@@ -29,6 +29,12 @@ struct ImportFlags {
   std::vector<std::string> files;
 };
 
+// Zero if there is only one line.
+std::size_t end_of_first_half(std::string_view lines) {
+  const std::size_t after_middle = lines.find('\n', lines.size() / 2) + 1;
+  return after_middle < lines.size() ? after_middle : lines.rfind('\n', lines.size() / 2) + 1;
+}
+
 Receipt post_events(const Client& client, const std::string& body, bool refuse_if_all_late) {
   for (int attempt = 1;; ++attempt) {
     try {
@@ -37,6 +43,11 @@ Receipt post_events(const Client& client, const std::string& body, bool refuse_i
       return read_receipt(receipt.root());
     } catch (const HttpError& refusal) {
       if (refusal.status == 409) throw AllLateError(refusal.what());
+      if (const std::size_t half = end_of_first_half(body); refusal.status == 413 && half != 0) {
+        // The server has found that not all of it is late before it comes to building too much.
+        Receipt receipt = post_events(client, body.substr(0, half), false);
+        return receipt += post_events(client, body.substr(half), false);
+      }
       if (refusal.status != 429 || attempt == max_busy_answers) throw;
       std::this_thread::sleep_for(busy_server_pause);
     }

@@ -10,10 +10,8 @@
 namespace poolbook {
 namespace {
 
-constexpr std::size_t bytes_held_for_item = 4096;
+constexpr std::size_t bytes_held_for_item = 2048;
 constexpr std::size_t bytes_held_for_value = 48;
-// Less than a server has for all requests, so that one within the limits gets its turn.
-constexpr std::size_t most_bytes_held = 7 * max_request_bytes;
 
 // An import's batches count each item at its size, and must pass.
 static_assert(max_request_bytes / sizeof(Item) <= max_request_items);
@@ -30,7 +28,58 @@ std::size_t commas_in(std::string_view text) {
   return count + static_cast<std::size_t>(std::ranges::count(text, ','));
 }
 
+template <class T>
+std::size_t bytes_of_list(const std::vector<T>& list) {
+  return list.capacity() * sizeof(T);
+}
+
+template <class T>
+std::size_t bytes_of_lists_in(const T& facts) {
+  constexpr std::size_t bytes_for_label = 112;
+  std::size_t bytes = 0;
+  if constexpr (requires { facts.meta; }) bytes += bytes_of_list(facts.meta.finalizers);
+  if constexpr (requires { facts.labels; }) bytes += facts.labels.size() * bytes_for_label;
+  if constexpr (requires { facts.conditions; }) bytes += bytes_of_list(facts.conditions);
+  if constexpr (requires { facts.addresses; }) bytes += bytes_of_list(facts.addresses);
+  if constexpr (requires { facts.taints; }) bytes += bytes_of_list(facts.taints);
+  if constexpr (requires { facts.provider_ids; }) bytes += bytes_of_list(facts.provider_ids);
+  if constexpr (requires { facts.reported; }) bytes += bytes_of_list(facts.reported.node_refs);
+  if constexpr (requires { facts.instances; }) bytes += bytes_of_list(facts.instances);
+  if constexpr (std::is_same_v<T, HealthCheck>) {
+    bytes += bytes_of_list(facts.node_conditions) + bytes_of_list(facts.machine_conditions);
+    if (facts.selector) bytes += bytes_of_list(facts.selector->requirements);
+  }
+  return bytes;
+}
+
+std::size_t bytes_of_facts(const Item& item) {
+  constexpr std::size_t copies = 2;  // The rules copy an object's facts as they take them in.
+  const auto* input = std::get_if<Input>(&item);
+  const auto* version = input != nullptr ? std::get_if<Version>(&input->change) : nullptr;
+  if (version == nullptr) return 0;
+  return copies * std::visit([](const auto& facts) { return bytes_of_lists_in(facts); }, version->facts);
+}
+
+void hold_within_limit(const HoldBytes& hold, std::size_t total) {
+  if (total > max_request_memory) {
+    throw LimitError(fmt::format("the request needs more than the limit of {} MiB of memory: send it in parts",
+                                 max_request_memory / mebibyte));
+  }
+  if (hold) hold(total);
+}
+
 }  // namespace
+
+void bound_building(Submission& submission, HoldBytes hold) {
+  std::size_t own = submission.bytes();
+  for (const Item& item : submission.items) own += bytes_of_facts(item);
+  submission.hold_built = [own, hold = std::move(hold)](std::size_t built) { hold_within_limit(hold, own + built); };
+}
+
+void Allowance::count_facts(const Item& item) {
+  facts_bytes_ += bytes_of_facts(item);
+  check();
+}
 
 ByteSource Allowance::unpacked(std::string_view bytes) {
   return [this, source = decompressed(memory_bytes(bytes))](std::span<char> out) {
@@ -73,7 +122,7 @@ void Allowance::check() const {
   if (items_ > max_request_items) {
     throw LimitError(fmt::format("the request is over the limit of {} events and objects", max_request_items));
   }
-  if (hold_) hold_(std::min(most_bytes_held, bytes_ + values_ * bytes_held_for_value + items_ * bytes_held_for_item));
+  hold_within_limit(hold_, bytes_ + values_ * bytes_held_for_value + items_ * bytes_held_for_item + facts_bytes_);
 }
 
 }  // namespace poolbook

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "ingest/files/bytes.h"
+#include "model/submission.h"
 
 namespace poolbook {
 
@@ -32,6 +33,8 @@ class Allowance {
   [[nodiscard]] ByteSource unpacked(std::string_view bytes);
   void count_text(std::string_view text);
   void count_items(std::size_t count);
+  // For the lists that were read from an object, which can take many times the size of their text.
+  void count_facts(const Item& item);
 
   // Whether one more part that cannot be read is kept by itself. If not, it is counted here.
   [[nodiscard]] bool keeps_unreadable();
@@ -47,6 +50,11 @@ class Allowance {
   std::size_t bytes_ = 0;
   std::size_t values_ = 0;
   std::size_t items_ = 0;
+  std::size_t facts_bytes_ = 0;
 };
+
+// Makes the writer count what it builds for a request's submission, together with the submission itself. Past
+// max_request_memory the outcome is a LimitError. `hold` must last until there is an outcome.
+void bound_building(Submission& submission, HoldBytes hold);
 
 }  // namespace poolbook

@@ -59,6 +59,9 @@ std::optional<std::vector<Entry>> EntryReader::take_from_crew(std::string_view l
 
 void EntryReader::add(std::vector<Entry> entries) {
   for (Entry& entry : entries) {
+    if (reading_.allowance != nullptr) {
+      for (const Item& item : entry.items) reading_.allowance->count_facts(item);
+    }
     if (entry.dating == Dating::watch) date_by_watch(entry);
     // A server goes by its own clock.
     if (entry.dating == Dating::own && reading_.is_of_files() && !reading_.keep_lines) future_.check(entry, reading_);

@@ -20,6 +20,7 @@ void bring_up_to_date(std::vector<Operation>& operations, const StoreReading& re
   for (const auto& [cluster, operation] : running) {
     const ClusterView view = fleet.cluster(cluster);
     operation->headway = headway_of(*operation, *view.scope.find<Pool>(operation->pool.name), view);
+    if (reading.is_blind_to(management_source) || reading.is_blind_to(cluster)) operation->covered = false;
   }
 }
 

@@ -65,6 +65,36 @@ std::vector<CoverageSpan> with_silences(const StoreReading& reading, Window wind
   return cut;
 }
 
+// Ends the spans of each source that the reading is blind to with a gap, in place of whatever the log says from then
+// on.
+std::vector<CoverageSpan> with_blindness(const StoreReading& reading, Window window, std::vector<CoverageSpan> spans) {
+  if (!reading.blindness || reading.blindness->since >= window.to) return spans;
+  const Blindness& blindness = *reading.blindness;
+  std::vector<CoverageSpan> laid;
+  for (auto span = spans.begin(); span != spans.end(); ++span) {
+    Coverage gap = span->coverage;
+    const bool is_blind = blindness.includes(gap.source);
+    if (!is_blind || gap.since < blindness.since || (gap.since == blindness.since && !gap.covered))
+      laid.push_back(*span);
+    if (!is_blind || (span + 1 != spans.end() && (span + 1)->coverage.source == gap.source)) continue;
+    if (!laid.empty() && laid.back().coverage.source == gap.source) {
+      CoverageSpan& last = laid.back();
+      if (!last.coverage.covered) {
+        last.until.reset();
+        last.coverage.reason += "; then " + blindness.reason;
+        continue;
+      }
+      last.until = blindness.since;
+      if (blindness.since <= window.from) laid.pop_back();
+    }
+    gap.covered = false;
+    gap.since = blindness.since;
+    gap.reason = blindness.reason;
+    laid.push_back({std::move(gap)});
+  }
+  return laid;
+}
+
 }  // namespace
 
 void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal) {
@@ -159,6 +189,7 @@ void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq) {
 }
 
 bool was_covered(const StoreReading& reading, std::string_view source, Timestamp time) {
+  if (reading.is_blind_to(source) && time >= reading.blindness->since) return false;
   Scan scan = reading.scan(Family::index, Key{Section::coverage}.name(source));
   if (!scan.seek_back(Key{}.add(time).add(reading.head().seq))) return false;
   const auto coverage = std::get<Coverage>(decode_entry(scan.value()));
@@ -189,7 +220,7 @@ std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Windo
     }
     if (coverage.since < window.to) spans.push_back({std::move(coverage)});
   }
-  return with_silences(reading, window, std::move(spans));
+  return with_blindness(reading, window, with_silences(reading, window, std::move(spans)));
 }
 
 }  // namespace poolbook

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <atomic>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <cstdlib>
 #include <utility>
@@ -27,6 +29,16 @@ namespace {
   }
   if (status == 401) detail += "; set POOLBOOK_TOKEN or give --token-file";
   throw HttpError(status, detail.empty() ? fmt::format("the server answered with status {}", status) : detail);
+}
+
+// A command can ask many times, and says it once.
+Client::Headers warn_if_stale(Client::Headers headers) {
+  static std::atomic<bool> has_warned = false;
+  for (const auto& [name, value] : headers) {
+    if (boost::iequals(name, "Poolbook-Stale") && !has_warned.exchange(true))
+      spdlog::warn("this may not be the present: {}", printable(value));
+  }
+  return headers;
 }
 
 std::string read_token_file(const std::string& path) try {
@@ -123,7 +135,7 @@ Client::Headers Client::exchange(const std::string& method, const std::string& t
     if (response.status != 200) throw_refusal(response.status, response.body);
     if (copy_) pass_export_notes_to_bucket();
     response.stream ? response.stream(on_part) : on_part(response.body);
-    return response.headers;
+    return warn_if_stale(response.headers);
   }
   try {
     const FetchReply reply = fetch({.method = method,
@@ -133,7 +145,7 @@ Client::Headers Client::exchange(const std::string& method, const std::string& t
                                     .ca_file = location_.ca_file.value_or(""),
                                     .on_body = on_part});
     if (reply.status != 200) throw_refusal(reply.status, reply.body);
-    return reply.headers;
+    return warn_if_stale(reply.headers);
   } catch (const NetworkError& failure) {
     throw NetworkError(fmt::format("no whole answer from {}: {}", *location_.server, failure.what()));
   }

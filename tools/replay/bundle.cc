@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "audit/bundle/check.h"
+#include "audit/bundle/event_reader.h"
 #include "audit/bundle/format.h"
 #include "codec/hashes.h"
-#include "codec/line.h"
 #include "ingest/files/bytes.h"
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
@@ -42,9 +42,10 @@ void for_each_bundle_line(const std::string& path, const std::function<bool(std:
   }
 }
 
-void add_bundle_line(std::string_view line, Excerpt& excerpt) {
-  if (line.starts_with(R"({"data":)")) return excerpt.add(parse_line(line));
-  if (line.starts_with(R"({"kept":)")) return excerpt.add(parse_line(raw_members(line).front().second));
+void add_bundle_line(std::string_view line, BundleEventReader& reader, Excerpt& excerpt) {
+  if (line.starts_with(R"({"data":)")) return excerpt.add(reader.read_event(line));
+  if (line.starts_with(R"({"kept":)")) return excerpt.add(reader.read_kept(line));
+  if (line.starts_with(R"({"redated":)")) return reader.take_new_time(JsonDocument{line}.root());
   if (!line.starts_with(R"({"scope":)")) return;
   const JsonDocument scope{line};
   excerpt.add_scope(scope.root()["scope"].string(), from_exact_base64(scope.root()["state"].text()).value_or(""));
@@ -76,10 +77,11 @@ Replay replay_bundle(const std::string& path, ReplayRequest request) try {
   const std::unique_ptr<FileVerifier> verifier = bundle_verifier({});
   std::optional<BundleHeader> header;
   std::optional<Excerpt> excerpt;
+  BundleEventReader reader;
   for_each_bundle_line(path, [&](std::string_view line, std::uint64_t number) {
     if (!verifier->add(line, number)) return false;
     if (excerpt) {
-      add_bundle_line(line, *excerpt);
+      add_bundle_line(line, reader, *excerpt);
     } else {
       header = BundleHeader::parse(line);
       fit_to_bundle(header->filter, request);

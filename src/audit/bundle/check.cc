@@ -4,6 +4,7 @@
 
 #include "audit/bundle/coverage_check.h"
 #include "audit/bundle/event_check.h"
+#include "audit/bundle/event_reader.h"
 #include "audit/bundle/register_check.h"
 #include "codec/line.h"
 #include "model/errors.h"
@@ -44,6 +45,8 @@ class BundleVerifier final : public FileVerifier {
     check_seal();
     if (report_.damage.empty()) register_->finish(report_);
     if (report_.passes()) report_.notes.emplace_back("its base and its coverage are signed, not proved");
+    if (reader_.has_new_times())
+      report_.notes.emplace_back("a reset of the clock gave some events new times, which are signed, not proved");
     return report_;
   }
 
@@ -61,7 +64,7 @@ class BundleVerifier final : public FileVerifier {
 
   void read_event(std::string_view line) {
     enter(BundlePart::events, line);
-    const Event event = parse_line(line);
+    const Event event = reader_.read_event(line);
     events_->add(event, hash_leaf(line));
     coverage_.add_event(event.envelope);
     register_->add_event(event);
@@ -72,13 +75,16 @@ class BundleVerifier final : public FileVerifier {
     const std::string kind = members.empty() ? "" : members.front().first;
     if (kind == "kept") {
       enter(BundlePart::base, line);
-      return read_kept(parse_line(members.front().second));
+      return read_kept(reader_.read_kept(line));
     }
     const JsonDocument document{line};
     const Json first = document.root()[kind];
     if (kind == "scope") {
       enter(BundlePart::base, line);
       register_->add_scope(first.string(), from_exact_base64(document.root()["state"].text()).value_or(""));
+    } else if (kind == "redated") {
+      enter(BundlePart::events, line);
+      reader_.take_new_time(document.root());
     } else if (kind == "skipTo") {
       enter(BundlePart::events, line);
       events_->skip_to(first.integer().value_or(0), read_hashes(document.root()["hashes"]));
@@ -124,6 +130,7 @@ class BundleVerifier final : public FileVerifier {
   Report report_;
   std::optional<BundleHeader> header_;
   std::optional<EventCheck> events_;
+  BundleEventReader reader_;
   CoverageCheck coverage_;
   std::optional<RegisterCheck> register_;
   BundlePart part_ = BundlePart::header;

@@ -47,9 +47,13 @@ class BundleWriter {
       put_object(BundlePart::base,
                  [&](JsonWriter& json) { json.member("scope", name).member("state", to_base64(state)); });
     // What the store has pruned around them is needed to prove them, so they are only signed.
-    for (; next_ != contents_.further.end() && *next_ <= reading_.floor().seq; ++next_)
-      put_object(BundlePart::base,
-                 [&](JsonWriter& json) { json.member("kept", RawJson{line_of(log_.event(*next_))}); });
+    for (; next_ != contents_.further.end() && *next_ <= reading_.floor().seq; ++next_) {
+      const Event event = log_.event(*next_);
+      put_object(BundlePart::base, [&](JsonWriter& json) {
+        json.member("kept", RawJson{line_of(event)});
+        if (event.envelope.logged_time) json.member("redated", event.envelope.time);
+      });
+    }
   }
 
   void write_events() {
@@ -71,6 +75,8 @@ class BundleWriter {
 
   void write_event(const Event& event) {
     skip_to(event.envelope.seq.value - 1);
+    if (event.envelope.logged_time)
+      put_object(BundlePart::events, [&](JsonWriter& json) { json.member("redated", event.envelope.time); });
     put(BundlePart::events, line_of(event));
     leaves_.push_back(log_.record(event.envelope.seq).leaf);
     ++done_;

@@ -1,5 +1,6 @@
 """Users' own files, through the real programs."""
 
+import datetime
 import gzip
 import json
 import os
@@ -8,7 +9,7 @@ import subprocess
 
 import pytest
 
-from support.poolbook import BIN, RECORDINGS, Server, environment, import_files, run
+from support.poolbook import BIN, RECORDINGS, Server, environment, import_files, moment, run
 
 CAPTURES = [RECORDINGS / "v1beta1-kubectl", RECORDINGS / "v1beta2-kubectl"]
 each_capture = pytest.mark.parametrize("folder", CAPTURES, ids=lambda folder: folder.name)
@@ -154,3 +155,12 @@ def test_progress_shows_only_on_a_terminal(tmp_path):
     assert b"importing: 100% read" in os.read(screen, 65536)
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_dump_of_groups_is_not_dated_to_when_they_were_made(tmp_path):
+    group = {"AutoScalingGroupName": "workers", "DesiredCapacity": 9, "CreatedTime": "2021-03-01T00:00:00Z"}
+    (tmp_path / "groups.json").write_text(json.dumps({"AutoScalingGroups": [group]}))
+    before = datetime.datetime.now(datetime.timezone.utc)
+    import_files(tmp_path / "store", tmp_path / "groups.json")
+    event = json.loads(run("poolbook", "export", "--data", tmp_path / "store", "--type", "cloud.state").stdout)
+    assert moment(event["time"]) >= before

@@ -162,7 +162,6 @@ TEST(Groups, OnlyACompleteTimedLineSaysWhichAreGone) {
   EXPECT_THAT(read(timed + groups), ElementsAre("5 cloud.state aws:1:r g", "5 census aws:1:r"));
   EXPECT_THAT(read(timed + R"("complete":false,)" + groups), ElementsAre("5 cloud.state aws:1:r g"));
   EXPECT_THAT(read(timed + R"("NextToken":"more",)" + groups), ElementsAre("5 cloud.state aws:1:r g"));
-  EXPECT_THAT(read("{" + groups), ElementsAre("1 cloud.state aws:: g"));
   EXPECT_THAT(read("{" + groups, {.at = moment(9)}), ElementsAre("9 cloud.state aws:: g"));
 }
 

@@ -12,12 +12,13 @@
 namespace poolbook {
 namespace {
 
-// Named one by one, since other members hold times to come, such as when a certificate expires.
-constexpr std::array<std::string_view, 14> past_time_keys{
+// Named one by one, since other members hold times to come, such as when a certificate expires. A group's
+// CreatedTime is left out: nothing else in its description has a time, so that would date it years too early.
+constexpr std::array<std::string_view, 13> past_time_keys{
     "creationTimestamp",  "deletionTimestamp", "time",          "timeAdded",
     "lastTransitionTime", "lastHeartbeatTime", "lastProbeTime", "lastUpdateTime",
     "lastUpdated",        "firstTimestamp",    "lastTimestamp", "eventTime",
-    "lastObservedTime",   "CreatedTime"};
+    "lastObservedTime"};
 
 // A request's sender is there to be told, so that is refused instead.
 std::optional<Timestamp> unless_slip(std::optional<Timestamp> time, const Reading& reading) {

@@ -64,8 +64,10 @@ WindowCoverageReader::WindowCoverageReader(const StoreReading& reading, Window w
   const Timestamp clock = reading.head().clock;
   if (has_open_start_) counted_.from = first_logged_time(reading);
   counted_.from = std::max(counted_.from, not_before);
-  if (window.to == Timestamp::max())
-    counted_.to = counted_.from <= clock ? clock : std::max(counted_.from, wall_time());
+  if (window.to == Timestamp::max()) {
+    const bool reaches_past_log = counted_.from > clock || reading.is_blind_to(management_source);
+    counted_.to = reaches_past_log ? std::max({clock, counted_.from, wall_time()}) : clock;
+  }
   if (counted_.to == clock + one_moment) counted_.to = clock;
   counted_.from = std::min(counted_.from, counted_.to);
   judged_ = counted_;

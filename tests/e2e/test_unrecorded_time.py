@@ -2,13 +2,15 @@
 
 import gzip
 import json
+import secrets
 
 import pytest
 
 from access.tenants import token_of, write_tokens
 from proofs.logs import verify
+from support.disk import fill, small_disk
 from support.objects import WORKLOAD, Fleet, export_line, stamp
-from support.poolbook import ROOT, Server, import_files, run
+from support.poolbook import ROOT, Server, eventually, import_files, run
 
 HOUR, DAY = 3600, 86400
 POOL = "team/workers"
@@ -142,6 +144,22 @@ def test_a_cluster_counts_only_while_it_is_up_and_only_for_those_who_ask_about_i
             assert verdict(server.get("/v1/findings", **part)) == (True, 0)
         assert verdict(server.asked_by(token_of("team-read")).get("/v1/events")) == (False, 300)
         assert verdict(server.get("/v1/pools/team/stray/history")) == (False, HOUR)
+
+
+def test_an_open_window_reaches_the_present_while_nothing_can_be_stored(tmp_path):
+    fleet = Fleet()
+    with small_disk(tmp_path / "disk", "32m") as disk, Server(disk / "store") as server:
+        server.post("/v1/events", start(fleet))
+        assert verdict(server.get("/v1/findings", from_=stamp(0))) == (True, 0)
+        filler = fill(disk)
+
+        def is_refused():
+            line = fleet.write("node", "a", zone=secrets.token_hex(10_000))
+            return server.request("/v1/events", json.dumps(line).encode())[0] == 503
+
+        eventually(is_refused)
+        eventually(lambda: is_refused() and server.get("/v1/findings", from_=stamp(0))["unrecordedSeconds"] > DAY)
+        filler.unlink()
 
 
 def test_the_month_between_two_dumps_was_not_recorded(tmp_path):

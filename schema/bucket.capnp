@@ -25,6 +25,8 @@ struct Segment {
   patience @10 :Int64;        # For how many microseconds of silence a standby is to wait.
   resigns @11 :Bool;          # A standby need not wait.
   isMoving @12 :Bool;         # More of an existing store is to follow, so nobody else may append.
+
+  originalHash @13 :Data;     # If an erasure has rewritten it: the SHA-256 that it had, which the next one names.
 }
 
 struct SealedBase {

@@ -52,6 +52,7 @@ void LogCheck::add(const Event& event, const Digest& leaf, const RunningRoot::On
   }
   follow_key(event);
   note_pruning(event);
+  erasures_.add(event);
   if (tree_.size() + 1 == seq) {
     tree_.append(leaf, on_subtree);
     note_root();
@@ -78,6 +79,7 @@ Report LogCheck::finish() {
     return std::move(report_);
   }
   for (const Claim& claim : claims_) judge(claim);
+  erasures_.finish(trust_, floor_, report_);
   if (pruned_to_)
     report_.notes.push_back(fmt::format("event {} pruned {}", pruned_by_.value, describe({1, floor_.value})));
   if (!report_.damage.empty() || !report_.obstacles.empty()) return std::move(report_);

@@ -17,12 +17,27 @@ std::string_view verdict_name(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
+constexpr std::size_t max_altered_events_named = 20;
+
+std::string in_words(const ErasureFound& erasure) {
+  const std::vector<Sequence>& events = erasure.events;
+  std::string seqs;
+  for (std::size_t i = 0; i < std::min(events.size(), max_altered_events_named); ++i)
+    seqs += fmt::format("{}{}", i == 0 ? "" : ", ", events[i].value);
+  if (events.size() > max_altered_events_named)
+    seqs += fmt::format(" and {} more, which -o json lists", events.size() - max_altered_events_named);
+  return fmt::format("event {} erased {} from event{} {}. {} gave the reason: {}", erasure.seq.value, erasure.what,
+                     events.size() == 1 ? "" : "s", seqs, erasure.erased_by.empty() ? "Its caller" : erasure.erased_by,
+                     erasure.reason);
+}
+
 std::string summary_of(const Report& report) {
+  const std::string_view but = report.erasures.empty() ? "" : ", but for what was erased";
   switch (report.verdict()) {
     case Verdict::verified:
-      if (report.extent) return fmt::format("the {} is as signed by {}", report.subject, *report.key);
-      return fmt::format("the {} holds {} as signed by {}", report.subject,
-                         report.proved == 0 ? "no event," : describe({report.first, report.proved}), *report.key);
+      if (report.extent) return fmt::format("the {} is as signed by {}{}", report.subject, *report.key, but);
+      return fmt::format("the {} holds {} as signed by {}{}", report.subject,
+                         report.proved == 0 ? "no event," : describe({report.first, report.proved}), *report.key, but);
     case Verdict::consistent:
       return fmt::format(
           "no damage was found in the {}, but it is NOT authenticated: no key was given to trust (--key)",
@@ -55,6 +70,7 @@ std::string Report::text() const {
   };
   if (extent && passes()) add("holds", extent->words);
   if (extent && passes() && !extent->covered) add("warning", unrecorded_text(extent->unrecorded, "its period"));
+  for (const ErasureFound& erasure : erasures) add("altered", in_words(erasure));
   for (const Damage& found : damage) add("damage", found.message);
   for (const std::string& obstacle : obstacles) add("cause", obstacle);
   for (const std::string& note : notes) add("note", note);
@@ -76,6 +92,14 @@ void write_json(JsonWriter& json, const Report& report) {
         json.object([&] {
           json.member("message", found.message);
           if (found.within) json.member("firstSeq", found.within->first).member("lastSeq", found.within->last);
+        });
+      }
+    });
+    json.array("erasures", [&] {
+      for (const ErasureFound& erasure : report.erasures) {
+        json.object([&] {
+          json.member("seq", erasure.seq).member("erasedBy", erasure.erased_by).member("what", erasure.what);
+          json.member("reason", erasure.reason).member("events", erasure.events);
         });
       }
     });

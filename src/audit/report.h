@@ -41,6 +41,15 @@ struct Extent {
   Duration unrecorded{};
 };
 
+// A logged erasure, with those of the events that were read which it altered last.
+struct ErasureFound {
+  Sequence seq;
+  std::string erased_by;
+  std::string what;
+  std::string reason;
+  std::vector<Sequence> events;
+};
+
 struct Report {
   std::string subject;             // `store`, `export` ...
   std::uint64_t events = 0;        // How many were read.
@@ -50,6 +59,7 @@ struct Report {
   std::uint64_t proved = 0;        // The last seq under a checkpoint by a trusted key.
   std::optional<Extent> extent;    // For a bundle.
   std::vector<Damage> damage;
+  std::vector<ErasureFound> erasures;
   std::vector<std::string> obstacles;  // Why nothing can be proved.
   std::vector<std::string> notes;      // What else a reader must know, such as what is not covered.
 

@@ -27,7 +27,7 @@ class ExportVerifier final : public FileVerifier {
       } else if (seq > due) {
         report_gap({due.value, seq.value - 1}, number);
       }
-      check_.add(event, hash_leaf(line));
+      check_.add(event, leaf_of_line(event, line));
     } catch (const InputError& flaw) {
       check_.report().damage.push_back(
           {fmt::format("line {}: {}", number, flaw.what()), SeqRange{due.value, due.value}});

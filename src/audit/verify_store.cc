@@ -27,7 +27,7 @@ class StoreWalk {
         check_.skip_to(seq);
       }
     }
-    if (base_hash && check_.pruned_to() && check_.pruned_to()->base_hash != base_hash)
+    if (base_hash && check_.pruned_to() && !check_.is_logged_base(*base_hash))
       report({1, reading_.floor().seq.value},
              "the base that stands for what was pruned is not the one that was logged");
   }
@@ -52,7 +52,8 @@ class StoreWalk {
 
   void check_leaf(const Event& event, const Digest& leaf) {
     const std::uint64_t seq = event.envelope.seq.value;
-    if (finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
+    // An altered event is held against its erasure instead.
+    if (!event.envelope.erased && finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
       report({seq, seq}, fmt::format("event {} does not have the hash that is stored with it", seq));
   }
 

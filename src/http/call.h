@@ -19,6 +19,7 @@ class Replica;
 class Retention;
 class Signer;
 class Writer;
+struct Eraser;
 struct WriterHealth;
 
 // What routes work on.
@@ -29,6 +30,7 @@ struct Service {
   Signer* signer = nullptr;        // Null where nothing is signed.
   Retention* retention = nullptr;  // Null where the store is only read.
   Sink* intake = nullptr;          // The way to the writer for what senders send, if not straight.
+  const Eraser* eraser = nullptr;  // Null but in a server.
   Monitor* monitor = nullptr;      // Null but in a server.
 
   // Unset unless this process is the writer now.

@@ -3,6 +3,7 @@
 #include "codec/json.h"
 #include "http/routes.h"
 #include "service/retention.h"
+#include "store/erasure_state.h"
 
 namespace poolbook {
 namespace {
@@ -25,6 +26,7 @@ Response retention_reply(const Service& service) {
   return json_reply([&](JsonWriter& json) {
     write_members(json, service.retention != nullptr ? service.retention->policy() : RetentionPolicy{});
     json.member("size", service.store.database().size());
+    json.member("erasing", last_erasure(reading, ErasureStep::logged) > last_erasure(reading, ErasureStep::purged));
     write_extent(json, reading.floor(), reading);
   });
 }

@@ -22,6 +22,7 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers export_routes();
 [[nodiscard]] Handlers proof_routes();
 [[nodiscard]] Handlers retention_routes();
+[[nodiscard]] Handlers erasure_routes();
 [[nodiscard]] Handlers bucket_routes();
 [[nodiscard]] Handlers ingest_routes();
 [[nodiscard]] Handlers audit_routes();

@@ -11,6 +11,7 @@
 #include "service/pruning.h"
 #include "store/bulk_writer.h"
 #include "store/cache.h"
+#include "store/erasure_state.h"
 #include "store/keys.h"
 #include "store/log.h"
 
@@ -46,7 +47,6 @@ std::optional<BaseName> choose_base(Bucket& bucket, Timestamp since) {
 void put_bucket_base(Store& store, const BucketBase& content, const CachePosition& position) {
   const Head last = content.base.last;
   BulkWriter writer{store};
-  writer.next().erase_range(Family::meta, base_key({}), base_key({UINT64_MAX}));
   put_base(writer.next(), content.base);
   for_each_record(content, [&](Record record) {
     const Event event{record.envelope, std::make_shared<const std::string>(std::move(record.payload))};
@@ -80,9 +80,15 @@ SignedBase fetch_base(Bucket& bucket, const BaseName& name) {
   }
 }
 
+std::string sealed_base(const BucketBase& content, const StoreReading& reading, const Signer& signer) {
+  const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(reading))};
+  SealedBase sealed{.base = encode_bucket_base(content), .checkpoint = checkpoint.text()};
+  sealed.seal = signer.sign_statement(base_statement, statement_of(sealed.base));
+  return encode_sealed_base(sealed);
+}
+
 BaseName upload_base(const StoreReading& reading, const Base& base, SegmentId segment, const Signer& signer,
                      Bucket& bucket) {
-  const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(reading))};
   BucketBase content{.base = base, .cursors = shared_cursors(reading), .segment = segment};
   LogReader log{reading};
   BaseRecords part;
@@ -93,17 +99,20 @@ BaseName upload_base(const StoreReading& reading, const Base& base, SegmentId se
     content.parts.push_back(encode_base_part(std::exchange(part, {})));
     bytes = 0;
   }
-  SealedBase sealed{.base = encode_bucket_base(content), .checkpoint = checkpoint.text()};
-  sealed.seal = signer.sign_statement(base_statement, statement_of(sealed.base));
   const BaseName name{base.last.seq, segment.number, log.record(base.last.seq.next()).envelope.time};
-  bucket.add_base(name, encode_sealed_base(sealed));
+  bucket.add_base(name, sealed_base(content, reading, signer));
   return name;
 }
 
-void start_cache(Store& store, Bucket& bucket, Timestamp since) {
+void start_cache(Store& store, Bucket& bucket, Timestamp since, Sequence rewritten) {
+  // Asked first: all that is fetched from here on is as that erasure left it.
+  const Cursor applied = erasure_cursor(ErasureStep::applied, std::max(rewritten, bucket.last_rewritten()));
   const std::optional<BaseName> name = choose_base(bucket, since);
   CachePosition position = new_cache_position(bucket.url());
-  store.start_indexes_afresh();
+  store.clear();
+  Batch first = store.batch();
+  put_cursor(first, applied.key, applied.value);
+  store.commit(first);
   if (name) {
     spdlog::info("starting from the base at event {}", name->last.value);
     const SignedBase base = fetch_base(bucket, *name);
@@ -119,6 +128,10 @@ void start_cache(Store& store, Bucket& bucket, Timestamp since) {
 }
 
 void BaseKeeper::add_if_due() {
+  // A base from a cache that still has what is being erased would put that back into the bucket.
+  const std::unique_lock upkeep{store_.upkeep(), std::try_to_lock};
+  if (!upkeep || last_erasure(store_.read(), ErasureStep::logged) > last_erasure(store_.read(), ErasureStep::applied))
+    return;
   if (!newest_) {
     const std::vector<BaseName> bases = bucket_.bases();
     newest_ = bases.empty() ? BaseName{} : bases.back();

@@ -18,13 +18,16 @@ struct SignedBase {
 // Throws BucketDamage unless it is as it was signed.
 [[nodiscard]] SignedBase fetch_base(Bucket& bucket, const BaseName& name);
 
+// The object that holds `content`, signed together with a checkpoint of `reading`.
+[[nodiscard]] std::string sealed_base(const BucketBase& content, const StoreReading& reading, const Signer& signer);
+
 // Signs `base`, whose events `reading` has, and adds it. `segment` is the last that holds nothing after it.
 BaseName upload_base(const StoreReading& reading, const Base& base, SegmentId segment, const Signer& signer,
                      Bucket& bucket);
 
-// Makes an empty store a cache of the bucket. It starts from the newest base that leaves it an event from before
-// `since`, or else where the log does.
-void start_cache(Store& store, Bucket& bucket, Timestamp since);
+// Empties a store, and makes it a cache of the bucket. It starts from the newest base that leaves it an event from
+// before `since`, or else where the log does. `rewritten` is an erasure that is known to have finished in the bucket.
+void start_cache(Store& store, Bucket& bucket, Timestamp since, Sequence rewritten = {});
 
 // Adds a base whenever enough has been logged since the last. Not thread-safe.
 class BaseKeeper {

@@ -16,6 +16,7 @@ constexpr const char* segments_folder = "segments/";
 constexpr const char* bases_folder = "bases/";
 constexpr const char* notes_folder = "notes/";
 constexpr const char* heartbeat_key = "heartbeat";
+constexpr const char* erased_key = "erased";
 constexpr const char* probe_key = "probe";
 
 constexpr std::chrono::seconds settle_within{8};
@@ -102,6 +103,7 @@ std::optional<StoredSegment> Bucket::segment(std::uint64_t number) {
   if (!bytes) return std::nullopt;
   try {
     StoredSegment stored{{number, sha256(*bytes)}, decode_segment(*bytes)};
+    stored.id.hash = stored.segment.original_hash.value_or(stored.id.hash);
     if (stored.segment.number() != number) throw StoreError(fmt::format("it is segment {}", stored.segment.number()));
     return stored;
   } catch (const StoreError& flaw) {
@@ -179,6 +181,42 @@ std::string Bucket::base(const BaseName& name) {
 
 void Bucket::add_base(const BaseName& name, const std::string& bytes) {
   (void)create(key_of(name), bytes);  // Another's of that name is as good.
+}
+
+void Bucket::replace(const Segment& segment) {
+  const std::string bytes = encode_segment(segment);
+  persisting(settle_within, [&] { s3_.put(segments_folder + sortable(segment.number()), bytes, lock_); });
+}
+
+void Bucket::replace_base(const BaseName& name, const std::string& bytes) {
+  persisting(settle_within, [&] { s3_.put(key_of(name), bytes, lock_); });
+}
+
+Sequence Bucket::last_rewritten() {
+  Sequence erasure;
+  std::istringstream{persisting(retry_within, [&] { return s3_.get(erased_key).value_or(""); })} >> erasure.value;
+  return erasure;
+}
+
+void Bucket::note_rewritten(Sequence erasure) {
+  persisting(settle_within, [&] { s3_.put(erased_key, fmt::format("{}\n", erasure.value)); });
+}
+
+// An old version of any other segment shows that somebody else has overwritten it, and must stay.
+std::vector<aws::ObjectVersion> Bucket::replaced_versions() {
+  std::vector<aws::ObjectVersion> versions =
+      persisting(retry_within, [&] { return s3_.replaced_versions(bases_folder); });
+  for (aws::ObjectVersion& old : persisting(retry_within, [&] { return s3_.replaced_versions(segments_folder); })) {
+    std::uint64_t number = 0;
+    std::istringstream{old.key.substr(std::string_view{segments_folder}.size())} >> number;
+    if (old.key == segments_folder + sortable(number) && required_segment(number).segment.original_hash)
+      versions.push_back(std::move(old));
+  }
+  return versions;
+}
+
+std::optional<aws::Protection> Bucket::remove_version(const aws::ObjectVersion& version) {
+  return persisting(retry_within, [&] { return s3_.remove(version); });
 }
 
 std::string Bucket::heartbeat() {

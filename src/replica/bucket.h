@@ -67,6 +67,17 @@ class Bucket {
   [[nodiscard]] std::string base(const BaseName& name);
   void add_base(const BaseName& name, const std::string& bytes);
 
+  // For an erasure, which alone overwrites a segment or a base.
+  void replace(const Segment& segment);
+  void replace_base(const BaseName& name, const std::string& bytes);
+  // The last erasure for which all objects have been rewritten, or zero.
+  [[nodiscard]] Sequence last_rewritten();
+  void note_rewritten(Sequence erasure);
+  // What a bucket with versioning has kept of the objects that were overwritten so.
+  [[nodiscard]] std::vector<aws::ObjectVersion> replaced_versions();
+  // Returns what protects it, if it is still there.
+  [[nodiscard]] std::optional<aws::Protection> remove_version(const aws::ObjectVersion& version);
+
   // Changes whenever a writer with nothing to log says that it lives.
   [[nodiscard]] std::string heartbeat();
   void beat(const std::string& text);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "replica/bases.h"
-#include "replica/follower.h"
 #include "store/cache.h"
 #include "store/tree.h"
 
@@ -32,13 +31,12 @@ void check_base_against_log(Bucket& bucket, const BaseName& name, const Store& s
 
 }  // namespace
 
-BucketCopy::BucketCopy(Bucket& bucket, Timestamp since) {
+BucketCopy::BucketCopy(Bucket& bucket, Timestamp since) : follower_(store_, bucket) {
   start_cache(store_, bucket, since);
-  Follower follower{store_, bucket};
-  follower.catch_up();
+  follower_.catch_up();
   bucket.check_for_hole(cache_position(store_.read())->segment.number);
-  if (!follower.last()) throw BucketError(fmt::format("{} holds no log of poolbook's", bucket.url()), false);
-  if (follower.last()->is_moving)
+  if (!follower_.last()) throw BucketError(fmt::format("{} holds no log of poolbook's", bucket.url()), false);
+  if (follower_.last()->is_moving)
     throw BucketError(fmt::format("a store has not finished moving into {}", bucket.url()), false);
 }
 

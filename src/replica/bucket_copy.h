@@ -2,6 +2,7 @@
 
 #include "audit/verify.h"
 #include "replica/bucket.h"
+#include "replica/follower.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {
@@ -13,10 +14,13 @@ class BucketCopy {
   BucketCopy(Bucket& bucket, Timestamp since);
 
   [[nodiscard]] Store& store() { return store_; }
+  // Fetches what has been logged since.
+  void catch_up() { follower_.catch_up(); }
 
  private:
   TemporaryDirectory directory_;
   Store store_{directory_.path(), Store::Mode::create_or_write};
+  Follower follower_;
 };
 
 // Like verify_store, of every segment and base. Throws BucketError.

@@ -16,7 +16,7 @@ Event checked_event(LogReader& log, Record record, Timestamp clock) {
   const Digest leaf = record.leaf;
   Event event = log.unpack(std::move(record));
   const std::uint64_t seq = event.envelope.seq.value;
-  if (finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
+  if (!event.envelope.erased && finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
     throw InputError(fmt::format("event {} does not have the hash that is stored with it", seq));
   if (event.envelope.time < clock) throw InputError(fmt::format("the time goes back at event {}", seq));
   return event;
@@ -28,7 +28,14 @@ bool Follower::catch_up(const std::stop_token& stop) {
   if (!last_) find_own_place();
   for (std::size_t count = 1; !stop.stop_requested(); count = std::min(2 * count, longest_run)) {
     std::vector<StoredSegment> run = bucket_.segments(cache_position(store_.read())->segment.number + 1, count);
-    if (run.empty()) return count > 1;
+    if (run.empty()) {
+      // An erasure is logged before it alters anything, so by the log's end each has come.
+      if (const std::optional<Sequence> seq = erasures_.first_unexplained()) {
+        throw BucketDamage(
+            fmt::format("event {} of {} is marked as altered, but no erasure left it so", seq->value, bucket_.url()));
+      }
+      return count > 1;
+    }
     try {
       apply(run);
     } catch (const InputError& flaw) {
@@ -113,6 +120,7 @@ void Follower::index_records(Sequence last, CheckpointCheck& checkpoints, Batch&
     const Digest leaf = record.leaf;
     const Event event = checked_event(log, std::move(record), indexer_->head().clock);
     checkpoints.add(event, leaf);
+    erasures_.add(event);
     indexer_->follow(event, leaf, batch);
   }
   indexer_->finish(reading, batch);

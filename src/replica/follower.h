@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "audit/erasure/check.h"
 #include "replica/bucket.h"
 #include "service/indexer.h"
 #include "store/log.h"
@@ -13,8 +14,8 @@ namespace poolbook {
 class CheckpointCheck;
 
 // Brings a cache up to the bucket's end. It takes a segment only if that follows the one before by its hash, each
-// event has its own hash, and the checkpoint in it has the root of those events. Not thread-safe, and nothing else may
-// append to the store while it lasts. Throws StoreError, and can then be asked again.
+// event has its own hash or is as an erasure left it, and the checkpoint in it has the root of those events. Not
+// thread-safe, and nothing else may append to the store while it lasts. Throws StoreError, and can then be asked again.
 class Follower {
  public:
   Follower(Store& store, Bucket& bucket) : store_(store), bucket_(bucket) {}
@@ -37,6 +38,7 @@ class Follower {
   std::optional<Segment> last_;
   std::optional<Indexer> indexer_;  // Unset while it may be out of step with the store.
   LogReader::Kept last_versions_;
+  ErasureCheck erasures_;
 };
 
 }  // namespace poolbook

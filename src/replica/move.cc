@@ -7,6 +7,7 @@
 #include "replica/bases.h"
 #include "service/writer.h"
 #include "store/cache.h"
+#include "store/erasure_state.h"
 #include "store/keys.h"
 #include "store/record.h"
 
@@ -85,6 +86,8 @@ void move_into_bucket(Store& store, Bucket& bucket, const Signer& signer, Author
   if (reading.floor().seq != Sequence{}) upload_base(reading, read_base(reading), {}, signer, bucket);
   while (mover.has_more()) mover.add(mover.next());
 
+  if (const Sequence erasure = last_erasure(reading, ErasureStep::rewritten); erasure != Sequence{})
+    bucket.note_rewritten(erasure);
   CachePosition position = new_cache_position(bucket.url());
   author.id = position.id;
   mover.add({.previous = mover.done(),

@@ -7,6 +7,7 @@
 
 #include "model/wall_clock.h"
 #include "replica/bases.h"
+#include "replica/erasable_bucket.h"
 #include "replica/follower.h"
 #include "replica/move.h"
 #include "replica/notes.h"
@@ -14,6 +15,7 @@
 #include "replica/term.h"
 #include "service/blindness.h"
 #include "store/cache.h"
+#include "store/erasure_state.h"
 
 namespace poolbook {
 namespace {
@@ -97,7 +99,7 @@ void Replica::warn_of_waiting() const {
 }
 
 void Replica::step(const std::stop_token& stop) try {
-  if (term_ && term_->failure().empty()) {
+  if (term_ && term_->failure().empty() && !must_fetch_again()) {
     const Instant confirmed_at = term_->tend();
     const std::scoped_lock lock{mutex_};
     current_at_ = confirmed_at;
@@ -114,13 +116,42 @@ void Replica::step(const std::stop_token& stop) try {
   silence_->restart();
 }
 
+// Also if an earlier try was cut short.
+bool Replica::must_fetch_again() const {
+  const StoreReading reading = store_.read();
+  return is_erasure_due(reading, ErasureStep::applied) || !cache_position(reading) || !store_.indexes_are_current();
+}
+
+// An erasure has rewritten the bucket, and the cache has the events as they were.
+void Replica::fetch_again() {
+  spdlog::info("an erasure has altered the log in {}: fetching it again", bucket_.url());
+  {
+    const std::scoped_lock lock{mutex_};
+    status_.fault = "the log is being fetched again after an erasure";
+  }
+  const std::scoped_lock upkeep{store_.upkeep()};
+  follower_ = std::make_unique<Follower>(store_, bucket_);
+  const Sequence rewritten = last_erasure(store_.read(), ErasureStep::rewritten);
+  // It goes on answering for as far back as it did.
+  if (store_.indexes_are_current()) history_since_ = store_.read().floor().clock;
+  start_cache(store_, bucket_, history_since_, rewritten);
+}
+
+std::unique_ptr<ErasableLog> Replica::erasable_log() {
+  return std::make_unique<ErasableBucket>(bucket_, store_, *this, signer_);
+}
+
 void Replica::follow(const std::stop_token& stop) {
   if (!options_.read_only && !has_proved_bucket_) {
     bucket_.prove_conditional_writes();
     has_proved_bucket_ = true;
   }
   const Instant asked_at = std::chrono::steady_clock::now();
-  const bool has_news = follower_->catch_up(stop);
+  bool has_news = !must_fetch_again() && follower_->catch_up(stop);
+  while (must_fetch_again()) {
+    fetch_again();
+    has_news = follower_->catch_up(stop);
+  }
   const Instant now = std::chrono::steady_clock::now();
   const bool has_hung = now - asked_at > options_.patience / 2;  // Then it may have held up the writer too.
   if (has_news || has_hung) silence_->restart();

@@ -12,6 +12,7 @@
 
 namespace poolbook {
 
+class ErasableLog;
 class Follower;
 class Silence;
 class Term;
@@ -52,12 +53,16 @@ class Replica final : public Sink {
   // For a follower: the last moment up to which it is known to have all that a writer received.
   [[nodiscard]] Instant complete_until(const StoreReading& reading) const;
   [[nodiscard]] const std::string& bucket_url() const { return bucket_.url(); }
+  // The bucket's whole log. Only the writer can rewrite it.
+  [[nodiscard]] std::unique_ptr<ErasableLog> erasable_log();
 
  private:
   void become_cache();
   void warn_of_waiting() const;
   [[nodiscard]] Duration between_steps() const;
   void step(const std::stop_token& stop);
+  [[nodiscard]] bool must_fetch_again() const;
+  void fetch_again();
   void follow(const std::stop_token& stop);
   [[nodiscard]] bool should_take_over();
   void take_over();
@@ -73,6 +78,7 @@ class Replica final : public Sink {
   std::optional<WriterLease> lease_;
   std::unique_ptr<Follower> follower_;
   std::unique_ptr<Silence> silence_;
+  Timestamp history_since_ = options_.history_since;
   bool has_proved_bucket_ = false;
   Instant check_for_hole_at_;
 

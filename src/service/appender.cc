@@ -6,6 +6,7 @@
 #include "codec/changes.h"
 #include "codec/line.h"
 #include "codec/records.h"
+#include "store/erasure_state.h"
 
 namespace poolbook {
 namespace {
@@ -26,7 +27,11 @@ Event derived_event(const Change& proposal, Timestamp time) {
 }  // namespace
 
 Appender::Appender(Store& store)
-    : store_(store), reading_(store.read()), indexer_(reading_, reading_.head()), batch_(store.batch()) {}
+    : store_(store),
+      reading_(store.read()),
+      indexer_(reading_, reading_.head()),
+      batch_(store.batch()),
+      last_erasure_(last_erasure(reading_, ErasureStep::logged)) {}
 
 bool Appender::has(const Identity& identity) const {
   return building_.identities.contains(identity) || sealed_.identities.contains(identity) ||
@@ -83,7 +88,13 @@ void Appender::append_one(Input input, const std::optional<Identity>& identity) 
   envelope.recorded_at = wall_time();
   const Digest leaf = finish_leaf(input.leaf_start, envelope);
   const bool is_newest = std::holds_alternative<Version>(input.change) && !envelope.superseded;
-  const Predecessor previous = is_newest ? follow_version(input) : Predecessor{};
+  Predecessor previous = is_newest ? follow_version(input) : Predecessor{};
+  // An erasure rewrites earlier events while later ones are logged, so none of those may be needed to read these.
+  if (previous.seq < last_erasure_) previous.data.reset();
+  if (envelope.type == EventType::retention_erased) {
+    const Cursor logged = erasure_cursor(ErasureStep::logged, last_erasure_ = envelope.seq);
+    set_cursor(logged.key, logged.value);
+  }
   put_event(batch_, input.event, leaf, previous,
             input.packed_against == previous.data ? std::optional{std::move(input.packed)} : std::nullopt);
   if (input.is_heartbeat()) return indexer_.add_unchanged(envelope, *input.likeness, leaf, identity, batch_);

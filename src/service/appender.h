@@ -81,6 +81,7 @@ class Appender {
   StoreReading reading_;
   Indexer indexer_;
   Batch batch_;
+  Sequence last_erasure_;
   std::unordered_map<ObjectId, LastVersion, HashOfName> last_versions_;
   Pending sealed_;
   Pending building_;

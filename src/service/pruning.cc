@@ -138,6 +138,11 @@ Base base_for_pruning(const StoreReading& reading, Head last, const Base& earlie
   for (const Sequence seq : more) {
     if (seq <= last.seq) base.events.emplace(seq, log.record(seq).leaf);
   }
+  // An altered event cannot be verified without its erasure.
+  for (const auto& [seq, leaf] : base.events) {
+    const std::optional<Erased> erased = log.record(seq).envelope.erased;
+    if (erased && erased->by <= last.seq) base.events.emplace(erased->by, log.record(erased->by).leaf);
+  }
   return base;
 }
 

@@ -14,6 +14,7 @@
 #include "service/writer.h"
 #include "store/bulk_writer.h"
 #include "store/cache.h"
+#include "store/erasure_state.h"
 #include "store/files.h"
 #include "store/keys.h"
 #include "store/log.h"
@@ -22,7 +23,6 @@
 namespace poolbook {
 namespace {
 
-constexpr std::string_view holds_cursor = "holds";
 constexpr std::size_t max_hold_name_bytes = 128;
 constexpr std::size_t max_hold_reason_bytes = 4096;
 constexpr std::chrono::seconds between_checks{1};
@@ -86,7 +86,19 @@ void Retention::keep_pruning() {
 }
 
 void Retention::prune(const std::stop_token& stop, Duration slack) {
+  const std::unique_lock upkeep{store_.upkeep(), std::try_to_lock};
+  if (!upkeep || store_.is_being_rebuilt()) return;
   if (is_due(slack)) store_.database().with_reserve([&] { prune_now(stop, slack); });
+  if (is_erasure_due(store_.read(), ErasureStep::purged)) purge(stop);
+}
+
+// A record that was replaced is still in the write-ahead log or in a table, until that is compacted.
+void Retention::purge(const std::stop_token& stop) {
+  const Sequence erasure = last_erasure(store_.read(), ErasureStep::applied);
+  if (!outlast_readers(stop)) return;
+  store_.database().flush();
+  for (const Family family : all_families) store_.database().compact(family);
+  if (!stop.stop_requested()) store({erasure_cursor(ErasureStep::purged, erasure)});
 }
 
 bool Retention::is_swept() const {
@@ -174,7 +186,8 @@ bool Retention::sweep(const std::stop_token& stop) {
 bool Retention::outlast_readers(const std::stop_token& stop) {
   Database& database = store_.database();
   const std::uint64_t erased = database.mark();
-  store({Cursor{std::string{swept_cursor_key}, ""}});  // The writer takes a new snapshot only as it commits.
+  // The writer takes a new snapshot only as it commits.
+  store({Cursor{std::string{swept_cursor_key}, store_.read().cursor(swept_cursor_key)}});
   while (database.has_snapshot_before(erased)) {
     if (!pause(std::chrono::milliseconds{100}, stop)) return false;
   }
@@ -203,6 +216,13 @@ void Retention::release(const std::string& name, const std::string& by) {
   if (holds.erase(name) == 0) throw NotFoundError(fmt::format("there is no hold '{}'", name));
   log(EventType::retention_released,
       json_object([&](JsonWriter& json) { json.member("name", name).member("releasedBy", by); }), cursor_of(holds));
+}
+
+void Retention::unless_held(const std::function<void()>& erase) {
+  const std::scoped_lock lock{deciding_};
+  if (const std::map<std::string, Hold> holds = read_holds(store_.read()); !holds.empty())
+    throw InputError(fmt::format("nothing is erased while the legal hold '{}' stands", holds.begin()->first));
+  erase();
 }
 
 void Retention::log(EventType type, const std::string& json, Cursor cursor) {

@@ -12,7 +12,9 @@
 
 namespace poolbook {
 
-// A legal hold. While there is one, nothing is pruned.
+inline constexpr std::string_view holds_cursor = "holds";
+
+// A legal hold. While there is one, nothing is pruned or erased.
 struct Hold {
   std::string name;
   std::string reason;
@@ -35,7 +37,7 @@ class Retention {
 
   [[nodiscard]] const RetentionPolicy& policy() const { return policy_; }
 
-  // Prunes all that the policy allows.
+  // Prunes all that the policy allows, and purges the files of what an erasure has replaced.
   void prune() { prune({}, Duration{}); }
   // Does so now and then from here on, on a thread of its own, and logs its faults.
   void keep_pruning();
@@ -44,6 +46,8 @@ class Retention {
   void place(const Hold& hold);
   // Throws NotFoundError.
   void release(const std::string& name, const std::string& by);
+  // Runs `erase` while no hold can be placed. Throws InputError if one stands.
+  void unless_held(const std::function<void()>& erase);
 
  private:
   // Leaves what is overdue by less than `slack`.
@@ -51,6 +55,7 @@ class Retention {
   [[nodiscard]] bool raise_floor(Head last, std::string_view cause, const std::stop_token& stop);
   [[nodiscard]] bool sweep(const std::stop_token& stop);
   [[nodiscard]] bool outlast_readers(const std::stop_token& stop);
+  void purge(const std::stop_token& stop);
   [[nodiscard]] bool is_swept() const;
   [[nodiscard]] bool is_due(Duration slack) const;
   void prune_now(const std::stop_token& stop, Duration slack);

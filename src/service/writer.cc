@@ -49,6 +49,13 @@ std::string live_source_of(const Submission& submission) {
   return "";
 }
 
+void rebuild_if_out_of_date(Store& store) {
+  if (!store.indexes_are_current()) {
+    spdlog::info("the indexes are out of date: rebuilding them");
+    rebuild_indexes(store);
+  }
+}
+
 }  // namespace
 
 bool WriterHealth::is_behind() const { return queued_bytes > max_queued_bytes; }
@@ -61,10 +68,7 @@ Writer::Writer(Store& store, WriterOptions options) : store_(store), options_(st
   }
   const bool writes_to_disk_alone = !options_.commit;
   if (!options_.commit) options_.commit = [&store](Batch& batch) { store.commit(batch); };
-  if (!store.indexes_are_current()) {
-    spdlog::info("the indexes are out of date: rebuilding them");
-    rebuild_indexes(store);
-  }
+  rebuild_if_out_of_date(store);
   recorder_ = std::make_unique<Recorder>(store, options_.settings);
   note_log_clock(recorder_->clock());
   recorder_->end_live_coverage(options_.gap_reason, Timestamp{});
@@ -128,7 +132,7 @@ WriterHealth Writer::health() const {
 void Writer::run() {
   std::unique_lock lock{mutex_};
   while (!stopping_ || !queue_.empty()) {
-    const auto has_work = [&] { return stopping_ || !queue_.empty(); };
+    const auto has_work = [&] { return stopping_ || !queue_.empty() || reload_; };
     work_.wait_for(lock, time_to_next_duty(), has_work);
     if (options_.ready_at)
       work_.wait_until(lock, options_.ready_at(),
@@ -138,14 +142,39 @@ void Writer::run() {
     std::vector<Job> jobs = std::exchange(queue_, {});
     health_.queued_bytes = 0;
     busy_since_ = std::chrono::steady_clock::now();
+    std::optional<std::promise<void>> reload = std::exchange(reload_, std::nullopt);
     lock.unlock();
     report_system_clock();
     if (!turn_away_input(jobs) || !jobs.empty()) commit_together(jobs, now);
     jobs.clear();
+    if (reload) reload_now(*reload);
     lock.lock();
     has_stalled_ = std::chrono::steady_clock::now() - *busy_since_ > longest_commit_without_gap;
     busy_since_.reset();
   }
+}
+
+void Writer::reload() {
+  std::unique_lock lock{mutex_};
+  std::future<void> done = reload_.emplace().get_future();
+  lock.unlock();
+  work_.notify_one();
+  done.get();
+}
+
+void Writer::reload_now(std::promise<void>& done) try {
+  if (!recorder_) throw StoreError("the last commit failed");
+  if (writing_.valid()) writing_.get();
+  const std::set<std::string> watched = recorder_->watched_sources();
+  recorder_.reset();
+  rebuild_if_out_of_date(store_);
+  recorder_ = std::make_unique<Recorder>(store_, options_.settings, watched);
+  done.set_value();
+} catch (const std::exception& failure) {
+  recorder_.reset();
+  std::vector<Job> none;
+  fail(none, failure);
+  done.set_exception(std::current_exception());
 }
 
 Duration Writer::time_to_next_duty() {
@@ -165,6 +194,7 @@ void Writer::report_system_clock() {
 
 // The gap is logged before anything moves the clock, so that it starts at the last event that was stored.
 void Writer::recover(Timestamp now) {
+  if (store_.is_being_rebuilt()) rebuild_indexes(store_);
   recorder_ = std::make_unique<Recorder>(store_, options_.settings);
   const std::set<std::string> interrupted = [&] {
     const std::scoped_lock lock{mutex_};

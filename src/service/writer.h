@@ -57,6 +57,10 @@ class Writer final : public Sink {
 
   [[nodiscard]] WriterHealth health() const;
 
+  // After logged events have been altered: forgets what it knows of them, and rebuilds the indexes if they are marked
+  // as out of date. Submissions wait meanwhile. One call at a time. Throws StoreError.
+  void reload();
+
  private:
   struct Job {
     Submission submission;
@@ -69,6 +73,7 @@ class Writer final : public Sink {
   [[nodiscard]] Duration time_to_next_duty();
   void report_system_clock();
   void commit_now();
+  void reload_now(std::promise<void>& done);
   void recover(Timestamp now);
   void commit_together(std::vector<Job>& jobs, Timestamp now);
   // Fails the jobs that must leave the disk's last room to a pruning. Returns whether there were any.
@@ -96,6 +101,7 @@ class Writer final : public Sink {
   WriterHealth health_;
   std::optional<Instant> busy_since_;
   std::set<std::string> interrupted_;  // The live sources whose submissions have failed since the last commit.
+  std::optional<std::promise<void>> reload_;
   bool stopping_ = false;
   std::thread thread_;
 };

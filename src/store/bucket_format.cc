@@ -9,7 +9,7 @@
 namespace poolbook {
 namespace {
 
-constexpr std::uint16_t bucket_format = 1;
+constexpr std::uint16_t bucket_format = 2;  // Format 1 is read in the same way: it only lacks some fields.
 
 template <class Root>
 std::string to_object(const auto& fill) {
@@ -28,9 +28,9 @@ auto from_object(std::string_view object, const auto& read) try {
 }
 
 void check_bucket_format(std::uint16_t format) {
-  if (format == bucket_format) return;
-  throw StoreError(
-      fmt::format("it is of format {}, and this release reads format {}: use a newer poolbook", format, bucket_format));
+  if (format >= 1 && format <= bucket_format) return;
+  throw StoreError(fmt::format("it is of format {}, and this release reads up to format {}: use a newer poolbook",
+                               format, bucket_format));
 }
 
 Digest digest_in(capnp::Data::Reader data) {
@@ -80,6 +80,7 @@ std::string encode_segment(const Segment& segment) {
     out.setPatience(segment.author.patience.count());
     out.setResigns(segment.resigns);
     out.setIsMoving(segment.is_moving);
+    if (segment.original_hash) out.setOriginalHash(as_data(bytes_of(*segment.original_hash)));
   });
 }
 
@@ -89,15 +90,17 @@ Segment decode_segment(std::string_view bytes) {
     KJ_REQUIRE(in.getRecords().size() <= in.getLastSeq(), "it has more events than the log");
     const Duration patience{in.getPatience()};
     KJ_REQUIRE(Duration{} <= patience && patience <= std::chrono::days{1}, "a time is out of range");
-    return Segment{.previous = {in.getNumber() - 1, digest_in(in.getPrevious())},
-                   .last = {in.getLastSeq()},
-                   .records = read_blobs(in.getRecords()),
-                   .cursors = read_pairs(in.getCursors()),
-                   .checkpoint = as_string(in.getCheckpoint()),
-                   .written_at = Timestamp{Duration{in.getWrittenAt()}},
-                   .author = {as_string(in.getWriterId()), as_string(in.getWriterUrl()), patience},
-                   .resigns = in.getResigns(),
-                   .is_moving = in.getIsMoving()};
+    return Segment{
+        .previous = {in.getNumber() - 1, digest_in(in.getPrevious())},
+        .last = {in.getLastSeq()},
+        .records = read_blobs(in.getRecords()),
+        .cursors = read_pairs(in.getCursors()),
+        .checkpoint = as_string(in.getCheckpoint()),
+        .written_at = Timestamp{Duration{in.getWrittenAt()}},
+        .author = {as_string(in.getWriterId()), as_string(in.getWriterUrl()), patience},
+        .resigns = in.getResigns(),
+        .is_moving = in.getIsMoving(),
+        .original_hash = in.hasOriginalHash() ? std::optional{digest_in(in.getOriginalHash())} : std::nullopt};
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,7 @@ struct Segment {
   Author author;
   bool resigns = false;
   bool is_moving = false;
+  std::optional<Digest> original_hash;  // Set if an erasure has rewritten it. That is still its hash in the chain.
 
   [[nodiscard]] std::uint64_t number() const { return previous.number + 1; }
   // The event that its first record follows.

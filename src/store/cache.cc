@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "store/erasure_state.h"
 #include "store/keys.h"
 
 namespace poolbook {
@@ -14,7 +15,9 @@ constexpr std::string_view cache_position_key = "cache";
 
 }  // namespace
 
-bool is_shared_cursor(std::string_view key) { return key != floor_cursor_key && key != swept_cursor_key; }
+bool is_shared_cursor(std::string_view key) {
+  return key != floor_cursor_key && key != swept_cursor_key && !is_local_erasure_cursor(key);
+}
 
 CachePosition new_cache_position(std::string bucket) {
   std::random_device random;

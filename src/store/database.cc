@@ -221,12 +221,19 @@ std::string successor(std::string prefix) {
 // One opening of the database's files. It stays open for as long as anything reads it.
 struct OpenDatabase {
   explicit OpenDatabase(bool only_reads) : is_read_only(only_reads) {}
-  ~OpenDatabase() {
-    if (!db) return;
-    for (rocksdb::ColumnFamilyHandle* family : families) db->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+
+  // Takes over what opening gave.
+  void own(OpenedDb opened) {
+    db = std::unique_ptr<rocksdb::DB>{std::exchange(opened, nullptr)};
+    if (db)
+      std::ranges::transform(families, std::back_inserter(owners), [&](auto* family) { return owner_of(family); });
   }
-  OpenDatabase(const OpenDatabase&) = delete;
-  OpenDatabase& operator=(const OpenDatabase&) = delete;
+
+  [[nodiscard]] std::shared_ptr<void> owner_of(rocksdb::ColumnFamilyHandle* family) const {
+    return {family, [db = db](rocksdb::ColumnFamilyHandle* each) {
+              db->DestroyColumnFamilyHandle(each).PermitUncheckedError();
+            }};
+  }
 
   [[nodiscard]] rocksdb::ColumnFamilyHandle* of(Family family) const {
     return families[static_cast<std::size_t>(family)];
@@ -242,7 +249,8 @@ struct OpenDatabase {
 
   bool is_read_only;
   std::vector<rocksdb::ColumnFamilyHandle*> families;
-  std::unique_ptr<rocksdb::DB> db;
+  std::shared_ptr<rocksdb::DB> db;
+  std::vector<std::shared_ptr<void>> owners;  // Of the families. One that was dropped can be read while it has any.
 };
 
 struct Database::Handles {
@@ -327,7 +335,7 @@ rocksdb::Status Database::Handles::open_for_writing() {
   auto fresh = std::make_shared<OpenDatabase>(false);
   OpenedDb db = nullptr;
   rocksdb::Status status = rocksdb::DB::Open(options, directory, as_found, &fresh->families, &db);
-  fresh->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
+  fresh->own(std::exchange(db, nullptr));
   const std::scoped_lock lock{replacing};
   if (status.ok()) opened = std::move(fresh);
   return status;
@@ -357,7 +365,7 @@ void Database::Handles::open_for_reading() {
     OpenedDb db = nullptr;
     const rocksdb::Status status =
         rocksdb::DB::OpenForReadOnly(database_options(access), directory, descriptors, &opened->families, &db);
-    opened->db = std::unique_ptr<rocksdb::DB>{std::exchange(db, nullptr)};
+    opened->own(std::exchange(db, nullptr));
     if (manifests == manifests_in(directory)) {
       check_opening(status, directory);
       break;
@@ -518,14 +526,17 @@ bool Database::has_snapshot_before(std::uint64_t mark) const {
 void Database::stop_compacting() { handles_->current()->db->DisableManualCompaction(); }
 
 void Database::drop_indexes() {
-  OpenDatabase& database = *handles_->current();
+  const std::scoped_lock lock{handles_->committing};
   for (auto family = static_cast<std::size_t>(Family::identities); family < family_names.size(); ++family) {
     const rocksdb::ColumnFamilyDescriptor& descriptor = handles_->descriptors[family];
-    rocksdb::ColumnFamilyHandle* fresh = nullptr;
-    check(database.db->DropColumnFamily(database.families[family]), "empty the indexes of");
-    check(database.db->CreateColumnFamily(descriptor.options, descriptor.name, &fresh), "empty the indexes of");
-    check(database.db->DestroyColumnFamilyHandle(std::exchange(database.families[family], fresh)),
+    auto next = std::make_shared<OpenDatabase>(*handles_->current());
+    if (const rocksdb::Status status = next->db->DropColumnFamily(next->families[family]); !status.IsInvalidArgument())
+      check(status, "empty the indexes of");  // An earlier try may have dropped it.
+    check(next->db->CreateColumnFamily(descriptor.options, descriptor.name, &next->families[family]),
           "empty the indexes of");
+    next->owners[family] = next->owner_of(next->families[family]);
+    const std::scoped_lock replacing{handles_->replacing};
+    handles_->opened.swap(next);
   }
 }
 

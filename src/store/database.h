@@ -162,7 +162,8 @@ class Database {
   // Cuts `compact` short, now and from here on.
   void stop_compacting();
 
-  // Empties the families that can be made again. Nothing may be reading them.
+  // Empties the families that can be made again. Earlier snapshots still show them; earlier batches cannot be
+  // committed.
   void drop_indexes();
 
  private:

@@ -24,7 +24,9 @@ namespace fs = std::filesystem;
 constexpr std::string_view format_file = "FORMAT";
 constexpr std::string_view acknowledged_file = "ACKNOWLEDGED";
 constexpr std::string_view format_name = "poolbook store, format ";
-constexpr std::string_view format_version = "1";
+// Format 1 is read in the same way: it only lacks some fields and types of event. Its writer could misread those.
+constexpr std::string_view format_version = "2";
+constexpr std::string_view first_format_version = "1";
 // Raise this when schema/state.capnp, a key, or what the rules remember changes.
 constexpr std::string_view indexes_version = "1";
 
@@ -84,17 +86,28 @@ Database open_database(const fs::path& directory, Store::Mode mode, Sequence ack
 
 Head head_in(std::string_view bytes) { return {sequence_in(bytes), time_in(bytes.substr(number_bytes))}; }
 
-void check_format(const fs::path& directory) {
+// Returns whether it is of today's format.
+bool check_format(const fs::path& directory) {
   std::string line;
   std::getline(std::ifstream{directory / format_file}, line);
   if (!line.starts_with(format_name)) {
     throw StoreError(fmt::format("{} is not a poolbook store{}", directory.string(),
                                  is_unused(directory) ? ": it is empty" : ", and is not empty"));
   }
-  if (const std::string version = line.substr(format_name.size()); version != format_version) {
-    throw StoreError(fmt::format("{} is of format {}, and this release reads format {}: use a newer poolbook",
+  const std::string version = line.substr(format_name.size());
+  if (version != format_version && version != first_format_version) {
+    throw StoreError(fmt::format("{} is of format {}, and this release reads up to format {}: use a newer poolbook",
                                  directory.string(), printable(version), format_version));
   }
+  return version == format_version;
+}
+
+// In place, since writers lock this very file, and the disk may be full.
+void raise_format(const fs::path& directory) {
+  std::fstream file{directory / format_file};
+  if (!(file.seekp(static_cast<std::streamoff>(format_name.size())) << format_version << std::flush))
+    throw StoreError(fmt::format("cannot write {}", (directory / format_file).string()));
+  sync_if_present(directory / format_file);
 }
 
 }  // namespace
@@ -181,6 +194,7 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
   if (mode == Mode::read) {
     refuse_if_short(directory, read().head().seq, acknowledged_);
   } else {
+    if (!check_format(directory)) raise_format(directory);
     if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, acknowledged_text({}));
     acknowledged_file_.open(directory / acknowledged_file);
   }
@@ -199,7 +213,10 @@ StoreReading Store::read() const {
   return latest();
 }
 
-StoreReading Store::latest() const { return latest_ ? *latest_ : StoreReading{database_}; }
+StoreReading Store::latest() const {
+  if (frozen_ && rebuilder_ != std::this_thread::get_id()) return *frozen_;
+  return latest_ ? *latest_ : StoreReading{database_};
+}
 
 void Store::commit(const Batch& batch) try {
   database_.commit(batch);
@@ -231,16 +248,46 @@ void Store::start_indexes_afresh() {
     Scan scan = reading.scan(family, "");
     for (bool found = scan.seek(""); found;) found = scan.next();
   }
+  freeze_readers();
   Batch unmark = batch();
   unmark.erase(Family::meta, index_version_key);
   commit(unmark);
+  drop_indexes();
+}
+
+void Store::clear() {
+  freeze_readers();
+  note_acknowledged({});  // First, or a crash would leave a log that seems to have lost its end.
+  Batch all = batch();
+  const std::string beyond_every_key(2 * number_bytes, '\xff');
+  for (const Family family : {Family::meta, Family::log}) all.erase_range(family, "", beyond_every_key);
+  commit(all);
+  drop_indexes();
+}
+
+void Store::freeze_readers() {
+  const std::scoped_lock lock{mutex_};
+  if (!frozen_) frozen_ = latest();
+  rebuilder_ = std::this_thread::get_id();
+}
+
+void Store::drop_indexes() {
   database_.drop_indexes();
+  const std::scoped_lock lock{mutex_};
+  latest_.emplace(database_);
 }
 
 void Store::mark_indexes_current() {
   Batch mark = batch();
   mark.put(Family::meta, index_version_key, indexes_version);
   commit(mark);
+  const std::scoped_lock lock{mutex_};
+  frozen_.reset();
+}
+
+bool Store::is_being_rebuilt() const {
+  const std::scoped_lock lock{mutex_};
+  return frozen_.has_value();
 }
 
 }  // namespace poolbook

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <thread>
 
 #include "model/sequence.h"
 #include "model/submission.h"
@@ -82,7 +83,7 @@ void put_cursor(Batch& batch, std::string_view key, std::string_view value);
 // In the directory of a copy that may lag behind checkpoints of which it knows nothing.
 inline constexpr std::string_view copy_marker_file = "BACKUP";
 
-// One data directory. Thread-safe, but for `start_indexes_afresh`.
+// One data directory. Thread-safe.
 class Store {
  public:
   // `rebuild` opens for writing a store whose indexes may be damaged, and `salvage` even one that has lost the end of
@@ -102,8 +103,14 @@ class Store {
 
   // False if they are of another version, or a rebuild was cut short.
   [[nodiscard]] bool indexes_are_current() const;
+  // From either of the first two until the third, other threads go on reading the store as it was, and must not commit.
   void start_indexes_afresh();
+  void clear();  // Drops the log and the cursors too.
   void mark_indexes_current();
+  [[nodiscard]] bool is_being_rebuilt() const;
+
+  // Held for work that must not overlap: a pruning, an erasure, the making of a base, and refilling a cache.
+  [[nodiscard]] std::mutex& upkeep() const { return upkeep_; }
 
   [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
   // For looking after its space. Commit through the store.
@@ -113,6 +120,8 @@ class Store {
 
  private:
   [[nodiscard]] StoreReading latest() const;  // Needs the lock.
+  void freeze_readers();
+  void drop_indexes();
   void note_acknowledged(Sequence head);
 
   // Holds the directory against other writers.
@@ -135,6 +144,9 @@ class Store {
   mutable std::mutex mutex_;
   mutable std::condition_variable committed_;
   std::optional<StoreReading> latest_;  // Shared by all that read until the next commit. Unset if it is not known.
+  std::optional<StoreReading> frozen_;  // For all threads but the one that rebuilds.
+  std::thread::id rebuilder_;
+  mutable std::mutex upkeep_;
 };
 
 }  // namespace poolbook

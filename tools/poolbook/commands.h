@@ -15,6 +15,7 @@ void add_wait(Command program);
 void add_rebuild(Command program);
 void add_reset_clock(Command program);
 void add_prune(Command program);
+void add_erase(Command program);
 void add_hold(Command program);
 void add_backup(Command program);
 void add_kubeconfig(Command program);

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "audit/erasure/eraser.h"
 #include "audit/fingerprint_secret.h"
 #include "audit/signer.h"
 #include "commands.h"
@@ -60,7 +61,8 @@ int serve(const ServeFlags& flags) {
 
   Store store{flags.data, Store::Mode::create_or_write, flags.memory.bytes()};
   Signer signer{store, flags.signing_key};
-  Redactor redactor{rule_changes, fingerprint_secret(flags.data, flags.signing_key)};
+  const FingerprintSecret secret = fingerprint_secret(flags.data, flags.signing_key);
+  Redactor redactor{rule_changes, secret};
   const auto start_sources = [&](Sink& writer) {
     return std::make_shared<LiveSources>(redactor, watching, polling, writer);
   };
@@ -79,6 +81,7 @@ int serve(const ServeFlags& flags) {
   Sink& log = replica ? static_cast<Sink&>(*replica) : *writer;
   Retention retention{store, log, keeping, [&] { signer.catch_up(); }};
   retention.keep_pruning();
+  const Eraser eraser{store, log, signer, retention, secret};
   AccessLog access_log{flags.data, log, access.log_interval};
   RedactingSink intake{redactor, log};
   const std::shared_ptr<LiveSources> sources = writer ? start_sources(*writer) : nullptr;
@@ -88,6 +91,7 @@ int serve(const ServeFlags& flags) {
                  .signer = &signer,
                  .retention = &retention,
                  .intake = &intake,
+                 .eraser = &eraser,
                  .monitor = &monitor},
                 {.gate = &*gate, .log = &access_log, .query_timeout = access.query_timeout}};
   const HttpServer server{access.server, [&](const Request& request) { return api.answer(request); }};

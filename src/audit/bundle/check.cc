@@ -6,6 +6,7 @@
 #include "audit/bundle/event_check.h"
 #include "audit/bundle/event_reader.h"
 #include "audit/bundle/register_check.h"
+#include "audit/erasure/check.h"
 #include "codec/line.h"
 #include "model/errors.h"
 
@@ -42,6 +43,7 @@ class BundleVerifier final : public FileVerifier {
       return report_;
     }
     events_->finish(trust_, coverage_.finish(*header_));
+    erasures_.finish(trust_, std::nullopt, report_);
     check_seal();
     if (report_.damage.empty()) register_->finish(report_);
     if (report_.passes()) report_.notes.emplace_back("its base and its coverage are signed, not proved");
@@ -65,7 +67,8 @@ class BundleVerifier final : public FileVerifier {
   void read_event(std::string_view line) {
     enter(BundlePart::events, line);
     const Event event = reader_.read_event(line);
-    events_->add(event, hash_leaf(line));
+    events_->add(event, leaf_of_line(event, line));
+    erasures_.add(event);
     coverage_.add_event(event.envelope);
     register_->add_event(event);
   }
@@ -107,6 +110,7 @@ class BundleVerifier final : public FileVerifier {
 
   void read_kept(const Event& event) {
     if (event.envelope.seq > header_->filter.after) throw InputError("it has an unproved event from after the base");
+    erasures_.add(event);
     register_->add_event(event);
   }
 
@@ -133,6 +137,7 @@ class BundleVerifier final : public FileVerifier {
   BundleEventReader reader_;
   CoverageCheck coverage_;
   std::optional<RegisterCheck> register_;
+  ErasureCheck erasures_;
   BundlePart part_ = BundlePart::header;
   PartHashes hashes_;
   std::optional<Note> seal_;

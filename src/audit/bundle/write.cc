@@ -47,8 +47,9 @@ class BundleWriter {
       put_object(BundlePart::base,
                  [&](JsonWriter& json) { json.member("scope", name).member("state", to_base64(state)); });
     // What the store has pruned around them is needed to prove them, so they are only signed.
-    for (; next_ != contents_.further.end() && *next_ <= reading_.floor().seq; ++next_) {
-      const Event event = log_.event(*next_);
+    while (const std::optional<Sequence> seq = take_further_until(reading_.floor().seq)) {
+      const Event event = log_.event(*seq);
+      add_its_erasure(event);
       put_object(BundlePart::base, [&](JsonWriter& json) {
         json.member("kept", RawJson{line_of(event)});
         if (event.envelope.logged_time) json.member("redated", event.envelope.time);
@@ -68,12 +69,23 @@ class BundleWriter {
   }
 
   void write_further_before(Sequence end) {
-    for (; next_ != contents_.further.end() && *next_ <= end; ++next_) {
-      if (*next_ < end) write_event(log_.event(*next_));
+    while (const std::optional<Sequence> seq = take_further_until(end)) {
+      if (*seq < end) write_event(log_.event(*seq));
     }
   }
 
+  std::optional<Sequence> take_further_until(Sequence last) {
+    if (further_.empty() || *further_.begin() > last) return std::nullopt;
+    return further_.extract(further_.begin()).value();
+  }
+
+  // An altered event cannot be verified without it.
+  void add_its_erasure(const Event& event) {
+    if (event.envelope.erased) further_.insert(event.envelope.erased->by);
+  }
+
   void write_event(const Event& event) {
+    add_its_erasure(event);
     skip_to(event.envelope.seq.value - 1);
     if (event.envelope.logged_time)
       put_object(BundlePart::events, [&](JsonWriter& json) { json.member("redated", event.envelope.time); });
@@ -136,8 +148,8 @@ class BundleWriter {
   const TextSink& sink_;
   const Subtrees tree_ = subtrees_of(reading_);
   LogReader log_{reading_};
-  std::set<Sequence>::const_iterator next_ = contents_.further.begin();
-  std::uint64_t done_ = 0;  // How many leaves have been written or skipped.
+  std::set<Sequence> further_ = contents_.further;  // Those that are yet to be written.
+  std::uint64_t done_ = 0;                          // How many leaves have been written or skipped.
   std::vector<Digest> leaves_;
   PartHashes hashes_;
   std::string unsent_;

@@ -53,6 +53,10 @@ std::string_view annotation_of(const Intent& intent, std::string_view key) {
   return found == intent.annotations.end() ? std::string_view{} : found->second;
 }
 
+std::string note_of_erasure(const Envelope& envelope) {
+  return envelope.erased ? fmt::format("; altered by the erasure at event {}", envelope.erased->by.value) : "";
+}
+
 class Registrar {
  public:
   Registrar(const StoreReading& reading, const EventFilter& filter, Grounds* grounds)
@@ -88,7 +92,7 @@ class Registrar {
                       .before = change.before,
                       .after = change.after,
                       .actor = fmt::format("{}", fmt::join(names_of(actor), " or ")),
-                      .how_known = how_known(actor, intent.envelope),
+                      .how_known = how_known(actor, intent.envelope) + note_of_erasure(intent.envelope),
                       .allowed = whether_allowed(actor, settings),
                       .reference = is_old ? "" : reference,
                       .seq = version.seq});

@@ -23,7 +23,7 @@ struct RegisterRow {
   std::string how_known;
   std::string allowed;
   std::string reference;
-  Sequence seq;  // No other cell holds a seq.
+  Sequence seq;  // No other cell holds a seq, but that of an erasure.
   bool operator==(const RegisterRow&) const = default;
 };
 

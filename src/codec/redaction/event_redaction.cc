@@ -26,15 +26,20 @@ std::optional<RedactedData> redact_event(const Event& event, const Change& chang
   if (event_class != EventClass::version && event_class != EventClass::evidence) return std::nullopt;
   const auto* version = std::get_if<Version>(&change);
   std::optional<Fingerprinter> fingerprinter;
-  std::set<std::string> paths;
+  RedactedData redacted;
   std::optional<std::string> json = redact(*event.data, redaction, [&](KeyPath path, std::string_view value) {
-    paths.insert(text_of(path));
-    if (version == nullptr) return std::string{redacted_word};
-    if (!fingerprinter) fingerprinter.emplace(secret(), event.envelope.sender);
-    return fingerprinter->placeholder(redacted_word, fingerprint_scope(event.envelope, version->id, path), value);
+    if (version != nullptr && !fingerprinter) fingerprinter.emplace(secret(), event.envelope.sender);
+    std::string placeholder{redacted_word};
+    if (fingerprinter)
+      placeholder =
+          fingerprinter->placeholder(redacted_word, fingerprint_scope(event.envelope, version->id, path), value);
+    redacted.paths.insert(text_of(path));
+    redacted.placeholders.emplace(value, placeholder);
+    return placeholder;
   });
   if (!json) return std::nullopt;
-  return RedactedData{.json = std::move(*json), .paths = std::move(paths)};
+  redacted.json = std::move(*json);
+  return redacted;
 }
 
 }  // namespace poolbook

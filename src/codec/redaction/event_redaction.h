@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -16,7 +17,8 @@ using FingerprintSecret = std::function<std::string()>;
 
 struct RedactedData {
   std::string json;
-  std::set<std::string> paths;  // Where something was taken out.
+  std::set<std::string> paths;                      // Where something was taken out.
+  std::map<std::string, std::string> placeholders;  // By the values that they stand for.
 };
 
 // The data of a version or of evidence with placeholders, or nothing if it needs none. Only a version gets

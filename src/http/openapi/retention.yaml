@@ -57,6 +57,7 @@ components:
       properties:
         retain: {type: [string, "null"], description: A duration.}
         maxSize: {type: [integer, "null"], description: In bytes.}
+        erasing: {type: boolean, description: "An erasure has been logged, and this server's disk may still hold what it erases."}
         size: {type: integer, description: The bytes that the database takes.}
         firstSeq: {type: integer, description: The first event that was not pruned.}
         lastSeq: {type: integer}

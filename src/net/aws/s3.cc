@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "model/base64.h"
 #include "model/digest.h"
@@ -26,8 +27,15 @@ std::string bucket_url(const std::string& bucket, const std::string& region) {
   return url.insert(url.find("s3."), bucket + '.');
 }
 
-FetchRequest upload(const std::string& body) {
-  return {.method = "PUT", .headers = {"Content-Type: application/octet-stream"}, .body = body};
+FetchRequest upload(const std::string& body, const std::optional<ObjectLock>& lock) {
+  FetchRequest request{.method = "PUT", .headers = {"Content-Type: application/octet-stream"}, .body = body};
+  if (lock) {
+    const Timestamp until = std::chrono::ceil<std::chrono::seconds>(wall_time() + lock->period);
+    request.headers.push_back("x-amz-checksum-sha256: " + to_base64(bytes_of(sha256(body))));
+    request.headers.push_back("x-amz-object-lock-mode: " + lock->mode);
+    request.headers.push_back("x-amz-object-lock-retain-until-date: " + format_time(until));
+  }
+  return request;
 }
 
 }  // namespace
@@ -62,17 +70,13 @@ std::optional<std::string> S3::get(const std::string& key) {
   return reply.status == 404 ? std::nullopt : std::optional{std::move(reply.body)};
 }
 
-void S3::put(const std::string& key, const std::string& body) { (void)send("PUT", key, upload(body)); }
+void S3::put(const std::string& key, const std::string& body, const std::optional<ObjectLock>& lock) {
+  (void)send("PUT", key, upload(body, lock));
+}
 
 bool S3::create(const std::string& key, const std::string& body, const std::optional<ObjectLock>& lock) {
-  FetchRequest request = upload(body);
+  FetchRequest request = upload(body, lock);
   request.headers.emplace_back("If-None-Match: *");
-  if (lock) {
-    const Timestamp until = std::chrono::ceil<std::chrono::seconds>(wall_time() + lock->period);
-    request.headers.push_back("x-amz-checksum-sha256: " + to_base64(bytes_of(sha256(body))));
-    request.headers.push_back("x-amz-object-lock-mode: " + lock->mode);
-    request.headers.push_back("x-amz-object-lock-retain-until-date: " + format_time(until));
-  }
   return send("PUT", key, std::move(request), 412).status != 412;
 }
 
@@ -99,6 +103,59 @@ std::vector<std::string> S3::list(const std::string& folder, const std::string& 
     if (page["IsTruncated"].text != "true" || token.empty()) break;
   }
   return names;
+}
+
+std::vector<ObjectVersion> S3::replaced_versions(const std::string& folder) {
+  const std::string prefix = location_.prefix + folder;
+  std::vector<ObjectVersion> versions;
+  std::set<std::string> deleted;
+  for (std::string after_key, after_version;;) {
+    const std::string query = fmt::format(
+        "?{}prefix={}{}&versions=", after_key.empty() ? "" : "key-marker=" + url_encoded(after_key) + '&',
+        url_encoded(prefix), after_version.empty() ? "" : "&version-id-marker=" + url_encoded(after_version));
+    const Xml page = parse_xml(send("LIST", folder, {.url = url_ + query}).body);
+    if (page.name != "ListVersionsResult") throw Error(fmt::format("LIST {}: the reply is not S3's XML", folder));
+    for (const Xml& entry : page.children) {
+      if (!entry["Key"].text.starts_with(prefix)) continue;
+      const std::string key = entry["Key"].text.substr(location_.prefix.size());
+      const bool is_latest = entry["IsLatest"].text == "true";
+      if (entry.name == "Version" && !is_latest) versions.push_back({key, entry["VersionId"].text});
+      if (entry.name == "DeleteMarker" && is_latest) deleted.insert(key);
+    }
+    after_key = page["NextKeyMarker"].text;
+    after_version = page["NextVersionIdMarker"].text;
+    if (page["IsTruncated"].text != "true" || after_key.empty()) break;
+  }
+  std::erase_if(versions, [&](const ObjectVersion& version) { return deleted.contains(version.key); });
+  return versions;
+}
+
+std::optional<Protection> S3::remove(const ObjectVersion& version) {
+  const auto ask_about = [&](const std::string& method, std::string_view part) {
+    const std::string url =
+        fmt::format("{}{}{}?{}versionId={}", url_, location_.prefix, version.key, part, url_encoded(version.id));
+    return send(method, version.key, {.method = method, .url = url}).body;
+  };
+  Protection protection;
+  // Either question is refused too if the version has no such lock, or the credentials may not know.
+  const auto unless_refused = [](const auto& request, std::string& refusal) {
+    try {
+      return parse_xml(request());
+    } catch (const Unavailable&) {
+      throw;
+    } catch (const Error& fault) {
+      if (refusal.empty()) refusal = fault.what();
+      return Xml{};
+    }
+  };
+  (void)unless_refused([&] { return ask_about("DELETE", ""); }, protection.refusal);
+  if (protection.refusal.empty()) return std::nullopt;
+  const Xml retention = unless_refused([&] { return ask_about("GET", "retention=&"); }, protection.refusal);
+  const Xml hold = unless_refused([&] { return ask_about("GET", "legal-hold=&"); }, protection.refusal);
+  protection.until = parse_time(retention["RetainUntilDate"].text);
+  if (protection.until < wall_time()) protection.until.reset();
+  protection.has_legal_hold = hold["Status"].text == "ON";
+  return protection;
 }
 
 std::map<std::string, std::uint64_t> S3::requests() const {

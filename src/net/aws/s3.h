@@ -30,6 +30,19 @@ struct ObjectLock {
   Duration period;
 };
 
+// A version of an object that a later one has replaced.
+struct ObjectVersion {
+  std::string key;
+  std::string id;
+};
+
+// Why a version was not deleted.
+struct Protection {
+  std::string refusal;
+  std::optional<Timestamp> until;
+  bool has_legal_hold = false;
+};
+
 // The objects under one prefix of an S3-compatible store. Every call blocks, is tried once, and throws Error.
 // Thread-safe.
 class S3 {
@@ -38,12 +51,16 @@ class S3 {
 
   // Unset if there is no such object.
   [[nodiscard]] std::optional<std::string> get(const std::string& key);
-  void put(const std::string& key, const std::string& body);
+  void put(const std::string& key, const std::string& body, const std::optional<ObjectLock>& lock = {});
   // With `If-None-Match: *`. Returns false if the key exists.
   [[nodiscard]] bool create(const std::string& key, const std::string& body, const std::optional<ObjectLock>& lock);
   void remove(const std::string& key);
   // The first `limit` names in `folder`, which ends with a slash, that sort after `after`.
   [[nodiscard]] std::vector<std::string> list(const std::string& folder, const std::string& after, std::size_t limit);
+  // Those in `folder`, but none of an object that has been deleted. A bucket without versioning has none.
+  [[nodiscard]] std::vector<ObjectVersion> replaced_versions(const std::string& folder);
+  // Returns what protects it, if the store refuses. It never asks to bypass a lock.
+  [[nodiscard]] std::optional<Protection> remove(const ObjectVersion& version);
 
   // How many requests were made, by method. A listing counts as LIST, as it is priced apart.
   [[nodiscard]] std::map<std::string, std::uint64_t> requests() const;

@@ -18,6 +18,9 @@ struct LocalLog {
 // The public half of --signing-key. `origin` names one that has no name. Throws InputError.
 [[nodiscard]] std::optional<VerifierKey> given_key(const ServeFlags& flags, const std::string& origin);
 
+// Whether the log holds what would be redacted now. It searches for a limited time.
+[[nodiscard]] Diagnosis diagnose_secrets(const ServeFlags& flags, const StoreReading& reading);
+
 // For a setup that is `replicating`.
 void examine_bucket(const Setup& setup, const LocalLog& local, Checkup& checkup);
 

@@ -1,0 +1,32 @@
+#pragma once
+
+// Puts altered events in place of the stored ones. Every call throws StoreError.
+//
+// A version is stored as a difference from the one before, which may quote it. So an altered event and the version
+// after it are both written whole, and the newest go first: the log can then be read wherever that is cut short.
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "audit/erasure/plan.h"
+#include "store/record.h"
+
+namespace poolbook {
+
+// The events after the floor whose records must be written again, oldest first. `reading` has the logged erasure, and
+// no later event is stored against an earlier one.
+[[nodiscard]] std::vector<Sequence> records_to_rewrite(const StoreReading& reading, const ErasurePlan& plan);
+
+// Their new records. `reading` is from before the rewriting.
+[[nodiscard]] std::vector<std::string> rewritten_records(const StoreReading& reading, const ErasurePlan& plan,
+                                                         std::span<const Sequence> seqs);
+
+// The record of `event` as the plan leaves it, whole.
+[[nodiscard]] std::string whole_record(const ErasurePlan& plan, Event event, const Digest& leaf,
+                                       Sequence previous = {});
+
+// Rewrites the log and the base of a store. The old records are on its disk until it is purged.
+void rewrite_store(Store& store, const ErasurePlan& plan);
+
+}  // namespace poolbook

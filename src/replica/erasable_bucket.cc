@@ -1,0 +1,111 @@
+#include "replica/erasable_bucket.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "audit/erasure/rewrite.h"
+#include "replica/bases.h"
+#include "store/cache.h"
+#include "store/erasure_state.h"
+#include "store/log.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t segments_searched_at_once = 1024;
+
+std::span<const Sequence> seqs_within(const Segment& segment, std::span<const Sequence> seqs) {
+  return {std::ranges::upper_bound(seqs, segment.after()), std::ranges::upper_bound(seqs, segment.last)};
+}
+
+// A hold's reason is in a cursor too. Returns whether any was altered.
+bool alter_cursors(std::vector<Cursor>& cursors, const Alteration& alteration) {
+  bool has_changed = false;
+  for (Cursor& cursor : cursors) {
+    if (cursor.key == holds_cursor && alteration.apply(cursor.value)) has_changed = true;
+  }
+  return has_changed;
+}
+
+// Its events are held against the log's, which an earlier erasure that was cut short may have altered already.
+bool alter_base(BucketBase& content, const StoreReading& reading, const ErasurePlan& plan) {
+  bool has_changed = plan.alteration.apply(content.base.scopes);
+  has_changed = alter_cursors(content.cursors, plan.alteration) || has_changed;
+  LogReader log{reading};
+  for (std::string& part : content.parts) {
+    BaseRecords records = decode_base_part(part);
+    for (auto& [seq, bytes] : records) {
+      if (!holds_event(reading, seq)) continue;
+      const Record logged = log.record(seq);
+      if (!logged.envelope.erased && !plan.events.contains(seq)) continue;
+      const std::string altered = whole_record(plan, log.unpack(logged), logged.leaf);
+      has_changed = std::exchange(bytes, altered) != altered || has_changed;
+    }
+    part = encode_base_part(records);
+  }
+  return has_changed;
+}
+
+}  // namespace
+
+StoreReading ErasableBucket::read() {
+  if (copy_) {
+    copy_->catch_up();
+  } else {
+    copy_.emplace(bucket_, Timestamp{});
+  }
+  return copy_->store().read();
+}
+
+// The bases go last: a segment may hold a difference from one of their events.
+void ErasableBucket::rewrite(const ErasurePlan& plan) {
+  const StoreReading reading = read();
+  rewrite_segments(reading, plan);
+  for (const BaseName& name : bucket_.bases()) {
+    BucketBase content = fetch_base(bucket_, name).content;
+    if (alter_base(content, reading, plan)) bucket_.replace_base(name, sealed_base(content, cache_.read(), signer_));
+  }
+  const Sequence last = last_erasure(reading, ErasureStep::logged);
+  bucket_.note_rewritten(last);
+  writer_.store({.items = {erasure_cursor(ErasureStep::rewritten, last)}});
+}
+
+void ErasableBucket::rewrite_segments(const StoreReading& reading, const ErasurePlan& plan) {
+  const std::vector<Sequence> seqs = records_to_rewrite(reading, plan);
+  std::vector<std::uint64_t> numbers;
+  for (std::uint64_t next = 1; next <= cache_position(reading)->segment.number;) {
+    std::vector<StoredSegment> run = bucket_.segments(next, segments_searched_at_once);
+    if (run.empty()) run.push_back(bucket_.required_segment(next));
+    next += run.size();
+    for (auto& [id, segment] : run) {
+      if (!seqs_within(segment, seqs).empty() || alter_cursors(segment.cursors, plan.alteration))
+        numbers.push_back(id.number);
+    }
+  }
+  for (const std::uint64_t number : std::views::reverse(numbers)) {
+    auto [id, segment] = bucket_.required_segment(number);
+    const std::span<const Sequence> own = seqs_within(segment, seqs);
+    for (auto seq = own.begin(); std::string & record : rewritten_records(reading, plan, own))
+      segment.records.at((seq++)->value - segment.after().value - 1) = std::move(record);
+    (void)alter_cursors(segment.cursors, plan.alteration);
+    segment.original_hash = id.hash;
+    bucket_.replace(segment);
+  }
+}
+
+std::vector<LockedObject> ErasableBucket::remove_old_versions() {
+  std::vector<LockedObject> locked;
+  if (last_erasure(cache_.read(), ErasureStep::logged) == Sequence{}) return locked;
+  for (const aws::ObjectVersion& old : bucket_.replaced_versions()) {
+    if (const std::optional<aws::Protection> kept = bucket_.remove_version(old)) {
+      locked.push_back({.url = bucket_.url() + '/' + old.key,
+                        .version = old.id,
+                        .until = kept->until,
+                        .has_legal_hold = kept->has_legal_hold,
+                        .refusal = kept->refusal});
+    }
+  }
+  return locked;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,28 @@
+#pragma once
+
+// How far the erasures of a log have come. Each step is a cursor that names the last `retention.erased` event to have
+// reached it, so that one which is cut short shows, and is finished by the next.
+
+#include <string_view>
+
+#include "store/store.h"
+
+namespace poolbook {
+
+enum class ErasureStep {
+  logged,     // No later event is stored as a difference from an earlier one.
+  rewritten,  // The log has the altered events, wherever it is kept.
+  // Each cache of a bucket takes the last two for itself.
+  applied,  // This store has them.
+  purged,   // Its files no longer hold the old ones.
+};
+
+// Zero if none has.
+[[nodiscard]] Sequence last_erasure(const StoreReading& reading, ErasureStep step);
+[[nodiscard]] Cursor erasure_cursor(ErasureStep step, Sequence erasure);
+// Whether an erasure has taken the step before this one, and not this one.
+[[nodiscard]] bool is_erasure_due(const StoreReading& reading, ErasureStep step);
+
+[[nodiscard]] bool is_local_erasure_cursor(std::string_view key);
+
+}  // namespace poolbook

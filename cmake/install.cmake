@@ -10,7 +10,7 @@ install(FILES ${ops}/system/poolbook.service DESTINATION lib/systemd/system)
 install(FILES ${ops}/system/sysusers.conf DESTINATION lib/sysusers.d RENAME poolbook.conf)
 install(FILES ${ops}/system/poolbook.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/poolbook)
 install(DIRECTORY ${ops}/audit ${ops}/grafana ${ops}/prometheus DESTINATION ${CMAKE_INSTALL_DATADIR}/poolbook)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

@@ -5,6 +5,8 @@ import hashlib
 import json
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -146,13 +148,22 @@ def forged(export, seq, change):
     return "\n".join(lines) + "\n"
 
 
+def passes_the_manuals_script(folder, anchors, export):
+    script = re.search(r"```python\n(.*?)```", (ROOT / "docs/proofs.md").read_text(), re.DOTALL)[1]
+    files = [saved(folder / "verify.py", script), anchors[1], anchors[3], saved(folder / "export", export)]
+    return subprocess.run([sys.executable, *files], capture_output=True).returncode == 0
+
+
 def test_an_erasure_cannot_hide_another_change(data, tmp_path):
     anchors = anchors_of(tmp_path, "--data", data)
     result = erase("--data", data, text=SECRET)
     export, altered, erasure = export_of(data), result["seqs"][0], result["erasures"][0]
     lines = export.splitlines()
 
+    assert passes_the_manuals_script(tmp_path, anchors, export)
+
     def damage(forgery):
+        assert not passes_the_manuals_script(tmp_path, anchors, forgery)
         return " ".join(found["message"] for found in verify("-", *anchors, stdin=forgery, status=1)["damage"])
 
     def more_replicas(line):

@@ -36,7 +36,6 @@ constexpr std::array family_names{"default", "log", "identities", "state", "inde
 constexpr int max_open_attempts = 50;
 constexpr std::size_t largest_write_buffer = 64 * mebibyte;
 constexpr std::size_t max_write_ahead_bytes = 128 * mebibyte;  // What a start after a crash has to read.
-constexpr std::size_t max_compaction_bytes = 256 * mebibyte;   // A compaction needs that much free room.
 constexpr std::size_t largest_copied_batch = 16 * mebibyte;
 constexpr std::size_t bytes_between_reserve_checks = mebibyte / 4;
 constexpr std::chrono::seconds between_looks_at_disk{10};
@@ -159,7 +158,6 @@ rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<ro
   rocksdb::ColumnFamilyOptions options;
   options.write_buffer_size = std::min(memory / 8, largest_write_buffer);
   options.max_bytes_for_level_base = 4 * options.write_buffer_size;
-  options.max_compaction_bytes = max_compaction_bytes;
   options.level_compaction_dynamic_level_bytes = true;
   options.compression = rocksdb::kZSTD;
   options.compression_opts.level = 1;
@@ -183,6 +181,14 @@ rocksdb::ColumnFamilyOptions options_for(Family family, const std::shared_ptr<ro
   return options;
 }
 
+// A compaction frees its tables only once it has written their successors, which must fit in the reserve.
+void fit_to_disk(rocksdb::ColumnFamilyOptions& options, std::uintmax_t disk_bytes) {
+  if (disk_bytes != 0)
+    options.target_file_size_base =
+        std::clamp<std::uint64_t>(disk_bytes / 64, mebibyte / 4, options.target_file_size_base);
+  options.max_compaction_bytes = 4 * options.target_file_size_base;
+}
+
 bool holds_data(const std::filesystem::path& directory) {
   return std::ranges::any_of(file_sizes(directory), [](const auto& file) {
     return file.first.ends_with(".sst") || file.first.ends_with(".log");
@@ -203,6 +209,7 @@ rocksdb::DBOptions database_options(Access access) {
   options.max_open_files = -1;  // Reading beside a writer needs it.
   options.max_file_opening_threads = 2;
   options.allow_fallocate = false;
+  options.avoid_flush_during_shutdown = true;       // The destructor decides.
   options.allow_concurrent_memtable_write = false;  // There is one writer.
   options.info_log = std::make_shared<SilentLogger>();
   return options;
@@ -253,6 +260,18 @@ struct OpenDatabase {
   std::vector<std::shared_ptr<void>> owners;  // Of the families. One that was dropped can be read while it has any.
 };
 
+namespace {
+
+// After a failed write RocksDB 7 starts a new write-ahead log only if there is something to flush. Otherwise it goes on
+// with the broken one, and fails for good or aborts. This write changes nothing, and needs no room.
+void keep_write_buffer_in_use(const OpenDatabase& database) {
+  rocksdb::WriteOptions options;
+  options.disableWAL = true;
+  database.db->Delete(options, database.of(Family::meta), "unused").PermitUncheckedError();
+}
+
+}  // namespace
+
 struct Database::Handles {
   using Clock = std::chrono::steady_clock;
 
@@ -277,6 +296,7 @@ struct Database::Handles {
   // Opens it for writing if there was no room to, and lets it go on after a fault.
   [[nodiscard]] std::shared_ptr<OpenDatabase> writable();
   void keep_reserve(std::size_t committed_bytes);
+  void limit_write_ahead(const OpenDatabase& database, std::size_t more_bytes);
 
   Access access;
   std::filesystem::path directory;
@@ -288,7 +308,8 @@ struct Database::Handles {
   std::mutex committing;  // Guards the members from here to the next mutex.
   Reserve reserve;
   int reserve_users = 0;
-  std::size_t unflushed_bytes = 0;  // Committed while the reserve is released.
+  std::uintmax_t reserved_bytes = 0;  // At the last look.
+  std::size_t unflushed_bytes = 0;    // At most: RocksDB also flushes by itself.
   std::size_t bytes_since_look = 0;
   Clock::time_point next_look;  // At the disk, for the reserve's size or for room to open.
   std::uintmax_t room_at_last_opening = 0;
@@ -307,6 +328,7 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
     handles_->descriptors.emplace_back(family_names.at(family),
                                        options_for(static_cast<Family>(family), cache, memory));
   }
+  for (auto& family : handles_->descriptors) fit_to_disk(family.options, disk_size(directory.parent_path()));
   if (access == Access::read_meta) handles_->descriptors.resize(1);
   if (is_read_only(access)) {
     handles_->open_for_reading();
@@ -320,7 +342,7 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
     return;
   }
   check_opening(status, directory);
-  if (handles_->reserve.is_needed()) handles_->reserve.grow(size());
+  if (handles_->reserve.is_needed()) handles_->reserved_bytes = handles_->reserve.grow(size());
 }
 
 rocksdb::Status Database::Handles::open_for_writing() {
@@ -400,12 +422,24 @@ void Database::Handles::keep_reserve(std::size_t committed_bytes) {
   if (bytes_since_look < bytes_between_reserve_checks && Clock::now() < next_look) return;
   bytes_since_look = 0;
   next_look = Clock::now() + between_looks_at_disk;
-  if (reserve.is_needed()) reserve.grow(size());
+  reserved_bytes = reserve.is_needed() ? reserve.grow(size()) : 0;
+}
+
+// The write-ahead log is not compressed, and the room to turn it into tables must always be there.
+void Database::Handles::limit_write_ahead(const OpenDatabase& database, std::size_t more_bytes) {
+  const std::uintmax_t room = reserve_users != 0 ? free_space(directory) : reserved_bytes;
+  if (room != 0 && unflushed_bytes != 0 && unflushed_bytes + more_bytes > room / 2) {
+    check(database.flush(), "write to");
+    unflushed_bytes = 0;
+  }
+  unflushed_bytes += more_bytes;
 }
 
 Database::~Database() {
   // Tables are a fraction of the write-ahead log's size, and quicker to open. If this fails, that log still has it all.
-  if (!handles_->opened->is_read_only) handles_->opened->flush().PermitUncheckedError();
+  const OpenDatabase& database = *handles_->opened;
+  if (!database.is_read_only && (!handles_->has_failed || database.db->Resume().ok()))
+    database.flush().PermitUncheckedError();
 }
 
 void Database::commit(const Batch& batch) {
@@ -413,20 +447,18 @@ void Database::commit(const Batch& batch) {
   const std::shared_ptr<OpenDatabase> database = handles_->writable();
   handles_->keep_reserve(batch.bytes());
   handles_->last_commit_bytes = batch.bytes();
-  // The write-ahead log is not compressed, and a pruning would fill the reserve with it.
-  if (handles_->reserve_users != 0) {
-    handles_->unflushed_bytes += batch.bytes();
-    if (handles_->unflushed_bytes > free_space(handles_->directory) / 2) {
-      check(database->flush(), "write to");
-      handles_->unflushed_bytes = batch.bytes();
-    }
-  }
+  handles_->limit_write_ahead(*database, batch.bytes());
+  // In one table with newer events, an erased range would overlap the whole log, and all of that would be rewritten.
+  const bool needs_own_table = batch.writes_->HasDeleteRange();
+  if (needs_own_table) check(database->flush(), "write to");
+  keep_write_buffer_in_use(*database);
   rocksdb::WriteOptions options;
   options.sync = true;
   const std::unique_ptr<rocksdb::WriteBatch> sorted = SortedWrites::of(*batch.writes_, database->families);
   const rocksdb::Status status = database->db->Write(options, (sorted ? sorted : batch.writes_).get());
   if (!status.ok()) handles_->has_failed = true;
   check(status, "write to");
+  if (needs_own_table) check(database->flush(), "write to");
 }
 
 void Database::with_reserve(const std::function<void()>& work) {
@@ -435,7 +467,6 @@ void Database::with_reserve(const std::function<void()>& work) {
     const std::scoped_lock lock{handles.committing, handles.replacing};
     if (handles.reserve_users == 0) {
       handles.room_for_input = free_space(handles.directory);
-      handles.unflushed_bytes = 0;
       handles.reserve.release();
     }
     handles.reserve_users += change;
@@ -468,10 +499,9 @@ bool Database::is_short_of_room() const { return free_space(handles_->directory)
 std::uintmax_t Database::size() const { return handles_->size(); }
 
 void Database::flush() {
-  std::unique_lock lock{handles_->committing};
-  const std::shared_ptr<OpenDatabase> database = handles_->writable();
-  lock.unlock();
-  check(database->flush(), "write to");
+  const std::scoped_lock lock{handles_->committing};  // A flush must not follow a commit that has just failed.
+  check(handles_->writable()->flush(), "write to");
+  handles_->unflushed_bytes = 0;
 }
 
 void Database::for_each_stray(
@@ -505,6 +535,7 @@ void Database::check_tables() const {
 void Database::compact(Family family, std::optional<std::string_view> end) {
   std::unique_lock lock{handles_->committing};
   const std::shared_ptr<OpenDatabase> database = handles_->writable();
+  check(database->flush(), "write to");
   lock.unlock();
   rocksdb::CompactRangeOptions options;
   options.exclusive_manual_compaction = false;

@@ -25,12 +25,14 @@ std::filesystem::space_info disk_of(const std::filesystem::path& path) {
 
 std::uintmax_t free_space(const std::filesystem::path& path) { return disk_of(path).available; }
 
+std::uintmax_t disk_size(const std::filesystem::path& path) { return disk_of(path).capacity; }
+
 bool Reserve::is_needed() const { return free_space(store_) < plenty_of_room; }
 
-void Reserve::grow(std::uintmax_t database_bytes) {
+std::uintmax_t Reserve::grow(std::uintmax_t database_bytes) {
   const std::uintmax_t before = held();
   const std::uintmax_t target = std::min(wanted_for(database_bytes), (before + free_space(store_)) / 2);
-  if (target > before) hold(target);
+  return target > before && hold(target) ? target : before;
 }
 
 void Reserve::release() {
@@ -58,7 +60,7 @@ std::uintmax_t Reserve::held() const {
 
 // Pruning rewrites one index at a time. An eighth of the disk leaves room for a --max-size of four fifths.
 std::uintmax_t Reserve::wanted_for(std::uintmax_t database_bytes) const {
-  return std::clamp(std::min(database_bytes / 2, disk_of(store_).capacity / 8), least_reserve, largest_reserve);
+  return std::clamp(std::min(database_bytes / 2, disk_size(store_) / 8), least_reserve, largest_reserve);
 }
 
 bool Reserve::hold(std::uintmax_t bytes) const {

@@ -11,6 +11,9 @@ inline constexpr std::string_view reserve_file = "RESERVE";
 // The bytes that may still be written to the file system of `path`. Zero if that is not known.
 [[nodiscard]] std::uintmax_t free_space(const std::filesystem::path& path);
 
+// Likewise, all that it can hold.
+[[nodiscard]] std::uintmax_t disk_size(const std::filesystem::path& path);
+
 // A file that holds back room on a store's disk, because opening and pruning a store both write before they free
 // anything. A disk with plenty of room gets none. Not thread-safe.
 class Reserve {
@@ -20,7 +23,8 @@ class Reserve {
   // Whether the disk is short enough of room to need a reserve.
   [[nodiscard]] bool is_needed() const;
   // Grows to suit a database of this size, but never takes over half of the room that is left.
-  void grow(std::uintmax_t database_bytes);
+  // Returns its size.
+  std::uintmax_t grow(std::uintmax_t database_bytes);
 
   // Gives its room to the file system.
   void release();

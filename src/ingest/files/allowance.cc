@@ -71,7 +71,8 @@ void hold_within_limit(const HoldBytes& hold, std::size_t total) {
 }  // namespace
 
 void bound_building(Submission& submission, HoldBytes hold) {
-  std::size_t own = submission.bytes();
+  constexpr std::size_t bytes_beside_item = 1024;  // Its strings, its identity, and its keys' places in RocksDB.
+  std::size_t own = submission.bytes() + submission.items.size() * bytes_beside_item;
   for (const Item& item : submission.items) own += bytes_of_facts(item);
   submission.hold_built = [own, hold = std::move(hold)](std::size_t built) { hold_within_limit(hold, own + built); };
 }

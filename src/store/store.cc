@@ -102,8 +102,15 @@ bool check_format(const fs::path& directory) {
   return version == format_version;
 }
 
-// In place, since writers lock this very file, and the disk may be full.
-void raise_format(const fs::path& directory) {
+void raise_format(const fs::path& directory, Database& database) {
+  // Format 1 filed some events wrongly, as the late deletion of an earlier object of the same name.
+  try {
+    Batch unmark{database};
+    unmark.erase(Family::meta, index_version_key);
+    database.commit(unmark);
+  } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch): on a full disk it must still open, and be pruned.
+  }
+  // In place, since writers lock this very file.
   std::fstream file{directory / format_file};
   if (!(file.seekp(static_cast<std::streamoff>(format_name.size())) << format_version << std::flush))
     throw StoreError(fmt::format("cannot write {}", (directory / format_file).string()));
@@ -194,7 +201,7 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
   if (mode == Mode::read) {
     refuse_if_short(directory, read().head().seq, acknowledged_);
   } else {
-    if (!check_format(directory)) raise_format(directory);
+    if (!check_format(directory)) raise_format(directory, database_);
     if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, acknowledged_text({}));
     acknowledged_file_.open(directory / acknowledged_file);
   }

@@ -73,10 +73,11 @@ def test_a_body_counts_as_it_is_unpacked_and_is_refused_with_429_while_memory_is
     assert len(server.items("/v1/events", type="kubernetes.audit")) == 1
 
 
-def lines_of(pools, ids, tag=""):
+def lines_of(pools, ids):
+    """The names are as long as they may be, so that the limit is reached with less work."""
     fleet, lines = Fleet(), []
     for pool in range(pools):
-        line = fleet.write("pool", f"{tag}p{pool}", cluster=f"{tag}c{pool}")
+        line = fleet.write("pool", f"p{pool:0252}", cluster=f"c{pool:0252}")
         line["object"]["spec"]["providerIDList"] = [f"aws:///us-east-1a/i-{pool:08}{n:09}" for n in range(ids)]
         lines.append(json.dumps(line) + "\n")
     return "".join(lines).encode()

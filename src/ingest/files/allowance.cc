@@ -10,7 +10,7 @@
 namespace poolbook {
 namespace {
 
-constexpr std::size_t bytes_held_for_item = 2048;
+constexpr std::size_t bytes_held_for_item = 3072;
 constexpr std::size_t bytes_held_for_value = 48;
 
 // An import's batches count each item at its size, and must pass.
@@ -71,7 +71,7 @@ void hold_within_limit(const HoldBytes& hold, std::size_t total) {
 }  // namespace
 
 void bound_building(Submission& submission, HoldBytes hold) {
-  constexpr std::size_t bytes_beside_item = 1024;  // Its strings, its identity, and its keys' places in RocksDB.
+  constexpr std::size_t bytes_beside_item = 1792;  // Its strings, its identity, and its keys' places in RocksDB.
   std::size_t own = submission.bytes() + submission.items.size() * bytes_beside_item;
   for (const Item& item : submission.items) own += bytes_of_facts(item);
   submission.hold_built = [own, hold = std::move(hold)](std::size_t built) { hold_within_limit(hold, own + built); };
@@ -123,7 +123,9 @@ void Allowance::check() const {
   if (items_ > max_request_items) {
     throw LimitError(fmt::format("the request is over the limit of {} events and objects", max_request_items));
   }
-  hold_within_limit(hold_, bytes_ + values_ * bytes_held_for_value + items_ * bytes_held_for_item + facts_bytes_);
+  const std::size_t dropped = unreadable_ - std::min(unreadable_, unreadable_to_keep_);
+  hold_within_limit(hold_,
+                    bytes_ + values_ * bytes_held_for_value + (items_ - dropped) * bytes_held_for_item + facts_bytes_);
 }
 
 }  // namespace poolbook

@@ -87,6 +87,9 @@ Receipt run_import(const std::vector<std::string>& paths, Reading reading, Batch
 }  // namespace
 
 void append(Submission& submission, Entry& entry) {
+  // Growing holds all the items twice for a moment, whereas room that is never used takes no memory.
+  constexpr std::size_t most_items_to_move = 32'768;
+  if (submission.items.size() >= most_items_to_move) submission.items.reserve(max_request_items);
   std::ranges::move(entry.items, std::back_inserter(submission.items));
   submission.ignored += entry.ignored ? 1 : 0;
 }

@@ -8,8 +8,14 @@
 namespace poolbook {
 namespace {
 
-std::optional<Timestamp> creation_time_in(const Data& object) {
-  return JsonDocument{*object}.root()["metadata"]["creationTimestamp"].time();
+// No object is seen before it is made. Such a date is wrong, and would put every real successor in the past.
+std::optional<Timestamp> creation_time_in(const Data& object, Timestamp seen_at) {
+  const std::optional<Timestamp> created = JsonDocument{*object}.root()["metadata"]["creationTimestamp"].time();
+  return created <= seen_at ? created : std::nullopt;
+}
+
+Timestamp occurrence_of(const Input& input) {
+  return std::min(input.event.envelope.occurred_at, input.event.envelope.time);
 }
 
 // Equal also if they have no order: only a number has one.
@@ -25,10 +31,9 @@ std::strong_ordering compare_resource_versions(std::string_view one, std::string
 
 Life life_of(const Input& input, const LastVersion& last) {
   const std::string& uid = std::get<Version>(input.change).uid;
-  if (uid.empty() || last.uid.empty()) return Life::unknown;
-  if (uid == last.uid) return Life::same;
-  const std::optional<Timestamp> created = creation_time_in(input.event.data);
-  const std::optional<Timestamp> last_created = creation_time_in(last.stored.data);
+  if (!uid.empty() && uid == last.uid) return Life::same;
+  const std::optional<Timestamp> created = creation_time_in(input.event.data, occurrence_of(input));
+  const std::optional<Timestamp> last_created = creation_time_in(last.stored.data, last.occurred_at);
   if (!created || !last_created || created == last_created) return Life::unknown;
   return created < last_created ? Life::earlier : Life::later;
 }
@@ -41,10 +46,12 @@ bool is_older(const Input& input, const LastVersion& last) {
   // A deletion is the last word on its uid, even if it was told with an older copy of the object.
   if (life == Life::same && (last.deleted || version.deleted)) return last.deleted;
   const auto order = compare_resource_versions(version.resource_version, last.resource_version);
-  if (std::is_neq(order) && !version.uid.empty() && !last.uid.empty()) return std::is_lt(order);
-  const Envelope& envelope = input.event.envelope;
-  const Timestamp occurred_at = std::min(envelope.occurred_at, envelope.time);
-  return envelope.late && (occurred_at != last.occurred_at ? occurred_at < last.occurred_at : std::is_lt(order));
+  if (std::is_neq(order)) return std::is_lt(order);
+  // It is the very copy that the deletion was told with, less its uid.
+  if (last.deleted && version.uid.empty() && !version.resource_version.empty() &&
+      version.resource_version == last.resource_version)
+    return true;
+  return input.event.envelope.late && occurrence_of(input) < last.occurred_at;
 }
 
 }  // namespace poolbook

@@ -11,7 +11,8 @@ struct LastVersion;
 // How the object of a version relates to the one that last had its name.
 enum class Life { same, earlier, later, unknown };
 
-// Objects with different uids are ordered by their creationTimestamp.
+// Unless they share a uid, objects are ordered by their creationTimestamp. One that is later than its own event does
+// not count.
 [[nodiscard]] Life life_of(const Input& input, const LastVersion& last);
 
 // The API server's own order counts before any time that a sender claims: first the object's life, and then its

@@ -79,6 +79,38 @@ def test_an_older_version_with_a_later_time_changes_nothing(last_word, tmp_path)
         assert server.items("/v1/events", type="object.*")[-1]["superseded"]
 
 
+@pytest.mark.parametrize("resource_version", ["150", "200"])
+def test_an_older_version_without_a_uid_revives_nothing(resource_version, tmp_path):
+    fleet = Fleet()
+    lines = [fleet.write("pool", "web", replicas=1, ids="a"), fleet.write("node", "a")]
+    delayed = fleet.write("node", "a") | {"time": stamp(60)}
+    del delayed["object"]["metadata"]["uid"]
+    fleet.seconds, fleet.counter = 10, 199
+    with Server(tmp_path) as server:
+        server.post("/v1/events", [*lines, fleet.delete("node", "a")])
+        for version, expected in [(resource_version, 0), ("250", 1)]:
+            delayed["object"]["metadata"]["resourceVersion"] = version
+            assert server.post("/v1/events", delayed)["accepted"] == 1
+            assert ready(server) == expected
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_a_creation_time_in_the_future_does_not_keep_the_real_node_out(is_deleted, tmp_path):
+    fleet = Fleet()
+    lines = [fleet.write("pool", "web", replicas=1, ids="a"), fleet.write("node", "a", Ready=False)]
+    deletion = fleet.delete("node", "a")
+    for line in (lines[1], deletion):
+        line["object"]["metadata"]["creationTimestamp"] = stamp(3650 * DAY)
+    fleet.seconds = 60
+    with Server(tmp_path) as server:
+        server.post("/v1/events", [*lines, deletion] if is_deleted else lines)
+        server.post("/v1/events", fleet.write("node", "a"))
+        assert ready(server) == 1
+        lines[1]["object"]["metadata"]["resourceVersion"] = "1"
+        assert server.post("/v1/events", lines[1] | {"time": stamp(90)})["accepted"] == 1
+        assert ready(server) == 1
+
+
 def test_a_newer_version_counts_whatever_its_time_and_so_does_a_moved_object(tmp_path):
     fleet = Fleet()
     fleet.seconds, fleet.counter = 100, 500

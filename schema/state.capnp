@@ -298,6 +298,7 @@ struct InfraPool {
   groupSource @10 :Text;
   launchTemplateId @11 :Text;
   shape @12 :GroupShape;
+  generation @13 :Number;
 }
 
 struct CloudGroup {

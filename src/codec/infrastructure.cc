@@ -92,7 +92,8 @@ InfraPool read_infra_pool(Json object, Meta meta) {
                                       .or_else(spec["instanceType"])
                                       .string(),
                  .refresh_disabled = spec["refreshPreferences"]["disable"].is_true(),
-                 .max_unavailable = read_max_unavailable(spec)};
+                 .max_unavailable = read_max_unavailable(spec),
+                 .generation = object["metadata"]["generation"].integer()};
   if (pool.kind == "AWSMachinePool") {
     pool.group_source = source_of_arn(spec["providerID"].text());
     pool.launch_template_id = status["launchTemplateID"].text();

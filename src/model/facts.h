@@ -195,6 +195,7 @@ struct InfraPool {
   std::string group_source;                       // The account and region of its group, as far as it says.
   std::string launch_template_id;
   GroupShape shape;
+  std::optional<Count> generation;
   bool operator==(const InfraPool&) const = default;
 };
 

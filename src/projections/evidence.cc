@@ -156,7 +156,9 @@ void note_edits(const Pool& before, const Pool* after, Turn& turn) {
 
 void note_edits(const std::string& pool, const InfraPool& before, const InfraPool* after, Turn& turn) {
   const std::string object = resource_name_of(before.kind) + '/' + before.meta.name;
-  if (after != nullptr && before.spec_digest != after->spec_digest)
+  // The digest also changes when the same secret is redacted in another way.
+  if (after != nullptr && before.spec_digest != after->spec_digest &&
+      (!before.generation || before.generation != after->generation))
     note_guarded_change(pool, object, "the infrastructure spec", turn);
   if (lost_a_finalizer(before.meta, after != nullptr ? &after->meta : nullptr))
     note_guarded_change(pool, object, "the infrastructure finalizers", turn);

@@ -29,8 +29,8 @@ bool alter_cursors(std::vector<Cursor>& cursors, const Alteration& alteration) {
 
 // Its events are held against the log's, which an earlier erasure that was cut short may have altered already.
 bool alter_base(BucketBase& content, const StoreReading& reading, const ErasurePlan& plan) {
-  bool has_changed = plan.alteration.apply(content.base.scopes);
-  has_changed = alter_cursors(content.cursors, plan.alteration) || has_changed;
+  bool has_changed = alter_cursors(content.cursors, plan.alteration);
+  Alteration of_scopes = plan.alteration;
   LogReader log{reading};
   for (std::string& part : content.parts) {
     BaseRecords records = decode_base_part(part);
@@ -38,12 +38,15 @@ bool alter_base(BucketBase& content, const StoreReading& reading, const ErasureP
       if (!holds_event(reading, seq)) continue;
       const Record logged = log.record(seq);
       if (!logged.envelope.erased && !plan.events.contains(seq)) continue;
+      Record kept = decode_record(seq, bytes);
+      const Event as_kept{kept.envelope, std::make_shared<const std::string>(std::move(kept.payload))};
+      if (const std::optional<AlteredEvent> found = plan.alteration.apply(as_kept)) of_scopes.add_copies(found->copies);
       const std::string altered = whole_record(plan, log.unpack(logged), logged.leaf);
       has_changed = std::exchange(bytes, altered) != altered || has_changed;
     }
     part = encode_base_part(records);
   }
-  return has_changed;
+  return of_scopes.apply(content.base.scopes) || has_changed;
 }
 
 }  // namespace

@@ -12,11 +12,27 @@ std::string_view key_of_step(ErasureStep step) {
   return keys.at(static_cast<std::size_t>(step));
 }
 
+constexpr std::string_view unfinished_erasure_key = "erasure unfinished";
+
+Sequence seq_in_cursor(const StoreReading& reading, std::string_view key) {
+  const std::string value = reading.cursor(key);
+  return value.size() == number_bytes ? sequence_in(value) : Sequence{};
+}
+
 }  // namespace
 
 Sequence last_erasure(const StoreReading& reading, ErasureStep step) {
-  const std::string value = reading.cursor(key_of_step(step));
-  return value.size() == number_bytes ? sequence_in(value) : Sequence{};
+  return seq_in_cursor(reading, key_of_step(step));
+}
+
+Sequence unfinished_erasure(const StoreReading& reading) {
+  const Sequence earlier = seq_in_cursor(reading, unfinished_erasure_key);
+  if (earlier != Sequence{} || !is_erasure_due(reading, ErasureStep::rewritten)) return earlier;
+  return last_erasure(reading, ErasureStep::logged);
+}
+
+Cursor unfinished_erasure_cursor(Sequence erasure) {
+  return {std::string{unfinished_erasure_key}, Key{}.add(erasure).string()};
 }
 
 Cursor erasure_cursor(ErasureStep step, Sequence erasure) {

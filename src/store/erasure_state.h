@@ -1,7 +1,7 @@
 #pragma once
 
 // How far the erasures of a log have come. Each step is a cursor that names the last `retention.erased` event to have
-// reached it, so that one which is cut short shows, and is finished by the next.
+// reached it, so that one which is cut short shows.
 
 #include <string_view>
 
@@ -22,6 +22,11 @@ enum class ErasureStep {
 [[nodiscard]] Cursor erasure_cursor(ErasureStep step, Sequence erasure);
 // Whether an erasure has taken the step before this one, and not this one.
 [[nodiscard]] bool is_erasure_due(const StoreReading& reading, ErasureStep step);
+
+// The first erasure that has not altered all its events, or zero. Another erasure does not finish it.
+[[nodiscard]] Sequence unfinished_erasure(const StoreReading& reading);
+// For one that was cut short and has been followed by another.
+[[nodiscard]] Cursor unfinished_erasure_cursor(Sequence erasure);
 
 [[nodiscard]] bool is_local_erasure_cursor(std::string_view key);
 

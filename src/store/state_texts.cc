@@ -8,20 +8,28 @@ namespace {
 
 // Walks any struct of the model that the store can mirror.
 struct TextReplacer {
-  std::function<std::optional<std::string>(std::string_view)> replacement;
+  const TextReplacement& replacement;
   bool has_replaced = false;
 
-  void operator()(std::string& text) {
-    if (std::optional<std::string> replaced = replacement(text)) {
-      text = std::move(*replaced);
-      has_replaced = true;
-    }
+  void replace(std::string& text, std::optional<std::string> replaced) {
+    if (!replaced) return;
+    text = std::move(*replaced);
+    has_replaced = true;
   }
+
+  void operator()(std::string& text) { replace(text, replacement.in_text(text)); }
 
   void operator()(Labels& labels) {
     std::vector<std::pair<std::string, std::string>> pairs{labels.begin(), labels.end()};
+    for (auto& [key, value] : pairs) replace(value, replacement.of_label(key, value));
     (*this)(pairs);
     labels = {pairs.begin(), pairs.end()};
+  }
+
+  void operator()(Requirement& requirement) {
+    for (std::string& value : requirement.values) replace(value, replacement.of_label(requirement.key, value));
+    (*this)(requirement.key);
+    (*this)(requirement.values);
   }
 
   template <class T>
@@ -40,29 +48,15 @@ struct TextReplacer {
   }
 };
 
-TextReplacer replacer_for(const TextReplacement& replacement) {
-  return {[&replacement](std::string_view text) { return replacement.in_text(text); }};
-}
-
 }  // namespace
 
-std::vector<std::string> texts_of(Facts facts) {
-  std::vector<std::string> texts;
-  const auto note = [&](std::string_view text) {
-    texts.emplace_back(text);
-    return std::nullopt;
-  };
-  std::visit(TextReplacer{note}, facts);
-  return texts;
-}
-
 Facts with_texts_replaced(Facts facts, const TextReplacement& replacement) {
-  std::visit(replacer_for(replacement), facts);
+  std::visit(TextReplacer{replacement}, facts);
   return facts;
 }
 
 std::string scope_with_texts_replaced(const std::string& bytes, const TextReplacement& replacement) {
-  TextReplacer replace = replacer_for(replacement);
+  TextReplacer replace{replacement};
   Scope replaced;
   decode_scope(bytes, [](std::size_t /*table*/, std::string_view /*key*/) {
     return true;

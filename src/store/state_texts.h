@@ -4,15 +4,12 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "codec/redaction/text_replacement.h"
 #include "model/facts.h"
 
 namespace poolbook {
 
-// In the order of their members.
-[[nodiscard]] std::vector<std::string> texts_of(Facts facts);
 [[nodiscard]] Facts with_texts_replaced(Facts facts, const TextReplacement& replacement);
 
 // Takes and gives a scope as encode_scope writes it: the very same bytes, if it holds none of the texts.

@@ -114,7 +114,10 @@ def test_one_that_is_cut_short_leaves_a_log_that_verifies_and_is_finished_by_the
     eventually(lambda: site.verify()["proved"] == writer.status()["lastSeq"])
     assert any("cut short" in note for note in site.verify()["notes"]) and writer.get("/v1/retention")["erasing"]
     gateway.answer = gateway.forward
-    assert 0 < erase("--server", writer.url, text=SECRET)["events"] < 5
+    assert erase("--server", writer.url, "--redacted")["unfinished"]
+    eventually(lambda: writer.role() == "writer")
+    again = erase("--server", writer.url, text=SECRET)
+    assert 0 < again["events"] < 5 and again["unfinished"] is None
     assert not holding(site) and not any("cut short" in note for note in site.verify()["notes"])
 
 

@@ -25,8 +25,9 @@ from erasure.logs import (
 )
 from proofs.logs import poolbook, refusal, saved, verify
 from redaction.disk import contents_of_store, holds
+from support import audit
 from support.objects import Fleet, stamp
-from support.poolbook import ROOT, Server, run
+from support.poolbook import ROOT, Server, eventually, run
 
 RELEASED = ROOT / "tests/formats/1"
 ERASED = r"\[erased\]:[0-9a-f]{6}:[0-9a-f]{16}"
@@ -87,20 +88,21 @@ def test_the_file_may_be_saved_by_any_editor(data, tmp_path, saved_as):
     assert erase("--data", data, "--text-file", saved(tmp_path / "text", saved_as(SECRET)))["events"] == 5
 
 
-def test_a_text_of_several_lines_is_found_with_either_line_end_and_in_base64(tmp_path):
+def test_a_text_of_several_lines_is_found_however_it_is_wrapped_and_in_base64(tmp_path):
     text = f"first line\n{TELLTALE}\nlast line"
     spellings = [
         text,
         text.replace("\n", "\r\n"),
         *(base64.b64encode(f"{lead}{text}.".encode()).decode() for lead in ("", "a", "ab")),
     ]
+    spellings += [text.replace("\n", "\n    "), base64.encodebytes(f"{'x' * 45}{text}".encode()).decode()]
     fleet = Fleet()
     lines = [with_notes(fleet.write("pool", f"pool-{number}"), each) for number, each in enumerate(spellings)]
     poolbook("import", "--data", tmp_path / "store", saved(tmp_path / "lines", body_of(*lines)))
     done = run(
         "poolbook", "erase", "--data", tmp_path / "store", "--reason", "r", "--text-file", "-", stdin=spellings[1]
     )
-    assert json.loads(done.stdout)["events"] == 5 and done.stderr.count("still held the text") == 5
+    assert json.loads(done.stdout)["events"] == 7 and done.stderr.count("still held the text") == 7
 
 
 @pytest.mark.parametrize(
@@ -115,6 +117,7 @@ def test_a_text_of_several_lines_is_found_with_either_line_end_and_in_base64(tmp
         (["--text-file", "-"], "workers", "which object", 1),
         (["--text-file", "-"], "management", "the source", 1),
         (["--field", "spec.replicas"], None, "answers would change", 1),
+        (["--field", "user.username"], None, "answers would change", 1),
     ],
 )
 def test_what_cannot_be_erased_is_refused_and_nothing_is_logged(data, flags, text, cause, status):
@@ -209,6 +212,40 @@ def test_what_the_rules_read_is_erased_from_a_base_from_indexes_and_from_answers
     bundle = saved(tmp_path / "bundle", export_of(data, "--format", "bundle"))
     for report in (verify("--data", data, *anchors[:2]), verify(bundle, *anchors[:2])):
         assert report["verdict"] == "verified" and report["erasures"]
+
+
+def test_a_label_is_erased_from_a_base_and_no_name_that_is_spelt_alike(tmp_path):
+    fleet, data, label = Fleet(), tmp_path / "store", {"metadata.labels[example.com/role]": "workers"}
+    lines = [fleet.write("cluster", "prod"), fleet.write("pool", "workers", replicas=1, **label)]
+    fleet.seconds = 7200
+    lines.append(fleet.write("cluster", "other"))
+    poolbook("import", "--data", data, saved(tmp_path / "lines", body_of(*lines)))
+    poolbook("prune", "--data", data, "--retain", "1h")
+    with Server(data) as server:
+        before = answers(server)
+        result = erase("--server", server.url, "--field", "labels[example.com/role]")
+        assert (result["events"], result["base"]) == (1, True) and answers(server) == before
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+@pytest.mark.parametrize("what", [{"text": TELLTALE}, {"field": "errorMessage"}])
+def test_what_a_cloud_said_is_erased_from_the_finding_that_quotes_it_or_will(tmp_path, what, is_open):
+    fleet = Fleet()
+    lines = [fleet.write("cluster", "prod"), fleet.write("infra", "workers-asg")]
+    lines.append(fleet.write("pool", "workers", replicas=0, infra="workers-asg", secret="s"))
+    fleet.seconds = 10
+    lines.append(fleet.write("pool", "workers", replicas=3))
+    lines.append(audit.resize(20, "ann", 3, errorCode="Denied", errorMessage=f"cannot use {TELLTALE} here"))
+    fleet.seconds = 3600
+    later = fleet.write("cluster", "other")
+    with Server(tmp_path) as server:
+        server.post("/v1/events", lines + [later] * is_open)
+        server.post("/v1/erasures", {"reason": "r", **what})
+        server.post("/v1/events", later)
+        [stuck] = [each["summary"] for each in server.items("/v1/findings") if each["type"] == "ScaleStuck"]
+        assert re.search(r"\[(erased|redacted)\]", stuck) and TELLTALE not in server.get("/v1/export").decode()
+        eventually(lambda: not server.get("/v1/retention")["erasing"])
+        assert not holds(contents_of_store(tmp_path), TELLTALE)
 
 
 def test_a_server_needs_an_admin_and_goes_on_recording(data, tmp_path):

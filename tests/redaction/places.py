@@ -130,6 +130,17 @@ VARIABLES = [
     {"name": "ssh", "value": PRIVATE_KEY},
     {"name": "tls", "value": {"key": encoded(PRIVATE_KEY)}},
     {"name": "settings", "value": f"region: {KEPT}\nclient_secret: {MARKER}\n"},
+    {
+        "name": "cloudConf",
+        "value": f'[Global]\nregion = {KEPT}\npassword = "{MARKER}"\naws_secret_access_key = {MARKER}',
+    },
+    {"name": "values", "value": f"env:\n- name: DB_PASSWORD\n  value: {MARKER}\n- name: ZONE\n  value: {KEPT}\n"},
+    {
+        "name": "more",
+        "value": f'secrets:\n  grafana: {MARKER}\n  b: |\n    {MARKER}\nhost: {KEPT}\n"token": {MARKER}\n',
+    },
+    {"name": "oneLine", "value": f"password: two words {MARKER}"},
+    {"name": "pull", "value": encoded(json.dumps({"auths": {"docker.io": {"auth": MARKER}}}))},
     {"name": "preKubeadmCommands", "value": COMMANDS},
     {"name": "credentialsSecret", "value": REFERENCE},
     {"name": "sshKeyName", "value": KEPT},
@@ -247,4 +258,5 @@ def cloud_records():
 def leaks(content):
     """Whether the marker is there, as it is or as it was encoded."""
     content = content if isinstance(content, bytes) else content.encode()
-    return any(text.encode() in content for text in (MARKER[:9], MARKER[9:], encoded(MARKER), encoded(PRIVATE_KEY)))
+    spellings = (MARKER[:9], MARKER[9:], encoded(MARKER), encoded(PRIVATE_KEY), encoded('{"auths":'))
+    return any(text.encode() in content for text in spellings)

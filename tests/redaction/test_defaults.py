@@ -161,12 +161,32 @@ def test_the_clusters_own_words_stay(tmp_path):
         'spec.replicas: Invalid value: -1: must be at least 0, spec.version: Invalid value: "1": is no version',
         "pulled docker-pullable://registry.example:5000/pause@sha256:7031c1b283388d2c2e09b57badb803c0",
         "cloned ssh://git@example.com/fleet with --token-file /run/token and --enable-bootstrap-token-auth=true",
-        '[Machine "a" is not up to date, Secret "b" is missing]',
+        '[Machine "token-api-x7k" is not up to date, Secret "workers-token" not found]',
+        "ExpiredToken: The security token included in the request is expired\n\tstatus code: 403",
+        'spec.selector: Invalid value: v1.LabelSelector{MatchLabels:map[string]string{"a":"b"}}: field is immutable',
     ]
     line = Fleet().write("pool", "web")
     line["object"]["status"] = {"conditions": [{"type": "DataSecretAvailable", "message": text} for text in messages]}
-    line["object"]["spec"]["template"] = {"spec": {"bootstrap": {"dataSecretName": "web-bootstrap"}}}
+    line["object"]["metadata"]["labels"] = {"vault.example.com/secret-role": "workers"}
+    machine = {"bootstrap": {"dataSecretName": "web-bootstrap"}, "taints": [{"key": "a/secrets", "value": "vault"}]}
+    line["object"]["spec"]["template"] = {"spec": machine}
     with Server(tmp_path) as server:
         server.post("/v1/events", line)
         assert server.items("/v1/events", type="object.*")[0]["data"] == line["object"]
     assert not (tmp_path / "redaction.key").exists()
+
+
+def test_a_new_key_makes_nobody_the_author_of_a_change(tmp_path):
+    fleet, infrastructure = Fleet(), []
+    with Server(tmp_path, "--set", "changes.allowedActors=nobody") as server:
+        server.post("/v1/events", [fleet.write("cluster", "prod"), fleet.write("pool", "workers", infra="asg")])
+    for seconds, generation, token in [(10, 1, "one"), (20, 1, "one"), (30, 2, "two")]:
+        fleet.seconds = seconds
+        line = fleet.write("infra", "asg", **{"metadata.generation": generation, "spec.additionalTags.token": token})
+        write = audit.entry(seconds, "ann", target="awsmachinepools/asg")
+        write["objectRef"]["apiGroup"] = "infrastructure.cluster.x-k8s.io"
+        (tmp_path / "redaction.key").unlink(missing_ok=True)
+        with Server(tmp_path) as server:
+            server.post("/v1/events", [line, write])
+            infrastructure.append(sum(each["type"] == "OutOfBandChange" for each in server.items("/v1/findings")))
+    assert infrastructure == [0, 0, 1]

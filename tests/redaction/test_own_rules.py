@@ -162,3 +162,21 @@ def test_the_log_keeps_the_rules_until_one_is_taken_back(tmp_path):
                 ["Tags.Value", "more"],
             )
         ]
+
+
+def test_an_export_brings_its_rules(tmp_path):
+    run("poolbook", "import", "--data", tmp_path / "old", *RULES, "-", stdin=json.dumps(Fleet().write("pool", "first")))
+    run(
+        "poolbook",
+        "import",
+        "--data",
+        tmp_path / "new",
+        "-",
+        stdin=run("poolbook", "export", "--data", tmp_path / "old").stdout,
+    )
+    line = pool("hush")
+    line["object"]["metadata"]["uid"] = "another"
+    assert json.loads(run("poolbook", "import", "--data", tmp_path / "new", "-", stdin=json.dumps(line)).stdout)[
+        "accepted"
+    ]
+    assert "hush" not in run("poolbook", "export", "--data", tmp_path / "new").stdout

@@ -71,6 +71,8 @@ bool warn_of_what_is_left(const ErasureRequest& request, Json result) {
     spdlog::warn("{} {} still held the text when it was last seen: remove it there, or its next version logs it again",
                  printable(object["kind"].text()), printable(object["name"].text()));
   }
+  if (const std::optional<std::int64_t> earlier = result["unfinished"].integer())
+    spdlog::warn("the erasure at event {} was cut short, and was of something else: run that again", *earlier);
   const std::vector<Json> locked = result["locked"].items();
   for (const Json object : locked) {
     const std::string why = object["legalHold"].is_true() ? "it is under a legal hold of the bucket's"

@@ -45,22 +45,78 @@ bool is_about_the_same(const Change& before, const Change& after) {
   return true;
 }
 
-// The texts among the facts that now hold a placeholder, and the digest that the rules keep of a spec.
-TextReplacement changed_texts(const Facts& before, const Facts& after) {
-  TextReplacement changed;
-  const auto* infrastructure = std::get_if<InfraPool>(&after);
-  const std::vector<std::string> old_texts = texts_of(before);
-  const std::vector<std::string> new_texts = texts_of(after);
-  for (std::size_t i = 0; i < old_texts.size() && old_texts.size() == new_texts.size(); ++i) {
-    const bool is_digest = infrastructure != nullptr && new_texts[i] == infrastructure->spec_digest;
-    if (old_texts[i] != new_texts[i] && (is_digest || holds_placeholder(new_texts[i])))
-      changed.add_value(old_texts[i], new_texts[i]);
+void add_changed_labels(const Labels& before, const Labels& after, TextReplacement& copies) {
+  for (const auto& [key, value] : after) {
+    const auto old = before.find(key);
+    if (old != before.end() && old->second != value) copies.add_label(key, old->second, value);
   }
-  return changed;
+}
+
+void add_changed_selector(const Selector& before, const Selector& after, TextReplacement& copies) {
+  for (std::size_t i = 0; i < std::min(before.requirements.size(), after.requirements.size()); ++i) {
+    const Requirement& old = before.requirements[i];
+    const std::vector<std::string>& values = after.requirements[i].values;
+    for (std::size_t at = 0; at < std::min(old.values.size(), values.size()); ++at) {
+      if (old.values[at] != values[at]) copies.add_label(old.key, old.values[at], values[at]);
+    }
+  }
+}
+
+// The facts that the rules only pass on or compare, where they differ. Both are of the same kind.
+TextReplacement changed_texts(const Facts& before, const Facts& after) {
+  TextReplacement copies;
+  const auto add = [&](const std::string& old, const std::string& now) {
+    if (old != now) copies.add_value(old, now);
+  };
+  if (const auto* machine = std::get_if<Machine>(&before)) {
+    add(machine->failure_message, std::get<Machine>(after).failure_message);
+    add_changed_labels(machine->labels, std::get<Machine>(after).labels, copies);
+  } else if (const auto* pool = std::get_if<Pool>(&before)) {
+    add_changed_labels(pool->labels, std::get<Pool>(after).labels, copies);
+  } else if (const auto* infrastructure = std::get_if<InfraPool>(&before)) {
+    add(infrastructure->failure, std::get<InfraPool>(after).failure);
+    add(infrastructure->spec_digest, std::get<InfraPool>(after).spec_digest);
+  } else if (const auto* check = std::get_if<HealthCheck>(&before)) {
+    add_changed_selector(check->selector.value_or(Selector{}),
+                         std::get<HealthCheck>(after).selector.value_or(Selector{}), copies);
+  }
+  return copies;
 }
 
 // Answers stay only if the rules see the same facts as before, but for a placeholder wherever they saw an erased text.
-void check_and_note_effects(const Event& original, const TextReplacement& known, AlteredEvent& altered) {
+// Each of these returns whether they do.
+bool note_effects(const Facts& before, const Facts& after, const TextReplacement& text, AlteredEvent& altered) {
+  if (before == after) return true;
+  if (before.index() != after.index()) return false;
+  const Facts expected = with_texts_replaced(before, text);
+  altered.copies = changed_texts(expected, after);
+  altered.changes_indexes = true;
+  return with_texts_replaced(expected, altered.copies) == after;
+}
+
+bool note_effects(const std::string& before, const std::string& after, const TextReplacement& text,
+                  AlteredEvent& altered) {
+  altered.changes_indexes = altered.changes_indexes || before != after;
+  return text.in_text(before).value_or(before) == after;
+}
+
+bool note_effects(const Change& before, const Change& after, const TextReplacement& text, AlteredEvent& altered) {
+  const auto stays = [&](const auto& old, const auto& now) { return note_effects(old, now, text, altered); };
+  if (const auto* version = std::get_if<Version>(&before)) return stays(version->facts, std::get<Version>(after).facts);
+  if (const auto* audit = std::get_if<AuditEvidence>(&before)) {
+    const AuditEntry& now = *std::get<AuditEvidence>(after);
+    return stays((*audit)->user, now.user) && stays((*audit)->impersonated, now.impersonated);
+  }
+  if (const auto* cloud = std::get_if<CloudEvidence>(&before)) {
+    const CloudEvent& now = *std::get<CloudEvidence>(after);
+    if (!stays((*cloud)->detail, now.detail)) altered.copies.add_value((*cloud)->detail, now.detail);
+    return stays((*cloud)->user, now.user) && stays((*cloud)->name, now.name);
+  }
+  altered.changes_indexes = !std::holds_alternative<std::monostate>(before);
+  return true;
+}
+
+void check_and_note_effects(const Event& original, const TextReplacement& text, AlteredEvent& altered) {
   const Envelope& envelope = original.envelope;
   if (is_structural(envelope.type)) refuse_erasure(envelope, "it is part of a record that the log rests on");
   const Change before = decode_change(original);
@@ -71,15 +127,8 @@ void check_and_note_effects(const Event& original, const TextReplacement& known,
     refuse_erasure(envelope, "the event could not be read without it");
   }
   if (!is_about_the_same(before, after)) refuse_erasure(envelope, "it says which object or request that is about");
-  const auto* version = std::get_if<Version>(&before);
-  altered.changes_indexes = class_of(envelope.type) == EventClass::derived || std::holds_alternative<Coverage>(before);
-  if (version == nullptr || version->facts == std::get<Version>(after).facts) return;
-  const Facts& facts = std::get<Version>(after).facts;
-  const Facts expected = with_texts_replaced(version->facts, known);
-  altered.copies = changed_texts(expected, facts);
-  if (with_texts_replaced(expected, altered.copies) != facts)
+  if (!note_effects(before, after, text, altered))
     refuse_erasure(envelope, "the rules read it, so answers would change");
-  altered.changes_indexes = true;
 }
 
 }  // namespace
@@ -102,12 +151,8 @@ std::optional<AlteredEvent> Alteration::apply(const Event& event) const {
   if (event_class != EventClass::version && event_class != EventClass::evidence) return std::nullopt;
   std::optional<RedactedData> redacted = redact_event(event, decode_change(event), *redaction_, secret_);
   if (!redacted) return std::nullopt;
-  TextReplacement replaced;
-  for (const auto& [value, placeholder] : redacted->placeholders) replaced.add_value(value, placeholder);
   AlteredEvent altered{.event = {event.envelope, std::make_shared<const std::string>(std::move(redacted->json))},
                        .paths = std::move(redacted->paths)};
-  std::string& beside = altered.event.envelope.beside;  // It repeats parts of evidence.
-  if (event_class == EventClass::evidence) beside = replaced.in_json(beside).value_or(beside);
   check_and_note_effects(event, {}, altered);
   return altered;
 }

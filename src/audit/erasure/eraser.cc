@@ -12,6 +12,7 @@
 #include "service/indexer.h"
 #include "service/writer.h"
 #include "store/erasure_state.h"
+#include "store/log.h"
 #include "store/meta_keys.h"
 
 namespace poolbook {
@@ -58,6 +59,21 @@ std::vector<Sequence> find_logged_erasures(const StoreReading& reading, ErasureP
   return erasures;
 }
 
+// The first erasure with an event that neither it nor this plan alters, or zero.
+Sequence erasure_left_unfinished(const StoreReading& reading, const ErasurePlan& plan) {
+  Sequence unfinished;
+  LogReader log{reading};
+  for_each_event(reading, {.types = {EventType::retention_erased}}, false, [&](const Event& erasure) {
+    for (const auto& [seq, line] : ErasureRecord::read(erasure).events) {
+      if (plan.events.contains(seq) || !holds_event(reading, seq)) continue;
+      if (log.record(seq).envelope.erased.value_or(Erased{}).by < erasure.envelope.seq)
+        unfinished = erasure.envelope.seq;
+    }
+    return unfinished == Sequence{};
+  });
+  return unfinished;
+}
+
 void write_counts(JsonWriter& json, const std::map<std::string, std::size_t>& counts) {
   json.object([&] {
     for (const auto& [name, count] : counts | std::views::take(max_listed_in_result)) json.member(name, count);
@@ -96,6 +112,10 @@ ErasureResult Eraser::erase(const ErasureRequest& request, const std::string& by
   if (rules != kept) writer.store({.items = items_keeping(rules)});
   extend_plan(log.read(), plan);
 
+  if (unfinished_erasure(store.read()) != Sequence{}) {
+    result.unfinished = erasure_left_unfinished(log.read(), plan);
+    writer.store({.items = {unfinished_erasure_cursor(result.unfinished)}});
+  }
   if (!plan.empty()) {
     const ErasureRecord blank{.reason = request.reason, .erased_by = by, .what = what_is_erased(request)};
     retention.unless_held([&] { writer.store({.items = erasure_events(blank, plan, signer)}); });
@@ -124,6 +144,7 @@ void write_json(JsonWriter& json, const ErasureResult& result) {
         });
       }
     });
+    json.member("unfinished", result.unfinished != Sequence{} ? std::optional{result.unfinished} : std::nullopt);
     json.array("locked", [&] {
       for (const LockedObject& object : result.locked) {
         json.object([&] {

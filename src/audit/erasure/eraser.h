@@ -52,6 +52,7 @@ struct ErasureResult {
   bool is_dry_run = false;
   std::vector<Sequence> erasures;  // The events that logged it.
   std::vector<LockedObject> locked;
+  Sequence unfinished;  // An earlier erasure that was cut short, and that this one does not finish.
 };
 
 void write_json(JsonWriter& json, const ErasureResult& result);

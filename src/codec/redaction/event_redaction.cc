@@ -2,19 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
+#include "codec/redaction/secret_keys.h"
 #include "model/placeholder.h"
 
 namespace poolbook {
 namespace {
 
-// Whoever can write one object must not learn from its fingerprints about another's values. But a selector and a
-// taint are held against other objects of the namespace.
+// Whoever can write one object must not learn from its fingerprints about another's values. But a selector is held
+// against the labels of other objects in the namespace.
 std::string fingerprint_scope(const Envelope& envelope, const ObjectId& id, KeyPath path) {
-  constexpr auto shared = std::to_array<std::string_view>({"labels", "matchLabels", "matchExpressions", "taints"});
-  if (path.size() > 1 && std::ranges::find(shared, path[path.size() - 2]) != shared.end()) return envelope.ns;
+  if (is_of_label(path)) return envelope.ns;
   return fmt::format("{}\n{}\n{}\n{}\n{}", id.source, id.group, id.kind, id.ns, id.name);
 }
 
@@ -28,14 +25,10 @@ std::optional<RedactedData> redact_event(const Event& event, const Change& chang
   std::optional<Fingerprinter> fingerprinter;
   RedactedData redacted;
   std::optional<std::string> json = redact(*event.data, redaction, [&](KeyPath path, std::string_view value) {
-    if (version != nullptr && !fingerprinter) fingerprinter.emplace(secret(), event.envelope.sender);
-    std::string placeholder{redacted_word};
-    if (fingerprinter)
-      placeholder =
-          fingerprinter->placeholder(redacted_word, fingerprint_scope(event.envelope, version->id, path), value);
     redacted.paths.insert(text_of(path));
-    redacted.placeholders.emplace(value, placeholder);
-    return placeholder;
+    if (version == nullptr) return std::string{redacted_word};
+    if (!fingerprinter) fingerprinter.emplace(secret(), event.envelope.sender);
+    return fingerprinter->placeholder(redacted_word, fingerprint_scope(event.envelope, version->id, path), value);
   });
   if (!json) return std::nullopt;
   redacted.json = std::move(*json);

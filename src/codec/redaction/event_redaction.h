@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,8 +16,7 @@ using FingerprintSecret = std::function<std::string()>;
 
 struct RedactedData {
   std::string json;
-  std::set<std::string> paths;                      // Where something was taken out.
-  std::map<std::string, std::string> placeholders;  // By the values that they stand for.
+  std::set<std::string> paths;  // Where something was taken out.
 };
 
 // The data of a version or of evidence with placeholders, or nothing if it needs none. Only a version gets

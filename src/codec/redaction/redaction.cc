@@ -73,6 +73,12 @@ bool renders_structure(std::string_view go_template) {
          go_template.substr(0, go_template.find_last_not_of('\n')).find('\n') != std::string_view::npos;
 }
 
+// Unlike a list of errors, which controllers also put in brackets.
+bool starts_as_json(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n[{");
+  return first != std::string_view::npos && text[first] == '"';
+}
+
 // One walk through a document.
 class SecretSearch {
  public:
@@ -116,7 +122,9 @@ class SecretSearch {
   JsonEdit in_object(Json object, Secrecy secrecy, std::size_t depth) {
     const Members members = object.members();
     const std::optional<PatchTarget> target = target_of_patch(object);
-    const Members names = names_among(members);
+    // A taint's key says which Pods a Node is for, and a patch of the Node must repeat its value.
+    const bool is_taint = !path_.empty() && (path_.back() == "taints" || path_.back() == "tolerations");
+    const Members names = is_taint ? Members{} : names_among(members);
     const std::size_t size = path_.size();
     JsonEdit edit;
     for (std::size_t at = 0; const auto& [key, value] : members) {
@@ -170,7 +178,8 @@ class SecretSearch {
       try {
         document.emplace(text);
       } catch (const InputError&) {
-        if (has_secret_key(text)) return substitute_(path_, text);  // A copy that is cut short cannot be taken apart.
+        if (starts_as_json(text) && has_secret_key(text))
+          return substitute_(path_, text);  // A copy that is cut short cannot be taken apart.
       }
       if (document) {
         const JsonEdit edit = in_value(document->root(), Secrecy::none, depth);
@@ -186,12 +195,12 @@ class SecretSearch {
   [[nodiscard]] bool has_secret_key(std::string_view text) const {
     std::vector<std::string> parts;
     boost::split(parts, text, boost::is_any_of("\""));
-    return parts.size() > 1 && std::ranges::any_of(parts, [&](const std::string& part) {
-             const std::array<std::string_view, 1> path{part};
-             const bool is_word = part.find(' ') == std::string::npos;
-             return part.find("\\u") != std::string::npos || redaction_.patterns.may_end_with(part) ||
-                    (redaction_.with_defaults && is_word && secrecy_at(path, Secrecy::none) != Secrecy::none);
-           });
+    return std::ranges::any_of(parts, [&](const std::string& part) {
+      const std::array<std::string_view, 1> path{part};
+      const bool is_word = part.find(' ') == std::string::npos;
+      return part.find("\\u") != std::string::npos || redaction_.patterns.may_end_with(part) ||
+             (redaction_.with_defaults && is_word && secrecy_at(path, Secrecy::none) != Secrecy::none);
+    });
   }
 
   [[nodiscard]] bool encodes_secret(std::string_view text, std::size_t depth) const {

@@ -96,12 +96,32 @@ bool is_bootstrap_material(KeyPath path, const PlainName& name) {
          std::ranges::any_of(bootstrap_members, is_at_path);
 }
 
+// `auths.<registry>.auth` is a user and a password in base64.
+bool is_docker_credential(KeyPath path) {
+  return path.size() > 2 && path.back() == "auth" && path[path.size() - 3] == "auths";
+}
+
 }  // namespace
+
+bool is_of_label(KeyPath path) {
+  const KeyPath parents = path.first(path.size() - (path.empty() ? 0 : 1));
+  return (!parents.empty() && (parents.back() == "labels" || parents.back() == "matchLabels")) ||
+         std::ranges::find(parents, "matchExpressions") != parents.end();
+}
+
+bool names_password(std::string_view name) {
+  constexpr auto passwords = std::to_array<std::string_view>({"password", "passwd", "passphrase"});
+  return PlainName{name}.ends_with(passwords);
+}
 
 Secrecy secrecy_at(KeyPath path, Secrecy outer) {
   const PlainName name{path.back()};
   if (outer == Secrecy::bootstrap_material || is_bootstrap_material(path, name)) return Secrecy::bootstrap_material;
-  if (says_secret(name)) return name.has("secret") ? Secrecy::secret_or_reference : Secrecy::secret;
+  if (is_docker_credential(path)) return Secrecy::secret;
+  // Selectors rest on labels, so one such as `secret-role` must not be taken for a secret.
+  const bool is_ordinary_label = is_of_label(path) && !name.ends_with(secret_parts) && !name.ends_with(secret_endings);
+  if (!is_ordinary_label && says_secret(name))
+    return name.has("secret") ? Secrecy::secret_or_reference : Secrecy::secret;
   const bool describes =
       outer != Secrecy::none && (name.is(describing_members) || name.has_last_word(pointing_last_words));
   return describes ? Secrecy::none : outer;

@@ -21,5 +21,10 @@ enum class Secrecy {
 
 // Whether a key, a variable or a flag of this name holds a secret, wherever it is.
 [[nodiscard]] bool names_secret(std::string_view name);
+// Whether it is one that people choose, and so may have spaces in it.
+[[nodiscard]] bool names_password(std::string_view name);
+
+// Whether the value at `path` is that of a label, in an object or in a selector.
+[[nodiscard]] bool is_of_label(KeyPath path);
 
 }  // namespace poolbook

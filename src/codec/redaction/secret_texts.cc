@@ -42,42 +42,93 @@ std::string_view secret_of_url(std::string_view before, std::string_view after) 
   return before.ends_with("http") || before.ends_with("https") ? user : std::string_view{};  // Then it is a token.
 }
 
-// A colon also stands in prose, as in `cannot refresh token: timed out`. So it counts only as JSON and Go write it,
-// or at the start of one line of several, as in YAML.
-std::string_view secret_after_colon(std::string_view before, std::string_view after, bool has_lines) {
-  const bool is_name_quoted = !before.empty() && is_quote(before.back());
-  const bool is_as_in_go = after.starts_with('"');
-  const std::string_view name = name_at_end_of(before.substr(0, before.size() - (is_name_quoted ? 1 : 0)));
-  if (!(is_name_quoted || is_as_in_go || has_lines) || !names_secret(name)) return {};
-  after.remove_prefix(std::min(after.find_first_not_of(" \t"), after.size()));
-  if (is_name_quoted ? !after.empty() && is_quote(after.front()) : is_as_in_go) return value_at_start_of(after, "");
-  const std::size_t previous = before.substr(0, before.size() - name.size()).find_last_not_of(" \t-");
-  if (!has_lines || (previous != nowhere && before[previous] != '\n')) return {};
-  return after.starts_with('|') || after.starts_with('>') ? after : value_at_start_of(after, "\r\n");
+std::string_view without_leading(std::string_view text, std::string_view characters) {
+  return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
-// The API server and webhooks quote the value that they refuse, which can be a whole object.
+// The lines at the start of `text` that are indented by more than `indent`, or are items of a list at that depth.
+std::string_view yaml_block(std::string_view text, std::size_t indent) {
+  std::size_t end = 0;
+  while (end < text.size()) {
+    const std::size_t next = std::min(text.find('\n', end + 1), text.size());
+    const std::string_view line = text.substr(end + 1, next - end - 1);
+    const std::size_t depth = line.find_first_not_of(" \t\r");
+    if (depth != nowhere && (depth < indent || (depth == indent && line[depth] != '-'))) break;
+    end = next;
+  }
+  return without_leading(text.substr(0, end), blanks);
+}
+
+// `rest` follows the colon of a key that stands at `indent`. A line of prose can start alike, as in
+// `ExpiredToken: The security token is expired`, but a token has no spaces.
+std::string_view secret_in_yaml(std::string_view key, std::string_view rest, std::size_t indent) {
+  const std::size_t line_end = std::min(rest.find('\n'), rest.size());
+  std::string_view value = value_at_start_of(rest, "\r\n");
+  if (key == "name" && names_secret(value) && value.find(' ') == nowhere) {
+    const std::string_view next = without_leading(rest.substr(line_end), blanks);
+    constexpr std::string_view value_key = "value:";
+    return next.starts_with(value_key)
+               ? secret_in_yaml("password", without_leading(next.substr(value_key.size()), " \t"), indent)
+               : "";
+  }
+  if (!names_secret(key)) return {};
+  if (!rest.empty() && is_quote(rest.front())) return value;
+  if (value.empty() || value.starts_with('|') || value.starts_with('>'))
+    return yaml_block(rest.substr(line_end), indent);
+  value = value.substr(0, value.find(" #"));
+  value = value.substr(0, value.find_last_not_of(blanks) + 1);
+  return names_password(key) || value.find(' ') == nowhere || value.starts_with('{') || value.starts_with('[') ? value
+                                                                                                               : "";
+}
+
+// A colon also stands in prose, as in `cannot refresh token: timed out`. So it counts only as JSON and Go write it, or
+// after the first word of a line, as in YAML.
+std::string_view secret_after_colon(std::string_view before, std::string_view after) {
+  const std::size_t quotes = !before.empty() && is_quote(before.back()) ? 1 : 0;
+  const std::string_view name = name_at_end_of(before.substr(0, before.size() - quotes));
+  if (name.empty() || after.empty()) return {};
+  const std::string_view rest = without_leading(after, " \t");
+  const std::string_view lead = before.substr(0, before.size() - std::min(before.size(), name.size() + 2 * quotes));
+  const std::size_t previous = lead.find_last_not_of(" \t-");
+  if ((previous == nowhere || lead[previous] == '\n') && blanks.find(after.front()) != nowhere)
+    return secret_in_yaml(name, rest, lead.size() - (previous + 1));
+  const bool is_quoted = quotes != 0 ? !rest.empty() && is_quote(rest.front()) : after.starts_with('"');
+  return is_quoted && names_secret(name) ? value_at_start_of(rest, "") : "";
+}
+
+// As a flag, a shell, a query or an INI or TOML file has it.
+std::string_view secret_after_equals_sign(std::string_view before, std::string_view after) {
+  const std::string_view key = before.substr(0, before.find_last_not_of(" \t") + 1);
+  if (!names_secret(name_at_end_of(key)) || after.starts_with('=')) return {};
+  return key.size() == before.size() ? value_at_start_of(after, blanks)
+                                     : value_at_start_of(without_leading(after, " \t"), "\r\n");
+}
+
+// The API server and webhooks quote the value that they refuse, which can be a whole object. What they say next may
+// quote it again.
 std::string_view refused_value_in(std::string_view text) {
   constexpr std::string_view lead = "Invalid value: ";
-  for (std::size_t at = text.find(lead); at != nowhere; at = text.find(lead, at + 1)) {
-    const std::string_view rest = text.substr(at + lead.size());
-    const std::string_view value = value_at_start_of(rest, ":");
+  for (std::size_t at = text.find(lead), next = 0; at != nowhere; at = next) {
+    next = text.find(lead, at + 1);
+    const std::string_view said = text.substr(0, next).substr(at + lead.size());
     const std::string_view before = text.substr(0, at - std::min<std::size_t>(at, 2));
-    if (value.find_first_of("{\\") != nowhere || leads_to_secret(before.substr(before.rfind(' ') + 1))) return rest;
+    const std::string_view field = before.substr(before.rfind(' ') + 1);
+    const bool is_object = value_at_start_of(said, ":").find_first_of("{\\") != nowhere;
+    const bool may_be_bootstrap_config = field.find("Config") != nowhere || said.find("Config") != nowhere;
+    if (leads_to_secret(field) || (is_object && (may_be_bootstrap_config || leads_to_secret(said))))
+      return text.substr(at + lead.size());
   }
   return {};
 }
 
 // The secret that the character at `at` introduces, if any.
-std::string_view secret_introduced_at(std::string_view text, std::size_t at, bool has_lines) {
+std::string_view secret_introduced_at(std::string_view text, std::size_t at) {
   const std::string_view before = text.substr(0, at);
   const std::string_view after = text.substr(at + 1);
+  if (text[at] == '=') return secret_after_equals_sign(before, after);
   if (text[at] == ':')
-    return after.starts_with("//") ? secret_of_url(before, after.substr(2))
-                                   : secret_after_colon(before, after, has_lines);
-  const std::string_view name = name_at_end_of(before);
-  if (text[at] == ' ') return is_secret_flag(name) && !after.starts_with('-') ? value_at_start_of(after, blanks) : "";
-  return names_secret(name) ? value_at_start_of(after, blanks) : "";
+    return after.starts_with("//") ? secret_of_url(before, after.substr(2)) : secret_after_colon(before, after);
+  return is_secret_flag(name_at_end_of(before)) && !after.starts_with('-') ? value_at_start_of(after, blanks) : "";
 }
 
 }  // namespace
@@ -86,11 +137,10 @@ std::vector<std::string_view> secrets_in_text(std::string_view text) {
   if (text.find("PRIVATE KEY") != nowhere && text.find("-----BEGIN") != nowhere) return {text};
   const std::string_view refused = refused_value_in(text);
   text.remove_suffix(refused.size());
-  const bool has_lines = text.find('\n') != nowhere;
   std::vector<std::string_view> secrets;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] != ':' && text[at] != '=' && text[at] != ' ') continue;
-    const std::string_view secret = secret_introduced_at(text, at, has_lines);
+    const std::string_view secret = secret_introduced_at(text, at);
     if (is_switch(secret)) continue;
     if (!is_placeholder(secret)) secrets.push_back(secret);
     at = static_cast<std::size_t>(secret.data() - text.data()) + secret.size() - 1;
@@ -100,11 +150,14 @@ std::vector<std::string_view> secrets_in_text(std::string_view text) {
 }
 
 bool leads_to_secret(std::string_view text) {
+  std::array<std::string_view, 2> path;
   for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(".[]: ", start), text.size());
-    const std::array path{text.substr(start, end - start)};
-    if (secrecy_at(path, Secrecy::none) != Secrecy::none) return true;
+    const std::size_t end = std::min(text.find_first_of(".[]{},:\"\\ ", start), text.size());
+    const std::string_view word = text.substr(start, end - start);
     start = end + 1;
+    if (word.find_first_not_of("0123456789") == nowhere) continue;
+    path = {path.back(), word};
+    if (secrecy_at(path, Secrecy::none) != Secrecy::none) return true;
   }
   return false;
 }

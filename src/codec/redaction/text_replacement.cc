@@ -1,7 +1,6 @@
 #include "codec/redaction/text_replacement.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <cstring>
 
 #include "codec/json.h"
@@ -34,12 +33,44 @@ std::optional<std::string> unquoted(std::string_view quoted) try {
   return std::nullopt;  // Quotation marks in prose.
 }
 
+// A text without its line ends and the indentation after them.
+struct Unwrapped {
+  explicit Unwrapped(std::string_view text) {
+    bool is_at_line_start = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      const char c = text[at];
+      is_at_line_start = c == '\n' || c == '\r' || (is_at_line_start && (c == ' ' || c == '\t'));
+      if (is_at_line_start) continue;
+      characters += c;
+      positions.push_back(at);
+    }
+  }
+
+  std::string characters;
+  std::vector<std::size_t> positions;  // Of each, in the text.
+};
+
+std::optional<std::string> with_part_replaced(std::string_view text, std::string_view part,
+                                              std::string_view placeholder) {
+  if (text.find('\n') == std::string_view::npos && !has_part(text, part)) return std::nullopt;
+  const Unwrapped whole{text};
+  const std::string wanted = Unwrapped{part}.characters;
+  std::string result;
+  std::size_t copied = 0;
+  for (std::size_t at = whole.characters.find(wanted); at != std::string::npos && !wanted.empty();
+       at = whole.characters.find(wanted, at + wanted.size())) {
+    result.append(text.substr(copied, whole.positions[at] - copied)).append(placeholder);
+    copied = whole.positions[at + wanted.size() - 1] + 1;
+  }
+  if (copied == 0) return std::nullopt;
+  return result.append(text.substr(copied));
+}
+
 }  // namespace
 
 void TextReplacement::add_text(const std::string& text, const std::string& placeholder) {
   const std::string quoted = to_json(text);  // As it stands in JSON that was cut short.
-  for (const std::string& spelling :
-       {text, boost::replace_all_copy(text, "\n", "\r\n"), quoted.substr(1, quoted.size() - 2)})
+  for (const std::string& spelling : {text, quoted.substr(1, quoted.size() - 2)})
     anywhere_.emplace(spelling, placeholder);
   // Base64 spells a text in one of three ways, by where it starts. Up to two bytes at either end depend on what is
   // around.
@@ -53,15 +84,25 @@ void TextReplacement::add_value(const std::string& value, const std::string& pla
   if (!value.empty()) (value.size() < shortest_telling_bytes ? whole_ : anywhere_).emplace(value, placeholder);
 }
 
+void TextReplacement::add_label(const std::string& key, const std::string& value, const std::string& placeholder) {
+  labels_.emplace(std::pair{key, value}, placeholder);
+}
+
+std::optional<std::string> TextReplacement::of_label(const std::string& key, const std::string& value) const {
+  const auto found = labels_.find({key, value});
+  return found != labels_.end() ? std::optional{found->second} : std::nullopt;
+}
+
 void TextReplacement::add(const TextReplacement& more) {
+  labels_.insert(more.labels_.begin(), more.labels_.end());
   anywhere_.insert(more.anywhere_.begin(), more.anywhere_.end());
   whole_.insert(more.whole_.begin(), more.whole_.end());
 }
 
-// An escape could spell any of the texts.
+// An escape could spell any of the texts, or end a line within one.
 bool TextReplacement::may_be_in(std::string_view text) const {
   const auto is_there = [&](const auto& entry) { return has_part(text, entry.first); };
-  return size() != 0 &&
+  return !(anywhere_.empty() && whole_.empty()) &&
          (has_part(text, "\\") || std::ranges::any_of(anywhere_, is_there) || std::ranges::any_of(whole_, is_there));
 }
 
@@ -69,9 +110,8 @@ std::optional<std::string> TextReplacement::in_text(std::string_view text, std::
   if (const auto found = whole_.find(text); found != whole_.end()) return found->second;
   std::optional<std::string> result = depth < max_layers_of_quotes ? in_quoted_parts(text, depth + 1) : std::nullopt;
   for (const auto& [part, placeholder] : anywhere_) {
-    if (!has_part(result ? *result : text, part)) continue;
-    if (!result) result = text;
-    boost::replace_all(*result, part, placeholder);
+    if (std::optional<std::string> replaced = with_part_replaced(result ? *result : text, part, placeholder))
+      result = std::move(replaced);
   }
   return result;
 }

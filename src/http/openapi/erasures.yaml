@@ -33,7 +33,7 @@ components:
     Erasure:
       type: object
       description: Each list but `locked` stops at 1,000 entries.
-      required: [dryRun, events, seqs, types, fields, base, erasures, current, locked]
+      required: [dryRun, events, seqs, types, fields, base, erasures, current, unfinished, locked]
       properties:
         dryRun: {type: boolean}
         events: {type: integer, description: How many are altered.}
@@ -49,6 +49,7 @@ components:
             type: object
             required: [source, kind, namespace, name]
             properties: {source: {type: string}, kind: {type: string}, namespace: {type: [string, "null"]}, name: {type: string}}
+        unfinished: {type: [integer, "null"], description: "An earlier erasure that was cut short, and that this one does not finish."}
         locked:
           type: array
           description: The old versions in the bucket that still hold what was erased, and cannot be deleted.

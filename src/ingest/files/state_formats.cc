@@ -113,7 +113,8 @@ bool is_imported(EventType type, bool trusted) {
     case EventClass::version:
     case EventClass::evidence: return true;
     case EventClass::watching: return trusted;
-    case EventClass::service: return trusted && type == EventType::settings_changed;
+    case EventClass::service:
+      return trusted && (type == EventType::settings_changed || type == EventType::settings_redaction);
     case EventClass::derived: return false;
   }
   return false;

@@ -1,5 +1,6 @@
 #include "ingest/redaction/redactor.h"
 
+#include <algorithm>
 #include "codec/inputs.h"
 #include "codec/redaction/kept_rules.h"
 #include "model/cloud_event.h"
@@ -25,6 +26,18 @@ void replace_data(Input& input, std::string_view json) {
   if (!redacted) throw InputError("the rules of redaction leave too little of an event to file it");
   redacted->more_follows = input.more_follows;
   input = std::move(*redacted);
+}
+
+// An export of another log brings that log's rules. They are added to this one's, and take none away.
+void adopt_exported_rules(Submission& submission, RedactionRules& rules) {
+  const RedactionRules before = rules;
+  submission.ignored += std::erase_if(submission.items, [&](const Item& item) {
+    const auto* input = std::get_if<Input>(&item);
+    if (input == nullptr || input->event.envelope.type != EventType::settings_redaction) return false;
+    rules.add(kept_rules(*input->event.data));
+    return true;
+  });
+  if (rules != before) std::ranges::move(items_keeping(rules), std::back_inserter(submission.items));
 }
 
 }  // namespace
@@ -88,6 +101,7 @@ class Redactor::RuleSet {
 // The kept rules are read each time, since an erasure or another writer of the bucket can add to them.
 void Redactor::redact(Submission& submission, const Sink& writer) {
   RedactionRules wanted = changes_.applied_to(kept_rules(writer.cursor(std::string{redaction_cursor})));
+  adopt_exported_rules(submission, wanted);
   std::unique_lock lock{mutex_};
   if (!rules_ || rules_->rules() != wanted) rules_ = std::make_shared<RuleSet>(std::move(wanted));
   const std::shared_ptr<RuleSet> rules = rules_;

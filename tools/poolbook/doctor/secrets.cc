@@ -18,10 +18,9 @@ constexpr std::chrono::seconds longest_search_for_secrets{20};
 Diagnosis diagnose_secrets(const ServeFlags& flags, const StoreReading& reading) {
   const std::string erase =
       fmt::format("poolbook erase {} --redacted", cache_position(reading) ? "--server URL" : "--data " + flags.data);
-  if (is_erasure_due(reading, ErasureStep::rewritten)) {
-    return Diagnosis::warning(
-        fmt::format("the erasure at event {} has not finished", last_erasure(reading, ErasureStep::logged).value),
-        "Unless it is still running, run the same 'poolbook erase' again");
+  if (const Sequence erasure = unfinished_erasure(reading); erasure != Sequence{}) {
+    return Diagnosis::warning(fmt::format("the erasure at event {} has not finished", erasure.value),
+                              "Unless it is still running, run the same 'poolbook erase' again");
   }
   const RedactionRules rules = flags.redaction.changes().applied_to(kept_rules(reading.cursor(redaction_cursor)));
   const ErasurePlan plan = plan_erasure(reading, Alteration{{.redacted = true}, rules, [] { return "not kept"; }},

@@ -69,6 +69,18 @@ bool version_matches(std::string_view wanted, std::string_view actual) {
   return !want->patch || want->patch == have->patch || (may_be_later && want->patch < have->patch);
 }
 
+bool is_later_patch(std::string_view version, std::string_view than) {
+  const std::optional<VersionParts> later = parts_of_version(version);
+  const std::optional<VersionParts> earlier = parts_of_version(than);
+  return later && earlier && later->minor == earlier->minor && earlier->patch && earlier->patch < later->patch;
+}
+
+bool differ_in_minor(std::string_view one, std::string_view other) {
+  const std::optional<VersionParts> first = parts_of_version(one);
+  const std::optional<VersionParts> second = parts_of_version(other);
+  return first && second && first->minor != second->minor;
+}
+
 std::string_view version_asked_of(const Pool& pool) {
   const std::string_view version = pool.version;
   if (pool.infrastructure_kind != "AWSManagedMachinePool") return version;

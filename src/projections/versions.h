@@ -16,6 +16,11 @@ namespace poolbook {
 // build. Text that is no version matches only itself.
 [[nodiscard]] bool version_matches(std::string_view wanted, std::string_view actual);
 
+// Whether both name a patch of one minor version, and that of `version` is the later.
+[[nodiscard]] bool is_later_patch(std::string_view version, std::string_view than);
+// False if either is no version.
+[[nodiscard]] bool differ_in_minor(std::string_view one, std::string_view other);
+
 // The part of a pool's version that reaches its cloud: EKS is told only the minor version. Points into the pool.
 [[nodiscard]] std::string_view version_asked_of(const Pool& pool);
 

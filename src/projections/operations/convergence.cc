@@ -23,9 +23,23 @@ bool Convergence::is_covered() const {
 // A pool whose spec gives no size is as large as its provider makes it.
 Count Convergence::desired() const { return pool_.replicas.value_or(nodes_.instances); }
 
+// A later patch is the cloud's own choice, unless the running upgrade asks to leave it: the spec's patch was lowered,
+// or the Node was there before the spec's patch changed. A cloud changes a Node's version by replacing the Node.
+bool Convergence::awaits_downgrade(const Node& node) const {
+  if (!is_later_patch(node.version, version_)) return false;
+  return std::ranges::any_of(entries_under(view_.scope.all<Operation>(), pool_.meta.name), [&](const auto& running) {
+    const Operation& operation = running.second;
+    const std::string& before = operation.old_value.text;
+    if (operation.type != Operation::Type::upgrade || differ_in_minor(before, version_)) return false;
+    return is_later_patch(before, version_) ||
+           std::ranges::binary_search(operation.first_nodes, NodeRef{node.meta.name, node.meta.uid});
+  });
+}
+
 std::optional<Straggler::Reason> Convergence::fault_of(const Node* node) const {
   if (node == nullptr) return Straggler::Reason::no_node;
-  if (!version_.empty() && !version_matches(version_, node->version)) return Straggler::Reason::other_version;
+  if (!version_.empty() && (!version_matches(version_, node->version) || awaits_downgrade(*node)))
+    return Straggler::Reason::other_version;
   return node->ready ? std::nullopt : std::optional{Straggler::Reason::not_ready};
 }
 

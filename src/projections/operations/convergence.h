@@ -30,6 +30,7 @@ class Convergence {
 
  private:
   [[nodiscard]] Count desired() const;
+  [[nodiscard]] bool awaits_downgrade(const Node& node) const;
   [[nodiscard]] std::optional<Straggler::Reason> fault_of(const Node* node) const;
 
   const ClusterView& view_;

@@ -74,7 +74,10 @@ std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& ex
                                   pool.replicas ? std::to_string(*pool.replicas) : "unset", *expected.replicas));
   }
   std::string_view version = expected.replicas && expected.version.empty() ? "" : version_asked_of(pool);
-  if (!expected.version.empty() && !version_matches(expected.version, pool.version)) {
+  // A kubelet may be at a later patch than was asked for, but a spec that names one has yet to be changed.
+  const bool is_spec_as_expected =
+      version_matches(expected.version, pool.version) && !is_later_patch(pool.version, expected.version);
+  if (!expected.version.empty() && !is_spec_as_expected) {
     if (version.empty() || version_matches(version, expected.version)) {
       version = expected.version;  // It is more exact than the spec.
     } else {

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "codec/changes.h"
 #include "model/errors.h"
@@ -17,6 +18,7 @@
 #include "service/replay_carried.h"
 #include "service/replay_part.h"
 #include "store/evidence_index.h"
+#include "store/silences.h"
 
 namespace poolbook {
 namespace {
@@ -39,8 +41,9 @@ std::string_view namespace_of_source(std::string_view source) {
 class Replayer {
  public:
   // `base` is the state after the event `seq`. It moves the end of the request's window if it comes to `until`.
-  Replayer(ReplayRequest& request, State base, Sequence seq)
+  Replayer(ReplayRequest& request, State base, Sequence seq, const std::vector<Window>& silences)
       : request_(request),
+        silences_(silences.begin(), silences.end()),
         seq_(seq),
         recorded_(base, is_told_),
         carried_(base, request.settings, request.window.from),
@@ -95,11 +98,39 @@ class Replayer {
       if (!request_.settings.empty()) take_over(*settings);
     }
     if (from != Timestamp{}) result_.start = from;
-    for (const auto& [name, scope] : projector_.state().scopes()) {
-      for (const auto& [source, coverage] : scope.all<Coverage>()) observe(coverage);
-      observe(name, from);
-    }
+    is_in_silence_ = !silences_.empty() && silences_.front().contains(from);
+    observe_all(from);
     collect(from);
+  }
+
+  void observe_all(Timestamp time) {
+    for (const auto& [name, scope] : projector_.state().scopes()) {
+      for (const auto& [source, coverage] : scope.all<Coverage>()) observe(as_in_silence(coverage, time));
+      observe(name, time);
+    }
+  }
+
+  // The log holds no event for the gap that a long silence is, so it is laid over the logged coverage.
+  [[nodiscard]] bool is_silenced(const Coverage* coverage) const {
+    return is_in_silence_ && coverage != nullptr && coverage->covered && coverage->via == Coverage::Via::timed_lines;
+  }
+
+  [[nodiscard]] Coverage as_in_silence(Coverage coverage, Timestamp time) const {
+    if (is_silenced(&coverage))
+      return {.source = coverage.source, .reason = std::string{silence_reason}, .since = silences_.front().from};
+    if (coverage.covered) coverage.since = time;  // Where a silence ends, so does its gap.
+    return coverage;
+  }
+
+  // Enters and leaves the silences up to `time`.
+  void pass_silences(Timestamp time) {
+    while (!silences_.empty()) {
+      const Timestamp edge = is_in_silence_ ? silences_.front().to : silences_.front().from;
+      if (edge > time || edge >= request_.window.to) return;
+      if (is_in_silence_) silences_.pop_front();
+      is_in_silence_ = !is_in_silence_;
+      observe_all(edge);
+    }
   }
 
   // Puts a what-if's settings in force, ahead of any deadline that the recorded ones set for this very moment. What
@@ -118,9 +149,11 @@ class Replayer {
   void advance(Timestamp time) {
     for (auto due = projector_.next_deadline(); due && *due <= time && *due < request_.window.to;
          due = projector_.next_deadline()) {
+      pass_silences(*due);
       projector_.advance(*due, emit_);
       collect(*due);
     }
+    pass_silences(time);
   }
 
   void step(const Envelope& envelope, Change change) {
@@ -177,7 +210,10 @@ class Replayer {
     if (cluster.empty() || !request_.visible.includes(namespace_of_source(cluster))) return;
     if (!result_.start) result_.start = time;
     const Settings settings = settings_of(projector_.state());
-    result_.course.observe(ClusterView{projector_.state(), cluster, settings, time});
+    ClusterView view{projector_.state(), cluster, settings, time};
+    if (is_silenced(view.state.coverage(management_source))) view.management_covered = false;
+    if (is_silenced(view.state.coverage(cluster))) view.nodes_covered = false;
+    result_.course.observe(view);
   }
 
   void observe(const Coverage& coverage) {
@@ -185,6 +221,8 @@ class Replayer {
   }
 
   ReplayRequest& request_;
+  std::deque<Window> silences_;  // Those that are not over.
+  bool is_in_silence_ = false;
   const DerivedFilter is_told_ = [this](const Subject& owner, const std::string& pool) {
     return request_.visible.includes(owner.ns) && (request_.pool.empty() || pool == request_.pool);
   };
@@ -202,7 +240,8 @@ Replay run_rules_again(const StoreReading& reading, ReplayRequest& request) {
   const Stretch stretch = stretch_of(reading, {.window = request.window});
   std::optional<PoolPart> part;
   if (!request.pool.empty()) part.emplace(reading, request.pool, stretch);
-  Replayer replayer{request, part ? part->take_base() : load_base(reading, stretch.after), stretch.after};
+  Replayer replayer{request, part ? part->take_base() : load_base(reading, stretch.after), stretch.after,
+                    long_silences(reading, request.window)};
   const auto take = [&](const Event& event) { return replayer.take(event); };
   if (part) {
     if (!request.settings.empty()) part->add_idle_evidence();

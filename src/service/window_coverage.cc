@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/changes.h"
+#include "model/gap_reasons.h"
 #include "model/windows.h"
 #include "service/moment.h"
 #include "store/event_index.h"
@@ -20,6 +21,15 @@ Timestamp first_logged_time(const StoreReading& reading) {
   if (reading.head().clock == Timestamp{}) return {};
   LogReader log{reading};
   return log.record(log.following(last_event_until(reading, {}))).envelope.time;
+}
+
+// Only a live source moves the clock, so it can stand still for as long as this lasts.
+bool is_failing_to_watch(const StoreReading& reading) {
+  State state;
+  load_scope(reading, coverage_scope(management_source), reading.head().seq, state, only_tables<Coverage>());
+  const Coverage* coverage = state.coverage(management_source);
+  return coverage != nullptr && !coverage->covered && coverage->via == Coverage::Via::watch &&
+         coverage->reason != stopped_reason;
 }
 
 // What a version of a Cluster says about its Nodes, from its time on.
@@ -65,7 +75,8 @@ WindowCoverageReader::WindowCoverageReader(const StoreReading& reading, Window w
   if (has_open_start_) counted_.from = first_logged_time(reading);
   counted_.from = std::max(counted_.from, not_before);
   if (window.to == Timestamp::max()) {
-    const bool reaches_past_log = counted_.from > clock || reading.is_blind_to(management_source);
+    const bool reaches_past_log =
+        counted_.from > clock || reading.is_blind_to(management_source) || is_failing_to_watch(reading);
     counted_.to = reaches_past_log ? std::max({clock, counted_.from, wall_time()}) : clock;
   }
   if (counted_.to == clock + one_moment) counted_.to = clock;

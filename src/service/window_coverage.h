@@ -22,7 +22,8 @@ struct WindowCoverage {
 class WindowCoverageReader {
  public:
   // With an open start, each source counts from when it was first followed, and none before `not_before`. An open end
-  // is the log's clock, or the wall clock if the window starts after that or the reading is blind.
+  // is the log's clock, or the wall clock if the window starts after that, the reading is blind, or the watch of the
+  // management cluster is failing.
   WindowCoverageReader(const StoreReading& reading, Window window, Timestamp not_before = {});
 
   // `cluster` is `namespace/name`.

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "model/gap_reasons.h"
 #include "model/limits.h"
 #include "model/wall_clock.h"
 #include "service/blindness.h"
@@ -95,7 +96,7 @@ Writer::~Writer() {
   thread_.join();
   try {
     if (!recorder_) return;
-    recorder_->end_live_coverage("poolbook was stopped", wall_time());
+    recorder_->end_live_coverage(std::string{stopped_reason}, wall_time());
     commit_now();
   } catch (const std::exception& failure) {
     spdlog::error("cannot log the end of coverage: {}", failure.what());

@@ -54,7 +54,7 @@ std::vector<CoverageSpan> with_silences(const StoreReading& reading, Window wind
       Coverage& gap = cut.back().coverage;
       gap.covered = false;
       gap.since = silence.from;
-      gap.reason = "no line came for over a week";
+      gap.reason = silence_reason;
       span.coverage.since = silence.to;
     }
     cut.push_back(std::move(span));

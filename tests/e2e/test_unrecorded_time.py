@@ -176,6 +176,26 @@ def test_the_month_between_two_dumps_was_not_recorded(tmp_path):
         assert [span["reason"] for span in source["spans"]] == [None, "no line came for over a week", None]
 
 
+def test_a_replay_counts_no_impact_in_the_month_between_two_dumps(tmp_path):
+    fleet = Fleet()
+    lines = start(fleet)
+    for fleet.seconds, ready in [(DAY, "False"), (2 * DAY, "Unknown"), (40 * DAY, "False"), (41 * DAY, "True")]:
+        lines.append(fleet.write("node", "a", Ready=ready))
+    silent_from = stamp(2 * DAY + 1e-6)
+    with Server(store_of(tmp_path, lines)) as server:
+        for part in [{}, {"pool": POOL}]:
+            replay = server.post("/v1/replays", part)
+            assert replay["identical"]
+            gaps = {(gap["source"], gap["from"], gap["to"]) for gap in replay["gaps"]}
+            assert gaps == {(source, silent_from, stamp(40 * DAY)) for source in ("management", WORKLOAD)}
+            [impact] = replay["impact"]
+            periods = [(each["from"], each["to"]) for each in impact["shortfalls"]]
+            assert periods == [(stamp(DAY), silent_from), (stamp(40 * DAY), stamp(41 * DAY))]
+        within = server.post("/v1/replays", window_of(5 * DAY, 35 * DAY))
+        assert [(gap["from"], gap["to"]) for gap in within["gaps"]] == [(silent_from, None)] * 2
+        assert not any(impact["shortfalls"] for impact in within["impact"])
+
+
 @pytest.mark.parametrize("command", ["history workers", "findings", "diff workers", "export", "pools"])
 def test_the_commands_warn(server, data, command):
     def ask(start, *flags):

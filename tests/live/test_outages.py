@@ -29,6 +29,22 @@ def test_a_restart_of_the_management_cluster_is_a_gap_and_delays_no_workload_clu
     assert recorder.types("MachinePool", "workers") == ["added", "modified"]
 
 
+def test_an_open_window_counts_a_gap_of_every_watch_up_to_the_present(fleet, watch):
+    with Relay(fleet.management) as management, Relay(fleet.workload) as workload:
+        fleet.set_kubeconfig(fleet.workload.kubeconfig(server=workload.url))
+        recorder = watch(kubeconfig=fleet.management.kubeconfig(server=management.url))
+        management.state = workload.state = "down"
+        eventually(lambda: recorder.reason("management") and recorder.reason(fleet.source))
+        began = datetime.fromisoformat(recorder.gaps("management")[-1]["from"])
+
+        def is_counted_for_long():
+            least = (datetime.now(timezone.utc) - began).total_seconds()
+            assert recorder.get("/v1/findings")["unrecordedSeconds"] >= least - 0.001
+            return least > 2
+
+        eventually(is_counted_for_long)
+
+
 def test_what_a_resumed_watch_delivers_is_dated_to_its_gap_and_keeps_its_writers(fleet, watch):
     watch().stop()
     writes = []

@@ -238,6 +238,7 @@ Canary read_canary(Json object, Meta meta) {
 
 Facts read_facts(Json object, const Version& version) {
   const ObjectId& id = version.id;
+  if (object[not_recorded_member]) throw Flaw("the object", "within the limits on size and nesting");
   // A Node is read whatever its form: one without facts would count as gone.
   for (const std::string_view part : {"spec", "status"}) {
     if (id.kind != "Node" && object[part] && !object[part].is_object()) throw Flaw(part, "an object");

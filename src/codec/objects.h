@@ -12,6 +12,9 @@ namespace poolbook {
 // any other fault is reported in the result's `flaw`.
 [[nodiscard]] Version decode_object(Json object, std::string_view source, bool deleted);
 
+// An object that is too large or too deep to log is logged as a stand-in, with the cause in this member.
+inline constexpr std::string_view not_recorded_member = "poolbookNotRecorded";
+
 // Parts of objects that actions repeat.
 [[nodiscard]] NodeOwner read_node_owner(Json node);
 [[nodiscard]] std::vector<Taint> read_taints(Json node);

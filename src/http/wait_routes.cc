@@ -8,6 +8,7 @@
 #include "model/errors.h"
 #include "projections/operations/readiness.h"
 #include "projections/versions.h"
+#include "service/unreadable_objects.h"
 
 namespace poolbook {
 namespace {
@@ -33,6 +34,10 @@ Sight look_at_pool(FleetAt& fleet, const QualifiedName& name, const Expectation&
   const ClusterView view = fleet.cluster(fleet.cluster_of("MachinePool", name));
   const auto* pool = view.scope.find<Pool>(name.name);
   if (pool == nullptr) throw fleet.not_found("MachinePool", name);
+  // The gap alone would not hold back a pool that listed no instance when it was last readable.
+  const Coverage* coverage = view.state.coverage(view.name.text());
+  if (coverage != nullptr && UnreadableObjects::is_reason(coverage->reason))
+    return {view.name.text(), {coverage->reason}};
   return {view.name.text(), missing_in_pool(*pool, expected, view), view.covered()};
 }
 

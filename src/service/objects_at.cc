@@ -1,6 +1,6 @@
 #include "service/objects_at.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -8,6 +8,7 @@
 
 #include "codec/json_writer.h"
 #include "model/errors.h"
+#include "model/gap_reasons.h"
 #include "store/event_index.h"
 #include "store/history_index.h"
 #include "store/log.h"
@@ -76,8 +77,30 @@ Data ObjectsAt::listed(const KubeResource& resource, const QualifiedName& name) 
   return data;
 }
 
+std::optional<std::string> ObjectsAt::doubt(const std::optional<std::string>& ns) const {
+  std::optional<std::string> general = doubt_of_source();
+  const std::set<std::string> left_out = namespaces_left_out(ns);
+  if (left_out.empty()) return general;
+  return fmt::format("these namespaces were no longer being watched, so their objects are as last seen: {}{}",
+                     fmt::join(left_out, ", "), general ? "; and " + *general : "");
+}
+
+std::set<std::string> ObjectsAt::namespaces_left_out(const std::optional<std::string>& ns) const {
+  std::set<std::string> left_out;
+  if (source_ != management_source) return left_out;
+  for (const std::string& cluster : FleetAt{reading_, moment_}.cluster_names(ns)) {
+    const std::string own = QualifiedName::split(cluster).ns;
+    if (!visible_.includes(own) || left_out.contains(own)) continue;
+    State state;
+    load_scope(reading_, coverage_scope(cluster), moment_.seq, state, only_tables<Coverage>());
+    const Coverage* coverage = state.coverage(cluster);
+    if (coverage != nullptr && coverage->reason == namespace_left_out_reason) left_out.insert(own);
+  }
+  return left_out;
+}
+
 // It does not name the moment, which moves between the requests of one command: kubectl prints each text once.
-std::optional<std::string> ObjectsAt::doubt() const {
+std::optional<std::string> ObjectsAt::doubt_of_source() const {
   const std::string cluster = source_ == management_source ? "the management cluster" : "the cluster " + source_;
   State state;
   load_scope(reading_, coverage_scope(source_), moment_.seq, state, only_tables<Coverage>());

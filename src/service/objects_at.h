@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,10 +32,12 @@ class ObjectsAt {
   // For one of `names`, which it does not look for again.
   [[nodiscard]] Data listed(const KubeResource& resource, const QualifiedName& name) const;
 
-  // Why the objects may not be as they really were, if the moment is not covered.
-  [[nodiscard]] std::optional<std::string> doubt() const;
+  // Why the objects may not be as they really were, if the moment is not covered in this namespace, or in all.
+  [[nodiscard]] std::optional<std::string> doubt(const std::optional<std::string>& ns) const;
 
  private:
+  [[nodiscard]] std::optional<std::string> doubt_of_source() const;
+  [[nodiscard]] std::set<std::string> namespaces_left_out(const std::optional<std::string>& ns) const;
   [[nodiscard]] std::vector<QualifiedName> namespaces() const;
 
   StoreReading reading_;

@@ -58,6 +58,7 @@ std::size_t bytes_to_record(const Item& item) {
 Recorder::Recorder(Store& store, Labels settings, std::set<std::string> watched)
     : appender_(store),
       unlogged_settings_(std::move(settings)),
+      unreadable_(appender_.committed().cursor(std::string{unreadable_objects_cursor})),
       live_sources_(read_live_sources(appender_.committed())),
       watched_sources_(std::move(watched)) {
   if (appender_.head().seq != Sequence{}) log_settings(clock());
@@ -94,6 +95,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
       record_input(std::move(*input), receipt);
     }
   }
+  if (const auto text = unreadable_.take_text_if_changed()) appender_.set_cursor(unreadable_objects_cursor, *text);
   hold_built(0);
   receipt.last_seq = appender_.head().seq;
   return receipt;
@@ -147,6 +149,8 @@ void Recorder::record_input(Input input, Receipt& receipt) {
   if (input.arrival == Arrival::listed ? !place_listed(input, receipt) : is_duplicate(input, identity)) {
     // What equalled the state at its time may no longer when that moment is over and it is sent again.
     if (!is_live(input.arrival) && !appender_.has(identity)) appender_.note_identity(std::move(identity));
+    // The log may have come by it in another way, as from an export.
+    if (input.arrival == Arrival::listed) note_readability(input);
     ++receipt.duplicates;
     return;
   }
@@ -171,7 +175,11 @@ void Recorder::record_input(Input input, Receipt& receipt) {
       version != nullptr && !is_live(input.arrival) && !input.more_follows && !is_cloud_source(envelope.source);
   const auto [source, arrival, time] = std::tuple{envelope.source, input.arrival, envelope.time};
   if (!brings_settings) log_settings(time);
+  std::optional<Input> in_doubt;
+  if (version != nullptr && !envelope.superseded && (!version->flaw.empty() || unreadable_.contains(version->id)))
+    in_doubt = input;
   appender_.append(std::move(input), std::move(identity));
+  if (in_doubt) note_readability(*in_doubt);
   if (covers) cover_by_timed_lines(source, arrival, time);
   if (brings_settings) log_settings(time);
 }
@@ -251,8 +259,10 @@ void Recorder::record_missed_deletion(const ObjectId& id, Timestamp time, bool i
                           .sender = sender,
                           .late = !is_live && time < clock(),
                           .found_after = is_live ? gap_start(id.source) : std::nullopt};
-  append(*make_input(envelope, is_cloud ? gone_group_json(id.name) : *appender_.last_version(id)->stored.data,
-                     Arrival::timed));
+  const Input deletion = *make_input(
+      envelope, is_cloud ? gone_group_json(id.name) : *appender_.last_version(id)->stored.data, Arrival::timed);
+  append(deletion);
+  note_readability(deletion);
   ++receipt.accepted;
   receipt.late += envelope.late ? 1 : 0;
 }
@@ -266,11 +276,39 @@ std::optional<Timestamp> Recorder::gap_start(const std::string& source) const {
 void Recorder::cover_by_timed_lines(const std::string& source, Arrival arrival, Timestamp time) {
   const Coverage* known = appender_.state().coverage(source);
   if (known != nullptr && (known->covered || arrival == Arrival::exported || watched_sources_.contains(source))) return;
-  append_coverage({.source = source, .covered = true}, time);
+  const Coverage coverage = as_far_as_readable({.source = source, .covered = true});
+  if (known == nullptr || coverage.covered || !UnreadableObjects::is_reason(known->reason))
+    append_coverage(coverage, time);
+}
+
+// Opens or ends the gaps of the clusters that rest on this version, which is in the log.
+void Recorder::note_readability(const Input& input) {
+  const auto clusters = unreadable_.note(std::get<Version>(input.change), *input.event.data, appender_.state());
+  if (input.arrival == Arrival::exported) return;  // An export brings its own gaps.
+  for (const std::string& cluster : clusters) {
+    const Coverage* known = appender_.state().coverage(cluster);
+    if (known == nullptr) continue;
+    const bool is_by_lines =
+        known->via == Coverage::Via::timed_lines && !watched_sources_.contains(std::string{management_source});
+    const bool is_followed = known->covered || live_sources_.contains(cluster) ||
+                             (is_by_lines && UnreadableObjects::is_reason(known->reason));
+    const Coverage coverage = as_far_as_readable({.source = cluster, .covered = true, .via = known->via});
+    if (is_followed && std::tie(coverage.covered, coverage.reason) != std::tie(known->covered, known->reason))
+      append_coverage(coverage, std::max(input.event.envelope.time, clock()));
+  }
+}
+
+Coverage Recorder::as_far_as_readable(Coverage coverage) const {
+  std::optional<std::string> reason = unreadable_.reason(coverage.source);
+  if (!coverage.covered || !reason) return coverage;
+  coverage.covered = false;
+  coverage.reason = std::move(*reason);
+  return coverage;
 }
 
 void Recorder::record_live_coverage(Input input) {
-  const auto coverage = std::get<Coverage>(input.change);
+  const bool is_followed = std::get<Coverage>(input.change).covered;
+  const Coverage coverage = as_far_as_readable(std::get<Coverage>(input.change));
   if (watched_sources_.insert(coverage.source).second && coverage.source == management_source) {
     // The clock is about to jump to the present, and an imported recording does not reach that far.
     std::vector<std::string> recorded;
@@ -283,11 +321,16 @@ void Recorder::record_live_coverage(Input input) {
       append_coverage({.source = source, .reason = "the recording ended"}, clock());
   }
   const Coverage* known = appender_.state().coverage(coverage.source);
-  if (known != nullptr &&
-      std::tie(known->covered, known->via, known->reason) == std::tie(coverage.covered, coverage.via, coverage.reason))
+  const bool is_news = known == nullptr || std::tie(known->covered, known->via, known->reason) !=
+                                               std::tie(coverage.covered, coverage.via, coverage.reason);
+  if (is_followed != coverage.covered) {
+    if (is_news) append_coverage(coverage, input.event.envelope.time);
+  } else if (is_news) {
+    append(std::move(input));
+  } else {
     return;
-  append(std::move(input));
-  set_live(coverage.source, coverage.covered);
+  }
+  set_live(coverage.source, is_followed);
 }
 
 void Recorder::set_live(const std::string& source, bool live) {
@@ -316,7 +359,8 @@ void Recorder::record_outage(const std::string& reason, const std::set<std::stri
   for (const std::string& source : sources) {
     watched_sources_.insert(source);
     if (interrupted.contains(source)) continue;
-    append_coverage({.source = source, .covered = true, .via = Coverage::Via::watch}, std::max(now, clock()));
+    append_coverage(as_far_as_readable({.source = source, .covered = true, .via = Coverage::Via::watch}),
+                    std::max(now, clock()));
     set_live(source, true);
   }
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "service/appender.h"
+#include "service/unreadable_objects.h"
 
 namespace poolbook {
 
@@ -54,6 +55,8 @@ class Recorder {
   void record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, const std::string& sender,
                               Receipt& receipt);
   void cover_by_timed_lines(const std::string& source, Arrival arrival, Timestamp time);
+  void note_readability(const Input& input);
+  [[nodiscard]] Coverage as_far_as_readable(Coverage coverage) const;
   void log_settings(Timestamp time);
   void append_coverage(const Coverage& coverage, Timestamp time);
   void append_own(EventType type, std::string source, const std::string& json, Timestamp time);
@@ -63,8 +66,10 @@ class Recorder {
 
   Appender appender_;
   std::optional<Labels> unlogged_settings_;
-  std::set<std::string, std::less<>> live_sources_;  // Those now covered by a live watch.
-  std::set<std::string> watched_sources_;            // Those that a watch has spoken of.
+  UnreadableObjects unreadable_;
+  // Those now followed by a live watch. They are covered, unless one of their objects is unreadable.
+  std::set<std::string, std::less<>> live_sources_;
+  std::set<std::string> watched_sources_;  // Those that a watch has spoken of.
 };
 
 }  // namespace poolbook

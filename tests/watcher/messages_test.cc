@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "model/limits.h"
+
 namespace poolbook::kube {
 namespace {
 
@@ -34,11 +36,22 @@ TEST(ReadPage, AddsTheTypeOfBuiltInItemsAndKeepsTheirBytes) {
   EXPECT_EQ(page.next_token, "");
 }
 
+TEST(ReadPage, AnObjectOverALimitIsReplacedByAStandIn) {
+  const std::string too_large = R"(,"spec":")" + std::string(max_object_bytes, 'x') + '"';
+  for (const std::string& excess : {too_deep(), too_large}) {
+    const Page page = read_page(list('[' + node("a", 1, excess) + ']'), "ns/c", nodes());
+    ASSERT_EQ(page.items.size(), 1);
+    EXPECT_THAT(*event_of(page.items[0]).data,
+                HasSubstr(R"("metadata":{"name":"a","resourceVersion":"1"},"poolbookNotRecorded":"the )"));
+    EXPECT_NE(std::get<Version>(std::get<Input>(page.items[0]).change).flaw, "");
+  }
+}
+
 TEST(ReadPage, ARefusedObjectStopsNoOtherAndStillExists) {
-  const Page page = read_page(list('[' + node("deep", 1, too_deep()) + ',' + node("b", 2) + ']'), "ns/c", nodes());
+  const Page page = read_page(list('[' + node("a/b", 1) + ',' + node("b", 2) + ']'), "ns/c", nodes());
   EXPECT_EQ(page.items.size(), 1);
-  EXPECT_THAT(page.refusals, ElementsAre(HasSubstr("Node deep: the JSON is nested")));
-  EXPECT_THAT(page.names, ElementsAre(QualifiedName{"", "b"}, QualifiedName{"", "deep"}));
+  EXPECT_THAT(page.refusals, ElementsAre(HasSubstr("Node a/b: the object's metadata.name holds a slash")));
+  EXPECT_THAT(page.names, ElementsAre(QualifiedName{"", "a/b"}, QualifiedName{"", "b"}));
 }
 
 TEST(ReadPage, NothingElsePassesForAnEmptyList) {
@@ -88,7 +101,7 @@ TEST(StreamReader, AnErrorKeepsWhatCameBeforeIt) {
 
 TEST(StreamReader, PassesARefusedObjectButNotALineThatItCannotPlace) {
   StreamReader reader{"ns/c", nodes()};
-  const StreamBatch refused = reader.feed(line("ADDED", node("deep", 4, too_deep())));
+  const StreamBatch refused = reader.feed(line("ADDED", node("a/b", 4)));
   EXPECT_EQ(refused.resource_version, "4");
   EXPECT_EQ(refused.refusals.size(), 1);
   const StreamBatch broken = reader.feed("<html>\n" + line("ADDED", node("b", 5)));

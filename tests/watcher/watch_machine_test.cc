@@ -198,6 +198,11 @@ TEST(WatchMachine, OnlyAnOptionalResourceIsExcusedWhileForbidden) {
   EXPECT_EQ(optional.standing().state, State::excused);
   EXPECT_TRUE(lists(optional.on(Probed{"20"})));
   EXPECT_EQ(optional.standing().state, State::behind);
+
+  // What it has stored would go stale.
+  std::ignore = optional.on(PageStored{.resource_version = "20"});
+  EXPECT_TRUE(probes(optional.on(Failure{.status = 403})));
+  EXPECT_EQ(optional.standing().state, State::behind);
 }
 
 TEST(Backoff, GrowsToItsLimitWithJitter) {

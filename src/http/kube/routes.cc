@@ -25,7 +25,7 @@ Response kube_reply(const Call& call, const ObjectsAt& objects) {
   } catch (const NotFoundError& absence) {  // In a gap, that is in doubt too.
     response = kube_refusal(call.request, 404, absence.what());
   }
-  if (const std::optional<std::string> doubt = objects.doubt()) add_warning(response, *doubt);
+  if (const std::optional<std::string> doubt = objects.doubt(path.ns)) add_warning(response, *doubt);
   return response;
 }
 

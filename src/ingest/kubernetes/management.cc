@@ -7,6 +7,7 @@
 
 #include "codec/inputs.h"
 #include "ingest/kubernetes/watch.h"
+#include "model/gap_reasons.h"
 
 namespace poolbook::kube {
 namespace {
@@ -136,6 +137,7 @@ Async<> Management::survey(Client& client) {
     watch(resource);
   }
   watch_workloads();
+  if (!surveyed_at_) co_await report_clusters_left_out();
   surveyed_at_ = started;
   const Standing caught_up{.state = Standing::State::caught_up};
   co_await source_->report(discovery_watch, caught_up);
@@ -209,10 +211,22 @@ void Management::amend(std::vector<Item>& items) {
 
 void Management::watch_workloads() {
   std::map<QualifiedName, std::string> clusters = roster_.clusters;
-  std::erase_if(clusters, [&](const auto& cluster) {
-    return !settings_.namespaces.empty() && !settings_.namespaces.contains(cluster.first.ns);
-  });
+  std::erase_if(clusters, [&](const auto& cluster) { return is_left_out(cluster.first.ns); });
   workloads_.watch(clusters);
+}
+
+// The management cluster is covered without their namespaces, whose objects stay in the log as they were last seen.
+Async<> Management::report_clusters_left_out() {
+  std::vector<Item> items;
+  for (const auto& [cluster, uid] : roster_.clusters) {
+    if (is_left_out(cluster.ns))
+      items.emplace_back(source_lost(cluster.text(), std::string{namespace_left_out_reason}));
+  }
+  co_await source_->store(std::move(items));
+}
+
+bool Management::is_left_out(const std::string& ns) const {
+  return !settings_.namespaces.empty() && !settings_.namespaces.contains(ns);
 }
 
 std::vector<Resource> Management::in_each_namespace(const Resource& resource) const {

@@ -45,6 +45,8 @@ class Management {
   void watch(const Resource& resource);
   void amend(std::vector<Item>& items);
   void watch_workloads();
+  Async<> report_clusters_left_out();
+  [[nodiscard]] bool is_left_out(const std::string& ns) const;
   [[nodiscard]] std::vector<Resource> in_each_namespace(const Resource& resource) const;
 
   const Context& context_;

@@ -7,11 +7,14 @@
 
 #include "codec/inputs.h"
 #include "codec/json_writer.h"
+#include "codec/objects.h"
 #include "model/limits.h"
 #include "net/kube/request_error.h"
 
 namespace poolbook::kube {
 namespace {
+
+constexpr std::size_t longest_name = 253;  // Kubernetes allows no longer one.
 
 // An object's members, cut but not parsed, so that one too deep or too large to log can still be named and passed.
 class Members {
@@ -49,10 +52,37 @@ std::string with_type(std::string_view json, const Resource& resource) {
                      json.substr(1));
 }
 
+// Says which version of which object could not be logged, and of which cluster it is.
+std::string stand_in_for(const Members& object, const Resource& resource, std::string_view cause) {
+  const Members metadata = object.object("metadata");
+  std::string cluster = object.object("spec").text("clusterName");
+  if (cluster.empty()) cluster = metadata.object("labels").text("cluster.x-k8s.io/cluster-name");
+  return json_object([&](JsonWriter& json) {
+    json.member("apiVersion", resource.api_version()).member("kind", resource.type.kind);
+    json.object("metadata", [&] {
+      for (const std::string_view key : {"name", "namespace", "uid", "resourceVersion", "creationTimestamp"}) {
+        if (const std::string value = metadata.text(key); !value.empty()) json.member(key, value);
+      }
+      if (!cluster.empty() && cluster.size() <= longest_name)
+        json.object("labels", [&] { json.member("cluster.x-k8s.io/cluster-name", cluster); });
+    });
+    json.member(not_recorded_member, cause);
+  });
+}
+
+std::optional<Input> input_or_stand_in(const Resource& resource, const Envelope& envelope, Arrival arrival,
+                                       std::string_view json) try {
+  return make_input(envelope, json, arrival);
+} catch (const LimitError& error) {
+  if (resource.type.kind == "Event") throw;  // It stands for no state, so none goes stale without it.
+  return make_input(envelope, stand_in_for(Members{json}, resource, error.what()), arrival);
+}
+
 // Returns false for an object that is of no concern.
-bool add_object(Batch& batch, const Resource& resource, Envelope envelope, Arrival arrival, std::string_view json) try {
+bool add_object(Batch& batch, const Resource& resource, const Envelope& envelope, Arrival arrival,
+                std::string_view json) try {
   if (resource.keeps != nullptr && !resource.keeps(JsonDocument{json}.root())) return false;
-  std::optional<Input> input = make_input(std::move(envelope), json, arrival);
+  std::optional<Input> input = input_or_stand_in(resource, envelope, arrival, json);
   if (input) batch.items.emplace_back(std::move(*input));
   return input.has_value();
 } catch (const InputError& error) {

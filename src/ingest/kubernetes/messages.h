@@ -1,6 +1,7 @@
 #pragma once
 
-// Turns what an API server sends into inputs. An object that cannot be logged is named in `refusals` and left out.
+// Turns what an API server sends into inputs. An object that is too large or too deep is replaced by a stand-in. An
+// Event that is, and anything else that cannot be logged, is named in `refusals` and left out.
 
 #include <optional>
 #include <set>

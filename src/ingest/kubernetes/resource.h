@@ -25,7 +25,7 @@ struct Resource {
   std::string field_selector;
   std::string label_selector;
   bool (*keeps)(Json object) = nullptr;  // For what no selector can say. Null keeps all.
-  bool optional = false;                 // Its source counts as covered even when this may not be read.
+  bool optional = false;                 // Its source is covered without it, if it has never been readable.
   // Its watch may go on from the RV of a list that shows no change. That would skip an object which came and went
   // unseen, so it is only for Events: they last an hour, and a quiet watch of them gets no bookmarks and would expire.
   bool skips_ahead = false;

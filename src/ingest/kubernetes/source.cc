@@ -19,6 +19,13 @@ std::string Source::stored_position(const Resource& resource) const {
   return stored.starts_with(blank.value) ? stored.substr(blank.value.size()) : std::string{};
 }
 
+bool Source::has_recorded(const Resource& resource) const {
+  const auto has_cursor_in = [&](std::string_view ns) {
+    return !context_.sink.cursor(watch_cursor_key(name_, resource.type.group, resource.type.kind, ns)).empty();
+  };
+  return has_cursor_in(resource.ns) || has_cursor_in("");
+}
+
 Cursor Source::cursor_at(const Resource& resource, const std::string& position) const {
   // Another selector needs a new list, just as another epoch does.
   return {.key = watch_cursor_key(name_, resource.type.group, resource.type.kind, resource.ns),

@@ -31,6 +31,8 @@ class Source {
   // A position that was stored in another epoch is void: it may be of another cluster.
   void set_epoch(std::string epoch) { epoch_ = std::move(epoch); }
   [[nodiscard]] std::string stored_position(const Resource& resource) const;
+  // Whether the log may hold objects of the resource, from any epoch.
+  [[nodiscard]] bool has_recorded(const Resource& resource) const;
   [[nodiscard]] Cursor cursor_at(const Resource& resource, const std::string& position) const;
 
   // These wait until all is durable, and throw what the writer reports.

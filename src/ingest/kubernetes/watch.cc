@@ -29,7 +29,7 @@ class Driver {
         client_(source_->access()),
         stored_position_(source_->stored_position(resource_)),
         machine_({.timeout = source_->context().watch_timeout,
-                  .optional = resource_.optional,
+                  .optional = resource_.optional && !source_->has_recorded(resource_),
                   .skips_ahead = resource_.skips_ahead,
                   .seed = std::random_device{}()},
                  stored_position_),

@@ -40,6 +40,7 @@ Step WatchMachine::start() {
 }
 
 Step WatchMachine::on(const PageStored& page) {
+  settings_.optional = false;
   listed_objects_ += page.objects;
   if (!page.next_token.empty()) return take({ListPage{.token = page.next_token, .limit = page_limit_}});
   position_ = head_ = page.resource_version;
@@ -103,7 +104,7 @@ Step WatchMachine::on(const Failure& failure) {
   if (failure.status == forbidden && settings_.optional) {
     standing_ = {.state = State::excused, .reason = failure.reason};
     // Asks again in a way that stores nothing unless it is now allowed.
-    return was_following ? take({step_.request, delay}) : take({Probe{}, delay});
+    return take({Probe{}, delay});
   }
   if (failure.status == gone || (failure.status == bad_request && was_following)) {
     // A stalled watch cache expires its watches as it recovers.

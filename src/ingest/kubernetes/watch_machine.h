@@ -69,7 +69,7 @@ struct Standing {
   enum class State {
     behind,
     caught_up,
-    excused,  // The resource is optional, and may not be read.
+    excused,  // The resource is optional, may not be read, and has never been recorded.
   };
   // When it fell behind, which can be some time before that was noticed.
   enum class Since { now, last_heard, last_up_to_date };
@@ -85,8 +85,8 @@ class WatchMachine {
  public:
   struct Settings {
     std::chrono::seconds timeout{};  // Of each watch request.
-    bool optional = false;
-    bool skips_ahead = false;  // As in Resource.
+    bool optional = false;           // It is excused while forbidden, but only until something of it is stored.
+    bool skips_ahead = false;        // As in Resource.
     std::uint32_t seed = 1;
   };
 

@@ -35,7 +35,7 @@ Async<Lease> read_secret(std::shared_ptr<Access> management, QualifiedName clust
 Async<> drop_canaries(std::shared_ptr<Source> source, Resource resource) {
   std::vector<Item> items;
   items.emplace_back(census_of(*source, resource, {}));
-  items.emplace_back(source->cursor_at(resource, ""));
+  items.emplace_back(Cursor{.key = source->cursor_at(resource, "").key});
   try {
     co_await source->store(std::move(items));
   } catch (const std::exception& error) {

@@ -224,14 +224,18 @@ def test_a_label_is_erased_from_a_base_and_no_name_that_is_spelt_alike(tmp_path)
     with Server(data) as server:
         before = answers(server)
         result = erase("--server", server.url, "--field", "labels[example.com/role]")
-        assert (result["events"], result["base"]) == (1, True) and answers(server) == before
+        assert (result["events"], result["base"]) == (1, True)
+        after = answers(server)
+        assert after["/v1/pools"][0]["labels"]["example.com/role"].startswith("[redacted]")
+        after["/v1/pools"][0]["labels"]["example.com/role"] = "workers"
+        assert after == before
 
 
 @pytest.mark.parametrize("is_open", [False, True])
 @pytest.mark.parametrize("what", [{"text": TELLTALE}, {"field": "errorMessage"}])
 def test_what_a_cloud_said_is_erased_from_the_finding_that_quotes_it_or_will(tmp_path, what, is_open):
     fleet = Fleet()
-    lines = [fleet.write("cluster", "prod"), fleet.write("infra", "workers-asg")]
+    lines = [fleet.write("cluster", "prod"), fleet.write("infra", "workers-asg"), fleet.write("node", "a")]
     lines.append(fleet.write("pool", "workers", replicas=0, infra="workers-asg", secret="s"))
     fleet.seconds = 10
     lines.append(fleet.write("pool", "workers", replicas=3))

@@ -13,11 +13,13 @@
 #include "service/blindness.h"
 #include "service/identity.h"
 #include "service/version_order.h"
+#include "store/silences.h"
 
 namespace poolbook {
 namespace {
 
 constexpr std::chrono::hours longest_unconfirmed_leap{1};
+constexpr std::chrono::hours longest_lead_over_watch{1};  // A stalled watch is noticed well within it.
 constexpr const char* own_source = "poolbook";
 
 bool is_live(Arrival arrival) { return arrival == Arrival::watched || arrival == Arrival::listed; }
@@ -126,8 +128,10 @@ void Recorder::refuse_if_all_late(const Submission& submission) {
 }
 
 bool Recorder::is_duplicate(const Input& input, const Identity& identity) {
-  if (appender_.has(identity))
+  if (appender_.has(identity)) {
+    if (confirms_outdated(input)) return false;
     return input.event.envelope.time < clock() || !changes_standing(input.change, appender_.state());
+  }
   const auto* version = std::get_if<Version>(&input.change);
   if (version == nullptr || is_numbered(*version)) return false;
   const Timestamp time = input.event.envelope.time;
@@ -171,8 +175,8 @@ void Recorder::record_input(Input input, Receipt& receipt) {
   ++receipt.accepted;
   receipt.late += envelope.late ? 1 : 0;
 
-  const bool covers =
-      version != nullptr && !is_live(input.arrival) && !input.more_follows && !is_cloud_source(envelope.source);
+  const bool covers = version != nullptr && !is_live(input.arrival) && !input.more_follows &&
+                      !is_cloud_source(envelope.source) && !is_long_delayed(envelope);
   const auto [source, arrival, time] = std::tuple{envelope.source, input.arrival, envelope.time};
   if (!brings_settings) log_settings(time);
   std::optional<Input> in_doubt;
@@ -192,7 +196,7 @@ bool Recorder::is_superseded(const Input& input, Receipt& receipt) {
   if (is_in_order && !version.deleted) return false;
   if (!is_in_order && precedes_watch(input)) return true;
   const LastVersion* last = appender_.last_version(version.id);
-  if (last == nullptr) return false;
+  if (last == nullptr) return is_outdated_first_sight(input);
   if (!version.deleted || last->deleted || version.uid.empty() || last->uid.empty() || version.uid == last->uid)
     return !is_in_order && is_older(input, *last);
   // It deletes another object than the one that has this name. Only if that came later must this one be gone too.
@@ -202,14 +206,40 @@ bool Recorder::is_superseded(const Input& input, Receipt& receipt) {
 }
 
 // A watch that has caught up knows every object of its kind, and so also that any other does not exist.
-bool Recorder::precedes_watch(const Input& input) const {
-  const ObjectId& id = std::get<Version>(input.change).id;
+const Coverage* Recorder::watch_of(const ObjectId& id) const {
   const Coverage* coverage = appender_.state().coverage(id.source);
-  if (coverage == nullptr || coverage->via != Coverage::Via::watch || !coverage->ever_covered) return false;
+  if (coverage == nullptr || coverage->via != Coverage::Via::watch || !coverage->ever_covered) return nullptr;
   const auto is_watched_in = [&](std::string_view ns) {
     return !appender_.committed().cursor(watch_cursor_key(id.source, id.group, id.kind, ns)).empty();
   };
-  return input.event.envelope.time < coverage->since && (is_watched_in("") || is_watched_in(id.ns));
+  return is_watched_in("") || is_watched_in(id.ns) ? coverage : nullptr;
+}
+
+bool Recorder::precedes_watch(const Input& input) const {
+  const Coverage* watch = watch_of(std::get<Version>(input.change).id);
+  return watch != nullptr && input.event.envelope.time < watch->since;
+}
+
+// Whether a line of an object that the log has never held is so old that the object would have been seen since.
+bool Recorder::is_outdated_first_sight(const Input& input) {
+  const auto& version = std::get<Version>(input.change);
+  const Timestamp time = input.event.envelope.time;
+  if (input.arrival != Arrival::timed || time + longest_lead_over_watch >= clock()) return false;
+  if (const Coverage* watch = watch_of(version.id); watch != nullptr && watch->covered) return true;
+  // Only its own cluster counts: the recording of another can be filled in at any time.
+  return std::ranges::any_of(witnesses_of(version, appender_.state()), [&](const ObjectId& id) {
+    const LastVersion* witness = appender_.last_version(id);
+    return witness != nullptr && time + longest_delay < witness->occurred_at;
+  });
+}
+
+// Whether it shows that an object exists of which the log holds only superseded lines. It may have their identity.
+bool Recorder::confirms_outdated(const Input& input) {
+  const auto* version = std::get_if<Version>(&input.change);
+  const Envelope& envelope = input.event.envelope;
+  return version != nullptr && !version->deleted && input.arrival != Arrival::exported &&
+         envelope.time + longest_lead_over_watch >= clock() && appender_.last_version(version->id) == nullptr &&
+         (is_live(input.arrival) || !precedes_watch(input));
 }
 
 // A list shows the present, so it is held against the last version only: after a restore of etcd it can go back.

@@ -47,7 +47,10 @@ class Recorder {
   [[nodiscard]] bool is_duplicate(const Input& input, const Identity& identity);
   void record_input(Input input, Receipt& receipt);
   [[nodiscard]] bool is_superseded(const Input& input, Receipt& receipt);
+  [[nodiscard]] const Coverage* watch_of(const ObjectId& id) const;
   [[nodiscard]] bool precedes_watch(const Input& input) const;
+  [[nodiscard]] bool is_outdated_first_sight(const Input& input);
+  [[nodiscard]] bool confirms_outdated(const Input& input);
   [[nodiscard]] Timestamp time_of_live(const Input& input, Timestamp received_at) const;
   [[nodiscard]] bool place_listed(Input& input, Receipt& receipt);
   void record_census(const Census& census, Timestamp received_at, Receipt& receipt);

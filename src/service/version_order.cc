@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "codec/json.h"
+#include "projections/placement.h"
 #include "service/appender.h"
+#include "service/moment.h"
 
 namespace poolbook {
 namespace {
@@ -52,6 +54,25 @@ bool is_older(const Input& input, const LastVersion& last) {
       version.resource_version == last.resource_version)
     return true;
   return input.event.envelope.late && occurrence_of(input) < last.occurred_at;
+}
+
+std::vector<ObjectId> witnesses_of(const Version& version, const State& state) {
+  constexpr std::size_t enough_nodes = 16;  // Every kubelet reports every few minutes.
+  const std::string home = home_of(version);
+  if (cluster_of_scope(home).empty()) return {};
+  const Scope& scope = state.scope(home);
+  std::vector<ObjectId> ids;
+  if (version.id.source == management_source) {
+    const QualifiedName cluster = QualifiedName::split(std::string{cluster_of_scope(home)});
+    ids.push_back(cluster_api_id("Cluster", cluster));
+    for (const auto& [name, pool] : scope.all<Pool>()) ids.push_back(cluster_api_id("MachinePool", {cluster.ns, name}));
+    return ids;
+  }
+  for (const auto& [name, node] : scope.all<Node>()) {
+    ids.push_back({.source = version.id.source, .kind = "Node", .name = name});
+    if (ids.size() == enough_nodes) break;
+  }
+  return ids;
 }
 
 }  // namespace poolbook

@@ -43,21 +43,25 @@ std::vector<CoverageSpan> with_silences(const StoreReading& reading, Window wind
     return span.coverage.covered && span.coverage.via == Coverage::Via::timed_lines;
   };
   if (std::ranges::none_of(spans, is_by_lines)) return spans;
-  const std::vector<Window> silences = long_silences(reading, window);
   std::vector<CoverageSpan> cut;
   for (CoverageSpan& span : spans) {
-    for (const Window silence : silences) {
-      if (!is_by_lines(span) || silence.from < span.coverage.since || silence.to > span.until.value_or(silence.to))
-        continue;
-      cut.push_back({span.coverage, silence.from});
-      cut.push_back({span.coverage, silence.to});
-      Coverage& gap = cut.back().coverage;
-      gap.covered = false;
-      gap.since = silence.from;
-      gap.reason = silence_reason;
-      span.coverage.since = silence.to;
+    const Timestamp end = span.until.value_or(Timestamp::max());
+    const Window asked{std::max(window.from, span.coverage.since), std::min(window.to, end)};
+    bool ends_silent = false;
+    if (is_by_lines(span)) {
+      for (const Window silence : long_silences(reading, asked, span.coverage.source)) {
+        if (silence.from < span.coverage.since) continue;
+        ends_silent = silence.to >= end;
+        cut.push_back({span.coverage, silence.from});
+        cut.push_back({span.coverage, ends_silent ? span.until : silence.to});
+        Coverage& gap = cut.back().coverage;
+        gap.covered = false;
+        gap.since = silence.from;
+        gap.reason = silence_reason;
+        span.coverage.since = silence.to;
+      }
     }
-    cut.push_back(std::move(span));
+    if (!ends_silent) cut.push_back(std::move(span));
   }
   std::erase_if(cut, [&](const CoverageSpan& span) {
     return span.coverage.since >= window.to || (span.until && *span.until <= window.from);
@@ -195,7 +199,7 @@ bool was_covered(const StoreReading& reading, std::string_view source, Timestamp
   const auto coverage = std::get<Coverage>(decode_entry(scan.value()));
   if (coverage.via == Coverage::Via::watch || coverage.since + longest_silence >= reading.head().clock)
     return coverage.covered;
-  return coverage.covered && long_silences(reading, {time, time + Duration{1}}).empty();
+  return coverage.covered && long_silences(reading, {time, time + Duration{1}}, source).empty();
 }
 
 std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window,

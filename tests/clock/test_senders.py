@@ -111,6 +111,69 @@ def test_a_creation_time_in_the_future_does_not_keep_the_real_node_out(is_delete
         assert ready(server) == 1
 
 
+def pools_of(server):
+    return {pool["name"]: pool["covered"] for pool in server.items("/v1/pools")}
+
+
+def cluster_lines(fleet, cluster, pool):
+    lines = [fleet.write("cluster", cluster), fleet.write("node", pool) | {"source": f"team/{cluster}"}]
+    return [*lines, fleet.write("pool", pool, cluster=cluster, replicas=1, ids=pool)]
+
+
+def test_week_old_state_is_not_present_in_a_cluster_that_has_been_recorded_since(tmp_path):
+    old = fleet_at(-7 * DAY)
+    gone = [old.write("pool", "gone"), old.write("node", "b")]
+    with Server(tmp_path) as server:
+        current = fleet_at(-100)
+        server.post("/v1/events", [current.write("node", "a"), current.write("pool", "web", replicas=2, ids="a,b")])
+        assert server.post("/v1/events", [*gone, fleet_at(-600).write("pool", "delayed")])["late"] == 3
+        assert pools_of(server) == {"web": True, "delayed": True} and ready(server) == 1
+        assert server.post("/v1/events", gone)["duplicates"] == 2
+        # They do exist after all, and have not changed.
+        again = [line | {"time": stamp(fleet_at(0).seconds)} for line in gone]
+        assert server.post("/v1/events", again)["accepted"] == 2
+        assert "gone" in pools_of(server) and ready(server) == 2
+        assert server.post("/v1/events", again)["duplicates"] == 2
+
+
+def test_an_older_recording_of_another_cluster_is_covered_once_it_nears_the_present(tmp_path):
+    old = fleet_at(-7 * DAY)
+    with Server(tmp_path) as server:
+        server.post("/v1/events", cluster_lines(fleet_at(-100), "prod", "web"))
+        server.post("/v1/events", cluster_lines(old, "other", "batch"))
+        assert pools_of(server) == {"web": True, "batch": False}
+        old.seconds += 7 * DAY - 600
+        server.post("/v1/events", old.write("node", "batch", zone="z") | {"source": "team/other"})
+        assert pools_of(server) == {"web": True, "batch": True}
+
+
+def test_another_clusters_lines_do_not_cover_a_silent_one(tmp_path):
+    fleet, other = Fleet(), Fleet()
+    lines = cluster_lines(fleet, "prod", "web") + cluster_lines(other, "other", "batch")
+    for other.seconds in range(5 * DAY, 61 * DAY, 5 * DAY):
+        lines.append(other.write("node", "batch") | {"source": "team/other"})
+    month = {"from": stamp(20 * DAY), "to": stamp(50 * DAY)}
+
+    def check_the_month(server, *spans):
+        rows = server.get("/v1/fleet", **month)["items"]
+        verdicts = {row["pool"]: (row["covered"], row["unrecordedSeconds"]) for row in rows}
+        assert verdicts == {"team/web": (False, 30 * DAY), "team/batch": (True, 0)}
+        assert not server.get("/v1/pools/team/web", at=month["from"])["covered"]
+        [source] = server.items("/v1/coverage", source="team/prod")
+        assert [span["covered"] for span in source["spans"]] == list(spans)
+
+    with Server(tmp_path) as server:
+        server.post("/v1/events", lines)
+        fleet.seconds = 30 * DAY  # Too late to say anything of the present.
+        assert server.post("/v1/events", fleet.write("node", "web"))["late"] == 1
+        check_the_month(server, True, False)
+        assert pools_of(server) == {"web": False, "batch": True}
+        fleet.seconds = 61 * DAY
+        server.post("/v1/events", fleet.write("node", "web"))
+        check_the_month(server, True, False, True)
+        assert pools_of(server) == {"web": True, "batch": True}
+
+
 def test_a_newer_version_counts_whatever_its_time_and_so_does_a_moved_object(tmp_path):
     fleet = Fleet()
     fleet.seconds, fleet.counter = 100, 500

@@ -72,3 +72,18 @@ def test_a_week_old_pool_is_not_taken_for_present_where_a_watch_knows_better(fle
     assert recorder.post("/v1/events", lines)["accepted"] == 2
     pools = {(pool["namespace"], pool["name"]) for pool in recorder.items("/v1/pools")}
     assert pools == {(fleet.namespace, "workers"), ("unwatched", "long-gone")}
+
+
+def test_a_watch_of_long_standing_knows_that_a_pool_it_never_saw_does_not_exist(fleet, watch, tmp_path):
+    unchecked = fleet.management.kubeconfig(certificate_authority_data="", insecure_skip_tls_verify=True)
+    clock = SystemClock(tmp_path, "-30d")
+    recorder = watch(kubeconfig=unchecked, env=clock.env, wait_for=["management"])
+    clock.step_to("+0")
+    check_records_on_time(recorder, fleet, 5)
+    since = recorder.items("/v1/events", type="coverage.started")[-1]["time"]
+    assert (now() - moment(since)).days > 7
+    lines = [fleet_at(-age).write("pool", name, cluster=name) for name, age in [("gone", 7 * DAY), ("new", 300)]]
+    for line in lines:
+        line["object"]["metadata"]["namespace"] = fleet.namespace
+    assert recorder.post("/v1/events", lines)["accepted"] == 2
+    assert {pool["name"] for pool in recorder.items("/v1/pools")} == {"workers", "new"}

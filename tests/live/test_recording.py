@@ -70,10 +70,11 @@ def test_a_long_list_is_read_in_pages_and_a_refused_object_stops_no_other(fleet,
     fleet.add_pool("deep", deep=deep)
     for number in range(210):
         fleet.create("Machine", f"m{number}", spec={"clusterName": "prod"})
-    recorder = watch()
+    recorder = watch(wait_for=["management"])
+    eventually(lambda: "no rule can read MachinePool deep" in recorder.reason(fleet.source))
     assert len(recorder.versions("Machine")) == 210
-    assert [each["data"]["metadata"]["name"] for each in recorder.versions("MachinePool")] == ["workers"]
-    assert f"MachinePool {fleet.namespace}/deep" in recorder.log()
+    assert [each["data"]["metadata"]["name"] for each in recorder.versions("MachinePool")] == ["deep", "workers"]
+    assert "deep" not in recorder.versions("MachinePool", "deep")[0]["data"].get("spec", {})
 
 
 def test_events_are_recorded_only_about_what_is_watched(fleet, watch):

@@ -10,7 +10,7 @@
 namespace poolbook {
 
 // Raise this when a rule gives another result for the same events. A replay names a difference of version.
-inline constexpr Count rules_version = 1;
+inline constexpr Count rules_version = 2;
 
 inline constexpr std::string_view control_plane_names = "controlPlane.nodeNames";
 inline constexpr std::string_view allowed_actors = "changes.allowedActors";

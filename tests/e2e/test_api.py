@@ -195,7 +195,7 @@ def test_a_line_that_changed_nothing_changes_nothing_when_it_comes_again(empty):
 
 
 def test_a_setting_that_changes_back_within_one_moment_is_no_duplicate(empty):
-    values = [{"rulesVersion": 1, "set": {"actions.overdueAfter": after}} for after in ("1m", "5m", "1m")]
+    values = [{"rulesVersion": 2, "set": {"actions.overdueAfter": after}} for after in ("1m", "5m", "1m")]
     empty.post("/v1/events", [export_line(stamp(0), "settings.changed", "poolbook", data) for data in values])
     assert [event["data"] for event in empty.items("/v1/events")] == values
 

@@ -123,7 +123,7 @@ def test_an_actor_is_allowed_by_the_settings_of_the_changes_moment(server):
     entries = [written_by(lines[1], "ci"), written_by(lines[2], "ann", impersonatedUser={"username": "ci"})]
     entries += [audit.entry(239.9, user) for user in ("ann", "ci")] + [audit.entry(299.9, user) for user in "ab"]
     server.post("/v1/events", lines + entries)
-    widened = {"rulesVersion": 1, "set": {"changes.allowedActors": "ann"}}
+    widened = {"rulesVersion": 2, "set": {"changes.allowedActors": "ann"}}
     server.post("/v1/events", export_line(stamp(fleet.seconds), "settings.changed", "poolbook", widened))
     (later,) = steps(fleet, {"replicas": 6, "metadata.managedFields": "null"})
     server.post("/v1/events", [later, written_by(later, "ann")])

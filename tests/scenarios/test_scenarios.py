@@ -126,7 +126,7 @@ class Story:
 
     def do_set(self, assignment):
         self.settings.update([assignment.split("=", 1)])
-        self.send_own("settings.changed", "poolbook", {"rulesVersion": 1, "set": self.settings})
+        self.send_own("settings.changed", "poolbook", {"rulesVersion": 2, "set": self.settings})
 
     def do_show(self, path, *fields):
         status, reply = self.server.request("/v1/" + path.replace("/wait?", "/wait?recorded=true&"))

@@ -6,6 +6,8 @@
 #include "codec/changes.h"
 #include "codec/line.h"
 #include "codec/records.h"
+#include "projections/health.h"
+#include "projections/placement.h"
 #include "store/erasure_state.h"
 
 namespace poolbook {
@@ -22,6 +24,27 @@ Event derived_event(const Change& proposal, Timestamp time) {
                        .source = std::string{rules_source},
                        .ns = action != nullptr ? action->owner.ns : finding->owner.ns},
           .data = std::make_shared<const std::string>(action != nullptr ? to_json(*action) : to_json(*finding))};
+}
+
+// How many more pairs of a health check and a Machine that it selects there are with this version.
+std::size_t targets_added_by(const Version& version, const State& state) {
+  const auto* check = std::get_if<HealthCheck>(&version.facts);
+  const auto* machine = std::get_if<Machine>(&version.facts);
+  if (version.deleted || (check == nullptr && machine == nullptr)) return 0;
+  const Scope& cluster = state.scope(home_of(version));
+  std::size_t added = 0;
+  if (check != nullptr) {
+    const auto* known = cluster.find<HealthCheck>(version.id.name);
+    if (known != nullptr && known->selector == check->selector) return 0;
+    for (const auto& [name, each] : cluster.all<Machine>())
+      added += selects(*check, each) && (known == nullptr || !selects(*known, each)) ? 1 : 0;
+  } else {
+    const auto* known = cluster.find<Machine>(version.id.name);
+    if (known != nullptr && known->labels == machine->labels) return 0;
+    for (const auto& [name, each] : cluster.all<HealthCheck>())
+      added += selects(each, *machine) && (known == nullptr || !selects(each, *known)) ? 1 : 0;
+  }
+  return added;
 }
 
 }  // namespace
@@ -71,10 +94,24 @@ void Appender::append(Input input, std::optional<Identity> identity) {
     const Event event = derived_event(proposal, time);
     append_one({.event = event, .change = decode_change(event), .leaf_start = start_leaf(*event.data)}, std::nullopt);
   };
-  projector().advance(input.event.envelope.time, emit);
+  const auto for_deadlines = [this](const auto& work) {
+    const std::size_t before = filed_bytes();
+    work();
+    bytes_of_deadlines_ += filed_bytes() - before;
+  };
+  const Timestamp until = input.event.envelope.time;
+  std::optional<Indexer::Changes> by_deadlines;
+  if (projector().next_deadline().value_or(Timestamp::max()) <= until) {
+    indexer_.file_changes(indexer_.take_changes(), reading_, batch_);
+    for_deadlines([&] { projector().advance(until, emit); });
+    by_deadlines = indexer_.take_changes();
+  }
+  if (const auto* version = std::get_if<Version>(&input.change); version != nullptr && !input.event.envelope.superseded)
+    targets_added_ += targets_added_by(*version, state());
   append_one(std::move(input), identity);
   if (identity) building_.identities.insert(std::move(*identity));
   projector().settle(emit);
+  if (by_deadlines) for_deadlines([&] { indexer_.file_changes(*by_deadlines, reading_, batch_); });
 }
 
 void Appender::note_identity(Identity identity) {
@@ -124,10 +161,15 @@ Predecessor Appender::follow_version(Input& input) {
 }
 
 // The batch is copied as it grows, and again into RocksDB's write buffers.
-std::size_t Appender::built_bytes() {
+std::size_t Appender::filed_bytes() const {
   constexpr std::size_t copies_of_batch = 3;
-  indexer_.file_changes(reading_, batch_);
   return copies_of_batch * batch_.bytes() + indexer_.state_growth();
+}
+
+std::size_t Appender::built_bytes() {
+  constexpr std::size_t bytes_for_target = 4096;  // What its timeout builds, as measured.
+  indexer_.file_changes(indexer_.take_changes(), reading_, batch_);
+  return filed_bytes() - bytes_of_deadlines_ + targets_added_ * bytes_for_target;
 }
 
 std::optional<Batch> Appender::seal() {
@@ -135,6 +177,7 @@ std::optional<Batch> Appender::seal() {
   indexer_.finish(reading_, batch_);
   put_head(batch_, head());
   std::swap(sealed_, building_);
+  bytes_of_deadlines_ = 0;
   return std::exchange(batch_, store_.batch());
 }
 

@@ -47,6 +47,8 @@ class Appender {
   void set_cursor(std::string_view key, std::string_view value) { put_cursor(batch_, key, value); }
 
   // A count of the memory that appending has taken, and that writing it will. It only grows within one commit.
+  // What deadlines caused is left out: it falls due whichever input moves the clock. Instead, an input that gives a
+  // health check more targets counts for what their timeouts may build.
   [[nodiscard]] std::size_t built_bytes();
 
   // Ends a commit, and gives it for the store to write; or nothing, if it is empty. The next can be built meanwhile.
@@ -76,11 +78,14 @@ class Appender {
 
   void append_one(Input input, const std::optional<Identity>& identity);
   [[nodiscard]] Predecessor follow_version(Input& input);
+  [[nodiscard]] std::size_t filed_bytes() const;
 
   Store& store_;
   StoreReading reading_;
   Indexer indexer_;
   Batch batch_;
+  std::size_t bytes_of_deadlines_ = 0;  // Of `filed_bytes`, in this commit.
+  std::size_t targets_added_ = 0;
   Sequence last_erasure_;
   std::unordered_map<ObjectId, LastVersion, HashOfName> last_versions_;
   Pending sealed_;

@@ -85,23 +85,20 @@ void Indexer::file_sheets(Batch& batch) {
 void Indexer::finish(const StoreReading& reading, Batch& batch) {
   // No deadline: what that tells is filed under the next event, and so belongs to the next commit.
   projector_.settle([](const Change& /*logged*/, Timestamp /*time*/) {});
-  file_changes(reading, batch);
+  file_changes(take_changes(), reading, batch);
   postings_.write(batch);
   for (const auto& [opened_by, action] : std::exchange(changed_actions_, {})) index_derived(batch, action);
 }
 
-void Indexer::file_changes(const StoreReading& reading, Batch& batch) {
-  // Counted from each event, not from the commit: the keys are cursors, which must fit every copy of the log.
-  std::uint64_t ordinal = 0;
-  for (Sequence last; const auto& [known_at, item] : projector_.take_history()) {
-    if (std::exchange(last, known_at) != known_at) ordinal = 0;
-    index_history(batch, item, known_at, ordinal++);
+void Indexer::file_changes(const Changes& changes, const StoreReading& reading, Batch& batch) {
+  for (const auto& [known_at, item] : changes.history) {
+    if (std::exchange(last_told_at_, known_at) != known_at) ordinal_ = 0;
+    index_history(batch, item, known_at, ordinal_++);
     index_pool_topic(batch, item, known_at);
   }
-  const std::vector<EntryChange> changes = projector_.take_journal();
   const std::size_t scopes_before = std::exchange(most_scopes_, std::max(most_scopes_, state().scopes().size()));
-  state_growth_ += changes.size() * bytes_for_entry + (most_scopes_ - scopes_before) * bytes_for_scope;
-  for (const EntryChange& change : changes) {
+  state_growth_ += changes.entries.size() * bytes_for_entry + (most_scopes_ - scopes_before) * bytes_for_scope;
+  for (const EntryChange& change : changes.entries) {
     index_revision(batch, change);
     if (change.entry) index_aliases(batch, change.scope, *change.entry, change.seq);
     if (change.entry && change.table == table_of<Operation>())
@@ -111,7 +108,7 @@ void Indexer::file_changes(const StoreReading& reading, Batch& batch) {
     if (const auto* open = state().scope(change.scope).find<Action>(change.key))
       changed_actions_[open->opened_by] = *open;
   }
-  journal_.write(reading, changes, state(), head_.seq, batch);
+  journal_.write(reading, changes.entries, state(), head_.seq, batch);
 }
 
 Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit) {

@@ -33,8 +33,15 @@ class Indexer {
   // The same for an event that is already logged. The rules that it concerns run with the next call, or `finish`.
   void follow(const Event& event, const Digest& leaf, Batch& batch);
 
-  // Moves what the rules have changed so far into the batch, where it is smaller. The rules must have settled.
-  void file_changes(const StoreReading& reading, Batch& batch);
+  // What the rules have changed, and is not filed yet.
+  struct Changes {
+    std::vector<FiledItem> history;
+    std::vector<EntryChange> entries;
+  };
+  [[nodiscard]] Changes take_changes() { return {projector_.take_history(), projector_.take_journal()}; }
+  // Moves changes into the batch, where they are smaller. File them in the order in which they were taken, when the
+  // rules have settled after an event: what a deadline changed belongs to the event that follows it.
+  void file_changes(const Changes& changes, const StoreReading& reading, Batch& batch);
   // About how much memory the entries that were added to the state have taken, in all.
   [[nodiscard]] std::size_t state_growth() const { return state_growth_; }
 
@@ -54,6 +61,9 @@ class Indexer {
   TimeIndex times_;
   Postings postings_;
   SheetWriter sheets_;
+  // Counted from each event, not from the commit: history's keys are cursors, which must fit every copy of the log.
+  Sequence last_told_at_;
+  std::uint64_t ordinal_ = 0;
   std::size_t state_growth_ = 0;
   std::size_t most_scopes_ = projector_.state().scopes().size();
   // By the seq that opened them. Many open and close within one commit, and are filed only as they then stand.

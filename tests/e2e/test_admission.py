@@ -118,3 +118,31 @@ def test_import_sends_in_parts_what_is_too_much_at_once(server, tmp_path):
     body = "".join(json.dumps(line) + "\n" for line in lines)
     assert server.request("/v1/events", body.encode())[0] == 413
     assert json.loads(run("poolbook", "import", "--server", server.url, "-", stdin=body).stdout)["accepted"] == 60
+
+
+def checks_and_machines(fleet, count, cluster="prod"):
+    """Every check selects every Machine, and none of those has a Node when its timeout ends."""
+    ready = fleet.write("cluster", cluster)
+    machines = [fleet.write("machine", f"m{n}", cluster=cluster) for n in range(count)]
+    timeout = {"spec.checks.nodeStartupTimeoutSeconds": 30}
+    checks = [fleet.write("check", f"h{n}", cluster=cluster, **timeout) for n in range(count)]
+    return [ready, *machines, *checks]
+
+
+def test_what_falls_due_is_not_charged_to_the_request_that_moves_the_clock(server):
+    """The cluster's long name makes each timeout costly, so that few are needed."""
+    crowded, other = Fleet(), Fleet()
+    for line in checks_and_machines(crowded, 12, cluster="c" * 200_000):
+        server.post("/v1/events", line)
+    assert server.items("/v1/events", type="action.*") == []
+    other.seconds = 60
+    line = other.write("cluster", "quiet", **{"metadata.namespace": "other"})
+    assert server.post("/v1/events", line)["accepted"] == 1
+    assert server.get("/v1/events", type="action.*", limit=1)["items"]
+
+
+def test_the_targets_of_health_checks_count_when_they_are_posted(server):
+    body = "".join(json.dumps(line) + "\n" for line in checks_and_machines(Fleet(), 340))
+    status, problem = server.request("/v1/events", body.encode())
+    assert status == 413 and "448 MiB of memory" in problem["detail"]
+    assert server.items("/v1/events", type="object.*") == []

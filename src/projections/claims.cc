@@ -9,10 +9,28 @@
 namespace poolbook {
 namespace {
 
+constexpr std::string_view eks_pool_kind = "AWSManagedMachinePool";
+
+// The cloud that the pool's group is in, as a place. Empty for a provider whose groups no cloud event names.
+std::string cloud_of_group(const Pool& pool) {
+  const std::string& kind = pool.infrastructure_kind;
+  if (kind == aws_provider.kind || kind == eks_pool_kind) return aws_source("", "");
+  if (kind.starts_with("Azure")) return "azure:";
+  return kind.starts_with("GCP") ? "gcp:" : "";
+}
+
+// Empty if the pool names no group.
+std::string group_named_by(const Pool& pool) {
+  const std::string& name = pool.infrastructure_name;
+  if (name.empty() || cloud_of_group(pool).empty()) return "";
+  return pool.infrastructure_kind == eks_pool_kind ? node_group_name(name) : name;
+}
+
 std::string place_stated_by(const Pool& pool, const InfraPool* object) {
   if (object != nullptr && !object->group_source.empty() && object->group_source != aws_source("", ""))
     return object->group_source;
-  return pool.provider_ids.empty() ? "" : place_of_instance(pool.provider_ids.front());
+  const std::string place = pool.provider_ids.empty() ? "" : place_of_instance(pool.provider_ids.front());
+  return place.empty() ? cloud_of_group(pool) : place;
 }
 
 // The owner's pool keeps its turn when it is made again, unless another has named the group in between.
@@ -27,8 +45,8 @@ bool has_lost_its_turn(const GroupClaim& own, const std::string& group, const St
 }  // namespace
 
 void ClaimKeeper::follow(const Pool* before, const Pool* after, bool trusts_creation_time) const {
-  if (before != nullptr &&
-      (after == nullptr || claims_scope(after->infrastructure_name) != claims_scope(before->infrastructure_name)))
+  if (before != nullptr && (after == nullptr || cloud_of_group(*after) != cloud_of_group(*before) ||
+                            claims_scope(group_named_by(*after)) != claims_scope(group_named_by(*before))))
     end_claim(*before);
   if (after == nullptr) return;
   const bool is_dated = before == nullptr && trusts_creation_time;
@@ -51,7 +69,7 @@ const InfraPool* ClaimKeeper::object_of(const Pool& pool) const {
 }
 
 void ClaimKeeper::claim(const Pool& pool, const InfraPool* object, Timestamp since) const {
-  const std::string& group = pool.infrastructure_name;
+  const std::string group = group_named_by(pool);
   if (group.empty()) return;
   GroupClaim next{.pool = {pool.meta.ns, pool.meta.name},
                   .cluster = pool.cluster,
@@ -64,7 +82,8 @@ void ClaimKeeper::claim(const Pool& pool, const InfraPool* object, Timestamp sin
   if (known && may_be_one_place(known->place, next.place) && !has_lost_its_turn(*known, group, state)) {
     next.since = known->since;
     next.seq = known->seq;
-    if (!known->place.empty() && !source_includes(known->place, next.place)) next.place = known->place;
+    const bool was_anywhere = known->place.empty() || known->place == cloud_of_group(pool);
+    if (!was_anywhere && !source_includes(known->place, next.place)) next.place = known->place;
   }
   if (next == known) return;
   put_claim(group, next, state);
@@ -81,7 +100,7 @@ void ClaimKeeper::claim(const Pool& pool, const InfraPool* object, Timestamp sin
 
 // Among several, a claim is kept past its end: those that were made while it stood stay behind it.
 void ClaimKeeper::end_claim(const Pool& pool) const {
-  const std::string& group = pool.infrastructure_name;
+  const std::string group = group_named_by(pool);
   std::optional<GroupClaim> known = claim_of({pool.meta.ns, pool.meta.name}, group, state);
   if (!known) return;
   if (state.scope(claims_scope(group)).size() == 1) return state.erase<Tally>(claims_scope(group), known->pool.text());

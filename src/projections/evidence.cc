@@ -100,7 +100,7 @@ std::vector<Unit> pools_concerned(const CloudEvent& event, const State& state) {
       const auto* object = state.scope(infrastructure_scope(pool.meta.ns)).find<InfraPool>(infrastructure_key(pool));
       const std::string there = object != nullptr ? object->group_source : "";
       return (there.empty() || source_includes(there, event.source) || source_includes(event.source, there)) &&
-             !is_anothers_group(pool.meta.ns, event.group, event.source, state);
+             !is_anothers_event(pool.meta.ns, event, state);
     }
     return listings.size() != listed_by_others;
   });

@@ -50,9 +50,9 @@ Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
   const auto* pool = std::get_if<Pool>(&shown.version.facts);
   if (grounds_ == nullptr || item.type != "ReplicasChanged" || pool == nullptr || !pool->replicas_managed_externally)
     return caller;
-  for (const Topic& group : groups_of_pool(reading_, item.pool, pool->infrastructure_name)) {
-    note_evidence(group, {item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}});
-  }
+  const Window before{item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
+  for (const auto& [group, window] : groups_of_pool(reading_, item.pool, pool->infrastructure_name, before))
+    note_evidence(group, window);
   // Whether an older resize explains the change depends on versions from before the base.
   const std::optional<Sequence> oldest = version_until(shown.version.id, grounds_->base);
   const bool is_older =

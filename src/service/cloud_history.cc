@@ -35,10 +35,12 @@ class PoolInCloud {
     for (const auto& [topic, provider_id] : topics) {
       if (topic.is_in_cloud()) prefixes.push_back(evidence_by_time(topic));
     }
+    const std::set<Sequence> withheld = evidence_withheld_from(reading_, name_.text());
     Page<HistoryItem> page;
     for (MergedScan scan{reading_, prefixes, Key{}.add(window.from), Key{}.add(window.to), request}; !scan.at_end();
          scan.advance()) {
       const bool is_evidence = scan.value().empty();
+      if (is_evidence && withheld.contains(sequence_in(scan.key().substr(number_bytes)))) continue;
       HistoryItem item = is_evidence ? cloud_item(sequence_in(scan.key().substr(number_bytes)), topics)
                                      : decode_history_item(scan.value());
       if (!types.empty() && !types.contains(item.type)) continue;
@@ -103,9 +105,9 @@ class PoolInCloud {
   }
 
   // None if there are too many to weigh.
-  CloudRecords records_of(const std::vector<Topic>& topics, Window window) {
+  CloudRecords records_of(const std::vector<TopicDuring>& topics) {
     CloudRecords records;
-    for (const Topic& topic : topics) {
+    for (const auto& [topic, window] : topics) {
       const auto found = find_evidence(reading_, topic, window, max_records_weighed);
       if (!found) return {};
       for (const Sequence seq : *found) records.push_back(record(seq));
@@ -116,7 +118,7 @@ class PoolInCloud {
 
   // `place` is where a description shows the group to be, or is empty.
   CloudRecords group_records(const std::string& group, std::string_view place, Window window) {
-    CloudRecords records = records_of(groups_of_pool(reading_, name_.text(), group), window);
+    CloudRecords records = records_of(groups_of_pool(reading_, name_.text(), group, window));
     std::erase_if(records, [&](const CloudRecord& each) { return !may_be_one_place(place, each.event->source); });
     return records;
   }
@@ -125,7 +127,7 @@ class PoolInCloud {
                            const Actor& resizer) {
     const std::string instance = instance_key(provider_id);
     if (is_anothers_instance(reading_, name_.ns, instance)) return resizer;
-    return poolbook::caller_behind(what, instance, records_of({Topic::of_instance(instance)}, window_before(item)),
+    return poolbook::caller_behind(what, instance, records_of({{Topic::of_instance(instance), window_before(item)}}),
                                    resizer);
   }
 

@@ -74,12 +74,14 @@ void for_each_event(const StoreReading& reading, const EventFilter& filter, bool
                       Key{}.add(after.next()),
                       Key{}.add(last.next()),
                       {.descending = descending}};
+  const std::set<Sequence> withheld =
+      filter.pool.empty() ? std::set<Sequence>{} : evidence_withheld_from(reading, filter.pool);
   bool wants_more = true;
   const auto offer_evidence_until = [&](Sequence end) {
     for (; wants_more && !evidence.at_end(); evidence.advance()) {
       const Sequence seq = sequence_in(evidence.key());
       if (descending ? seq < end : seq > end) break;
-      wants_more = offer(seq);
+      wants_more = withheld.contains(seq) || offer(seq);
     }
   };
   for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending,

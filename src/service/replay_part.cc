@@ -36,11 +36,22 @@ PoolPart::PoolPart(const StoreReading& reading, std::string pool, Stretch stretc
 
 // The events of other namespaces are no part of this. Where they have claims too, the outcome of all is taken at once.
 void PoolPart::load_claims() {
-  for (const std::string& group : groups_) {
+  std::vector<std::string> claimed(groups_.begin(), groups_.end());
+  std::ranges::transform(groups_, std::back_inserter(claimed), node_group_name);
+  for (const std::string& group : claimed) {
     const std::string name = claims_scope(group);
     load_scope(reading_, name, stretch_.last, base_);
     const auto is_own = [&](const GroupClaim& claim) { return claim.pool.ns == ns_; };
-    if (std::ranges::all_of(claims_on(group, base_), is_own)) load_scope(reading_, name, stretch_.after, base_);
+    if (std::ranges::all_of(claims_on(group, base_), is_own)) {
+      load_scope(reading_, name, stretch_.after, base_);
+      continue;
+    }
+    // The group may have passed on within the stretch, and then the outcome lacks the claim that it started with.
+    State at_start;
+    load_scope(reading_, name, stretch_.after, at_start);
+    for (const GroupClaim& claim : claims_on(group, at_start)) {
+      if (is_own(claim) && !claim_of(claim.pool, group, base_)) put_claim(group, claim, base_);
+    }
   }
 }
 
@@ -100,6 +111,7 @@ void PoolPart::load_presence() {
 }
 
 void PoolPart::add_idle_evidence() {
+  withheld_ = evidence_withheld_from(reading_, pool_);
   for (const auto& [topic, provider_id] : topics_of_pool(reading_, pool_)) {
     if (provider_id.empty()) evidence_prefixes_.push_back(evidence_by_seq(topic));
   }
@@ -126,8 +138,9 @@ std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
   add_changers(infrastructure_scope(ns_), [&](std::string_view key) { return has_infrastructure(key); });
   add_changers(std::string{cloud_scope}, [&](std::string_view key) { return has_group(key); });
   for (MergedScan scan{reading_, evidence_prefixes_, Key{}.add(slice.after.next()), Key{}.add(slice.last.next()), {}};
-       !scan.at_end(); scan.advance())
-    events.try_emplace(sequence_in(scan.key()));
+       !scan.at_end(); scan.advance()) {
+    if (const Sequence seq = sequence_in(scan.key()); !withheld_.contains(seq)) events.try_emplace(seq);
+  }
   return events;
 }
 

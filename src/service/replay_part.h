@@ -49,6 +49,7 @@ class PoolPart {
   std::set<std::string, std::less<>> infrastructure_;  // As `kind/name`.
   std::set<std::string, std::less<>> groups_;
   std::vector<std::string> evidence_prefixes_;
+  std::set<Sequence> withheld_;  // Of the evidence under those.
   State base_;
 };
 

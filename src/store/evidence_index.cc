@@ -11,6 +11,7 @@
 #include "store/keys.h"
 #include "store/log.h"
 #include "store/object_index.h"
+#include "store/postings.h"
 #include "store/state_index.h"
 
 namespace poolbook {
@@ -105,6 +106,36 @@ std::vector<std::string> places_of_group(const StoreReading& reading, std::strin
   return names_under(reading, Key{Section::pool_topic}.name(pool).raw(instance_place_note));
 }
 
+std::vector<std::string> group_names_of(const StoreReading& reading, std::string_view pool) {
+  return names_under(reading, Key{Section::pool_topic}.name(pool).raw(group_name_note));
+}
+
+// Those that have evidence of a group of this name, and may be among `places` if there are any.
+std::vector<std::string> sources_of_group(const StoreReading& reading, std::string_view name,
+                                          const std::vector<std::string>& places) {
+  std::vector<std::string> sources;
+  for (const std::string& source : names_under(reading, Key{Section::evidence}.raw(group_topic).name(name))) {
+    const auto is_there = [&](const std::string& place) { return may_be_one_place(place, source); };
+    if (places.empty() || std::ranges::any_of(places, is_there)) sources.push_back(source);
+  }
+  return sources;
+}
+
+ClaimHistory read_claim_history(const StoreReading& reading, std::string_view group) {
+  const std::string scope = claims_scope(group);
+  ClaimHistory history;
+  State at_floor;
+  load_scope(reading, scope, reading.floor().seq, at_floor);
+  for (const auto& [pool, entry] : at_floor.scope(scope).all<Tally>()) history.note_put(pool, entry);
+  LogReader log{reading};
+  for_each_change_of(reading, scope, reading.floor().seq, reading.head().seq,
+                     [&](Sequence seq, std::size_t /*table*/, std::string_view pool, std::string_view entry) {
+                       if (entry.empty()) return history.note_erased(std::string{pool}, log.record(seq).envelope.time);
+                       history.note_put(std::string{pool}, std::get<Tally>(decode_entry(entry)));
+                     });
+  return history;
+}
+
 }  // namespace
 
 Topic Topic::of_object(const ObjectId& id) { return {target_key(object_topic, target_of(id)).string()}; }
@@ -137,7 +168,8 @@ void index_evidence(Batch& batch, const Envelope& envelope, const Change& change
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
     for (const std::string& instance : (*cloud)->instances)
       file_evidence(batch, Topic::of_instance(instance), envelope);
-    if (!(*cloud)->group.empty()) file_evidence(batch, Topic::of_group((*cloud)->group, (*cloud)->source), envelope);
+    if (!(*cloud)->group.empty())
+      file_evidence(batch, Topic::of_group(claimed_name(**cloud), (*cloud)->source), envelope);
   }
 }
 
@@ -194,26 +226,41 @@ PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
     if (scan.key().starts_with(group_name_note) || scan.key().starts_with(instance_place_note)) continue;
     topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
   }
-  for (const std::string& name : names_under(reading, Key{Section::pool_topic}.name(pool).raw(group_name_note))) {
-    for (Topic& group : groups_of_pool(reading, pool, name)) topics.emplace(std::move(group), "");
+  for (const std::string& name : group_names_of(reading, pool)) {
+    for (TopicDuring& group : groups_of_pool(reading, pool, name, {})) topics.emplace(std::move(group.topic), "");
   }
   return topics;
 }
 
-std::vector<Topic> groups_of_pool(const StoreReading& reading, std::string_view pool, std::string_view name) {
-  const std::string filed_name = lower_case(name);
-  const std::vector<std::string> places = places_of_group(reading, pool, filed_name);
-  std::vector<std::string> sources;
-  for (const std::string& source : names_under(reading, Key{Section::evidence}.raw(group_topic).name(filed_name))) {
-    const auto is_there = [&](const std::string& place) { return may_be_one_place(place, source); };
-    if (places.empty() || std::ranges::any_of(places, is_there)) sources.push_back(source);
+std::set<Sequence> evidence_withheld_from(const StoreReading& reading, std::string_view pool) {
+  std::set<Sequence> withheld;
+  const auto withhold = [&](const Topic& topic, Window window) {
+    const std::vector<Sequence> found = find_evidence(reading, topic, window, SIZE_MAX).value();
+    withheld.insert(found.begin(), found.end());
+  };
+  std::map<Topic, Timestamp> owned_until;
+  for (const std::string& name : group_names_of(reading, pool)) {
+    for (const auto& [topic, owned] : groups_of_pool(reading, pool, name, {}))
+      withhold(topic, {std::exchange(owned_until[topic], owned.to), owned.from});
   }
-  State claims;
-  if (!sources.empty()) load_scope(reading, claims_scope(name), reading.head().seq, claims);
-  std::vector<Topic> groups;
-  for (const std::string& source : sources) {
-    if (!is_anothers_group(QualifiedName::split(pool).ns, name, source, claims))
-      groups.push_back(Topic::of_group(name, source));
+  for (const auto& [topic, until] : owned_until) withhold(topic, {until});
+  return withheld;
+}
+
+std::vector<TopicDuring> groups_of_pool(const StoreReading& reading, std::string_view pool, std::string_view name,
+                                        Window window) {
+  const std::vector<std::string> places = places_of_group(reading, pool, lower_case(name));
+  std::vector<TopicDuring> groups;
+  for (const std::string& group : {lower_case(name), node_group_name(lower_case(name))}) {
+    const std::vector<std::string> sources = sources_of_group(reading, group, places);
+    if (sources.empty()) continue;
+    const ClaimHistory claims = read_claim_history(reading, group);
+    for (const std::string& source : sources) {
+      for (const Window owned : claims.times_owned_by(QualifiedName::split(pool).ns, source)) {
+        const Window part{std::max(owned.from, window.from), std::min(owned.to, window.to)};
+        if (part.from < part.to) groups.push_back({Topic::of_group(group, source), part});
+      }
+    }
   }
   return groups;
 }

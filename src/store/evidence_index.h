@@ -5,6 +5,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -50,11 +51,21 @@ void for_each_evidence(const StoreReading& reading, Window window, const std::fu
 using PoolTopics = std::map<Topic, std::string>;
 [[nodiscard]] PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool);
 
+// The evidence under those topics that the pool must not be shown: what occurred while its group was another
+// namespace's.
+[[nodiscard]] std::set<Sequence> evidence_withheld_from(const StoreReading& reading, std::string_view pool);
+
+// A topic, and the time in which its evidence counts.
+struct TopicDuring {
+  Topic topic;
+  Window window;
+};
+
 // The topics of the groups called `name` that can be this pool's. The ARNs in its infrastructure pools say where those
-// are, or else the provider IDs of its instances do. Without either, they can be anywhere. A group that
-// belongs to another namespace is left out.
-[[nodiscard]] std::vector<Topic> groups_of_pool(const StoreReading& reading, std::string_view pool,
-                                                std::string_view name);
+// are, or else the provider IDs of its instances do. Without either, they can be anywhere. A group comes once
+// for each part of `window` in which it belonged to the pool's namespace.
+[[nodiscard]] std::vector<TopicDuring> groups_of_pool(const StoreReading& reading, std::string_view pool,
+                                                      std::string_view name, Window window);
 
 // Whether a pool of another namespace listed the instance no later than any pool of `ns` did.
 [[nodiscard]] bool is_anothers_instance(const StoreReading& reading, std::string_view ns, std::string_view instance);

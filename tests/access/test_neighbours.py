@@ -161,3 +161,83 @@ def test_in_a_first_list_the_older_pool_owns_the_group_and_pruning_keeps_that(tm
             tmp_path / "store", "--tokens", write_tokens(tmp_path / "tokens"), token=token_of("root")
         ) as server:
             assert (drift_of(server, "rival"), drift_of(server, "team")) == ([78], None), command
+
+
+def pool_of_kind(fleet, kind, ids=""):
+    ref = {"spec.template.spec.infrastructureRef": f"{{kind: {kind}, name: workers-asg}}"}
+    return [fleet.write("cluster", "prod"), fleet.write("pool", "prod", replicas=1, ids=ids, **ref, **MANAGED)]
+
+
+def history_of(server, namespace, **query):
+    return server.items(f"/v1/pools/{namespace}/prod/history", **query)
+
+
+@pytest.mark.parametrize(
+    "kind, ids",
+    [
+        ("DockerMachinePool", "docker:////x"),
+        ("AzureMachinePool", ""),
+        ("GCPMachinePool", ""),
+        ("AWSManagedMachinePool", "aws:///eu-west-1a/i-abc"),
+    ],
+)
+def test_an_older_pool_of_another_kind_with_the_same_name_takes_nothing(guarded, kind, ids):
+    older, owner = Fleet(), Fleet()
+    owner.seconds = 10
+    guarded.post("/v1/events", pool_of_kind(older, kind, ids))
+    guarded.post("/v1/events", [as_rival(line) for line in pool_on_group(owner, OWNERS_ACCOUNT, ids="one")])
+    guarded.post("/v1/events", [described(20, owners=77), audit.resize(300, "arn:secret-agent", 4)])
+    guarded.post("/v1/events", [*map(as_rival, resized_by_hand(owner)), *resized_by_hand(older)])
+    assert drift_of(guarded, "rival") == [77]
+    assert "secret-agent" in str(history_of(guarded, "rival", type="ReplicasChanged"))
+    assert "secret-agent" not in str(history_of(guarded, "team"))
+
+
+@pytest.mark.parametrize("kind", ["AWSManagedMachinePool", "AWSMachinePool"])
+def test_an_eks_node_group_belongs_to_the_first_managed_pool_that_names_it(guarded, kind):
+    owner, intruder = Fleet(), Fleet()
+    intruder.seconds = 10
+    guarded.post("/v1/events", [as_rival(line) for line in pool_of_kind(owner, "AWSManagedMachinePool")])
+    guarded.post("/v1/events", pool_of_kind(intruder, kind))
+    asked = {"nodegroupName": "workers-asg", "scalingConfig": {"desiredSize": 4}}
+    guarded.post("/v1/events", audit.cloudtrail(300, "arn:secret-agent", "eks", "UpdateNodegroupConfig", asked))
+    guarded.post("/v1/events", [*map(as_rival, resized_by_hand(owner)), *resized_by_hand(intruder)])
+    assert "secret-agent" in str(history_of(guarded, "rival", type="ReplicasChanged"))
+    assert "secret-agent" not in str(history_of(guarded, "team")) + all_told_to(guarded, "team-admin")
+
+
+@pytest.mark.parametrize("is_late", [False, True], ids=["in time", "delivered after the handover"])
+def test_a_call_belongs_to_whoever_had_the_group_when_it_was_made(guarded, is_late):
+    first, second = Fleet(), Fleet()
+    call = audit.resize(300, "arn:secret-agent", 4)
+    guarded.post("/v1/events", [as_rival(line) for line in pool_on_group(first, OWNERS_ACCOUNT, ids="one")])
+    guarded.post("/v1/events", [*([] if is_late else [call]), *map(as_rival, resized_by_hand(first))])
+    first.seconds = second.seconds = 320
+    guarded.post("/v1/events", as_rival(first.delete("pool", "prod")))
+    guarded.post("/v1/events", list(pool_on_group(second, OWNERS_ACCOUNT)))
+    second.seconds = 330
+    guarded.post("/v1/events", [*([call] if is_late else []), second.write("pool", "prod", replicas=4)])
+    second.seconds = 410
+    guarded.post("/v1/events", [audit.resize(400, "arn:successor", 2), second.write("pool", "prod", replicas=2)])
+
+    for namespace, own, other in [("rival", "secret-agent", "successor"), ("team", "successor", "secret-agent")]:
+        pool = f"{namespace}/prod"
+        assert own in str(history_of(guarded, namespace, type="ReplicasChanged"))
+        assert len(history_of(guarded, namespace, type="CloudEvent")) == 1
+        assert other not in str(history_of(guarded, namespace))
+        [event] = guarded.items("/v1/events", pool=pool, type="cloud.event")
+        assert own in str(event)
+        for window in ({}, {"from": stamp(200)}):
+            assert guarded.post("/v1/replays", {"pool": pool} | window)["identical"], (pool, window)
+    assert "secret-agent" not in all_told_to(guarded, "team-admin")
+
+
+def test_a_late_call_from_before_the_handover_gives_the_next_owner_no_finding(tmp_path):
+    first, second = Fleet(), Fleet()
+    with Server(tmp_path / "store", "--set", "changes.allowedActors=nobody") as server:
+        server.post("/v1/events", [as_rival(line) for line in pool_on_group(first, OWNERS_ACCOUNT)])
+        first.seconds = second.seconds = 320
+        server.post("/v1/events", [as_rival(first.delete("pool", "prod")), *pool_on_group(second, OWNERS_ACCOUNT)])
+        server.post("/v1/events", [audit.resize(300, "arn:secret-agent", 4), audit.resize(320, "arn:successor", 2)])
+        findings = str(server.items("/v1/findings"))
+        assert "successor" in findings and "secret-agent" not in findings

@@ -108,8 +108,13 @@ class Chooser {
       if (filter_.pool.empty() ? part_.has_namespace(ns) : filter_.visible.includes(ns)) contents_.further.insert(seq);
     };
     if (filter_.pool.empty()) return for_each_evidence(reading_, period(), add);
-    for (const auto& [topic, provider_id] : topics_of_pool(reading_, filter_.pool))
-      std::ranges::for_each(*find_evidence(reading_, topic, period(), SIZE_MAX), add);
+    const std::set<Sequence> withheld = evidence_withheld_from(reading_, filter_.pool);
+    for (const auto& [topic, provider_id] : topics_of_pool(reading_, filter_.pool)) {
+      const std::vector<Sequence> found = find_evidence(reading_, topic, period(), SIZE_MAX).value();
+      for (const Sequence seq : found) {
+        if (!withheld.contains(seq)) add(seq);
+      }
+    }
   }
 
   void add_what_the_register_rests_on() {

@@ -17,10 +17,10 @@ namespace {
 constexpr std::size_t max_items_around_end = 20'000;
 constexpr std::chrono::hours longest_refresh{24};
 
-CloudRecords read_cloud_records(const StoreReading& reading, const std::vector<Topic>& topics, Window window) {
+CloudRecords read_cloud_records(const StoreReading& reading, const std::vector<TopicDuring>& topics) {
   LogReader log{reading};
   CloudRecords records;
-  for (const Topic& topic : topics) {
+  for (const auto& [topic, window] : topics) {
     for (const Sequence seq :
          find_evidence(reading, topic, window, max_items_around_end).value_or(std::vector<Sequence>{}))
       records.push_back({seq, std::get<CloudEvidence>(decode_change(log.event(seq)))});
@@ -30,10 +30,10 @@ CloudRecords read_cloud_records(const StoreReading& reading, const std::vector<T
 }
 
 std::optional<CloudRecord> refresh_under_way(const StoreReading& reading, const Pool& pool, Timestamp time) {
-  const std::vector<Topic> groups =
-      groups_of_pool(reading, pool.meta.ns + '/' + pool.meta.name, pool.infrastructure_name);
+  const std::vector<TopicDuring> groups = groups_of_pool(reading, pool.meta.ns + '/' + pool.meta.name,
+                                                         pool.infrastructure_name, {time - longest_refresh, time});
   std::optional<CloudRecord> start;
-  for (const CloudRecord& record : read_cloud_records(reading, groups, {time - longest_refresh, time})) {
+  for (const CloudRecord& record : read_cloud_records(reading, groups)) {
     if (record.event->what == CloudEvent::What::refresh_ended) start.reset();
     // The call names its caller, and the notice that follows it does not.
     if (record.event->what == CloudEvent::What::refresh_started && !record.event->failed &&
@@ -142,7 +142,7 @@ LifeStory tell_life(const StoreReading& reading, const LifeTraces& life, bool wi
       life.machine ? read_verdicts(reading, life.cluster, *life.machine) : std::vector<HistoryItem>{};
   const Topic instance = Topic::of_instance(instance_key(life.provider_id()));
   LifeStory story{
-      steps_of(life, verdicts, with_cloud ? read_cloud_records(reading, {instance}, life.window) : CloudRecords{})};
+      steps_of(life, verdicts, with_cloud ? read_cloud_records(reading, {{instance, life.window}}) : CloudRecords{})};
 
   Grounds grounds{.has_cloud = false};
   Attribution attribution{reading, with_cloud ? nullptr : &grounds};

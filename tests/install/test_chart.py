@@ -131,7 +131,7 @@ def test_it_can_be_narrowed_to_namespaces_and_to_some_secrets(server, tmp_path):
     watch = {"namespaces": ["team-b"], "kubeconfigSecrets": ["team-b/prod"]}
     watch["kubeconfigs"] = [{"cluster": "team-b/guarded", "secretName": "guarded-nodes"}]
     auth = {"kubernetes": False, "tokensSecret": "tokens"}
-    config = {"retain": "400d", "max-size": 50_000_000_000, "redact-field": ["spec.replicas"]}
+    config = {"retain": "400d", "max-size": 50_000_000_000, "redact-field": ["nodeInfo"]}
     assert "EVERY" not in release.install({"watch": watch, "auth": auth, "tlsSecret": "tls", "config": config})
 
     eventually(lambda: release.rights("poolbook", "team-b") == WATCHING | IDENTITY | {"get secrets/prod-kubeconfig"})

@@ -85,7 +85,9 @@ def test_rbac_gives_the_roles_and_the_namespaces(fleet, serve):
         assert b'"rival"' in as_auditor.get("/v1/export") and as_auditor.request("/v1/pools")[0] == 403
         export = recorder.events(type="access.export")[-1]["data"]
         assert (export["caller"], export["via"]) == (f"system:serviceaccount:{fleet.namespace}:auditor", "kubernetes")
-        assert len(recorder.asked_by(ADMIN_TOKEN).items("/v1/pools")) == 3
+        # The tenant's old line does not bring in a pool that the watch has never seen.
+        pools = recorder.asked_by(ADMIN_TOKEN).items("/v1/pools")
+        assert {(pool["namespace"], pool["name"]) for pool in pools} == {("rival", "web"), (fleet.namespace, "workers")}
 
         fleet.management.call("DELETE", binding)
         status_becomes(as_tenant, own_pool, 403)

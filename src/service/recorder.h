@@ -11,6 +11,7 @@ namespace poolbook {
 
 // A submission's `hold_built` has thrown `refusal`, with part of the submission recorded.
 struct Outgrown : std::exception {
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it keeps an exception that was thrown.
   explicit Outgrown(std::exception_ptr cause) : refusal(std::move(cause)) {}
   std::exception_ptr refusal;
 };

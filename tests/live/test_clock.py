@@ -80,7 +80,8 @@ def test_a_watch_of_long_standing_knows_that_a_pool_it_never_saw_does_not_exist(
     recorder = watch(kubeconfig=unchecked, env=clock.env, wait_for=["management"])
     clock.step_to("+0")
     check_records_on_time(recorder, fleet, 5)
-    since = recorder.items("/v1/events", type="coverage.started")[-1]["time"]
+    starts = recorder.items("/v1/events", type="coverage.started")
+    since = [event["time"] for event in starts if event["source"] == "management"][-1]
     assert (now() - moment(since)).days > 7
     lines = [fleet_at(-age).write("pool", name, cluster=name) for name, age in [("gone", 7 * DAY), ("new", 300)]]
     for line in lines:

@@ -11,9 +11,11 @@ poolbook_layer(ingest USES model codec net LIBRARIES beast Boost::json spdlog::s
 
 poolbook_layer(store USES model codec LIBRARIES schema Boost::headers ${ROCKSDB})
 
-poolbook_layer(service USES projections store LIBRARIES Boost::headers spdlog::spdlog)
+poolbook_layer(query USES projections store LIBRARIES Boost::headers)
 
-poolbook_layer(audit USES service LIBRARIES Boost::headers OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB)
+poolbook_layer(recorder USES query LIBRARIES Boost::headers spdlog::spdlog)
+
+poolbook_layer(audit USES recorder LIBRARIES Boost::headers OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB)
 
 poolbook_layer(replica USES audit net LIBRARIES Boost::headers spdlog::spdlog)
 

@@ -7,7 +7,7 @@
 #include "audit/merkle.h"
 #include "audit/trust.h"
 #include "model/event.h"
-#include "service/pruning.h"
+#include "recorder/pruning.h"
 
 namespace poolbook {
 

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "model/errors.h"
-#include "service/event_query.h"
+#include "query/event_query.h"
 
 namespace poolbook {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "audit/key_change.h"
 #include "audit/signing_files.h"
-#include "store/cache.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

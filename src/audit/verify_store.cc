@@ -4,10 +4,10 @@
 #include "audit/signed_store.h"
 #include "audit/verify.h"
 #include "codec/line.h"
-#include "store/base.h"
-#include "store/cache.h"
-#include "store/log.h"
-#include "store/tree.h"
+#include "store/log/base.h"
+#include "store/log/cache.h"
+#include "store/log/log.h"
+#include "store/log/tree.h"
 
 namespace poolbook {
 namespace {

@@ -1,6 +1,6 @@
 #include "http/routes.h"
 #include "replica/replica.h"
-#include "store/cache.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

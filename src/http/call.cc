@@ -7,8 +7,8 @@
 
 #include "model/digest.h"
 #include "model/errors.h"
+#include "recorder/blindness.h"
 #include "replica/replica.h"
-#include "service/blindness.h"
 
 namespace poolbook {
 namespace {

@@ -8,8 +8,8 @@
 #include "codec/json_writer.h"
 #include "http/access/caller.h"
 #include "http/message.h"
-#include "service/event_query.h"
-#include "service/moment.h"
+#include "query/event_query.h"
+#include "query/moment.h"
 #include "store/paging.h"
 
 namespace poolbook {

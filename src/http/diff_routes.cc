@@ -10,8 +10,8 @@
 #include "model/errors.h"
 #include "projections/node_refs.h"
 #include "projections/providers/provider.h"
-#include "store/event_index.h"
-#include "store/log.h"
+#include "store/index/event_index.h"
+#include "store/log/log.h"
 
 namespace poolbook {
 namespace {

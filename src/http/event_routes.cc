@@ -7,9 +7,9 @@
 #include "http/window_json.h"
 #include "model/errors.h"
 #include "model/limits.h"
-#include "service/attribution.h"
-#include "service/event_account.h"
-#include "service/event_query.h"
+#include "query/attribution.h"
+#include "query/event_account.h"
+#include "query/event_query.h"
 #include "store/keys.h"
 
 namespace poolbook {

@@ -12,9 +12,9 @@
 #include "http/routes.h"
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
-#include "service/window_coverage.h"
-#include "store/cache.h"
-#include "store/event_index.h"
+#include "query/window_coverage.h"
+#include "store/index/event_index.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "http/pool_json.h"
 #include "http/window_json.h"
-#include "service/timeline.h"
+#include "query/timeline.h"
 
 namespace poolbook {
 namespace {

@@ -9,11 +9,11 @@
 #include "http/window_json.h"
 #include "projections/actions/catalog.h"
 #include "projections/findings/catalog.h"
-#include "service/attribution.h"
-#include "service/cloud_history.h"
-#include "service/event_account.h"
-#include "store/event_index.h"
-#include "store/history_index.h"
+#include "query/attribution.h"
+#include "query/cloud_history.h"
+#include "query/event_account.h"
+#include "store/index/event_index.h"
+#include "store/index/history_index.h"
 
 namespace poolbook {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codec/json_writer.h"
-#include "service/lives/story.h"
+#include "query/lives/story.h"
 
 namespace poolbook {
 

@@ -10,8 +10,8 @@
 #include "model/aliases.h"
 #include "model/errors.h"
 #include "projections/node_refs.h"
-#include "service/lives/traces.h"
-#include "service/search.h"
+#include "query/lives/traces.h"
+#include "query/search.h"
 #include "store/keys.h"
 
 namespace poolbook {

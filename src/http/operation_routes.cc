@@ -4,8 +4,8 @@
 #include "http/routes.h"
 #include "http/window_json.h"
 #include "projections/operations/follow.h"
-#include "service/attribution.h"
-#include "store/history_index.h"
+#include "query/attribution.h"
+#include "store/index/history_index.h"
 
 namespace poolbook {
 namespace {

@@ -3,7 +3,7 @@
 #include "http/routes.h"
 #include "http/state_lists.h"
 #include "projections/node_refs.h"
-#include "store/history_index.h"
+#include "store/index/history_index.h"
 
 namespace poolbook {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "service/replay.h"
+#include "query/replay.h"
 
 namespace poolbook {
 

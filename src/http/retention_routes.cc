@@ -2,8 +2,8 @@
 
 #include "codec/json.h"
 #include "http/routes.h"
-#include "service/retention.h"
-#include "store/erasure_state.h"
+#include "recorder/retention.h"
+#include "store/log/erasure_state.h"
 
 namespace poolbook {
 namespace {

@@ -5,7 +5,7 @@
 #include "http/fleet_routes.h"
 #include "http/window_json.h"
 #include "model/errors.h"
-#include "service/timeline.h"
+#include "query/timeline.h"
 
 namespace poolbook {
 namespace {

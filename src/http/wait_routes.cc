@@ -8,7 +8,7 @@
 #include "model/errors.h"
 #include "projections/operations/readiness.h"
 #include "projections/versions.h"
-#include "service/unreadable_objects.h"
+#include "recorder/unreadable_objects.h"
 
 namespace poolbook {
 namespace {

@@ -5,8 +5,8 @@
 #include <future>
 #include <thread>
 
+#include "recorder/blindness.h"
 #include "replica/replica.h"
-#include "service/blindness.h"
 
 namespace poolbook {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "http/call.h"
-#include "service/pause.h"
+#include "recorder/pause.h"
 
 namespace poolbook {
 

@@ -3,7 +3,7 @@
 // What the routes that answer over a window have in common: each says how much of that was not recorded.
 
 #include "http/call.h"
-#include "service/window_coverage.h"
+#include "query/window_coverage.h"
 
 namespace poolbook {
 

@@ -7,13 +7,13 @@
 #include <ranges>
 
 #include "model/limits.h"
-#include "service/indexer.h"
-#include "service/pruning.h"
+#include "recorder/indexer.h"
+#include "recorder/pruning.h"
 #include "store/bulk_writer.h"
-#include "store/cache.h"
-#include "store/erasure_state.h"
 #include "store/keys.h"
-#include "store/log.h"
+#include "store/log/cache.h"
+#include "store/log/erasure_state.h"
+#include "store/log/log.h"
 
 namespace poolbook {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "model/errors.h"
 #include "net/aws/s3.h"
-#include "store/bucket_format.h"
+#include "store/log/bucket_format.h"
 
 namespace poolbook {
 

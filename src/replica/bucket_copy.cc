@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "replica/bases.h"
-#include "store/cache.h"
-#include "store/tree.h"
+#include "store/log/cache.h"
+#include "store/log/tree.h"
 
 namespace poolbook {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "audit/key_change.h"
-#include "store/tree.h"
+#include "store/log/tree.h"
 
 namespace poolbook {
 

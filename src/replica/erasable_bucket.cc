@@ -5,9 +5,9 @@
 
 #include "audit/erasure/rewrite.h"
 #include "replica/bases.h"
-#include "store/cache.h"
-#include "store/erasure_state.h"
-#include "store/log.h"
+#include "store/log/cache.h"
+#include "store/log/erasure_state.h"
+#include "store/log/log.h"
 
 namespace poolbook {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "codec/line.h"
 #include "replica/checkpoint_check.h"
-#include "store/cache.h"
 #include "store/keys.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

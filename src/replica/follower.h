@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "audit/erasure/check.h"
+#include "recorder/indexer.h"
 #include "replica/bucket.h"
-#include "service/indexer.h"
-#include "store/log.h"
+#include "store/log/log.h"
 
 namespace poolbook {
 

@@ -9,7 +9,7 @@
 #include "codec/json.h"
 #include "model/names.h"
 #include "net/kube/blocking_client.h"
-#include "service/pause.h"
+#include "recorder/pause.h"
 
 namespace poolbook {
 

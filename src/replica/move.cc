@@ -4,12 +4,12 @@
 #include <spdlog/spdlog.h>
 
 #include "model/limits.h"
+#include "recorder/writer.h"
 #include "replica/bases.h"
-#include "service/writer.h"
-#include "store/cache.h"
-#include "store/erasure_state.h"
 #include "store/keys.h"
-#include "store/record.h"
+#include "store/log/cache.h"
+#include "store/log/erasure_state.h"
+#include "store/log/record.h"
 
 namespace poolbook {
 namespace {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "recorder/writer.h"
 #include "replica/bucket.h"
 #include "replica/lease.h"
-#include "service/writer.h"
 
 namespace poolbook {
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "model/wall_clock.h"
+#include "recorder/blindness.h"
 #include "replica/bases.h"
 #include "replica/erasable_bucket.h"
 #include "replica/follower.h"
@@ -13,9 +14,8 @@
 #include "replica/notes.h"
 #include "replica/silence.h"
 #include "replica/term.h"
-#include "service/blindness.h"
-#include "store/cache.h"
-#include "store/erasure_state.h"
+#include "store/log/cache.h"
+#include "store/log/erasure_state.h"
 
 namespace poolbook {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "store/cache.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <string>
 
+#include "recorder/pause.h"
 #include "replica/bucket.h"
-#include "service/pause.h"
 
 namespace poolbook {
 

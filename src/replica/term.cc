@@ -5,7 +5,7 @@
 
 #include "replica/bases.h"
 #include "replica/notes.h"
-#include "store/cache.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

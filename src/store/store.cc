@@ -10,11 +10,11 @@
 #include <fstream>
 
 #include "model/errors.h"
-#include "store/cache.h"
 #include "store/files.h"
 #include "store/keys.h"
+#include "store/log/cache.h"
+#include "store/log/salvage.h"
 #include "store/meta_keys.h"
-#include "store/salvage.h"
 
 namespace poolbook {
 namespace {

@@ -6,7 +6,7 @@
 #include "codec/line.h"
 #include "fuzz/target.h"
 #include "store/entries.h"
-#include "store/record.h"
+#include "store/log/record.h"
 
 namespace poolbook::fuzz {
 namespace {

@@ -7,7 +7,7 @@
 #include "codec/line.h"
 #include "fuzz/target.h"
 #include "ingest/files/import.h"
-#include "service/writer.h"
+#include "recorder/writer.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook::fuzz {

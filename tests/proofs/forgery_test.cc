@@ -7,9 +7,9 @@
 #include "audit/verify.h"
 #include "codec/line.h"
 #include "store/keys.h"
-#include "store/log.h"
+#include "store/log/log.h"
+#include "store/log/tree.h"
 #include "store/temporary_directory.h"
-#include "store/tree.h"
 
 namespace poolbook {
 namespace {

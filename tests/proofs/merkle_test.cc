@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "model/errors.h"
-#include "store/tree.h"
+#include "store/log/tree.h"
 
 namespace poolbook {
 namespace {

@@ -10,9 +10,9 @@
 #include "common/bucket_flag.h"
 #include "common/command_line.h"
 #include "http/api.h"
+#include "recorder/retention.h"
+#include "recorder/writer.h"
 #include "replica/bucket_copy.h"
-#include "service/retention.h"
-#include "service/writer.h"
 
 namespace poolbook {
 

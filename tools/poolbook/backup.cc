@@ -1,4 +1,4 @@
-#include "store/backup.h"
+#include "store/log/backup.h"
 
 #include "audit/signed_store.h"
 #include "codec/json_writer.h"

@@ -11,7 +11,7 @@
 #include "commands.h"
 #include "common/client.h"
 #include "ingest/files/bytes.h"
-#include "store/cache.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

@@ -1,11 +1,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
+#include "ask/cells.h"
 #include "commands.h"
 #include "common/client.h"
 #include "output_file.h"
-#include "query/cells.h"
-#include "service/event_query.h"
+#include "query/event_query.h"
 
 namespace poolbook {
 namespace {

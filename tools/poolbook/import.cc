@@ -10,8 +10,8 @@
 #include "ingest/files/paths.h"
 #include "ingest/redaction/sink.h"
 #include "memory_flag.h"
+#include "recorder/writer.h"
 #include "redaction_flags.h"
-#include "service/writer.h"
 
 namespace poolbook {
 namespace {

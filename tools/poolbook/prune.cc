@@ -2,9 +2,9 @@
 #include "commands.h"
 #include "common/client.h"
 #include "http/api.h"
+#include "recorder/retention.h"
+#include "recorder/writer.h"
 #include "retention_flags.h"
-#include "service/retention.h"
-#include "service/writer.h"
 
 namespace poolbook {
 namespace {

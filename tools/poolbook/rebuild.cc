@@ -1,7 +1,7 @@
 #include "codec/json_writer.h"
 #include "commands.h"
-#include "service/indexer.h"
-#include "service/retention.h"
+#include "recorder/indexer.h"
+#include "recorder/retention.h"
 
 namespace poolbook {
 

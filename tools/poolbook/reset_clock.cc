@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "service/clock_reset.h"
+#include "recorder/clock_reset.h"
 
 namespace poolbook {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/command_line.h"
-#include "service/pruning.h"
+#include "recorder/pruning.h"
 
 namespace poolbook {
 

@@ -13,9 +13,9 @@
 #include "http/server.h"
 #include "ingest/aws/sources.h"
 #include "ingest/redaction/sink.h"
+#include "recorder/retention.h"
 #include "replica/replica.h"
 #include "serve_flags.h"
-#include "service/retention.h"
 #include "stop_signals.h"
 
 namespace poolbook {

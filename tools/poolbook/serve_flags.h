@@ -9,9 +9,9 @@
 #include "common/logging.h"
 #include "ingest/aws/sources.h"
 #include "memory_flag.h"
+#include "recorder/writer.h"
 #include "redaction_flags.h"
 #include "retention_flags.h"
-#include "service/writer.h"
 #include "watch_flags.h"
 
 namespace poolbook {

@@ -12,8 +12,8 @@
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
 #include "model/limits.h"
-#include "service/indexer.h"
-#include "store/excerpt.h"
+#include "recorder/indexer.h"
+#include "store/log/excerpt.h"
 
 namespace poolbook {
 namespace {

@@ -7,7 +7,7 @@
 #include "bundle.h"
 #include "ingest/files/import.h"
 #include "model/errors.h"
-#include "service/writer.h"
+#include "recorder/writer.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {

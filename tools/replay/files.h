@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "service/replay.h"
+#include "query/replay.h"
 
 namespace poolbook {
 

@@ -13,7 +13,7 @@
 #include "common/command_line.h"
 #include "model/errors.h"
 #include "pool_view.h"
-#include "service/replay.h"
+#include "query/replay.h"
 #include "timeline.h"
 
 namespace poolbook {

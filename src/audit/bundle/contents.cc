@@ -8,10 +8,10 @@
 #include "audit/exports/intent.h"
 #include "codec/changes.h"
 #include "model/group_claims.h"
-#include "service/moment.h"
-#include "service/replay_part.h"
-#include "store/event_index.h"
-#include "store/state_index.h"
+#include "query/moment.h"
+#include "query/replay_part.h"
+#include "store/index/event_index.h"
+#include "store/index/state_index.h"
 
 namespace poolbook {
 namespace {

@@ -5,10 +5,10 @@
 #include <set>
 #include <vector>
 
-#include "service/attribution.h"
-#include "service/event_query.h"
-#include "store/base.h"
-#include "store/history_index.h"
+#include "query/attribution.h"
+#include "query/event_query.h"
+#include "store/index/history_index.h"
+#include "store/log/base.h"
 
 namespace poolbook {
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "model/errors.h"
-#include "service/pruning.h"
+#include "recorder/pruning.h"
 
 namespace poolbook {
 namespace {

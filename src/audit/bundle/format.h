@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "audit/key_change.h"
-#include "service/event_query.h"
-#include "service/window_coverage.h"
+#include "query/event_query.h"
+#include "query/window_coverage.h"
 
 namespace poolbook {
 

@@ -5,7 +5,7 @@
 #include "audit/exports/change_register.h"
 #include "audit/exports/intent.h"
 #include "codec/changes.h"
-#include "service/indexer.h"
+#include "recorder/indexer.h"
 
 namespace poolbook {
 namespace {

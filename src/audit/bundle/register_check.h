@@ -4,7 +4,7 @@
 
 #include "audit/bundle/format.h"
 #include "audit/report.h"
-#include "store/excerpt.h"
+#include "store/log/excerpt.h"
 
 namespace poolbook {
 

@@ -6,7 +6,7 @@
 #include "model/cloud_event.h"
 #include "model/errors.h"
 #include "model/placeholder.h"
-#include "store/state_texts.h"
+#include "store/log/state_texts.h"
 
 namespace poolbook {
 namespace {

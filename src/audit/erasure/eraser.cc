@@ -8,11 +8,11 @@
 #include "audit/erasure/rewrite.h"
 #include "codec/inputs.h"
 #include "codec/redaction/kept_rules.h"
-#include "service/event_query.h"
-#include "service/indexer.h"
-#include "service/writer.h"
-#include "store/erasure_state.h"
-#include "store/log.h"
+#include "query/event_query.h"
+#include "recorder/indexer.h"
+#include "recorder/writer.h"
+#include "store/log/erasure_state.h"
+#include "store/log/log.h"
 #include "store/meta_keys.h"
 
 namespace poolbook {

@@ -6,7 +6,7 @@
 
 #include "audit/erasure/plan.h"
 #include "audit/signer.h"
-#include "service/retention.h"
+#include "recorder/retention.h"
 
 namespace poolbook {
 

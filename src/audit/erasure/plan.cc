@@ -2,8 +2,8 @@
 
 #include "audit/erasure/record.h"
 #include "codec/changes.h"
-#include "store/event_index.h"
-#include "store/log.h"
+#include "store/index/event_index.h"
+#include "store/log/log.h"
 
 namespace poolbook {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "audit/erasure/alteration.h"
-#include "service/pause.h"
-#include "store/base.h"
+#include "recorder/pause.h"
+#include "store/log/base.h"
 
 namespace poolbook {
 

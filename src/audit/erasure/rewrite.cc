@@ -4,7 +4,7 @@
 
 #include "store/bulk_writer.h"
 #include "store/keys.h"
-#include "store/log.h"
+#include "store/log/log.h"
 
 namespace poolbook {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "audit/erasure/plan.h"
-#include "store/record.h"
+#include "store/log/record.h"
 
 namespace poolbook {
 

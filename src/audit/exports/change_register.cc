@@ -11,7 +11,7 @@
 #include "audit/exports/intent.h"
 #include "codec/json.h"
 #include "projections/view.h"
-#include "store/state_index.h"
+#include "store/index/state_index.h"
 
 namespace poolbook {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "audit/exports/stream.h"
-#include "service/attribution.h"
+#include "query/attribution.h"
 
 namespace poolbook {
 

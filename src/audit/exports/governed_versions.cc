@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "audit/exports/intent.h"
+#include "store/index/merged_scan.h"
 #include "store/keys.h"
-#include "store/merged_scan.h"
 
 namespace poolbook {
 namespace {

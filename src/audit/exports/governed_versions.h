@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "service/event_query.h"
-#include "store/event_index.h"
+#include "query/event_query.h"
+#include "store/index/event_index.h"
 
 namespace poolbook {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "model/limits.h"
-#include "store/event_index.h"
+#include "store/index/event_index.h"
 
 namespace poolbook {
 namespace {

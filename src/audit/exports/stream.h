@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "service/event_query.h"
+#include "query/event_query.h"
 
 namespace poolbook {
 

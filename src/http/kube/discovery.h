@@ -2,7 +2,7 @@
 
 #include "http/kube/path.h"
 #include "http/message.h"
-#include "service/objects_at.h"
+#include "query/objects_at.h"
 
 namespace poolbook {
 

@@ -2,7 +2,7 @@
 
 #include "http/call.h"
 #include "http/kube/path.h"
-#include "service/objects_at.h"
+#include "query/objects_at.h"
 
 namespace poolbook {
 

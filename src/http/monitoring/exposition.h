@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/histogram.h"
+#include "recorder/histogram.h"
 
 namespace poolbook {
 

@@ -3,7 +3,7 @@
 #include "http/monitoring/monitor.h"
 #include "http/monitoring/series.h"
 #include "model/wall_clock.h"
-#include "service/blindness.h"
+#include "recorder/blindness.h"
 
 namespace poolbook {
 namespace {

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <string>
 
-#include "service/cluster_gauges.h"
-#include "service/histogram.h"
+#include "query/cluster_gauges.h"
+#include "recorder/histogram.h"
 
 namespace poolbook {
 

@@ -7,8 +7,8 @@
 #include "http/monitoring/monitor.h"
 #include "http/monitoring/readiness.h"
 #include "http/monitoring/series.h"
+#include "recorder/retention.h"
 #include "replica/replica.h"
-#include "service/retention.h"
 
 namespace poolbook {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <csignal>
 
+#include "ask/screen.h"
 #include "codec/json_writer.h"
 #include "commands.h"
 #include "doctor/examinations.h"
-#include "query/screen.h"
 
 namespace poolbook {
 namespace {

@@ -5,8 +5,8 @@
 #include "audit/erasure/plan.h"
 #include "codec/redaction/kept_rules.h"
 #include "doctor/store.h"
-#include "store/cache.h"
-#include "store/erasure_state.h"
+#include "store/log/cache.h"
+#include "store/log/erasure_state.h"
 
 namespace poolbook {
 namespace {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "audit/signer.h"
-#include "service/blindness.h"
-#include "store/cache.h"
+#include "recorder/blindness.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {

@@ -1,0 +1,224 @@
+#include "query/attribution.h"
+
+#include <algorithm>
+#include <set>
+
+#include "codec/changes.h"
+#include "codec/edits.h"
+#include "projections/actors/actors.h"
+#include "projections/actors/cloud_callers.h"
+#include "projections/actors/writers.h"
+#include "query/cloud_history.h"
+#include "store/index/event_index.h"
+
+namespace poolbook {
+namespace {
+
+// Past these, the audit log is not asked: a part of it could name the wrong user.
+constexpr std::size_t max_writes_weighed = 5000;
+constexpr std::size_t max_versions_weighed = 64;
+
+constexpr std::chrono::seconds longest_catching_up{10};  // Between one object's versions in a backlog.
+
+bool is_same_life(const std::string& uid, const std::string& other) {
+  return uid == other || uid.empty() || other.empty();
+}
+
+}  // namespace
+
+Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fields) {
+  if (const std::optional<Shown> shown = object_version(seq)) return writer(shown->version.id, edit_of(*shown, fields));
+  if (!holds_event(reading_, seq)) return {};
+  const Change change = decode_change(log_.event(seq));
+  if (const auto* cloud = std::get_if<CloudEvidence>(&change)) return caller_of({seq, *cloud});
+  const auto* audit = std::get_if<AuditEvidence>(&change);
+  if (audit == nullptr || (*audit)->user.empty()) return {};
+  return {.via = Actor::Via::audit, .name = (*audit)->user, .impersonated = (*audit)->impersonated, .seq = seq};
+}
+
+Actor Attribution::actor_of(const HistoryItem& item) {
+  if (item.by_timeout) return {};
+  const std::optional<Shown> shown = object_version(item.seq);
+  if (!shown) return actor_of(item.seq);
+  return behind_writer(writer_behind(item, *shown), cloud_caller(item, *shown));
+}
+
+// Of the items that look through to the cloud, only those of the change register are ever kept to grounds.
+Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
+  if (grounds_ != nullptr && !grounds_->has_cloud) return {};
+  Actor caller = cloud_caller_behind(reading_, item);
+  const auto* pool = std::get_if<Pool>(&shown.version.facts);
+  if (grounds_ == nullptr || item.type != "ReplicasChanged" || pool == nullptr || !pool->replicas_managed_externally)
+    return caller;
+  const Window before{item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
+  for (const auto& [group, window] : groups_of_pool(reading_, item.pool, pool->infrastructure_name, before))
+    note_evidence(group, window);
+  // Whether an older resize explains the change depends on versions from before the base.
+  const std::optional<Sequence> oldest = version_until(shown.version.id, grounds_->base);
+  const bool is_older =
+      oldest && caller.seq && log_.record(*caller.seq).envelope.occurred_at < log_.record(*oldest).envelope.time;
+  return is_older ? Actor{} : caller;
+}
+
+void Attribution::note_evidence(const Topic& topic, Window window) {
+  if (grounds_ == nullptr) return;
+  // All of it, since that there is too much to weigh is an answer too.
+  const std::vector<Sequence> found = find_evidence(reading_, topic, window, SIZE_MAX).value();
+  grounds_->consulted.insert(found.begin(), found.end());
+}
+
+std::optional<Sequence> Attribution::version_until(const ObjectId& id, Sequence seq) {
+  const std::optional<VersionEntry> entry = poolbook::version_until(reading_, id, seq);
+  if (!entry) return std::nullopt;
+  if (grounds_ == nullptr) return entry->seq;
+  if (entry->seq > grounds_->base) return *grounds_->consulted.insert(entry->seq).first;
+  const bool is_in_base = poolbook::version_until(reading_, id, grounds_->base)->seq == entry->seq &&
+                          log_.record(entry->seq).envelope.type != EventType::object_deleted;
+  return is_in_base ? std::optional{entry->seq} : std::nullopt;
+}
+
+std::optional<Attribution::Shown> Attribution::shown_until(const ObjectId& id, Sequence seq) {
+  return object_version(version_until(id, seq).value_or(Sequence{}));
+}
+
+std::optional<Actor> Attribution::closer_of(const Action& action) {
+  if (!action.closed_at) return std::nullopt;
+  if (Actor caller = cloud_closer_of(reading_, action); caller.via != Actor::Via::nothing) return caller;
+  // An action that a timeout or the end of a gap has closed cites whatever changed last.
+  const std::optional<Shown> shown = object_version(action.closing_cause);
+  if (!shown || shown->event.envelope.time != *action.closed_at) return Actor{};
+  const bool is_done = action.state == Action::State::done;
+  const bool is_of_target =
+      shown->version.id.kind == action.target.kind && shown->version.id.name == action.target.name;
+  if (is_done && is_of_target && !is_same_life(shown->version.uid, action.target.uid)) {
+    return writer_behind({.type = "Deleted", .subject = action.target}, *shown);
+  }
+  return actor_of(action.closing_cause, fields_behind(is_done && is_of_target ? action.type : ""));
+}
+
+Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
+  const Subject& subject = item.subject;
+  const ObjectId& id = shown.version.id;
+  if (subject.kind == "Node" && (id.kind != "Node" || id.name != subject.name)) {
+    // The pool has listed the instance of a Node that was already there.
+    const ObjectId node{
+        .source = QualifiedName{subject.ns, subject.cluster}.text(), .kind = "Node", .name = subject.name};
+    const std::optional<Sequence> known = version_until(node, item.seq);
+    return known && item.type == "NodeJoined" ? writer(node, read_creation(log_.event(*known))) : Actor{};
+  }
+  if (item.type.ends_with("Created")) return writer(id, read_creation(shown.event));
+  if (item.type.ends_with("Deleted") && !shown.version.deleted) {
+    // Another object has taken its name, and its deletion was not seen.
+    std::optional<Shown> gone = shown_until(id, {shown.event.envelope.seq.value - 1});
+    if (!gone || is_same_life(gone->version.uid, shown.version.uid)) return {};
+    Envelope& envelope = gone->event.envelope;
+    envelope.type = EventType::object_deleted;
+    envelope.found_after = std::exchange(envelope.occurred_at, shown.event.envelope.occurred_at);
+    return writer(id, deletion_of(*gone));
+  }
+  const Edit edit = edit_of(shown, fields_behind(item.type));
+  // What an object already showed when it was first seen need not be its maker's doing.
+  const bool was_seen_late = edit.stamped_at && edit.seen_at > *edit.stamped_at + longest_watch_lag;
+  if (edit.kind == Edit::Kind::creation && was_seen_late && item.type != "NodeJoined") return {};
+  return writer(id, edit);
+}
+
+std::optional<Attribution::Shown> Attribution::object_version(Sequence seq) {
+  if (!holds_event(reading_, seq)) return std::nullopt;
+  Record record = log_.record(seq);
+  const EventType type = record.envelope.type;
+  if (class_of(type) != EventClass::version || type == EventType::cloud_state) return std::nullopt;
+  Event event = log_.unpack(std::move(record));
+  auto version = std::get<Version>(decode_change(event));
+  return Shown{std::move(event), std::move(version)};
+}
+
+// Of the same object, not of an earlier one with its name.
+std::optional<Attribution::Shown> Attribution::version_before(const Shown& shown) {
+  std::optional<Shown> before = shown_until(shown.version.id, {shown.event.envelope.seq.value - 1});
+  if (before && (before->version.deleted || !is_same_life(before->version.uid, shown.version.uid))) before.reset();
+  return before;
+}
+
+Edit Attribution::edit_of(const Shown& shown, std::span<const std::string_view> fields) {
+  if (shown.version.deleted) return deletion_of(shown);
+  const std::optional<Shown> before = version_before(shown);
+  return read_edit(before ? &before->event : nullptr, shown.event, fields);
+}
+
+// A deletion that waited for finalizers is dated by the first version that showed it.
+Edit Attribution::deletion_of(const Shown& shown) {
+  Edit edit = read_edit(nullptr, shown.event, {});
+  if (!edit.stamped_at) return edit;
+  const Sequence last = std::min(last_event_until(reading_, *edit.stamped_at + largest_clock_skew), edit.seq);
+  for (auto earlier = shown_until(shown.version.id, last); earlier; earlier = version_before(*earlier)) {
+    const Edit then = read_edit(nullptr, earlier->event, {});
+    if (then.kind != Edit::Kind::deletion || then.uid != edit.uid) break;
+    edit.seen_at = std::min(edit.seen_at, then.seen_at);
+  }
+  return edit;
+}
+
+// Those whose writes could be taken for one that was made after `since`, oldest first.
+std::vector<Edit> Attribution::edits_until(const ObjectId& id, Sequence last, Timestamp since) {
+  const Timestamp earliest = since - longest_watch_lag - largest_clock_skew;
+  std::optional<Shown> shown = shown_until(id, last);
+  std::vector<Edit> edits;
+  while (shown && shown->event.envelope.occurred_at >= earliest && edits.size() < max_versions_weighed) {
+    std::optional<Shown> before = version_before(*shown);
+    edits.push_back(read_edit(before ? &before->event : nullptr, shown->event, {}));
+    shown = std::move(before);
+  }
+  std::ranges::reverse(edits);
+  return edits;
+}
+
+std::vector<Edit> Attribution::backlog_around(const ObjectId& id, const Edit& edit) {
+  std::vector<Edit> edits = edits_until(id, {edit.seq.value - 1}, edit.since());
+  for (Edit& later : edits_until(id, last_event_until(reading_, edit.seen_at + longest_catching_up), edit.seen_at)) {
+    if (later.seq > edit.seq && later.delayed_since == edit.delayed_since) edits.push_back(std::move(later));
+  }
+  return edits;
+}
+
+std::vector<Write> Attribution::writes_near(const ObjectId& id, const Edit& edit) {
+  std::set<Sequence> found;
+  const auto search = [&](const Topic& topic, Window window) {
+    note_evidence(topic, window);
+    const auto some = find_evidence(reading_, topic, window, max_writes_weighed);
+    if (some) found.insert(some->begin(), some->end());
+    return some.has_value();
+  };
+  const auto read_found = [&] {
+    std::vector<Write> writes;
+    writes.reserve(found.size());
+    for (const Sequence seq : found) writes.push_back(read_write(log_.event(seq)));
+    // Not by seq, which depends on how the entries came.
+    std::ranges::sort(writes, {}, [](const Write& write) {
+      return std::tie(write.entry.received_at, write.entry.completed_at, write.entry.id);
+    });
+    return writes;
+  };
+  search(Topic::of_version(id, edit.version), {});
+  std::vector<Write> writes = read_found();
+  const std::vector<const Write*> fitting = fitting_writes(edit, writes);
+  if (!fitting.empty() && is_proven_by(edit, *fitting.front())) return writes;
+
+  const ObjectId collection{.source = id.source, .kind = id.kind, .ns = id.ns};
+  for (const Window window : windows_to_search(edit)) {
+    if (!search(Topic::of_object(id), window)) return {};
+    if (edit.kind == Edit::Kind::deletion && !search(Topic::of_object(collection), window)) return {};
+  }
+  writes = read_found();
+  if (edit.kind != Edit::Kind::change || fitting_writes(edit, writes).empty()) return writes;
+  if (edit.delayed_since) {
+    keep_writes_in_turn(edit, backlog_around(id, edit), writes);
+  } else {
+    drop_spent_writes(edits_until(id, {edit.seq.value - 1}, edit.since()), writes);
+  }
+  return writes;
+}
+
+Actor Attribution::writer(const ObjectId& id, const Edit& edit) { return writer_of(edit, writes_near(id, edit)); }
+
+}  // namespace poolbook

@@ -1,0 +1,232 @@
+#include "query/cloud_history.h"
+
+#include <algorithm>
+
+#include "codec/changes.h"
+#include "model/places.h"
+#include "projections/actors/cloud_callers.h"
+#include "query/moment.h"
+#include "store/entries.h"
+#include "store/index/event_index.h"
+#include "store/index/evidence_index.h"
+#include "store/index/merged_scan.h"
+#include "store/keys.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_records_weighed = 10'000;
+
+// The cloud's side of one pool.
+class PoolInCloud {
+ public:
+  PoolInCloud(const StoreReading& reading, const std::string& pool)
+      : reading_(reading),
+        log_(reading),
+        name_(QualifiedName::split(pool)),
+        id_(cluster_api_id("MachinePool", name_)) {}
+
+  // `prefixes` are those of other items to merge in.
+  Page<HistoryItem> read(std::vector<std::string> prefixes, Window window, const PageRequest& request,
+                         const HistoryTypes& types = {}) {
+    window = reading_.unpruned(window);
+    const PoolTopics topics = topics_of_pool(reading_, name_.text());
+    for (const auto& [topic, provider_id] : topics) {
+      if (topic.is_in_cloud()) prefixes.push_back(evidence_by_time(topic));
+    }
+    const std::set<Sequence> withheld = evidence_withheld_from(reading_, name_.text());
+    Page<HistoryItem> page;
+    for (MergedScan scan{reading_, prefixes, Key{}.add(window.from), Key{}.add(window.to), request}; !scan.at_end();
+         scan.advance()) {
+      const bool is_evidence = scan.value().empty();
+      if (is_evidence && withheld.contains(sequence_in(scan.key().substr(number_bytes)))) continue;
+      HistoryItem item = is_evidence ? cloud_item(sequence_in(scan.key().substr(number_bytes)), topics)
+                                     : decode_history_item(scan.value());
+      if (!types.empty() && !types.contains(item.type)) continue;
+      if (!page.add(request, scan.key(), std::move(item))) break;
+    }
+    return page;
+  }
+
+  Actor caller_behind(const HistoryItem& item) {
+    using enum CloudEvent::What;
+    if (item.type == "ReplicasChanged") return resizer_behind_replicas(item);
+    if (item.type == "NodeDeleted") return caller_behind_deleted_node(item);
+    return caller_of_instance(item.type == "InstanceAdded" ? launched : terminated, item.subject.name, item,
+                              resizer(item, instance_total));
+  }
+
+  // `shown` is the description of the group that closed the action, if one did.
+  Actor closer_of(const Action& action, const std::optional<Event>& shown) {
+    using enum CloudEvent::What;
+    Window window{action.opened_at - longest_cloud_lag, *action.closed_at + Duration{1}};
+    if (action.state == Action::State::done && (action.type == "CreateGroup" || action.type == "DeleteGroup")) {
+      return maker_or_deleter(action.type == "CreateGroup" ? group_created : group_deleted,
+                              group_records(action.target.name, shown ? shown->envelope.source : "", window));
+    }
+    if (!shown) return {};
+    const auto version = std::get<Version>(decode_change(*shown));
+    const auto records = [&] { return group_records(version.id.name, version.id.source, window); };
+    const auto* after = std::get_if<CloudGroup>(&version.facts);
+    if (version.deleted || (after != nullptr && after->being_deleted))
+      return maker_or_deleter(group_deleted, records());
+    const std::optional<VersionEntry> earlier = version_until(reading_, version.id, {shown->envelope.seq.value - 1});
+    const std::optional<CloudGroup> before = earlier ? facts_at<CloudGroup>(earlier->seq) : std::nullopt;
+    if (!before || after == nullptr) return {};
+    window = {std::chrono::floor<std::chrono::seconds>(log_.record(earlier->seq).envelope.occurred_at),
+              shown->envelope.occurred_at + Duration{1}};
+    return updater(*before, *after, action.remedy.fields, records());
+  }
+
+ private:
+  static Count instance_total(const Pool& pool) { return std::ssize(pool.provider_ids); }
+  static Count replica_total(const Pool& pool) { return pool.replicas.value_or(0); }
+
+  CloudRecord record(Sequence seq) { return {seq, std::get<CloudEvidence>(decode_change(log_.event(seq)))}; }
+
+  HistoryItem cloud_item(Sequence seq, const PoolTopics& topics) {
+    const CloudRecord found = record(seq);
+    std::vector<std::string> provider_ids;
+    for (const std::string& instance : found.event->instances) {
+      const auto listed = topics.find(Topic::of_instance(instance));
+      if (listed != topics.end()) provider_ids.push_back(listed->second);
+    }
+    HistoryItem item = history_item_of(found, provider_ids);
+    const std::string cluster = version_until(reading_, id_, reading_.head().seq).value_or(VersionEntry{}).cluster;
+    item.pool = name_.text();
+    item.subject.ns = name_.ns;
+    item.subject.cluster = cluster.substr(cluster.find('/') + 1);
+    return item;
+  }
+
+  static Window window_before(const HistoryItem& item) {
+    return {item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
+  }
+
+  // None if there are too many to weigh.
+  CloudRecords records_of(const std::vector<TopicDuring>& topics) {
+    CloudRecords records;
+    for (const auto& [topic, window] : topics) {
+      const auto found = find_evidence(reading_, topic, window, max_records_weighed);
+      if (!found) return {};
+      for (const Sequence seq : *found) records.push_back(record(seq));
+    }
+    std::ranges::stable_sort(records, {}, [](const CloudRecord& each) { return each.event->occurred_at; });
+    return records;
+  }
+
+  // `place` is where a description shows the group to be, or is empty.
+  CloudRecords group_records(const std::string& group, std::string_view place, Window window) {
+    CloudRecords records = records_of(groups_of_pool(reading_, name_.text(), group, window));
+    std::erase_if(records, [&](const CloudRecord& each) { return !may_be_one_place(place, each.event->source); });
+    return records;
+  }
+
+  Actor caller_of_instance(CloudEvent::What what, const std::string& provider_id, const HistoryItem& item,
+                           const Actor& resizer) {
+    const std::string instance = instance_key(provider_id);
+    if (is_anothers_instance(reading_, name_.ns, instance)) return resizer;
+    return poolbook::caller_behind(what, instance, records_of({{Topic::of_instance(instance), window_before(item)}}),
+                                   resizer);
+  }
+
+  template <class T>
+  std::optional<T> facts_at(Sequence seq) {
+    auto version = std::get<Version>(decode_change(log_.event(seq)));
+    T* facts = std::get_if<T>(&version.facts);
+    return facts != nullptr ? std::optional{std::move(*facts)} : std::nullopt;
+  }
+
+  // Who resized the group, if that explains how the item's version of the pool changed in size.
+  Actor resizer(const HistoryItem& item, Count (*size_of)(const Pool&)) {
+    const std::optional<Pool> after = facts_at<Pool>(item.seq);
+    if (!after) return {};
+    const CloudRecords records = group_records(after->infrastructure_name, "", window_before(item));
+    const CloudRecord* resize = last_resize(records);
+    if (resize == nullptr) return {};
+    const Sequence at_resize = last_event_until(reading_, resize->event->occurred_at);
+    std::vector<Count> sizes;
+    for (Sequence seq = item.seq; sizes.empty() || seq > at_resize;) {
+      const std::optional<VersionEntry> entry = version_until(reading_, id_, {seq.value - 1});
+      const std::optional<Pool> pool = entry ? facts_at<Pool>(entry->seq) : std::nullopt;
+      if (!pool) break;
+      sizes.push_back(size_of(*pool));
+      seq = entry->seq;
+    }
+    std::ranges::reverse(sizes);
+    return explains_step(*resize->event->desired_size, sizes, size_of(*after)) ? caller_of(*resize) : Actor{};
+  }
+
+  // Only where the cloud is in charge of the size does a provider copy it back.
+  Actor resizer_behind_replicas(const HistoryItem& item) {
+    const JsonDocument pool{*log_.event(item.seq).data};
+    const Json manager = pool.root()["metadata"]["annotations"]["cluster.x-k8s.io/replicas-managed-by"];
+    if (!manager || manager.text() == "false") return {};
+    const Actor actor = resizer(item, replica_total);
+    return actor.seq && record(*actor.seq).event->desired_size == item.new_value->number ? actor : Actor{};
+  }
+
+  Actor caller_behind_deleted_node(const HistoryItem& item) {
+    const std::optional<Node> node = facts_at<Node>(item.seq);
+    if (!node || node->meta.uid != item.subject.uid) return {};
+    Actor behind_removal;
+    const Window window = window_before(item);
+    const PageRequest newest{.limit = max_records_weighed, .descending = true};
+    for (const HistoryItem& earlier : read_history(reading_, {Stream::Of::pool, item.pool}, window, newest).items) {
+      if (earlier.subject.name != node->provider_id) continue;
+      if (earlier.type == "InstanceRemoved" && !earlier.by_timeout) behind_removal = resizer(earlier, instance_total);
+      break;
+    }
+    return caller_of_instance(CloudEvent::What::terminated, node->provider_id, item, behind_removal);
+  }
+
+  const StoreReading& reading_;
+  LogReader log_;
+  QualifiedName name_;
+  ObjectId id_;
+};
+
+}  // namespace
+
+Page<HistoryItem> read_joined_history(const StoreReading& reading, const Stream& stream, Window window,
+                                      const PageRequest& request, const HistoryTypes& types) {
+  const bool wants_cloud = stream.of == Stream::Of::pool && (types.empty() || types.contains("CloudEvent"));
+  if (!wants_cloud) return read_history(reading, stream, window, request, types);
+  return PoolInCloud{reading, stream.name}.read({history_prefix(stream)}, window, request, types);
+}
+
+std::vector<HistoryItem> read_cloud_items(const StoreReading& reading, const std::string& pool, Window window,
+                                          std::size_t limit) {
+  std::vector<HistoryItem> items;
+  for (const std::string& name : pool.empty() ? pool_names(reading) : std::vector{pool}) {
+    Page<HistoryItem> page = PoolInCloud{reading, name}.read({}, window, {.limit = limit - items.size()});
+    std::ranges::move(page.items, std::back_inserter(items));
+  }
+  return items;
+}
+
+Actor cloud_caller_behind(const StoreReading& reading, const HistoryItem& item) {
+  const bool can_follow_cloud = item.type == "InstanceAdded" || item.type == "InstanceRemoved" ||
+                                item.type == "NodeDeleted" || item.type == "ReplicasChanged";
+  if (!can_follow_cloud || item.pool.empty() || item.by_timeout || !has_cloud_evidence(reading)) return {};
+  return PoolInCloud{reading, item.pool}.caller_behind(item);
+}
+
+Actor cloud_closer_of(const StoreReading& reading, const Action& action) {
+  if (action.pool.empty() || !action.closed_at || !has_cloud_evidence(reading)) return {};
+  std::optional<Event> shown;
+  const Sequence cause = action.closing_cause;
+  if (cause != Sequence{} && cause <= reading.head().seq && holds_event(reading, cause)) {
+    LogReader log{reading};
+    Record record = log.record(cause);
+    // An update is seen to be done only when a gap has ended, which can be after its description came.
+    const bool is_update = action.type == "UpdateGroup" && action.state == Action::State::done;
+    if (record.envelope.type == EventType::cloud_state && (is_update || record.envelope.time == *action.closed_at)) {
+      shown = log.unpack(std::move(record));
+    }
+  }
+  return PoolInCloud{reading, action.pool}.closer_of(action, shown);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,28 @@
+#pragma once
+
+// Joins cloud events to pools when history is read: by the instances that a pool has ever listed, and by the group
+// that is named like its infrastructure and is in the same place.
+
+#include <string>
+#include <vector>
+
+#include "model/actor.h"
+#include "store/index/history_index.h"
+
+namespace poolbook {
+
+// A history. A pool's also holds its cloud events, as items of the type CloudEvent at the time when they occurred.
+[[nodiscard]] Page<HistoryItem> read_joined_history(const StoreReading& reading, const Stream& stream, Window window,
+                                                    const PageRequest& request, const HistoryTypes& types = {});
+
+// Only those items, of one pool or, if `pool` is empty, of each in turn. Stops after `limit`.
+[[nodiscard]] std::vector<HistoryItem> read_cloud_items(const StoreReading& reading, const std::string& pool,
+                                                        Window window, std::size_t limit);
+
+// Who did in the cloud what the item shows, if its records say.
+[[nodiscard]] Actor cloud_caller_behind(const StoreReading& reading, const HistoryItem& item);
+
+// Who made the change to the pool's group that closed the action, if the cloud's records say.
+[[nodiscard]] Actor cloud_closer_of(const StoreReading& reading, const Action& action);
+
+}  // namespace poolbook

@@ -1,0 +1,76 @@
+#include "query/cluster_gauges.h"
+
+#include <algorithm>
+
+#include "projections/findings/catalog.h"
+#include "projections/node_refs.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+std::string bare_pool_name(const std::string& qualified) { return qualified.substr(qualified.find('/') + 1); }
+
+// No earlier than the scope's last change. Pruning takes the journal with it, so the floor counts as one.
+Sequence last_change_of_scope(const StoreReading& reading, const std::string& scope) {
+  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
+  const bool has_changed = journal.seek_back(Key{}.add(reading.head().seq.next()));
+  return std::max(has_changed ? sequence_in(journal.key()) : Sequence{}, reading.floor().seq);
+}
+
+// Whether one that was never reached is overdue is for CoverageGap to say.
+bool is_worth_following(const Coverage& coverage, const ClusterView& view) {
+  const auto* cluster = view.scope.find<Cluster>(view.name.name);
+  if (coverage.covered || (coverage.ever_covered && cluster != nullptr && !cluster->meta.deleting_since)) return true;
+  return std::ranges::any_of(view.scope.all<Finding>(),
+                             [](const auto& entry) { return entry.second.type == coverage_gap.type.name; });
+}
+
+ClusterGauges gauges_of(const ClusterView& view) {
+  ClusterGauges gauges{.name = view.name, .open = count_open(view.scope)};
+  const auto* coverage = view.scope.find<Coverage>(view.name.text());
+  if (coverage != nullptr && is_worth_following(*coverage, view)) gauges.coverage = *coverage;
+  for (const auto& [name, pool] : view.scope.all<Pool>()) {
+    const PoolNodes nodes = resolve_nodes(pool, view);
+    gauges.pools.push_back({.name = name,
+                            .desired = pool.replicas,
+                            .instances = nodes.instances,
+                            .joined = nodes.joined(),
+                            .ready = nodes.ready,
+                            .outdated = std::ssize(outdated_nodes(pool, nodes))});
+  }
+  return gauges;
+}
+
+}  // namespace
+
+OpenCounts count_open(const Scope& scope) {
+  OpenCounts counts;
+  for (const auto& [key, finding] : scope.all<Finding>())
+    ++counts.findings[{bare_pool_name(finding.pool), finding.type, finding.severity}];
+  for (const auto& [key, action] : scope.all<Action>()) {
+    OpenCounts::Actions& actions = counts.actions[{bare_pool_name(action.pool), action.type}];
+    ++actions.open;
+    actions.overdue += action.state == Action::State::overdue ? 1 : 0;
+  }
+  return counts;
+}
+
+std::vector<ClusterGauges> GaugeCache::of_clusters(const StoreReading& reading, const Visibility& visible) {
+  FleetAt fleet{reading, {reading.head().seq, reading.head().clock}};
+  std::vector<ClusterGauges> all;
+  const std::scoped_lock lock{mutex_};
+  for (const std::string& cluster : fleet.cluster_names({})) {
+    if (!visible.includes(cluster.substr(0, cluster.find('/')))) continue;
+    const Sequence changed_by = last_change_of_scope(reading, cluster_scope(cluster));
+    const auto kept = kept_.find(cluster);
+    if (kept == kept_.end() || kept->second.changed_by != changed_by) {
+      const EntryFilter wanted = only_tables<Coverage, Cluster, Pool, Node, Action, Finding>();
+      kept_.insert_or_assign(cluster, Kept{changed_by, gauges_of(fleet.cluster(cluster, wanted))});
+    }
+    all.push_back(kept_.at(cluster).gauges);
+  }
+  return all;
+}
+
+}  // namespace poolbook

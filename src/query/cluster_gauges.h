@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/visibility.h"
+#include "query/moment.h"
+
+namespace poolbook {
+
+// What is open in one scope, counted by bare pool name (empty for none) and by type.
+struct OpenCounts {
+  struct Actions {
+    Count open = 0;  // The overdue too.
+    Count overdue = 0;
+  };
+  std::map<std::tuple<std::string, std::string, Severity>, Count> findings;
+  std::map<std::pair<std::string, std::string>, Actions> actions;
+};
+
+[[nodiscard]] OpenCounts count_open(const Scope& scope);
+
+// One cluster at the head of the log, in the few numbers that are watched from outside.
+struct ClusterGauges {
+  struct PoolCounts {
+    std::string name;
+    std::optional<Count> desired;
+    Count instances = 0;
+    Count joined = 0;
+    Count ready = 0;
+    Count outdated = 0;
+  };
+
+  QualifiedName name;
+  std::optional<Coverage> coverage;  // Unset for a cluster that has no API server to follow, yet or any more.
+  std::vector<PoolCounts> pools;
+  OpenCounts open;
+};
+
+// Reads a cluster's state only if that has changed since it was last asked for. Thread-safe.
+class GaugeCache {
+ public:
+  [[nodiscard]] std::vector<ClusterGauges> of_clusters(const StoreReading& reading, const Visibility& visible);
+
+ private:
+  struct Kept {
+    Sequence changed_by;
+    ClusterGauges gauges;
+  };
+
+  std::mutex mutex_;
+  std::map<std::string, Kept> kept_;
+};
+
+}  // namespace poolbook

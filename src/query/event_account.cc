@@ -1,0 +1,128 @@
+#include "query/event_account.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codec/changes.h"
+#include "model/audit_entry.h"
+#include "model/timeline.h"
+#include "projections/actors/cloud_callers.h"
+#include "projections/wording.h"
+#include "query/attribution.h"
+#include "store/index/event_index.h"
+#include "store/index/history_index.h"
+
+namespace poolbook {
+namespace {
+
+std::string version_in_words(const VersionDiff& diff, bool deleted) {
+  std::vector<std::string> fields;
+  fields.reserve(diff.changes.size());
+  for (const FieldChange& change : diff.changes) fields.push_back(change.field);
+  const std::string object = diff.subject.kind + ' ' + diff.subject.name;
+  if (deleted) return object + " was deleted";
+  if (!diff.previous) return object + " was first recorded";
+  return fields.empty() ? object + " was written again, unchanged" : object + " changed " + a_few_of(fields);
+}
+
+// For an event that history has no item for.
+HistoryItem event_in_words(const StoreReading& reading, const Event& event) {
+  const Envelope& envelope = event.envelope;
+  HistoryItem item{.seq = envelope.seq,
+                   .time = class_of(envelope.type) == EventClass::evidence ? envelope.occurred_at : envelope.time,
+                   .type = std::string{envelope.type_name()},
+                   .subject = {.kind = "Source", .ns = envelope.ns, .name = envelope.source},
+                   .summary = fmt::format("{} of {}", envelope.type_name(), envelope.source)};
+  const Change change = decode_change(event);
+  if (const auto* version = std::get_if<Version>(&change)) {
+    const VersionDiff diff = diff_of_version(reading, event).value();
+    item.subject = diff.subject;
+    item.summary = version_in_words(diff, version->deleted);
+  } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
+    return history_item_of({envelope.seq, *cloud}, (*cloud)->instances);
+  } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
+    const AuditTarget& target = (*audit)->target;
+    item.subject = {.kind = target.resource, .ns = target.ns, .name = target.name};
+    item.summary = fmt::format("The API server was asked to {} {} {}", (*audit)->verb, target.resource, target.name);
+  } else if (const auto* action = std::get_if<Action>(&change)) {
+    item.subject = action->target;
+    item.summary = mark_of(*action).summary;
+  } else if (const auto* finding = std::get_if<Finding>(&change)) {
+    item.subject = finding->subject;
+    item.summary = finding->summary;
+  } else if (const auto* coverage = std::get_if<Coverage>(&change)) {
+    item.summary = coverage->covered ? fmt::format("Recording of {} started", envelope.source)
+                                     : fmt::format("Recording of {} stopped: {}", envelope.source, coverage->reason);
+  }
+  return item;
+}
+
+// One version of a pool can give rise to many items. The one about the finding's subject is the one to show.
+std::optional<HistoryItem> item_shown_by(const StoreReading& reading, const Envelope& envelope,
+                                         const Finding& finding) {
+  const Subject& owner = finding.owner;
+  const std::array streams{Stream{Stream::Of::pool, finding.pool},
+                           Stream{Stream::Of::check, owner.ns + '/' + owner.name},
+                           Stream{Stream::Of::cluster, owner.ns + '/' + owner.cluster}};
+  std::vector<HistoryItem> items;
+  for (const Stream& stream : streams) {
+    const Window instant{envelope.time, envelope.time + Duration{1}};
+    for (HistoryItem& item : read_history(reading, stream, instant, {.limit = SIZE_MAX}).items) {
+      if (item.seq == envelope.seq && !item.by_timeout) items.push_back(std::move(item));
+    }
+  }
+  if (items.empty()) return std::nullopt;
+  const auto about =
+      std::ranges::find(items, finding.subject.name, [](const HistoryItem& item) { return item.subject.name; });
+  return about != items.end() ? *about : items.front();
+}
+
+}  // namespace
+
+std::optional<VersionDiff> diff_of_version(const StoreReading& reading, const Event& event) {
+  const Change change = decode_change(event);
+  const auto* version = std::get_if<Version>(&change);
+  if (version == nullptr) return std::nullopt;
+  const Sequence seq = event.envelope.seq;
+  const std::string cluster = version_until(reading, version->id, seq).value_or(VersionEntry{}).cluster;
+  VersionDiff diff{.subject = {.kind = version->id.kind,
+                               .ns = event.envelope.ns,
+                               .name = version->id.name,
+                               .uid = version->uid,
+                               .cluster = cluster.substr(cluster.find('/') + 1)}};
+
+  std::optional<JsonDocument> before;
+  if (const std::optional<VersionEntry> entry = version_until(reading, version->id, {seq.value - 1})) {
+    const Event earlier = LogReader{reading}.event(entry->seq);
+    const auto known = std::get<Version>(decode_change(earlier));
+    if (!known.deleted && (known.uid == version->uid || known.uid.empty() || version->uid.empty())) {
+      diff.previous = entry->seq;
+      before.emplace(*earlier.data);
+    }
+  }
+  const JsonDocument after{*event.data};
+  const Json old_object = before ? before->root() : Json{};
+  diff.changes =
+      version->deleted ? field_changes(old_object.or_else(after.root()), {}) : field_changes(old_object, after.root());
+  return diff;
+}
+
+std::vector<AttributedItem> evidence_of(const StoreReading& reading, const Finding& finding,
+                                        const Visibility& visible) {
+  std::vector<AttributedItem> items;
+  Attribution attribution{reading};
+  LogReader log{reading};
+  for (const Sequence seq : finding.evidence) {
+    if (!holds_event(reading, seq)) continue;
+    const Event event = log.event(seq);
+    if (!visible.includes(event.envelope.ns)) continue;
+    const std::optional<HistoryItem> item =
+        seq > reading.floor().seq ? item_shown_by(reading, event.envelope, finding) : std::nullopt;
+    items.push_back(item ? AttributedItem{*item, attribution.actor_of(*item)}
+                         : AttributedItem{event_in_words(reading, event), attribution.actor_of(seq)});
+  }
+  return items;
+}
+
+}  // namespace poolbook

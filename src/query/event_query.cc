@@ -1,0 +1,95 @@
+#include "query/event_query.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "model/errors.h"
+#include "query/moment.h"
+#include "store/index/event_index.h"
+#include "store/index/evidence_index.h"
+#include "store/index/merged_scan.h"
+#include "store/index/postings.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+// Evidence is not placed in a pool when it comes, since it may come before the pool.
+std::vector<std::string> evidence_prefixes(const StoreReading& reading, const EventFilter& filter) {
+  if (filter.pool.empty()) return {};
+  const std::optional<VersionEntry> pool =
+      version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(filter.pool)), reading.head().seq);
+  if (!pool || (!filter.cluster.empty() && filter.cluster != pool->cluster)) return {};
+  std::vector<std::string> prefixes;
+  for (const auto& [topic, provider_id] : topics_of_pool(reading, filter.pool))
+    prefixes.push_back(evidence_by_seq(topic));
+  return prefixes;
+}
+
+}  // namespace
+
+std::set<EventType> parse_event_types(std::string_view list) {
+  std::set<EventType> types;
+  for (const auto part : std::views::split(list, ',')) {
+    const std::string_view name{part.begin(), part.end()};
+    const std::string_view family = name.substr(0, name.ends_with(".*") ? name.size() - 2 : name.size());
+    bool matched = false;
+    for (const EventType type : all_event_types()) {
+      if (name_of(type) != name && name_of(type).substr(0, name_of(type).find('.')) != family) continue;
+      types.insert(type);
+      matched = true;
+    }
+    if (!matched) throw InputError(fmt::format("'{}' is not a type of event, such as object.added or action.*", name));
+  }
+  return types;
+}
+
+Stretch stretch_of(const StoreReading& reading, const EventFilter& filter) {
+  if (filter.after != Sequence{} && filter.window.from <= reading.floor().clock) reading.refuse_pruned(filter.after);
+  return {std::max(filter.after, last_event_before(reading, filter.window.from)),
+          std::min(filter.until, last_event_before(reading, filter.window.to))};
+}
+
+void for_each_event(const StoreReading& reading, const EventFilter& filter, bool descending,
+                    const std::function<bool(const Event&)>& visit) {
+  const auto [after, last] = stretch_of(reading, filter);
+  if (after >= last) return;
+
+  LogReader log{reading};
+  const auto offer = [&](Sequence seq) {
+    Record record = log.record(seq);
+    const bool is_wanted = (filter.types.empty() || filter.types.contains(record.envelope.type)) &&
+                           filter.visible.includes(record.envelope.ns);
+    return !is_wanted || visit(log.unpack(std::move(record)));
+  };
+  if (filter.pool.empty() && filter.cluster.empty()) {
+    Sequence seq = descending ? log.preceding(last.next()) : log.following(after);
+    while (after < seq && seq <= last && offer(seq)) seq = descending ? log.preceding(seq) : log.following(seq);
+    return;
+  }
+  MergedScan evidence{reading,
+                      evidence_prefixes(reading, filter),
+                      Key{}.add(after.next()),
+                      Key{}.add(last.next()),
+                      {.descending = descending}};
+  const std::set<Sequence> withheld =
+      filter.pool.empty() ? std::set<Sequence>{} : evidence_withheld_from(reading, filter.pool);
+  bool wants_more = true;
+  const auto offer_evidence_until = [&](Sequence end) {
+    for (; wants_more && !evidence.at_end(); evidence.advance()) {
+      const Sequence seq = sequence_in(evidence.key());
+      if (descending ? seq < end : seq > end) break;
+      wants_more = withheld.contains(seq) || offer(seq);
+    }
+  };
+  for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending,
+                  [&](Sequence seq) {
+                    offer_evidence_until(seq);
+                    return wants_more = wants_more && offer(seq);
+                  });
+  offer_evidence_until(descending ? after : last);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include "model/visibility.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+
+struct EventFilter {
+  Window window;
+  Sequence after;
+  Sequence until{UINT64_MAX};  // Included.
+  std::set<EventType> types;   // Empty for all.
+  std::string pool;            // `namespace/name`, or empty for all.
+  std::string cluster;
+  Visibility visible;
+};
+
+// Reads `object.added,action.*`. Throws InputError for a name that matches no type.
+[[nodiscard]] std::set<EventType> parse_event_types(std::string_view list);
+
+// The events after `after`, up to and with `last`.
+struct Stretch {
+  Sequence after;
+  Sequence last;
+};
+
+// Where the filter's bounds put it in the log. Throws PrunedError if it resumes before the floor, which would be a gap.
+[[nodiscard]] Stretch stretch_of(const StoreReading& reading, const EventFilter& filter);
+
+// Visits the matching events, oldest or newest first, for as long as `visit` returns true.
+void for_each_event(const StoreReading& reading, const EventFilter& filter, bool descending,
+                    const std::function<bool(const Event&)>& visit);
+
+}  // namespace poolbook

@@ -1,0 +1,123 @@
+#include "query/moment.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "model/group_claims.h"
+#include "projections/pool_sheet.h"
+#include "projections/providers/provider.h"
+#include "store/index/event_index.h"
+#include "store/index/history_index.h"
+#include "store/index/pool_sheets.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+
+Moment moment_at(const StoreReading& reading, Timestamp time) {
+  if (time < reading.floor().clock) reading.refuse_pruned(time);
+  return {last_event_until(reading, time), time};
+}
+
+Moment moment_after(const StoreReading& reading, Sequence seq) {
+  if (seq > reading.head().seq) {
+    throw NotFoundError(fmt::format("there is no event {}: the log ends at {}", seq.value, reading.head().seq.value));
+  }
+  reading.refuse_pruned(seq);
+  return {seq, seq == reading.floor().seq ? reading.floor().clock : LogReader{reading}.record(seq).envelope.time};
+}
+
+ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name) {
+  return {.source = std::string{management_source},
+          .group = "cluster.x-k8s.io",
+          .kind = std::string{kind},
+          .ns = name.ns,
+          .name = name.name};
+}
+
+void check_pool_is_known(const StoreReading& reading, const std::string& pool) {
+  if (!pool.empty() &&
+      !version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(pool)), reading.head().seq)) {
+    throw NotFoundError(fmt::format("the log holds no MachinePool {}", pool));
+  }
+}
+
+FleetAt::FleetAt(const StoreReading& reading, Moment moment) : reading_(reading), moment_(moment) {
+  reading.refuse_pruned(moment.seq);
+}
+
+ClusterView FleetAt::cluster(const std::string& cluster, const EntryFilter& wanted) {
+  if (!std::exchange(has_fleet_scope_, true)) {
+    load_scope(reading_, std::string{fleet_scope}, moment_.seq, state_);
+    settings_ = settings_of(state_);
+  }
+  if (loaded_ != cluster || !loaded_whole_) {
+    state_.adopt(cluster_scope(std::exchange(loaded_, cluster)), Scope{});
+    load_scope(reading_, cluster_scope(cluster), moment_.seq, state_, wanted);
+    loaded_whole_ = !wanted;
+  }
+  return {state_, cluster, settings_, moment_.time};
+}
+
+const std::string& FleetAt::load_sheet(const QualifiedName& pool) {
+  if (std::exchange(sheet_pool_, pool) == pool) return sheet_cluster_;
+  Sheet sheet = read_sheet(reading_, pool, moment_.seq);
+  sheet_cluster_ = sheet.empty() ? "" : cluster_of_scope(sheet.front().scope);
+  sheet_ = state_of(std::move(sheet));
+  return sheet_cluster_;
+}
+
+ClusterView FleetAt::around_pool(const std::string& cluster, const std::string& pool) {
+  if (load_sheet({cluster.substr(0, cluster.find('/')), pool}) == cluster)
+    return {sheet_, cluster, settings_, moment_.time};
+  ClusterView view = this->cluster(cluster);
+  if (const auto* facts = view.scope.find<Pool>(pool)) load_infrastructure(*facts);
+  return view;
+}
+
+void FleetAt::load_infrastructure(const Pool& pool) {
+  const std::string object = infrastructure_key(pool);
+  load_scope(reading_, infrastructure_scope(pool.meta.ns), moment_.seq, state_,
+             [&](std::size_t /*table*/, std::string_view key) { return key == object; });
+  if (cloud_provider_of(pool) == nullptr) return;
+  load_scope(reading_, claims_scope(pool.infrastructure_name), moment_.seq, state_);
+  const std::string groups = pool.infrastructure_name + '/';
+  load_scope(reading_, std::string{cloud_scope}, moment_.seq, state_,
+             [&](std::size_t /*table*/, std::string_view key) { return key.starts_with(groups); });
+}
+
+std::optional<Meta> FleetAt::find_cluster(const std::string& name) {
+  const ClusterView view = cluster(name, only_tables<Cluster>());
+  if (const auto* object = view.scope.find<Cluster>(view.name.name)) return object->meta;
+  if (version_until(reading_, cluster_api_id("Cluster", view.name), moment_.seq)) return std::nullopt;
+  const Scope& scope = cluster(name).scope;
+  if (scope.all<Node>().empty() && scope.all<Pool>().empty()) return std::nullopt;
+  return Meta{.ns = view.name.ns, .name = view.name.name};
+}
+
+std::vector<std::string> FleetAt::cluster_names(const std::optional<std::string>& ns) const {
+  std::vector<std::string> names = scope_names(reading_, cluster_scope(ns ? *ns + '/' : ""));
+  for (std::string& name : names) name.erase(0, cluster_scope_prefix.size());
+  return names;
+}
+
+std::string FleetAt::cluster_of(std::string_view kind, const QualifiedName& name) {
+  if (kind == "MachinePool" && !load_sheet(name).empty()) return sheet_cluster_;
+  const std::optional<VersionEntry> version = version_until(reading_, cluster_api_id(kind, name), moment_.seq);
+  if (!version) throw not_found(kind, name);
+  if (version->cluster.empty()) {
+    throw NotFoundError(fmt::format("{} {} is in the log, as event {}, but too malformed for the rules to read", kind,
+                                    name.text(), version->seq.value));
+  }
+  return version->cluster;
+}
+
+NotFoundError FleetAt::not_found(std::string_view kind, const QualifiedName& name) const {
+  return NotFoundError{fmt::format("{} {} did not exist at {}", kind, name.text(), format_time(moment_.time))};
+}
+
+bool FleetAt::covers(std::string_view source) const {
+  return moment_.time <= reading_.head().clock && was_covered(reading_, source, moment_.time);
+}
+
+}  // namespace poolbook

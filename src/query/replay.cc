@@ -1,0 +1,311 @@
+#include "query/replay.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "codec/changes.h"
+#include "model/errors.h"
+#include "projections/actions/catalog.h"
+#include "projections/findings/catalog.h"
+#include "projections/projector.h"
+#include "query/attribution.h"
+#include "query/cloud_history.h"
+#include "query/derived_book.h"
+#include "query/event_query.h"
+#include "query/moment.h"
+#include "query/replay_carried.h"
+#include "query/replay_part.h"
+#include "store/index/evidence_index.h"
+#include "store/index/silences.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_replay_items = 250'000;
+
+void check_length(std::size_t items) {
+  if (items > max_replay_items) {
+    throw LimitError(
+        fmt::format("the replay has more than {} items: give a pool or a shorter window", max_replay_items));
+  }
+}
+
+// The namespace of a workload cluster's source. Other sources have none.
+std::string_view namespace_of_source(std::string_view source) {
+  const std::size_t slash = source.find('/');
+  return source.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+class Replayer {
+ public:
+  // `base` is the state after the event `seq`. It moves the end of the request's window if it comes to `until`.
+  Replayer(ReplayRequest& request, State base, Sequence seq, const std::vector<Window>& silences)
+      : request_(request),
+        silences_(silences.begin(), silences.end()),
+        seq_(seq),
+        recorded_(base, is_told_),
+        carried_(base, request.settings, request.window.from),
+        replayed_(base, is_told_),
+        projector_(std::move(base), seq),
+        result_{.course = Course{request.pool, request.steps}} {
+    start();
+  }
+
+  // Returns false once the window is over.
+  bool take(const Event& event) {
+    const Envelope& envelope = event.envelope;
+    advance(envelope.time);
+    if (envelope.time >= request_.window.to) return false;
+    if (request_.visible.includes(envelope.ns)) ++result_.events;
+    if (class_of(envelope.type) != EventClass::derived) {
+      step(envelope, event.data ? decode_change(event) : Change{});
+      collect(envelope.time);
+    } else if (!request_.record) {
+      note_recorded(event);
+    }
+    return true;
+  }
+
+  Replay finish(Timestamp clock) {
+    advance(clock);
+    result_.end = std::min(clock, request_.window.to - Duration{1});
+    if (!result_.start) result_.start = request_.window.from != Timestamp{} ? request_.window.from : result_.end;
+    if (request_.record) {
+      for (const Event& event : *request_.record) {
+        if (request_.window.contains(event.envelope.time)) note_recorded(event);
+      }
+    }
+    result_.actions = replayed_.actions.items();
+    // The rules revise an open action without an event.
+    for (Action& action : result_.actions) {
+      const auto* open = projector_.state().scope(unit_of(action.owner).scope).find<Action>(action_key(action));
+      if (open != nullptr && !action.closed_at) action = *open;
+    }
+    result_.findings = replayed_.findings.items();
+    result_.action_changes = replayed_.actions.against(recorded_.actions);
+    result_.finding_changes = replayed_.findings.against(recorded_.findings);
+    return std::move(result_);
+  }
+
+ private:
+  void start() {
+    const Timestamp from = request_.window.from;
+    projector_.advance(from - Duration{1}, emit_);
+    if (const auto* settings = projector_.state().scope(fleet_scope).find<SettingsRecord>()) {
+      result_.recorded_rules_versions.insert(settings->rules_version);
+      if (!request_.settings.empty()) take_over(*settings);
+    }
+    if (from != Timestamp{}) result_.start = from;
+    is_in_silence_ = !silences_.empty() && silences_.front().contains(from);
+    observe_all(from);
+    collect(from);
+  }
+
+  void observe_all(Timestamp time) {
+    for (const auto& [name, scope] : projector_.state().scopes()) {
+      for (const auto& [source, coverage] : scope.all<Coverage>()) observe(as_in_silence(coverage, time));
+      observe(name, time);
+    }
+  }
+
+  // The log holds no event for the gap that a long silence is, so it is laid over the logged coverage.
+  [[nodiscard]] bool is_silenced(const Coverage* coverage) const {
+    return is_in_silence_ && coverage != nullptr && coverage->covered && coverage->via == Coverage::Via::timed_lines;
+  }
+
+  [[nodiscard]] Coverage as_in_silence(Coverage coverage, Timestamp time) const {
+    if (is_silenced(&coverage))
+      return {.source = coverage.source, .reason = std::string{silence_reason}, .since = silences_.front().from};
+    if (coverage.covered) coverage.since = time;  // Where a silence ends, so does its gap.
+    return coverage;
+  }
+
+  // Enters and leaves the silences up to `time`.
+  void pass_silences(Timestamp time) {
+    while (!silences_.empty()) {
+      const Timestamp edge = is_in_silence_ ? silences_.front().to : silences_.front().from;
+      if (edge > time || edge >= request_.window.to) return;
+      if (is_in_silence_) silences_.pop_front();
+      is_in_silence_ = !is_in_silence_;
+      observe_all(edge);
+    }
+  }
+
+  // Puts a what-if's settings in force, ahead of any deadline that the recorded ones set for this very moment. What
+  // they end at once would not have been: it is not told as lapsed, closed or recovered.
+  void take_over(SettingsRecord settings) {
+    is_taking_over_ = true;
+    step({.seq = seq_, .time = request_.window.from, .type = EventType::settings_changed}, std::move(settings));
+    is_taking_over_ = false;
+    replayed_.actions.drop_closed();
+    replayed_.findings.drop_closed();
+    collect_history();
+    std::erase_if(result_.timeline, [](const AttributedItem& told) { return told.item.type == "MachineRecovered"; });
+  }
+
+  // One deadline at a time, so that the pools are seen as each leaves them.
+  void advance(Timestamp time) {
+    for (auto due = projector_.next_deadline(); due && *due <= time && *due < request_.window.to;
+         due = projector_.next_deadline()) {
+      pass_silences(*due);
+      projector_.advance(*due, emit_);
+      collect(*due);
+    }
+    pass_silences(time);
+  }
+
+  void step(const Envelope& envelope, Change change) {
+    if (auto* settings = std::get_if<SettingsRecord>(&change)) {
+      result_.recorded_rules_versions.insert(settings->rules_version);
+      settings->values = merged_settings(settings->values, request_.settings);
+    }
+    seq_ = envelope.seq;
+    projector_.apply(envelope, change);
+    projector_.settle(emit_);
+  }
+
+  void derive(Change proposal, Timestamp time) {
+    const bool was_open = is_taking_over_ && carried_.restore(proposal);
+    const EventType type = event_type_of(proposal);
+    projector_.apply({.seq = seq_, .time = time, .type = type}, proposal);
+    if (!replayed_.note(proposal)) return;
+    const auto* action = std::get_if<Action>(&proposal);
+    if (!was_open && (type == EventType::action_opened || type == EventType::finding_opened) &&
+        request_.until == (action != nullptr ? action->type : std::get<Finding>(proposal).type)) {
+      request_.window.to = time + Duration{1};
+      result_.stopped = true;
+    }
+  }
+
+  void note_recorded(const Event& event) { recorded_.note(decode_change(event)); }
+
+  // Takes what has changed since the last call, all of it at `time`.
+  void collect(Timestamp time) {
+    std::set<std::string> changed;
+    for (const EntryChange& change : projector_.take_journal()) {
+      changed.insert(change.scope);
+      if (change.entry && change.table == table_of<Coverage>()) observe(std::get<Coverage>(*change.entry));
+    }
+    if (changed.contains(std::string{fleet_scope})) {
+      for (const auto& [name, scope] : projector_.state().scopes_starting(cluster_scope_prefix)) changed.insert(name);
+    }
+    for (const std::string& name : changed) observe(name, time);
+    collect_history();
+    check_length(result_.timeline.size() + replayed_.actions.items().size() + replayed_.findings.items().size() +
+                 result_.course.size());
+  }
+
+  void collect_history() {
+    for (auto& [known_at, item] : projector_.take_history()) {
+      if (request_.window.contains(item.time) && request_.visible.includes(item.subject.ns) &&
+          (request_.pool.empty() || item.pool == request_.pool))
+        result_.timeline.push_back({.item = std::move(item)});
+    }
+  }
+
+  void observe(const std::string& scope, Timestamp time) {
+    const std::string_view cluster = cluster_of_scope(scope);
+    if (cluster.empty() || !request_.visible.includes(namespace_of_source(cluster))) return;
+    if (!result_.start) result_.start = time;
+    const Settings settings = settings_of(projector_.state());
+    ClusterView view{projector_.state(), cluster, settings, time};
+    if (is_silenced(view.state.coverage(management_source))) view.management_covered = false;
+    if (is_silenced(view.state.coverage(cluster))) view.nodes_covered = false;
+    result_.course.observe(view);
+  }
+
+  void observe(const Coverage& coverage) {
+    if (request_.visible.includes(namespace_of_source(coverage.source))) result_.course.observe(coverage);
+  }
+
+  ReplayRequest& request_;
+  std::deque<Window> silences_;  // Those that are not over.
+  bool is_in_silence_ = false;
+  const DerivedFilter is_told_ = [this](const Subject& owner, const std::string& pool) {
+    return request_.visible.includes(owner.ns) && (request_.pool.empty() || pool == request_.pool);
+  };
+  Sequence seq_;
+  DerivedBooks recorded_;
+  CarriedItems carried_;
+  DerivedBooks replayed_;
+  Projector projector_;
+  Replay result_;
+  bool is_taking_over_ = false;
+  const Projector::Emit emit_ = [this](Change proposal, Timestamp time) { derive(std::move(proposal), time); };
+};
+
+Replay run_rules_again(const StoreReading& reading, ReplayRequest& request) {
+  const Stretch stretch = stretch_of(reading, {.window = request.window});
+  std::optional<PoolPart> part;
+  if (!request.pool.empty()) part.emplace(reading, request.pool, stretch);
+  Replayer replayer{request, part ? part->take_base() : load_base(reading, stretch.after), stretch.after,
+                    long_silences(reading, request.window)};
+  const auto take = [&](const Event& event) { return replayer.take(event); };
+  if (part) {
+    if (!request.settings.empty()) part->add_idle_evidence();
+    part->for_each_event(take);
+  } else {
+    for_each_event(reading, {.window = request.window}, false, take);
+  }
+  return replayer.finish(reading.head().clock);
+}
+
+// Evidence joins a replay as it joins history: all that the store holds now, whenever it came.
+void add_evidence(const StoreReading& reading, const ReplayRequest& request, Replay& replay) {
+  if (request.visible.is_whole() && has_cloud_evidence(reading)) {
+    for (HistoryItem& item : read_cloud_items(reading, request.pool, request.window, max_replay_items + 1))
+      replay.timeline.push_back({.item = std::move(item)});
+  }
+  check_length(replay.timeline.size());
+  std::ranges::stable_sort(replay.timeline, {}, [](const AttributedItem& told) { return told.item.time; });
+  Attribution attribution{reading};
+  for (auto& [item, actor] : replay.timeline) actor = attribution.actor_of(item);
+  const auto note_closer = [&](const Action& action) {
+    if (action.closed_at) replay.closers.try_emplace({action.id, *action.closed_at}, *attribution.closer_of(action));
+  };
+  std::ranges::for_each(replay.actions, note_closer);
+  if (request.record) return;  // Its sequences are those of another log.
+  std::ranges::for_each(replay.action_changes.removed, note_closer);
+  for (const auto& move : replay.action_changes.moved) note_closer(move.recorded);
+}
+
+}  // namespace
+
+std::optional<Actor> Replay::closer_of(const Action& action) const {
+  if (!action.closed_at) return std::nullopt;
+  const auto found = closers.find({action.id, *action.closed_at});
+  return found != closers.end() ? found->second : Actor{};
+}
+
+void check_derived_type(std::string_view type) {
+  std::set<std::string_view> actions;
+  std::set<std::string_view> findings;
+  for (const ActionType& known : action_types()) actions.insert(known.name);
+  for (const FindingType* known : finding_types()) findings.insert(known->name);
+  if (actions.contains(type) || findings.contains(type)) return;
+  throw InputError(fmt::format("'{}' is no type of action or finding. The actions are {}. The findings are {}", type,
+                               fmt::join(actions, ", "), fmt::join(findings, ", ")));
+}
+
+Replay replay(const StoreReading& reading, ReplayRequest request) {
+  reading.refuse_pruned(request.window);
+  const Timestamp asked_from = request.window.from;
+  request.window = reading.unpruned(request.window);
+  check_settings(request.settings, SettingsUse::what_if);
+  if (!request.until.empty()) check_derived_type(request.until);
+  check_pool_is_known(reading, request.pool);
+  Replay result;
+  if (request.window.from <= reading.head().clock && request.window.from != request.window.to) {
+    result = run_rules_again(reading, request);
+    add_evidence(reading, request, result);
+  }
+  result.coverage = coverage_of(
+      reading, {.window = {asked_from, request.window.to}, .pool = request.pool, .visible = request.visible});
+  result.pool = std::move(request.pool);
+  result.settings = std::move(request.settings);
+  return result;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/actor.h"
+#include "model/change.h"
+#include "model/visibility.h"
+#include "query/comparison.h"
+#include "query/replay_course.h"
+#include "query/window_coverage.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+struct ReplayRequest {
+  std::string pool;  // `namespace/name`, or empty for the whole fleet.
+  Window window;
+  Labels settings;     // To use in place of the recorded ones.
+  std::string until;   // A type of action or finding. The window ends with the moment at which one first opens.
+  bool steps = false;  // Whether to keep each pool's steps.
+  // The derived events to hold the result against, if not the store's own: those of the export that it was made from.
+  std::optional<std::vector<Event>> record;
+  Visibility visible;  // The rules run on all, as they did; only this much is told.
+};
+
+struct Replay {
+  std::string pool;
+  Labels settings;
+  // The first and the last moment of the window that the log reaches. Unset if there is none.
+  std::optional<Timestamp> start;
+  std::optional<Timestamp> end;
+  bool stopped = false;  // By `until`.
+  WindowCoverage coverage;
+  std::size_t events = 0;
+  Course course{"", false};
+  std::vector<std::string> notes;  // What else a reader must know.
+  std::set<Count> recorded_rules_versions;
+  std::vector<AttributedItem> timeline;
+  std::vector<Action> actions;  // Those open at some time in the window, as they stand at its end.
+  std::vector<Finding> findings;
+  Comparison<Action> action_changes;
+  Comparison<Finding> finding_changes;
+  std::map<std::pair<std::string, Timestamp>, Actor> closers;  // By an action's id and its closing time.
+
+  // For any of the actions above. Nothing while it is open.
+  [[nodiscard]] std::optional<Actor> closer_of(const Action& action) const;
+  [[nodiscard]] bool identical() const { return action_changes.identical() && finding_changes.identical(); }
+};
+
+// Throws InputError, with the valid ones, unless `type` is a type of action or of finding.
+void check_derived_type(std::string_view type);
+
+// Runs the rules again over the window's events, decoded afresh, from the state at its start. Changes nothing.
+// For one pool it reads only that pool's PoolPart.
+// Throws NotFoundError for a pool that the log never speaks of, and LimitError if the result would be too long.
+[[nodiscard]] Replay replay(const StoreReading& reading, ReplayRequest request);
+
+}  // namespace poolbook

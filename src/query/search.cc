@@ -1,0 +1,113 @@
+#include "query/search.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "model/aliases.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_suggestions = 3;
+
+// In the order in which they are shown.
+constexpr auto kinds_by_table = std::to_array<std::pair<std::size_t, std::string_view>>({
+    {table_of<Pool>(), "MachinePool"},
+    {table_of<Cluster>(), "Cluster"},
+    {table_of<Node>(), "Node"},
+    {table_of<Machine>(), "Machine"},
+    {table_of<Member>(), "Instance"},
+    {table_of<HealthCheck>(), "MachineHealthCheck"},
+});
+
+std::size_t kind_place(const Named& named) {
+  return std::ranges::find(kinds_by_table, named.table, [](const auto& kind) { return kind.first; }) -
+         kinds_by_table.begin();
+}
+
+bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+char closeness(std::string_view text, std::string_view asked) {
+  return answers_to(text, asked) ? '0' : text.starts_with(asked) ? '1' : '2';
+}
+
+std::string result_key(const Alias& alias, std::string_view asked) {
+  const std::string rank{closeness(alias.text, asked), static_cast<char>(kind_place(alias.of))};
+  return Key{}.raw(rank).name(alias.text).name(alias.of.cluster).name(alias.of.name).string();
+}
+
+// One thing is shown once: by its closest alias, and among equals by its name.
+bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
+  const std::vector<std::string> others = aliases_of(alias.of.name, alias.provider_id);
+  bool is_ahead = true;
+  return std::ranges::any_of(others, [&](const std::string& other) {
+    is_ahead = is_ahead && other != alias.text;
+    const int lead = closeness(alias.text, asked) - closeness(other, asked);
+    return has_part(other, asked) && (lead > 0 || (lead == 0 && is_ahead));
+  });
+}
+
+}  // namespace
+
+Page<Alias> search_aliases(const StoreReading& reading, std::string_view asked, const NamedFilter& wanted,
+                           const PageRequest& request) {
+  const auto is_earlier = [&](const std::string& one, const std::string& other) {
+    return request.descending ? one > other : one < other;
+  };
+  std::map<std::string, Alias, decltype(is_earlier)> best{is_earlier};
+  for_each_alias(
+      reading, "", [&](std::string_view text) { return has_part(text, asked); },
+      [&](Alias alias) {
+        std::string key = result_key(alias, asked);
+        if (!wanted(alias.of) || is_shown_otherwise(alias, asked) || (request.start && is_earlier(key, *request.start)))
+          return;
+        best.emplace(std::move(key), std::move(alias));
+        if (best.size() > request.limit + 1) best.erase(std::prev(best.end()));
+      });
+  Page<Alias> page;
+  for (auto& [key, alias] : best) page.add(request, key, std::move(alias));
+  return page;
+}
+
+std::vector<std::string> nearest_aliases(const StoreReading& reading, std::string_view asked,
+                                         const NamedFilter& wanted) {
+  const std::size_t most = std::min<std::size_t>(1 + asked.size() / 6, 4);
+  std::size_t distance = 0;
+  const auto is_near = [&](std::string_view text) {
+    distance =
+        std::min(typing_distance(asked, text, most), typing_distance(asked, text.substr(0, text.find('.')), most));
+    return distance <= most || has_part(text, asked);
+  };
+  std::set<std::pair<std::size_t, std::string>> nearest;
+  for_each_alias(reading, "", is_near, [&](Alias alias) {
+    if (wanted(alias.of)) nearest.emplace(distance, std::move(alias.text));
+    if (nearest.size() > max_suggestions) nearest.erase(std::prev(nearest.end()));
+  });
+  std::vector<std::string> texts;
+  for (const auto& [how_far, text] : nearest) {
+    if (how_far == nearest.begin()->first) texts.push_back(text);
+  }
+  return texts;
+}
+
+std::string pool_behind(const StoreReading& reading, const Alias& alias) {
+  if (!alias.pool.empty() || alias.provider_id.empty()) return alias.pool;
+  for (const Alias& other : find_aliases(reading, alias_for(alias.provider_id))) {
+    if (other.of.cluster == alias.of.cluster && !other.pool.empty()) return other.pool;
+  }
+  return "";
+}
+
+std::string_view kind_of(const Named& named) { return kinds_by_table.at(kind_place(named)).second; }
+
+std::vector<std::string_view> searched_kinds() {
+  std::vector<std::string_view> kinds;
+  kinds.reserve(kinds_by_table.size());
+  for (const auto& [table, kind] : kinds_by_table) kinds.push_back(kind);
+  return kinds;
+}
+
+}  // namespace poolbook

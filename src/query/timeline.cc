@@ -1,0 +1,134 @@
+#include "query/timeline.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "projections/timeline/roster.h"
+#include "query/cloud_history.h"
+#include "query/moment.h"
+#include "store/index/event_index.h"
+#include "store/index/evidence_index.h"
+#include "store/index/timeline_index.h"
+
+namespace poolbook {
+
+Timestamp first_recorded(const StoreReading& reading, const QualifiedName& pool) {
+  check_pool_is_known(reading, pool.text());
+  if (version_until(reading, cluster_api_id("MachinePool", pool), reading.floor().seq))
+    return reading.unpruned({}).from;
+  return first_roster_change(reading, pool.text(), {}).value_or(reading.head().clock);
+}
+
+TimelineReader::TimelineReader(const StoreReading& reading, Window window)
+    : reading_(reading),
+      window_{window.from, window.to == reading.head().clock ? window.to + Duration{1} : window.to},
+      end_(std::max(window.from, std::min(window.to, reading.head().clock))),
+      before_(last_event_before(reading, window.from)) {
+  for (CoverageSpan& span : read_coverage_spans(reading, window_)) {
+    std::vector<CoverageSpan>& of_source = coverage_[span.coverage.source];
+    of_source.push_back(std::move(span));
+  }
+}
+
+std::string TimelineReader::cluster_after(const QualifiedName& pool, Sequence seq) const {
+  // A malformed version has no cluster, and the rules go on with the one before.
+  const ObjectId id = cluster_api_id("MachinePool", pool);
+  std::optional<VersionEntry> version = version_until(reading_, id, seq);
+  while (version && version->cluster.empty()) version = version_until(reading_, id, {version->seq.value - 1});
+  return version ? version->cluster : "";
+}
+
+const Scope& TimelineReader::cluster_at_start(const QualifiedName& pool, bool with_nodes) {
+  const std::string scope = cluster_scope(cluster_after(pool, before_));
+  if (scope != loaded_ || (with_nodes && !loaded_with_nodes_)) {
+    start_ = {};
+    load_scope(reading_, scope, before_, start_,
+               with_nodes ? only_tables<Pool, Member, Node, Machine, UnhealthyTarget, Operation, Action, Finding>()
+                          : only_tables<Pool, Member>());
+    loaded_ = scope;
+    loaded_with_nodes_ = with_nodes;
+  }
+  return start_.scope(scope);
+}
+
+std::vector<CountStep> TimelineReader::counts(const QualifiedName& pool) {
+  CountFollower counts;
+  const auto add = [&](Timestamp time, const RosterChange& change) { counts.add(time, change); };
+  for (const RosterChange& change : standing_roster(pool.name, cluster_at_start(pool, false)))
+    add(window_.from, change);
+  for_each_roster_change(reading_, pool.text(), window_, add);
+  return counts.steps();
+}
+
+TimelineReader::Roster TimelineReader::roster(const QualifiedName& pool) {
+  CountFollower counts;
+  LaneFollower lanes;
+  const auto add = [&](Timestamp time, const RosterChange& change) {
+    counts.add(time, change);
+    lanes.add(time, change);
+  };
+  for (const RosterChange& change : standing_roster(pool.name, cluster_at_start(pool, true))) add(window_.from, change);
+  for_each_roster_change(reading_, pool.text(), window_, add);
+  return {counts.steps(), std::move(lanes).finish(end_)};
+}
+
+std::vector<TimelineMark> TimelineReader::marks(const QualifiedName& pool, const Buckets& buckets, bool with_cloud) {
+  const std::string name = pool.text();
+  const Scope& cluster = cluster_at_start(pool, true);
+  std::multimap<Sequence, TimelineMark> open_at_start;
+  const auto note_if = [&](bool is_of_pool, const auto& item) {
+    if (is_of_pool) open_at_start.emplace(item.opened_by, current_mark(reading_, name, mark_of(item)));
+  };
+  for (const auto& [key, operation] : cluster.all<Operation>()) note_if(operation.pool.name == pool.name, operation);
+  for (const auto& [key, action] : cluster.all<Action>()) note_if(action.pool == name, action);
+  for (const auto& [key, finding] : cluster.all<Finding>()) note_if(finding.pool == name, finding);
+
+  MarkMerger merger{buckets};
+  for (auto& [seq, mark] : open_at_start) merger.add(std::move(mark));
+  for_each_mark_starting(reading_, name, window_, [&](TimelineMark mark) { merger.add(std::move(mark)); });
+  if (with_cloud && has_cloud_evidence(reading_)) {
+    for (const HistoryItem& item : read_cloud_items(reading_, name, window_, SIZE_MAX)) merger.add(mark_of(item));
+  }
+  add_gaps(pool, merger);
+  return std::move(merger).finish();
+}
+
+void TimelineReader::add_gaps(const QualifiedName& pool, MarkMerger& merger) const {
+  // A pool that is made again can be of another cluster.
+  const std::set<std::string> sources{std::string{management_source}, cluster_after(pool, before_),
+                                      cluster_after(pool, last_event_before(reading_, window_.to))};
+  for (const auto& [source, spans] : coverage_) {
+    if (!sources.contains(source)) continue;
+    const bool is_management = source == management_source;
+    for (const auto& [coverage, until] : spans) {
+      if (coverage.covered) continue;
+      merger.add(
+          {.kind = TimelineMark::Kind::gap,
+           .type = is_management ? "management" : "nodes",
+           .from = coverage.since,
+           .to = until,
+           .open = !until,
+           .summary = fmt::format("{} not being recorded: {}",
+                                  is_management ? "The management cluster was" : "The Nodes of " + source + " were",
+                                  coverage.reason)});
+    }
+  }
+}
+
+std::vector<Window> TimelineReader::covered_parts(const std::string& cluster) const {
+  const auto management = coverage_.find(management_source);
+  const auto nodes = coverage_.find(cluster);
+  std::vector<Window> parts;
+  if (management == coverage_.end() || nodes == coverage_.end()) return parts;
+  for (const CoverageSpan& one : management->second) {
+    for (const CoverageSpan& other : nodes->second) {
+      const Window both{std::max({one.coverage.since, other.coverage.since, window_.from}),
+                        std::min({one.until.value_or(end_), other.until.value_or(end_), end_})};
+      if (one.coverage.covered && other.coverage.covered && both.from < both.to) parts.push_back(both);
+    }
+  }
+  return parts;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,147 @@
+#include "query/window_coverage.h"
+
+#include <algorithm>
+
+#include "codec/changes.h"
+#include "model/gap_reasons.h"
+#include "model/windows.h"
+#include "query/moment.h"
+#include "store/index/event_index.h"
+#include "store/index/history_index.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+constexpr Duration one_moment{1};
+
+// Events from before the clock was first set have no time of their own.
+Timestamp first_logged_time(const StoreReading& reading) {
+  if (reading.floor().seq != Sequence{}) return reading.unpruned({}).from;
+  if (reading.head().clock == Timestamp{}) return {};
+  LogReader log{reading};
+  return log.record(log.following(last_event_until(reading, {}))).envelope.time;
+}
+
+// Only a live source moves the clock, so it can stand still for as long as this lasts.
+bool is_failing_to_watch(const StoreReading& reading) {
+  State state;
+  load_scope(reading, coverage_scope(management_source), reading.head().seq, state, only_tables<Coverage>());
+  const Coverage* coverage = state.coverage(management_source);
+  return coverage != nullptr && !coverage->covered && coverage->via == Coverage::Via::watch &&
+         coverage->reason != stopped_reason;
+}
+
+// What a version of a Cluster says about its Nodes, from its time on.
+struct ClusterStage {
+  Sequence seq;
+  Timestamp since;
+  std::string uid;
+  bool has_api_server = false;  // A cluster that is being made or removed has none, and so no Nodes to follow.
+};
+
+ClusterStage stage_after(const StoreReading& reading, const ObjectId& id, Sequence seq) {
+  const std::optional<VersionEntry> entry = version_until(reading, id, seq);
+  if (!entry) return {};
+  const Event event = LogReader{reading}.event(entry->seq);
+  const Version version = std::get<Version>(decode_change(event));
+  ClusterStage stage{entry->seq, event.envelope.time, version.uid, event.envelope.type != EventType::object_deleted};
+  if (const auto* cluster = std::get_if<Cluster>(&version.facts); cluster != nullptr && stage.has_api_server) {
+    const Condition* initialized = find_condition(cluster->conditions, "ControlPlaneInitialized");
+    stage.has_api_server = !cluster->meta.deleting_since && (initialized == nullptr || initialized->status == "True");
+  }
+  return stage;
+}
+
+// Adds the parts of a gap in which the Cluster had Nodes to follow.
+void add_while_up(const StoreReading& reading, const ObjectId& id, Window gap, std::vector<Window>& gaps) {
+  const ClusterStage first = stage_after(reading, id, last_event_until(reading, gap.from));
+  for (Sequence seq = last_event_before(reading, gap.to); gap.from < gap.to;) {
+    const ClusterStage stage = stage_after(reading, id, seq);
+    // One Cluster comes up once and goes down once, so the versions in between need not be read.
+    if (first.has_api_server && stage.has_api_server && first.uid == stage.uid) return gaps.push_back(gap);
+    if (stage.has_api_server) gaps.push_back({std::max(gap.from, stage.since), gap.to});
+    if (stage.seq <= first.seq) return;
+    gap.to = stage.since;
+    seq = {stage.seq.value - 1};
+  }
+}
+
+}  // namespace
+
+WindowCoverageReader::WindowCoverageReader(const StoreReading& reading, Window window, Timestamp not_before)
+    : reading_(reading), has_open_start_(window.from == Timestamp{}), counted_(window) {
+  const Timestamp clock = reading.head().clock;
+  if (has_open_start_) counted_.from = first_logged_time(reading);
+  counted_.from = std::max(counted_.from, not_before);
+  if (window.to == Timestamp::max()) {
+    const bool reaches_past_log =
+        counted_.from > clock || reading.is_blind_to(management_source) || is_failing_to_watch(reading);
+    counted_.to = reaches_past_log ? std::max({clock, counted_.from, wall_time()}) : clock;
+  }
+  if (counted_.to == clock + one_moment) counted_.to = clock;
+  counted_.from = std::min(counted_.from, counted_.to);
+  judged_ = counted_;
+  if (counted_.from == counted_.to || (counted_.to == clock && window.to > clock)) judged_.to += one_moment;
+  management_gaps_ = gaps_of(management_source);
+}
+
+std::vector<Window> WindowCoverageReader::gaps_of(std::string_view source) const {
+  const Timestamp clock = reading_.head().clock;
+  const Timestamp known_until = counted_.to > clock ? clock : clock + one_moment;
+  std::vector<Window> followed;
+  bool awaits_first_sight = has_open_start_;
+  for (const auto& [coverage, until] : read_coverage_spans(reading_, judged_, source)) {
+    if (coverage.covered)
+      followed.push_back({awaits_first_sight ? judged_.from : coverage.since, until.value_or(known_until)});
+    awaits_first_sight = awaits_first_sight && !coverage.ever_covered;
+  }
+  return without(judged_, std::move(followed));
+}
+
+WindowCoverage WindowCoverageReader::of_clusters(const std::vector<std::string>& clusters) const {
+  const Head head = reading_.head();
+  std::vector<Window> gaps = management_gaps_;
+  for (const std::string& cluster : clusters) {
+    const ObjectId id = cluster_api_id("Cluster", QualifiedName::split(cluster));
+    for (const Window gap : gaps_of(cluster))
+      version_until(reading_, id, head.seq) ? add_while_up(reading_, id, gap, gaps) : gaps.push_back(gap);
+  }
+  const bool is_stale = judged_.to > head.clock && !FleetAt{reading_, {head.seq, head.clock}}.covers(management_source);
+  return {.covered = gaps.empty() && !is_stale, .unrecorded = overlap(counted_, gaps)};
+}
+
+WindowCoverage WindowCoverageReader::of_cluster(const std::string& cluster) const { return of_clusters({cluster}); }
+
+WindowCoverage WindowCoverageReader::of_object(std::string_view kind, const QualifiedName& name) const {
+  // One that is made again can be of another cluster.
+  std::vector<std::string> clusters;
+  for (const Timestamp time : {judged_.from, judged_.to}) {
+    const auto version = version_until(reading_, cluster_api_id(kind, name), last_event_until(reading_, time));
+    if (version && !version->cluster.empty() && std::ranges::count(clusters, version->cluster) == 0)
+      clusters.push_back(version->cluster);
+  }
+  return of_clusters(clusters);
+}
+
+WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const QualifiedName&)>& wanted) const {
+  const Head head = reading_.head();
+  std::vector<std::string> clusters = FleetAt{reading_, {head.seq, head.clock}}.cluster_names(std::nullopt);
+  // A pool that names no real Cluster must not put the whole fleet in doubt.
+  std::erase_if(clusters, [&](const std::string& cluster) {
+    const QualifiedName name = QualifiedName::split(cluster);
+    return !wanted(name) || !version_until(reading_, cluster_api_id("Cluster", name), head.seq);
+  });
+  return of_clusters(clusters);
+}
+
+WindowCoverage coverage_of(const StoreReading& reading, const EventFilter& filter) {
+  const Timestamp resumed_at =
+      filter.after > reading.floor().seq ? moment_after(reading, filter.after).time : Timestamp{};
+  const WindowCoverageReader reader{reading, filter.window, resumed_at};
+  if (!filter.pool.empty()) return reader.of_object("MachinePool", QualifiedName::parse(filter.pool));
+  if (!filter.cluster.empty()) return reader.of_cluster(filter.cluster);
+  return reader.of_fleet([&](const QualifiedName& cluster) { return filter.visible.includes(cluster.ns); });
+}
+
+}  // namespace poolbook

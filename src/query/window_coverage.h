@@ -1,0 +1,51 @@
+#pragma once
+
+// How much of a window was not recorded: the time in which the management cluster was not followed, or the Nodes of a
+// workload cluster were not. That includes the time before the log starts, and past its clock.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/names.h"
+#include "query/event_query.h"
+
+namespace poolbook {
+
+struct WindowCoverage {
+  // False if any of the window was not recorded, or if it is open to a present that is not being recorded.
+  bool covered = false;
+  Duration unrecorded{};
+};
+
+// One window, judged for any part of the fleet. Keeps a reference to `reading`.
+class WindowCoverageReader {
+ public:
+  // With an open start, each source counts from when it was first followed, and none before `not_before`. An open end
+  // is the log's clock, or the wall clock if the window starts after that, the reading is blind, or the watch of the
+  // management cluster is failing.
+  WindowCoverageReader(const StoreReading& reading, Window window, Timestamp not_before = {});
+
+  // `cluster` is `namespace/name`.
+  [[nodiscard]] WindowCoverage of_cluster(const std::string& cluster) const;
+  // For a Cluster API object, such as a MachinePool, with the cluster that it was in.
+  [[nodiscard]] WindowCoverage of_object(std::string_view kind, const QualifiedName& name) const;
+  // With every Cluster that is `wanted`. Time counts once, however many of them were not recorded in it.
+  [[nodiscard]] WindowCoverage of_fleet(const std::function<bool(const QualifiedName&)>& wanted) const;
+
+ private:
+  [[nodiscard]] std::vector<Window> gaps_of(std::string_view source) const;
+  [[nodiscard]] WindowCoverage of_clusters(const std::vector<std::string>& clusters) const;
+
+  const StoreReading& reading_;
+  bool has_open_start_;
+  Window counted_;
+  // The same, but never empty, and with the clock's own moment if the end is open.
+  Window judged_;
+  std::vector<Window> management_gaps_;
+};
+
+// For the window of these events, and the part of the fleet that they are about.
+[[nodiscard]] WindowCoverage coverage_of(const StoreReading& reading, const EventFilter& filter);
+
+}  // namespace poolbook

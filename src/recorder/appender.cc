@@ -1,0 +1,198 @@
+#include "recorder/appender.h"
+
+#include <ranges>
+#include <set>
+
+#include "codec/changes.h"
+#include "codec/line.h"
+#include "codec/records.h"
+#include "projections/health.h"
+#include "projections/placement.h"
+#include "store/log/erasure_state.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::string_view rules_source = "poolbook";
+
+Event derived_event(const Change& proposal, Timestamp time) {
+  const auto* action = std::get_if<Action>(&proposal);
+  const auto* finding = std::get_if<Finding>(&proposal);
+  return {.envelope = {.time = time,
+                       .occurred_at = time,
+                       .type = event_type_of(proposal),
+                       .source = std::string{rules_source},
+                       .ns = action != nullptr ? action->owner.ns : finding->owner.ns},
+          .data = std::make_shared<const std::string>(action != nullptr ? to_json(*action) : to_json(*finding))};
+}
+
+// How many more pairs of a health check and a Machine that it selects there are with this version.
+std::size_t targets_added_by(const Version& version, const State& state) {
+  const auto* check = std::get_if<HealthCheck>(&version.facts);
+  const auto* machine = std::get_if<Machine>(&version.facts);
+  if (version.deleted || (check == nullptr && machine == nullptr)) return 0;
+  const Scope& cluster = state.scope(home_of(version));
+  std::size_t added = 0;
+  if (check != nullptr) {
+    const auto* known = cluster.find<HealthCheck>(version.id.name);
+    if (known != nullptr && known->selector == check->selector) return 0;
+    for (const auto& [name, each] : cluster.all<Machine>())
+      added += selects(*check, each) && (known == nullptr || !selects(*known, each)) ? 1 : 0;
+  } else {
+    const auto* known = cluster.find<Machine>(version.id.name);
+    if (known != nullptr && known->labels == machine->labels) return 0;
+    for (const auto& [name, each] : cluster.all<HealthCheck>())
+      added += selects(each, *machine) && (known == nullptr || !selects(each, *known)) ? 1 : 0;
+  }
+  return added;
+}
+
+}  // namespace
+
+Appender::Appender(Store& store)
+    : store_(store),
+      reading_(store.read()),
+      indexer_(reading_, reading_.head()),
+      batch_(store.batch()),
+      last_erasure_(last_erasure(reading_, ErasureStep::logged)) {}
+
+bool Appender::has(const Identity& identity) const {
+  return building_.identities.contains(identity) || sealed_.identities.contains(identity) ||
+         has_identity(reading_, identity);
+}
+
+const LastVersion* Appender::last_version(const ObjectId& id) {
+  if (const auto known = last_versions_.find(id); known != last_versions_.end()) return &known->second;
+  const std::optional<VersionEntry> entry = version_until(reading_, id, reading_.head().seq);
+  if (!entry) return nullptr;
+  LogReader log{reading_};
+  Record record = log.record(entry->seq);
+  const unsigned depth = record.depth;
+  const Event event = log.unpack(std::move(record));
+  const auto version = std::get<Version>(decode_change(event));
+  return &(last_versions_[id] = {.stored = {entry->seq, depth, event.data},
+                                 .occurred_at = std::min(event.envelope.occurred_at, event.envelope.time),
+                                 .uid = version.uid,
+                                 .resource_version = version.resource_version,
+                                 .deleted = version.deleted});
+}
+
+Data Appender::data_at(const ObjectId& id, Timestamp time) const {
+  for (const Pending* commit : {&building_, &sealed_}) {
+    for (const PendingVersion& pending : std::views::reverse(commit->versions)) {
+      if (pending.time <= time && *pending.id == id) return pending.data;
+    }
+  }
+  const std::optional<VersionEntry> entry = version_until(reading_, id, last_event_until(reading_, time));
+  if (!entry) return nullptr;
+  const Event event = LogReader{reading_}.event(entry->seq);
+  return std::get<Version>(decode_change(event)).deleted ? nullptr : event.data;
+}
+
+void Appender::append(Input input, std::optional<Identity> identity) {
+  const Projector::Emit emit = [this](const Change& proposal, Timestamp time) {
+    const Event event = derived_event(proposal, time);
+    append_one({.event = event, .change = decode_change(event), .leaf_start = start_leaf(*event.data)}, std::nullopt);
+  };
+  const auto for_deadlines = [this](const auto& work) {
+    const std::size_t before = filed_bytes();
+    work();
+    bytes_of_deadlines_ += filed_bytes() - before;
+  };
+  const Timestamp until = input.event.envelope.time;
+  std::optional<Indexer::Changes> by_deadlines;
+  if (projector().next_deadline().value_or(Timestamp::max()) <= until) {
+    indexer_.file_changes(indexer_.take_changes(), reading_, batch_);
+    for_deadlines([&] { projector().advance(until, emit); });
+    by_deadlines = indexer_.take_changes();
+  }
+  if (const auto* version = std::get_if<Version>(&input.change); version != nullptr && !input.event.envelope.superseded)
+    targets_added_ += targets_added_by(*version, state());
+  append_one(std::move(input), identity);
+  if (identity) building_.identities.insert(std::move(*identity));
+  projector().settle(emit);
+  if (by_deadlines) for_deadlines([&] { indexer_.file_changes(*by_deadlines, reading_, batch_); });
+}
+
+void Appender::note_identity(Identity identity) {
+  index_identity(batch_, identity, head().seq.next());
+  building_.identities.insert(std::move(identity));
+}
+
+void Appender::append_one(Input input, const std::optional<Identity>& identity) {
+  Envelope& envelope = input.event.envelope;
+  envelope.seq = head().seq.next();
+  envelope.recorded_at = wall_time();
+  const Digest leaf = finish_leaf(input.leaf_start, envelope);
+  const bool is_newest = std::holds_alternative<Version>(input.change) && !envelope.superseded;
+  Predecessor previous = is_newest ? follow_version(input) : Predecessor{};
+  // An erasure rewrites earlier events while later ones are logged, so none of those may be needed to read these.
+  if (previous.seq < last_erasure_) previous.data.reset();
+  if (envelope.type == EventType::retention_erased) {
+    const Cursor logged = erasure_cursor(ErasureStep::logged, last_erasure_ = envelope.seq);
+    set_cursor(logged.key, logged.value);
+  }
+  put_event(batch_, input.event, leaf, previous,
+            input.packed_against == previous.data ? std::optional{std::move(input.packed)} : std::nullopt);
+  if (input.is_heartbeat()) return indexer_.add_unchanged(envelope, *input.likeness, leaf, identity, batch_);
+  indexer_.add(envelope, input.change, leaf, identity, batch_);
+}
+
+// Makes the input its object's last version, and returns the one before. It stays a heartbeat only if that was like it.
+Predecessor Appender::follow_version(Input& input) {
+  auto& version = std::get<Version>(input.change);
+  auto slot = last_versions_.find(version.id);
+  if (slot == last_versions_.end()) {
+    (void)last_version(version.id);
+    slot = last_versions_.try_emplace(version.id).first;
+  }
+  LastVersion& last = slot->second;
+  if (input.is_heartbeat() && last.likeness != input.likeness) version.facts = input.likeness->facts;
+  Predecessor previous = last.deleted ? Predecessor{} : std::move(last.stored);
+  const Event& event = input.event;
+  last.stored = {event.envelope.seq, depth_after(previous), event.data};
+  last.occurred_at = std::min(event.envelope.occurred_at, event.envelope.time);
+  last.uid = version.uid;
+  last.resource_version = version.resource_version;
+  last.deleted = version.deleted;
+  last.likeness = input.likeness;
+  building_.versions.push_back({&slot->first, event.envelope.time, version.deleted ? nullptr : event.data});
+  return previous;
+}
+
+// The batch is copied as it grows, and again into RocksDB's write buffers.
+std::size_t Appender::filed_bytes() const {
+  constexpr std::size_t copies_of_batch = 3;
+  return copies_of_batch * batch_.bytes() + indexer_.state_growth();
+}
+
+std::size_t Appender::built_bytes() {
+  constexpr std::size_t bytes_for_target = 4096;  // What its timeout builds, as measured.
+  indexer_.file_changes(indexer_.take_changes(), reading_, batch_);
+  return filed_bytes() - bytes_of_deadlines_ + targets_added_ * bytes_for_target;
+}
+
+std::optional<Batch> Appender::seal() {
+  if (batch_.empty()) return std::nullopt;
+  indexer_.finish(reading_, batch_);
+  put_head(batch_, head());
+  std::swap(sealed_, building_);
+  bytes_of_deadlines_ = 0;
+  return std::exchange(batch_, store_.batch());
+}
+
+void Appender::confirm() {
+  reading_ = store_.read();
+  // Memory is for the objects that exist. One that has come up again in the next commit is left to that.
+  std::set<ObjectId> gone;
+  for (const PendingVersion& pending : sealed_.versions) {
+    if (pending.data) continue;
+    const LastVersion& last = last_versions_.at(*pending.id);
+    if (last.deleted && last.stored.seq <= reading_.head().seq) gone.insert(*pending.id);
+  }
+  for (const ObjectId& id : gone) last_versions_.erase(id);
+  sealed_.versions.clear();
+  sealed_.identities.clear();
+}
+
+}  // namespace poolbook

@@ -1,0 +1,79 @@
+#include "recorder/blindness.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "codec/json.h"
+#include "model/limits.h"
+#include "query/moment.h"
+#include "recorder/writer.h"
+#include "store/index/event_index.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::string_view failing_marker_file = "FAILING";
+constexpr const char* cannot_store = "poolbook cannot store what it receives";
+constexpr std::chrono::seconds longest_current_commit{3};
+constexpr std::chrono::seconds longest_without_tick = longest_between_ticks + std::chrono::seconds{15};
+
+}  // namespace
+
+std::set<std::string, std::less<>> read_live_sources(const StoreReading& reading) {
+  std::set<std::string, std::less<>> sources;
+  const std::string stored = reading.cursor(live_sources_cursor);
+  const JsonDocument list{stored.empty() ? "[]" : stored};
+  for (const Json source : list.root().items()) sources.insert(source.string());
+  return sources;
+}
+
+Duration clock_ahead_by(const StoreReading& reading, Timestamp now) {
+  const Duration ahead = reading.head().clock - now;
+  return ahead > max_time_ahead ? ahead : Duration{};
+}
+
+Blindness blind_to_all(const StoreReading& reading, std::string reason) {
+  return {.since = reading.head().clock, .reason = std::move(reason)};
+}
+
+std::optional<Blindness> blind_to_live(const StoreReading& reading, std::string reason) {
+  Blindness blindness = blind_to_all(reading, std::move(reason));
+  blindness.sources = read_live_sources(reading);
+  return blindness.sources->empty() ? std::nullopt : std::optional{std::move(blindness)};
+}
+
+std::optional<Blindness> blindness_of_clock(const StoreReading& reading, Timestamp now) {
+  if (clock_ahead_by(reading, now) == Duration{}) return std::nullopt;
+  return Blindness{
+      .since = std::min(now, moment_after(reading, last_event_until(reading, now)).time),
+      .reason = fmt::format("the log's clock is in the future, at {}, so no timeout runs out and no finding opens. "
+                            "If this machine's clock is right, stop the server and run 'poolbook reset-clock'",
+                            format_time(reading.head().clock))};
+}
+
+std::optional<Blindness> blindness_of_writer(const StoreReading& reading, const WriterHealth& health) {
+  if (health.is_failing) return blind_to_all(reading, cannot_store);
+  if (health.busy_for <= longest_current_commit) return std::nullopt;
+  return blind_to_live(reading, "poolbook is waiting for its disk or its bucket");
+}
+
+std::optional<Blindness> blindness_of_files(const Store& store, const StoreReading& reading, Timestamp now) {
+  std::error_code ignored;
+  if (std::filesystem::exists(store.directory() / failing_marker_file, ignored))
+    return blind_to_all(reading, cannot_store);
+  if (now - reading.head().clock <= longest_without_tick) return std::nullopt;
+  return blind_to_live(reading, "the server that was recording has gone silent");
+}
+
+void mark_writer_failing(const Store& store, bool is_failing) {
+  const std::filesystem::path marker = store.directory() / failing_marker_file;
+  std::error_code ignored;
+  if (is_failing) {
+    const std::ofstream empty{marker};
+  } else {
+    std::filesystem::remove(marker, ignored);
+  }
+}
+
+}  // namespace poolbook

@@ -1,0 +1,149 @@
+#include "recorder/pruning.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codec/hashes.h"
+#include "model/errors.h"
+#include "model/long_duration.h"
+#include "projections/actors/cloud_callers.h"
+#include "query/attribution.h"
+#include "query/moment.h"
+#include "store/index/event_index.h"
+#include "store/index/state_index.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+// Every pruning rewrites the indexes, so it should buy some time.
+constexpr double size_to_aim_for = 0.85;
+constexpr std::uintmax_t least_max_size = 100'000;
+constexpr std::chrono::hours time_to_believe_leap{24};
+constexpr std::chrono::hours longest_usual_silence{1};
+
+// Evidence can be logged long before the change that it is about, as when an audit log is imported first. And trust in
+// today's key may rest on every change of key.
+void add_lasting_events(const StoreReading& reading, Head last, const Base& earlier, std::set<Sequence>& events) {
+  LogReader log{reading};
+  const auto consider = [&](Sequence seq) {
+    const Envelope envelope = log.record(seq).envelope;
+    const bool is_recent_evidence =
+        class_of(envelope.type) == EventClass::evidence && envelope.occurred_at > last.clock - longest_cloud_lag;
+    if (is_recent_evidence || envelope.type == EventType::settings_key) events.insert(seq);
+  };
+  for (const auto& [seq, leaf] : earlier.events) {
+    if (holds_event(reading, seq)) consider(seq);
+  }
+  for (Sequence seq = earlier.last.seq.next(); seq <= last.seq; seq = seq.next()) consider(seq);
+}
+
+}  // namespace
+
+// Zero often means "no limit" elsewhere, and here it would drop everything.
+RetentionPolicy parse_retention(const std::optional<std::string>& retain, std::optional<std::uintmax_t> max_size) {
+  RetentionPolicy policy{.max_size = max_size};
+  if (retain) {
+    refuse_ambiguous_months("--retain", *retain);
+    policy.retain = parse_duration(*retain).value_or(Duration{});
+    if (*policy.retain <= Duration{})
+      throw InputError(fmt::format("--retain must be a duration above zero, such as 400d, not '{}'", *retain));
+  }
+  if (max_size && *max_size < least_max_size) {
+    throw InputError(
+        fmt::format("--max-size is {} bytes, and must be at least 100kB: give a unit, such as 50GB", *max_size));
+  }
+  return policy;
+}
+
+PrunedTo PrunedTo::read(const Event& event) {
+  const JsonDocument document{*event.data};
+  const Json json = document.root();
+  if (!json["lastSeq"].integer() || !json["lastTime"].time()) throw InputError("it does not say how far it pruned");
+  return {{{static_cast<std::uint64_t>(*json["lastSeq"].integer())}, *json["lastTime"].time()},
+          read_hashes(json["frontier"]),
+          parse_hash(json["baseHash"].text())};
+}
+
+void write_members(JsonWriter& json, const PrunedTo& pruned) {
+  json.member("lastSeq", pruned.last.seq).member("lastTime", pruned.last.clock);
+  write_hashes(json.member("baseHash", hash_text(pruned.base_hash)).key("frontier"), pruned.frontier);
+}
+
+std::optional<Head> floor_before(const StoreReading& reading, Timestamp time) {
+  const Sequence last = last_event_before(reading, std::min(time, reading.head().clock));
+  if (last <= reading.floor().seq) return std::nullopt;
+  return Head{last, moment_after(reading, last).time};
+}
+
+Sequence last_clock_move_until(const StoreReading& reading, Timestamp time) {
+  LogReader log{reading};
+  for (Sequence seq = last_event_until(reading, time); seq > reading.floor().seq; --seq.value) {
+    seq = last_event_before(reading, log.record(seq).envelope.time).next();
+    if (class_of(log.record(seq).envelope.type) != EventClass::derived) return seq;
+  }
+  return reading.floor().seq;
+}
+
+std::optional<Head> floor_by_age(const StoreReading& reading, Duration age, Timestamp now) {
+  now = std::min(now, reading.head().clock);
+  // It goes by when that event was recorded, so that the years which an import spans do count.
+  if (const Sequence settled = last_clock_move_until(reading, now - time_to_believe_leap);
+      settled > reading.floor().seq) {
+    const Timestamp recorded_at = LogReader{reading}.record(settled).envelope.recorded_at;
+    now = std::min(now, recorded_at + time_to_believe_leap + longest_usual_silence);
+  }
+  const std::optional<Head> last = floor_before(reading, now - age);
+  // What was logged before the clock was first set is no older than its first time.
+  return last && last->clock != Timestamp{} ? last : std::nullopt;
+}
+
+std::optional<Head> planned_floor(const StoreReading& reading, std::uintmax_t size, const RetentionPolicy& policy,
+                                  Timestamp now) {
+  const std::optional<Head> by_age = policy.retain ? floor_by_age(reading, *policy.retain, now) : std::nullopt;
+  const std::optional<Head> by_size = policy.max_size ? floor_to_fit(reading, size, *policy.max_size) : std::nullopt;
+  return by_size && (!by_age || by_size->seq > by_age->seq) ? by_size : by_age;
+}
+
+std::optional<Head> floor_to_fit(const StoreReading& reading, std::uintmax_t size, std::uintmax_t max_size) {
+  const std::uint64_t events = reading.head().seq.value - reading.floor().seq.value;
+  if (size <= max_size || events == 0) return std::nullopt;
+  const double share_to_keep = size_to_aim_for * static_cast<double>(max_size) / static_cast<double>(size);
+  const auto kept = static_cast<std::uint64_t>(share_to_keep * static_cast<double>(events));
+  return floor_before(reading, moment_after(reading, {reading.head().seq.value - kept}).time + Duration{1});
+}
+
+std::set<Sequence> events_behind(const StoreReading& reading, const State& state) {
+  std::set<Sequence> events;
+  StoreReading traced = reading;
+  traced.on_event_read = [&](Sequence seq) { events.insert(seq); };
+  Attribution attribution{traced};
+  for (const auto& [name, scope] : state.scopes()) {
+    for (const auto& [key, operation] : scope.all<Operation>()) (void)attribution.actor_of(change_behind(operation));
+    for (const auto& [key, action] : scope.all<Action>()) (void)attribution.actor_of(action.cause);
+    for (const auto& [key, finding] : scope.all<Finding>()) {
+      for (const Sequence seq : finding.evidence) (void)attribution.actor_of(seq);
+    }
+  }
+  return events;
+}
+
+Base base_for_pruning(const StoreReading& reading, Head last, const Base& earlier) {
+  const State state = load_base(reading, last.seq);
+  Base base = make_base(reading, last, state);
+  std::set<Sequence> more = events_behind(reading, state);
+  add_lasting_events(reading, last, earlier, more);
+  LogReader log{reading};
+  for (const Sequence seq : more) {
+    if (seq <= last.seq) base.events.emplace(seq, log.record(seq).leaf);
+  }
+  // An altered event cannot be verified without its erasure.
+  for (const auto& [seq, leaf] : base.events) {
+    const std::optional<Erased> erased = log.record(seq).envelope.erased;
+    if (erased && erased->by <= last.seq) base.events.emplace(erased->by, log.record(erased->by).leaf);
+  }
+  return base;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,248 @@
+#include "recorder/retention.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "codec/inputs.h"
+#include "codec/json.h"
+#include "codec/json_writer.h"
+#include "query/moment.h"
+#include "recorder/base_index.h"
+#include "recorder/pause.h"
+#include "recorder/writer.h"
+#include "store/bulk_writer.h"
+#include "store/files.h"
+#include "store/index/sweep.h"
+#include "store/keys.h"
+#include "store/log/cache.h"
+#include "store/log/erasure_state.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+constexpr std::size_t max_hold_name_bytes = 128;
+constexpr std::size_t max_hold_reason_bytes = 4096;
+constexpr std::chrono::seconds between_checks{1};
+constexpr std::chrono::seconds after_failed_check{10};
+constexpr std::chrono::days longest_slack{1};
+
+Cursor cursor_of(const std::map<std::string, Hold>& holds) {
+  JsonWriter json;
+  json.array([&] {
+    for (const auto& [name, hold] : holds) json.value(hold);
+  });
+  return {std::string{holds_cursor}, json.take()};
+}
+
+Input retention_event(EventType type, const std::string& json) {
+  return *make_input({.type = type, .source = "poolbook"}, json, Arrival::watched);
+}
+
+}  // namespace
+
+void write_json(JsonWriter& json, const Hold& hold) {
+  json.object([&] {
+    json.member("name", hold.name).member("reason", hold.reason);
+    json.member("placedBy", hold.placed_by).member("placedAt", hold.placed_at);
+  });
+}
+
+void write_members(JsonWriter& json, const RetentionPolicy& policy) {
+  json.member_or_null("retain", policy.retain ? format_duration(*policy.retain) : "")
+      .member("maxSize", policy.max_size);
+}
+
+std::map<std::string, Hold> read_holds(const StoreReading& reading) {
+  std::map<std::string, Hold> holds;
+  const std::string stored = reading.cursor(holds_cursor);
+  const JsonDocument list{stored.empty() ? "[]" : stored};
+  for (const Json hold : list.root().items()) {
+    holds[hold["name"].string()] = {hold["name"].string(), hold["reason"].string(), hold["placedBy"].string(),
+                                    *hold["placedAt"].time()};
+  }
+  return holds;
+}
+
+Retention::~Retention() {
+  if (thread_.request_stop()) store_.database().stop_compacting();
+}
+
+void Retention::keep_pruning() {
+  thread_ = std::jthread{[this](const std::stop_token& stop) {
+    Duration slack{};
+    do {
+      try {
+        prune(stop, slack);
+        slack = std::min<Duration>(policy_.retain.value_or(Duration{}) / 20, longest_slack);
+      } catch (const std::exception& failure) {
+        spdlog::error("cannot prune: {}", failure.what());
+        if (!pause(after_failed_check, stop)) return;
+      }
+    } while (pause(between_checks, stop));
+  }};
+}
+
+void Retention::prune(const std::stop_token& stop, Duration slack) {
+  const std::unique_lock upkeep{store_.upkeep(), std::try_to_lock};
+  if (!upkeep || store_.is_being_rebuilt()) return;
+  if (is_due(slack)) store_.database().with_reserve([&] { prune_now(stop, slack); });
+  if (is_erasure_due(store_.read(), ErasureStep::purged)) purge(stop);
+}
+
+// A record that was replaced is still in the write-ahead log or in a table, until that is compacted.
+void Retention::purge(const std::stop_token& stop) {
+  const Sequence erasure = last_erasure(store_.read(), ErasureStep::applied);
+  if (!outlast_readers(stop)) return;
+  store_.database().flush();
+  for (const Family family : all_families) store_.database().compact(family);
+  if (!stop.stop_requested()) store({erasure_cursor(ErasureStep::purged, erasure)});
+}
+
+bool Retention::is_swept() const {
+  const Sequence floor = store_.read().floor().seq;
+  return floor == Sequence{} || writer_.cursor(std::string{swept_cursor_key}) == std::to_string(floor.value);
+}
+
+bool Retention::is_due(Duration slack) const {
+  if (!is_swept()) return true;
+  if (!read_holds(store_.read()).empty()) return false;
+  return (policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time())) ||
+         (policy_.max_size && store_.database().size() > *policy_.max_size);
+}
+
+void Retention::prune_now(const std::stop_token& stop, Duration slack) {
+  if (!sweep(stop) || !read_holds(store_.read()).empty()) return;
+  if (policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time())) {
+    const std::optional<Head> last = floor_by_age(store_.read(), *policy_.retain, wall_time());
+    if (last && !raise_floor(*last, "retain", stop)) return;
+  }
+  Database& database = store_.database();
+  if (!policy_.max_size || database.size() <= *policy_.max_size) return;
+  database.flush();
+  while (true) {
+    const std::optional<Head> last = floor_to_fit(store_.read(), database.size(), *policy_.max_size);
+    if (!last || !raise_floor(*last, "maxSize", stop)) return;
+  }
+}
+
+bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_token& stop) {
+  sign_();  // The next checkpoint could not be held against one from under the floor.
+  {
+    const StoreReading reading = store_.read();
+    const Base base = base_for_pruning(reading, last, read_base(reading));
+    BulkWriter writer{store_};
+    writer.next().erase_range(Family::meta, base_key(last.seq), base_key(last.seq.next()));  // An earlier try's.
+    put_base(writer.next(), base);
+    LogReader reader{reading};
+    for (const auto& [seq, leaf] : base.events) put_base_event(writer.next(), last.seq, reader.event(seq), leaf);
+    writer.finish();
+
+    const std::scoped_lock lock{deciding_};
+    if (!read_holds(store_.read()).empty()) return false;
+    const std::string record = json_object([&](JsonWriter& json) {
+      write_members(json.member("firstSeq", reading.floor().seq.next()), PrunedTo{last, base.frontier, base.hash()});
+      write_members(json.member("cause", cause), policy_);
+    });
+    if (cache_position(reading)) {
+      store({floor_cursor({last})});  // No event: the log loses nothing.
+    } else {
+      log(EventType::retention_pruned, record, floor_cursor({last}));
+    }
+  }
+  spdlog::info("pruned the log up to event {}, at {}", last.seq.value, format_time(last.clock));
+  return sweep(stop);
+}
+
+// Until this is done the store's size overstates it, and to go by that would prune too much.
+bool Retention::sweep(const std::stop_token& stop) {
+  if (is_swept()) return true;
+  const Sequence floor = store_.read().floor().seq;
+  Database& database = store_.database();
+  const bool needs_room_now = policy_.max_size || database.is_short_of_room();
+  sign_();  // Until a checkpoint covers the pruning, it cannot be told from a removal.
+  erase_log_under_floor(store_);
+  if (!outlast_readers(stop)) return false;
+  const Key first_kept = Key{}.add(floor.next());
+  database.compact(Family::log, first_kept);
+
+  Batch of_base = store_.batch();
+  index_base(store_.read(), of_base);
+  std::set<std::string, std::less<>> kept;
+  of_base.for_each_put([&](Family /*family*/, std::string_view key, std::string_view /*value*/) { kept.emplace(key); });
+  if (!sweep_under_floor(store_, kept, stop) || !outlast_readers(stop)) return false;
+  for (const Family family : all_families) {
+    // RocksDB gets to the indexes in its own time, which is much cheaper.
+    if (family == Family::meta || (family != Family::log && needs_room_now)) database.compact(family);
+  }
+  if (stop.stop_requested()) return false;
+  store({Cursor{std::string{swept_cursor_key}, std::to_string(floor.value)}});
+  return true;
+}
+
+// The space of what was erased cannot be given back while a reading still shows it.
+bool Retention::outlast_readers(const std::stop_token& stop) {
+  Database& database = store_.database();
+  const std::uint64_t erased = database.mark();
+  // The writer takes a new snapshot only as it commits.
+  store({Cursor{std::string{swept_cursor_key}, store_.read().cursor(swept_cursor_key)}});
+  while (database.has_snapshot_before(erased)) {
+    if (!pause(std::chrono::milliseconds{100}, stop)) return false;
+  }
+  return true;
+}
+
+void Retention::place(const Hold& hold) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
+  if (hold.name.empty() || hold.name.size() > max_hold_name_bytes || hold.name.starts_with('.') ||
+      !std::ranges::all_of(hold.name, is_plain)) {
+    throw InputError(fmt::format("a hold's name is 1 to {} letters, digits, '-', '_' and '.', and starts with no dot",
+                                 max_hold_name_bytes));
+  }
+  if (hold.reason.size() > max_hold_reason_bytes) {
+    throw LimitError(fmt::format("a hold's reason is at most {} bytes", max_hold_reason_bytes));
+  }
+  const std::scoped_lock lock{deciding_};
+  std::map<std::string, Hold> holds = read_holds(store_.read());
+  if (!holds.emplace(hold.name, hold).second) throw InputError(fmt::format("there is a hold '{}' already", hold.name));
+  log(EventType::retention_held, to_json(hold), cursor_of(holds));
+}
+
+void Retention::release(const std::string& name, const std::string& by) {
+  const std::scoped_lock lock{deciding_};
+  std::map<std::string, Hold> holds = read_holds(store_.read());
+  if (holds.erase(name) == 0) throw NotFoundError(fmt::format("there is no hold '{}'", name));
+  log(EventType::retention_released,
+      json_object([&](JsonWriter& json) { json.member("name", name).member("releasedBy", by); }), cursor_of(holds));
+}
+
+void Retention::unless_held(const std::function<void()>& erase) {
+  const std::scoped_lock lock{deciding_};
+  if (const std::map<std::string, Hold> holds = read_holds(store_.read()); !holds.empty())
+    throw InputError(fmt::format("nothing is erased while the legal hold '{}' stands", holds.begin()->first));
+  erase();
+}
+
+void Retention::log(EventType type, const std::string& json, Cursor cursor) {
+  store({retention_event(type, json), std::move(cursor)});
+}
+
+// A hold too, since a full disk that is held could otherwise never be pruned.
+void Retention::store(std::vector<Item> items) {
+  store_.database().with_reserve([&] { writer_.store({.items = std::move(items), .may_use_reserve = true}); });
+}
+
+void accept_loss(Store& store) {
+  const Sequence last = store.read().head().seq;
+  if (last >= store.acknowledged()) return;
+  if (cache_position(store.read()))
+    throw StoreError("this store is only a cache of a bucket: empty its directory instead");
+  write_durably(store.directory() / copy_marker_file, "The end of this log was lost.\n");
+  const std::string record = json_object(
+      [&](JsonWriter& json) { json.member("firstSeq", last.next()).member("lastSeq", store.acknowledged()); });
+  Writer{store, {}}.store({.items = {retention_event(EventType::retention_lost, record)}});
+}
+
+}  // namespace poolbook

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <thread>
+
+#include "model/submission.h"
+#include "recorder/pruning.h"
+
+namespace poolbook {
+
+inline constexpr std::string_view holds_cursor = "holds";
+
+// A legal hold. While there is one, nothing is pruned or erased.
+struct Hold {
+  std::string name;
+  std::string reason;
+  std::string placed_by;
+  Timestamp placed_at;
+};
+
+void write_json(JsonWriter& json, const Hold& hold);
+void write_members(JsonWriter& json, const RetentionPolicy& policy);
+[[nodiscard]] std::map<std::string, Hold> read_holds(const StoreReading& reading);
+
+// Drops the oldest events as the policy says, unless they are held, and logs both. Thread-safe.
+// Calls throw StoreError; a pruning that was cut short is finished by the next.
+class Retention {
+ public:
+  // `sign` signs a checkpoint of the log as it stands.
+  Retention(Store& store, Sink& writer, RetentionPolicy policy, std::function<void()> sign)
+      : store_(store), writer_(writer), policy_(policy), sign_(std::move(sign)) {}
+  ~Retention();
+
+  [[nodiscard]] const RetentionPolicy& policy() const { return policy_; }
+
+  // Prunes all that the policy allows, and purges the files of what an erasure has replaced.
+  void prune() { prune({}, Duration{}); }
+  // Does so now and then from here on, on a thread of its own, and logs its faults.
+  void keep_pruning();
+
+  // Throws InputError if the name is taken or malformed.
+  void place(const Hold& hold);
+  // Throws NotFoundError.
+  void release(const std::string& name, const std::string& by);
+  // Runs `erase` while no hold can be placed. Throws InputError if one stands.
+  void unless_held(const std::function<void()>& erase);
+
+ private:
+  // Leaves what is overdue by less than `slack`.
+  void prune(const std::stop_token& stop, Duration slack);
+  [[nodiscard]] bool raise_floor(Head last, std::string_view cause, const std::stop_token& stop);
+  [[nodiscard]] bool sweep(const std::stop_token& stop);
+  [[nodiscard]] bool outlast_readers(const std::stop_token& stop);
+  void purge(const std::stop_token& stop);
+  [[nodiscard]] bool is_swept() const;
+  [[nodiscard]] bool is_due(Duration slack) const;
+  void prune_now(const std::stop_token& stop, Duration slack);
+  void store(std::vector<Item> items);
+  void log(EventType type, const std::string& json, Cursor cursor);
+
+  Store& store_;
+  Sink& writer_;
+  RetentionPolicy policy_;
+  std::function<void()> sign_;
+  std::mutex deciding_;  // So that no hold is placed between looking for one and raising the floor.
+  std::jthread thread_;
+};
+
+// Makes it final that a salvaged store has lost the end of its log, and logs that. Does nothing if it has not.
+void accept_loss(Store& store);
+
+}  // namespace poolbook

@@ -1,0 +1,78 @@
+#include "recorder/version_order.h"
+
+#include <algorithm>
+
+#include "codec/json.h"
+#include "projections/placement.h"
+#include "query/moment.h"
+#include "recorder/appender.h"
+
+namespace poolbook {
+namespace {
+
+// No object is seen before it is made. Such a date is wrong, and would put every real successor in the past.
+std::optional<Timestamp> creation_time_in(const Data& object, Timestamp seen_at) {
+  const std::optional<Timestamp> created = JsonDocument{*object}.root()["metadata"]["creationTimestamp"].time();
+  return created <= seen_at ? created : std::nullopt;
+}
+
+Timestamp occurrence_of(const Input& input) {
+  return std::min(input.event.envelope.occurred_at, input.event.envelope.time);
+}
+
+// Equal also if they have no order: only a number has one.
+std::strong_ordering compare_resource_versions(std::string_view one, std::string_view other) {
+  const auto is_number = [](std::string_view text) {
+    return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+  };
+  if (!is_number(one) || !is_number(other)) return std::strong_ordering::equal;
+  return std::pair{one.size(), one} <=> std::pair{other.size(), other};
+}
+
+}  // namespace
+
+Life life_of(const Input& input, const LastVersion& last) {
+  const std::string& uid = std::get<Version>(input.change).uid;
+  if (!uid.empty() && uid == last.uid) return Life::same;
+  const std::optional<Timestamp> created = creation_time_in(input.event.data, occurrence_of(input));
+  const std::optional<Timestamp> last_created = creation_time_in(last.stored.data, last.occurred_at);
+  if (!created || !last_created || created == last_created) return Life::unknown;
+  return created < last_created ? Life::earlier : Life::later;
+}
+
+bool is_older(const Input& input, const LastVersion& last) {
+  const auto& version = std::get<Version>(input.change);
+  const Life life = life_of(input, last);
+  // An object that was moved to another cluster has a later life, and may have a lower resourceVersion.
+  if (life == Life::earlier || life == Life::later) return life == Life::earlier;
+  // A deletion is the last word on its uid, even if it was told with an older copy of the object.
+  if (life == Life::same && (last.deleted || version.deleted)) return last.deleted;
+  const auto order = compare_resource_versions(version.resource_version, last.resource_version);
+  if (std::is_neq(order)) return std::is_lt(order);
+  // It is the very copy that the deletion was told with, less its uid.
+  if (last.deleted && version.uid.empty() && !version.resource_version.empty() &&
+      version.resource_version == last.resource_version)
+    return true;
+  return input.event.envelope.late && occurrence_of(input) < last.occurred_at;
+}
+
+std::vector<ObjectId> witnesses_of(const Version& version, const State& state) {
+  constexpr std::size_t enough_nodes = 16;  // Every kubelet reports every few minutes.
+  const std::string home = home_of(version);
+  if (cluster_of_scope(home).empty()) return {};
+  const Scope& scope = state.scope(home);
+  std::vector<ObjectId> ids;
+  if (version.id.source == management_source) {
+    const QualifiedName cluster = QualifiedName::split(std::string{cluster_of_scope(home)});
+    ids.push_back(cluster_api_id("Cluster", cluster));
+    for (const auto& [name, pool] : scope.all<Pool>()) ids.push_back(cluster_api_id("MachinePool", {cluster.ns, name}));
+    return ids;
+  }
+  for (const auto& [name, node] : scope.all<Node>()) {
+    ids.push_back({.source = version.id.source, .kind = "Node", .name = name});
+    if (ids.size() == enough_nodes) break;
+  }
+  return ids;
+}
+
+}  // namespace poolbook

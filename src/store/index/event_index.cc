@@ -1,0 +1,100 @@
+#include "store/index/event_index.h"
+
+#include <algorithm>
+
+#include <ranges>
+#include <utility>
+
+#include "store/keys.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+// With a billion events, the chance that two share an identity is below one in 10^11.
+constexpr std::size_t identity_bytes = 12;
+constexpr std::uint64_t events_between_times = 32;
+
+}  // namespace
+
+void TimeIndex::add(Batch& batch, const Envelope& envelope) {
+  if (std::exchange(last_, envelope.seq).next() != envelope.seq) times_.clear();
+  times_.push_back(envelope.time);
+  if (envelope.seq.value % events_between_times != 0) return;
+  Key ages;
+  for (const Timestamp time : std::views::reverse(times_))
+    ages.add(static_cast<std::uint64_t>((envelope.time - time).count()));
+  batch.put(Family::lookup, Key{Section::time}.add(envelope.time).add(envelope.seq), ages);
+  times_.erase(times_.begin(), times_.end() - 1);
+}
+
+void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, const Placement& placement) {
+  if (!envelope.superseded)
+    batch.put(Family::index, Key{Section::version}.add(id).add(envelope.seq), placement.cluster);
+}
+
+Sequence last_event_before(const StoreReading& reading, Timestamp time) {
+  if (time > reading.head().clock) return reading.head().seq;
+  Scan times = reading.scan(Family::lookup, Key{Section::time});
+  if (times.seek(Key{}.add(time))) {
+    const Timestamp newest = time_in(times.key());
+    Sequence seq = sequence_in(times.key().substr(number_bytes));
+    for (std::string_view ages = times.value(); !ages.empty(); ages.remove_prefix(number_bytes), --seq.value) {
+      if (newest - Duration{number_in(ages)} < time) return std::max(seq, reading.floor().seq);
+    }
+  }
+  // The log has the times since the last key, and those that a writer which had just started did not know.
+  Sequence last = times.seek_back(Key{}.add(time)) ? sequence_in(times.key().substr(number_bytes)) : Sequence{};
+  LogReader log{reading};
+  last = std::max(last, reading.floor().seq);
+  while (last < reading.head().seq && log.record(log.following(last)).envelope.time < time) last = log.following(last);
+  return last;
+}
+
+Sequence last_event_until(const StoreReading& reading, Timestamp time) {
+  return time >= reading.head().clock ? reading.head().seq : last_event_before(reading, time + Duration{1});
+}
+
+std::optional<VersionEntry> version_until(const StoreReading& reading, const ObjectId& id, Sequence seq) {
+  Scan versions = reading.scan(Family::index, Key{Section::version}.add(id));
+  if (!versions.seek_back(Key{}.add(seq)) || !holds_event(reading, sequence_in(versions.key()))) return std::nullopt;
+  return VersionEntry{sequence_in(versions.key()), std::string{versions.value()}};
+}
+
+std::vector<std::pair<std::string, std::string>> recorded_kinds(const StoreReading& reading, std::string_view source,
+                                                                const Visibility& visible) {
+  std::vector<std::pair<std::string, std::string>> kinds;
+  Scan versions = reading.scan(Family::index, Key{Section::version}.name(source));
+  for (bool found = versions.seek(""); found;) {
+    const std::string_view key = versions.key();
+    const std::string group{key.substr(0, key.find('\xff'))};
+    const std::string_view rest = key.substr(group.size() + 1);
+    const std::string kind{rest.substr(0, rest.find('\xff'))};
+    const auto is_in = [&](const std::string& ns) {
+      const Key start = Key{}.name(group).name(kind).name(ns);
+      return versions.seek(start) && versions.key().starts_with(start);
+    };
+    if (visible.is_whole() || std::ranges::any_of(*visible.namespaces, is_in)) kinds.emplace_back(group, kind);
+    // Every object has a name, so this is past them all.
+    found = versions.seek(Key{}.name(group).name(kind).name("").name(""));
+  }
+  return kinds;
+}
+
+Identity identity_from(const Digest& digest) { return Identity{bytes_of(digest).substr(0, identity_bytes)}; }
+
+// There is one for every event, so the seq goes without its leading zeros.
+void index_identity(Batch& batch, const Identity& identity, Sequence seq) {
+  const std::string number = Key{}.add(seq).string();
+  batch.put(Family::identities, identity, number.substr(std::min(number.find_first_not_of('\0'), number.size())));
+}
+
+Sequence sequence_of_identity(std::string_view value) {
+  return sequence_in(std::string(number_bytes - std::min(value.size(), number_bytes), '\0') += value);
+}
+
+bool has_identity(const StoreReading& reading, const Identity& identity) {
+  return reading.get(Family::identities, identity).has_value();
+}
+
+}  // namespace poolbook

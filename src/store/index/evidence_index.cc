@@ -1,0 +1,290 @@
+#include "store/index/evidence_index.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "model/aliases.h"
+#include "model/audit_entry.h"
+#include "model/cloud_event.h"
+#include "model/group_claims.h"
+#include "model/places.h"
+#include "store/index/object_index.h"
+#include "store/index/postings.h"
+#include "store/index/state_index.h"
+#include "store/keys.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+// The first byte of a topic's key.
+constexpr std::string_view object_topic = "o";
+constexpr std::string_view version_topic = "v";
+constexpr std::string_view instance_topic = "i";
+constexpr std::string_view group_topic = "g";
+// These lead to topics. A pool notes its group's name and the places of its instances, and an infrastructure pool's
+// versions are filed under the place that they name.
+constexpr std::string_view group_name_note = "n";
+constexpr std::string_view instance_place_note = "p";
+constexpr std::string_view group_place_topic = "s";
+
+std::string lower_case(std::string_view text) {
+  return boost::to_lower_copy(std::string{text}, std::locale::classic());
+}
+
+// As controller-gen makes it, which Cluster API requires of a provider's kinds.
+std::string resource_of(std::string_view kind) {
+  std::string resource = lower_case(kind);
+  if (resource.ends_with('y')) return resource.substr(0, resource.size() - 1) + "ies";
+  return resource + (resource.ends_with('s') ? "es" : "s");
+}
+
+// Without the API group, which a pool's facts do not hold of its infrastructure. Cluster API's kinds differ by name.
+Key target_key(std::string_view sort, const AuditTarget& target) {
+  return Key{}.raw(sort).name(target.source).name(target.resource).name(target.ns).name(target.name);
+}
+
+AuditTarget target_of(const ObjectId& id) {
+  return {.source = id.source, .resource = resource_of(id.kind), .ns = id.ns, .name = id.name};
+}
+
+void file_by_time(Batch& batch, const Topic& topic, const Envelope& envelope) {
+  batch.put(Family::index, Key{}.raw(evidence_by_time(topic)).add(envelope.occurred_at).add(envelope.seq));
+}
+
+void file_evidence(Batch& batch, const Topic& topic, const Envelope& envelope) {
+  file_by_time(batch, topic, envelope);
+  batch.put(Family::index, Key{}.raw(evidence_by_seq(topic)).add(envelope.seq));
+}
+
+void file_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& envelope) {
+  if (!entry.unreadable.empty()) return;
+  file_evidence(batch, {target_key(object_topic, entry.target).string()}, envelope);
+  if (entry.returned_version.empty()) return;
+  file_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
+}
+
+void note_topic(Batch& batch, std::string_view pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
+  batch.put(Family::index, Key{Section::pool_topic}.name(pool).raw(topic.key), Key{}.add(seq).raw(detail));
+}
+
+void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq) {
+  const std::string name = QualifiedName{id.ns, id.name}.text();
+  note_topic(batch, name, seq, Topic::of_object(id));
+  if (pool.infrastructure_name.empty()) return;
+  const Topic infrastructure = Topic::of_object(
+      {.source = id.source, .kind = pool.infrastructure_kind, .ns = id.ns, .name = pool.infrastructure_name});
+  note_topic(batch, name, seq, infrastructure);
+  note_topic(batch, name, seq, {Key{}.raw(group_name_note).name(lower_case(pool.infrastructure_name)).string()},
+             infrastructure.key);
+}
+
+void file_group_place(Batch& batch, const ObjectId& id, const std::string& place, Sequence seq) {
+  if (place.empty() || place == aws_source("", "")) return;
+  const Topic topic{Key{}.raw(group_place_topic).raw(Topic::of_object(id).key).name(place).string()};
+  batch.put(Family::index, Key{}.raw(evidence_by_seq(topic)).add(seq));
+}
+
+// Each name that follows `prefix` in a key, once.
+std::vector<std::string> names_under(const StoreReading& reading, const Key& prefix) {
+  std::vector<std::string> names;
+  Scan scan = reading.scan(Family::index, prefix);
+  // Nothing after a name starts with the byte that closes one, so a second such byte is past all its keys.
+  for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name(""))) {
+    names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
+  }
+  return names;
+}
+
+std::vector<std::string> places_of_group(const StoreReading& reading, std::string_view pool, const std::string& name) {
+  Scan note = reading.scan(Family::index, Key{Section::pool_topic}.name(pool).raw(group_name_note).name(name));
+  if (note.seek("")) {
+    std::vector<std::string> stated =
+        names_under(reading, Key{Section::evidence}.raw(group_place_topic).raw(note.value().substr(number_bytes)));
+    if (!stated.empty()) return stated;
+  }
+  return names_under(reading, Key{Section::pool_topic}.name(pool).raw(instance_place_note));
+}
+
+std::vector<std::string> group_names_of(const StoreReading& reading, std::string_view pool) {
+  return names_under(reading, Key{Section::pool_topic}.name(pool).raw(group_name_note));
+}
+
+// Those that have evidence of a group of this name, and may be among `places` if there are any.
+std::vector<std::string> sources_of_group(const StoreReading& reading, std::string_view name,
+                                          const std::vector<std::string>& places) {
+  std::vector<std::string> sources;
+  for (const std::string& source : names_under(reading, Key{Section::evidence}.raw(group_topic).name(name))) {
+    const auto is_there = [&](const std::string& place) { return may_be_one_place(place, source); };
+    if (places.empty() || std::ranges::any_of(places, is_there)) sources.push_back(source);
+  }
+  return sources;
+}
+
+ClaimHistory read_claim_history(const StoreReading& reading, std::string_view group) {
+  const std::string scope = claims_scope(group);
+  ClaimHistory history;
+  State at_floor;
+  load_scope(reading, scope, reading.floor().seq, at_floor);
+  for (const auto& [pool, entry] : at_floor.scope(scope).all<Tally>()) history.note_put(pool, entry);
+  LogReader log{reading};
+  for_each_change_of(reading, scope, reading.floor().seq, reading.head().seq,
+                     [&](Sequence seq, std::size_t /*table*/, std::string_view pool, std::string_view entry) {
+                       if (entry.empty()) return history.note_erased(std::string{pool}, log.record(seq).envelope.time);
+                       history.note_put(std::string{pool}, std::get<Tally>(decode_entry(entry)));
+                     });
+  return history;
+}
+
+}  // namespace
+
+Topic Topic::of_object(const ObjectId& id) { return {target_key(object_topic, target_of(id)).string()}; }
+
+Topic Topic::of_version(const ObjectId& id, std::string_view resource_version) {
+  return {target_key(version_topic, target_of(id)).name(resource_version).string()};
+}
+
+Topic Topic::of_instance(std::string_view instance) { return {Key{}.raw(instance_topic).name(instance).string()}; }
+
+// Azure writes one name in several cases.
+Topic Topic::of_group(std::string_view name, std::string_view source) {
+  return {Key{}.raw(group_topic).name(lower_case(name)).name(source).string()};
+}
+
+bool Topic::is_in_cloud() const { return key.starts_with(instance_topic) || key.starts_with(group_topic); }
+
+std::string evidence_by_seq(const Topic& topic) { return Key{Section::evidence}.raw(topic.key).string(); }
+
+std::string evidence_by_time(const Topic& topic) { return Key{Section::evidence_time}.raw(topic.key).string(); }
+
+void index_evidence(Batch& batch, const Envelope& envelope, const Change& change) {
+  if (const auto* version = std::get_if<Version>(&change)) {
+    if (const auto* pool = std::get_if<Pool>(&version->facts)) note_pool(batch, version->id, *pool, envelope.seq);
+    if (const auto* infrastructure = std::get_if<InfraPool>(&version->facts)) {
+      file_group_place(batch, version->id, infrastructure->group_source, envelope.seq);
+    }
+  } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
+    file_audit_entry(batch, **audit, envelope);
+  } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
+    for (const std::string& instance : (*cloud)->instances)
+      file_evidence(batch, Topic::of_instance(instance), envelope);
+    if (!(*cloud)->group.empty())
+      file_evidence(batch, Topic::of_group(claimed_name(**cloud), (*cloud)->source), envelope);
+  }
+}
+
+void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq) {
+  const Subject& subject = item.subject;
+  if (item.pool.empty()) return;
+  if (item.type == "InstanceAdded") {
+    note_topic(batch, item.pool, seq, Topic::of_instance(instance_key(subject.name)), subject.name);
+    if (const std::string place = place_of_instance(subject.name); !place.empty()) {
+      note_topic(batch, item.pool, seq, {Key{}.raw(instance_place_note).name(place).string()});
+    }
+  } else if (item.type == "NodeJoined") {
+    const std::string cluster = QualifiedName{subject.ns, subject.cluster}.text();
+    note_topic(batch, item.pool, seq, Topic::of_object({.source = cluster, .kind = "Node", .name = subject.name}));
+  } else if (subject.kind == "Machine") {
+    const std::string source{management_source};
+    note_topic(batch, item.pool, seq,
+               Topic::of_object({.source = source, .kind = "Machine", .ns = subject.ns, .name = subject.name}));
+  }
+}
+
+std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, const Topic& topic, Window window,
+                                                   std::size_t limit) {
+  std::vector<Sequence> found;
+  Scan scan = reading.scan(Family::index, evidence_by_time(topic));
+  for (bool more = scan.seek(Key{}.add(window.from)); more && time_in(scan.key()) < window.to; more = scan.next()) {
+    if (found.size() == limit) return std::nullopt;
+    if (const Sequence seq = sequence_in(scan.key().substr(number_bytes)); holds_event(reading, seq))
+      found.push_back(seq);
+  }
+  return found;
+}
+
+void for_each_evidence(const StoreReading& reading, Window window, const std::function<void(Sequence)>& visit) {
+  Scan scan = reading.scan(Family::index, Key{Section::evidence_time});
+  for (bool more = scan.seek(""); more; more = scan.next()) {
+    const std::string_view end = scan.key().substr(scan.key().size() - 2 * number_bytes);
+    const Sequence seq = sequence_in(end.substr(number_bytes));
+    if (window.contains(time_in(end)) && holds_event(reading, seq)) visit(seq);
+  }
+}
+
+bool has_cloud_evidence(const StoreReading& reading) {
+  const auto has = [&](std::string_view sort) {
+    return reading.scan(Family::index, Key{Section::evidence}.raw(sort)).seek("");
+  };
+  return has(instance_topic) || has(group_topic);
+}
+
+PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
+  PoolTopics topics;
+  Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool));
+  for (bool more = scan.seek(""); more; more = scan.next()) {
+    if (scan.key().starts_with(group_name_note) || scan.key().starts_with(instance_place_note)) continue;
+    topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
+  }
+  for (const std::string& name : group_names_of(reading, pool)) {
+    for (TopicDuring& group : groups_of_pool(reading, pool, name, {})) topics.emplace(std::move(group.topic), "");
+  }
+  return topics;
+}
+
+std::set<Sequence> evidence_withheld_from(const StoreReading& reading, std::string_view pool) {
+  std::set<Sequence> withheld;
+  const auto withhold = [&](const Topic& topic, Window window) {
+    const std::vector<Sequence> found = find_evidence(reading, topic, window, SIZE_MAX).value();
+    withheld.insert(found.begin(), found.end());
+  };
+  std::map<Topic, Timestamp> owned_until;
+  for (const std::string& name : group_names_of(reading, pool)) {
+    for (const auto& [topic, owned] : groups_of_pool(reading, pool, name, {}))
+      withhold(topic, {std::exchange(owned_until[topic], owned.to), owned.from});
+  }
+  for (const auto& [topic, until] : owned_until) withhold(topic, {until});
+  return withheld;
+}
+
+std::vector<TopicDuring> groups_of_pool(const StoreReading& reading, std::string_view pool, std::string_view name,
+                                        Window window) {
+  const std::vector<std::string> places = places_of_group(reading, pool, lower_case(name));
+  std::vector<TopicDuring> groups;
+  for (const std::string& group : {lower_case(name), node_group_name(lower_case(name))}) {
+    const std::vector<std::string> sources = sources_of_group(reading, group, places);
+    if (sources.empty()) continue;
+    const ClaimHistory claims = read_claim_history(reading, group);
+    for (const std::string& source : sources) {
+      for (const Window owned : claims.times_owned_by(QualifiedName::split(pool).ns, source)) {
+        const Window part{std::max(owned.from, window.from), std::min(owned.to, window.to)};
+        if (part.from < part.to) groups.push_back({Topic::of_group(group, source), part});
+      }
+    }
+  }
+  return groups;
+}
+
+bool is_anothers_instance(const StoreReading& reading, std::string_view ns, std::string_view instance) {
+  std::vector<Alias> members = find_aliases(reading, alias_for(instance));
+  std::erase_if(members, [&](const Alias& alias) {
+    return alias.of.table != table_of<Member>() || instance_key(alias.of.name) != instance;
+  });
+  const auto is_own = [&](const Alias& alias) { return QualifiedName::split(alias.of.cluster).ns == ns; };
+  if (std::ranges::all_of(members, is_own)) return false;
+  Timestamp own = Timestamp::max();
+  Timestamp others = Timestamp::max();
+  for (const Alias& alias : members) {
+    Timestamp& first = is_own(alias) ? own : others;
+    for (const StoredRevision& revision : read_revisions(reading, alias.of)) {
+      if (revision.entry) first = std::min(first, std::get<Member>(*revision.entry).listed_at);
+    }
+  }
+  return others <= own && others != Timestamp::max();
+}
+
+std::vector<std::string> pool_names(const StoreReading& reading) {
+  return names_under(reading, Key{Section::pool_topic});
+}
+
+}  // namespace poolbook

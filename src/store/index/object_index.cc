@@ -1,0 +1,101 @@
+#include "store/index/object_index.h"
+
+#include <algorithm>
+
+#include "model/aliases.h"
+#include "store/index/state_index.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+Key with_named(Key key, const Named& named) {
+  return key.name(named.cluster).raw(std::string(1, static_cast<char>(named.table))).name(named.name);
+}
+
+bool has_owner(std::size_t table) { return table == table_of<Member>() || table == table_of<UnhealthyTarget>(); }
+
+struct OwnedName {
+  std::string owner;
+  std::string name;
+};
+
+OwnedName split_entry_key(std::size_t table, std::string_view key) {
+  if (!has_owner(table)) return {.name = std::string{key}};
+  return {std::string{key.substr(0, key.find('/'))}, std::string{key.substr(key.find('/') + 1)}};
+}
+
+std::vector<StoredRevision> revisions_at_floor(const StoreReading& reading, const Named& named) {
+  const Sequence floor = reading.floor().seq;
+  if (floor == Sequence{}) return {};
+  State state;
+  load_scope(reading, cluster_scope(named.cluster), floor, state, [&](std::size_t table, std::string_view key) {
+    return table == named.table && split_entry_key(table, key).name == named.name;
+  });
+  std::vector<StoredRevision> revisions;
+  state.scope(cluster_scope(named.cluster)).for_each([&](const std::string& key, const StateEntry& entry) {
+    revisions.push_back({split_entry_key(named.table, key).owner, floor, entry});
+  });
+  return revisions;
+}
+
+}  // namespace
+
+void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry, Sequence seq) {
+  const Names names = names_of(entry);
+  for (const std::string& alias : names.aliases) {
+    const Named named{std::string{cluster_of_scope(scope)}, entry.index(), names.name};
+    batch.put(Family::index, with_named(Key{Section::alias}.name(alias), named),
+              Key{}.add(seq).name(names.pool).raw(names.provider_id));
+  }
+}
+
+void for_each_alias(const StoreReading& reading, std::string_view prefix,
+                    const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit) {
+  Scan scan = reading.scan(Family::index, Key{Section::alias});
+  for (bool more = scan.seek(prefix); more && scan.key().starts_with(prefix); more = scan.next()) {
+    std::string_view key = scan.key();
+    const std::string_view text = take_name(key);
+    if (!wanted(text)) continue;
+    Alias alias{.text = std::string{text}, .of = {.cluster = std::string{take_name(key)}}};
+    alias.of.table = static_cast<unsigned char>(key.at(0));
+    alias.of.name = key.substr(1, key.size() - 2);
+    std::string_view value = scan.value().substr(number_bytes);
+    alias.pool = take_name(value);
+    alias.provider_id = value;
+    visit(std::move(alias));
+  }
+}
+
+std::vector<Alias> find_aliases(const StoreReading& reading, std::string_view asked) {
+  std::vector<Alias> found;
+  const auto answers = [&](std::string_view text) { return answers_to(text, asked); };
+  for (const Key& prefix : {Key{}.name(asked), Key{}.raw(asked).raw(".")})
+    for_each_alias(reading, prefix, answers, [&](Alias alias) { found.push_back(std::move(alias)); });
+  return found;
+}
+
+void index_revision(Batch& batch, const EntryChange& change) {
+  if (change.table != table_of<Node>() && change.table != table_of<Machine>() && !has_owner(change.table)) return;
+  const auto [owner, name] = split_entry_key(change.table, change.key);
+  const Named named{std::string{cluster_of_scope(change.scope)}, change.table, name};
+  batch.put(Family::index, with_named(Key{Section::revision}, named).name(owner).add(change.seq));
+}
+
+std::vector<StoredRevision> read_revisions(const StoreReading& reading, const Named& named) {
+  std::vector<StoredRevision> revisions = revisions_at_floor(reading, named);
+  Scan scan = reading.scan(Family::index, with_named(Key{Section::revision}, named));
+  for (bool more = scan.seek(""); more; more = scan.next()) {
+    std::string_view key = scan.key();
+    const std::string owner{take_name(key)};
+    const Sequence seq = sequence_in(key);
+    if (seq <= reading.floor().seq) continue;  // It is yet to be swept.
+    const std::string entry_key = has_owner(named.table) ? owner + '/' + named.name : named.name;
+    revisions.push_back(
+        {owner, seq, read_journal_entry(reading, cluster_scope(named.cluster), seq, named.table, entry_key)});
+  }
+  std::ranges::stable_sort(revisions, {}, &StoredRevision::owner);
+  return revisions;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,80 @@
+#include "store/index/silences.h"
+
+#include <optional>
+
+#include "store/index/event_index.h"
+#include "store/index/postings.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+// The times at which a workload cluster's source was heard from. Keeps a reference to `reading`.
+class SignsOfLife {
+ public:
+  SignsOfLife(const StoreReading& reading, std::string_view cluster)
+      : reading_(reading), log_(reading), where_{.cluster = std::string{cluster}} {}
+
+  [[nodiscard]] std::optional<Timestamp> last_between(Sequence after, Sequence last) { return find(after, last, true); }
+  [[nodiscard]] std::optional<Timestamp> first_after(Sequence after) { return find(after, reading_.head().seq, false); }
+
+ private:
+  std::optional<Timestamp> find(Sequence after, Sequence last, bool descending) {
+    std::optional<Timestamp> time;
+    for_each_placed(reading_, where_, after, last, descending, [&](Sequence seq) {
+      const Envelope envelope = log_.record(seq).envelope;
+      const bool is_sign =
+          class_of(envelope.type) == EventClass::version || envelope.type == EventType::coverage_started;
+      if (is_sign && envelope.source == where_.cluster && !is_long_delayed(envelope)) time = envelope.time;
+      return !time;
+    });
+    return time;
+  }
+
+  const StoreReading& reading_;
+  LogReader log_;
+  Placement where_;
+};
+
+}  // namespace
+
+std::vector<Window> long_silences(const StoreReading& reading, Window window) {
+  std::vector<Window> silences;
+  if (reading.is_excerpt()) return silences;
+  LogReader log{reading};
+  const auto time_of = [&](Sequence seq) {
+    return seq == reading.floor().seq ? reading.floor().clock : log.record(seq).envelope.time;
+  };
+  Timestamp time = time_of(last_event_until(reading, window.from));
+  while (time + Duration{1} < window.to && time + longest_silence < reading.head().clock) {
+    const Sequence last = last_event_until(reading, time + longest_silence);
+    Timestamp next = time_of(last);
+    if (next == time) {
+      next = time_of(last.next());
+      silences.push_back({time + Duration{1}, next});
+    }
+    time = next;
+  }
+  return silences;
+}
+
+std::vector<Window> long_silences(const StoreReading& reading, Window window, std::string_view source) {
+  if (source == management_source || is_cloud_source(source) || reading.is_excerpt())
+    return long_silences(reading, window);
+  std::vector<Window> silences;
+  SignsOfLife signs{reading, source};
+  const Head floor = reading.floor();
+  Timestamp time = signs.last_between(floor.seq, last_event_until(reading, window.from)).value_or(floor.clock);
+  while (time < window.to - Duration{1} && time < reading.head().clock - longest_silence) {
+    const Sequence last = last_event_until(reading, time + longest_silence);
+    std::optional<Timestamp> next = signs.last_between(last_event_until(reading, time), last);
+    if (!next) {
+      next = signs.first_after(last).value_or(Timestamp::max());
+      silences.push_back({time + Duration{1}, *next});
+    }
+    time = *next;
+  }
+  return silences;
+}
+
+}  // namespace poolbook

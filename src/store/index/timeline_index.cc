@@ -1,0 +1,62 @@
+#include "store/index/timeline_index.h"
+
+#include "store/keys.h"
+#include "store/mirror.h"
+
+namespace poolbook {
+namespace {
+
+constexpr auto decode_mark = mirror::decode<schema::TimelineMark, TimelineMark>;
+
+// One event can start several marks: changes, which have ordinals, and an operation of each type.
+Key key_of_span(const std::string& pool, const TimelineMark& mark) {
+  const std::uint64_t after_all_changes = UINT64_MAX - (mark.type == name_of(Operation::Type::scale) ? 2 : 1);
+  return Key{Section::pool_mark}.name(pool).add(mark.from).add(mark.seq).add(after_all_changes);
+}
+
+void walk_window(Scan scan, Window window, const std::invocable<const Scan&> auto& visit) {
+  for (bool found = scan.seek(Key{}.add(window.from)); found && time_in(scan.key()) < window.to; found = scan.next())
+    visit(scan);
+}
+
+}  // namespace
+
+void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal) {
+  if (item.pool.empty()) return;
+  const auto file_under = [&](Section section, std::string_view bytes) {
+    batch.put(Family::index, Key{section}.name(item.pool).add(item.time).add(known_at).add(ordinal), bytes);
+  };
+  if (item.roster) file_under(Section::roster, mirror::encode<schema::RosterChange>(*item.roster));
+  if (is_change_of_pool(item)) file_under(Section::pool_mark, mirror::encode<schema::TimelineMark>(mark_of(item)));
+}
+
+void index_mark(Batch& batch, const std::string& pool, const TimelineMark& mark) {
+  if (!pool.empty()) batch.put(Family::index, key_of_span(pool, mark), mirror::encode<schema::TimelineMark>(mark));
+}
+
+TimelineMark current_mark(const StoreReading& reading, const std::string& pool, const TimelineMark& mark) {
+  const std::optional<std::string> bytes = reading.get(Family::index, key_of_span(pool, mark));
+  return bytes ? decode_mark(*bytes) : mark;
+}
+
+void for_each_roster_change(const StoreReading& reading, const std::string& pool, Window window,
+                            const std::function<void(Timestamp, const RosterChange&)>& visit) {
+  walk_window(reading.scan(Family::index, Key{Section::roster}.name(pool)), reading.unpruned(window),
+              [&](const Scan& scan) {
+                visit(time_in(scan.key()), mirror::decode<schema::RosterChange, RosterChange>(scan.value()));
+              });
+}
+
+void for_each_mark_starting(const StoreReading& reading, const std::string& pool, Window window,
+                            const std::function<void(TimelineMark)>& visit) {
+  walk_window(reading.scan(Family::index, Key{Section::pool_mark}.name(pool)), reading.unpruned(window),
+              [&](const Scan& scan) { visit(decode_mark(scan.value())); });
+}
+
+std::optional<Timestamp> first_roster_change(const StoreReading& reading, const std::string& pool, Window window) {
+  Scan scan = reading.scan(Family::index, Key{Section::roster}.name(pool));
+  if (!scan.seek(Key{}.add(reading.unpruned(window).from)) || time_in(scan.key()) >= window.to) return std::nullopt;
+  return time_in(scan.key());
+}
+
+}  // namespace poolbook

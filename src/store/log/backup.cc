@@ -1,0 +1,49 @@
+#include "store/log/backup.h"
+
+#include <fmt/core.h>
+
+#include "model/errors.h"
+#include "store/bulk_writer.h"
+#include "store/files.h"
+#include "store/log/cache.h"
+#include "store/reserve.h"
+#include "store/temporary_directory.h"
+
+namespace poolbook {
+namespace {
+
+// Key by key: RocksDB's own checkpoints need the writer's process, and would share its files and their damage.
+void copy_database(const StoreReading& reading, const std::filesystem::path& directory) {
+  Store copy{directory, Store::Mode::create_or_write};
+  BulkWriter writer{copy};
+  for (const Family family : all_families) {
+    Scan scan = reading.scan(family, "");
+    for (bool found = scan.seek(""); found; found = scan.next()) writer.next().put(family, scan.key(), scan.value());
+  }
+  erase_cache_position(writer.next());  // A backup stands on its own.
+  writer.finish();
+}
+
+}  // namespace
+
+void back_up(const StoreReading& reading, const std::map<std::string, std::string>& files,
+             const std::filesystem::path& destination) try {
+  namespace fs = std::filesystem;
+  const fs::path target = (fs::weakly_canonical(fs::absolute(destination)) / "").parent_path();
+  if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target))) {
+    throw StoreError(fmt::format("{} exists and is not empty: a backup never overwrites", destination.string()));
+  }
+  fs::create_directories(target.parent_path());
+  const TemporaryDirectory draft{target.parent_path()};
+  copy_database(reading, draft.path());
+  fs::remove(draft.path() / reserve_file);
+  for (const auto& [name, text] : files) write_durably(draft.path() / name, text);
+  write_durably(draft.path() / copy_marker_file, fmt::format("A backup up to event {}, made at {}.\n",
+                                                             reading.head().seq.value, format_time(wall_time())));
+  fs::rename(draft.path(), target);
+  sync_if_present(target.parent_path());
+} catch (const std::system_error& failure) {
+  throw StoreError(fmt::format("cannot back up to {}: {}", destination.string(), failure.what()));
+}
+
+}  // namespace poolbook

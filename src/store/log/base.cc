@@ -1,0 +1,79 @@
+#include "store/log/base.h"
+
+#include <algorithm>
+
+#include "model/errors.h"
+#include "store/index/event_index.h"
+#include "store/index/state_index.h"
+#include "store/keys.h"
+#include "store/log/log.h"
+#include "store/log/tree.h"
+
+namespace poolbook {
+
+Digest Base::hash() const {
+  Sha256 all;
+  all.update(Key{}.add(last.seq).add(last.clock).add(scopes.size()).add(events.size()));
+  for (const Digest& subtree : frontier) all.update(bytes_of(subtree));
+  for (const auto& [name, bytes] : scopes) all.update(bytes_of(digest_of_parts({name, bytes})));
+  for (const auto& [seq, leaf] : events) all.update(bytes_of(leaf));
+  return all.finish();
+}
+
+Base make_base(const StoreReading& reading, Head last, const State& state) {
+  Base base{.last = last, .frontier = frontier_at(reading, last.seq.value)};
+  LogReader log{reading};
+  for (const auto& [name, scope] : state.scopes()) {
+    base.scopes.emplace(name, encode_scope(scope));
+    for (const auto& [key, presence] : scope.all<Presence>()) {
+      const std::optional<VersionEntry> version = version_until(reading, presence.id, last.seq);
+      if (!version) throw StoreError("the index of versions is damaged, so run 'poolbook rebuild'");
+      base.events.emplace(version->seq, log.record(version->seq).leaf);
+    }
+  }
+  return base;
+}
+
+State state_of(const Base& base) {
+  State state;
+  for (const auto& [name, bytes] : base.scopes) {
+    state.adopt(name, decode_scope(bytes, [](std::size_t /*table*/, std::string_view /*key*/) { return true; }));
+  }
+  return state;
+}
+
+void put_base(Batch& batch, const Base& base) {
+  const Sequence floor = base.last.seq;
+  std::string hashes;
+  for (const Digest& subtree : base.frontier) hashes += bytes_of(subtree);
+  batch.put(Family::meta, base_key(floor, BasePart::frontier), hashes);
+  index_frontier(batch, floor.value, base.frontier);
+  for (const auto& [name, bytes] : base.scopes) {
+    batch.put(Family::meta, base_key(floor, BasePart::scope).raw(name), bytes);
+    index_scope(batch, name, floor, bytes);
+  }
+}
+
+void put_base_event(Batch& batch, Sequence floor, const Event& event, const Digest& leaf) {
+  batch.put(Family::meta, base_key(floor, BasePart::event).add(event.envelope.seq),
+            encode_record({.envelope = event.envelope, .leaf = leaf, .payload = *event.data}));
+}
+
+Base read_base(const StoreReading& reading) {
+  Base base{.last = reading.floor()};
+  const Sequence floor = base.last.seq;
+  const std::string hashes = reading.get(Family::meta, base_key(floor, BasePart::frontier)).value_or("");
+  for (std::size_t at = 0; at + sizeof(Digest) <= hashes.size(); at += sizeof(Digest)) {
+    std::copy_n(hashes.data() + at, sizeof(Digest), base.frontier.emplace_back().begin());
+  }
+  Scan scopes = reading.scan(Family::meta, base_key(floor, BasePart::scope));
+  for (bool found = scopes.seek(""); found; found = scopes.next()) base.scopes.emplace(scopes.key(), scopes.value());
+  Scan events = reading.scan(Family::meta, base_key(floor, BasePart::event));
+  for (bool found = events.seek(""); found; found = events.next()) {
+    const Sequence seq = sequence_in(events.key());
+    base.events.emplace(seq, decode_record(seq, events.value()).leaf);
+  }
+  return base;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,38 @@
+#pragma once
+
+// The base at a point of the log is all that is needed to go on from there without what came before: the rules' state,
+// the Merkle frontier, and whole copies of the events that later ones build on. A pruned store and a bundle start
+// with one. Reading throws StoreError if it is damaged.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/state.h"
+#include "store/log/record.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+struct Base {
+  Head last;                                  // The event that it follows.
+  std::vector<Digest> frontier;               // As frontier_at gives it.
+  std::map<std::string, std::string> scopes;  // By name, as encode_scope gives them.
+  std::map<Sequence, Digest> events;          // Each with its leaf. A LogReader has their data.
+
+  // What a `retention.pruned` event states.
+  [[nodiscard]] Digest hash() const;
+};
+
+// The base with this state, and with the last version of each object that exists in it.
+[[nodiscard]] Base make_base(const StoreReading& reading, Head last, const State& state);
+[[nodiscard]] State state_of(const Base& base);
+
+// These store a base. It counts for nothing until the floor is moved there.
+void put_base(Batch& batch, const Base& base);
+void put_base_event(Batch& batch, Sequence floor, const Event& event, const Digest& leaf);
+
+// The one at the store's floor.
+[[nodiscard]] Base read_base(const StoreReading& reading);
+
+}  // namespace poolbook

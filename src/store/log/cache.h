@@ -1,0 +1,36 @@
+#pragma once
+
+// A store whose log is in a bucket is a cache of it.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/log/bucket_format.h"
+
+namespace poolbook {
+
+struct CachePosition {
+  SegmentId segment;   // The last that it has.
+  std::string id;      // Tells this directory from others.
+  std::string bucket;  // For messages: the segment's hash says whether a bucket is the right one.
+};
+
+// Before the first segment.
+[[nodiscard]] CachePosition new_cache_position(std::string bucket);
+
+// Unset if the store is no cache.
+[[nodiscard]] std::optional<CachePosition> cache_position(const StoreReading& reading);
+void put_cache_position(Batch& batch, const CachePosition& position);
+void erase_cache_position(Batch& batch);
+// Nothing else may be committing.
+void give_cache_new_id(Store& store);
+
+// The cursors that belong to the log. The others are of pruning, which each cache does for itself.
+[[nodiscard]] bool is_shared_cursor(std::string_view key);
+[[nodiscard]] std::vector<Cursor> shared_cursors(const StoreReading& reading);
+
+// The records and those cursors that `batch` adds to a log that ends at `head`.
+[[nodiscard]] Segment segment_of(const Batch& batch, Sequence head);
+
+}  // namespace poolbook

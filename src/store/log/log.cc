@@ -1,0 +1,133 @@
+#include "store/log/log.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "codec/difference.h"
+#include "model/errors.h"
+#include "model/limits.h"
+#include "store/keys.h"
+
+namespace poolbook {
+namespace {
+
+// A whole copy costs some twenty differences of disk, and reading one event costs up to this many.
+constexpr unsigned max_depth = 127;
+// The last versions of some 15,000 Nodes and their Machines.
+constexpr std::size_t max_kept_bytes = 256 * mebibyte;
+
+[[noreturn]] void throw_missing(Sequence seq) {
+  throw StoreError(fmt::format("event {} is missing from the log", seq.value));
+}
+
+std::optional<std::string> find_record(const StoreReading& reading, Sequence seq) {
+  const Sequence floor = reading.floor().seq;
+  return seq <= floor ? reading.get(Family::meta, base_key(floor, BasePart::event).add(seq))
+                      : reading.get(Family::log, Key{}.add(seq));
+}
+
+std::string data_of(const Record& record, const std::string& base) try {
+  return apply_difference(record, base);
+} catch (const StoreError& failure) {
+  throw StoreError(fmt::format("event {} is damaged: {}", record.envelope.seq.value, failure.what()));
+}
+
+}  // namespace
+
+unsigned depth_after(const Predecessor& previous) {
+  return previous.data && previous.depth < max_depth ? previous.depth + 1 : 0;
+}
+
+void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous,
+               std::optional<Difference> packed) {
+  Record record{.envelope = event.envelope, .leaf = leaf, .previous = previous.seq, .depth = depth_after(previous)};
+  if (record.depth == 0) {
+    record.payload = *event.data;
+  } else {
+    set_difference(record, packed ? std::move(*packed) : difference_between(*previous.data, *event.data));
+  }
+  batch.put(Family::log, Key{}.add(event.envelope.seq), encode_record(record));
+}
+
+bool holds_event(const StoreReading& reading, Sequence seq) {
+  if (seq > reading.floor().seq && !reading.is_excerpt()) return seq <= reading.head().seq;
+  return find_record(reading, seq).has_value();
+}
+
+Record LogReader::look_up(Sequence seq) const {
+  const std::optional<std::string> bytes = find_record(reading_, seq);
+  if (!bytes && seq != Sequence{}) reading_.refuse_pruned(Sequence{seq.value - 1});
+  if (!bytes) throw_missing(seq);
+  return decode_record(seq, *bytes);
+}
+
+Sequence LogReader::following(Sequence seq) {
+  if (!reading_.is_excerpt()) return seq.next();
+  position_.reset();
+  return scan_.seek(Key{}.add(seq.next())) ? sequence_in(scan_.key()) : reading_.head().seq.next();
+}
+
+Sequence LogReader::preceding(Sequence seq) {
+  if (!reading_.is_excerpt()) return {seq.value - 1};
+  position_.reset();
+  return scan_.seek_back(Key{}.add(seq.value - 1)) ? sequence_in(scan_.key()) : Sequence{};
+}
+
+Record LogReader::record(Sequence seq) {
+  if (seq <= reading_.floor().seq) return look_up(seq);
+  const bool arrived = position_ && position_->next() == seq ? scan_.next() : scan_.seek(Key{}.add(seq));
+  position_.reset();
+  if (!arrived || sequence_in(scan_.key()) != seq) throw_missing(seq);
+  position_ = seq;
+  return decode_record(seq, scan_.value());
+}
+
+Event LogReader::unpack(Record record) {
+  if (reading_.on_event_read) reading_.on_event_read(record.envelope.seq);
+  Data data;
+  if (record.depth == 0) {
+    (void)take_kept(record.previous);
+    data = std::make_shared<const std::string>(std::move(record.payload));
+  } else {
+    data = std::make_shared<const std::string>(data_of(record, *take_data(record.previous)));
+  }
+  const Envelope& envelope = record.envelope;
+  if (class_of(envelope.type) == EventClass::version && envelope.type != EventType::object_deleted &&
+      !envelope.superseded) {
+    keep(envelope.seq, data);
+  }
+  return {.envelope = std::move(record.envelope), .data = std::move(data)};
+}
+
+Data LogReader::take_data(Sequence seq) {
+  std::vector<Record> differences;
+  Data data;
+  while (!(data = take_kept(seq))) {
+    Record earlier = look_up(seq);
+    if (earlier.depth == 0) {
+      data = std::make_shared<const std::string>(std::move(earlier.payload));
+      break;
+    }
+    seq = earlier.previous;
+    differences.push_back(std::move(earlier));
+  }
+  for (; !differences.empty(); differences.pop_back()) {
+    data = std::make_shared<const std::string>(data_of(differences.back(), *data));
+  }
+  return data;
+}
+
+Data LogReader::take_kept(Sequence seq) {
+  auto kept = kept_.versions.extract(seq);
+  if (!kept) return nullptr;
+  kept_.bytes -= kept.mapped()->size();
+  return std::move(kept.mapped());
+}
+
+void LogReader::keep(Sequence seq, const Data& data) {
+  if (kept_.versions.emplace(seq, data).second) kept_.bytes += data->size();
+  while (kept_.bytes > max_kept_bytes) (void)take_kept(kept_.versions.begin()->first);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "store/log/record.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+// An object's newest version, which the next is stored against.
+struct Predecessor {
+  Sequence seq;
+  unsigned depth = 0;
+  Data data;
+};
+
+// The depth at which the version after `previous` is stored.
+[[nodiscard]] unsigned depth_after(const Predecessor& previous);
+
+// Adds an event to the batch. `previous` has no data if the event is not a later version of something.
+// `packed` is the event's difference from `previous`, if that has been worked out already.
+void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous,
+               std::optional<Difference> packed = {});
+
+// False for an event that is yet to come, was pruned, or that an excerpt leaves out.
+[[nodiscard]] bool holds_event(const StoreReading& reading, Sequence seq);
+
+// Reads events. Quickest in the order of the log, as it keeps each object's last version. Not thread-safe.
+// Throws PrunedError if an event was pruned, and StoreError if it is missing or damaged.
+class LogReader {
+ public:
+  // Keeps a reference to `reading`.
+  explicit LogReader(const StoreReading& reading) : scan_(reading.scan(Family::log, "")), reading_(reading) {}
+
+  // Cheap: it leaves the data packed.
+  [[nodiscard]] Record record(Sequence seq);
+  [[nodiscard]] Event unpack(Record record);
+  [[nodiscard]] Event event(Sequence seq) { return unpack(record(seq)); }
+
+  // The events on either side of `seq`, stepping over an excerpt's holes. Past the ends of the log, so is the result.
+  [[nodiscard]] Sequence following(Sequence seq);
+  [[nodiscard]] Sequence preceding(Sequence seq);
+
+  // Hands the last versions on to a reader of a later reading.
+  struct Kept {
+    std::map<Sequence, Data> versions;
+    std::size_t bytes = 0;
+  };
+  [[nodiscard]] Kept release() && { return std::move(kept_); }
+  void adopt(Kept kept) { kept_ = std::move(kept); }
+
+ private:
+  [[nodiscard]] Record look_up(Sequence seq) const;
+  [[nodiscard]] Data take_data(Sequence seq);
+  [[nodiscard]] Data take_kept(Sequence seq);
+  void keep(Sequence seq, const Data& data);
+
+  Scan scan_;
+  const StoreReading& reading_;
+  std::optional<Sequence> position_;
+  Kept kept_;
+};
+
+}  // namespace poolbook

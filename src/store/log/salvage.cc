@@ -1,0 +1,50 @@
+#include "store/log/salvage.h"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "store/keys.h"
+#include "store/log/record.h"
+#include "store/meta_keys.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+void refuse_to_discard_tables(const std::filesystem::path& store) {
+  const Database untouched{store / "db", Access::read_salvaged};
+  const StoreReading reading{untouched};
+  Scan log = reading.scan(Family::log, "");
+  const Sequence last_logged = log.seek_last() ? sequence_in(log.key()) : reading.floor().seq;
+
+  // A crash leaves such tables too, but what they hold is then still in the write-ahead log or in other tables.
+  std::set<std::string> tables;
+  untouched.for_each_stray([&](const std::string& table, Family family, std::string_view key, std::string_view value) {
+    const bool is_news = family == Family::log ? sequence_in(key) > last_logged
+                                               : key == head_key && sequence_in(value) > reading.head().seq;
+    if (is_news) tables.insert(table);
+  });
+  if (tables.empty()) return;
+  throw DamageError(fmt::format(
+      "{} is damaged: its manifest does not name {}, which can be read and reach past event {}. To go on would "
+      "discard those tables, so nothing was changed. Put the whole manifest back, or restore a backup. To give them "
+      "up, move them out of {}",
+      store.string(), fmt::join(tables, ", "), reading.head().seq.value, (store / "db").string()));
+}
+
+void keep_events_past_head(Database& database) {
+  const StoreReading reading{database};
+  Head head = reading.head();
+  Scan log = reading.scan(Family::log, "");
+  for (bool found = log.seek(Key{}.add(head.seq.next())); found && sequence_in(log.key()) == head.seq.next();
+       found = log.next()) {
+    head = {head.seq.next(), decode_record(head.seq.next(), log.value()).envelope.time};
+  }
+  if (head.seq == reading.head().seq) return;
+  Batch batch{database};
+  put_head(batch, head);
+  batch.erase(Family::meta, index_version_key);
+  database.commit(batch);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,81 @@
+#include "store/log/tree.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "model/errors.h"
+#include "store/keys.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+// Smaller subtrees are hashed again when needed; indexing them would double the disk that hashes take.
+constexpr std::uint64_t least_indexed_leaves = 16;
+
+Key subtree_key(std::uint64_t begin, std::uint64_t leaves) {
+  return Key{Section::tree}.add(begin + leaves).add(leaves);
+}
+
+Digest hash_of_range(const StoreReading& reading, LogReader& log, std::uint64_t begin, std::uint64_t end) {
+  const std::uint64_t leaves = end - begin;
+  const Sequence floor = reading.floor().seq;
+  if (leaves == 1 && end > floor.value) return log.record(Sequence{end}).leaf;
+  if ((leaves >= least_indexed_leaves || end <= floor.value) && std::has_single_bit(leaves)) {
+    const std::optional<std::string> stored = reading.get(Family::index, subtree_key(begin, leaves));
+    if (!stored && end <= floor.value) reading.refuse_pruned(Sequence{begin});
+    Digest hash;
+    if (!stored || stored->size() != hash.size()) throw StoreError("the Merkle tree's index is damaged: rebuild it");
+    std::ranges::copy(*stored, hash.begin());
+    return hash;
+  }
+  const std::uint64_t middle = begin + std::bit_floor(leaves - 1);
+  const Digest left = hash_of_range(reading, log, begin, middle);
+  return hash_children(left, hash_of_range(reading, log, middle, end));
+}
+
+}  // namespace
+
+Digest hash_children(const Digest& left, const Digest& right) {
+  return sha256(std::string{"\x01"}.append(bytes_of(left)).append(bytes_of(right)));
+}
+
+Digest hash_of_range(const StoreReading& reading, std::uint64_t begin, std::uint64_t end) {
+  if (begin == end) return Sha256{}.finish();
+  LogReader log{reading};
+  return hash_of_range(reading, log, begin, end);
+}
+
+std::vector<Digest> frontier_at(const StoreReading& reading, std::uint64_t size) {
+  std::vector<Digest> subtrees;
+  for (std::uint64_t begin = 0; begin < size; begin += std::bit_floor(size - begin)) {
+    subtrees.push_back(hash_of_range(reading, begin, begin + std::bit_floor(size - begin)));
+  }
+  return subtrees;
+}
+
+void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>& frontier) {
+  if (std::popcount(size) != std::ssize(frontier))
+    throw StoreError("the base is damaged: its frontier does not fit it");
+  for (std::uint64_t begin = 0; const Digest& subtree : frontier) {
+    const std::uint64_t leaves = std::bit_floor(size - begin);
+    batch.put(Family::index, subtree_key(begin, leaves), bytes_of(subtree));
+    begin += leaves;
+  }
+}
+
+Frontier::Frontier(const StoreReading& reading, std::uint64_t size)
+    : size_(size), subtrees_(frontier_at(reading, size)) {}
+
+void Frontier::append(const Digest& leaf, Batch& batch) {
+  Digest hash = leaf;
+  ++size_;
+  for (std::uint64_t leaves = 2; size_ % leaves == 0; leaves *= 2) {
+    hash = hash_children(subtrees_.back(), hash);
+    subtrees_.pop_back();
+    if (leaves >= least_indexed_leaves) batch.put(Family::index, subtree_key(size_ - leaves, leaves), bytes_of(hash));
+  }
+  subtrees_.push_back(hash);
+}
+
+}  // namespace poolbook

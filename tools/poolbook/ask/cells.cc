@@ -1,0 +1,115 @@
+#include "ask/cells.h"
+
+#include <fmt/ranges.h>
+
+#include "model/windows.h"
+
+namespace poolbook {
+
+std::string text_of(Json value) { return !value || value.is_string() ? value.string() : value.dump(); }
+
+std::string time_text(Json time) {
+  return time ? fmt::format("{}Z", time.text().substr(0, time.text().find('.'))) : "";
+}
+
+std::string span_text(Duration span) {
+  using namespace std::chrono;
+  if (span < seconds{10})
+    return fmt::format("{:.2g}s", duration<double>{round<duration<long, std::deci>>(span)}.count());
+  if (span < hours{1}) return format_duration(round<seconds>(span));
+  if (span < days{1}) return format_duration(round<minutes>(span));
+  return fmt::format("{}d{}h", floor<days>(span).count(), floor<hours>(span % days{1}).count());
+}
+
+Duration duration_of(Json seconds) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>{seconds.number().value_or(0)});
+}
+
+std::string seconds_text(Json seconds) { return seconds ? span_text(duration_of(seconds)) : ""; }
+
+std::string counts_text(Json counts) {
+  std::vector<std::string> parts;
+  for (const auto& [name, count] : counts.members()) parts.push_back(fmt::format("{} x{}", name, text_of(count)));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Cell actor_cell(Json actor) {
+  std::vector<std::string_view> names;
+  for (const Json candidate : actor["candidates"].items()) names.push_back(candidate.text());
+  if (actor["name"]) names.push_back(actor["name"].text());
+  std::string text = fmt::format("{}", fmt::join(names, " or "));
+  if (actor["impersonated"]) text += fmt::format(" as {}", actor["impersonated"].text());
+  if (actor["via"].text() == "fieldManager") return {text + " (program)", Tone::faint};
+  return text;
+}
+
+Cell severity_cell(Json severity) {
+  const std::string_view name = severity.text();
+  return {name, name == "critical" ? Tone::bad : name == "warning" ? Tone::warning : Tone::plain};
+}
+
+Cell ready_cell(Json ready, Json wanted) {
+  const bool is_short = ready.integer() < wanted.integer();
+  return {fmt::format("{}/{}", text_of(ready), wanted ? text_of(wanted) : "?"), !is_short              ? Tone::good
+                                                                                : ready.integer() == 0 ? Tone::bad
+                                                                                                       : Tone::warning};
+}
+
+Cell node_status_cell(Json node) {
+  const bool is_ready = node["ready"].is_true();
+  const bool is_cordoned = node["cordoned"].is_true();
+  return {fmt::format("{}{}", is_ready ? "Ready" : "NotReady", is_cordoned ? ",SchedulingDisabled" : ""),
+          !is_ready     ? Tone::bad
+          : is_cordoned ? Tone::warning
+                        : Tone::good};
+}
+
+std::string gap_text(Json item) {
+  return item["foundAfter"] ? fmt::format(" (in a gap, after {})", time_text(item["foundAfter"])) : "";
+}
+
+Row history_header() { return {"TIME", "SEQ", "TYPE", "WHAT", "BY"}; }
+
+std::vector<Row> history_rows(Json items) {
+  std::vector<Row> rows;
+  for (const Json item : items.items()) {
+    rows.push_back({time_text(item["time"]),
+                    {text_of(item["seq"]), Tone::faint},
+                    item["type"].text(),
+                    item["summary"].string() + gap_text(item),
+                    actor_cell(item["actor"])});
+  }
+  return rows;
+}
+
+Row findings_header() { return {"ID", "SEVERITY", "TYPE", "WHERE", "OPENED", "LASTED", "SUMMARY"}; }
+
+std::vector<Row> findings_rows(Json findings) {
+  std::vector<Row> rows;
+  for (const Json finding : findings.items()) {
+    const std::optional<Timestamp> closed = finding["closedAt"].time();
+    const Json subject = finding["subject"];
+    const std::string place = subject["namespace"].text().empty()
+                                  ? subject["name"].string()
+                                  : fmt::format("{}/{}", subject["namespace"].text(), subject["name"].text());
+    rows.push_back(
+        {finding["id"].text(), severity_cell(finding["severity"]), finding["type"].text(),
+         finding["pool"] ? finding["pool"].string() : place, time_text(finding["openedAt"]),
+         closed ? Cell{span_text(*closed - finding["openedAt"].time().value_or(*closed))} : Cell{"open", Tone::strong},
+         finding["summary"].text()});
+  }
+  return rows;
+}
+
+void notice_if_uncovered(Json reply) {
+  if (!reply["covered"].is_true())
+    print_notice(
+        fmt::format("Warning: {} was not being recorded; this is the last known state.", time_text(reply["at"])));
+}
+
+void notice_if_unrecorded(Json reply, std::string_view window) {
+  if (reply["unrecordedSeconds"] && !reply["covered"].is_true())
+    print_notice(fmt::format("Warning: {}.", unrecorded_text(duration_of(reply["unrecordedSeconds"]), window)));
+}
+
+}  // namespace poolbook

@@ -1,0 +1,43 @@
+#pragma once
+
+// Parts of the API's replies, as people read them.
+
+#include "ask/screen.h"
+#include "codec/json.h"
+
+namespace poolbook {
+
+// A text as it is, null as nothing, and any other value as JSON.
+[[nodiscard]] std::string text_of(Json value);
+// To the second, in a form that `--at` takes.
+[[nodiscard]] std::string time_text(Json time);
+// Such as `0.4s`, `12s`, `3m20s` or `2d4h`: the two largest units.
+[[nodiscard]] std::string span_text(Duration span);
+[[nodiscard]] Duration duration_of(Json seconds);
+[[nodiscard]] std::string seconds_text(Json seconds);
+// `v1.33.4 x2, v1.34.1 x3`.
+[[nodiscard]] std::string counts_text(Json counts);
+
+// A name that nobody vouches for is marked as a program's own word.
+[[nodiscard]] Cell actor_cell(Json actor);
+[[nodiscard]] Cell severity_cell(Json severity);
+// `3/5`.
+[[nodiscard]] Cell ready_cell(Json ready, Json wanted);
+[[nodiscard]] Cell node_status_cell(Json node);
+
+// Such as ` (in a gap, after TIME)` for what was found after a gap, and else nothing.
+[[nodiscard]] std::string gap_text(Json item);
+
+// Items of history, which need only a time, a type, an actor and a summary.
+[[nodiscard]] Row history_header();
+[[nodiscard]] std::vector<Row> history_rows(Json items);
+
+[[nodiscard]] Row findings_header();
+[[nodiscard]] std::vector<Row> findings_rows(Json findings);
+
+// Says on standard error if a reply's moment was not being recorded.
+void notice_if_uncovered(Json reply);
+// Likewise, how much of a reply's window was not recorded. `window` names it.
+void notice_if_unrecorded(Json reply, std::string_view window = "that time");
+
+}  // namespace poolbook

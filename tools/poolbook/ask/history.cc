@@ -1,0 +1,83 @@
+#include "ask/history.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "ask/cells.h"
+#include "commands.h"
+
+namespace poolbook {
+namespace {
+
+struct HistoryFlags {
+  std::vector<std::string> target;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  std::optional<std::string> types;
+  std::string limit = std::to_string(usual_history_items);
+};
+
+void show_history(Json reply) {
+  const std::vector<Row> rows = history_rows(reply["items"]);
+  rows.empty() ? print_notice(reply["covered"].is_true() ? "Nothing happened in that time."
+                                                         : "The log shows no change in that time.")
+               : print_table(history_header(), rows);
+  show_history_end(reply);
+}
+
+}  // namespace
+
+std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& focus, const Query& window,
+                                               const std::optional<std::string>& types, std::size_t most) {
+  Query query = window;
+  query.insert(query.end(), {{"order", "desc"}, {"type", types}});
+  const JsonDocument list{asker.list(focus.path() + "/history", query, most + 1)};
+  const std::string newest_first = list.root()["items"].dump();
+  std::vector<std::string_view> items = raw_items(newest_first);
+  const bool is_complete = items.size() <= most;
+  items.resize(std::min(items.size(), most));
+  std::ranges::reverse(items);
+
+  query = window;
+  if (!is_complete) {
+    std::erase_if(query, [](const auto& parameter) { return parameter.first == "from"; });
+    query.emplace_back("from", JsonDocument{items.front()}.root()["time"].string());
+  }
+  query.push_back(focus.kind == "MachinePool" ? Query::value_type{"pool", focus.name.text()}
+                                              : Query::value_type{"cluster", focus.cluster});
+  return {{"items", fmt::format("[{}]", fmt::join(items, ","))},
+          {"complete", to_json(is_complete)},
+          {"covered", list.root()["covered"].dump()},
+          {"unrecordedSeconds", list.root()["unrecordedSeconds"].dump()},
+          {"findings", asker.items("/v1/findings", query)}};
+}
+
+void show_history_end(Json reply) {
+  print_section("Findings in that time", findings_header(), findings_rows(reply["findings"]));
+  if (!reply["complete"].is_true())
+    print_notice("Earlier changes are left out; 'poolbook history' shows them with --to or a higher --limit.");
+  notice_if_unrecorded(reply);
+}
+
+void add_history(Command program) {
+  const auto flags = std::make_shared<HistoryFlags>();
+  Command command =
+      program.add_command("history", "List what happened to a pool, a cluster or a health check, and who did it");
+  command.flag("name", "POOL", flags->target, "[pool|cluster|healthcheck] [NAMESPACE/]NAME").required();
+  command.flag("--from", "TIME", flags->from, "From this time on");
+  command.flag("--to", "TIME", flags->to, "Before this time");
+  command.flag("--type", "TYPES", flags->types, "Only these, such as ReplicasChanged,VersionChanged");
+  command.flag("--limit", "N", flags->limit, "How many of the newest to show");
+  const auto ask = [flags](const Asker& asker) {
+    std::size_t most = 0;
+    check_flags([&] { most = parse_number(flags->limit, "--limit"); });
+    if (most == 0) throw UsageError("--limit must be at least 1");
+    const Query window{{"from", pinned(flags->from)}, {"to", pinned(flags->to, DateMeans::end_of_day)}};
+    return with_members("{}", ask_history(asker, asker.find(flags->target), window, flags->types, most));
+  };
+  on_question(command, {ask, show_history});
+}
+
+}  // namespace poolbook

@@ -1,0 +1,52 @@
+#include <fmt/ranges.h>
+
+#include "ask/asker.h"
+#include "ask/cells.h"
+#include "commands.h"
+
+namespace poolbook {
+namespace {
+
+void show_matches(Json reply) {
+  std::vector<Row> rows;
+  for (const Json item : reply["items"].items()) {
+    rows.push_back({item["kind"].text(), item["name"].text(), item["cluster"].text(), item["pool"].text(),
+                    item["gone"].is_true() ? Cell{"gone", Tone::faint} : Cell{"exists"},
+                    item["matched"].text() == item["name"].text() ? "" : item["matched"].text()});
+  }
+  std::vector<std::string_view> nearest;
+  for (const Json name : reply["suggestions"].items()) nearest.push_back(name.text());
+  if (rows.empty())
+    return print_notice(nearest.empty() ? "Nothing found."
+                                        : fmt::format("Nothing found. Did you mean {}?", fmt::join(nearest, " or ")));
+  print_table({"KIND", "NAME", "CLUSTER", "POOL", "STATE", "MATCHED"}, rows);
+  if (reply["next"]) print_notice("There are more: narrow the search, or raise --limit.");
+}
+
+}  // namespace
+
+void add_search(Command program) {
+  struct Flags {
+    std::string text;
+    std::optional<std::string> kind;
+    std::optional<std::string> cluster;
+    std::string limit = "100";
+  };
+  const auto flags = std::make_shared<Flags>();
+  Command command = program.add_command("search", "Find what has ever had this in its name, instance ID or IP address");
+  command.flag("text", "TEXT", flags->text, "Any part of it").required();
+  command.flag("--kind", "KIND", flags->kind, "Only these")
+      .one_of({"MachinePool", "Cluster", "Node", "Machine", "Instance", "MachineHealthCheck"});
+  command.flag("--cluster", "NS/NAME", flags->cluster, "Only this cluster's");
+  command.flag("--limit", "N", flags->limit, "How many to show, at most 1000");
+  const auto ask = [flags](const Asker& asker) {
+    return asker.get("/v1/search", {{"q", flags->text},
+                                    {"kind", flags->kind},
+                                    {"namespace", asker.ns()},
+                                    {"cluster", flags->cluster},
+                                    {"limit", flags->limit}});
+  };
+  on_question(command, {ask, show_matches});
+}
+
+}  // namespace poolbook

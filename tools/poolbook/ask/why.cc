@@ -1,0 +1,138 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "ask/asker.h"
+#include "ask/cells.h"
+#include "commands.h"
+#include "model/windows.h"
+
+namespace poolbook {
+namespace {
+
+// A name that is used again and again is told in full only for its newest lives.
+constexpr std::size_t most_lives_told = 5;
+
+Tone tone_of_step(std::string_view step) {
+  if (step == "ready" || step == "recovered") return Tone::good;
+  if (step == "notReady" || step == "unhealthy") return Tone::bad;
+  return step == "cordoned" || step == "marked" ? Tone::warning : Tone::plain;
+}
+
+std::string joined_texts(const std::vector<Json>& values) {
+  std::vector<std::string_view> texts;
+  for (const Json value : values) {
+    if (value) texts.push_back(value.text());
+  }
+  return fmt::format("{}", fmt::join(texts, ", "));
+}
+
+// The longest wait on the way to Ready.
+std::string slowest_step(const std::vector<Json>& steps) {
+  const auto ready = std::ranges::find(steps, "ready", [](Json step) { return step["step"].text(); });
+  if (ready == steps.end() || ready == steps.begin()) return "";
+  if (std::any_of(steps.begin(), ready + 1, [](Json step) { return !!step["foundAfter"]; }))
+    return "how long it took is not known, as steps were found after a gap";
+  const auto slowest = std::ranges::max_element(steps.begin() + 1, ready + 1, {},
+                                                [](Json step) { return step["delaySeconds"].number(); });
+  const Duration total =
+      (*ready)["time"].time().value_or(Timestamp{}) - steps.front()["time"].time().value_or(Timestamp{});
+  return fmt::format("{} after it was {}; the longest step was from {} to {} ({})", span_text(total),
+                     steps.front()["step"].text() == "launched" ? "launched" : "first seen", slowest[-1]["step"].text(),
+                     (*slowest)["step"].text(), seconds_text((*slowest)["delaySeconds"]));
+}
+
+Cell cordon_cell(Json life) {
+  if (life["end"]["cordonedFirst"].is_true()) return "  It was cordoned first.";
+  const auto is_missed_removal = [](Json step) { return step["step"].text() == "removed" && step["foundAfter"]; };
+  if (std::ranges::any_of(life["steps"].items(), is_missed_removal))
+    return "  It went in a gap, so whether it was cordoned first is not known.";
+  return {"  It was not cordoned first.", Tone::warning};
+}
+
+void show_end(Json life) {
+  const Json end = life["end"];
+  print("\n");
+  if (!end)
+    return print_line({life["covered"].is_true() ? "It has not ended." : "It had not ended when it was last seen."});
+  print_line({{fmt::format("Cause: {}", end["cause"].text()), Tone::strong}});
+  print_line({"  ", end["summary"].text()});
+  if (life["node"] && life["state"].text() == "gone") print_line({cordon_cell(life)});
+  std::vector<Row> rows;
+  for (const Json item : end["evidence"].items())
+    rows.push_back({time_text(item["time"]), text_of(item["seq"]), item["summary"].string() + gap_text(item)});
+  const Json actor = end["actor"];
+  if (actor["authenticated"].is_true())
+    rows.push_back({"", text_of(actor["seq"]),
+                    fmt::format("The {} names {}", actor["via"].text() == "audit" ? "audit log" : "cloud's record",
+                                actor_cell(actor).text)});
+  print_section("Evidence", {"TIME", "SEQ", "WHAT"}, rows);
+}
+
+void show_life(Json life) {
+  const std::vector<Json> steps = life["steps"].items();
+  const std::string_view state = life["state"].text();
+  print_fields({{"Node", {life["node"] ? life["node"].text() : "none", Tone::strong}},
+                {"State",
+                 {fmt::format("{}{}", state, life["covered"].is_true() ? "" : " (last known)"),
+                  state == "ready"  ? Tone::good
+                  : state == "gone" ? Tone::plain
+                                    : Tone::warning}},
+                {"Cluster", life["cluster"].text()},
+                {"Pool", life["pool"].text()},
+                {"Machine", life["machine"].text()},
+                {"Instance", joined_texts({life["providerID"], life["instanceType"], life["zone"]})},
+                {"Addresses", joined_texts(life["addresses"].items())},
+                {"Ready", slowest_step(steps)}});
+  std::vector<Row> rows;
+  rows.reserve(steps.size());
+  for (const Json step : steps) {
+    rows.push_back({time_text(step["time"]),
+                    step["delaySeconds"] ? '+' + seconds_text(step["delaySeconds"]) : "",
+                    {step["step"].text(), tone_of_step(step["step"].text())},
+                    step["summary"].string() + gap_text(step),
+                    actor_cell(step["actor"])});
+  }
+  print_section("Life", {"TIME", "AFTER", "STEP", "WHAT", "BY"}, rows);
+  show_end(life);
+  notice_if_uncovered(life);
+  if (const Duration unrecorded = duration_of(life["unrecordedSeconds"]); unrecorded != Duration{})
+    print_notice(fmt::format("Warning: {}.", unrecorded_text(unrecorded, "its life")));
+}
+
+void show_lives(Json reply) {
+  const std::vector<Json> lives = reply["items"].items();
+  const std::size_t left_out = lives.size() - std::min(lives.size(), most_lives_told);
+  if (lives.size() > 1)
+    print_line({{fmt::format("{} have gone by this name; the newest is last.{}", lives.size(),
+                             left_out > 0 ? " -o json has all of them." : ""),
+                 Tone::strong}});
+  for (const Json life : lives | std::views::drop(left_out)) {
+    if (lives.size() > 1) print("\n---\n");
+    show_life(life);
+  }
+}
+
+}  // namespace
+
+void add_why(Command program) {
+  struct Flags {
+    std::string name;
+    std::optional<std::string> cluster;
+  };
+  const auto flags = std::make_shared<Flags>();
+  Command command = program.add_command("why", "Tell the life of a Node, gone or not, and why it ended");
+  command.flag("name", "NODE", flags->name, "A Node, a Machine, an instance ID or an IP address").required();
+  command.flag("--cluster", "NS/NAME", flags->cluster, "Only in this cluster");
+  const auto ask = [flags](const Asker& asker) {
+    std::string_view name = flags->name;
+    for (const std::string_view kind : {"node/", "machine/"})
+      name.remove_prefix(name.starts_with(kind) ? kind.size() : 0);
+    const Query query{{"q", std::string{name}}, {"namespace", asker.ns()}, {"cluster", flags->cluster}};
+    return with_members("{}", {{"items", asker.items("/v1/lives", query)}});
+  };
+  on_question(command, {ask, show_lives});
+}
+
+}  // namespace poolbook

@@ -44,7 +44,7 @@ void write_json(JsonWriter& json, const KeyChange& change) {
   });
 }
 
-std::vector<KeyChange> key_changes(const StoreReading& reading) {
+std::vector<KeyChange> key_changes(const ReadSnapshot& reading) {
   const std::string stored = reading.cursor(key_changes_cursor);
   const JsonDocument list{stored.empty() ? "[]" : stored};
   std::vector<KeyChange> changes;
@@ -52,7 +52,7 @@ std::vector<KeyChange> key_changes(const StoreReading& reading) {
   return changes;
 }
 
-Submission submission_of(const KeyChange& change, const StoreReading& reading) {
+Submission submission_of(const KeyChange& change, const ReadSnapshot& reading) {
   std::vector<KeyChange> changes = key_changes(reading);
   changes.push_back(change);
   Submission submission;

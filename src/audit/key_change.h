@@ -33,9 +33,9 @@ void write_json(JsonWriter& json, const KeyChange& change);
 
 // Every change of the store's key, oldest first. They are kept beside the log too, so this neither scans it nor
 // misses those that were pruned.
-[[nodiscard]] std::vector<KeyChange> key_changes(const StoreReading& reading);
+[[nodiscard]] std::vector<KeyChange> key_changes(const ReadSnapshot& reading);
 
 // What logs `change`, after those that `reading` has.
-[[nodiscard]] Submission submission_of(const KeyChange& change, const StoreReading& reading);
+[[nodiscard]] Submission submission_of(const KeyChange& change, const ReadSnapshot& reading);
 
 }  // namespace poolbook

@@ -51,7 +51,7 @@ std::uint64_t largest_subtree(std::uint64_t begin, std::uint64_t end) {
 
 }  // namespace
 
-Subtrees subtrees_of(const StoreReading& reading) {
+Subtrees subtrees_of(const ReadSnapshot& reading) {
   return [&reading](std::uint64_t begin, std::uint64_t end) { return hash_of_range(reading, begin, end); };
 }
 

@@ -11,7 +11,7 @@
 
 namespace poolbook {
 
-class StoreReading;
+class ReadSnapshot;
 
 // What stands for the first `size` leaves.
 struct TreeHead {
@@ -26,7 +26,7 @@ using Proof = std::vector<Digest>;
 using Subtrees = std::function<Digest(std::uint64_t begin, std::uint64_t end)>;
 
 // Keeps a reference to `reading`.
-[[nodiscard]] Subtrees subtrees_of(const StoreReading& reading);
+[[nodiscard]] Subtrees subtrees_of(const ReadSnapshot& reading);
 
 [[nodiscard]] Digest hash_leaf(std::string_view line);
 

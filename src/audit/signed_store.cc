@@ -12,7 +12,7 @@ namespace {
 constexpr int tries_for_pruning = 10;
 constexpr std::chrono::milliseconds between_tries{50};
 
-bool was_pruned_after(const StoreReading& reading, Sequence seq) try {
+bool was_pruned_after(const ReadSnapshot& reading, Sequence seq) try {
   if (reading.floor().seq == Sequence{}) return false;
   if (seq < reading.floor().seq) return true;
   bool found = false;

@@ -25,13 +25,13 @@ SigningKey given_or_new(const KeyText& given, const std::string& origin) {
   return given ? SigningKey::parse(*given, origin) : SigningKey::generate(origin);
 }
 
-TreeHead tree_of(const StoreReading& reading) {
+TreeHead tree_of(const ReadSnapshot& reading) {
   const std::uint64_t size = reading.head().seq.value;
   return {size, subtrees_of(reading)(0, size)};
 }
 
 // By a proof, not by looking the smaller root up, so that a damaged index cannot vouch for itself.
-bool are_consistent(const StoreReading& reading, TreeHead older, TreeHead newer) {
+bool are_consistent(const ReadSnapshot& reading, TreeHead older, TreeHead newer) {
   if (older.size > newer.size) std::swap(older, newer);
   return older.size == 0 ||
          proves_consistency(consistency_proof(subtrees_of(reading), older.size, newer.size), older, newer);
@@ -42,7 +42,7 @@ class Signing {
  public:
   Signing(const Store& store, KeyText given) : store_(store), given_(std::move(given)), files_(store.directory()) {}
 
-  std::string checkpoint(const StoreReading& reading) const {
+  std::string checkpoint(const ReadSnapshot& reading) const {
     const LastSigned last = last_signed();
     const TreeHead tree = tree_of(reading);
     if (tree == last.tree) return last.note.string();
@@ -193,7 +193,7 @@ class Signing {
     // A store that is only read stays as it was when opened, and a writer beside it may have signed more since.
     std::optional<Store> reopened;
     if (store_.read().head().seq.value < last.tree.size) reopened.emplace(store_.directory(), Store::Mode::read);
-    const StoreReading log = reopened ? reopened->read() : store_.read();
+    const ReadSnapshot log = reopened ? reopened->read() : store_.read();
     const bool is_short = log.head().seq.value < last.tree.size;
     if (!is_short && are_consistent(log, last.tree, tree)) return;
     refuse(
@@ -252,11 +252,11 @@ void Signer::start_writing(Sink& writer) const { Signing{store_, given_key_}.sta
 
 void Signer::check_given_key() const { Signing{store_, given_key_}.check_given_key(); }
 
-std::string Signer::checkpoint(const StoreReading& reading) const {
+std::string Signer::checkpoint(const ReadSnapshot& reading) const {
   return Signing{store_, given_key_}.checkpoint(reading);
 }
 
-std::string Signer::newest_checkpoint(const StoreReading& reading) const {
+std::string Signer::newest_checkpoint(const ReadSnapshot& reading) const {
   const Signing signing{store_, given_key_};
   return signing.is_backup() || signing.is_cache_without_key() ? signing.last_signed().note.string()
                                                                : signing.checkpoint(reading);

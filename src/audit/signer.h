@@ -29,9 +29,9 @@ class Signer {
   void check_given_key() const;
 
   // The signed note for the head of `reading`. If that very one is kept, it needs neither the key nor a write.
-  [[nodiscard]] std::string checkpoint(const StoreReading& reading) const;
+  [[nodiscard]] std::string checkpoint(const ReadSnapshot& reading) const;
   // The same, but that a backup, or a cache without the key, signs nothing new and gives the one that it has.
-  [[nodiscard]] std::string newest_checkpoint(const StoreReading& reading) const;
+  [[nodiscard]] std::string newest_checkpoint(const ReadSnapshot& reading) const;
 
   // A signed note of `statement_text(kind, body)`, which cannot pass for a checkpoint.
   [[nodiscard]] std::string sign_statement(std::string_view kind, std::string_view body) const;

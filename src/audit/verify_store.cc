@@ -14,7 +14,7 @@ namespace {
 
 class StoreWalk {
  public:
-  StoreWalk(const StoreReading& reading, LogCheck& check) : reading_(reading), log_(reading), check_(check) {}
+  StoreWalk(const ReadSnapshot& reading, LogCheck& check) : reading_(reading), log_(reading), check_(check) {}
 
   void run() {
     const std::optional<Digest> base_hash = reading_.floor().seq != Sequence{} ? check_base() : std::nullopt;
@@ -88,7 +88,7 @@ class StoreWalk {
 
   static constexpr std::uint64_t least_indexed_subtree = 16;
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   LogReader log_;
   LogCheck& check_;
   std::uint64_t last_bad_subtree_ = 0;  // Its first seq.
@@ -108,7 +108,7 @@ Report verify_store(const std::filesystem::path& directory, const Anchors& ancho
     claims.push_back(Claim::of("the store's own checkpoint", last->note));
   }
 
-  const StoreReading reading = store->read();
+  const ReadSnapshot reading = store->read();
   LogCheck check{"store", std::move(trust), std::move(claims)};
   check.report().damage = std::move(damage);
   StoreWalk{reading, check}.run();

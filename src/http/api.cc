@@ -60,7 +60,7 @@ void point_to_writer(const ReplicaStatus& status, Response& refusal) {
   refusal.ends_connection = true;  // So that a load balancer chooses again.
 }
 
-Namespaces namespaces_in_log(const StoreReading& reading) {
+Namespaces namespaces_in_log(const ReadSnapshot& reading) {
   Namespaces namespaces;
   for (const std::string& cluster : FleetAt{reading, {reading.head().seq, reading.head().clock}}.cluster_names({}))
     namespaces.insert(cluster.substr(0, cluster.find('/')));
@@ -133,7 +133,7 @@ Response Api::run(const Request& request, const Destination& destination, const 
   const Role role = destination.route->role;
   const bool is_query = role == Role::read || role == Role::any;
   const auto limit = std::make_shared<QueryLimit>(request, is_query ? policy_.query_timeout : Duration{});
-  StoreReading reading = role == Role::none ? service_.store.read() : service_.read();
+  ReadSnapshot reading = role == Role::none ? service_.store.read() : service_.read();
   const Head floor = reading.floor();
   const std::string stale = reading.blindness ? reading.blindness->reason : "";
   reading.check_reads_with([limit] { limit->check(); });

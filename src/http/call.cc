@@ -30,8 +30,8 @@ std::optional<WriterHealth> Service::writer_health() const {
   return writer != nullptr ? std::optional{writer->health()} : std::nullopt;
 }
 
-StoreReading Service::read() const {
-  StoreReading reading = store.read();
+ReadSnapshot Service::read() const {
+  ReadSnapshot reading = store.read();
   const Timestamp now = wall_time();
   const std::optional<WriterHealth> health = writer_health();
   std::optional<Blindness>& blindness = reading.blindness;

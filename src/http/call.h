@@ -36,7 +36,7 @@ struct Service {
   // Unset unless this process is the writer now.
   [[nodiscard]] std::optional<WriterHealth> writer_health() const;
   // The store as it stands, with what this process knows of why that may not be the present.
-  [[nodiscard]] StoreReading read() const;
+  [[nodiscard]] ReadSnapshot read() const;
 };
 
 // One request that has found its route. Every accessor throws InputError for a value of the wrong form.
@@ -45,7 +45,7 @@ struct Call {
   const Request& request;
   Labels path;   // The values of the route's {placeholders}.
   Labels query;  // Decoded. It holds only parameters that the route declares.
-  StoreReading reading;
+  ReadSnapshot reading;
   Visibility visible;  // What the caller may see.
   Caller caller;
   Timestamp now = wall_time();

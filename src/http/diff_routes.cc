@@ -53,7 +53,7 @@ void write_side(JsonWriter& json, const PoolSide& side) {
 }
 
 // The object's JSON, which is `null` if it did not exist.
-std::string object_at(const StoreReading& reading, const ObjectId& id, Moment moment) {
+std::string object_at(const ReadSnapshot& reading, const ObjectId& id, Moment moment) {
   const std::optional<VersionEntry> version = version_until(reading, id, moment.seq);
   if (!version) return "null";
   const Event event = LogReader{reading}.event(version->seq);
@@ -73,7 +73,7 @@ std::vector<ObjectId> objects_of(const QualifiedName& name, const PoolSide& from
   return objects;
 }
 
-void write_field_changes(JsonWriter& json, const StoreReading& reading, const ObjectId& id, Moment from, Moment to) {
+void write_field_changes(JsonWriter& json, const ReadSnapshot& reading, const ObjectId& id, Moment from, Moment to) {
   const JsonDocument before{object_at(reading, id, from)};
   const JsonDocument after{object_at(reading, id, to)};
   for (const FieldChange& change : field_changes(before.root(), after.root())) {

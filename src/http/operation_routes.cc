@@ -11,7 +11,7 @@ namespace poolbook {
 namespace {
 
 // Memory holds no headway for those that run. Goes cluster by cluster, so that each is loaded once.
-void bring_up_to_date(std::vector<Operation>& operations, const StoreReading& reading) {
+void bring_up_to_date(std::vector<Operation>& operations, const ReadSnapshot& reading) {
   std::multimap<std::string, Operation*> running;
   for (Operation& operation : operations) {
     if (!operation.closed_at) running.emplace(operation.pool.ns + '/' + operation.pool.cluster, &operation);

@@ -13,7 +13,7 @@ Retention& retention_of(const Call& call) {
   return *call.service.retention;
 }
 
-void write_extent(JsonWriter& json, Head floor, const StoreReading& reading) {
+void write_extent(JsonWriter& json, Head floor, const ReadSnapshot& reading) {
   json.member("firstSeq", floor.seq.next()).member("lastSeq", reading.head().seq);
   json.member("prunedUntil", floor.seq != Sequence{} ? std::optional{floor.clock} : std::nullopt);
   json.array("holds", [&] {
@@ -22,7 +22,7 @@ void write_extent(JsonWriter& json, Head floor, const StoreReading& reading) {
 }
 
 Response retention_reply(const Service& service) {
-  const StoreReading reading = service.store.read();
+  const ReadSnapshot reading = service.store.read();
   return json_reply([&](JsonWriter& json) {
     write_members(json, service.retention != nullptr ? service.retention->policy() : RetentionPolicy{});
     json.member("size", service.store.database().size());
@@ -34,7 +34,7 @@ Response retention_reply(const Service& service) {
 Response get_retention(const Call& call) { return retention_reply(call.service); }
 
 Response plan_pruning(const Call& call) {
-  const StoreReading& reading = call.reading;
+  const ReadSnapshot& reading = call.reading;
   RetentionPolicy policy = parse_retention(call.text("retain"), call.number("maxSize"));
   if (!policy.retain && !policy.max_size && call.service.retention != nullptr)
     policy = call.service.retention->policy();

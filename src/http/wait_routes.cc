@@ -86,7 +86,7 @@ Response wait_for(const Call& call, Look look, std::string_view size_parameter) 
   const Instant deadline = std::chrono::steady_clock::now() + timeout_of(call);
   Head head;
   const auto find_missing = [&] {
-    const StoreReading reading = call.service.read();
+    const ReadSnapshot reading = call.service.read();
     head = reading.head();
     FleetAt fleet{reading, {head.seq, head.clock}};
     Sight sight = look(fleet, call.name(), expected);

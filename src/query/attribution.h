@@ -24,7 +24,7 @@ struct Grounds {
 // Keeps a reference to `reading`, and to `grounds` if there are any. Not thread-safe.
 class Attribution {
  public:
-  explicit Attribution(const StoreReading& reading, Grounds* grounds = nullptr)
+  explicit Attribution(const ReadSnapshot& reading, Grounds* grounds = nullptr)
       : reading_(reading), log_(reading), grounds_(grounds) {}
 
   // Who made the version of an object that the event `seq` holds: its change of the given fields (JSON Pointers), or
@@ -59,7 +59,7 @@ class Attribution {
   [[nodiscard]] Actor cloud_caller(const HistoryItem& item, const Shown& shown);
   void note_evidence(const Topic& topic, Window window);
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   LogReader log_;
   Grounds* grounds_;
 };

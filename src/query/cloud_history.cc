@@ -21,7 +21,7 @@ constexpr std::size_t max_records_weighed = 10'000;
 // The cloud's side of one pool.
 class PoolInCloud {
  public:
-  PoolInCloud(const StoreReading& reading, const std::string& pool)
+  PoolInCloud(const ReadSnapshot& reading, const std::string& pool)
       : reading_(reading),
         log_(reading),
         name_(QualifiedName::split(pool)),
@@ -181,7 +181,7 @@ class PoolInCloud {
     return caller_of_instance(CloudEvent::What::terminated, node->provider_id, item, behind_removal);
   }
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   LogReader log_;
   QualifiedName name_;
   ObjectId id_;
@@ -189,14 +189,14 @@ class PoolInCloud {
 
 }  // namespace
 
-Page<HistoryItem> read_joined_history(const StoreReading& reading, const Stream& stream, Window window,
+Page<HistoryItem> read_joined_history(const ReadSnapshot& reading, const Stream& stream, Window window,
                                       const PageRequest& request, const HistoryTypes& types) {
   const bool wants_cloud = stream.of == Stream::Of::pool && (types.empty() || types.contains("CloudEvent"));
   if (!wants_cloud) return read_history(reading, stream, window, request, types);
   return PoolInCloud{reading, stream.name}.read({history_prefix(stream)}, window, request, types);
 }
 
-std::vector<HistoryItem> read_cloud_items(const StoreReading& reading, const std::string& pool, Window window,
+std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& reading, const std::string& pool, Window window,
                                           std::size_t limit) {
   std::vector<HistoryItem> items;
   for (const std::string& name : pool.empty() ? pool_names(reading) : std::vector{pool}) {
@@ -206,14 +206,14 @@ std::vector<HistoryItem> read_cloud_items(const StoreReading& reading, const std
   return items;
 }
 
-Actor cloud_caller_behind(const StoreReading& reading, const HistoryItem& item) {
+Actor cloud_caller_behind(const ReadSnapshot& reading, const HistoryItem& item) {
   const bool can_follow_cloud = item.type == "InstanceAdded" || item.type == "InstanceRemoved" ||
                                 item.type == "NodeDeleted" || item.type == "ReplicasChanged";
   if (!can_follow_cloud || item.pool.empty() || item.by_timeout || !has_cloud_evidence(reading)) return {};
   return PoolInCloud{reading, item.pool}.caller_behind(item);
 }
 
-Actor cloud_closer_of(const StoreReading& reading, const Action& action) {
+Actor cloud_closer_of(const ReadSnapshot& reading, const Action& action) {
   if (action.pool.empty() || !action.closed_at || !has_cloud_evidence(reading)) return {};
   std::optional<Event> shown;
   const Sequence cause = action.closing_cause;

@@ -12,7 +12,7 @@ namespace {
 std::string bare_pool_name(const std::string& qualified) { return qualified.substr(qualified.find('/') + 1); }
 
 // No earlier than the scope's last change. Pruning takes the journal with it, so the floor counts as one.
-Sequence last_change_of_scope(const StoreReading& reading, const std::string& scope) {
+Sequence last_change_of_scope(const ReadSnapshot& reading, const std::string& scope) {
   Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
   const bool has_changed = journal.seek_back(Key{}.add(reading.head().seq.next()));
   return std::max(has_changed ? sequence_in(journal.key()) : Sequence{}, reading.floor().seq);
@@ -56,7 +56,7 @@ OpenCounts count_open(const Scope& scope) {
   return counts;
 }
 
-std::vector<ClusterGauges> GaugeCache::of_clusters(const StoreReading& reading, const Visibility& visible) {
+std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& reading, const Visibility& visible) {
   FleetAt fleet{reading, {reading.head().seq, reading.head().clock}};
   std::vector<ClusterGauges> all;
   const std::scoped_lock lock{mutex_};

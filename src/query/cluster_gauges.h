@@ -43,7 +43,7 @@ struct ClusterGauges {
 // Reads a cluster's state only if that has changed since it was last asked for. Thread-safe.
 class GaugeCache {
  public:
-  [[nodiscard]] std::vector<ClusterGauges> of_clusters(const StoreReading& reading, const Visibility& visible);
+  [[nodiscard]] std::vector<ClusterGauges> of_clusters(const ReadSnapshot& reading, const Visibility& visible);
 
  private:
   struct Kept {

@@ -27,7 +27,7 @@ std::string version_in_words(const VersionDiff& diff, bool deleted) {
 }
 
 // For an event that history has no item for.
-HistoryItem event_in_words(const StoreReading& reading, const Event& event) {
+HistoryItem event_in_words(const ReadSnapshot& reading, const Event& event) {
   const Envelope& envelope = event.envelope;
   HistoryItem item{.seq = envelope.seq,
                    .time = class_of(envelope.type) == EventClass::evidence ? envelope.occurred_at : envelope.time,
@@ -59,7 +59,7 @@ HistoryItem event_in_words(const StoreReading& reading, const Event& event) {
 }
 
 // One version of a pool can give rise to many items. The one about the finding's subject is the one to show.
-std::optional<HistoryItem> item_shown_by(const StoreReading& reading, const Envelope& envelope,
+std::optional<HistoryItem> item_shown_by(const ReadSnapshot& reading, const Envelope& envelope,
                                          const Finding& finding) {
   const Subject& owner = finding.owner;
   const std::array streams{Stream{Stream::Of::pool, finding.pool},
@@ -80,7 +80,7 @@ std::optional<HistoryItem> item_shown_by(const StoreReading& reading, const Enve
 
 }  // namespace
 
-std::optional<VersionDiff> diff_of_version(const StoreReading& reading, const Event& event) {
+std::optional<VersionDiff> diff_of_version(const ReadSnapshot& reading, const Event& event) {
   const Change change = decode_change(event);
   const auto* version = std::get_if<Version>(&change);
   if (version == nullptr) return std::nullopt;
@@ -108,7 +108,7 @@ std::optional<VersionDiff> diff_of_version(const StoreReading& reading, const Ev
   return diff;
 }
 
-std::vector<AttributedItem> evidence_of(const StoreReading& reading, const Finding& finding,
+std::vector<AttributedItem> evidence_of(const ReadSnapshot& reading, const Finding& finding,
                                         const Visibility& visible) {
   std::vector<AttributedItem> items;
   Attribution attribution{reading};

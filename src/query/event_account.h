@@ -20,11 +20,11 @@ struct VersionDiff {
 };
 
 // Unset for an event that is no version of an object or of a cloud group.
-[[nodiscard]] std::optional<VersionDiff> diff_of_version(const StoreReading& reading, const Event& event);
+[[nodiscard]] std::optional<VersionDiff> diff_of_version(const ReadSnapshot& reading, const Event& event);
 
 // An item for each event that the finding cites, but for those that are pruned or not `visible`. It is the item of
 // history that the event gave rise to, or else has the event's own type.
-[[nodiscard]] std::vector<AttributedItem> evidence_of(const StoreReading& reading, const Finding& finding,
+[[nodiscard]] std::vector<AttributedItem> evidence_of(const ReadSnapshot& reading, const Finding& finding,
                                                       const Visibility& visible);
 
 }  // namespace poolbook

@@ -17,7 +17,7 @@ namespace poolbook {
 namespace {
 
 // Evidence is not placed in a pool when it comes, since it may come before the pool.
-std::vector<std::string> evidence_prefixes(const StoreReading& reading, const EventFilter& filter) {
+std::vector<std::string> evidence_prefixes(const ReadSnapshot& reading, const EventFilter& filter) {
   if (filter.pool.empty()) return {};
   const std::optional<VersionEntry> pool =
       version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(filter.pool)), reading.head().seq);
@@ -46,13 +46,13 @@ std::set<EventType> parse_event_types(std::string_view list) {
   return types;
 }
 
-Stretch stretch_of(const StoreReading& reading, const EventFilter& filter) {
+Stretch stretch_of(const ReadSnapshot& reading, const EventFilter& filter) {
   if (filter.after != Sequence{} && filter.window.from <= reading.floor().clock) reading.refuse_pruned(filter.after);
   return {std::max(filter.after, last_event_before(reading, filter.window.from)),
           std::min(filter.until, last_event_before(reading, filter.window.to))};
 }
 
-void for_each_event(const StoreReading& reading, const EventFilter& filter, bool descending,
+void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool descending,
                     const std::function<bool(const Event&)>& visit) {
   const auto [after, last] = stretch_of(reading, filter);
   if (after >= last) return;

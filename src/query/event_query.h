@@ -29,10 +29,10 @@ struct Stretch {
 };
 
 // Where the filter's bounds put it in the log. Throws PrunedError if it resumes before the floor, which would be a gap.
-[[nodiscard]] Stretch stretch_of(const StoreReading& reading, const EventFilter& filter);
+[[nodiscard]] Stretch stretch_of(const ReadSnapshot& reading, const EventFilter& filter);
 
 // Visits the matching events, oldest or newest first, for as long as `visit` returns true.
-void for_each_event(const StoreReading& reading, const EventFilter& filter, bool descending,
+void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool descending,
                     const std::function<bool(const Event&)>& visit);
 
 }  // namespace poolbook

@@ -14,12 +14,12 @@
 
 namespace poolbook {
 
-Moment moment_at(const StoreReading& reading, Timestamp time) {
+Moment moment_at(const ReadSnapshot& reading, Timestamp time) {
   if (time < reading.floor().clock) reading.refuse_pruned(time);
   return {last_event_until(reading, time), time};
 }
 
-Moment moment_after(const StoreReading& reading, Sequence seq) {
+Moment moment_after(const ReadSnapshot& reading, Sequence seq) {
   if (seq > reading.head().seq) {
     throw NotFoundError(fmt::format("there is no event {}: the log ends at {}", seq.value, reading.head().seq.value));
   }
@@ -35,14 +35,14 @@ ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name) {
           .name = name.name};
 }
 
-void check_pool_is_known(const StoreReading& reading, const std::string& pool) {
+void check_pool_is_known(const ReadSnapshot& reading, const std::string& pool) {
   if (!pool.empty() &&
       !version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(pool)), reading.head().seq)) {
     throw NotFoundError(fmt::format("the log holds no MachinePool {}", pool));
   }
 }
 
-FleetAt::FleetAt(const StoreReading& reading, Moment moment) : reading_(reading), moment_(moment) {
+FleetAt::FleetAt(const ReadSnapshot& reading, Moment moment) : reading_(reading), moment_(moment) {
   reading.refuse_pruned(moment.seq);
 }
 

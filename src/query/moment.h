@@ -22,23 +22,23 @@ struct Moment {
 };
 
 // Both throw PrunedError for a moment under the floor.
-[[nodiscard]] Moment moment_at(const StoreReading& reading, Timestamp time);
+[[nodiscard]] Moment moment_at(const ReadSnapshot& reading, Timestamp time);
 // Throws NotFoundError if the log does not reach that far.
-[[nodiscard]] Moment moment_after(const StoreReading& reading, Sequence seq);
+[[nodiscard]] Moment moment_after(const ReadSnapshot& reading, Sequence seq);
 
 // A Cluster API object of the management cluster.
 [[nodiscard]] ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name);
 
 // Throws NotFoundError unless `pool`, a `namespace/name`, is empty or is somewhere in the log.
-void check_pool_is_known(const StoreReading& reading, const std::string& pool);
+void check_pool_is_known(const ReadSnapshot& reading, const std::string& pool);
 
 // The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `reading`. Not thread-safe.
 class FleetAt {
  public:
-  FleetAt(const StoreReading& reading, Moment moment);
+  FleetAt(const ReadSnapshot& reading, Moment moment);
 
   [[nodiscard]] Moment moment() const { return moment_; }
-  [[nodiscard]] const StoreReading& reading() const { return reading_; }
+  [[nodiscard]] const ReadSnapshot& reading() const { return reading_; }
 
   // The view lasts until the next call. `cluster` is `namespace/name`.
   [[nodiscard]] ClusterView cluster(const std::string& cluster, const EntryFilter& wanted = {});
@@ -66,7 +66,7 @@ class FleetAt {
   // The pool's cluster, or empty if it has no sheet.
   const std::string& load_sheet(const QualifiedName& pool);
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   Moment moment_;
   State state_;
   Settings settings_;

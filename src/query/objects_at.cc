@@ -26,7 +26,7 @@ Data namespace_object(const std::string& name) {
 
 }  // namespace
 
-ObjectsAt::ObjectsAt(StoreReading reading, std::string source, Moment moment, Visibility visible)
+ObjectsAt::ObjectsAt(ReadSnapshot reading, std::string source, Moment moment, Visibility visible)
     : reading_(std::move(reading)), source_(std::move(source)), moment_(moment), visible_(std::move(visible)) {}
 
 std::vector<KubeResource> ObjectsAt::resources() const {

@@ -236,7 +236,7 @@ class Replayer {
   const Projector::Emit emit_ = [this](Change proposal, Timestamp time) { derive(std::move(proposal), time); };
 };
 
-Replay run_rules_again(const StoreReading& reading, ReplayRequest& request) {
+Replay run_rules_again(const ReadSnapshot& reading, ReplayRequest& request) {
   const Stretch stretch = stretch_of(reading, {.window = request.window});
   std::optional<PoolPart> part;
   if (!request.pool.empty()) part.emplace(reading, request.pool, stretch);
@@ -253,7 +253,7 @@ Replay run_rules_again(const StoreReading& reading, ReplayRequest& request) {
 }
 
 // Evidence joins a replay as it joins history: all that the store holds now, whenever it came.
-void add_evidence(const StoreReading& reading, const ReplayRequest& request, Replay& replay) {
+void add_evidence(const ReadSnapshot& reading, const ReplayRequest& request, Replay& replay) {
   if (request.visible.is_whole() && has_cloud_evidence(reading)) {
     for (HistoryItem& item : read_cloud_items(reading, request.pool, request.window, max_replay_items + 1))
       replay.timeline.push_back({.item = std::move(item)});
@@ -289,7 +289,7 @@ void check_derived_type(std::string_view type) {
                                fmt::join(actions, ", "), fmt::join(findings, ", ")));
 }
 
-Replay replay(const StoreReading& reading, ReplayRequest request) {
+Replay replay(const ReadSnapshot& reading, ReplayRequest request) {
   reading.refuse_pruned(request.window);
   const Timestamp asked_from = request.window.from;
   request.window = reading.unpruned(request.window);

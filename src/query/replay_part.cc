@@ -21,7 +21,7 @@ constexpr std::uint64_t events_per_slice = 65'536;
 
 }  // namespace
 
-PoolPart::PoolPart(const StoreReading& reading, std::string pool, Stretch stretch)
+PoolPart::PoolPart(const ReadSnapshot& reading, std::string pool, Stretch stretch)
     : reading_(reading), pool_(std::move(pool)), ns_(QualifiedName::parse(pool_).ns), stretch_(stretch) {
   find_clusters();
   for (const std::string& cluster : clusters_) load_cluster(cluster);

@@ -17,7 +17,7 @@ namespace poolbook {
 class PoolPart {
  public:
   // `pool` is `namespace/name`.
-  PoolPart(const StoreReading& reading, std::string pool, Stretch stretch);
+  PoolPart(const ReadSnapshot& reading, std::string pool, Stretch stretch);
 
   // The part's state at the start of the stretch. Call it once.
   [[nodiscard]] State take_base() { return std::move(base_); }
@@ -41,7 +41,7 @@ class PoolPart {
   // With whether each left a trace in the state.
   [[nodiscard]] std::map<Sequence, bool> events_in(Stretch slice) const;
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   std::string pool_;
   std::string ns_;
   Stretch stretch_;

@@ -52,7 +52,7 @@ bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
 
 }  // namespace
 
-Page<Alias> search_aliases(const StoreReading& reading, std::string_view asked, const NamedFilter& wanted,
+Page<Alias> search_aliases(const ReadSnapshot& reading, std::string_view asked, const NamedFilter& wanted,
                            const PageRequest& request) {
   const auto is_earlier = [&](const std::string& one, const std::string& other) {
     return request.descending ? one > other : one < other;
@@ -72,7 +72,7 @@ Page<Alias> search_aliases(const StoreReading& reading, std::string_view asked, 
   return page;
 }
 
-std::vector<std::string> nearest_aliases(const StoreReading& reading, std::string_view asked,
+std::vector<std::string> nearest_aliases(const ReadSnapshot& reading, std::string_view asked,
                                          const NamedFilter& wanted) {
   const std::size_t most = std::min<std::size_t>(1 + asked.size() / 6, 4);
   std::size_t distance = 0;
@@ -93,7 +93,7 @@ std::vector<std::string> nearest_aliases(const StoreReading& reading, std::strin
   return texts;
 }
 
-std::string pool_behind(const StoreReading& reading, const Alias& alias) {
+std::string pool_behind(const ReadSnapshot& reading, const Alias& alias) {
   if (!alias.pool.empty() || alias.provider_id.empty()) return alias.pool;
   for (const Alias& other : find_aliases(reading, alias_for(alias.provider_id))) {
     if (other.of.cluster == alias.of.cluster && !other.pool.empty()) return other.pool;

@@ -13,14 +13,14 @@
 
 namespace poolbook {
 
-Timestamp first_recorded(const StoreReading& reading, const QualifiedName& pool) {
+Timestamp first_recorded(const ReadSnapshot& reading, const QualifiedName& pool) {
   check_pool_is_known(reading, pool.text());
   if (version_until(reading, cluster_api_id("MachinePool", pool), reading.floor().seq))
     return reading.unpruned({}).from;
   return first_roster_change(reading, pool.text(), {}).value_or(reading.head().clock);
 }
 
-TimelineReader::TimelineReader(const StoreReading& reading, Window window)
+TimelineReader::TimelineReader(const ReadSnapshot& reading, Window window)
     : reading_(reading),
       window_{window.from, window.to == reading.head().clock ? window.to + Duration{1} : window.to},
       end_(std::max(window.from, std::min(window.to, reading.head().clock))),

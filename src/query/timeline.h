@@ -16,7 +16,7 @@ namespace poolbook {
 
 // When a pool of this name was first recorded, or else the first time that is not pruned. Throws NotFoundError if the
 // log holds none.
-[[nodiscard]] Timestamp first_recorded(const StoreReading& reading, const QualifiedName& pool);
+[[nodiscard]] Timestamp first_recorded(const ReadSnapshot& reading, const QualifiedName& pool);
 
 // Reads one window, which starts from the state and so costs what it holds. A window that ends at the log's clock
 // includes what happened then. Keeps a reference to `reading`. Not thread-safe.
@@ -28,7 +28,7 @@ class TimelineReader {
   };
 
   // `window` must be within what is not pruned.
-  TimelineReader(const StoreReading& reading, Window window);
+  TimelineReader(const ReadSnapshot& reading, Window window);
 
   // Quickest if the pools of a cluster are asked for together.
   [[nodiscard]] std::vector<CountStep> counts(const QualifiedName& pool);
@@ -44,7 +44,7 @@ class TimelineReader {
   [[nodiscard]] std::string cluster_after(const QualifiedName& pool, Sequence seq) const;
   void add_gaps(const QualifiedName& pool, MarkMerger& merger) const;
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   Window window_;  // As it is read, with the clock's own time.
   Timestamp end_;  // Of what is known in it.
   Sequence before_;

@@ -16,7 +16,7 @@ namespace {
 constexpr Duration one_moment{1};
 
 // Events from before the clock was first set have no time of their own.
-Timestamp first_logged_time(const StoreReading& reading) {
+Timestamp first_logged_time(const ReadSnapshot& reading) {
   if (reading.floor().seq != Sequence{}) return reading.unpruned({}).from;
   if (reading.head().clock == Timestamp{}) return {};
   LogReader log{reading};
@@ -24,7 +24,7 @@ Timestamp first_logged_time(const StoreReading& reading) {
 }
 
 // Only a live source moves the clock, so it can stand still for as long as this lasts.
-bool is_failing_to_watch(const StoreReading& reading) {
+bool is_failing_to_watch(const ReadSnapshot& reading) {
   State state;
   load_scope(reading, coverage_scope(management_source), reading.head().seq, state, only_tables<Coverage>());
   const Coverage* coverage = state.coverage(management_source);
@@ -40,7 +40,7 @@ struct ClusterStage {
   bool has_api_server = false;  // A cluster that is being made or removed has none, and so no Nodes to follow.
 };
 
-ClusterStage stage_after(const StoreReading& reading, const ObjectId& id, Sequence seq) {
+ClusterStage stage_after(const ReadSnapshot& reading, const ObjectId& id, Sequence seq) {
   const std::optional<VersionEntry> entry = version_until(reading, id, seq);
   if (!entry) return {};
   const Event event = LogReader{reading}.event(entry->seq);
@@ -54,7 +54,7 @@ ClusterStage stage_after(const StoreReading& reading, const ObjectId& id, Sequen
 }
 
 // Adds the parts of a gap in which the Cluster had Nodes to follow.
-void add_while_up(const StoreReading& reading, const ObjectId& id, Window gap, std::vector<Window>& gaps) {
+void add_while_up(const ReadSnapshot& reading, const ObjectId& id, Window gap, std::vector<Window>& gaps) {
   const ClusterStage first = stage_after(reading, id, last_event_until(reading, gap.from));
   for (Sequence seq = last_event_before(reading, gap.to); gap.from < gap.to;) {
     const ClusterStage stage = stage_after(reading, id, seq);
@@ -69,7 +69,7 @@ void add_while_up(const StoreReading& reading, const ObjectId& id, Window gap, s
 
 }  // namespace
 
-WindowCoverageReader::WindowCoverageReader(const StoreReading& reading, Window window, Timestamp not_before)
+WindowCoverageReader::WindowCoverageReader(const ReadSnapshot& reading, Window window, Timestamp not_before)
     : reading_(reading), has_open_start_(window.from == Timestamp{}), counted_(window) {
   const Timestamp clock = reading.head().clock;
   if (has_open_start_) counted_.from = first_logged_time(reading);
@@ -135,7 +135,7 @@ WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const Qua
   return of_clusters(clusters);
 }
 
-WindowCoverage coverage_of(const StoreReading& reading, const EventFilter& filter) {
+WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter) {
   const Timestamp resumed_at =
       filter.after > reading.floor().seq ? moment_after(reading, filter.after).time : Timestamp{};
   const WindowCoverageReader reader{reading, filter.window, resumed_at};

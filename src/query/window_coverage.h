@@ -24,7 +24,7 @@ class WindowCoverageReader {
   // With an open start, each source counts from when it was first followed, and none before `not_before`. An open end
   // is the log's clock, or the wall clock if the window starts after that, the reading is blind, or the watch of the
   // management cluster is failing.
-  WindowCoverageReader(const StoreReading& reading, Window window, Timestamp not_before = {});
+  WindowCoverageReader(const ReadSnapshot& reading, Window window, Timestamp not_before = {});
 
   // `cluster` is `namespace/name`.
   [[nodiscard]] WindowCoverage of_cluster(const std::string& cluster) const;
@@ -37,7 +37,7 @@ class WindowCoverageReader {
   [[nodiscard]] std::vector<Window> gaps_of(std::string_view source) const;
   [[nodiscard]] WindowCoverage of_clusters(const std::vector<std::string>& clusters) const;
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   bool has_open_start_;
   Window counted_;
   // The same, but never empty, and with the clock's own moment if the end is open.
@@ -46,6 +46,6 @@ class WindowCoverageReader {
 };
 
 // For the window of these events, and the part of the fleet that they are about.
-[[nodiscard]] WindowCoverage coverage_of(const StoreReading& reading, const EventFilter& filter);
+[[nodiscard]] WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter);
 
 }  // namespace poolbook

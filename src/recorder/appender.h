@@ -31,7 +31,7 @@ class Appender {
   [[nodiscard]] Head head() const { return indexer_.head(); }
   [[nodiscard]] const State& state() const { return indexer_.state(); }
   [[nodiscard]] Projector& projector() { return indexer_.projector(); }
-  [[nodiscard]] const StoreReading& committed() const { return reading_; }
+  [[nodiscard]] const ReadSnapshot& committed() const { return reading_; }
 
   [[nodiscard]] bool has(const Identity& identity) const;
   // Null if the object was never seen.
@@ -81,7 +81,7 @@ class Appender {
   [[nodiscard]] std::size_t filed_bytes() const;
 
   Store& store_;
-  StoreReading reading_;
+  ReadSnapshot reading_;
   Indexer indexer_;
   Batch batch_;
   std::size_t bytes_of_deadlines_ = 0;  // Of `filed_bytes`, in this commit.

@@ -31,7 +31,7 @@ void index_pool_parts(Batch& batch, std::string_view cluster, const Scope& scope
 
 }  // namespace
 
-void index_base(const StoreReading& reading, Batch& batch) {
+void index_base(const ReadSnapshot& reading, Batch& batch) {
   if (reading.floor().seq == Sequence{}) return;
   const Base base = read_base(reading);
   const State state = state_of(base);

@@ -20,7 +20,7 @@ constexpr std::chrono::seconds longest_without_tick = longest_between_ticks + st
 
 }  // namespace
 
-std::set<std::string, std::less<>> read_live_sources(const StoreReading& reading) {
+std::set<std::string, std::less<>> read_live_sources(const ReadSnapshot& reading) {
   std::set<std::string, std::less<>> sources;
   const std::string stored = reading.cursor(live_sources_cursor);
   const JsonDocument list{stored.empty() ? "[]" : stored};
@@ -28,22 +28,22 @@ std::set<std::string, std::less<>> read_live_sources(const StoreReading& reading
   return sources;
 }
 
-Duration clock_ahead_by(const StoreReading& reading, Timestamp now) {
+Duration clock_ahead_by(const ReadSnapshot& reading, Timestamp now) {
   const Duration ahead = reading.head().clock - now;
   return ahead > max_time_ahead ? ahead : Duration{};
 }
 
-Blindness blind_to_all(const StoreReading& reading, std::string reason) {
+Blindness blind_to_all(const ReadSnapshot& reading, std::string reason) {
   return {.since = reading.head().clock, .reason = std::move(reason)};
 }
 
-std::optional<Blindness> blind_to_live(const StoreReading& reading, std::string reason) {
+std::optional<Blindness> blind_to_live(const ReadSnapshot& reading, std::string reason) {
   Blindness blindness = blind_to_all(reading, std::move(reason));
   blindness.sources = read_live_sources(reading);
   return blindness.sources->empty() ? std::nullopt : std::optional{std::move(blindness)};
 }
 
-std::optional<Blindness> blindness_of_clock(const StoreReading& reading, Timestamp now) {
+std::optional<Blindness> blindness_of_clock(const ReadSnapshot& reading, Timestamp now) {
   if (clock_ahead_by(reading, now) == Duration{}) return std::nullopt;
   return Blindness{
       .since = std::min(now, moment_after(reading, last_event_until(reading, now)).time),
@@ -52,13 +52,13 @@ std::optional<Blindness> blindness_of_clock(const StoreReading& reading, Timesta
                             format_time(reading.head().clock))};
 }
 
-std::optional<Blindness> blindness_of_writer(const StoreReading& reading, const WriterHealth& health) {
+std::optional<Blindness> blindness_of_writer(const ReadSnapshot& reading, const WriterHealth& health) {
   if (health.is_failing) return blind_to_all(reading, cannot_store);
   if (health.busy_for <= longest_current_commit) return std::nullopt;
   return blind_to_live(reading, "poolbook is waiting for its disk or its bucket");
 }
 
-std::optional<Blindness> blindness_of_files(const Store& store, const StoreReading& reading, Timestamp now) {
+std::optional<Blindness> blindness_of_files(const Store& store, const ReadSnapshot& reading, Timestamp now) {
   std::error_code ignored;
   if (std::filesystem::exists(store.directory() / failing_marker_file, ignored))
     return blind_to_all(reading, cannot_store);

@@ -18,7 +18,7 @@
 namespace poolbook {
 namespace {
 
-void check_can_be_reset(const StoreReading& reading, Timestamp now) {
+void check_can_be_reset(const ReadSnapshot& reading, Timestamp now) {
   if (clock_ahead_by(reading, now) == Duration{}) {
     throw InputError(fmt::format("the log's clock, {}, is not in the future: there is nothing to reset",
                                  format_time(reading.head().clock)));
@@ -38,7 +38,7 @@ void check_can_be_reset(const StoreReading& reading, Timestamp now) {
 }
 
 // A log that runs smoothly past the present, and was all written later than it, shows a machine that is behind.
-void check_log_is_at_fault(const StoreReading& reading, Timestamp now) {
+void check_log_is_at_fault(const ReadSnapshot& reading, Timestamp now) {
   const Sequence last_past = last_event_until(reading, now);
   LogReader log{reading};
   const Timestamp before = moment_after(reading, last_past).time;
@@ -53,7 +53,7 @@ void check_log_is_at_fault(const StoreReading& reading, Timestamp now) {
 }
 
 // A log that slipped at its very start has no time to go on from, and so starts with the first that can be believed.
-Timestamp first_believable_time(const StoreReading& reading, Timestamp now) {
+Timestamp first_believable_time(const ReadSnapshot& reading, Timestamp now) {
   LogReader log{reading};
   Timestamp recorded = now;
   for (Sequence seq = reading.floor().seq.next(); seq <= reading.head().seq; seq = seq.next()) {
@@ -65,7 +65,7 @@ Timestamp first_believable_time(const StoreReading& reading, Timestamp now) {
 }
 
 void redate_records(Store& store, const ClockReset& reset, Timestamp now) {
-  const StoreReading reading = store.read();
+  const ReadSnapshot reading = store.read();
   LogReader log{reading};
   BulkWriter writer{store};
   Timestamp time = reset.start;
@@ -87,7 +87,7 @@ void write_members(JsonWriter& json, const ClockReset& reset) {
   json.member("firstSeq", reset.first).member("from", reset.from).member("to", reset.to);
 }
 
-ClockReset plan_clock_reset(const StoreReading& reading, Timestamp now) {
+ClockReset plan_clock_reset(const ReadSnapshot& reading, Timestamp now) {
   check_can_be_reset(reading, now);
   check_log_is_at_fault(reading, now);
   // The deadlines that the slip fired are dated between the last true time and the false one.

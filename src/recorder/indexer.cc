@@ -25,7 +25,7 @@ bool ends_another_life(const Version& version, const State& state) {
 
 }  // namespace
 
-Indexer::Indexer(const StoreReading& reading, Head head)
+Indexer::Indexer(const ReadSnapshot& reading, Head head)
     : head_(head), projector_(load_base(reading, head.seq), head.seq), frontier_(reading, head.seq.value) {}
 
 void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
@@ -82,7 +82,7 @@ void Indexer::file_sheets(Batch& batch) {
   }
 }
 
-void Indexer::finish(const StoreReading& reading, Batch& batch) {
+void Indexer::finish(const ReadSnapshot& reading, Batch& batch) {
   // No deadline: what that tells is filed under the next event, and so belongs to the next commit.
   projector_.settle([](const Change& /*logged*/, Timestamp /*time*/) {});
   file_changes(take_changes(), reading, batch);
@@ -90,7 +90,7 @@ void Indexer::finish(const StoreReading& reading, Batch& batch) {
   for (const auto& [opened_by, action] : std::exchange(changed_actions_, {})) index_derived(batch, action);
 }
 
-void Indexer::file_changes(const Changes& changes, const StoreReading& reading, Batch& batch) {
+void Indexer::file_changes(const Changes& changes, const ReadSnapshot& reading, Batch& batch) {
   for (const auto& [known_at, item] : changes.history) {
     if (std::exchange(last_told_at_, known_at) != known_at) ordinal_ = 0;
     index_history(batch, item, known_at, ordinal_++);
@@ -116,7 +116,7 @@ Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit) {
   Batch batch = store.batch();
   index_base(store.read(), batch);
   store.commit(std::exchange(batch, store.batch()));
-  const StoreReading reading = store.read();
+  const ReadSnapshot reading = store.read();
   LogReader log{reading};
   Indexer indexer{reading, reading.floor()};
   std::uint64_t count = 0;

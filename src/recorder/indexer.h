@@ -16,7 +16,7 @@ namespace poolbook {
 class Indexer {
  public:
   // Goes on from `head`, up to which the store's indexes are complete.
-  Indexer(const StoreReading& reading, Head head);
+  Indexer(const ReadSnapshot& reading, Head head);
 
   [[nodiscard]] Projector& projector() { return projector_; }
   [[nodiscard]] const State& state() const { return projector_.state(); }
@@ -41,13 +41,13 @@ class Indexer {
   [[nodiscard]] Changes take_changes() { return {projector_.take_history(), projector_.take_journal()}; }
   // Moves changes into the batch, where they are smaller. File them in the order in which they were taken, when the
   // rules have settled after an event: what a deadline changed belongs to the event that follows it.
-  void file_changes(const Changes& changes, const StoreReading& reading, Batch& batch);
+  void file_changes(const Changes& changes, const ReadSnapshot& reading, Batch& batch);
   // About how much memory the entries that were added to the state have taken, in all.
   [[nodiscard]] std::size_t state_growth() const { return state_growth_; }
 
   // Adds what the rules have changed. Call it last before a commit, with a reading from after the commit before.
   // A commit must not part an event from those that are derived from it.
-  void finish(const StoreReading& reading, Batch& batch);
+  void finish(const ReadSnapshot& reading, Batch& batch);
 
  private:
   void file(const Envelope& envelope, const Placement& placement, const Digest& leaf,

@@ -25,7 +25,7 @@ constexpr std::chrono::hours longest_usual_silence{1};
 
 // Evidence can be logged long before the change that it is about, as when an audit log is imported first. And trust in
 // today's key may rest on every change of key.
-void add_lasting_events(const StoreReading& reading, Head last, const Base& earlier, std::set<Sequence>& events) {
+void add_lasting_events(const ReadSnapshot& reading, Head last, const Base& earlier, std::set<Sequence>& events) {
   LogReader log{reading};
   const auto consider = [&](Sequence seq) {
     const Envelope envelope = log.record(seq).envelope;
@@ -71,13 +71,13 @@ void write_members(JsonWriter& json, const PrunedTo& pruned) {
   write_hashes(json.member("baseHash", hash_text(pruned.base_hash)).key("frontier"), pruned.frontier);
 }
 
-std::optional<Head> floor_before(const StoreReading& reading, Timestamp time) {
+std::optional<Head> floor_before(const ReadSnapshot& reading, Timestamp time) {
   const Sequence last = last_event_before(reading, std::min(time, reading.head().clock));
   if (last <= reading.floor().seq) return std::nullopt;
   return Head{last, moment_after(reading, last).time};
 }
 
-Sequence last_clock_move_until(const StoreReading& reading, Timestamp time) {
+Sequence last_clock_move_until(const ReadSnapshot& reading, Timestamp time) {
   LogReader log{reading};
   for (Sequence seq = last_event_until(reading, time); seq > reading.floor().seq; --seq.value) {
     seq = last_event_before(reading, log.record(seq).envelope.time).next();
@@ -86,7 +86,7 @@ Sequence last_clock_move_until(const StoreReading& reading, Timestamp time) {
   return reading.floor().seq;
 }
 
-std::optional<Head> floor_by_age(const StoreReading& reading, Duration age, Timestamp now) {
+std::optional<Head> floor_by_age(const ReadSnapshot& reading, Duration age, Timestamp now) {
   now = std::min(now, reading.head().clock);
   // It goes by when that event was recorded, so that the years which an import spans do count.
   if (const Sequence settled = last_clock_move_until(reading, now - time_to_believe_leap);
@@ -99,14 +99,14 @@ std::optional<Head> floor_by_age(const StoreReading& reading, Duration age, Time
   return last && last->clock != Timestamp{} ? last : std::nullopt;
 }
 
-std::optional<Head> planned_floor(const StoreReading& reading, std::uintmax_t size, const RetentionPolicy& policy,
+std::optional<Head> planned_floor(const ReadSnapshot& reading, std::uintmax_t size, const RetentionPolicy& policy,
                                   Timestamp now) {
   const std::optional<Head> by_age = policy.retain ? floor_by_age(reading, *policy.retain, now) : std::nullopt;
   const std::optional<Head> by_size = policy.max_size ? floor_to_fit(reading, size, *policy.max_size) : std::nullopt;
   return by_size && (!by_age || by_size->seq > by_age->seq) ? by_size : by_age;
 }
 
-std::optional<Head> floor_to_fit(const StoreReading& reading, std::uintmax_t size, std::uintmax_t max_size) {
+std::optional<Head> floor_to_fit(const ReadSnapshot& reading, std::uintmax_t size, std::uintmax_t max_size) {
   const std::uint64_t events = reading.head().seq.value - reading.floor().seq.value;
   if (size <= max_size || events == 0) return std::nullopt;
   const double share_to_keep = size_to_aim_for * static_cast<double>(max_size) / static_cast<double>(size);
@@ -114,9 +114,9 @@ std::optional<Head> floor_to_fit(const StoreReading& reading, std::uintmax_t siz
   return floor_before(reading, moment_after(reading, {reading.head().seq.value - kept}).time + Duration{1});
 }
 
-std::set<Sequence> events_behind(const StoreReading& reading, const State& state) {
+std::set<Sequence> events_behind(const ReadSnapshot& reading, const State& state) {
   std::set<Sequence> events;
-  StoreReading traced = reading;
+  ReadSnapshot traced = reading;
   traced.on_event_read = [&](Sequence seq) { events.insert(seq); };
   Attribution attribution{traced};
   for (const auto& [name, scope] : state.scopes()) {
@@ -129,7 +129,7 @@ std::set<Sequence> events_behind(const StoreReading& reading, const State& state
   return events;
 }
 
-Base base_for_pruning(const StoreReading& reading, Head last, const Base& earlier) {
+Base base_for_pruning(const ReadSnapshot& reading, Head last, const Base& earlier) {
   const State state = load_base(reading, last.seq);
   Base base = make_base(reading, last, state);
   std::set<Sequence> more = events_behind(reading, state);

@@ -39,7 +39,7 @@ bool changes_standing(const Change& change, const State& state) {
 }
 
 // Whether it is a duplicate can no longer be told, and it could bring back an object that is long gone.
-bool is_of_pruned_time(const Input& input, const StoreReading& reading) {
+bool is_of_pruned_time(const Input& input, const ReadSnapshot& reading) {
   const Envelope& envelope = input.event.envelope;
   return reading.floor().seq != Sequence{} && moves_clock(envelope.type) && !is_live(input.arrival) &&
          envelope.time <= reading.floor().clock;

@@ -55,7 +55,7 @@ void write_members(JsonWriter& json, const RetentionPolicy& policy) {
       .member("maxSize", policy.max_size);
 }
 
-std::map<std::string, Hold> read_holds(const StoreReading& reading) {
+std::map<std::string, Hold> read_holds(const ReadSnapshot& reading) {
   std::map<std::string, Hold> holds;
   const std::string stored = reading.cursor(holds_cursor);
   const JsonDocument list{stored.empty() ? "[]" : stored};
@@ -131,7 +131,7 @@ void Retention::prune_now(const std::stop_token& stop, Duration slack) {
 bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_token& stop) {
   sign_();  // The next checkpoint could not be held against one from under the floor.
   {
-    const StoreReading reading = store_.read();
+    const ReadSnapshot reading = store_.read();
     const Base base = base_for_pruning(reading, last, read_base(reading));
     BulkWriter writer{store_};
     writer.next().erase_range(Family::meta, base_key(last.seq), base_key(last.seq.next()));  // An earlier try's.

@@ -24,7 +24,7 @@ struct Hold {
 
 void write_json(JsonWriter& json, const Hold& hold);
 void write_members(JsonWriter& json, const RetentionPolicy& policy);
-[[nodiscard]] std::map<std::string, Hold> read_holds(const StoreReading& reading);
+[[nodiscard]] std::map<std::string, Hold> read_holds(const ReadSnapshot& reading);
 
 // Drops the oldest events as the policy says, unless they are held, and logs both. Thread-safe.
 // Calls throw StoreError; a pruning that was cut short is finished by the next.

@@ -80,14 +80,14 @@ SignedBase fetch_base(Bucket& bucket, const BaseName& name) {
   }
 }
 
-std::string sealed_base(const BucketBase& content, const StoreReading& reading, const Signer& signer) {
+std::string sealed_base(const BucketBase& content, const ReadSnapshot& reading, const Signer& signer) {
   const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(reading))};
   SealedBase sealed{.base = encode_bucket_base(content), .checkpoint = checkpoint.text()};
   sealed.seal = signer.sign_statement(base_statement, statement_of(sealed.base));
   return encode_sealed_base(sealed);
 }
 
-BaseName upload_base(const StoreReading& reading, const Base& base, SegmentId segment, const Signer& signer,
+BaseName upload_base(const ReadSnapshot& reading, const Base& base, SegmentId segment, const Signer& signer,
                      Bucket& bucket) {
   BucketBase content{.base = base, .cursors = shared_cursors(reading), .segment = segment};
   LogReader log{reading};
@@ -136,7 +136,7 @@ void BaseKeeper::add_if_due() {
     const std::vector<BaseName> bases = bucket_.bases();
     newest_ = bases.empty() ? BaseName{} : bases.back();
   }
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   const std::uint64_t segment = cache_position(reading)->segment.number;
   const std::optional<Head> last = floor_before(reading, reading.head().clock);
   if (!last || last->seq <= newest_->last) return;
@@ -149,7 +149,7 @@ void BaseKeeper::add_if_due() {
 }
 
 // So that the log is not read from its start each time.
-Base BaseKeeper::earlier_base(const StoreReading& reading) {
+Base BaseKeeper::earlier_base(const ReadSnapshot& reading) {
   if (newest_->last <= reading.floor().seq) return read_base(reading);
   BucketBase content = fetch_base(bucket_, *newest_).content;
   for_each_record(content, [&](const Record& record) { content.base.events[record.envelope.seq] = record.leaf; });

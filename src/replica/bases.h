@@ -19,10 +19,10 @@ struct SignedBase {
 [[nodiscard]] SignedBase fetch_base(Bucket& bucket, const BaseName& name);
 
 // The object that holds `content`, signed together with a checkpoint of `reading`.
-[[nodiscard]] std::string sealed_base(const BucketBase& content, const StoreReading& reading, const Signer& signer);
+[[nodiscard]] std::string sealed_base(const BucketBase& content, const ReadSnapshot& reading, const Signer& signer);
 
 // Signs `base`, whose events `reading` has, and adds it. `segment` is the last that holds nothing after it.
-BaseName upload_base(const StoreReading& reading, const Base& base, SegmentId segment, const Signer& signer,
+BaseName upload_base(const ReadSnapshot& reading, const Base& base, SegmentId segment, const Signer& signer,
                      Bucket& bucket);
 
 // Empties a store, and makes it a cache of the bucket. It starts from the newest base that leaves it an event from
@@ -39,7 +39,7 @@ class BaseKeeper {
   void add_if_due();
 
  private:
-  [[nodiscard]] Base earlier_base(const StoreReading& reading);
+  [[nodiscard]] Base earlier_base(const ReadSnapshot& reading);
   [[nodiscard]] SegmentId segment_before(Sequence seq, std::uint64_t newest);
 
   const Store& store_;

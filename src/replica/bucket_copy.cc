@@ -23,7 +23,7 @@ void check_base_against_log(Bucket& bucket, const BaseName& name, const Store& s
     throw BucketDamage(fmt::format("the base at event {} {}", name.last.value, why));
   };
   if (!is_logs_key(checkpoint.key, store)) refuse("is signed by a key that the log never had");
-  const StoreReading reading = store.read();
+  const ReadSnapshot reading = store.read();
   if (std::max(name.last.value, checkpoint.tree.size) > reading.head().seq.value)
     refuse("knows of events that the log has lost");
   if (content.base.frontier != frontier_at(reading, name.last.value)) refuse("is of another log");

@@ -9,7 +9,7 @@
 
 namespace poolbook {
 
-CheckpointCheck::CheckpointCheck(const StoreReading& reading, std::optional<LastSigned> kept,
+CheckpointCheck::CheckpointCheck(const ReadSnapshot& reading, std::optional<LastSigned> kept,
                                  const std::vector<StoredSegment>& run)
     : reading_(reading),
       kept_(std::move(kept)),

@@ -13,7 +13,7 @@ namespace poolbook {
 class CheckpointCheck {
  public:
   // `reading` ends before the run, and `kept` is its checkpoint. Keeps a reference to `reading`.
-  CheckpointCheck(const StoreReading& reading, std::optional<LastSigned> kept, const std::vector<StoredSegment>& run);
+  CheckpointCheck(const ReadSnapshot& reading, std::optional<LastSigned> kept, const std::vector<StoredSegment>& run);
 
   // Takes each event after the reading's head.
   void add(const Event& event, const Digest& leaf);
@@ -21,7 +21,7 @@ class CheckpointCheck {
   [[nodiscard]] std::optional<LastSigned> finish();
 
  private:
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   std::optional<LastSigned> kept_;
   std::vector<LastSigned> published_;
   std::map<std::uint64_t, std::optional<Digest>> roots_;  // At their sizes.

@@ -28,7 +28,7 @@ bool alter_cursors(std::vector<Cursor>& cursors, const Alteration& alteration) {
 }
 
 // Its events are held against the log's, which an earlier erasure that was cut short may have altered already.
-bool alter_base(BucketBase& content, const StoreReading& reading, const ErasurePlan& plan) {
+bool alter_base(BucketBase& content, const ReadSnapshot& reading, const ErasurePlan& plan) {
   bool has_changed = alter_cursors(content.cursors, plan.alteration);
   Alteration of_scopes = plan.alteration;
   LogReader log{reading};
@@ -51,7 +51,7 @@ bool alter_base(BucketBase& content, const StoreReading& reading, const ErasureP
 
 }  // namespace
 
-StoreReading ErasableBucket::read() {
+ReadSnapshot ErasableBucket::read() {
   if (copy_) {
     copy_->catch_up();
   } else {
@@ -62,7 +62,7 @@ StoreReading ErasableBucket::read() {
 
 // The bases go last: a segment may hold a difference from one of their events.
 void ErasableBucket::rewrite(const ErasurePlan& plan) {
-  const StoreReading reading = read();
+  const ReadSnapshot reading = read();
   rewrite_segments(reading, plan);
   for (const BaseName& name : bucket_.bases()) {
     BucketBase content = fetch_base(bucket_, name).content;
@@ -73,7 +73,7 @@ void ErasableBucket::rewrite(const ErasurePlan& plan) {
   writer_.store({.items = {erasure_cursor(ErasureStep::rewritten, last)}});
 }
 
-void ErasableBucket::rewrite_segments(const StoreReading& reading, const ErasurePlan& plan) {
+void ErasableBucket::rewrite_segments(const ReadSnapshot& reading, const ErasurePlan& plan) {
   const std::vector<Sequence> seqs = records_to_rewrite(reading, plan);
   std::vector<std::uint64_t> numbers;
   for (std::uint64_t next = 1; next <= cache_position(reading)->segment.number;) {

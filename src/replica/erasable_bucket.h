@@ -16,12 +16,12 @@ class ErasableBucket final : public ErasableLog {
   ErasableBucket(Bucket& bucket, const Store& cache, Sink& writer, const Signer& signer)
       : bucket_(bucket), cache_(cache), writer_(writer), signer_(signer) {}
 
-  [[nodiscard]] StoreReading read() override;
+  [[nodiscard]] ReadSnapshot read() override;
   void rewrite(const ErasurePlan& plan) override;
   [[nodiscard]] std::vector<LockedObject> remove_old_versions() override;
 
  private:
-  void rewrite_segments(const StoreReading& reading, const ErasurePlan& plan);
+  void rewrite_segments(const ReadSnapshot& reading, const ErasurePlan& plan);
 
   Bucket& bucket_;
   const Store& cache_;

@@ -67,7 +67,7 @@ void Follower::find_own_place() {
 
 void Follower::apply(const std::vector<StoredSegment>& run) try {
   store_records(run);
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   CheckpointCheck checkpoints{reading, read_last_signed(store_.directory()), run};
   Batch batch = store_.batch();
   index_records(run.back().segment.last, checkpoints, batch);
@@ -89,7 +89,7 @@ void Follower::apply(const std::vector<StoredSegment>& run) try {
 
 // They count for nothing until the head has moved. Until then they are there for later versions to be read against.
 void Follower::store_records(const std::vector<StoredSegment>& run) {
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   SegmentId previous = cache_position(reading)->segment;
   Sequence stored = reading.head().seq;
   Batch batch = store_.batch();
@@ -110,7 +110,7 @@ void Follower::store_records(const std::vector<StoredSegment>& run) {
 }
 
 void Follower::index_records(Sequence last, CheckpointCheck& checkpoints, Batch& batch) {
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   if (last == reading.head().seq) return;
   if (!indexer_) indexer_.emplace(reading, reading.head());
   LogReader log{reading};

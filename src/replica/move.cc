@@ -56,14 +56,14 @@ class Mover {
   }
 
   [[nodiscard]] bool has_more() const { return last_ < reading_.head().seq; }
-  [[nodiscard]] const StoreReading& reading() const { return reading_; }
+  [[nodiscard]] const ReadSnapshot& reading() const { return reading_; }
   [[nodiscard]] SegmentId done() const { return done_; }
   [[nodiscard]] Sequence last() const { return last_; }
 
  private:
   const Store& store_;
   Bucket& bucket_;
-  StoreReading reading_ = store_.read();
+  ReadSnapshot reading_ = store_.read();
   SegmentId done_;
   Sequence last_ = reading_.floor().seq;
 };
@@ -79,7 +79,7 @@ void move_into_bucket(Store& store, Bucket& bucket, const Signer& signer, Author
     signer.start_writing(alone);
   }
   Mover mover{store, bucket};
-  const StoreReading& reading = mover.reading();
+  const ReadSnapshot& reading = mover.reading();
   const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(reading))};
   spdlog::info("moving {} events into {}", reading.head().seq.value - reading.floor().seq.value, bucket.url());
   mover.add(mover.next());  // First, so that no base is added to another's log.

@@ -118,7 +118,7 @@ void Replica::step(const std::stop_token& stop) try {
 
 // Also if an earlier try was cut short.
 bool Replica::must_fetch_again() const {
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   return is_erasure_due(reading, ErasureStep::applied) || !cache_position(reading) || !store_.indexes_are_current();
 }
 
@@ -256,7 +256,7 @@ ReplicaStatus Replica::status() const {
   return status;
 }
 
-std::optional<Blindness> Replica::blindness(const StoreReading& reading) const {
+std::optional<Blindness> Replica::blindness(const ReadSnapshot& reading) const {
   const Instant now = std::chrono::steady_clock::now();
   const std::scoped_lock lock{mutex_};
   if (!status_.is_reachable) return blind_to_all(reading, "the bucket cannot be reached");
@@ -269,7 +269,7 @@ std::optional<Blindness> Replica::blindness(const StoreReading& reading) const {
   return blind_to_live(reading, "the writer has gone silent");
 }
 
-Instant Replica::complete_until(const StoreReading& reading) const {
+Instant Replica::complete_until(const ReadSnapshot& reading) const {
   const bool has_live_sources = !read_live_sources(reading).empty();
   const std::scoped_lock lock{mutex_};
   return has_live_sources ? std::min(asked_at_, writer_wrote_at_) : asked_at_;

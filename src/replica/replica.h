@@ -49,9 +49,9 @@ class Replica final : public Sink {
   // Unset unless it is the writer.
   [[nodiscard]] std::optional<WriterHealth> writer_health() const;
   // Unset while it is in touch with the bucket and, for the live sources, with a writer that is.
-  [[nodiscard]] std::optional<Blindness> blindness(const StoreReading& reading) const;
+  [[nodiscard]] std::optional<Blindness> blindness(const ReadSnapshot& reading) const;
   // For a follower: the last moment up to which it is known to have all that a writer received.
-  [[nodiscard]] Instant complete_until(const StoreReading& reading) const;
+  [[nodiscard]] Instant complete_until(const ReadSnapshot& reading) const;
   [[nodiscard]] const std::string& bucket_url() const { return bucket_.url(); }
   // The bucket's whole log. Only the writer can rewrite it.
   [[nodiscard]] std::unique_ptr<ErasableLog> erasable_log();

@@ -66,7 +66,7 @@ Instant Term::tend() {
 
 // What is signed is in the bucket already, so a checkpoint can only go into a later segment.
 void Term::offer_checkpoint() {
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   if (signed_to_ == reading.head().seq) return;
   try {
     (void)signer_.checkpoint(reading);

@@ -79,7 +79,7 @@ Database open_database(const fs::path& directory, Store::Mode mode, Sequence ack
   if (mode == Store::Mode::salvage) return {path, Access::salvage, memory};
   if (acknowledged != Sequence{}) {
     const Database untouched{path, Access::read_meta};
-    refuse_if_short(directory, StoreReading{untouched}.head().seq, acknowledged);
+    refuse_if_short(directory, ReadSnapshot{untouched}.head().seq, acknowledged);
   }
   return {path, mode == Store::Mode::rebuild ? Access::rebuild : Access::write, memory};
 }
@@ -119,18 +119,18 @@ void raise_format(const fs::path& directory, Database& database) {
 
 }  // namespace
 
-StoreReading::StoreReading(const Database& database) : Snapshot(database) {
+ReadSnapshot::ReadSnapshot(const Database& database) : Snapshot(database) {
   if (const auto head = get(Family::meta, head_key)) head_ = head_in(*head);
   if (const std::string floor = cursor(floor_cursor_key); !floor.empty()) {
     floor_ = {head_in(floor), floor.substr(2 * number_bytes) == excerpt_mark};
   }
 }
 
-void StoreReading::refuse_pruned(Timestamp time) const {
+void ReadSnapshot::refuse_pruned(Timestamp time) const {
   if (time <= floor().clock) refuse_pruned(Sequence{});
 }
 
-void StoreReading::refuse_pruned(Sequence seq) const {
+void ReadSnapshot::refuse_pruned(Sequence seq) const {
   if (seq >= floor().seq) return;
   if (const std::optional<CachePosition> cache = cache_position(*this)) {
     throw PrunedError(fmt::format("the log is kept here only after event {}, at {}: for earlier times use --bucket {}",
@@ -141,11 +141,11 @@ void StoreReading::refuse_pruned(Sequence seq) const {
                                 format_time(floor().clock)));
 }
 
-void StoreReading::refuse_pruned(Window window) const {
+void ReadSnapshot::refuse_pruned(Window window) const {
   refuse_pruned(window.from != Timestamp{} ? window.from : window.to);
 }
 
-Window StoreReading::unpruned(Window window) const {
+Window ReadSnapshot::unpruned(Window window) const {
   if (floor().seq != Sequence{}) window.from = std::max(window.from, floor().clock + Duration{1});
   return {window.from, std::max(window.from, window.to)};
 }
@@ -155,7 +155,7 @@ Cursor floor_cursor(Floor floor) {
           Key{}.add(floor.last.seq).add(floor.last.clock).raw(floor.is_excerpt ? excerpt_mark : "").string()};
 }
 
-std::string StoreReading::cursor(std::string_view key) const { return get(Family::meta, cursor_key(key)).value_or(""); }
+std::string ReadSnapshot::cursor(std::string_view key) const { return get(Family::meta, cursor_key(key)).value_or(""); }
 
 void put_head(Batch& batch, Head head) { batch.put(Family::meta, head_key, Key{}.add(head.seq).add(head.clock)); }
 
@@ -215,14 +215,14 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
   if (read().head().seq == Sequence{}) mark_indexes_current();
 }
 
-StoreReading Store::read() const {
+ReadSnapshot Store::read() const {
   const std::scoped_lock lock{mutex_};
   return latest();
 }
 
-StoreReading Store::latest() const {
+ReadSnapshot Store::latest() const {
   if (frozen_ && rebuilder_ != std::this_thread::get_id()) return *frozen_;
-  return latest_ ? *latest_ : StoreReading{database_};
+  return latest_ ? *latest_ : ReadSnapshot{database_};
 }
 
 void Store::commit(const Batch& batch) try {
@@ -251,7 +251,7 @@ bool Store::indexes_are_current() const { return read().get(Family::meta, index_
 
 void Store::start_indexes_afresh() {
   // If the log is damaged, the old indexes are all that there will be.
-  for (const StoreReading reading = read(); const Family family : {Family::meta, Family::log}) {
+  for (const ReadSnapshot reading = read(); const Family family : {Family::meta, Family::log}) {
     Scan scan = reading.scan(family, "");
     for (bool found = scan.seek(""); found;) found = scan.next();
   }

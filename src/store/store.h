@@ -39,9 +39,9 @@ struct Blindness {
 };
 
 // A store as it was after one commit: the log up to `head()`, and the indexes of exactly that much.
-class StoreReading : public Snapshot {
+class ReadSnapshot : public Snapshot {
  public:
-  explicit StoreReading(const Database& database);
+  explicit ReadSnapshot(const Database& database);
   [[nodiscard]] Head head() const { return head_; }
   // The last event that was pruned, or zero. Of those up to it, only what the base keeps can be read.
   [[nodiscard]] Head floor() const { return floor_.last; }
@@ -94,7 +94,7 @@ class Store {
   // has lost events that it had acknowledged.
   Store(const std::filesystem::path& directory, Mode mode, std::size_t memory = usual_store_memory);
 
-  [[nodiscard]] StoreReading read() const;
+  [[nodiscard]] ReadSnapshot read() const;
   [[nodiscard]] Batch batch() const { return Batch{database_}; }
   // Returns once the batch is on disk.
   void commit(const Batch& batch);
@@ -119,7 +119,7 @@ class Store {
   [[nodiscard]] Sequence acknowledged() const { return acknowledged_; }
 
  private:
-  [[nodiscard]] StoreReading latest() const;  // Needs the lock.
+  [[nodiscard]] ReadSnapshot latest() const;  // Needs the lock.
   void freeze_readers();
   void drop_indexes();
   void note_acknowledged(Sequence head);
@@ -143,8 +143,8 @@ class Store {
   std::fstream acknowledged_file_;
   mutable std::mutex mutex_;
   mutable std::condition_variable committed_;
-  std::optional<StoreReading> latest_;  // Shared by all that read until the next commit. Unset if it is not known.
-  std::optional<StoreReading> frozen_;  // For all threads but the one that rebuilds.
+  std::optional<ReadSnapshot> latest_;  // Shared by all that read until the next commit. Unset if it is not known.
+  std::optional<ReadSnapshot> frozen_;  // For all threads but the one that rebuilds.
   std::thread::id rebuilder_;
   mutable std::mutex upkeep_;
 };

@@ -40,7 +40,7 @@ Observed observe(const State& state) {
   return observed;
 }
 
-Observed observe_past(const StoreReading& reading, Window window = {}) {
+Observed observe_past(const ReadSnapshot& reading, Window window = {}) {
   const PageRequest all{.limit = SIZE_MAX};
   return {
       .history = read_history(reading, {Stream::Of::pool, "team/east-web"}, window, all).items,
@@ -52,7 +52,7 @@ Observed observe_past(const StoreReading& reading, Window window = {}) {
 }
 
 // A reader may take a cursor from one replica to another.
-std::vector<std::string> history_cursors(const StoreReading& reading) {
+std::vector<std::string> history_cursors(const ReadSnapshot& reading) {
   std::vector<std::string> cursors;
   for (const Stream& stream : {Stream{Stream::Of::pool, "team/east-web"}, Stream{Stream::Of::cluster, "team/east"}}) {
     for (PageRequest page{.limit = 1}; (page.start = read_history(reading, stream, {}, page).next);)
@@ -61,7 +61,7 @@ std::vector<std::string> history_cursors(const StoreReading& reading) {
   return cursors;
 }
 
-std::vector<std::string> lines_of(const StoreReading& reading) {
+std::vector<std::string> lines_of(const ReadSnapshot& reading) {
   std::vector<std::string> lines;
   for_each_event(reading, {}, false, [&](Event event) {
     event.envelope.recorded_at = {};
@@ -112,7 +112,7 @@ void record_roughly(const std::filesystem::path& directory, const std::vector<Ti
   }
 }
 
-void check_past_states(const StoreReading& reading, const std::map<Timestamp, Observed>& live) {
+void check_past_states(const ReadSnapshot& reading, const std::map<Timestamp, Observed>& live) {
   for (const auto& [time, state] : live) RC_ASSERT(observe(load_base(reading, moment_at(reading, time).seq)) == state);
 }
 
@@ -132,7 +132,7 @@ std::string told_of(const std::string& name, const ClusterView& view) {
 }
 
 // Returns how many of the answers came from a sheet.
-std::size_t check_sheets(const StoreReading& reading) {
+std::size_t check_sheets(const ReadSnapshot& reading) {
   std::size_t sheets = 0;
   for (Sequence seq{1}; seq <= reading.head().seq; seq = seq.next()) {
     FleetAt brief{reading, moment_after(reading, seq)};
@@ -145,7 +145,7 @@ std::size_t check_sheets(const StoreReading& reading) {
   return sheets;
 }
 
-void check_replays(const StoreReading& reading, const std::vector<TimedLine>& history) {
+void check_replays(const ReadSnapshot& reading, const std::vector<TimedLine>& history) {
   const Replay whole = replay(reading, {});
   RC_ASSERT(whole.identical());
   RC_ASSERT(whole.actions.size() == observe_past(reading).actions.size());

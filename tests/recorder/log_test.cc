@@ -70,7 +70,7 @@ TEST_F(LogTest, EveryVersionReadsBackInEitherOrderAcrossWholeCopiesAndRestarts) 
     });
     EXPECT_EQ(read, 160);
   }
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   EXPECT_EQ(LogReader{reading}.record(reading.head().seq).depth, 159 % 128);
 }
 
@@ -95,7 +95,7 @@ TEST_F(LogTest, TheTreeIsThatOfTheLinesAtEverySize) {
   record({history.begin(), history.begin() + 21});
   record(history);
   std::vector<std::string> lines;
-  const StoreReading reading = store_.read();
+  const ReadSnapshot reading = store_.read();
   for_each_event(reading, {}, false, [&](const Event& event) {
     lines.push_back(line_of(event));
     EXPECT_EQ(hash_of_range(reading, 0, lines.size()), plain_root(lines)) << lines.size();
@@ -120,7 +120,7 @@ TEST_F(LogTest, AHeartbeatRunsNoRule) {
 TEST_F(LogTest, AReplayOfAPoolCountsItsHeartbeatsButUnpacksNone) {
   record({pool_of_that_node(), heartbeat(0)});
   record(heartbeats(1000, 20));
-  StoreReading reading = store_.read();
+  ReadSnapshot reading = store_.read();
   std::size_t unpacked = 0;
   reading.on_event_read = [&](Sequence /*seq*/) { ++unpacked; };
   EXPECT_EQ(replay(reading, {.pool = "team/web", .window = {heartbeat(1005).time}}).events, 15);

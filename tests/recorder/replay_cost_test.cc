@@ -44,7 +44,7 @@ ReplayCost cost_of_last_seconds(const std::string& pool, int clusters, int first
   const TemporaryDirectory directory;
   Store store{directory.path(), Store::Mode::create_or_write};
   record_scaling(store, clusters, first);
-  StoreReading reading = store.read();
+  ReadSnapshot reading = store.read();
   ReplayCost cost;
   reading.on_event_read = [&](Sequence /*seq*/) { ++cost.read; };
   const Replay result = replay(reading, {.pool = pool, .window = {second_of_day(90)}});

@@ -19,7 +19,7 @@ namespace {
 // The namespaces, clusters and sources that a filter is about.
 class FleetPart {
  public:
-  FleetPart(const StoreReading& reading, const EventFilter& filter) : filter_(filter) {
+  FleetPart(const ReadSnapshot& reading, const EventFilter& filter) : filter_(filter) {
     if (!filter.cluster.empty()) clusters_.insert(filter.cluster);
     if (filter.pool.empty()) return;
     const ObjectId pool = cluster_api_id("MachinePool", QualifiedName::parse(filter.pool));
@@ -55,7 +55,7 @@ class FleetPart {
   std::set<std::string, std::less<>> clusters_;  // Empty for all.
 };
 
-State state_of_part(const StoreReading& reading, Sequence seq, const FleetPart& part) {
+State state_of_part(const ReadSnapshot& reading, Sequence seq, const FleetPart& part) {
   State state;
   for (const std::string& name : scope_names(reading, "")) {
     if (name.starts_with(presence_scope_prefix)) {
@@ -73,7 +73,7 @@ State state_of_part(const StoreReading& reading, Sequence seq, const FleetPart& 
   return state;
 }
 
-EventFilter pinned_to_seqs(const StoreReading& reading, EventFilter filter) {
+EventFilter pinned_to_seqs(const ReadSnapshot& reading, EventFilter filter) {
   const auto [after, last] = stretch_of(reading, filter);
   if (after > last_event_before(reading, filter.window.from)) filter.window.from = {};  // `after` is the later bound.
   filter.after = std::min(after, last);
@@ -83,7 +83,7 @@ EventFilter pinned_to_seqs(const StoreReading& reading, EventFilter filter) {
 
 class Chooser {
  public:
-  Chooser(const StoreReading& reading, BundleContents& contents)
+  Chooser(const ReadSnapshot& reading, BundleContents& contents)
       : reading_(reading), contents_(contents), filter_(contents.filter), part_(reading, filter_) {}
 
   void add_base() {
@@ -169,7 +169,7 @@ class Chooser {
     return {std::max(filter_.window.from, contents_.base.last.clock), filter_.window.to};
   }
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   BundleContents& contents_;
   const EventFilter& filter_;
   FleetPart part_;
@@ -177,7 +177,7 @@ class Chooser {
 
 }  // namespace
 
-BundleContents choose_contents(const StoreReading& reading, EventFilter asked) {
+BundleContents choose_contents(const ReadSnapshot& reading, EventFilter asked) {
   BundleContents contents{.filter = pinned_to_seqs(reading, std::move(asked))};
   Chooser chooser{reading, contents};
   chooser.add_base();

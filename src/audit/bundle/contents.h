@@ -23,6 +23,6 @@ struct BundleContents {
   [[nodiscard]] Grounds grounds() const { return {.base = filter.after, .has_cloud = filter.visible.is_whole()}; }
 };
 
-[[nodiscard]] BundleContents choose_contents(const StoreReading& reading, EventFilter asked);
+[[nodiscard]] BundleContents choose_contents(const ReadSnapshot& reading, EventFilter asked);
 
 }  // namespace poolbook

@@ -17,7 +17,7 @@ constexpr std::size_t leaves_per_line = 64;
 
 class BundleWriter {
  public:
-  BundleWriter(const StoreReading& reading, const EventFilter& filter, const std::set<std::uint64_t>& older_sizes,
+  BundleWriter(const ReadSnapshot& reading, const EventFilter& filter, const std::set<std::uint64_t>& older_sizes,
                const TextSink& sink)
       : reading_(reading),
         contents_(choose_contents(reading, filter)),
@@ -141,7 +141,7 @@ class BundleWriter {
     if (unsent_.size() >= bundle_part_bytes) sink_(std::exchange(unsent_, {}));
   }
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   const BundleContents contents_;
   const WindowCoverage coverage_;
   const std::set<std::uint64_t>& older_sizes_;
@@ -157,7 +157,7 @@ class BundleWriter {
 
 }  // namespace
 
-void write_bundle(const StoreReading& reading, const EventFilter& filter, const Signer& signer,
+void write_bundle(const ReadSnapshot& reading, const EventFilter& filter, const Signer& signer,
                   const std::set<std::uint64_t>& older_sizes, const TextSink& sink) {
   BundleWriter{reading, filter, older_sizes, sink}.write(signer);
 }

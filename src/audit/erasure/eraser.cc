@@ -21,7 +21,7 @@ namespace {
 constexpr std::size_t events_per_erasure_record = 10'000;
 constexpr std::size_t max_listed_in_result = 1000;
 
-ErasurePlan plan_for(const ErasureRequest& request, const StoreReading& reading, FingerprintSecret secret) {
+ErasurePlan plan_for(const ErasureRequest& request, const ReadSnapshot& reading, FingerprintSecret secret) {
   return plan_erasure(reading, Alteration{request, kept_rules(reading.cursor(redaction_cursor)), std::move(secret)});
 }
 
@@ -46,7 +46,7 @@ std::vector<Item> erasure_events(const ErasureRecord& blank, const ErasurePlan& 
 }
 
 // Tells each planned event which of the logged erasures lists it, and returns those.
-std::vector<Sequence> find_logged_erasures(const StoreReading& reading, ErasurePlan& plan) {
+std::vector<Sequence> find_logged_erasures(const ReadSnapshot& reading, ErasurePlan& plan) {
   std::vector<Sequence> erasures;
   for_each_event(reading, {.after = plan.searched_to, .types = {EventType::retention_erased}}, false,
                  [&](const Event& erasure) {
@@ -60,7 +60,7 @@ std::vector<Sequence> find_logged_erasures(const StoreReading& reading, ErasureP
 }
 
 // The first erasure with an event that neither it nor this plan alters, or zero.
-Sequence erasure_left_unfinished(const StoreReading& reading, const ErasurePlan& plan) {
+Sequence erasure_left_unfinished(const ReadSnapshot& reading, const ErasurePlan& plan) {
   Sequence unfinished;
   LogReader log{reading};
   for_each_event(reading, {.types = {EventType::retention_erased}}, false, [&](const Event& erasure) {

@@ -27,7 +27,7 @@ class ErasableLog {
   virtual ~ErasableLog() = default;
 
   // All of it, as it now stands.
-  [[nodiscard]] virtual StoreReading read() = 0;
+  [[nodiscard]] virtual ReadSnapshot read() = 0;
   // Carries out a plan that has been logged, and finishes any earlier erasure but for its altering of events.
   virtual void rewrite(const ErasurePlan& plan) = 0;
   // Deletes the copies that rewriting has left behind, and returns those that it may not.
@@ -39,7 +39,7 @@ class ErasableStore final : public ErasableLog {
   // `writer` is null for a dry run.
   ErasableStore(Store& store, Writer* writer) : store_(store), writer_(writer) {}
 
-  [[nodiscard]] StoreReading read() override { return store_.read(); }
+  [[nodiscard]] ReadSnapshot read() override { return store_.read(); }
   void rewrite(const ErasurePlan& plan) override;
 
  private:

@@ -9,7 +9,7 @@ namespace poolbook {
 namespace {
 
 // Returns whether the alteration has learnt of more to erase.
-bool plan_event(const StoreReading& reading, const Event& event, ErasurePlan& plan) {
+bool plan_event(const ReadSnapshot& reading, const Event& event, ErasurePlan& plan) {
   const Envelope& envelope = event.envelope;
   const std::optional<AlteredEvent> altered = plan.alteration.apply(event);
   if (!altered) return false;
@@ -25,7 +25,7 @@ bool plan_event(const StoreReading& reading, const Event& event, ErasurePlan& pl
   return plan.alteration.add_copies(altered->copies);
 }
 
-bool plan_log(const StoreReading& reading, ErasurePlan& plan, Instant deadline) {
+bool plan_log(const ReadSnapshot& reading, ErasurePlan& plan, Instant deadline) {
   LogReader log{reading};
   bool has_learnt = false;
   while (plan.searched_to < reading.head().seq && std::chrono::steady_clock::now() < deadline) {
@@ -37,7 +37,7 @@ bool plan_log(const StoreReading& reading, ErasurePlan& plan, Instant deadline) 
 
 }  // namespace
 
-ErasurePlan plan_erasure(const StoreReading& reading, Alteration alteration, Instant deadline) {
+ErasurePlan plan_erasure(const ReadSnapshot& reading, Alteration alteration, Instant deadline) {
   Base base = read_base(reading);
   ErasurePlan plan{.alteration = std::move(alteration), .searched_to = reading.floor().seq};
   LogReader log{reading};
@@ -53,7 +53,7 @@ ErasurePlan plan_erasure(const StoreReading& reading, Alteration alteration, Ins
   return plan;
 }
 
-void extend_plan(const StoreReading& reading, ErasurePlan& plan) {
+void extend_plan(const ReadSnapshot& reading, ErasurePlan& plan) {
   if (plan_log(reading, plan, Instant::max())) plan = plan_erasure(reading, std::move(plan.alteration));
 }
 

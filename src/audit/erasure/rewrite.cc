@@ -13,7 +13,7 @@ constexpr std::size_t records_per_commit = 128;
 
 }  // namespace
 
-std::vector<Sequence> records_to_rewrite(const StoreReading& reading, const ErasurePlan& plan) {
+std::vector<Sequence> records_to_rewrite(const ReadSnapshot& reading, const ErasurePlan& plan) {
   std::vector<Sequence> seqs;
   if (plan.events.empty()) return seqs;
   LogReader log{reading};
@@ -25,7 +25,7 @@ std::vector<Sequence> records_to_rewrite(const StoreReading& reading, const Eras
   return seqs;
 }
 
-std::vector<std::string> rewritten_records(const StoreReading& reading, const ErasurePlan& plan,
+std::vector<std::string> rewritten_records(const ReadSnapshot& reading, const ErasurePlan& plan,
                                            std::span<const Sequence> seqs) {
   std::vector<std::string> records;
   LogReader log{reading};
@@ -45,7 +45,7 @@ std::string whole_record(const ErasurePlan& plan, Event event, const Digest& lea
 }
 
 void rewrite_store(Store& store, const ErasurePlan& plan) {
-  const StoreReading reading = store.read();
+  const ReadSnapshot reading = store.read();
   const Sequence floor = reading.floor().seq;
   if (plan.base) {  // First, since a second try would not learn of the values that are gone from the events.
     Batch batch = store.batch();

@@ -59,7 +59,7 @@ std::string note_of_erasure(const Envelope& envelope) {
 
 class Registrar {
  public:
-  Registrar(const StoreReading& reading, const EventFilter& filter, Grounds* grounds)
+  Registrar(const ReadSnapshot& reading, const EventFilter& filter, Grounds* grounds)
       : reading_(reading), filter_(filter), log_(reading), attribution_(reading, grounds) {}
 
   // Versions must come in the order of the log.
@@ -169,7 +169,7 @@ class Registrar {
     return attribution_.actor_of(item);
   }
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   const EventFilter& filter_;
   LogReader log_;
   Attribution attribution_;
@@ -184,7 +184,7 @@ std::string register_lines(std::span<const RegisterRow> rows) {
 
 }  // namespace
 
-void for_each_register_row(const StoreReading& reading, const EventFilter& filter, const TakeRows& take,
+void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filter, const TakeRows& take,
                            Grounds* grounds) {
   Registrar registrar{reading, filter, grounds};
   for_each_governed_version(reading, filter, [&](const VersionEntry& version) {
@@ -203,7 +203,7 @@ std::string register_line(const RegisterRow& row) {
                    row.how_known, row.allowed, row.reference, std::to_string(row.seq.value)});
 }
 
-void write_register(const StoreReading& reading, const EventFilter& filter, const TextSink& sink, Grounds* grounds) {
+void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink, Grounds* grounds) {
   sink(register_heading());
   const auto send = [&](std::span<const RegisterRow> rows) {
     sink(register_lines(rows));
@@ -212,7 +212,7 @@ void write_register(const StoreReading& reading, const EventFilter& filter, cons
   for_each_register_row(reading, filter, send, grounds);
 }
 
-void register_records(const StoreReading& reading, const EventFilter& filter, const TakeRecord& take) {
+void register_records(const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take) {
   for_each_register_row(
       reading, filter, [&](std::span<const RegisterRow> rows) { return take(rows.front().seq, register_lines(rows)); });
 }

@@ -36,7 +36,7 @@ using TakeRows = std::function<bool(std::span<const RegisterRow>)>;
 // object's last version), on the events after it that the filter lets through, and on those whose seqs are added to
 // `grounds->consulted`: evidence from before, in or after the window, and versions after the base. A store of just
 // those gives the same rows. `base` must not lie after the window's start.
-void for_each_register_row(const StoreReading& reading, const EventFilter& filter, const TakeRows& take,
+void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filter, const TakeRows& take,
                            Grounds* grounds = nullptr);
 
 // As CSV, with the line end.
@@ -44,10 +44,10 @@ void for_each_register_row(const StoreReading& reading, const EventFilter& filte
 [[nodiscard]] std::string register_line(const RegisterRow& row);
 
 // The whole register as CSV, heading first.
-void write_register(const StoreReading& reading, const EventFilter& filter, const TextSink& sink,
+void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink,
                     Grounds* grounds = nullptr);
 
 // Its lines without the heading, as a RecordSource.
-void register_records(const StoreReading& reading, const EventFilter& filter, const TakeRecord& take);
+void register_records(const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take);
 
 }  // namespace poolbook

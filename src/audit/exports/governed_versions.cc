@@ -11,7 +11,7 @@ namespace poolbook {
 namespace {
 
 // The names that come next in the index's keys that start with `prefix`.
-std::vector<std::string> names_under(const StoreReading& reading, const Key& prefix) {
+std::vector<std::string> names_under(const ReadSnapshot& reading, const Key& prefix) {
   std::vector<std::string> names;
   Scan scan = reading.scan(Family::index, prefix);
   // What follows a name is another or a seq, and neither sorts after the byte that closes a name, twice over.
@@ -21,7 +21,7 @@ std::vector<std::string> names_under(const StoreReading& reading, const Key& pre
   return names;
 }
 
-void add_objects_of_kind(const StoreReading& reading, const Key& kind, Governed role, const EventFilter& filter,
+void add_objects_of_kind(const ReadSnapshot& reading, const Key& kind, Governed role, const EventFilter& filter,
                          std::vector<std::string>& prefixes) {
   const bool is_of_pools = role == Governed::pool || role == Governed::infrastructure;
   if (role == Governed::nothing || (!filter.pool.empty() && !is_of_pools)) return;
@@ -37,7 +37,7 @@ void add_objects_of_kind(const StoreReading& reading, const Key& kind, Governed 
 
 }  // namespace
 
-void for_each_governed_version(const StoreReading& reading, const EventFilter& filter,
+void for_each_governed_version(const ReadSnapshot& reading, const EventFilter& filter,
                                const std::function<bool(const VersionEntry&)>& visit) {
   const auto [after, last] = stretch_of(reading, filter);
   if (after >= last) return;

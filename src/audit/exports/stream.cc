@@ -15,12 +15,12 @@ constexpr std::chrono::milliseconds follow_check{200};
 }  // namespace
 
 RecordSource each_event_as(std::string (*format)(const Event&)) {
-  return [format](const StoreReading& reading, const EventFilter& filter, const TakeRecord& take) {
+  return [format](const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take) {
     for_each_event(reading, filter, false, [&](const Event& event) { return take(event.envelope.seq, format(event)); });
   };
 }
 
-Sequence reach_of(const StoreReading& reading, const EventFilter& filter) {
+Sequence reach_of(const ReadSnapshot& reading, const EventFilter& filter) {
   return std::min(filter.until, last_event_before(reading, filter.window.to));
 }
 
@@ -29,7 +29,7 @@ void send_records(const Store& store, EventFilter filter, const RecordSource& so
                   Duration lease) {
   std::string part;
   for (bool is_cut_short = true; std::exchange(is_cut_short, false);) {
-    const StoreReading reading = store.read();
+    const ReadSnapshot reading = store.read();
     const auto expiry = std::chrono::steady_clock::now() + lease;
     filter.until = reach_of(reading, filter);
     source(reading, EventFilter{filter}, [&](Sequence seq, std::string_view text) {

@@ -16,12 +16,12 @@ using TextSink = std::function<void(std::string_view part)>;
 // Takes all that a format makes of one event. Returns whether it wants more.
 using TakeRecord = std::function<bool(Sequence seq, std::string_view text)>;
 // A format: it offers the text of each matching event, oldest first.
-using RecordSource = std::function<void(const StoreReading&, const EventFilter&, const TakeRecord&)>;
+using RecordSource = std::function<void(const ReadSnapshot&, const EventFilter&, const TakeRecord&)>;
 
 [[nodiscard]] RecordSource each_event_as(std::string (*format)(const Event&));
 
 // The last event that an export of this reading accounts for, whether or not it matches.
-[[nodiscard]] Sequence reach_of(const StoreReading& reading, const EventFilter& filter);
+[[nodiscard]] Sequence reach_of(const ReadSnapshot& reading, const EventFilter& filter);
 
 // Sends the records up to the log's present end, in parts that end with an event. A snapshot is given up for a new one
 // after the first part that is sent past its `lease`, so that a slow consumer does not keep old files alive.

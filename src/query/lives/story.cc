@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t max_items_around_end = 20'000;
 constexpr std::chrono::hours longest_refresh{24};
 
-CloudRecords read_cloud_records(const StoreReading& reading, const std::vector<TopicDuring>& topics) {
+CloudRecords read_cloud_records(const ReadSnapshot& reading, const std::vector<TopicDuring>& topics) {
   LogReader log{reading};
   CloudRecords records;
   for (const auto& [topic, window] : topics) {
@@ -29,7 +29,7 @@ CloudRecords read_cloud_records(const StoreReading& reading, const std::vector<T
   return records;
 }
 
-std::optional<CloudRecord> refresh_under_way(const StoreReading& reading, const Pool& pool, Timestamp time) {
+std::optional<CloudRecord> refresh_under_way(const ReadSnapshot& reading, const Pool& pool, Timestamp time) {
   const std::vector<TopicDuring> groups = groups_of_pool(reading, pool.meta.ns + '/' + pool.meta.name,
                                                          pool.infrastructure_name, {time - longest_refresh, time});
   std::optional<CloudRecord> start;
@@ -44,7 +44,7 @@ std::optional<CloudRecord> refresh_under_way(const StoreReading& reading, const 
 }
 
 // Walks back through the group's descriptions around `time`.
-std::optional<GroupDeparture> departure_from(const StoreReading& reading, const ObjectId& group,
+std::optional<GroupDeparture> departure_from(const ReadSnapshot& reading, const ObjectId& group,
                                              const std::string& instance, Timestamp time) {
   LogReader log{reading};
   std::optional<GroupDeparture> later;
@@ -65,7 +65,7 @@ std::optional<GroupDeparture> departure_from(const StoreReading& reading, const 
 }
 
 // The group may be gone by the end of the life, or not yet described at its start.
-std::optional<GroupDeparture> read_departure(const StoreReading& reading, const LifeTraces& life, const Pool& pool,
+std::optional<GroupDeparture> read_departure(const ReadSnapshot& reading, const LifeTraces& life, const Pool& pool,
                                              Moment end) {
   for (const Sequence seq : {end.seq, last_event_until(reading, life.from())}) {
     State state;
@@ -83,7 +83,7 @@ std::optional<GroupDeparture> read_departure(const StoreReading& reading, const 
 }
 
 // The item that tells of the deletion of a pool or a cluster.
-std::optional<HistoryItem> deletion_begun(const StoreReading& reading, const Stream& stream, const Meta* meta) {
+std::optional<HistoryItem> deletion_begun(const ReadSnapshot& reading, const Stream& stream, const Meta* meta) {
   if (meta == nullptr || !meta->deleting_since) return std::nullopt;
   const Window window = reading.unpruned({*meta->deleting_since - std::chrono::minutes{1}});
   for (HistoryItem& item : read_history(reading, stream, window, {.limit = max_items_around_end}).items) {
@@ -93,7 +93,7 @@ std::optional<HistoryItem> deletion_begun(const StoreReading& reading, const Str
   return std::nullopt;
 }
 
-PoolCourse read_course(const StoreReading& reading, const Stream& stream, const Pool& pool, Moment moment) {
+PoolCourse read_course(const ReadSnapshot& reading, const Stream& stream, const Pool& pool, Moment moment) {
   const bool has_too_many = std::ssize(pool.provider_ids) > pool.replicas.value_or(0);
   const Window before{has_too_many ? Timestamp{} : moment.time - PoolCourse::reach, moment.time + Duration{1}};
   const Window after{moment.time, moment.time + longest_cloud_lag};
@@ -105,7 +105,7 @@ PoolCourse read_course(const StoreReading& reading, const Stream& stream, const 
   return course;
 }
 
-Circumstances read_circumstances(const StoreReading& reading, const LifeTraces& life, const LifeStep& sign,
+Circumstances read_circumstances(const ReadSnapshot& reading, const LifeTraces& life, const LifeStep& sign,
                                  bool with_cloud) {
   const Timestamp time = sign.item.time;
   const Sequence before = sign.is_of_cloud() ? last_event_until(reading, time) : Sequence{sign.item.seq.value - 1};
@@ -137,7 +137,7 @@ Circumstances read_circumstances(const StoreReading& reading, const LifeTraces& 
 
 }  // namespace
 
-LifeStory tell_life(const StoreReading& reading, const LifeTraces& life, bool with_cloud) {
+LifeStory tell_life(const ReadSnapshot& reading, const LifeTraces& life, bool with_cloud) {
   const std::vector<HistoryItem> verdicts =
       life.machine ? read_verdicts(reading, life.cluster, *life.machine) : std::vector<HistoryItem>{};
   const Topic instance = Topic::of_instance(instance_key(life.provider_id()));

@@ -11,6 +11,6 @@ struct LifeStory {
 };
 
 // Looks up what the rules in projections/lives need to tell a life. `with_cloud` lets them use the cloud's events.
-[[nodiscard]] LifeStory tell_life(const StoreReading& reading, const LifeTraces& life, bool with_cloud);
+[[nodiscard]] LifeStory tell_life(const ReadSnapshot& reading, const LifeTraces& life, bool with_cloud);
 
 }  // namespace poolbook

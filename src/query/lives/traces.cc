@@ -9,7 +9,7 @@
 namespace poolbook {
 namespace {
 
-Sighting sighting_at(const StoreReading& reading, LogReader& log, Sequence seq) {
+Sighting sighting_at(const ReadSnapshot& reading, LogReader& log, Sequence seq) {
   if (seq <= reading.floor().seq) return {seq, reading.floor().clock};
   // What a deadline changes is noted under the event after it, which an excerpt may leave out.
   const Envelope envelope = log.record(holds_event(reading, seq) ? seq : log.following(seq)).envelope;
@@ -21,7 +21,7 @@ std::string incarnation_of(const Member& member) { return member.pool + '/' + fo
 std::string incarnation_of(const auto& object) { return object.meta.uid; }
 
 template <class T>
-void add_traces(const StoreReading& reading, const Named& named, std::vector<Trace<T>>& traces) {
+void add_traces(const ReadSnapshot& reading, const Named& named, std::vector<Trace<T>>& traces) {
   if (named.table != table_of<T>()) return;
   LogReader log{reading};
   std::optional<std::string> open_under;  // The owner of the last trace, while that has not ended.
@@ -39,7 +39,7 @@ void add_traces(const StoreReading& reading, const Named& named, std::vector<Tra
   }
 }
 
-void add_traces(const StoreReading& reading, const Named& named, InstanceTraces& traces) {
+void add_traces(const ReadSnapshot& reading, const Named& named, InstanceTraces& traces) {
   add_traces(reading, named, traces.nodes);
   add_traces(reading, named, traces.machines);
   add_traces(reading, named, traces.members);
@@ -58,7 +58,7 @@ void keep_only(std::string_view instance, InstanceTraces& traces) {
   });
 }
 
-InstanceTraces traces_of_instance(const StoreReading& reading, const std::string& cluster,
+InstanceTraces traces_of_instance(const ReadSnapshot& reading, const std::string& cluster,
                                   const std::string& instance) {
   InstanceTraces traces;
   for (const Alias& alias : find_aliases(reading, instance)) {
@@ -70,7 +70,7 @@ InstanceTraces traces_of_instance(const StoreReading& reading, const std::string
 
 }  // namespace
 
-std::vector<LifeTraces> find_life_traces(const StoreReading& reading, std::string_view asked,
+std::vector<LifeTraces> find_life_traces(const ReadSnapshot& reading, std::string_view asked,
                                          const std::function<bool(const Named&)>& wanted) {
   std::vector<LifeTraces> lives;
   const auto add_lives = [&](const std::string& cluster, InstanceTraces traces) {
@@ -98,7 +98,7 @@ std::vector<LifeTraces> find_life_traces(const StoreReading& reading, std::strin
   return lives;
 }
 
-std::vector<HistoryItem> read_verdicts(const StoreReading& reading, const QualifiedName& cluster,
+std::vector<HistoryItem> read_verdicts(const ReadSnapshot& reading, const QualifiedName& cluster,
                                        const Trace<Machine>& machine) {
   const Meta& meta = machine.last().meta;
   LogReader log{reading};

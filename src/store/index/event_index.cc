@@ -33,7 +33,7 @@ void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, c
     batch.put(Family::index, Key{Section::version}.add(id).add(envelope.seq), placement.cluster);
 }
 
-Sequence last_event_before(const StoreReading& reading, Timestamp time) {
+Sequence last_event_before(const ReadSnapshot& reading, Timestamp time) {
   if (time > reading.head().clock) return reading.head().seq;
   Scan times = reading.scan(Family::lookup, Key{Section::time});
   if (times.seek(Key{}.add(time))) {
@@ -51,17 +51,17 @@ Sequence last_event_before(const StoreReading& reading, Timestamp time) {
   return last;
 }
 
-Sequence last_event_until(const StoreReading& reading, Timestamp time) {
+Sequence last_event_until(const ReadSnapshot& reading, Timestamp time) {
   return time >= reading.head().clock ? reading.head().seq : last_event_before(reading, time + Duration{1});
 }
 
-std::optional<VersionEntry> version_until(const StoreReading& reading, const ObjectId& id, Sequence seq) {
+std::optional<VersionEntry> version_until(const ReadSnapshot& reading, const ObjectId& id, Sequence seq) {
   Scan versions = reading.scan(Family::index, Key{Section::version}.add(id));
   if (!versions.seek_back(Key{}.add(seq)) || !holds_event(reading, sequence_in(versions.key()))) return std::nullopt;
   return VersionEntry{sequence_in(versions.key()), std::string{versions.value()}};
 }
 
-std::vector<std::pair<std::string, std::string>> recorded_kinds(const StoreReading& reading, std::string_view source,
+std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& reading, std::string_view source,
                                                                 const Visibility& visible) {
   std::vector<std::pair<std::string, std::string>> kinds;
   Scan versions = reading.scan(Family::index, Key{Section::version}.name(source));
@@ -93,7 +93,7 @@ Sequence sequence_of_identity(std::string_view value) {
   return sequence_in(std::string(number_bytes - std::min(value.size(), number_bytes), '\0') += value);
 }
 
-bool has_identity(const StoreReading& reading, const Identity& identity) {
+bool has_identity(const ReadSnapshot& reading, const Identity& identity) {
   return reading.get(Family::identities, identity).has_value();
 }
 

@@ -86,7 +86,7 @@ void file_group_place(Batch& batch, const ObjectId& id, const std::string& place
 }
 
 // Each name that follows `prefix` in a key, once.
-std::vector<std::string> names_under(const StoreReading& reading, const Key& prefix) {
+std::vector<std::string> names_under(const ReadSnapshot& reading, const Key& prefix) {
   std::vector<std::string> names;
   Scan scan = reading.scan(Family::index, prefix);
   // Nothing after a name starts with the byte that closes one, so a second such byte is past all its keys.
@@ -96,7 +96,7 @@ std::vector<std::string> names_under(const StoreReading& reading, const Key& pre
   return names;
 }
 
-std::vector<std::string> places_of_group(const StoreReading& reading, std::string_view pool, const std::string& name) {
+std::vector<std::string> places_of_group(const ReadSnapshot& reading, std::string_view pool, const std::string& name) {
   Scan note = reading.scan(Family::index, Key{Section::pool_topic}.name(pool).raw(group_name_note).name(name));
   if (note.seek("")) {
     std::vector<std::string> stated =
@@ -106,12 +106,12 @@ std::vector<std::string> places_of_group(const StoreReading& reading, std::strin
   return names_under(reading, Key{Section::pool_topic}.name(pool).raw(instance_place_note));
 }
 
-std::vector<std::string> group_names_of(const StoreReading& reading, std::string_view pool) {
+std::vector<std::string> group_names_of(const ReadSnapshot& reading, std::string_view pool) {
   return names_under(reading, Key{Section::pool_topic}.name(pool).raw(group_name_note));
 }
 
 // Those that have evidence of a group of this name, and may be among `places` if there are any.
-std::vector<std::string> sources_of_group(const StoreReading& reading, std::string_view name,
+std::vector<std::string> sources_of_group(const ReadSnapshot& reading, std::string_view name,
                                           const std::vector<std::string>& places) {
   std::vector<std::string> sources;
   for (const std::string& source : names_under(reading, Key{Section::evidence}.raw(group_topic).name(name))) {
@@ -121,7 +121,7 @@ std::vector<std::string> sources_of_group(const StoreReading& reading, std::stri
   return sources;
 }
 
-ClaimHistory read_claim_history(const StoreReading& reading, std::string_view group) {
+ClaimHistory read_claim_history(const ReadSnapshot& reading, std::string_view group) {
   const std::string scope = claims_scope(group);
   ClaimHistory history;
   State at_floor;
@@ -191,7 +191,7 @@ void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq) {
   }
 }
 
-std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, const Topic& topic, Window window,
+std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& reading, const Topic& topic, Window window,
                                                    std::size_t limit) {
   std::vector<Sequence> found;
   Scan scan = reading.scan(Family::index, evidence_by_time(topic));
@@ -203,7 +203,7 @@ std::optional<std::vector<Sequence>> find_evidence(const StoreReading& reading, 
   return found;
 }
 
-void for_each_evidence(const StoreReading& reading, Window window, const std::function<void(Sequence)>& visit) {
+void for_each_evidence(const ReadSnapshot& reading, Window window, const std::function<void(Sequence)>& visit) {
   Scan scan = reading.scan(Family::index, Key{Section::evidence_time});
   for (bool more = scan.seek(""); more; more = scan.next()) {
     const std::string_view end = scan.key().substr(scan.key().size() - 2 * number_bytes);
@@ -212,14 +212,14 @@ void for_each_evidence(const StoreReading& reading, Window window, const std::fu
   }
 }
 
-bool has_cloud_evidence(const StoreReading& reading) {
+bool has_cloud_evidence(const ReadSnapshot& reading) {
   const auto has = [&](std::string_view sort) {
     return reading.scan(Family::index, Key{Section::evidence}.raw(sort)).seek("");
   };
   return has(instance_topic) || has(group_topic);
 }
 
-PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
+PoolTopics topics_of_pool(const ReadSnapshot& reading, std::string_view pool) {
   PoolTopics topics;
   Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool));
   for (bool more = scan.seek(""); more; more = scan.next()) {
@@ -232,7 +232,7 @@ PoolTopics topics_of_pool(const StoreReading& reading, std::string_view pool) {
   return topics;
 }
 
-std::set<Sequence> evidence_withheld_from(const StoreReading& reading, std::string_view pool) {
+std::set<Sequence> evidence_withheld_from(const ReadSnapshot& reading, std::string_view pool) {
   std::set<Sequence> withheld;
   const auto withhold = [&](const Topic& topic, Window window) {
     const std::vector<Sequence> found = find_evidence(reading, topic, window, SIZE_MAX).value();
@@ -247,7 +247,7 @@ std::set<Sequence> evidence_withheld_from(const StoreReading& reading, std::stri
   return withheld;
 }
 
-std::vector<TopicDuring> groups_of_pool(const StoreReading& reading, std::string_view pool, std::string_view name,
+std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& reading, std::string_view pool, std::string_view name,
                                         Window window) {
   const std::vector<std::string> places = places_of_group(reading, pool, lower_case(name));
   std::vector<TopicDuring> groups;
@@ -265,7 +265,7 @@ std::vector<TopicDuring> groups_of_pool(const StoreReading& reading, std::string
   return groups;
 }
 
-bool is_anothers_instance(const StoreReading& reading, std::string_view ns, std::string_view instance) {
+bool is_anothers_instance(const ReadSnapshot& reading, std::string_view ns, std::string_view instance) {
   std::vector<Alias> members = find_aliases(reading, alias_for(instance));
   std::erase_if(members, [&](const Alias& alias) {
     return alias.of.table != table_of<Member>() || instance_key(alias.of.name) != instance;
@@ -283,7 +283,7 @@ bool is_anothers_instance(const StoreReading& reading, std::string_view ns, std:
   return others <= own && others != Timestamp::max();
 }
 
-std::vector<std::string> pool_names(const StoreReading& reading) {
+std::vector<std::string> pool_names(const ReadSnapshot& reading) {
   return names_under(reading, Key{Section::pool_topic});
 }
 

@@ -25,7 +25,7 @@ constexpr Section section_of<Operation> = Section::operation;
 
 // The events that opened those still open after `seq`.
 template <class T>
-std::set<Sequence> openings_in_force(const StoreReading& reading, Sequence seq) {
+std::set<Sequence> openings_in_force(const ReadSnapshot& reading, Sequence seq) {
   std::set<Sequence> openings;
   std::vector<std::string> scopes = scope_names(reading, cluster_scope_prefix);
   scopes.emplace_back(fleet_scope);
@@ -38,7 +38,7 @@ std::set<Sequence> openings_in_force(const StoreReading& reading, Sequence seq) 
 }
 
 // Cuts the long silences out of the spans that timed lines cover.
-std::vector<CoverageSpan> with_silences(const StoreReading& reading, Window window, std::vector<CoverageSpan> spans) {
+std::vector<CoverageSpan> with_silences(const ReadSnapshot& reading, Window window, std::vector<CoverageSpan> spans) {
   const auto is_by_lines = [](const CoverageSpan& span) {
     return span.coverage.covered && span.coverage.via == Coverage::Via::timed_lines;
   };
@@ -71,7 +71,7 @@ std::vector<CoverageSpan> with_silences(const StoreReading& reading, Window wind
 
 // Ends the spans of each source that the reading is blind to with a gap, in place of whatever the log says from then
 // on.
-std::vector<CoverageSpan> with_blindness(const StoreReading& reading, Window window, std::vector<CoverageSpan> spans) {
+std::vector<CoverageSpan> with_blindness(const ReadSnapshot& reading, Window window, std::vector<CoverageSpan> spans) {
   if (!reading.blindness || reading.blindness->since >= window.to) return spans;
   const Blindness& blindness = *reading.blindness;
   std::vector<CoverageSpan> laid;
@@ -113,7 +113,7 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
   index_timeline_item(batch, item, known_at, ordinal);
 }
 
-Page<HistoryItem> read_history(const StoreReading& reading, const Stream& stream, Window window,
+Page<HistoryItem> read_history(const ReadSnapshot& reading, const Stream& stream, Window window,
                                const PageRequest& request, const HistoryTypes& types) {
   window = reading.unpruned(window);
   Page<HistoryItem> page;
@@ -135,7 +135,7 @@ void index_derived(Batch& batch, const T& item) {
 }
 
 template <class T>
-std::vector<T> find_derived(const StoreReading& reading, std::string_view id) {
+std::vector<T> find_derived(const ReadSnapshot& reading, std::string_view id) {
   std::vector<T> items;
   Scan openings = reading.scan(Family::index, Key{Section::derived_id}.name(id));
   for (bool found = openings.seek(""); found; found = openings.next()) {
@@ -146,7 +146,7 @@ std::vector<T> find_derived(const StoreReading& reading, std::string_view id) {
 }
 
 template <class T>
-Page<T> read_derived(const StoreReading& reading, Window window, const PageRequest& request,
+Page<T> read_derived(const ReadSnapshot& reading, Window window, const PageRequest& request,
                      const std::function<bool(const T&)>& wanted) {
   window = reading.unpruned(window);
   const Sequence before = last_event_before(reading, window.from);
@@ -176,15 +176,15 @@ void index_operation(Batch& batch, const Operation& operation) {
   index_mark(batch, operation.pool.ns + '/' + operation.pool.name, mark_of(operation));
 }
 
-template Page<Operation> read_derived(const StoreReading&, Window, const PageRequest&,
+template Page<Operation> read_derived(const ReadSnapshot&, Window, const PageRequest&,
                                       const std::function<bool(const Operation&)>&);
 template void index_derived(Batch&, const Action&);
 template void index_derived(Batch&, const Finding&);
-template std::vector<Action> find_derived(const StoreReading&, std::string_view);
-template std::vector<Finding> find_derived(const StoreReading&, std::string_view);
-template Page<Action> read_derived(const StoreReading&, Window, const PageRequest&,
+template std::vector<Action> find_derived(const ReadSnapshot&, std::string_view);
+template std::vector<Finding> find_derived(const ReadSnapshot&, std::string_view);
+template Page<Action> read_derived(const ReadSnapshot&, Window, const PageRequest&,
                                    const std::function<bool(const Action&)>&);
-template Page<Finding> read_derived(const StoreReading&, Window, const PageRequest&,
+template Page<Finding> read_derived(const ReadSnapshot&, Window, const PageRequest&,
                                     const std::function<bool(const Finding&)>&);
 
 void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq) {
@@ -192,7 +192,7 @@ void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq) {
             encode_entry(coverage));
 }
 
-bool was_covered(const StoreReading& reading, std::string_view source, Timestamp time) {
+bool was_covered(const ReadSnapshot& reading, std::string_view source, Timestamp time) {
   if (reading.is_blind_to(source) && time >= reading.blindness->since) return false;
   Scan scan = reading.scan(Family::index, Key{Section::coverage}.name(source));
   if (!scan.seek_back(Key{}.add(time).add(reading.head().seq))) return false;
@@ -202,7 +202,7 @@ bool was_covered(const StoreReading& reading, std::string_view source, Timestamp
   return coverage.covered && long_silences(reading, {time, time + Duration{1}}, source).empty();
 }
 
-std::vector<CoverageSpan> read_coverage_spans(const StoreReading& reading, Window window,
+std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& reading, Window window,
                                               std::optional<std::string_view> source) {
   window = reading.unpruned(window);
   std::vector<CoverageSpan> spans;

@@ -25,7 +25,7 @@ OwnedName split_entry_key(std::size_t table, std::string_view key) {
   return {std::string{key.substr(0, key.find('/'))}, std::string{key.substr(key.find('/') + 1)}};
 }
 
-std::vector<StoredRevision> revisions_at_floor(const StoreReading& reading, const Named& named) {
+std::vector<StoredRevision> revisions_at_floor(const ReadSnapshot& reading, const Named& named) {
   const Sequence floor = reading.floor().seq;
   if (floor == Sequence{}) return {};
   State state;
@@ -50,7 +50,7 @@ void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry
   }
 }
 
-void for_each_alias(const StoreReading& reading, std::string_view prefix,
+void for_each_alias(const ReadSnapshot& reading, std::string_view prefix,
                     const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit) {
   Scan scan = reading.scan(Family::index, Key{Section::alias});
   for (bool more = scan.seek(prefix); more && scan.key().starts_with(prefix); more = scan.next()) {
@@ -67,7 +67,7 @@ void for_each_alias(const StoreReading& reading, std::string_view prefix,
   }
 }
 
-std::vector<Alias> find_aliases(const StoreReading& reading, std::string_view asked) {
+std::vector<Alias> find_aliases(const ReadSnapshot& reading, std::string_view asked) {
   std::vector<Alias> found;
   const auto answers = [&](std::string_view text) { return answers_to(text, asked); };
   for (const Key& prefix : {Key{}.name(asked), Key{}.raw(asked).raw(".")})
@@ -82,7 +82,7 @@ void index_revision(Batch& batch, const EntryChange& change) {
   batch.put(Family::index, with_named(Key{Section::revision}, named).name(owner).add(change.seq));
 }
 
-std::vector<StoredRevision> read_revisions(const StoreReading& reading, const Named& named) {
+std::vector<StoredRevision> read_revisions(const ReadSnapshot& reading, const Named& named) {
   std::vector<StoredRevision> revisions = revisions_at_floor(reading, named);
   Scan scan = reading.scan(Family::index, with_named(Key{Section::revision}, named));
   for (bool more = scan.seek(""); more; more = scan.next()) {

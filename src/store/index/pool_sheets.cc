@@ -76,7 +76,7 @@ void SheetWriter::write(Batch& batch, const QualifiedName& pool, Sequence seq, S
   batch.put(Family::lookup, key, Key{}.add(seq).raw(written.whole));
 }
 
-Sheet read_sheet(const StoreReading& reading, const QualifiedName& pool, Sequence seq) {
+Sheet read_sheet(const ReadSnapshot& reading, const QualifiedName& pool, Sequence seq) {
   Scan sheets = reading.scan(Family::lookup, sheet_prefix(pool));
   if (!sheets.seek_back(Key{}.add(seq)) || sheets.value().empty()) return {};
   const Sequence whole_at = sequence_in(sheets.value());

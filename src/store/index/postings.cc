@@ -35,7 +35,7 @@ void Postings::write(Batch& batch) {
   }
 }
 
-void for_each_placed(const StoreReading& reading, const Placement& where, Sequence after, Sequence last,
+void for_each_placed(const ReadSnapshot& reading, const Placement& where, Sequence after, Sequence last,
                      bool descending, const std::function<bool(Sequence)>& visit) {
   const Key of_cluster = Key{Section::cluster}.name(where.cluster);
   const bool needs_both = !where.pool.empty() && !where.cluster.empty();
@@ -53,7 +53,7 @@ void for_each_placed(const StoreReading& reading, const Placement& where, Sequen
 }
 
 void for_each_change_of(
-    const StoreReading& reading, const std::string& scope, Sequence after, Sequence last,
+    const ReadSnapshot& reading, const std::string& scope, Sequence after, Sequence last,
     const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit) {
   Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
   for (bool found = journal.seek(Key{}.add(after.next())); found && sequence_in(journal.key()) <= last;

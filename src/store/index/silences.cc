@@ -12,7 +12,7 @@ namespace {
 // The times at which a workload cluster's source was heard from. Keeps a reference to `reading`.
 class SignsOfLife {
  public:
-  SignsOfLife(const StoreReading& reading, std::string_view cluster)
+  SignsOfLife(const ReadSnapshot& reading, std::string_view cluster)
       : reading_(reading), log_(reading), where_{.cluster = std::string{cluster}} {}
 
   [[nodiscard]] std::optional<Timestamp> last_between(Sequence after, Sequence last) { return find(after, last, true); }
@@ -31,14 +31,14 @@ class SignsOfLife {
     return time;
   }
 
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   LogReader log_;
   Placement where_;
 };
 
 }  // namespace
 
-std::vector<Window> long_silences(const StoreReading& reading, Window window) {
+std::vector<Window> long_silences(const ReadSnapshot& reading, Window window) {
   std::vector<Window> silences;
   if (reading.is_excerpt()) return silences;
   LogReader log{reading};
@@ -58,7 +58,7 @@ std::vector<Window> long_silences(const StoreReading& reading, Window window) {
   return silences;
 }
 
-std::vector<Window> long_silences(const StoreReading& reading, Window window, std::string_view source) {
+std::vector<Window> long_silences(const ReadSnapshot& reading, Window window, std::string_view source) {
   if (source == management_source || is_cloud_source(source) || reading.is_excerpt())
     return long_silences(reading, window);
   std::vector<Window> silences;

@@ -19,7 +19,7 @@ Key journal_key(const std::string& scope, Sequence seq, std::size_t table, std::
   return Key{Section::journal}.name(scope).add(seq).raw(std::string(1, static_cast<char>(table))).raw(key);
 }
 
-std::size_t count_changes_since_copy(const StoreReading& reading, const std::string& scope) {
+std::size_t count_changes_since_copy(const ReadSnapshot& reading, const std::string& scope) {
   Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(scope));
   const Sequence copied = copies.seek_last() ? sequence_in(copies.key()) : Sequence{};
   Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
@@ -31,7 +31,7 @@ std::size_t count_changes_since_copy(const StoreReading& reading, const std::str
 
 }  // namespace
 
-void load_scope(const StoreReading& reading, const std::string& name, Sequence seq, State& state,
+void load_scope(const ReadSnapshot& reading, const std::string& name, Sequence seq, State& state,
                 const EntryFilter& wanted) {
   reading.refuse_pruned(seq);
   Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(name));
@@ -57,20 +57,20 @@ void load_scope(const StoreReading& reading, const std::string& name, Sequence s
   state.adopt(name, std::move(scope));
 }
 
-std::vector<std::string> scope_names(const StoreReading& reading, std::string_view prefix) {
+std::vector<std::string> scope_names(const ReadSnapshot& reading, std::string_view prefix) {
   std::vector<std::string> names;
   Scan scan = reading.scan(Family::state, Key{Section::scope_names}.raw(prefix));
   for (bool found = scan.seek(""); found; found = scan.next()) names.emplace_back(prefix) += scan.key();
   return names;
 }
 
-State load_base(const StoreReading& reading, Sequence seq) {
+State load_base(const ReadSnapshot& reading, Sequence seq) {
   State state;
   for (const std::string& name : scope_names(reading, "")) load_scope(reading, name, seq, state);
   return state;
 }
 
-std::optional<StateEntry> read_journal_entry(const StoreReading& reading, const std::string& scope, Sequence seq,
+std::optional<StateEntry> read_journal_entry(const ReadSnapshot& reading, const std::string& scope, Sequence seq,
                                              std::size_t table, std::string_view key) {
   const std::string bytes = reading.get(Family::state, journal_key(scope, seq, table, key)).value_or("");
   return bytes.empty() ? std::nullopt : std::optional{decode_entry(bytes)};
@@ -81,7 +81,7 @@ void index_scope(Batch& batch, const std::string& name, Sequence seq, std::strin
   batch.put(Family::state, Key{Section::scope_copy}.name(name).add(seq), bytes);
 }
 
-void StateJournal::write(const StoreReading& reading, const std::vector<EntryChange>& changes, const State& state,
+void StateJournal::write(const ReadSnapshot& reading, const std::vector<EntryChange>& changes, const State& state,
                          Sequence seq, Batch& batch) {
   std::set<std::string> touched;
   for (const EntryChange& change : changes) {

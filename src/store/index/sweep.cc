@@ -54,7 +54,7 @@ void erase_log_under_floor(Store& store) {
 }
 
 bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& keep, const std::stop_token& stop) {
-  const StoreReading reading = store.read();
+  const ReadSnapshot reading = store.read();
   const Sequence floor = reading.floor().seq;
   BulkWriter writer{store};
   for (const Family family : {Family::identities, Family::state, Family::index, Family::lookup}) {

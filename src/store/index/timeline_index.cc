@@ -34,12 +34,12 @@ void index_mark(Batch& batch, const std::string& pool, const TimelineMark& mark)
   if (!pool.empty()) batch.put(Family::index, key_of_span(pool, mark), mirror::encode<schema::TimelineMark>(mark));
 }
 
-TimelineMark current_mark(const StoreReading& reading, const std::string& pool, const TimelineMark& mark) {
+TimelineMark current_mark(const ReadSnapshot& reading, const std::string& pool, const TimelineMark& mark) {
   const std::optional<std::string> bytes = reading.get(Family::index, key_of_span(pool, mark));
   return bytes ? decode_mark(*bytes) : mark;
 }
 
-void for_each_roster_change(const StoreReading& reading, const std::string& pool, Window window,
+void for_each_roster_change(const ReadSnapshot& reading, const std::string& pool, Window window,
                             const std::function<void(Timestamp, const RosterChange&)>& visit) {
   walk_window(reading.scan(Family::index, Key{Section::roster}.name(pool)), reading.unpruned(window),
               [&](const Scan& scan) {
@@ -47,13 +47,13 @@ void for_each_roster_change(const StoreReading& reading, const std::string& pool
               });
 }
 
-void for_each_mark_starting(const StoreReading& reading, const std::string& pool, Window window,
+void for_each_mark_starting(const ReadSnapshot& reading, const std::string& pool, Window window,
                             const std::function<void(TimelineMark)>& visit) {
   walk_window(reading.scan(Family::index, Key{Section::pool_mark}.name(pool)), reading.unpruned(window),
               [&](const Scan& scan) { visit(decode_mark(scan.value())); });
 }
 
-std::optional<Timestamp> first_roster_change(const StoreReading& reading, const std::string& pool, Window window) {
+std::optional<Timestamp> first_roster_change(const ReadSnapshot& reading, const std::string& pool, Window window) {
   Scan scan = reading.scan(Family::index, Key{Section::roster}.name(pool));
   if (!scan.seek(Key{}.add(reading.unpruned(window).from)) || time_in(scan.key()) >= window.to) return std::nullopt;
   return time_in(scan.key());

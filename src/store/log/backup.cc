@@ -13,7 +13,7 @@ namespace poolbook {
 namespace {
 
 // Key by key: RocksDB's own checkpoints need the writer's process, and would share its files and their damage.
-void copy_database(const StoreReading& reading, const std::filesystem::path& directory) {
+void copy_database(const ReadSnapshot& reading, const std::filesystem::path& directory) {
   Store copy{directory, Store::Mode::create_or_write};
   BulkWriter writer{copy};
   for (const Family family : all_families) {
@@ -26,7 +26,7 @@ void copy_database(const StoreReading& reading, const std::filesystem::path& dir
 
 }  // namespace
 
-void back_up(const StoreReading& reading, const std::map<std::string, std::string>& files,
+void back_up(const ReadSnapshot& reading, const std::map<std::string, std::string>& files,
              const std::filesystem::path& destination) try {
   namespace fs = std::filesystem;
   const fs::path target = (fs::weakly_canonical(fs::absolute(destination)) / "").parent_path();

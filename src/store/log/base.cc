@@ -20,7 +20,7 @@ Digest Base::hash() const {
   return all.finish();
 }
 
-Base make_base(const StoreReading& reading, Head last, const State& state) {
+Base make_base(const ReadSnapshot& reading, Head last, const State& state) {
   Base base{.last = last, .frontier = frontier_at(reading, last.seq.value)};
   LogReader log{reading};
   for (const auto& [name, scope] : state.scopes()) {
@@ -59,7 +59,7 @@ void put_base_event(Batch& batch, Sequence floor, const Event& event, const Dige
             encode_record({.envelope = event.envelope, .leaf = leaf, .payload = *event.data}));
 }
 
-Base read_base(const StoreReading& reading) {
+Base read_base(const ReadSnapshot& reading) {
   Base base{.last = reading.floor()};
   const Sequence floor = base.last.seq;
   const std::string hashes = reading.get(Family::meta, base_key(floor, BasePart::frontier)).value_or("");

@@ -24,7 +24,7 @@ CachePosition new_cache_position(std::string bucket) {
   return {.id = fmt::format("{:08x}{:08x}", random(), random()), .bucket = std::move(bucket)};
 }
 
-std::optional<CachePosition> cache_position(const StoreReading& reading) {
+std::optional<CachePosition> cache_position(const ReadSnapshot& reading) {
   const std::optional<std::string> stored = reading.get(Family::meta, cache_position_key);
   if (!stored) return std::nullopt;
   CachePosition position{.segment = {.number = number_in(*stored)}};
@@ -52,7 +52,7 @@ void give_cache_new_id(Store& store) {
   store.commit(batch);
 }
 
-std::vector<Cursor> shared_cursors(const StoreReading& reading) {
+std::vector<Cursor> shared_cursors(const ReadSnapshot& reading) {
   std::vector<Cursor> cursors;
   Scan scan = reading.scan(Family::meta, cursor_key_prefix);
   for (bool found = scan.seek(""); found; found = scan.next()) {

@@ -14,18 +14,18 @@ std::string_view key_of_step(ErasureStep step) {
 
 constexpr std::string_view unfinished_erasure_key = "erasure unfinished";
 
-Sequence seq_in_cursor(const StoreReading& reading, std::string_view key) {
+Sequence seq_in_cursor(const ReadSnapshot& reading, std::string_view key) {
   const std::string value = reading.cursor(key);
   return value.size() == number_bytes ? sequence_in(value) : Sequence{};
 }
 
 }  // namespace
 
-Sequence last_erasure(const StoreReading& reading, ErasureStep step) {
+Sequence last_erasure(const ReadSnapshot& reading, ErasureStep step) {
   return seq_in_cursor(reading, key_of_step(step));
 }
 
-Sequence unfinished_erasure(const StoreReading& reading) {
+Sequence unfinished_erasure(const ReadSnapshot& reading) {
   const Sequence earlier = seq_in_cursor(reading, unfinished_erasure_key);
   if (earlier != Sequence{} || !is_erasure_due(reading, ErasureStep::rewritten)) return earlier;
   return last_erasure(reading, ErasureStep::logged);
@@ -39,7 +39,7 @@ Cursor erasure_cursor(ErasureStep step, Sequence erasure) {
   return {std::string{key_of_step(step)}, Key{}.add(erasure).string()};
 }
 
-bool is_erasure_due(const StoreReading& reading, ErasureStep step) {
+bool is_erasure_due(const ReadSnapshot& reading, ErasureStep step) {
   const auto before = static_cast<ErasureStep>(static_cast<int>(step) - 1);
   return step != ErasureStep::logged && last_erasure(reading, before) > last_erasure(reading, step);
 }

@@ -21,7 +21,7 @@ constexpr std::size_t max_kept_bytes = 256 * mebibyte;
   throw StoreError(fmt::format("event {} is missing from the log", seq.value));
 }
 
-std::optional<std::string> find_record(const StoreReading& reading, Sequence seq) {
+std::optional<std::string> find_record(const ReadSnapshot& reading, Sequence seq) {
   const Sequence floor = reading.floor().seq;
   return seq <= floor ? reading.get(Family::meta, base_key(floor, BasePart::event).add(seq))
                       : reading.get(Family::log, Key{}.add(seq));
@@ -50,7 +50,7 @@ void put_event(Batch& batch, const Event& event, const Digest& leaf, const Prede
   batch.put(Family::log, Key{}.add(event.envelope.seq), encode_record(record));
 }
 
-bool holds_event(const StoreReading& reading, Sequence seq) {
+bool holds_event(const ReadSnapshot& reading, Sequence seq) {
   if (seq > reading.floor().seq && !reading.is_excerpt()) return seq <= reading.head().seq;
   return find_record(reading, seq).has_value();
 }

@@ -24,14 +24,14 @@ void put_event(Batch& batch, const Event& event, const Digest& leaf, const Prede
                std::optional<Difference> packed = {});
 
 // False for an event that is yet to come, was pruned, or that an excerpt leaves out.
-[[nodiscard]] bool holds_event(const StoreReading& reading, Sequence seq);
+[[nodiscard]] bool holds_event(const ReadSnapshot& reading, Sequence seq);
 
 // Reads events. Quickest in the order of the log, as it keeps each object's last version. Not thread-safe.
 // Throws PrunedError if an event was pruned, and StoreError if it is missing or damaged.
 class LogReader {
  public:
   // Keeps a reference to `reading`.
-  explicit LogReader(const StoreReading& reading) : scan_(reading.scan(Family::log, "")), reading_(reading) {}
+  explicit LogReader(const ReadSnapshot& reading) : scan_(reading.scan(Family::log, "")), reading_(reading) {}
 
   // Cheap: it leaves the data packed.
   [[nodiscard]] Record record(Sequence seq);
@@ -57,7 +57,7 @@ class LogReader {
   void keep(Sequence seq, const Data& data);
 
   Scan scan_;
-  const StoreReading& reading_;
+  const ReadSnapshot& reading_;
   std::optional<Sequence> position_;
   Kept kept_;
 };

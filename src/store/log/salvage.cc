@@ -13,7 +13,7 @@ namespace poolbook {
 
 void refuse_to_discard_tables(const std::filesystem::path& store) {
   const Database untouched{store / "db", Access::read_salvaged};
-  const StoreReading reading{untouched};
+  const ReadSnapshot reading{untouched};
   Scan log = reading.scan(Family::log, "");
   const Sequence last_logged = log.seek_last() ? sequence_in(log.key()) : reading.floor().seq;
 
@@ -33,7 +33,7 @@ void refuse_to_discard_tables(const std::filesystem::path& store) {
 }
 
 void keep_events_past_head(Database& database) {
-  const StoreReading reading{database};
+  const ReadSnapshot reading{database};
   Head head = reading.head();
   Scan log = reading.scan(Family::log, "");
   for (bool found = log.seek(Key{}.add(head.seq.next())); found && sequence_in(log.key()) == head.seq.next();

@@ -17,7 +17,7 @@ Key subtree_key(std::uint64_t begin, std::uint64_t leaves) {
   return Key{Section::tree}.add(begin + leaves).add(leaves);
 }
 
-Digest hash_of_range(const StoreReading& reading, LogReader& log, std::uint64_t begin, std::uint64_t end) {
+Digest hash_of_range(const ReadSnapshot& reading, LogReader& log, std::uint64_t begin, std::uint64_t end) {
   const std::uint64_t leaves = end - begin;
   const Sequence floor = reading.floor().seq;
   if (leaves == 1 && end > floor.value) return log.record(Sequence{end}).leaf;
@@ -40,13 +40,13 @@ Digest hash_children(const Digest& left, const Digest& right) {
   return sha256(std::string{"\x01"}.append(bytes_of(left)).append(bytes_of(right)));
 }
 
-Digest hash_of_range(const StoreReading& reading, std::uint64_t begin, std::uint64_t end) {
+Digest hash_of_range(const ReadSnapshot& reading, std::uint64_t begin, std::uint64_t end) {
   if (begin == end) return Sha256{}.finish();
   LogReader log{reading};
   return hash_of_range(reading, log, begin, end);
 }
 
-std::vector<Digest> frontier_at(const StoreReading& reading, std::uint64_t size) {
+std::vector<Digest> frontier_at(const ReadSnapshot& reading, std::uint64_t size) {
   std::vector<Digest> subtrees;
   for (std::uint64_t begin = 0; begin < size; begin += std::bit_floor(size - begin)) {
     subtrees.push_back(hash_of_range(reading, begin, begin + std::bit_floor(size - begin)));
@@ -64,7 +64,7 @@ void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>&
   }
 }
 
-Frontier::Frontier(const StoreReading& reading, std::uint64_t size)
+Frontier::Frontier(const ReadSnapshot& reading, std::uint64_t size)
     : size_(size), subtrees_(frontier_at(reading, size)) {}
 
 void Frontier::append(const Digest& leaf, Batch& batch) {

@@ -15,7 +15,7 @@ constexpr std::chrono::seconds longest_search_for_secrets{20};
 
 }  // namespace
 
-Diagnosis diagnose_secrets(const ServeFlags& flags, const StoreReading& reading) {
+Diagnosis diagnose_secrets(const ServeFlags& flags, const ReadSnapshot& reading) {
   const std::string erase =
       fmt::format("poolbook erase {} --redacted", cache_position(reading) ? "--server URL" : "--data " + flags.data);
   if (const Sequence erasure = unfinished_erasure(reading); erasure != Sequence{}) {

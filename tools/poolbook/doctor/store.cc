@@ -56,7 +56,7 @@ Diagnosis diagnose_no_log(LocalLog& local) {
 Diagnosis diagnose_log(const Setup& setup, LocalLog& local) try {
   if (!fs::exists(setup.flags.data)) return diagnose_no_log(local);
   local.opened = open_signed_store(setup.flags.data);
-  const StoreReading reading = local.opened.store->read();
+  const ReadSnapshot reading = local.opened.store->read();
   const std::optional<CachePosition> cache = cache_position(reading);
   if (!cache && reading.head().seq == Sequence{}) return diagnose_no_log(local);
   local.kind = cache ? LocalLog::Kind::cache : LocalLog::Kind::own;
@@ -71,7 +71,7 @@ Diagnosis diagnose_log(const Setup& setup, LocalLog& local) try {
   return Diagnosis::warning("its indexes are out of date, and serve will rebuild them before it answers");
 }
 
-Diagnosis diagnose_clock(const StoreReading& reading) {
+Diagnosis diagnose_clock(const ReadSnapshot& reading) {
   const Timestamp now = wall_time();
   if (clock_ahead_by(reading, now) == Duration{})
     return Diagnosis::ok("the log's clock is not ahead of this machine's");

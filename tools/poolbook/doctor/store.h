@@ -19,7 +19,7 @@ struct LocalLog {
 [[nodiscard]] std::optional<VerifierKey> given_key(const ServeFlags& flags, const std::string& origin);
 
 // Whether the log holds what would be redacted now. It searches for a limited time.
-[[nodiscard]] Diagnosis diagnose_secrets(const ServeFlags& flags, const StoreReading& reading);
+[[nodiscard]] Diagnosis diagnose_secrets(const ServeFlags& flags, const ReadSnapshot& reading);
 
 // For a setup that is `replicating`.
 void examine_bucket(const Setup& setup, const LocalLog& local, Checkup& checkup);

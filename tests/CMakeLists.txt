@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 
 # poolbook_tests(<folder> <library>...) makes one test program of the sources in a folder.
 function(poolbook_tests folder)
@@ -11,10 +10,17 @@ function(poolbook_tests folder)
   add_test(NAME ${folder} COMMAND ${folder}_test)
 endfunction()
 
+# Random histories, for the property tests and for ops/compare.
+add_library(histories STATIC histories/controllers.cc histories/histories.cc histories/stage.cc histories/world.cc)
+target_include_directories(histories PUBLIC histories)
+target_link_libraries(histories PUBLIC codec fmt::fmt PRIVATE Boost::headers)
+add_executable(write_history histories/main.cc)
+target_link_libraries(write_history PRIVATE histories)
+
 poolbook_tests(model model)
 poolbook_tests(cloud ingest)
 poolbook_tests(files ingest codec ZLIB::ZLIB zstd::zstd)
-poolbook_tests(recorder recorder rapidcheck spdlog::spdlog)
+poolbook_tests(recorder recorder histories spdlog::spdlog)
 poolbook_tests(timeline projections)
 poolbook_tests(watcher ingest net)
 poolbook_tests(proofs audit spdlog::spdlog)

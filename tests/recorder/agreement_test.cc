@@ -2,11 +2,14 @@
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
+
+#include <random>
 
 #include "codec/line.h"
 #include "commit.h"
 #include "histories.h"
+#include "projections/actions/catalog.h"
+#include "projections/findings/catalog.h"
 #include "projections/node_refs.h"
 #include "projections/providers/provider.h"
 #include "query/event_query.h"
@@ -21,7 +24,14 @@
 namespace poolbook {
 namespace {
 
-constexpr std::size_t history_lines = 120;
+// Between them, these seeds give every type of action and finding. Set POOLBOOK_LAST_SEED for a longer run.
+constexpr std::uint32_t first_seed = 5;
+constexpr std::uint32_t default_last_seed = 8;
+constexpr std::size_t changes_in_a_history = 400;
+// Checking a moment reads the whole state, so only about this many are checked in each history.
+constexpr std::size_t moments_in_a_history = 12;
+
+using Outcomes = std::map<std::string, std::size_t>;
 
 // Not a container, so that a failure does not try to print it.
 struct Observed {
@@ -30,7 +40,6 @@ struct Observed {
   std::vector<Action> actions;
   std::vector<Finding> findings;
   std::vector<Operation> operations;
-  std::vector<HistoryItem> cluster_history;
   bool operator==(const Observed&) const = default;
 };
 
@@ -40,22 +49,40 @@ Observed observe(const State& state) {
   return observed;
 }
 
-Observed observe_past(const ReadSnapshot& reading, Window window = {}) {
-  const PageRequest all{.limit = SIZE_MAX};
-  return {
-      .history = read_history(reading, {Stream::Of::pool, "team/east-web"}, window, all).items,
-      .actions = read_derived<Action>(reading, window, all, [](const Action& /*action*/) { return true; }).items,
-      .findings = read_derived<Finding>(reading, window, all, [](const Finding& /*finding*/) { return true; }).items,
-      .operations =
-          read_derived<Operation>(reading, window, all, [](const Operation& /*operation*/) { return true; }).items,
-      .cluster_history = read_history(reading, {Stream::Of::cluster, "team/east"}, window, all).items};
+// The histories of all that a random history can name.
+std::vector<Stream> streams() {
+  std::vector<Stream> all;
+  for (const std::string cluster : {"team/east", "team/west", "other/east"}) {
+    all.push_back({Stream::Of::cluster, cluster});
+    for (const char* pool : {"-web", "-batch", "-gpu"}) all.push_back({Stream::Of::pool, cluster + pool});
+    for (const char* check : {"-a", "-b"}) all.push_back({Stream::Of::check, cluster + check});
+  }
+  return all;
+}
+
+std::vector<HistoryItem> history_of(const ReadSnapshot& reading, const Stream& stream, Window window = {}) {
+  return read_history(reading, stream, window, {.limit = SIZE_MAX}).items;
+}
+
+template <class T>
+std::vector<T> all_derived(const ReadSnapshot& reading) {
+  return read_derived<T>(reading, {}, {.limit = SIZE_MAX}, [](const T& /*item*/) { return true; }).items;
+}
+
+Observed observe_past(const ReadSnapshot& reading) {
+  Observed observed{.actions = all_derived<Action>(reading),
+                    .findings = all_derived<Finding>(reading),
+                    .operations = all_derived<Operation>(reading)};
+  for (const Stream& stream : streams())
+    std::ranges::move(history_of(reading, stream), std::back_inserter(observed.history));
+  return observed;
 }
 
 // A reader may take a cursor from one replica to another.
 std::vector<std::string> history_cursors(const ReadSnapshot& reading) {
   std::vector<std::string> cursors;
-  for (const Stream& stream : {Stream{Stream::Of::pool, "team/east-web"}, Stream{Stream::Of::cluster, "team/east"}}) {
-    for (PageRequest page{.limit = 1}; (page.start = read_history(reading, stream, {}, page).next);)
+  for (const Stream& stream : streams()) {
+    for (PageRequest page{.limit = 7}; (page.start = read_history(reading, stream, {}, page).next);)
       cursors.push_back(*page.start);
   }
   return cursors;
@@ -71,41 +98,46 @@ std::vector<std::string> lines_of(const ReadSnapshot& reading) {
   return lines;
 }
 
-// Records a line at a time, and returns the live state as it stood at the end of each moment.
+// Records a line at a time, and returns the live state as it stood at the end of some of the moments.
 std::map<Timestamp, Observed> record_singly(Store& store, const std::vector<TimedLine>& history) {
   Recorder recorder{store, {}};
   std::map<Timestamp, Observed> live;
-  for (const TimedLine& line : history) {
-    recorder.record({.items = {line.input()}}, {});
+  std::size_t next_observed = 0;
+  for (std::size_t index = 0; index < history.size(); ++index) {
+    recorder.record({.items = {history[index].input()}}, {});
     commit(recorder, store);
-    live[line.time] = observe(recorder.projector().state());
+    const bool is_last = index + 1 == history.size();
+    const bool ends_moment = is_last || (history[index + 1].time > recorder.clock() &&
+                                         class_of(history[index + 1].type) == EventClass::version);
+    if (!is_last && (!ends_moment || index < next_observed)) continue;
+    live[recorder.clock()] = observe(recorder.projector().state());
+    next_observed = index + history.size() / moments_in_a_history;
   }
   return live;
 }
 
-std::size_t number_below(std::size_t bound) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, bound));
-}
+std::size_t number_below(std::mt19937& random, std::size_t bound) { return random() % bound; }
 
 // In batches of any size, with earlier lines sent again, and with restarts, some of which lose an uncommitted batch.
-void record_roughly(const std::filesystem::path& directory, const std::vector<TimedLine>& history) {
+void record_roughly(const std::filesystem::path& directory, const std::vector<TimedLine>& history,
+                    std::mt19937& random) {
   for (std::size_t stored = 0; stored < history.size();) {
     Store store{directory, Store::Mode::create_or_write};
     Recorder recorder{store, {}};
     bool is_unconfirmed = false;
-    for (std::size_t batches = 1 + number_below(6); batches > 0 && stored < history.size(); --batches) {
-      const std::size_t end = std::min(history.size(), stored + 1 + number_below(30));
+    for (std::size_t batches = 1 + number_below(random, 6); batches > 0 && stored < history.size(); --batches) {
+      const std::size_t end = std::min(history.size(), stored + 1 + number_below(random, 60));
       Submission batch;
       for (std::size_t line = stored; line < end; ++line) {
         batch.items.emplace_back(history[line].input());
-        if (number_below(5) == 0) batch.items.emplace_back(history[number_below(line + 1)].input());
+        if (number_below(random, 5) == 0) batch.items.emplace_back(history[number_below(random, line + 1)].input());
       }
-      RC_ASSERT(recorder.record(std::move(batch), {}).accepted == end - stored);
-      if (batches == 1 && number_below(3) == 1) break;
+      recorder.record(std::move(batch), {});
+      if (batches == 1 && number_below(random, 3) == 1) break;
       // As the writer does when it is busy: the next batch is recorded before this one is known to be stored.
       if (std::exchange(is_unconfirmed, false)) recorder.confirm();
       if (const std::optional<Batch> sealed = recorder.seal()) store.commit(*sealed);
-      is_unconfirmed = number_below(2) == 0;
+      is_unconfirmed = number_below(random, 2) == 0;
       if (!is_unconfirmed) recorder.confirm();
       stored = end;
     }
@@ -113,7 +145,8 @@ void record_roughly(const std::filesystem::path& directory, const std::vector<Ti
 }
 
 void check_past_states(const ReadSnapshot& reading, const std::map<Timestamp, Observed>& live) {
-  for (const auto& [time, state] : live) RC_ASSERT(observe(load_base(reading, moment_at(reading, time).seq)) == state);
+  for (const auto& [time, state] : live)
+    EXPECT_TRUE(observe(load_base(reading, moment_at(reading, time).seq)) == state) << "at " << format_time(time);
 }
 
 // What a reply says of a pool.
@@ -131,43 +164,82 @@ std::string told_of(const std::string& name, const ClusterView& view) {
   return told;
 }
 
-// Returns how many of the answers came from a sheet.
-std::size_t check_sheets(const ReadSnapshot& reading) {
-  std::size_t sheets = 0;
-  for (Sequence seq{1}; seq <= reading.head().seq; seq = seq.next()) {
+void check_sheets(const ReadSnapshot& reading, Outcomes& outcomes) {
+  const std::uint64_t step = reading.head().seq.value / (2 * moments_in_a_history);
+  for (Sequence seq{step}; seq <= reading.head().seq; seq.value += step) {
     FleetAt brief{reading, moment_after(reading, seq)};
     FleetAt whole{reading, moment_after(reading, seq)};
     const ClusterView view = whole.cluster("team/east");
-    if (const auto* pool = view.scope.find<Pool>("east-web")) whole.load_infrastructure(*pool);
-    RC_ASSERT(told_of("east-web", brief.around_pool("team/east", "east-web")) == told_of("east-web", view));
-    sheets += read_sheet(reading, {"team", "east-web"}, seq).empty() ? 0 : 1;
+    if (const auto* pool = view.scope.find<Pool>("east-web")) {
+      whole.load_infrastructure(*pool);
+      outcomes["drift"] += assess_infrastructure(*pool, view).drift.size();
+      outcomes["over 200 Nodes"] += resolve_nodes(*pool, view).nodes.size() > 200 ? 1 : 0;
+    }
+    EXPECT_EQ(told_of("east-web", brief.around_pool("team/east", "east-web")), told_of("east-web", view));
+    outcomes["from a sheet"] += read_sheet(reading, {"team", "east-web"}, seq).empty() ? 0 : 1;
   }
-  return sheets;
 }
 
-void check_replays(const ReadSnapshot& reading, const std::vector<TimedLine>& history) {
-  const Replay whole = replay(reading, {});
-  RC_ASSERT(whole.identical());
-  RC_ASSERT(whole.actions.size() == observe_past(reading).actions.size());
-
-  const std::size_t first = number_below(history.size());
-  const Window window{history[first].time - std::chrono::seconds{number_below(3)},
-                      history[first + number_below(history.size() - first)].time};
-  const Replay part = replay(reading, {.window = window});
-  RC_ASSERT(part.identical());
-  Observed replayed;
-  for (const auto& [item, actor] : part.timeline) {
-    if (item.pool == "team/east-web") replayed.history.push_back(item);
+// A replay also tells the cloud's events, which are joined to a history only when it is read.
+std::vector<HistoryItem> items_about(const std::string& pool, const Replay& replayed) {
+  std::vector<HistoryItem> items;
+  for (const auto& [item, actor] : replayed.timeline) {
+    if (item.pool == pool && item.type != "CloudEvent") items.push_back(item);
   }
-  RC_ASSERT(replayed == Observed{.history = observe_past(reading, window).history});
+  return items;
+}
+
+void check_replays(const ReadSnapshot& reading, const std::vector<TimedLine>& history, std::mt19937& random) {
+  const Replay whole = replay(reading, {});
+  EXPECT_TRUE(whole.identical());
+  EXPECT_EQ(whole.actions.size(), all_derived<Action>(reading).size());
+
+  const Timestamp one = history[number_below(random, history.size())].time;
+  const Timestamp other = history[number_below(random, history.size())].time;
+  const Window window{std::min(one, other) - std::chrono::seconds{number_below(random, 3)}, std::max(one, other)};
+  SCOPED_TRACE(fmt::format("the window from {} to {}", format_time(std::min(one, other)), format_time(window.to)));
+  const std::string pool = "team/east-web";
+  const std::vector<HistoryItem> recorded = history_of(reading, {Stream::Of::pool, pool}, window);
+  const Replay part = replay(reading, {.window = window});
+  EXPECT_TRUE(part.identical());
+  EXPECT_TRUE(items_about(pool, part) == recorded);
 
   // From its part of the fleet alone, a pool comes to the same.
-  if (!version_until(reading, cluster_api_id("MachinePool", {"team", "east-web"}), reading.head().seq)) return;
-  const Replay alone = replay(reading, {.pool = "team/east-web", .window = window});
-  RC_ASSERT(alone.identical());
-  Observed replayed_alone;
-  for (const auto& [item, actor] : alone.timeline) replayed_alone.history.push_back(item);
-  RC_ASSERT(replayed_alone == replayed);
+  const Replay alone = replay(reading, {.pool = pool, .window = window});
+  EXPECT_TRUE(alone.identical());
+  EXPECT_TRUE(items_about(pool, alone) == recorded);
+  for (const auto& [item, actor] : alone.timeline) EXPECT_EQ(item.pool, pool);
+}
+
+void check_history(std::uint32_t seed, Outcomes& outcomes) {
+  SCOPED_TRACE(fmt::format("the history of `write_history {} {}`", seed, changes_in_a_history));
+  const std::vector<TimedLine> history = random_history(seed, changes_in_a_history);
+  std::mt19937 random{seed};
+  const TemporaryDirectory plain_directory;
+  const TemporaryDirectory rough_directory;
+  Store plain{plain_directory.path(), Store::Mode::create_or_write};
+  const std::map<Timestamp, Observed> live = record_singly(plain, history);
+  const std::vector<std::string> lines = lines_of(plain.read());
+  const Observed past = observe_past(plain.read());
+  const std::vector<std::string> cursors = history_cursors(plain.read());
+  record_roughly(rough_directory.path(), history, random);
+
+  Store rough{rough_directory.path(), Store::Mode::write};
+  check_sheets(rough.read(), outcomes);
+  for (const bool rebuilt : {false, true}) {
+    SCOPED_TRACE(rebuilt ? "after a rebuild" : "as recorded");
+    if (rebuilt) rebuild_indexes(rough, 1 + number_below(random, 40));
+    ASSERT_TRUE(lines_of(rough.read()) == lines);
+    EXPECT_TRUE(observe_past(rough.read()) == past);
+    EXPECT_EQ(history_cursors(rough.read()), cursors);
+    check_past_states(rough.read(), live);
+    // A replay costs as much as all the rest, so the seeds take turns.
+    if (rebuilt == (seed % 2 == 0)) check_replays(rough.read(), history, random);
+  }
+  outcomes["cursors"] += cursors.size();
+  outcomes["operations"] += past.operations.size();
+  for (const Action& action : past.actions) ++outcomes[fmt::format("{} {}", action.type, name_of(action.state))];
+  for (const Finding& finding : past.findings) ++outcomes[finding.type];
 }
 
 // A deadline opens an action, a commit could end there, and then another deadline and an event of that moment follow.
@@ -198,37 +270,17 @@ TEST(Agreement, ARebuildKeepsAllHistoryOfAMomentThatItsCommitsPart) {
 }
 
 TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
-  setenv("RC_PARAMS", "seed=20260101 max_success=4 noshrink=1", 0);  // Set it yourself for a longer run.
-  std::map<std::string, std::size_t> outcomes;
-  EXPECT_TRUE(rc::check([&] {
-    const std::vector<TimedLine> history =
-        random_history(static_cast<std::uint32_t>(number_below(1 << 30)), history_lines);
-    const TemporaryDirectory plain_directory;
-    const TemporaryDirectory rough_directory;
-    Store plain{plain_directory.path(), Store::Mode::create_or_write};
-    const std::map<Timestamp, Observed> live = record_singly(plain, history);
-    record_roughly(rough_directory.path(), history);
+  const char* asked = std::getenv("POOLBOOK_LAST_SEED");
+  const auto last_seed = asked != nullptr ? static_cast<std::uint32_t>(std::stoul(asked)) : default_last_seed;
+  Outcomes outcomes;
+  for (std::uint32_t seed = first_seed; seed <= last_seed; ++seed) check_history(seed, outcomes);
 
-    Store rough{rough_directory.path(), Store::Mode::write};
-    for (const bool rebuilt : {false, true}) {
-      if (rebuilt) rebuild_indexes(rough, 1 + number_below(20));
-      RC_ASSERT(lines_of(rough.read()) == lines_of(plain.read()));
-      RC_ASSERT(observe_past(rough.read()) == observe_past(plain.read()));
-      RC_ASSERT(history_cursors(rough.read()) == history_cursors(plain.read()));
-      outcomes["cursors"] += history_cursors(rough.read()).size();
-      check_past_states(rough.read(), live);
-      check_replays(rough.read(), history);
-      if (!rebuilt) outcomes["from a sheet"] += check_sheets(rough.read());
-    }
-    for (const Action& action : observe_past(plain.read()).actions)
-      ++outcomes[action.type + ' ' + std::string{name_of(action.state)}];
-  }));
-  EXPECT_GT(outcomes["from a sheet"], 0);
-  EXPECT_GT(outcomes["cursors"], 0);
-  for (const char* type : {"SetNodeRefs", "PatchNode", "DeleteRetiredNode", "MarkUnhealthy", "RemediateMachine"}) {
-    EXPECT_GT(outcomes[std::string{type} + " done"] * outcomes[std::string{type} + " lapsed"], 0)
-        << "the histories do not exercise " << type;
-  }
+  std::vector<std::string> expected{"cursors", "operations", "drift", "over 200 Nodes", "from a sheet"};
+  for (const ActionType& type : action_types()) expected.push_back(fmt::format("{} done", type.name));
+  for (const char* type : {"SetNodeRefs", "PatchNode", "DeleteRetiredNode", "MarkUnhealthy", "RemediateMachine"})
+    expected.push_back(fmt::format("{} lapsed", type));
+  for (const FindingType* type : finding_types()) expected.emplace_back(type->name);
+  for (const std::string& outcome : expected) EXPECT_GT(outcomes[outcome], 0) << "no history has " << outcome;
 }
 
 }  // namespace

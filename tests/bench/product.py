@@ -64,8 +64,8 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(store: Path, *flags: object) -> Iterator[Server]:
-    command = list(map(str, (POOLBOOK, "serve", "--data", store, "--listen", "127.0.0.1:0", *flags)))
+def serving(store: Path, *flags: object, program: Path = POOLBOOK) -> Iterator[Server]:
+    command = list(map(str, (program, "serve", "--data", store, "--listen", "127.0.0.1:0", *flags)))
     log_file = store.with_suffix(".log")
     with (
         log_file.open("w") as log,

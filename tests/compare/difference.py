@@ -1,0 +1,50 @@
+"""Finds the first place at which two replies differ, and shows it."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+# These differ between any two stores: the time of the import, and the cursor of the next page.
+ALWAYS_IGNORED = ("recordedAt", "next")
+ABSENT = "(absent)"
+WIDTH = 700
+
+
+def without(value: Any, keys: Collection[str]) -> Any:
+    if isinstance(value, dict):
+        return {key: without(member, keys) for key, member in value.items() if key not in keys}
+    return [without(item, keys) for item in value] if isinstance(value, list) else value
+
+
+def brief(value: Any) -> str:
+    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return text if len(text) <= WIDTH else text[:WIDTH] + "…"
+
+
+@dataclass(frozen=True)
+class Difference:
+    path: str
+    old: Any
+    new: Any
+    items: tuple[Any, Any] | None = None  # The outermost list items that hold the two values.
+
+    def __str__(self) -> str:
+        lines = [f"at {self.path or 'the top'}", f"  old: {brief(self.old)}", f"  new: {brief(self.new)}"]
+        if self.items and self.items != (self.old, self.new):
+            lines += [f"  in the old item: {brief(self.items[0])}", f"  in the new item: {brief(self.items[1])}"]
+        return "\n".join(lines)
+
+
+def first_difference(old: Any, new: Any, path: str = "", items: tuple[Any, Any] | None = None) -> Difference | None:
+    if old == new:
+        return None
+    if isinstance(old, dict) and isinstance(new, dict):
+        key = next(key for key in {**old, **new} if old.get(key, ABSENT) != new.get(key, ABSENT))
+        return first_difference(old.get(key, ABSENT), new.get(key, ABSENT), f"{path}.{key}", items)
+    if isinstance(old, list) and isinstance(new, list):
+        pairs = enumerate(zip([*old, ABSENT], [*new, ABSENT]))
+        index, pair = next((index, pair) for index, pair in pairs if pair[0] != pair[1])
+        lengths = "" if len(old) == len(new) else f" of {len(old)} old and {len(new)} new"
+        return first_difference(*pair, f"{path}[{index}{lengths}]", items or pair)
+    return Difference(path, old, new, items)

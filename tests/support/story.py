@@ -1,0 +1,136 @@
+"""Carries out the commands of a scenario. tests/scenarios/README.md lists them."""
+
+import json
+import re
+
+import yaml
+
+from support import audit
+from support.objects import START, WORKLOAD, Fleet, export_line, names, stamp
+from support.poolbook import moment
+
+SOURCES = {"nodes": WORKLOAD, "cloud": "aws::"}
+UNITS = {"h": 3600, "m": 60, "s": 1}
+
+
+def clock(text):
+    minutes, seconds = divmod(round((moment(text) - START).total_seconds()), 60)
+    return f"{minutes}m{seconds:02}s"
+
+
+def readable(value):
+    return re.sub(r'"(2026-[-\d]+T[\d:.]+Z)"', lambda found: clock(found[1]), json.dumps(value))
+
+
+def pick(value, field):
+    if isinstance(value, list):
+        return [pick(each, field) for each in value]
+    key, _, rest = field.partition(".")
+    return pick(value[key], rest) if rest else value[key]
+
+
+def describe(event):
+    data = event["data"]
+    text = f"{clock(event['time'])} {event['type']} {data['type']} {data.get('target', data.get('subject'))['name']}"
+    if event["type"] == "action.opened":
+        return f"{text}: {data['reason']}, {data['message']}"
+    return f"{text}: {data['severity']}, {data['summary']}" if event["type"] == "finding.opened" else text
+
+
+def mapping(words):
+    return {key: yaml.safe_load(value) for key, value in (word.split("=", 1) for word in words)}
+
+
+class Story:
+    def __init__(self, server):
+        self.server, self.fleet, self.seen, self.gaps, self.settings = server, Fleet(), 0, set(), {}
+        self.groups, self.followed = {}, None
+
+    def tell(self, command, *arguments):
+        """Carries out one command, and returns the lines of its output."""
+        if hasattr(self, "do_" + command):
+            printed = getattr(self, "do_" + command)(*arguments) or []
+        else:
+            words = dict(word.partition("=")[::2] for word in arguments[1:])
+            printed = self.send(self.fleet.write(command, arguments[0], **words))
+        derived = self.server.items("/v1/events", after=self.seen, type="action.*,finding.*")
+        self.seen = derived[-1]["seq"] if derived else self.seen
+        return [
+            describe(event) for event in derived if not self.followed or event["data"]["type"] in self.followed
+        ] + printed
+
+    def send(self, line):
+        # A timed line would end the gap.
+        if line["source"] in self.gaps and "object" in line:
+            line = export_line(line["time"], "object." + line["type"].lower(), line["source"], line["object"])
+        self.server.post("/v1/events", line)
+        return []
+
+    def send_own(self, event_type, source, data):
+        self.send(export_line(stamp(self.fleet.seconds), event_type, source, data))
+
+    def do_at(self, duration):
+        self.fleet.seconds = sum(int(number) * UNITS[unit] for number, unit in re.findall(r"(\d+)([hms])", duration))
+        self.send_own("clock.tick", "poolbook", {})
+
+    def do_delete(self, kind, name):
+        if kind == "group":
+            del self.groups[name]
+            return self.do_cloud()
+        self.send(self.fleet.delete(kind, name))
+
+    def do_follow(self, *types):
+        self.followed = types
+
+    def do_settled(self, pool, nodes, *words):
+        lines = [self.fleet.write("node", name, owner=pool) for name in names(nodes)]
+        size = len(lines)
+        facts = {"replicas": size, "ids": nodes, "refs": nodes, **dict(word.split("=", 1) for word in words)}
+        self.server.post("/v1/events", [*lines, self.fleet.write("pool", pool, **facts)])
+
+    def do_cloud(self):
+        self.server.post(
+            "/v1/events", {"time": stamp(self.fleet.seconds), "AutoScalingGroups": [*self.groups.values()]}
+        )
+
+    def do_group(self, name, *words):
+        group = self.groups.setdefault(name, {"AutoScalingGroupName": name})
+        group.update(mapping(words))
+        if "ids" in group:
+            group["Instances"] = [
+                {"InstanceId": f"i-{each}", "LifecycleState": "InService"} for each in group.pop("ids")
+            ]
+        self.do_cloud()
+
+    def do_audit(self, user, target, *words):
+        self.server.post("/v1/events", audit.entry(self.fleet.seconds, user, target=target, **mapping(words)))
+
+    def do_aws(self, user, call, *words):
+        service, name = call.split(":")
+        self.server.post("/v1/events", audit.cloudtrail(self.fleet.seconds, user, service, name, mapping(words)))
+
+    def do_notice(self, source, detail_type, *words):
+        notice = {"id": f"notice-{next(audit.IDS)}", "source": source, "detail-type": detail_type}
+        place = {"account": "111122223333", "region": "eu-west-1", "time": stamp(self.fleet.seconds)}
+        self.server.post("/v1/events", {**notice, **place, "detail": mapping(words)})
+
+    def do_gap(self, source):
+        self.gaps.add(source := SOURCES.get(source, source))
+        self.send_own("coverage.lost", source, {"via": "watch", "reason": "unreachable"})
+
+    def do_cover(self, source):
+        self.gaps.discard(source := SOURCES.get(source, source))
+        self.send_own("coverage.started", source, {"via": "watch"})
+
+    def do_set(self, assignment):
+        self.settings.update([assignment.split("=", 1)])
+        self.send_own("settings.changed", "poolbook", {"rulesVersion": 2, "set": self.settings})
+
+    def do_show(self, path, *fields):
+        status, reply = self.server.request("/v1/" + path.replace("/wait?", "/wait?recorded=true&"))
+        if status != 200:
+            return [f"{status} {reply['detail']}"]
+        return [f"{field}: {readable(pick(reply, field))}" for field in fields]
+
+    def do_history(self, path):
+        return [f"{clock(h['time'])} {h['type']}: {h['summary']}" for h in self.server.items(f"/v1/{path}/history")]

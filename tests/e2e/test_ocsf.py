@@ -6,22 +6,11 @@ import pathlib
 
 import pytest
 
-from support import audit
+from support import audit, ocsf
 from support.objects import Fleet, export_line, stamp
-from support.ocsf import Schema
 from support.poolbook import RECORDINGS, Server, import_files, moment, run
 
-# What OCSF 1.8 requires of every record, and of each class. The whole schema is not ours to ship.
-REQUIRED = {"category_uid", "class_uid", "activity_id", "type_uid", "severity_id", "time", "metadata"}
-REQUIRED_BY_CLASS = {
-    0: set(),
-    2003: {"finding_info", "compliance"},
-    2004: {"finding_info"},
-    3004: {"entity"},
-    5001: {"device"},
-    5023: {"cloud", "resources"},
-    6003: {"actor", "api", "src_endpoint"},
-}
+DESCRIPTION = ocsf.read_description()
 
 
 def export(data, *flags):
@@ -74,13 +63,6 @@ def records(told):
     return [json.loads(line) for line in export(told, "--format", "ocsf")]
 
 
-@pytest.fixture(scope="module")
-def schema():
-    if "OCSF_SCHEMA" not in os.environ:
-        pytest.skip("OCSF_SCHEMA does not name a copy of github.com/ocsf/ocsf-schema at 1.8.0")
-    return Schema(pathlib.Path(os.environ["OCSF_SCHEMA"]))
-
-
 def of_type(records, kind):
     return [record for record in records if record["metadata"]["event_code"] == kind]
 
@@ -93,7 +75,6 @@ def test_each_record_carries_its_events_seq_time_and_very_line(told):
         assert record["time"] == pytest.approx(moment(event["occurredAt"]).timestamp() * 1000, abs=1)
         assert record["type_uid"] == record["class_uid"] * 100 + record["activity_id"]
         assert record["category_uid"] == record["class_uid"] // 1000
-        assert REQUIRED | REQUIRED_BY_CLASS[record["class_uid"]] <= record.keys()
         assert not [key for key, value in record.items() if value in (None, "", {})]
 
 
@@ -152,14 +133,41 @@ def test_a_node_is_a_device_and_a_finding_says_how_long_it_lasted(records):
     assert closed["duration"] == lasted.total_seconds() * 1000
 
 
-def test_every_record_is_valid_by_the_schema(schema, records, tmp_path):
-    everything = list(records)
+@pytest.fixture(scope="module")
+def everything(records, tmp_path_factory):
+    found = list(records)
     for name in ("v1beta2-health", "aws-lifecycle"):
-        files = [path for path in (RECORDINGS / name).glob("*.gz") if not path.name.startswith("calls")]
-        import_files(tmp_path / name, *files)
-        everything += map(json.loads, export(tmp_path / name, "--format", "ocsf"))
-    assert {record["class_uid"] for record in everything} == set(REQUIRED_BY_CLASS)
-    assert {(record["class_uid"], fault) for record in everything for fault in schema.faults(record)} == set()
+        store = tmp_path_factory.mktemp(name)
+        import_files(store, *(path for path in (RECORDINGS / name).glob("*.gz") if not path.name.startswith("calls")))
+        found += map(json.loads, export(store, "--format", "ocsf"))
+    return found
+
+
+def faults_of(schema, records):
+    return {(record["class_uid"], fault) for record in records for fault in ocsf.faults(schema, record)}
+
+
+def test_every_record_is_valid(everything):
+    assert {record["class_uid"] for record in everything} == DESCRIPTION["classes"].keys()
+    assert faults_of(DESCRIPTION, everything) == set()
+
+
+@pytest.mark.skipif("OCSF_SCHEMA" not in os.environ, reason="OCSF_SCHEMA names no copy of ocsf/ocsf-schema at 1.8.0")
+def test_the_description_allows_nothing_that_the_real_schema_forbids(everything):
+    real = ocsf.read_schema(pathlib.Path(os.environ["OCSF_SCHEMA"]))
+    assert faults_of(real, everything) == set()
+    for name, rules in DESCRIPTION["types"].items():
+        assert rules.get("type") == real["types"][name].get("type")
+    for part in ("classes", "objects"):
+        for name, ours in DESCRIPTION[part].items():
+            theirs = real[part][name]
+            assert {**ours, "attributes": None} == {**theirs, "attributes": None}
+            required = {key for key, each in theirs["attributes"].items() if each.get("required")}
+            assert {key for key in required if "profile" not in theirs["attributes"][key]} <= ours["attributes"].keys()
+            for key, attribute in ours["attributes"].items():
+                other = theirs["attributes"][key]
+                assert {**attribute, "enum": "enum" in attribute} == {**other, "enum": "enum" in other}, (name, key)
+                assert attribute.get("enum", {}).items() <= other.get("enum", {}).items(), (name, key)
 
 
 @pytest.mark.parametrize(
@@ -176,5 +184,7 @@ def test_every_record_is_valid_by_the_schema(schema, records, tmp_path):
         ({"resources": {"name": "one"}}, "is no array"),
     ],
 )
-def test_the_check_of_the_schema_finds_faults(schema, records, damage, fault):
-    assert any(fault in each for each in schema.faults({**of_type(records, "kubernetes.audit")[0], **damage}))
+def test_the_check_of_the_schema_finds_faults(records, damage, fault):
+    assert any(
+        fault in each for each in ocsf.faults(DESCRIPTION, {**of_type(records, "kubernetes.audit")[0], **damage})
+    )

@@ -355,7 +355,7 @@ struct Straggler {
   version @3 :Text;
 }
 
-struct Headway {
+struct Progress {
   nodesAdded @0 :List(Text);
   nodesRemoved @1 :List(Text);
   stragglers @2 :List(Straggler);
@@ -375,7 +375,7 @@ struct Operation {
   lowestReady @9 :Number;
   covered @10 :Bool;
   firstNodes @11 :List(NodeRef);
-  headway @12 :Headway;
+  progress @12 :Progress;
 }
 
 struct Canary {
@@ -402,7 +402,7 @@ struct TopologyStep {
   failedCanaries @7 :List(Text);
 }
 
-struct Spell {
+struct Outage {
   about @0 :Text;
   lasts @1 :Bool;
   startedAt @2 :Int64;
@@ -415,13 +415,13 @@ struct TopologyMemory {
   parts @2 :List(ClusterPart);
   steps @3 :List(TopologyStep);
   quorateAt @4 :Number;
-  quorumLoss @5 :Spell;
-  nodeGap @6 :Spell;
-  managementGap @7 :Spell;
-  canaryOutages @8 :List(Spell);
+  quorumLoss @5 :Outage;
+  nodeGap @6 :Outage;
+  managementGap @7 :Outage;
+  canaryOutages @8 :List(Outage);
 }
 
-struct RosterChange {
+struct MemberChange {
   what @0 :UInt8;
   desired @1 :Number;
   providerId @2 :Text;
@@ -466,7 +466,7 @@ struct HistoryItem {
   pool @10 :Text;
   check @11 :Text;
   cluster @12 :Text;
-  roster @13 :RosterChange;
+  memberChange @13 :MemberChange;
 }
 
 # The alternatives of StateEntry in model/state.h, in its order.

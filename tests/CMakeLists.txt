@@ -21,7 +21,7 @@ poolbook_tests(model model)
 poolbook_tests(cloud ingest)
 poolbook_tests(files ingest codec ZLIB::ZLIB zstd::zstd)
 poolbook_tests(recorder recorder histories spdlog::spdlog)
-poolbook_tests(timeline projections)
+poolbook_tests(timeline query)
 poolbook_tests(watcher ingest net)
 poolbook_tests(proofs audit spdlog::spdlog)
 

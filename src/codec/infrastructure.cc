@@ -9,6 +9,7 @@
 #include "codec/cloud_groups.h"
 #include "codec/fields.h"
 #include "model/digest.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -77,7 +78,7 @@ std::optional<UnhealthyLimit> read_max_unavailable(Json spec) {
 InfraPool read_infra_pool(Json object, Meta meta) {
   const Json spec = object["spec"];
   const Json status = object["status"];
-  const auto is_pool = [](Json owner) { return owner["kind"].text() == "MachinePool"; };
+  const auto is_pool = [](Json owner) { return owner["kind"].text() == machine_pool_kind; };
   const Json reason = status["failureReason"];
   const Json message = status["failureMessage"];
   InfraPool pool{.meta = std::move(meta),

@@ -15,9 +15,7 @@ namespace {
 
 // The namespace that a reader must be allowed to see this event.
 std::string namespace_of(const Envelope& envelope, const Change& change) {
-  if (const std::size_t slash = envelope.source.find('/'); slash != std::string::npos) {
-    return envelope.source.substr(0, slash);
-  }
+  if (const ClusterId cluster = SourceId::from_text(envelope.source).cluster(); !cluster.empty()) return cluster.ns;
   if (const auto* version = std::get_if<Version>(&change)) return version->id.ns;
   if (const auto* audit = std::get_if<AuditEvidence>(&change)) return (*audit)->target.ns;
   return envelope.ns;
@@ -44,7 +42,7 @@ void check_source(const Envelope& envelope) {
 
 Input coverage_input(const Coverage& coverage) {
   const EventType type = coverage.covered ? EventType::coverage_started : EventType::coverage_lost;
-  return *make_input({.type = type, .source = coverage.source}, to_json(coverage), Arrival::watched);
+  return *make_input({.type = type, .source = coverage.source.text()}, to_json(coverage), Arrival::watched);
 }
 
 }  // namespace
@@ -84,12 +82,12 @@ std::optional<Input> make_input(Envelope envelope, std::string_view json, Arriva
                .leaf_start = std::move(leaf_start)};
 }
 
-Input source_covered(std::string source) {
-  return coverage_input({.source = std::move(source), .covered = true, .via = Coverage::Via::watch});
+Input source_covered(std::string_view source) {
+  return coverage_input({.source = SourceId::from_text(source), .covered = true, .via = Coverage::Via::watch});
 }
 
-Input source_lost(std::string source, std::string reason, std::optional<Timestamp> last_heard) {
-  return coverage_input({.source = std::move(source),
+Input source_lost(std::string_view source, std::string reason, std::optional<Timestamp> last_heard) {
+  return coverage_input({.source = SourceId::from_text(source),
                          .via = Coverage::Via::watch,
                          .reason = std::move(reason),
                          .since = last_heard.value_or(Timestamp{})});

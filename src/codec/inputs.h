@@ -21,11 +21,11 @@ namespace poolbook {
 [[nodiscard]] std::optional<Input> make_input(Envelope envelope, std::string_view json, Arrival arrival);
 
 // A live source has caught up.
-[[nodiscard]] Input source_covered(std::string source);
+[[nodiscard]] Input source_covered(std::string_view source);
 
 // A live source cannot be followed, or has not been listed yet. Submit this before a source's first list.
 // `last_heard` dates the gap when it began before it was noticed.
-[[nodiscard]] Input source_lost(std::string source, std::string reason, std::optional<Timestamp> last_heard = {});
+[[nodiscard]] Input source_lost(std::string_view source, std::string reason, std::optional<Timestamp> last_heard = {});
 
 // One description of AWS Auto Scaling groups.
 struct GroupListing {

@@ -16,6 +16,10 @@ struct RawJson {
   std::string_view text;
 };
 
+// An identity, such as a PoolId, which is written as its text.
+template <class T>
+concept HasText = requires(const T& id) { T::from_text(id.text()); };
+
 // Writes JSON without whitespace, in the order of the calls. `value` also takes any T for which
 // `void write_json(JsonWriter&, const T&)` is declared.
 class JsonWriter {
@@ -32,8 +36,10 @@ class JsonWriter {
   JsonWriter& member(std::string_view name, const auto& content) { return key(name).value(content); }
   // Writes null for empty text.
   JsonWriter& member_or_null(std::string_view name, std::string_view text);
+  JsonWriter& member_or_null(std::string_view name, const HasText auto& id) { return member_or_null(name, id.text()); }
 
   JsonWriter& value(std::string_view text);
+  JsonWriter& value(const HasText auto& id) { return value(id.text()); }
   JsonWriter& value(RawJson json);
   JsonWriter& value(std::nullopt_t /*null*/) { return value(RawJson{}); }
   JsonWriter& value(Timestamp time);

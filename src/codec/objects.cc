@@ -7,6 +7,7 @@
 #include "codec/fields.h"
 #include "codec/infrastructure.h"
 #include "model/errors.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -112,7 +113,7 @@ Pool read_pool(Json object, Meta meta) {
 // The owner reference comes first: the label holds a hash when the pool's name is too long for one.
 std::string pool_of_machine(Json object) {
   for (const Json owner : object["metadata"]["ownerReferences"].items()) {
-    if (owner["kind"].text() == "MachinePool") return owner["name"].string();
+    if (owner["kind"].text() == machine_pool_kind) return owner["name"].string();
   }
   return label(object, "cluster.x-k8s.io/pool-name").string();
 }
@@ -249,7 +250,7 @@ Facts read_facts(Json object, const Version& version) {
     if (is_canary(id)) return read_canary(object, meta_of(object, version));
   } else if (id.group == "cluster.x-k8s.io") {
     if (id.kind == "Cluster") return read_cluster(object, meta_of(object, version));
-    if (id.kind == "MachinePool") return read_pool(object, meta_of(object, version));
+    if (id.kind == machine_pool_kind) return read_pool(object, meta_of(object, version));
     if (id.kind == "Machine") return read_machine(object, meta_of(object, version));
     if (id.kind == "MachineHealthCheck") return read_health_check(object, meta_of(object, version));
   } else if (id.group == "infrastructure.cluster.x-k8s.io" && id.kind.ends_with("Pool")) {

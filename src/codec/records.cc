@@ -137,7 +137,7 @@ void write_json(JsonWriter& json, const TopologyStep& step) {
     return held == TopologyStep::Held::unknown ? std::nullopt : std::optional{held == TopologyStep::Held::yes};
   };
   json.object([&] {
-    json.member("type", type_of(step))
+    json.member("type", name_of(type_of(step)))
         .member_or_null("node", step.part.node.name)
         .member_or_null("zone", step.part.zone);
     json.member("startedAt", step.started_at).member("readyAt", step.ready_at);
@@ -148,7 +148,10 @@ void write_json(JsonWriter& json, const TopologyStep& step) {
 }
 
 void write_members(JsonWriter& json, const HistoryItem& item) {
-  json.member("seq", item.seq).member("time", item.time).member("type", item.type).member("subject", item.subject);
+  json.member("seq", item.seq)
+      .member("time", item.time)
+      .member("type", name_of(item.type))
+      .member("subject", item.subject);
   json.member_or_null("pool", item.pool).member("summary", item.summary);
   if (item.new_value) json.member("old", item.old_value).member("new", item.new_value);
   if (item.step) json.member("step", item.step);
@@ -182,7 +185,7 @@ Action read_action(Json json) {
   return {.id = json["id"].string(),
           .type = json["type"].string(),
           .target = read_subject(json["target"]),
-          .pool = json["pool"].string(),
+          .pool = PoolId::from_text(json["pool"].text()),
           .owner = read_subject(json["owner"]),
           .reason = json["reason"].string(),
           .message = json["message"].string(),
@@ -199,7 +202,7 @@ Finding read_finding(Json json) {
   Finding finding{.id = json["id"].string(),
                   .type = json["type"].string(),
                   .subject = read_subject(json["subject"]),
-                  .pool = json["pool"].string(),
+                  .pool = PoolId::from_text(json["pool"].text()),
                   .owner = read_subject(json["owner"]),
                   .occasion = json["occasion"].string(),
                   .summary = json["summary"].string(),
@@ -213,7 +216,7 @@ Finding read_finding(Json json) {
 }
 
 Coverage read_coverage(Json json, const Envelope& envelope) {
-  return {.source = envelope.source,
+  return {.source = SourceId::from_text(envelope.source),
           .covered = envelope.type == EventType::coverage_started,
           .via = json["via"].text() == "watch" ? Coverage::Via::watch : Coverage::Via::timed_lines,
           .reason = json["reason"].string(),

@@ -62,8 +62,8 @@ void point_to_writer(const ReplicaStatus& status, Response& refusal) {
 
 Namespaces namespaces_in_log(const ReadSnapshot& reading) {
   Namespaces namespaces;
-  for (const std::string& cluster : FleetAt{reading, {reading.head().seq, reading.head().clock}}.cluster_names({}))
-    namespaces.insert(cluster.substr(0, cluster.find('/')));
+  for (const ClusterId& cluster : FleetAt{reading, {reading.head().seq, reading.head().clock}}.cluster_ids({}))
+    namespaces.insert(cluster.ns);
   return namespaces;
 }
 

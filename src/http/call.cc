@@ -81,11 +81,6 @@ std::optional<std::string> Call::one_of(std::string_view parameter,
   return value;
 }
 
-std::string Call::qualified(std::string_view parameter) const {
-  const std::optional<std::string> value = text(parameter);
-  return value ? QualifiedName::parse(*value).text() : "";
-}
-
 std::optional<Timestamp> Call::time(std::string_view parameter) const {
   const std::optional<std::string> value = text(parameter);
   return value ? std::optional{parse_user_time(*value, now)} : std::nullopt;
@@ -110,8 +105,8 @@ EventFilter Call::event_filter() const {
   return {.window = window(),
           .after = resumed_after(number("after").value_or(0)),
           .types = parse_event_types(text("type").value_or("")),
-          .pool = qualified("pool"),
-          .cluster = qualified("cluster"),
+          .pool = id<PoolId>("pool"),
+          .cluster = id<ClusterId>("cluster"),
           .visible = visible};
 }
 
@@ -134,10 +129,10 @@ PageRequest Call::page(std::size_t least_cursor_bytes) const {
   return page;
 }
 
-bool Call::wants_cluster(const std::string& ns, const std::string& name) const {
-  if (!visible.includes(ns) || text("namespace").value_or(ns) != ns) return false;
+bool Call::wants_cluster(const ClusterId& cluster) const {
+  if (!visible.includes(cluster.ns) || text("namespace").value_or(cluster.ns) != cluster.ns) return false;
   const auto wanted = query.find("cluster");
-  return wanted == query.end() || wanted->second == name || wanted->second == ns + '/' + name;
+  return wanted == query.end() || wanted->second == cluster.name || wanted->second == cluster.text();
 }
 
 void write_next(JsonWriter& json, const std::optional<std::string>& next) {

@@ -52,14 +52,20 @@ struct Call {
 
   // From the path's {namespace} and {name}.
   [[nodiscard]] QualifiedName name() const { return {path.at("namespace"), path.at("name")}; }
+  [[nodiscard]] PoolId pool() const { return {path.at("namespace"), path.at("name")}; }
+  [[nodiscard]] ClusterId cluster() const { return {path.at("namespace"), path.at("name")}; }
 
   [[nodiscard]] std::optional<std::string> text(std::string_view parameter) const;
   [[nodiscard]] bool flag(std::string_view parameter) const;
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view parameter) const;
   [[nodiscard]] std::optional<std::string> one_of(std::string_view parameter,
                                                   const std::vector<std::string_view>& choices) const;
-  // `namespace/name`, or empty if it is not given.
-  [[nodiscard]] std::string qualified(std::string_view parameter) const;
+  // Returns a PoolId or a ClusterId, which is empty if the parameter is not given.
+  template <class Id>
+  [[nodiscard]] Id id(std::string_view parameter) const {
+    const std::optional<std::string> value = text(parameter);
+    return value ? Id::parse(*value) : Id{};
+  }
   [[nodiscard]] std::optional<Timestamp> time(std::string_view parameter) const;
 
   // From `from` and `to`. Throws PrunedError if either is given and lies in pruned time.
@@ -74,7 +80,7 @@ struct Call {
   [[nodiscard]] PageRequest page(std::size_t least_cursor_bytes = 8) const;
 
   // Whether the caller may see this cluster, and `namespace=` and `cluster=`, which may be bare, let it through.
-  [[nodiscard]] bool wants_cluster(const std::string& ns, const std::string& name) const;
+  [[nodiscard]] bool wants_cluster(const ClusterId& cluster) const;
 };
 
 // Throws InputError, naming `what`.

@@ -33,7 +33,7 @@ void write_cluster(JsonWriter& json, const Meta& meta, const ClusterView& view) 
   json.object("controlPlane", [&] { write_control_plane(json, topology); });
   json.object("workers", [&] { write_spread(json, topology.workers); });
   json.array("pools", [&] {
-    for (const auto& [name, pool] : view.scope.all<Pool>()) json.value(view.qualified(name));
+    for (const auto& [name, pool] : view.scope.all<Pool>()) json.value(view.pool_id(name));
   });
   json.array("canaries", [&] {
     for (const auto& entry : view.scope.all<Canary>()) {
@@ -55,9 +55,9 @@ bool write_listed_cluster(JsonWriter& json, FleetAt& fleet, const Listed& item) 
 
 Response list_clusters(const Call& call) {
   StateList list{call};
-  for (const std::string& cluster : list.fleet().cluster_names(call.text("namespace"))) {
+  for (const ClusterId& cluster : list.fleet().cluster_ids(call.text("namespace"))) {
     const std::optional<Meta> meta = list.fleet().find_cluster(cluster);
-    if (meta && call.wants_cluster(meta->ns, meta->name)) list.add(*meta, {cluster, meta->name});
+    if (meta && call.wants_cluster(cluster)) list.add(*meta, {cluster, meta->name});
   }
   return list.reply(write_listed_cluster);
 }

@@ -28,9 +28,9 @@ struct PoolSide {
 
 PoolSide side_at(const Call& call, Timestamp time) {
   FleetAt fleet{call.reading, moment_at(call.reading, time)};
-  PoolSide side{.moment = fleet.moment(), .covered = fleet.covers(management_source)};
-  if (!version_until(call.reading, cluster_api_id("MachinePool", call.name()), side.moment.seq)) return side;
-  const std::string cluster = fleet.cluster_of("MachinePool", call.name());
+  PoolSide side{.moment = fleet.moment(), .covered = fleet.covers(SourceId::management())};
+  if (!version_until(call.reading, object_id_of(call.pool()), side.moment.seq)) return side;
+  const ClusterId cluster = fleet.cluster_of(object_id_of(call.pool()));
   const ClusterView view = fleet.cluster(cluster);
   const auto* pool = view.scope.find<Pool>(call.name().name);
   if (pool == nullptr) return side;
@@ -62,7 +62,7 @@ std::string object_at(const ReadSnapshot& reading, const ObjectId& id, Moment mo
 
 // The pool, and the infrastructure pool and the cloud group that it has at either moment.
 std::vector<ObjectId> objects_of(const QualifiedName& name, const PoolSide& from, const PoolSide& to) {
-  std::vector<ObjectId> objects{cluster_api_id("MachinePool", name)};
+  std::vector<ObjectId> objects{cluster_api_id(machine_pool_kind, name)};
   for (const PoolSide* side : {&from, &to}) {
     if (!side->pool) continue;
     ObjectId id = cluster_api_id(side->pool->infrastructure_kind, {name.ns, side->pool->infrastructure_name});
@@ -112,7 +112,7 @@ Response diff_pool(const Call& call) {
     throw NotFoundError(fmt::format("MachinePool {} existed neither at {} nor at {}", call.name().text(),
                                     format_time(from.moment.time), format_time(to.moment.time)));
   }
-  WindowCoverage coverage = WindowCoverageReader{call.reading, window}.of_object("MachinePool", call.name());
+  WindowCoverage coverage = WindowCoverageReader{call.reading, window}.of_object(object_id_of(call.pool()));
   coverage.covered = coverage.covered && from.covered && to.covered;
   return json_reply([&](JsonWriter& json) {
     write_coverage(json.member("pool", call.name().text()), coverage);

@@ -2,7 +2,7 @@
 
 #include "http/pool_json.h"
 #include "http/window_json.h"
-#include "query/timeline.h"
+#include "query/timeline/reader.h"
 
 namespace poolbook {
 namespace {
@@ -11,7 +11,7 @@ constexpr std::chrono::hours default_fleet_window{24};
 constexpr Count sparkline_points = 48;
 
 struct FleetPool {
-  std::string cluster;  // `namespace/name`.
+  ClusterId cluster;
   std::string name;
 };
 
@@ -27,17 +27,16 @@ Window fleet_window(const Call& call, Timestamp at) {
 // By cluster and then by name, so that a page loads each of its clusters once.
 Page<FleetPool> page_of_pools(const Call& call, FleetAt& fleet) {
   std::map<std::string, FleetPool> pools;
-  for (const std::string& cluster : fleet.cluster_names(call.text("namespace"))) {
-    const std::size_t slash = cluster.find('/');
-    if (!call.wants_cluster(cluster.substr(0, slash), cluster.substr(slash + 1))) continue;
+  for (const ClusterId& cluster : fleet.cluster_ids(call.text("namespace"))) {
+    if (!call.wants_cluster(cluster)) continue;
     const ClusterView view = fleet.cluster(cluster, only_tables<Pool>());
     for (const auto& [name, pool] : view.scope.all<Pool>())
-      pools.emplace((cluster + ' ').append(name), FleetPool{cluster, name});
+      pools.emplace((cluster.text() + ' ').append(name), FleetPool{cluster, name});
   }
   return page_of(std::move(pools), call.page(1));
 }
 
-void write_open_findings(JsonWriter& json, const std::string& pool, const Scope& cluster) {
+void write_open_findings(JsonWriter& json, const PoolId& pool, const Scope& cluster) {
   std::vector<const Finding*> open;
   for (const auto& [key, finding] : cluster.all<Finding>()) {
     if (finding.pool == pool) open.push_back(&finding);
@@ -79,22 +78,22 @@ Response list_fleet(const Call& call) {
     coverage.covered = is_current && (coverage.covered || !names_window);
     return coverage;
   };
-  bool is_moment_covered = fleet.covers(management_source);
+  bool is_moment_covered = fleet.covers(SourceId::management());
   std::optional<ClusterView> view;
   const auto write_item = [&](JsonWriter& json, const FleetPool& item) {
-    if (!view || view->name.text() != item.cluster)
+    if (!view || view->name != item.cluster)
       view.emplace(fleet.cluster(item.cluster, only_tables<Pool, Node, Finding>()));
     const Pool& pool = *view->scope.find<Pool>(item.name);
     const PoolNodes nodes = resolve_nodes(pool, *view);
-    const QualifiedName name{view->name.ns, item.name};
+    const PoolId name{view->name.ns, item.name};
     json.member("pool", name.text()).member("cluster", view->name.name);
     write_pool_counts(json, pool, nodes);
     json.member("outdatedNodes", outdated_nodes(pool, nodes).size());
-    const bool is_pool_covered = fleet.covers(management_source) && fleet.covers(item.cluster);
+    const bool is_pool_covered = fleet.covers(SourceId::management()) && fleet.covers(item.cluster);
     is_moment_covered = is_moment_covered && is_pool_covered;
     write_coverage(json.member("coveredAt", is_pool_covered),
                    with_moment(recorded.of_cluster(item.cluster), is_pool_covered));
-    write_open_findings(json, name.text(), view->scope);
+    write_open_findings(json, name, view->scope);
     write_recent_counts(json, timelines.counts(name), window, timelines.covered_parts(item.cluster));
   };
   return json_reply([&](JsonWriter& json) {

@@ -21,56 +21,54 @@ namespace {
 bool is_in_log(const Call& call, std::string_view kind) {
   const Head head = call.reading.head();
   if (version_until(call.reading, cluster_api_id(kind, call.name()), head.seq)) return true;
-  return kind == "Cluster" && FleetAt{call.reading, {head.seq, head.clock}}.find_cluster(call.name().text());
+  return kind == "Cluster" && FleetAt{call.reading, {head.seq, head.clock}}.find_cluster(call.cluster());
 }
 
 HistoryTypes history_types(const Call& call) {
   if (!call.text("type")) return {};
-  static const JsonDocument description{openapi_json()};
-  std::vector<std::string_view> known;
-  for (const Json type :
-       description.root()["components"]["schemas"]["HistoryItem"]["properties"]["type"]["enum"].items())
-    known.push_back(type.text());
+  std::set<std::string> names;
+  boost::split(names, *call.text("type"), boost::is_any_of(","));
   HistoryTypes types;
-  boost::split(types, *call.text("type"), boost::is_any_of(","));
-  for (const std::string& type : types) check_one_of("type", type, known);
+  for (const std::string& name : names) {
+    check_one_of("type", name, history_type_names());
+    types.insert(*history_type_named(name));
+  }
   return types;
 }
 
-Response history_of(const Call& call, std::string_view kind, Stream::Of of) {
-  const Stream stream{of, call.name().text()};
+Response history_of(const Call& call, std::string_view kind, const Stream& stream) {
   // A cloud's events have no namespace, and one can speak of several tenants' instances.
   const auto read = call.visible.is_whole() ? read_joined_history : read_history;
   const Page<HistoryItem> page = read(call.reading, stream, call.window(), call.page(), history_types(call));
   if (page.items.empty() && !is_in_log(call, kind)) {
-    throw NotFoundError(fmt::format("the log holds no {} {}", kind, stream.name));
+    throw NotFoundError(fmt::format("the log holds no {} {}", kind, call.name().text()));
   }
   const WindowCoverageReader reader{call.reading, call.window()};
   const WindowCoverage coverage =
-      of == Stream::Of::cluster ? reader.of_cluster(stream.name) : reader.of_object(kind, call.name());
+      kind == "Cluster" ? reader.of_cluster(call.cluster()) : reader.of_object(cluster_api_id(kind, call.name()));
   Attribution attribution{call.reading};
   return window_list_reply(page, coverage, [&](JsonWriter& json, const HistoryItem& item) {
     write_members(json, AttributedItem{item, attribution.actor_of(item)});
   });
 }
 
-Response pool_history(const Call& call) { return history_of(call, "MachinePool", Stream::Of::pool); }
-Response cluster_history(const Call& call) { return history_of(call, "Cluster", Stream::Of::cluster); }
-Response health_check_history(const Call& call) { return history_of(call, "MachineHealthCheck", Stream::Of::check); }
+Response pool_history(const Call& call) { return history_of(call, machine_pool_kind, call.pool()); }
+Response cluster_history(const Call& call) { return history_of(call, "Cluster", call.cluster()); }
+Response health_check_history(const Call& call) { return history_of(call, "MachineHealthCheck", call.name()); }
 
 // The actions or findings of a window, or of the moment `at`, that `pool`, `cluster` and `type` let through.
 template <class T>
 Page<T> derived_page(const Call& call, const std::vector<std::string_view>& types, const auto& wanted) {
   const std::optional<std::string> type = call.one_of("type", types);
-  const std::string pool = call.qualified("pool");
+  const auto pool = call.id<PoolId>("pool");
   const std::optional<Timestamp> at = call.time("at");
   if (at && (call.text("from") || call.text("to"))) throw InputError("give 'at' or a window, not both");
   if (at) call.reading.refuse_pruned(*at);
-  return read_derived<T>(
-      call.reading, at ? Window{*at, *at + Duration{1}} : call.window(), call.page(), [&](const T& item) {
-        return (pool.empty() || item.pool == pool) && call.wants_cluster(item.owner.ns, item.owner.cluster) &&
-               (!type || item.type == *type) && (!at || item.closed_at != at) && wanted(item);
-      });
+  return read_derived<T>(call.reading, at ? Window{*at, *at + Duration{1}} : call.window(), call.page(),
+                         [&](const T& item) {
+                           return (pool.empty() || item.pool == pool) && call.wants_cluster(item.owner.cluster_id()) &&
+                                  (!type || item.type == *type) && (!at || item.closed_at != at) && wanted(item);
+                         });
 }
 
 // What is open is a question about the present, unless it names a time.
@@ -136,10 +134,10 @@ Response get_finding(const Call& call) {
   return json_reply([&](JsonWriter& json) {
     write_listed(json, finding, attribution);
     json.array("evidenceItems", [&] {
-      for (const AttributedItem& each : evidence_of(call.reading, finding, call.visible)) {
+      for (const EvidenceItem& each : evidence_of(call.reading, finding, call.visible)) {
         json.object([&] {
-          json.member("seq", each.item.seq).member("time", each.item.time).member("type", each.item.type);
-          json.member("summary", each.item.summary).member("subject", each.item.subject).member("actor", each.actor);
+          json.member("seq", each.seq).member("time", each.time).member("type", each.type);
+          json.member("summary", each.summary).member("subject", each.subject).member("actor", each.actor);
         });
       }
     });
@@ -160,13 +158,12 @@ void write_span(JsonWriter& json, const CoverageSpan& span) {
 Response list_coverage(const Call& call) {
   std::map<std::string, std::vector<CoverageSpan>> by_source;
   for (CoverageSpan& span : read_coverage_spans(call.reading, call.window())) {
-    const std::string source = span.coverage.source;
-    const std::size_t slash = source.find('/');
-    if (!call.visible.includes(slash == std::string::npos ? "" : source.substr(0, slash))) continue;
+    const std::string source = span.coverage.source.text();
+    if (!call.visible.includes(span.coverage.source.cluster().ns)) continue;
     if (call.text("source").value_or(source) == source) by_source[source].push_back(std::move(span));
   }
   const WindowCoverage coverage =
-      WindowCoverageReader{call.reading, call.window()}.of_fleet([&](const QualifiedName& name) {
+      WindowCoverageReader{call.reading, call.window()}.of_fleet([&](const ClusterId& name) {
         return call.visible.includes(name.ns) && call.text("source").value_or(name.text()) == name.text();
       });
   return window_list_reply(

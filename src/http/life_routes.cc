@@ -10,7 +10,7 @@
 #include "model/aliases.h"
 #include "model/errors.h"
 #include "projections/node_refs.h"
-#include "query/lives/traces.h"
+#include "query/lives/read_traces.h"
 #include "query/search.h"
 #include "store/keys.h"
 
@@ -30,10 +30,7 @@ std::string asked_alias(const std::string& text) {
   return asked;
 }
 
-bool is_wanted_by(const Call& call, const Named& named) {
-  const QualifiedName cluster = QualifiedName::split(named.cluster);
-  return call.wants_cluster(cluster.ns, cluster.name);
-}
+bool is_wanted_by(const Call& call, const Named& named) { return call.wants_cluster(named.cluster); }
 
 bool has_a_life(const Named& named) {
   return named.table == table_of<Node>() || named.table == table_of<Machine>() || named.table == table_of<Member>();
@@ -55,7 +52,7 @@ std::map<std::string, LifeTraces> lives_called(const Call& call, const std::stri
                         .name(life.provider_id())
                         .name(life.node      ? life.node->last().meta.uid
                               : life.machine ? life.machine->last().meta.uid
-                                             : life.pool());
+                                             : life.pool().text());
     lives.emplace(key.string(), std::move(life));
   }
   return lives;
@@ -70,10 +67,10 @@ void write_told_life(JsonWriter& json, const Call& call, const LifeTraces& life)
   Window lived{life.from()};
   if (!story.steps.empty())
     lived = {story.steps.front().item.time, has_ended ? story.steps.back().item.time : head.clock};
-  const std::string cluster = life.cluster.text();
+  const ClusterId& cluster = life.cluster;
   WindowCoverage coverage = WindowCoverageReader{call.reading, lived}.of_cluster(cluster);
   const FleetAt present{call.reading, {head.seq, head.clock}};
-  coverage.covered = has_ended || (present.covers(management_source) && present.covers(cluster));
+  coverage.covered = has_ended || (present.covers(SourceId::management()) && present.covers(cluster));
   write_coverage(json.member("at", head.clock), coverage);
 }
 
@@ -91,7 +88,7 @@ Response list_lives(const Call& call) {
 Response get_node_life(const Call& call) {
   const std::string& name = call.path.at("node");
   const auto wanted = [&](const Named& named) {
-    return named.table == table_of<Node>() && named.cluster == call.name().text();
+    return named.table == table_of<Node>() && named.cluster == call.cluster();
   };
   const Timestamp at = call.time("at").value_or(Timestamp::max());
   std::optional<LifeTraces> newest;
@@ -125,10 +122,10 @@ Response search(const Call& call) {
   const Page<Alias> page = search_aliases(call.reading, asked, wanted, call.page(2));
   FleetAt present{call.reading, call.moment()};
   const auto write_match = [&](JsonWriter& json, const Alias& alias) {
-    const std::string ns = QualifiedName::split(alias.of.cluster).ns;
+    const std::string& ns = alias.of.cluster.ns;
     const std::string pool = pool_behind(call.reading, alias);
     json.member("kind", kind_of(alias.of)).member("namespace", ns).member("name", alias.of.name);
-    json.member("cluster", alias.of.cluster).member_or_null("pool", pool.empty() ? "" : ns + '/' + pool);
+    json.member("cluster", alias.of.cluster).member_or_null("pool", PoolId{ns, pool});
     json.member("matched", alias.text).member("gone", !exists_now(alias, present));
   };
   return json_reply([&](JsonWriter& json) {
@@ -158,7 +155,7 @@ bool write_pool_machines(JsonWriter& json, FleetAt& fleet, const Listed& item) {
   return true;
 }
 
-Response get_pool_machines(const Call& call) { return state_reply(call, "MachinePool", write_pool_machines); }
+Response get_pool_machines(const Call& call) { return state_reply(call, machine_pool_kind, write_pool_machines); }
 
 }  // namespace
 

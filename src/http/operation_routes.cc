@@ -10,55 +10,54 @@
 namespace poolbook {
 namespace {
 
-// Memory holds no headway for those that run. Goes cluster by cluster, so that each is loaded once.
+// Memory holds no progress for those that run. Goes cluster by cluster, so that each is loaded once.
 void bring_up_to_date(std::vector<Operation>& operations, const ReadSnapshot& reading) {
-  std::multimap<std::string, Operation*> running;
+  std::multimap<ClusterId, Operation*> running;
   for (Operation& operation : operations) {
-    if (!operation.closed_at) running.emplace(operation.pool.ns + '/' + operation.pool.cluster, &operation);
+    if (!operation.closed_at) running.emplace(operation.pool.cluster_id(), &operation);
   }
   FleetAt fleet{reading, {reading.head().seq, reading.head().clock}};
   for (const auto& [cluster, operation] : running) {
     const ClusterView view = fleet.cluster(cluster);
-    operation->headway = headway_of(*operation, *view.scope.find<Pool>(operation->pool.name), view);
-    if (reading.is_blind_to(management_source) || reading.is_blind_to(cluster)) operation->covered = false;
+    operation->progress = progress_of(*operation, *view.scope.find<Pool>(operation->pool.name), view);
+    if (reading.is_blind_to(SourceId::management()) || reading.is_blind_to(cluster)) operation->covered = false;
   }
 }
 
-void write_headway(JsonWriter& json, const Headway& headway) {
-  json.member("nodesAdded", headway.nodes_added).member("nodesRemoved", headway.nodes_removed);
+void write_progress(JsonWriter& json, const Progress& progress) {
+  json.member("nodesAdded", progress.nodes_added).member("nodesRemoved", progress.nodes_removed);
   json.array("stragglers", [&] {
-    for (const Straggler& each : headway.stragglers) {
+    for (const Straggler& each : progress.stragglers) {
       json.object([&] {
         json.member("providerID", each.provider_id).member_or_null("node", each.node);
         json.member_or_null("version", each.version).member("reason", name_of(each.reason));
       });
     }
   });
-  json.member("missing", headway.missing);
+  json.member("missing", progress.missing);
 }
 
 void write_operation(JsonWriter& json, const Operation& operation, Timestamp clock) {
   const Subject& pool = operation.pool;
-  json.member("type", name_of(operation.type)).member("pool", pool.ns + '/' + pool.name).member("subject", pool);
+  json.member("type", name_of(operation.type)).member("pool", pool.pool_id()).member("subject", pool);
   json.member("old", operation.old_value).member("new", operation.new_value).member("state", name_of(operation.state));
   json.member("seq", operation.opened_by).member("startedAt", operation.opened_at);
   if (operation.found_after) json.member("foundAfter", operation.found_after);
   json.member("endedAt", operation.closed_at);
   json.member("durationSeconds", operation.closed_at.value_or(clock) - operation.opened_at);
   json.member("covered", operation.covered).member("lowestReady", operation.lowest_ready);
-  write_headway(json, operation.headway);
+  write_progress(json, operation.progress);
 }
 
 Response list_operations(const Call& call) {
   const std::optional<std::string> type = call.one_of("type", {"scale", "upgrade"});
   const std::optional<std::string> state = call.one_of("state", {"running", "converged", "superseded", "abandoned"});
-  const std::string pool = call.qualified("pool");
+  const auto pool = call.id<PoolId>("pool");
   Page<Operation> page =
       read_derived<Operation>(call.reading, call.window(), call.page(), [&](const Operation& operation) {
         const Subject& subject = operation.pool;
-        return (pool.empty() || subject.ns + '/' + subject.name == pool) &&
-               call.wants_cluster(subject.ns, subject.cluster) && (!type || name_of(operation.type) == *type) &&
-               (!state || name_of(operation.state) == *state);
+        return (pool.empty() || subject.pool_id() == pool) && call.wants_cluster(subject.cluster_id()) &&
+               (!type || name_of(operation.type) == *type) && (!state || name_of(operation.state) == *state);
       });
   bring_up_to_date(page.items, call.reading);
   const bool is_of_present = state == "running" && !call.text("from") && !call.text("to");

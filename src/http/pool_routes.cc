@@ -17,7 +17,7 @@ void write_reported(JsonWriter& json, const Reported& reported) {
 
 void write_pool(JsonWriter& json, const Pool& pool, const ClusterView& view) {
   const PoolNodes nodes = resolve_nodes(pool, view);
-  write_identity(json, "MachinePool", pool.meta, view);
+  write_identity(json, machine_pool_kind, pool.meta, view);
   json.object("labels", [&] {
     for (const auto& [key, value] : pool.labels) json.member(key, value);
   });
@@ -47,16 +47,14 @@ bool write_listed_pool(JsonWriter& json, FleetAt& fleet, const Listed& item) {
 }
 
 void add_deleted_pools(const Call& call, const Selector& selector, StateList& list) {
-  const Page<HistoryItem> deletions =
-      read_history(call.reading, {.of = Stream::Of::deleted_pools}, {}, {.limit = SIZE_MAX});
+  const Page<HistoryItem> deletions = read_history(call.reading, DeletedPools{}, {}, {.limit = SIZE_MAX});
   for (const HistoryItem& deletion : deletions.items) {
     const Subject& subject = deletion.subject;
-    if (deletion.seq > list.fleet().moment().seq || !call.wants_cluster(subject.ns, subject.cluster)) {
+    if (deletion.seq > list.fleet().moment().seq || !call.wants_cluster(subject.cluster_id())) {
       continue;
     }
-    const Listed item{.cluster = subject.ns + '/' + subject.cluster,
-                      .name = subject.name,
-                      .deleted = Moment{deletion.seq, deletion.time}};
+    const Listed item{
+        .cluster = subject.cluster_id(), .name = subject.name, .deleted = Moment{deletion.seq, deletion.time}};
     FleetAt earlier{call.reading, just_before(*item.deleted)};
     const auto* pool = earlier.cluster(item.cluster, only_tables<Pool>()).scope.find<Pool>(item.name);
     if (pool != nullptr && selector.matches(pool->labels)) list.add(pool->meta, item);
@@ -71,7 +69,7 @@ Response list_pools(const Call& call) {
   return list.reply(write_listed_pool);
 }
 
-Response get_pool(const Call& call) { return state_reply(call, "MachinePool", write_listed_pool); }
+Response get_pool(const Call& call) { return state_reply(call, machine_pool_kind, write_listed_pool); }
 
 }  // namespace
 

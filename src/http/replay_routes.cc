@@ -23,7 +23,8 @@ ReplayRequest read_request(Json body, Timestamp now) {
   if (body["set"] && !body["set"].is_object()) throw InputError("'set' must be an object");
   if (body["steps"] && !body["steps"].is_true() && body["steps"].dump() != "false")
     throw InputError("'steps' must be true or false");
-  ReplayRequest request{.pool = text_in(body, "pool").value_or(""),
+  const std::string pool = text_in(body, "pool").value_or("");
+  ReplayRequest request{.pool = pool.empty() ? PoolId{} : PoolId::parse(pool),
                         .window = parse_window(text_in(body, "from"), text_in(body, "to"), now),
                         .until = text_in(body, "until").value_or(""),
                         .steps = body["steps"].is_true()};
@@ -36,7 +37,7 @@ Response post_replay(const Call& call) {
   const std::string body = call.request.read_body();
   const JsonDocument document{body.empty() ? "{}" : body};
   ReplayRequest request = read_request(document.root(), call.now);
-  if (!request.pool.empty()) check_namespace(call.caller, QualifiedName::parse(request.pool).ns);
+  if (!request.pool.empty()) check_namespace(call.caller, request.pool.ns);
   request.visible = call.visible;
   return {.body = replay_json(replay(call.reading, std::move(request))) + '\n'};
 }

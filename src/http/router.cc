@@ -91,10 +91,10 @@ Demand Destination::demand() const {
     if (const auto ns = KubePath::parse(placeholders.at("path")).named_namespace()) add(*ns);
   }
   for (const auto& [name, value] : query) {
-    const std::size_t slash = value.find('/');
     if (name == "namespace") add(value);
-    if ((name == "pool" || name == "cluster" || name == "source") && slash != std::string::npos)
-      add(value.substr(0, slash));
+    if (name != "pool" && name != "cluster" && name != "source") continue;
+    // A bare name, or a source that is no workload cluster, names no namespace.
+    if (const ClusterId named = SourceId::from_text(value).cluster(); !named.empty()) add(named.ns);
   }
   return demand;
 }

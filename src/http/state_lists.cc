@@ -32,10 +32,10 @@ void StateList::add(const Meta& meta, Listed item) {
 Response StateList::reply(WriteItem write_item) {
   const Page<Listed> page = page_of(std::move(items_), request_);
   // Written cluster by cluster, so that each is loaded once.
-  std::multimap<std::string_view, std::size_t> by_cluster;
+  std::multimap<ClusterId, std::size_t> by_cluster;
   for (std::size_t i = 0; i < page.items.size(); ++i) by_cluster.emplace(page.items[i].cluster, i);
   std::vector<std::string> written(page.items.size());
-  const bool management_covered = fleet_.covers(management_source);
+  const bool management_covered = fleet_.covers(SourceId::management());
   bool all_covered = management_covered;
   for (const auto& [cluster, index] : by_cluster) {
     const Listed& item = page.items[index];
@@ -57,11 +57,11 @@ Response StateList::reply(WriteItem write_item) {
 
 Response state_reply(const Call& call, std::string_view kind, WriteItem write_item) {
   FleetAt fleet{call.reading, call.moment()};
-  const Listed item{.cluster = kind == "Cluster" ? call.name().text() : fleet.cluster_of(kind, call.name()),
-                    .name = call.name().name};
+  const ObjectId id = cluster_api_id(kind, call.name());
+  const Listed item{.cluster = kind == "Cluster" ? call.cluster() : fleet.cluster_of(id), .name = call.name().name};
   return json_reply([&](JsonWriter& json) {
-    if (!write_item(json, fleet, item)) throw fleet.not_found(kind, call.name());
-    write_moment(json, fleet.moment(), fleet.covers(management_source) && fleet.covers(item.cluster));
+    if (!write_item(json, fleet, item)) throw fleet.not_found(id);
+    write_moment(json, fleet.moment(), fleet.covers(SourceId::management()) && fleet.covers(item.cluster));
   });
 }
 

@@ -11,7 +11,7 @@ namespace poolbook {
 
 // Where to find one item of a list.
 struct Listed {
-  std::string cluster;  // `namespace/name`.
+  ClusterId cluster;
   std::string name;
   std::optional<Moment> deleted;  // When it was deleted, if it was.
 };
@@ -30,9 +30,8 @@ class StateList {
   // Adds the objects of one type that `namespace=`, `cluster=` and `wanted` let through.
   template <class T>
   void add_all(const auto& wanted) {
-    for (const std::string& cluster : fleet_.cluster_names(call_.text("namespace"))) {
-      const std::size_t slash = cluster.find('/');
-      if (!call_.wants_cluster(cluster.substr(0, slash), cluster.substr(slash + 1))) continue;
+    for (const ClusterId& cluster : fleet_.cluster_ids(call_.text("namespace"))) {
+      if (!call_.wants_cluster(cluster)) continue;
       const ClusterView view = fleet_.cluster(cluster, only_tables<T>());
       for (const auto& [name, object] : view.scope.template all<T>()) {
         if (wanted(object)) add(object.meta, {cluster, name});

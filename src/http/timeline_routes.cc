@@ -5,7 +5,7 @@
 #include "http/fleet_routes.h"
 #include "http/window_json.h"
 #include "model/errors.h"
-#include "query/timeline.h"
+#include "query/timeline/reader.h"
 
 namespace poolbook {
 namespace {
@@ -37,7 +37,9 @@ void write_count_step(JsonWriter& json, const CountStep& step) {
 }
 
 void write_lane(JsonWriter& json, const Lane& lane, Duration bucket) {
-  json.member_or_null("node", lane.node).member("providerID", lane.provider_id).member_or_null("zone", lane.zone);
+  json.member_or_null("node", lane.node)
+      .member("providerID", lane.member.provider_id())
+      .member_or_null("zone", lane.zone);
   json.array("segments", [&] {
     for (const LaneSegment& segment : summarise_segments(lane.segments, bucket)) {
       json.object([&] {
@@ -59,25 +61,25 @@ Response pool_timeline(const Call& call) {
   const auto bucket_count = static_cast<Count>(number_within(call, "buckets", default_buckets, 1, max_buckets));
   const std::uint64_t lane_offset = call.number("laneOffset").value_or(0);
   const std::uint64_t lane_limit = number_within(call, "laneLimit", default_lanes, 0, max_lanes);
-  const Timestamp first = first_recorded(call.reading, call.name());
+  const Timestamp first = first_recorded(call.reading, call.pool());
   const Window window = timeline_window(call, first);
   const Buckets buckets{window, bucket_count};
 
   TimelineReader reader{call.reading, window};
-  const TimelineReader::Roster roster = reader.roster(call.name());
+  const TimelineReader::Members members = reader.members(call.pool());
   // A cloud's events have no namespace, and one can speak of several tenants' instances.
-  const std::vector<TimelineMark> marks = reader.marks(call.name(), buckets, call.visible.is_whole());
-  const std::span later_lanes = std::span{roster.lanes}.subspan(std::min(lane_offset, roster.lanes.size()));
+  const std::vector<TimelineMark> marks = reader.marks(call.pool(), buckets, call.visible.is_whole());
+  const std::span later_lanes = std::span{members.lanes}.subspan(std::min(lane_offset, members.lanes.size()));
   return json_reply([&](JsonWriter& json) {
     json.member("from", window.from).member("to", window.to).member("first", first);
     json.member("clock", call.reading.head().clock).member("seq", call.reading.head().seq);
-    write_coverage(
-        json, WindowCoverageReader{call.reading, call.window(), window.from}.of_object("MachinePool", call.name()));
+    write_coverage(json,
+                   WindowCoverageReader{call.reading, call.window(), window.from}.of_object(object_id_of(call.pool())));
     json.array("counts", [&] {
-      for (const CountStep& step : summarise_counts(roster.counts, buckets))
+      for (const CountStep& step : summarise_counts(members.counts, buckets))
         json.object([&] { write_count_step(json, step); });
     });
-    json.member("laneCount", roster.lanes.size()).array("lanes", [&] {
+    json.member("laneCount", members.lanes.size()).array("lanes", [&] {
       for (const Lane& lane : later_lanes.first(std::min(lane_limit, later_lanes.size())))
         json.object([&] { write_lane(json, lane, buckets.width()); });
     });

@@ -22,7 +22,7 @@ constexpr std::chrono::seconds longest_between_looks{2};
 constexpr std::chrono::seconds least_time_to_confirm{10};
 
 struct Sight {
-  std::string cluster;
+  ClusterId cluster;
   std::vector<std::string> missing;
   bool is_covered = false;  // If not, `missing` says so.
 };
@@ -31,20 +31,19 @@ struct Sight {
 using Look = Sight (*)(FleetAt& fleet, const QualifiedName& name, const Expectation& expected);
 
 Sight look_at_pool(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
-  const ClusterView view = fleet.cluster(fleet.cluster_of("MachinePool", name));
+  const ClusterView view = fleet.cluster(fleet.cluster_of(cluster_api_id(machine_pool_kind, name)));
   const auto* pool = view.scope.find<Pool>(name.name);
-  if (pool == nullptr) throw fleet.not_found("MachinePool", name);
+  if (pool == nullptr) throw fleet.not_found(cluster_api_id(machine_pool_kind, name));
   // The gap alone would not hold back a pool that listed no instance when it was last readable.
   const Coverage* coverage = view.state.coverage(view.name.text());
-  if (coverage != nullptr && UnreadableObjects::is_reason(coverage->reason))
-    return {view.name.text(), {coverage->reason}};
-  return {view.name.text(), missing_in_pool(*pool, expected, view), view.covered()};
+  if (coverage != nullptr && UnreadableObjects::is_reason(coverage->reason)) return {view.name, {coverage->reason}};
+  return {view.name, missing_in_pool(*pool, expected, view), view.covered()};
 }
 
 Sight look_at_cluster(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
-  if (!fleet.find_cluster(name.text())) throw fleet.not_found("Cluster", name);
-  const ClusterView view = fleet.cluster(name.text());
-  return {name.text(), missing_in_cluster(expected, view), view.covered()};
+  if (!fleet.find_cluster({name.ns, name.name})) throw fleet.not_found(cluster_api_id("Cluster", name));
+  const ClusterView view = fleet.cluster({name.ns, name.name});
+  return {view.name, missing_in_cluster(expected, view), view.covered()};
 }
 
 Duration timeout_of(const Call& call) {

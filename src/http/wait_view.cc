@@ -15,7 +15,7 @@ namespace {
 constexpr std::chrono::minutes longest_silence_of_sender{5};
 constexpr std::chrono::milliseconds between_looks_at_writer{50};
 
-bool has_recent_line(const ReadSnapshot& reading, const std::string& cluster, std::string_view source) {
+bool has_recent_line(const ReadSnapshot& reading, const ClusterId& cluster, std::string_view source) {
   const Timestamp since = wall_time() - longest_silence_of_sender;
   const EventFilter filter{.window = reading.unpruned({.from = since}),
                            .types = {EventType::object_added, EventType::object_modified, EventType::object_deleted},
@@ -30,11 +30,11 @@ bool has_recent_line(const ReadSnapshot& reading, const std::string& cluster, st
 
 }  // namespace
 
-std::optional<std::string> why_not_current(const ReadSnapshot& reading, const std::string& cluster, bool must_be_live) {
-  if (reading.is_blind_to(management_source) || reading.is_blind_to(cluster)) return reading.blindness->reason;
+std::optional<std::string> why_not_current(const ReadSnapshot& reading, const ClusterId& cluster, bool must_be_live) {
+  if (reading.is_blind_to(SourceId::management()) || reading.is_blind_to(cluster)) return reading.blindness->reason;
   if (!must_be_live) return std::nullopt;
   const auto live = read_live_sources(reading);
-  for (const std::string_view source : {management_source, std::string_view{cluster}}) {
+  for (const std::string& source : {std::string{management_source}, cluster.text()}) {
     if (live.contains(source) || has_recent_line(reading, cluster, source)) continue;
     return fmt::format("this is only a recording: {} is not being watched, and has sent no line from the last {}",
                        source, format_duration(longest_silence_of_sender));

@@ -6,16 +6,21 @@
 
 #include "model/event.h"
 #include "model/facts.h"
+#include "model/identity.h"
 
 namespace poolbook {
 
 // What an action, a finding or an item of history is about.
 struct Subject {
   std::string kind;
-  std::string ns;  // The cluster's, for a Node.
+  std::string ns;  // A Node has the namespace of its cluster.
   std::string name;
   std::string uid;
-  std::string cluster;
+  std::string cluster;  // The cluster's name, without its namespace.
+
+  [[nodiscard]] ClusterId cluster_id() const { return {ns, cluster}; }
+  // The subject must be a pool.
+  [[nodiscard]] PoolId pool_id() const { return {ns, name, kind}; }
   bool operator==(const Subject&) const = default;
 };
 
@@ -36,15 +41,15 @@ struct Remedy {
   bool operator==(const Remedy&) const = default;
 };
 
-// What a correct controller would do. poolbook only says so.
+// What a correct controller would do. poolbook reports actions, and never carries one out.
 struct Action {
   enum class State { open, overdue, done, lapsed };
 
   std::string id;
   std::string type;
   Subject target;
-  std::string pool;  // `namespace/name`, or empty.
-  Subject owner;     // The pool or health check whose rules call for it.
+  PoolId pool;    // Empty if the target is in no pool.
+  Subject owner;  // The pool or health check whose rules call for it.
   std::string reason;
   std::string message;
   Remedy remedy;
@@ -54,13 +59,13 @@ struct Action {
   std::optional<Timestamp> closed_at;
   Sequence closing_cause;  // The event that showed it done or no longer needed.
   State state = State::open;
-  Sequence opened_by;  // Its `action.opened` event, which orders actions. The projector sets it.
+  Sequence opened_by;  // The `action.opened` event, which orders actions. The engine sets it.
   bool operator==(const Action&) const = default;
 };
 
 [[nodiscard]] std::string_view name_of(Action::State state);
 
-// The type of the event that logs an action's move into `state`.
+// Returns the type of the event that logs an action's move into `state`.
 [[nodiscard]] EventType event_type_of(Action::State state);
 
 }  // namespace poolbook

@@ -26,7 +26,7 @@ struct Version {
 struct Coverage {
   enum class Via { timed_lines, watch };
 
-  std::string source;
+  SourceId source;
   bool covered = false;
   Via via = Via::timed_lines;
   std::string reason;  // Why it is not.

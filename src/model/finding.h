@@ -22,14 +22,14 @@ struct Finding {
   std::string type;
   Severity severity = Severity::warning;
   Subject subject;
-  std::string pool;      // `namespace/name`, or empty.
+  PoolId pool;           // Empty if the subject is in no pool.
   Subject owner;         // The pool, health check, cluster or source whose rules found it.
-  std::string occasion;  // Tells apart the open findings of one type about one subject. Mostly empty.
+  std::string occasion;  // Tells apart the open findings of one type about one subject. Most leave it empty.
   std::string summary;
   std::vector<Sequence> evidence;
   Timestamp opened_at;
   std::optional<Timestamp> closed_at;
-  Sequence opened_by;  // Its `finding.opened` event, which orders findings. The projector sets it.
+  Sequence opened_by;  // The `finding.opened` event, which orders findings. The engine sets it.
   bool operator==(const Finding&) const = default;
 };
 

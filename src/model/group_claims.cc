@@ -12,7 +12,7 @@ namespace {
 // A claim is stored as a Tally, with one mark for its start and perhaps one for its end.
 GroupClaim claim_in(const std::string& pool, const Tally& tally) {
   const Mark& start = tally.marks.front();
-  return {.pool = QualifiedName::split(pool),
+  return {.pool = QualifiedName::from_text(pool),
           .cluster = start.text,
           .place = start.about,
           .since = start.time,

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/action.h"
+#include "model/history_type.h"
 #include "model/topology.h"
 
 namespace poolbook {
@@ -15,29 +16,29 @@ struct FieldValue {
   bool operator==(const FieldValue&) const = default;
 };
 
-// How a pool, or one of its instances, stands after a change: what its timeline is drawn from.
-struct RosterChange {
+// The state of a pool, or of one of its members, after a change. A pool's timeline is drawn from these.
+struct MemberChange {
   enum class What { pool_sized, pool_gone, instance, unhealthy, not_unhealthy };  // The values are stored.
 
   What what = What::instance;
   std::optional<Count> desired;  // For `pool_sized`.
-  std::string provider_id;       // For all but those of the pool.
+  MemberId member;               // For all but `pool_sized` and `pool_gone`.
   // For `instance`.
   bool listed = false;
   bool has_node = false;
   bool ready = false;
   bool cordoned = false;
-  std::string node;  // The name of its Node, or of its last.
+  std::string node;  // The name of the member's Node, or of the last that it had.
   std::string version;
   std::string zone;
-  bool operator==(const RosterChange&) const = default;
+  bool operator==(const MemberChange&) const = default;
 };
 
 // One thing that happened, in words. History is derived, and is not in the log.
 struct HistoryItem {
   Sequence seq;  // The event that showed it, or, after a timeout, the last that had changed the cluster.
   Timestamp time;
-  std::string type;
+  HistoryType type{};
   Subject subject;
   std::string summary;
   std::optional<FieldValue> old_value;
@@ -45,18 +46,18 @@ struct HistoryItem {
   std::optional<TopologyStep> step;
   std::optional<Timestamp> found_after;  // It happened at some moment between this and `time`.
   bool by_timeout = false;               // Nobody did it: time passed, or it is the outcome of other things.
-  // Whose history it is part of, each as `namespace/name` or empty.
-  std::string pool;
-  std::string check;
-  std::string cluster;
-  std::optional<RosterChange> roster;
+  // The item is part of the history of each of these that is not empty.
+  PoolId pool;
+  QualifiedName check;
+  ClusterId cluster;
+  std::optional<MemberChange> member_change;
   bool operator==(const HistoryItem&) const = default;
 };
 
-// Where an event belongs, for filters. Each is `namespace/name` or empty.
+// The cluster and the pool that an event concerns, by which filters find it. Either can be empty.
 struct Placement {
-  std::string cluster;
-  std::string pool;
+  ClusterId cluster;
+  PoolId pool;
 };
 
 }  // namespace poolbook

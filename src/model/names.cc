@@ -16,9 +16,6 @@ unsigned direction_control_at(std::string_view text) {
   return (point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069) ? point : 0;
 }
 
-}  // namespace
-namespace {
-
 constexpr std::string_view aws_prefix = "aws:";
 
 std::pair<std::string_view, std::string_view> account_and_region(std::string_view source) {
@@ -34,11 +31,12 @@ QualifiedName QualifiedName::parse(std::string_view text) {
   if (std::ranges::count(text, '/') != 1 || slash == 0 || slash + 1 == text.size()) {
     throw InputError(fmt::format("'{}' is not of the form namespace/name", text));
   }
-  return split(text);
+  return from_text(text);
 }
 
-QualifiedName QualifiedName::split(std::string_view text) {
+QualifiedName QualifiedName::from_text(std::string_view text) {
   const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) return {.name = std::string{text}};
   return {.ns = std::string{text.substr(0, slash)}, .name = std::string{text.substr(slash + 1)}};
 }
 

@@ -15,13 +15,14 @@ struct QualifiedName {
 
   // Throws InputError unless `text` has exactly that form.
   [[nodiscard]] static QualifiedName parse(std::string_view text);
-  // For a name from the store, which never throws. An object may call its cluster or its pool anything at all.
-  [[nodiscard]] static QualifiedName split(std::string_view text);
-  [[nodiscard]] std::string text() const { return ns + '/' + name; }
+  // Reads a name that poolbook wrote, and never throws. The namespace ends at the first slash, if there is one.
+  [[nodiscard]] static QualifiedName from_text(std::string_view text);
+  [[nodiscard]] bool empty() const { return ns.empty() && name.empty(); }
+  [[nodiscard]] std::string text() const { return empty() ? "" : ns + '/' + name; }
   friend auto operator<=>(const QualifiedName&, const QualifiedName&) = default;
 };
 
-// Says which object is meant, over all of its versions and every life under one name.
+// Identifies an object by its name, and so covers all its versions and every object that has had that name.
 struct ObjectId {
   std::string source;
   std::string group;  // Empty for the core group.
@@ -31,14 +32,14 @@ struct ObjectId {
   friend auto operator<=>(const ObjectId&, const ObjectId&) = default;
 };
 
-// A Deployment or a ReplicationController of a workload cluster.
+// Returns whether the object is a Deployment or a ReplicationController of a workload cluster.
 [[nodiscard]] bool is_canary(const ObjectId& id);
 
 // A cloud's source is `aws:<account>:<region>`. An empty account or region stands for any.
 [[nodiscard]] std::string aws_source(std::string_view account, std::string_view region);
 [[nodiscard]] bool is_cloud_source(std::string_view source);
 
-// Whether all that `source` tells of is also within `wider`.
+// Returns whether the account and region of `source` lie within those of `wider`. Other sources must be equal.
 [[nodiscard]] bool source_includes(std::string_view wider, std::string_view source);
 
 // Makes text from a cluster safe to print: control characters, which could drive a terminal, become escapes.

@@ -5,14 +5,15 @@
 namespace poolbook {
 
 HistoryItem change_behind(const Operation& operation) {
-  return {.seq = operation.opened_by,
-          .time = operation.opened_at,
-          .type = operation.type == Operation::Type::scale ? "ReplicasChanged" : "VersionChanged",
-          .subject = operation.pool,
-          .old_value = operation.old_value,
-          .new_value = operation.new_value,
-          .found_after = operation.found_after,
-          .pool = operation.pool.ns + '/' + operation.pool.name};
+  return {
+      .seq = operation.opened_by,
+      .time = operation.opened_at,
+      .type = operation.type == Operation::Type::scale ? HistoryType::replicas_changed : HistoryType::version_changed,
+      .subject = operation.pool,
+      .old_value = operation.old_value,
+      .new_value = operation.new_value,
+      .found_after = operation.found_after,
+      .pool = operation.pool.pool_id()};
 }
 
 std::string_view name_of(Straggler::Reason reason) {

@@ -23,12 +23,12 @@ struct Straggler {
 };
 
 // A pool's Nodes against those that it had when an operation started.
-struct Headway {
+struct Progress {
   std::vector<std::string> nodes_added;
   std::vector<std::string> nodes_removed;
   std::vector<Straggler> stragglers;
   std::vector<std::string> missing;  // What keeps it from converging, in words.
-  bool operator==(const Headway&) const = default;
+  bool operator==(const Progress&) const = default;
 };
 
 // While it runs it is rule memory. It is written once more as it ends, and then forgotten: the index keeps that.
@@ -48,7 +48,7 @@ struct Operation {
   std::optional<Count> lowest_ready;  // Unset until the Nodes have been seen.
   bool covered = true;                // No gap has fallen within it.
   std::vector<NodeRef> first_nodes;   // Sorted. Only while it runs.
-  Headway headway;                    // Only once it has ended, so that a rollout does not rewrite it at every Node.
+  Progress progress;                  // Only once it has ended, so that a rollout does not rewrite it at every Node.
   bool operator==(const Operation&) const = default;
 };
 

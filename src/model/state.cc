@@ -53,10 +53,11 @@ std::string joined(std::initializer_list<std::string_view> parts) {
 
 }  // namespace
 
-std::string cluster_scope(std::string_view cluster) { return joined({cluster_scope_prefix, cluster}); }
+std::string cluster_scope(const ClusterId& cluster) { return joined({cluster_scope_prefix, cluster.text()}); }
 
-std::string_view cluster_of_scope(std::string_view scope) {
-  return scope.starts_with(cluster_scope_prefix) ? scope.substr(cluster_scope_prefix.size()) : std::string_view{};
+ClusterId cluster_of_scope(std::string_view scope) {
+  return scope.starts_with(cluster_scope_prefix) ? ClusterId::from_text(scope.substr(cluster_scope_prefix.size()))
+                                                 : ClusterId{};
 }
 
 std::string infrastructure_scope(std::string_view ns) { return joined({"infrastructure ", ns}); }
@@ -68,7 +69,8 @@ std::string presence_scope(const ObjectId& id) {
 std::string presence_key(const ObjectId& id) { return id.ns + '/' + id.name; }
 
 std::string coverage_scope(std::string_view source) {
-  return source == management_source || is_cloud_source(source) ? std::string{fleet_scope} : cluster_scope(source);
+  return source == management_source || is_cloud_source(source) ? std::string{fleet_scope}
+                                                                : joined({cluster_scope_prefix, source});
 }
 
 struct Scope::Links {

@@ -56,10 +56,10 @@ using Sheet = std::vector<SheetEntry>;
 
 // Settings, and the coverage of the management cluster and of clouds.
 inline constexpr std::string_view fleet_scope = "fleet";
-// A cluster's facts, rule memory and actions, and the coverage of its Nodes. `cluster` is `namespace/name`.
+// A cluster's facts, rule memory and actions, and the coverage of its Nodes.
 inline constexpr std::string_view cluster_scope_prefix = "cluster ";
-[[nodiscard]] std::string cluster_scope(std::string_view cluster);
-[[nodiscard]] std::string_view cluster_of_scope(std::string_view scope);  // Empty for any other scope.
+[[nodiscard]] std::string cluster_scope(const ClusterId& cluster);
+[[nodiscard]] ClusterId cluster_of_scope(std::string_view scope);  // Empty for any other scope.
 // The infrastructure pools of a namespace, by `kind/name`. They need not say which cluster they are of.
 [[nodiscard]] std::string infrastructure_scope(std::string_view ns);
 // Every cloud group, by `name/source`.

@@ -32,12 +32,13 @@ std::string_view name_of(TimelineMark::Kind kind) {
 }
 
 bool is_change_of_pool(const HistoryItem& item) {
-  return item.type.starts_with("Pool") || item.type == "ReplicasChanged" || item.type == "VersionChanged";
+  return name_of(item.type).starts_with("Pool") || item.type == HistoryType::replicas_changed ||
+         item.type == HistoryType::version_changed;
 }
 
 TimelineMark mark_of(const HistoryItem& item) {
-  return {.kind = item.type == "CloudEvent" ? TimelineMark::Kind::cloud : TimelineMark::Kind::change,
-          .type = item.type,
+  return {.kind = item.type == HistoryType::cloud_event ? TimelineMark::Kind::cloud : TimelineMark::Kind::change,
+          .type = std::string{name_of(item.type)},
           .from = item.time,
           .summary = item.summary,
           .seq = item.seq};

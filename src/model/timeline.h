@@ -21,17 +21,17 @@ struct TimelineMark {
   bool open = false;
   std::string summary;
   Sequence seq;    // The event to look at, or zero.
-  std::string id;  // Of an action or a finding.
+  std::string id;  // The id of the action or the finding.
   std::optional<Severity> severity;
-  Count count = 1;  // How many it stands for.
+  Count count = 1;  // The number of marks that were merged into this one.
 };
 
 [[nodiscard]] std::string_view name_of(TimelineMark::Kind kind);
 
-// Whether the item tells of a change that somebody made to a pool itself.
+// Returns whether the item reports a change that somebody made to a pool itself.
 [[nodiscard]] bool is_change_of_pool(const HistoryItem& item);
 
-// Such a change, or a cloud event.
+// The item must be such a change, or a cloud event.
 [[nodiscard]] TimelineMark mark_of(const HistoryItem& item);
 [[nodiscard]] TimelineMark mark_of(const Operation& operation);
 [[nodiscard]] TimelineMark mark_of(const Action& action);

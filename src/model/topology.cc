@@ -2,9 +2,10 @@
 
 namespace poolbook {
 
-std::string type_of(const TopologyStep& step) {
-  const std::string part = step.part.kind == ClusterPart::Kind::replica ? "ControlPlaneReplica" : "WorkerZone";
-  return part + (step.added ? "Added" : "Removed");
+HistoryType type_of(const TopologyStep& step) {
+  using enum HistoryType;
+  if (step.part.kind == ClusterPart::Kind::worker_zone) return step.added ? worker_zone_added : worker_zone_removed;
+  return step.added ? control_plane_replica_added : control_plane_replica_removed;
 }
 
 }  // namespace poolbook

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/facts.h"
+#include "model/history_type.h"
 
 namespace poolbook {
 
@@ -38,10 +39,10 @@ struct TopologyStep {
 };
 
 // The type of the item of history that starts it.
-[[nodiscard]] std::string type_of(const TopologyStep& step);
+[[nodiscard]] HistoryType type_of(const TopologyStep& step);
 
-// The last spell of some trouble. Steps are judged by these, so that one can look back to before it was noticed.
-struct Spell {
+// The last outage of one kind. Steps are judged by these, so that one can look back to before it was noticed.
+struct Outage {
   std::string about;
   bool lasts = false;
   Timestamp started_at;
@@ -53,7 +54,7 @@ struct Spell {
     if (lasts && !troubled) ended_at = now;
     lasts = troubled;
   }
-  bool operator==(const Spell&) const = default;
+  bool operator==(const Outage&) const = default;
 };
 
 struct TopologyMemory {
@@ -62,10 +63,10 @@ struct TopologyMemory {
   std::vector<ClusterPart> parts;
   std::vector<TopologyStep> steps;      // Those under way.
   std::optional<Timestamp> quorate_at;  // When the control plane first had quorum.
-  Spell quorum_loss;
-  Spell node_gap;  // About its reason.
-  Spell management_gap;
-  std::vector<Spell> canary_outages;  // One for each canary that has been available, about its name.
+  Outage quorum_loss;
+  Outage node_gap;  // About its reason.
+  Outage management_gap;
+  std::vector<Outage> canary_outages;  // One for each canary that has been available, about its name.
   bool operator==(const TopologyMemory&) const = default;
 };
 

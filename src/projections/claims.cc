@@ -94,7 +94,7 @@ void ClaimKeeper::claim(const Pool& pool, const InfraPool* object, Timestamp sin
   for (const GroupClaim& other : claims_on(group, state)) {
     if (other.pool.ns != next.pool.ns && !other.ended_at && other.since >= earliest.since &&
         may_be_one_place(other.place, earliest.place))
-      concerned.insert({cluster_scope(other.pool.ns + '/' + other.cluster), Unit::Kind::pool, other.pool.name});
+      concerned.insert({cluster_scope({other.pool.ns, other.cluster}), Unit::Kind::pool, other.pool.name});
   }
 }
 

@@ -18,7 +18,7 @@ std::string resource_name_of(std::string kind) {
 // `ns` is empty for every namespace.
 std::vector<Unit> pools_where(const State& state, const std::string& ns, const auto& is_concerned) {
   std::vector<Unit> units;
-  for (const auto& [scope_name, cluster] : state.scopes_starting(cluster_scope(ns.empty() ? "" : ns + '/'))) {
+  for (const auto& [scope_name, cluster] : state.scopes_starting(cluster_scope({.ns = ns}))) {
     for (const auto& [name, pool] : cluster.template all<Pool>()) {
       if (is_concerned(pool, cluster)) units.push_back({scope_name, Unit::Kind::pool, name});
     }
@@ -79,7 +79,7 @@ std::vector<Unit> pools_concerned(const AuditEntry& entry, const State& state) {
   });
   // The write may have been the end of the pool.
   if (units.empty() && target.resource == "machinepools") {
-    for (const auto& [name, cluster] : state.scopes_starting(cluster_scope(target.ns + '/')))
+    for (const auto& [name, cluster] : state.scopes_starting(cluster_scope({.ns = target.ns})))
       units.push_back({name, Unit::Kind::pool, target.name});
   }
   return units;

@@ -6,26 +6,27 @@
 #include <set>
 
 #include "projections/node_refs.h"
-#include "projections/timeline/roster.h"
+#include "projections/timeline/member_changes.h"
 
 namespace poolbook {
 namespace {
 
-void tell_of(const Machine& machine, const HealthCheck& check, std::string type, std::string_view what, Turn& turn) {
-  RosterChange roster = roster_change_of(machine, type == "MachineUnhealthy", turn.view.scope);
-  turn.tell({.type = std::move(type),
+void tell_of(const Machine& machine, const HealthCheck& check, HistoryType type, std::string_view what, Turn& turn) {
+  MemberChange change = member_change_of(machine, type == HistoryType::machine_unhealthy, turn.view.scope);
+  turn.tell({.type = type,
              .subject = turn.view.subject("Machine", machine.meta),
              .summary = fmt::format("Machine {} {}", machine.meta.name, what),
-             .pool = turn.view.qualified(pool_of(machine, turn.view.scope)),
-             .check = turn.view.qualified(check.meta.name),
-             .roster = std::move(roster)});
+             .pool = turn.view.pool_id(pool_of(machine, turn.view.scope)),
+             .check = {turn.view.name.ns, check.meta.name},
+             .member_change = std::move(change)});
 }
 
 // Its verdict is withdrawn, though it has not recovered.
 void tell_unchecked(const UnhealthyTarget& target, const HealthCheck& check, Turn& turn) {
   const auto* machine = turn.view.scope.find<Machine>(target.machine);
   if (machine == nullptr || machine->meta.uid != target.uid) return;
-  tell_of(*machine, check, "MachineUnchecked", fmt::format("is no longer judged by {}", check.meta.name), turn);
+  tell_of(*machine, check, HistoryType::machine_unchecked, fmt::format("is no longer judged by {}", check.meta.name),
+          turn);
 }
 
 void follow_targets(const HealthCheck& check, const Health& health, Turn& turn) {
@@ -39,7 +40,8 @@ void follow_targets(const HealthCheck& check, const Health& health, Turn& turn) 
     const bool was_unhealthy = known != earlier.end() && known->second.uid == machine->meta.uid;
     const bool is_unhealthy = judgement.verdict == Verdict::unhealthy;
     if (certain && is_unhealthy && !(was_unhealthy && known->second.reason == judgement.reason)) {
-      tell_of(*machine, check, "MachineUnhealthy", fmt::format("is unhealthy: {}", judgement.message), turn);
+      tell_of(*machine, check, HistoryType::machine_unhealthy, fmt::format("is unhealthy: {}", judgement.message),
+              turn);
       turn.remember(check.meta.name + '/' + machine->meta.name,
                     UnhealthyTarget{.machine = machine->meta.name,
                                     .uid = machine->meta.uid,
@@ -47,7 +49,7 @@ void follow_targets(const HealthCheck& check, const Health& health, Turn& turn) 
                                     .since = was_unhealthy ? known->second.since : turn.view.now});
     }
     if (certain && was_unhealthy && !is_unhealthy && judgement.verdict != Verdict::unjudged) {
-      tell_of(*machine, check, "MachineRecovered", "is no longer unhealthy", turn);
+      tell_of(*machine, check, HistoryType::machine_recovered, "is no longer unhealthy", turn);
       recovered.insert(machine->meta.name);
     }
     if (!certain || is_unhealthy) earlier.erase(machine->meta.name);
@@ -64,12 +66,12 @@ void follow_limit(const HealthCheck& check, const Health& health, Turn& turn) {
   const bool blocked = any_unhealthy && !health.remediation_allowed();
   if (!health.certain || blocked == (memory != nullptr && memory->remediation_blocked)) return;
   turn.remember(check.meta.name, CheckMemory{.remediation_blocked = blocked});
-  turn.tell({.type = blocked ? "LimitExceeded" : "LimitRestored",
+  turn.tell({.type = blocked ? HistoryType::limit_exceeded : HistoryType::limit_restored,
              .subject = turn.view.subject("MachineHealthCheck", check.meta),
              .summary = fmt::format("Remediation is {} blocked: {} of {} targets are not healthy, and the limit is {}",
                                     blocked ? "now" : "no longer", health.not_healthy(), health.targets.size(),
                                     health.limit_spec),
-             .check = turn.view.qualified(check.meta.name)});
+             .check = {turn.view.name.ns, check.meta.name}});
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "projections/node_refs.h"
-#include "projections/timeline/roster.h"
+#include "projections/timeline/member_changes.h"
 
 namespace poolbook {
 namespace {
@@ -26,14 +26,15 @@ class MemberFollower {
 
   void add(const std::string& provider_id) {
     Member member{.pool = pool_.meta.name, .provider_id = provider_id, .listed_at = now_};
-    tell_instance("InstanceAdded", member, "was listed");
+    tell_instance(HistoryType::instance_added, member, "was listed");
     follow(std::move(member), true);
   }
 
   void follow(Member member, bool listed) {
     if (listed == member.retired_at.has_value()) {
       follow_since(member.retired_at, !listed, now_);
-      tell_instance(listed ? "InstanceAdded" : "InstanceRemoved", member, listed ? "is listed again" : "left the list");
+      tell_instance(listed ? HistoryType::instance_added : HistoryType::instance_removed, member,
+                    listed ? "is listed again" : "left the list");
     }
     follow_node(member, turn_.view.scope.node_with(member.provider_id));
     member.changed_by = turn_.cause();
@@ -77,18 +78,19 @@ class MemberFollower {
                 .last_node = ref,
                 .version = node->version,
                 .joined_at = now_};
-      tell_node("NodeJoined", member,
+      tell_node(HistoryType::node_joined, member,
                 node->version.empty() ? "joined" : fmt::format("joined with kubelet {}", node->version));
     }
     if (std::exchange(member.ready, node->ready) != node->ready) {
-      tell_node(node->ready ? "NodeReady" : "NodeNotReady", member, node->ready ? "is Ready" : "is no longer Ready");
+      tell_node(node->ready ? HistoryType::node_ready : HistoryType::node_not_ready, member,
+                node->ready ? "is Ready" : "is no longer Ready");
     }
     if (std::exchange(member.cordoned, node->cordoned) != node->cordoned) {
-      tell_node(node->cordoned ? "NodeCordoned" : "NodeUncordoned", member,
+      tell_node(node->cordoned ? HistoryType::node_cordoned : HistoryType::node_uncordoned, member,
                 node->cordoned ? "was cordoned" : "was uncordoned");
     }
     if (std::exchange(member.version, node->version) != node->version) {
-      tell_node("NodeVersionChanged", member, fmt::format("now runs kubelet {}", node->version));
+      tell_node(HistoryType::node_version_changed, member, fmt::format("now runs kubelet {}", node->version));
     }
     follow_since(member.unready_since, !node->ready, now_);
     follow_since(member.drained_since, is_drained(*node), now_);
@@ -102,12 +104,12 @@ class MemberFollower {
     member.ready = false;
     member.deleted_at = now_;
     member.deleted_while_retired = member.retired_at && !still_exists;
-    tell_node(still_exists ? "NodeLeft" : "NodeDeleted", member,
+    tell_node(still_exists ? HistoryType::node_left : HistoryType::node_deleted, member,
               still_exists ? "no longer stands for its instance" : "was deleted");
   }
 
-  void tell_instance(std::string type, const Member& member, std::string_view what) {
-    tell(std::move(type), turn_.view.subject("Instance", {.name = member.provider_id}), member, what);
+  void tell_instance(HistoryType type, const Member& member, std::string_view what) {
+    tell(type, turn_.view.subject("Instance", {.name = member.provider_id}), member, what);
     wake_other_claimants(member.provider_id);
   }
 
@@ -118,18 +120,17 @@ class MemberFollower {
     }
   }
 
-  void tell_node(std::string type, const Member& member, std::string_view what) {
-    tell(std::move(type), turn_.view.subject("Node", {.name = member.last_node.name, .uid = member.last_node.uid}),
-         member, what);
+  void tell_node(HistoryType type, const Member& member, std::string_view what) {
+    tell(type, turn_.view.subject("Node", {.name = member.last_node.name, .uid = member.last_node.uid}), member, what);
   }
 
-  void tell(std::string type, Subject subject, const Member& member, std::string_view what) {
+  void tell(HistoryType type, Subject subject, const Member& member, std::string_view what) {
     std::string summary = fmt::format("{} {} {}", subject.kind, subject.name, what);
-    turn_.tell({.type = std::move(type),
+    turn_.tell({.type = type,
                 .subject = std::move(subject),
                 .summary = std::move(summary),
-                .pool = turn_.view.qualified(pool_.meta.name),
-                .roster = roster_change_of(member, turn_.view.scope)});
+                .pool = turn_.view.pool_id(pool_.meta.name),
+                .member_change = member_change_of(member, turn_.view.scope)});
   }
 
   const Pool& pool_;

@@ -4,7 +4,7 @@
 
 #include "projections/health_history.h"
 #include "projections/node_refs.h"
-#include "projections/timeline/roster.h"
+#include "projections/timeline/member_changes.h"
 
 namespace poolbook {
 namespace {
@@ -17,41 +17,38 @@ std::string text_of(const FieldValue& value) {
 // Tells of one object, into the histories that `common` names.
 struct Teller {
   Turn& turn;
-  std::string_view noun;  // How the types of its items start.
+  LifecycleTypes types;
   HistoryItem common;
 
-  void tell(std::string type, std::string_view what) const { tell(std::move(type), what, common); }
+  void tell(HistoryType type, std::string_view what) const { tell(type, what, common); }
 
-  void tell(std::string type, std::string_view what, HistoryItem item) const {
-    item.type = std::move(type);
+  void tell(HistoryType type, std::string_view what, HistoryItem item) const {
+    item.type = type;
     item.summary = fmt::format("{} {} {}", item.subject.kind, item.subject.name, what);
     turn.tell(std::move(item));
   }
 
-  void tell_if_changed(std::string type, std::string_view field, const FieldValue& before,
+  void tell_if_changed(HistoryType type, std::string_view field, const FieldValue& before,
                        const FieldValue& after) const {
     if (before == after) return;
     HistoryItem item = common;
     item.old_value = before;
     item.new_value = after;
-    tell(std::move(type), fmt::format("changed {} from {} to {}", field, text_of(before), text_of(after)), item);
+    tell(type, fmt::format("changed {} from {} to {}", field, text_of(before), text_of(after)), item);
   }
 
   // Returns whether there are two versions to compare further.
   template <class T>
   bool tell_life(const T* before, const T* after, std::string_view when_new = "") const {
-    const auto tell_step = [&](std::string_view step, std::string_view what) {
-      tell(fmt::format("{}{}", noun, step), what);
-    };
     if (after == nullptr) {
-      tell_step("Deleted", "is gone");
+      tell(types.deleted, "is gone");
       return false;
     }
     const Meta earlier = before != nullptr ? before->meta : Meta{};
-    if (before == nullptr) tell_step("Created", fmt::format("appeared{}", when_new));
-    if (!earlier.deleting_since && after->meta.deleting_since) tell_step("Deleting", "is being deleted");
-    if (!earlier.paused && after->meta.paused) tell_step("Paused", "was paused");
-    if (earlier.paused && !after->meta.paused) tell_step("Resumed", "was resumed");
+    if (before == nullptr) tell(types.created, fmt::format("appeared{}", when_new));
+    if (!earlier.deleting_since && after->meta.deleting_since) tell(types.deleting, "is being deleted");
+    if (!earlier.paused && after->meta.paused) tell(types.paused, "was paused");
+    if (earlier.paused && !after->meta.paused) tell(types.resumed, "was resumed");
     return before != nullptr;
   }
 };
@@ -61,35 +58,35 @@ struct Teller {
 void tell_changes(const Cluster* before, const Cluster* after, Turn& turn) {
   const Meta& meta = (after != nullptr ? after : before)->meta;
   const Teller teller{
-      turn, "Cluster", {.subject = turn.view.subject("Cluster", meta), .cluster = turn.view.name.text()}};
+      turn, cluster_lifecycle, {.subject = turn.view.subject("Cluster", meta), .cluster = turn.view.name}};
   teller.tell_life(before, after);
 }
 
 void tell_changes(const Pool* before, const Pool* after, Turn& turn) {
   const Pool& pool = after != nullptr ? *after : *before;
   const Teller teller{turn,
-                      "Pool",
+                      pool_lifecycle,
                       {.subject = turn.view.subject("MachinePool", pool.meta),
-                       .pool = turn.view.qualified(pool.meta.name),
-                       .roster = roster_change_of(after)}};
+                       .pool = turn.view.pool_id(pool.meta.name),
+                       .member_change = member_change_of(after)}};
   const std::string when_new =
       fmt::format(" with replicas {} and version {}", text_of({pool.replicas}), text_of({.text = pool.version}));
   if (!teller.tell_life(before, after, when_new)) return;
-  teller.tell_if_changed("ReplicasChanged", "replicas", {before->replicas}, {after->replicas});
-  teller.tell_if_changed("VersionChanged", "version", {.text = before->version}, {.text = after->version});
-  teller.tell_if_changed("PhaseChanged", "its reported phase", {.text = before->reported.phase},
+  teller.tell_if_changed(HistoryType::replicas_changed, "replicas", {before->replicas}, {after->replicas});
+  teller.tell_if_changed(HistoryType::version_changed, "version", {.text = before->version}, {.text = after->version});
+  teller.tell_if_changed(HistoryType::phase_changed, "its reported phase", {.text = before->reported.phase},
                          {.text = after->reported.phase});
 }
 
 void tell_changes(const Machine* before, const Machine* after, Turn& turn) {
   const Machine& machine = after != nullptr ? *after : *before;
-  const std::string pool = turn.view.qualified(pool_of(machine, turn.view.scope));
+  const PoolId pool = turn.view.pool_id(pool_of(machine, turn.view.scope));
   Teller teller{turn,
-                "Machine",
+                machine_lifecycle,
                 {.subject = turn.view.subject("Machine", machine.meta),
                  .pool = pool,
-                 .cluster = pool.empty() ? turn.view.name.text() : ""}};
-  if (after == nullptr) teller.common.roster = roster_change_of(machine, false, turn.view.scope);
+                 .cluster = pool.empty() ? turn.view.name : ClusterId{}}};
+  if (after == nullptr) teller.common.member_change = member_change_of(machine, false, turn.view.scope);
   teller.tell_life(before, after);
 }
 
@@ -97,16 +94,17 @@ void tell_changes(const HealthCheck* before, const HealthCheck* after, Turn& tur
   const Meta& meta = (after != nullptr ? after : before)->meta;
   const Teller teller{
       turn,
-      "Check",
-      {.subject = turn.view.subject("MachineHealthCheck", meta), .check = turn.view.qualified(meta.name)}};
+      check_lifecycle,
+      {.subject = turn.view.subject("MachineHealthCheck", meta), .check = {turn.view.name.ns, meta.name}}};
   if (after == nullptr) tell_verdicts_withdrawn(*before, turn);
   if (!teller.tell_life(before, after)) return;
-  teller.tell_if_changed("LimitChanged", "its limit", {.text = before->limit.spec}, {.text = after->limit.spec});
+  teller.tell_if_changed(HistoryType::limit_changed, "its limit", {.text = before->limit.spec},
+                         {.text = after->limit.spec});
   const auto what_it_checks = [](const HealthCheck& check) {
     return std::tie(check.selector, check.startup_timeout, check.node_conditions, check.machine_conditions);
   };
   if (what_it_checks(*before) != what_it_checks(*after))
-    teller.tell("CheckChanged", "changed its selector or timeouts");
+    teller.tell(HistoryType::check_changed, "changed its selector or timeouts");
 }
 
 }  // namespace poolbook

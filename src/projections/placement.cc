@@ -14,9 +14,8 @@ std::string pool_of(const Node& node, const Scope& cluster) {
 }
 
 Placement place_in(std::string_view home, const std::string& pool) {
-  const std::string_view cluster = cluster_of_scope(home);
-  return {.cluster = std::string{cluster},
-          .pool = pool.empty() ? "" : std::string{cluster.substr(0, cluster.find('/') + 1)} + pool};
+  const ClusterId cluster = cluster_of_scope(home);
+  return {.cluster = cluster, .pool = pool.empty() ? PoolId{} : PoolId{cluster.ns, pool}};
 }
 
 // An object as the state knows it, or an infrastructure pool by the pool that refers to it.
@@ -41,7 +40,7 @@ Placement place_known(const ObjectId& id, const State& state) {
 Placement place(const Version& version, const State& state) {
   const std::string home = home_of(version);
   if (version.regarding && version.id.kind != "Event")
-    return {.cluster = QualifiedName{version.regarding->ns, version.regarding->name}.text()};
+    return {.cluster = {version.regarding->ns, version.regarding->name}};
   if (cluster_of_scope(home).empty()) return place_known(version.regarding.value_or(version.id), state);
   const Scope& cluster = state.scope(home);
   if (const auto* machine = std::get_if<Machine>(&version.facts)) return place_in(home, pool_of(*machine, cluster));
@@ -55,15 +54,15 @@ std::string home_of(const Version& version) {
         if constexpr (std::is_same_v<T, std::monostate>) {
           return "";
         } else if constexpr (std::is_same_v<T, Node> || std::is_same_v<T, Canary>) {
-          return cluster_scope(version.id.source);
+          return cluster_scope(ClusterId::from_text(version.id.source));
         } else if constexpr (std::is_same_v<T, InfraPool>) {
           return infrastructure_scope(version.id.ns);
         } else if constexpr (std::is_same_v<T, CloudGroup>) {
           return std::string{cloud_scope};
         } else if constexpr (std::is_same_v<T, Cluster>) {
-          return cluster_scope(version.id.ns + '/' + version.id.name);
+          return cluster_scope({version.id.ns, version.id.name});
         } else {
-          return cluster_scope(version.id.ns + '/' + facts.cluster);
+          return cluster_scope({version.id.ns, facts.cluster});
         }
       },
       version.facts);
@@ -71,14 +70,15 @@ std::string home_of(const Version& version) {
 
 Placement place(const Change& change, const State& state) {
   if (const auto* version = std::get_if<Version>(&change)) return place(*version, state);
-  if (const auto* coverage = std::get_if<Coverage>(&change)) return place_in(coverage_scope(coverage->source), "");
+  if (const auto* coverage = std::get_if<Coverage>(&change))
+    return place_in(coverage_scope(coverage->source.text()), "");
   if (const auto* audit = std::get_if<AuditEvidence>(&change))
     return place_in(coverage_scope((*audit)->target.source), "");
   if (const auto* action = std::get_if<Action>(&change)) {
-    return {.cluster = action->owner.ns + '/' + action->owner.cluster, .pool = action->pool};
+    return {.cluster = action->owner.cluster_id(), .pool = action->pool};
   }
   if (const auto* finding = std::get_if<Finding>(&change)) {
-    return {.cluster = std::string{cluster_of_scope(unit_of(finding->owner).scope)}, .pool = finding->pool};
+    return {.cluster = cluster_of_scope(unit_of(finding->owner).scope), .pool = finding->pool};
   }
   return {};
 }

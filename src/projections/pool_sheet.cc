@@ -55,13 +55,13 @@ void add_infrastructure(const Pool& pool, const State& state, Sheet& sheet) {
 Sheet sheet_of(const Unit& pool, const State& state) {
   const Scope& scope = state.scope(pool.scope);
   const auto* facts = scope.find<Pool>(pool.name);
-  const auto* coverage = scope.find<Coverage>(cluster_of_scope(pool.scope));
+  const auto* coverage = scope.find<Coverage>(cluster_of_scope(pool.scope).text());
   if (facts == nullptr || coverage == nullptr || !coverage->covered || facts->provider_ids.size() > max_sheet_instances)
     return {};
   if (names_anothers_group(*facts, state)) return {};
   Sheet sheet;
   sheet.reserve(facts->provider_ids.size() + 6);
-  sheet.push_back({pool.scope, coverage->source, *coverage});
+  sheet.push_back({pool.scope, coverage->source.text(), *coverage});
   for (const auto& [name, cluster] : scope.all<Cluster>())
     sheet.push_back(
         {"", name,

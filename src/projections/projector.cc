@@ -233,15 +233,15 @@ void Projector::take_in_evidence(const T& evidence) {
 }
 
 void Projector::take_in(Coverage coverage) {
-  const Coverage* earlier = state_.coverage(coverage.source);
+  const Coverage* earlier = state_.coverage(coverage.source.text());
   if (coverage.since == Timestamp{} || coverage.since > trigger_.time) coverage.since = trigger_.time;
   if (earlier != nullptr) {
     coverage.since = earlier->covered == coverage.covered ? earlier->since : std::max(coverage.since, earlier->since);
   }
   coverage.ever_covered = coverage.covered || (earlier != nullptr && earlier->ever_covered);
   coverage.changed_by = seq_;
-  const std::string scope = coverage_scope(coverage.source);
-  state_.put(scope, coverage.source, coverage);
+  const std::string scope = coverage_scope(coverage.source.text());
+  state_.put(scope, coverage.source.text(), coverage);
   if (scope == fleet_scope) return concern_all();
   workings_.erase(scope);
   Concerned{scope, state_.scope(scope), concerned_}.all();

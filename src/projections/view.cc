@@ -2,14 +2,14 @@
 
 namespace poolbook {
 
-ClusterView::ClusterView(const State& fleet, std::string_view cluster, const Settings& in_force, Timestamp time)
+ClusterView::ClusterView(const State& fleet, ClusterId cluster, const Settings& in_force, Timestamp time)
     : state(fleet),
       scope(fleet.scope(cluster_scope(cluster))),
       settings(in_force),
-      name(QualifiedName::split(cluster)),
+      name(std::move(cluster)),
       now(time),
       management_covered(fleet.is_covered(management_source)),
-      nodes_covered(fleet.is_covered(cluster)) {}
+      nodes_covered(fleet.is_covered(name.text())) {}
 
 bool ClusterView::is_paused(const Meta& meta) const {
   const auto* cluster = scope.find<Cluster>(name.name);
@@ -20,9 +20,7 @@ Subject ClusterView::subject(std::string_view kind, const Meta& meta) const {
   return {.kind = std::string{kind}, .ns = name.ns, .name = meta.name, .uid = meta.uid, .cluster = name.name};
 }
 
-std::string ClusterView::qualified(const std::string& bare_name) const {
-  return bare_name.empty() ? "" : name.ns + '/' + bare_name;
-}
+PoolId ClusterView::pool_id(const std::string& pool) const { return pool.empty() ? PoolId{} : PoolId{name.ns, pool}; }
 
 Settings settings_of(const State& state) {
   const auto* record = state.scope(fleet_scope).find<SettingsRecord>();

@@ -10,13 +10,13 @@ namespace poolbook {
 
 // One cluster at one time: all that a rule may look at.
 struct ClusterView {
-  // `cluster` is `namespace/name`. Keeps references to `fleet` and `in_force`.
-  ClusterView(const State& fleet, std::string_view cluster, const Settings& in_force, Timestamp time);
+  // Keeps references to `fleet` and `in_force`.
+  ClusterView(const State& fleet, ClusterId cluster, const Settings& in_force, Timestamp time);
 
   const State& state;
   const Scope& scope;
   const Settings& settings;
-  QualifiedName name;
+  ClusterId name;
   Timestamp now;
   bool management_covered;
   bool nodes_covered;
@@ -25,8 +25,8 @@ struct ClusterView {
   // Whether the controllers leave this object alone, by its own annotation or with its whole cluster.
   [[nodiscard]] bool is_paused(const Meta& meta) const;
   [[nodiscard]] Subject subject(std::string_view kind, const Meta& meta) const;
-  // `namespace/name` of an object in the cluster's namespace, or empty for an empty name.
-  [[nodiscard]] std::string qualified(const std::string& bare_name) const;
+  // Returns the identity of the cluster's pool of this name. It is empty for an empty name.
+  [[nodiscard]] PoolId pool_id(const std::string& pool) const;
   // The object that `subject` names, or null if it is gone or was made again.
   template <class T>
   [[nodiscard]] const T* find(const Subject& subject) const {

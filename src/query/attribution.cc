@@ -5,9 +5,9 @@
 
 #include "codec/changes.h"
 #include "codec/edits.h"
-#include "projections/actors/actors.h"
-#include "projections/actors/cloud_callers.h"
-#include "projections/actors/writers.h"
+#include "query/actors/actors.h"
+#include "query/actors/cloud_callers.h"
+#include "query/actors/writers.h"
 #include "query/cloud_history.h"
 #include "store/index/event_index.h"
 
@@ -43,36 +43,37 @@ Actor Attribution::actor_of(const HistoryItem& item) {
   return behind_writer(writer_behind(item, *shown), cloud_caller(item, *shown));
 }
 
-// Of the items that look through to the cloud, only those of the change register are ever kept to grounds.
+// Of the items that look through to the cloud, only those of the change register are ever kept to dependencies.
 Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
-  if (grounds_ != nullptr && !grounds_->has_cloud) return {};
+  if (dependencies_ != nullptr && !dependencies_->has_cloud) return {};
   Actor caller = cloud_caller_behind(reading_, item);
   const auto* pool = std::get_if<Pool>(&shown.version.facts);
-  if (grounds_ == nullptr || item.type != "ReplicasChanged" || pool == nullptr || !pool->replicas_managed_externally)
+  if (dependencies_ == nullptr || item.type != HistoryType::replicas_changed || pool == nullptr ||
+      !pool->replicas_managed_externally)
     return caller;
   const Window before{item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
   for (const auto& [group, window] : groups_of_pool(reading_, item.pool, pool->infrastructure_name, before))
     note_evidence(group, window);
   // Whether an older resize explains the change depends on versions from before the base.
-  const std::optional<Sequence> oldest = version_until(shown.version.id, grounds_->base);
+  const std::optional<Sequence> oldest = version_until(shown.version.id, dependencies_->base);
   const bool is_older =
       oldest && caller.seq && log_.record(*caller.seq).envelope.occurred_at < log_.record(*oldest).envelope.time;
   return is_older ? Actor{} : caller;
 }
 
 void Attribution::note_evidence(const Topic& topic, Window window) {
-  if (grounds_ == nullptr) return;
+  if (dependencies_ == nullptr) return;
   // All of it, since that there is too much to weigh is an answer too.
   const std::vector<Sequence> found = find_evidence(reading_, topic, window, SIZE_MAX).value();
-  grounds_->consulted.insert(found.begin(), found.end());
+  dependencies_->consulted.insert(found.begin(), found.end());
 }
 
 std::optional<Sequence> Attribution::version_until(const ObjectId& id, Sequence seq) {
   const std::optional<VersionEntry> entry = poolbook::version_until(reading_, id, seq);
   if (!entry) return std::nullopt;
-  if (grounds_ == nullptr) return entry->seq;
-  if (entry->seq > grounds_->base) return *grounds_->consulted.insert(entry->seq).first;
-  const bool is_in_base = poolbook::version_until(reading_, id, grounds_->base)->seq == entry->seq &&
+  if (dependencies_ == nullptr) return entry->seq;
+  if (entry->seq > dependencies_->base) return *dependencies_->consulted.insert(entry->seq).first;
+  const bool is_in_base = poolbook::version_until(reading_, id, dependencies_->base)->seq == entry->seq &&
                           log_.record(entry->seq).envelope.type != EventType::object_deleted;
   return is_in_base ? std::optional{entry->seq} : std::nullopt;
 }
@@ -91,7 +92,7 @@ std::optional<Actor> Attribution::closer_of(const Action& action) {
   const bool is_of_target =
       shown->version.id.kind == action.target.kind && shown->version.id.name == action.target.name;
   if (is_done && is_of_target && !is_same_life(shown->version.uid, action.target.uid)) {
-    return writer_behind({.type = "Deleted", .subject = action.target}, *shown);
+    return writer_behind({.type = HistoryType::machine_deleted, .subject = action.target}, *shown);
   }
   return actor_of(action.closing_cause, fields_behind(is_done && is_of_target ? action.type : ""));
 }
@@ -101,13 +102,12 @@ Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
   const ObjectId& id = shown.version.id;
   if (subject.kind == "Node" && (id.kind != "Node" || id.name != subject.name)) {
     // The pool has listed the instance of a Node that was already there.
-    const ObjectId node{
-        .source = QualifiedName{subject.ns, subject.cluster}.text(), .kind = "Node", .name = subject.name};
+    const ObjectId node{.source = subject.cluster_id().text(), .kind = "Node", .name = subject.name};
     const std::optional<Sequence> known = version_until(node, item.seq);
-    return known && item.type == "NodeJoined" ? writer(node, read_creation(log_.event(*known))) : Actor{};
+    return known && item.type == HistoryType::node_joined ? writer(node, read_creation(log_.event(*known))) : Actor{};
   }
-  if (item.type.ends_with("Created")) return writer(id, read_creation(shown.event));
-  if (item.type.ends_with("Deleted") && !shown.version.deleted) {
+  if (name_of(item.type).ends_with("Created")) return writer(id, read_creation(shown.event));
+  if (name_of(item.type).ends_with("Deleted") && !shown.version.deleted) {
     // Another object has taken its name, and its deletion was not seen.
     std::optional<Shown> gone = shown_until(id, {shown.event.envelope.seq.value - 1});
     if (!gone || is_same_life(gone->version.uid, shown.version.uid)) return {};
@@ -116,10 +116,10 @@ Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
     envelope.found_after = std::exchange(envelope.occurred_at, shown.event.envelope.occurred_at);
     return writer(id, deletion_of(*gone));
   }
-  const Edit edit = edit_of(shown, fields_behind(item.type));
+  const Edit edit = edit_of(shown, fields_behind(name_of(item.type)));
   // What an object already showed when it was first seen need not be its maker's doing.
   const bool was_seen_late = edit.stamped_at && edit.seen_at > *edit.stamped_at + longest_watch_lag;
-  if (edit.kind == Edit::Kind::creation && was_seen_late && item.type != "NodeJoined") return {};
+  if (edit.kind == Edit::Kind::creation && was_seen_late && item.type != HistoryType::node_joined) return {};
   return writer(id, edit);
 }
 

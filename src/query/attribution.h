@@ -14,18 +14,18 @@
 namespace poolbook {
 
 // Keeps answers to what a bundle can carry, so that they can be worked out again from it alone.
-struct Grounds {
+struct Dependencies {
   Sequence base;                 // Of the versions up to this event, only each live object's last is looked at.
   bool has_cloud = true;         // Whether cloud events may be weighed.
   std::set<Sequence> consulted;  // Receives the evidence that is weighed, and the later versions that are looked up.
 };
 
-// Says who did what, by all the evidence that a reading holds. It looks things up; src/projections/actors decides.
-// Keeps a reference to `reading`, and to `grounds` if there are any. Not thread-safe.
+// Says who did what, by all the evidence that a reading holds. It looks things up; src/query/actors decides.
+// Keeps a reference to `reading`, and to `dependencies` if there are any. Not thread-safe.
 class Attribution {
  public:
-  explicit Attribution(const ReadSnapshot& reading, Grounds* grounds = nullptr)
-      : reading_(reading), log_(reading), grounds_(grounds) {}
+  explicit Attribution(const ReadSnapshot& reading, Dependencies* dependencies = nullptr)
+      : reading_(reading), log_(reading), dependencies_(dependencies) {}
 
   // Who made the version of an object that the event `seq` holds: its change of the given fields (JSON Pointers), or
   // of any. For a deletion, who asked for it. For an audit entry or a cloud event, the user that it names.
@@ -37,7 +37,7 @@ class Attribution {
   // Who made the change that closed the action. Nothing while it is open.
   [[nodiscard]] std::optional<Actor> closer_of(const Action& action);
 
-  // The object's newest version up to the event `seq`, if it is within the grounds.
+  // The object's newest version up to the event `seq`, if it is within the dependencies.
   [[nodiscard]] std::optional<Sequence> version_until(const ObjectId& id, Sequence seq);
 
  private:
@@ -61,7 +61,7 @@ class Attribution {
 
   const ReadSnapshot& reading_;
   LogReader log_;
-  Grounds* grounds_;
+  Dependencies* dependencies_;
 };
 
 }  // namespace poolbook

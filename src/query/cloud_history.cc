@@ -4,7 +4,7 @@
 
 #include "codec/changes.h"
 #include "model/places.h"
-#include "projections/actors/cloud_callers.h"
+#include "query/actors/cloud_callers.h"
 #include "query/moment.h"
 #include "store/entries.h"
 #include "store/index/event_index.h"
@@ -21,21 +21,18 @@ constexpr std::size_t max_records_weighed = 10'000;
 // The cloud's side of one pool.
 class PoolInCloud {
  public:
-  PoolInCloud(const ReadSnapshot& reading, const std::string& pool)
-      : reading_(reading),
-        log_(reading),
-        name_(QualifiedName::split(pool)),
-        id_(cluster_api_id("MachinePool", name_)) {}
+  PoolInCloud(const ReadSnapshot& reading, const PoolId& pool)
+      : reading_(reading), log_(reading), pool_(pool), id_(object_id_of(pool)) {}
 
   // `prefixes` are those of other items to merge in.
   Page<HistoryItem> read(std::vector<std::string> prefixes, Window window, const PageRequest& request,
                          const HistoryTypes& types = {}) {
     window = reading_.unpruned(window);
-    const PoolTopics topics = topics_of_pool(reading_, name_.text());
+    const PoolTopics topics = topics_of_pool(reading_, pool_);
     for (const auto& [topic, provider_id] : topics) {
       if (topic.is_in_cloud()) prefixes.push_back(evidence_by_time(topic));
     }
-    const std::set<Sequence> withheld = evidence_withheld_from(reading_, name_.text());
+    const std::set<Sequence> withheld = evidence_withheld_from(reading_, pool_);
     Page<HistoryItem> page;
     for (MergedScan scan{reading_, prefixes, Key{}.add(window.from), Key{}.add(window.to), request}; !scan.at_end();
          scan.advance()) {
@@ -51,9 +48,9 @@ class PoolInCloud {
 
   Actor caller_behind(const HistoryItem& item) {
     using enum CloudEvent::What;
-    if (item.type == "ReplicasChanged") return resizer_behind_replicas(item);
-    if (item.type == "NodeDeleted") return caller_behind_deleted_node(item);
-    return caller_of_instance(item.type == "InstanceAdded" ? launched : terminated, item.subject.name, item,
+    if (item.type == HistoryType::replicas_changed) return resizer_behind_replicas(item);
+    if (item.type == HistoryType::node_deleted) return caller_behind_deleted_node(item);
+    return caller_of_instance(item.type == HistoryType::instance_added ? launched : terminated, item.subject.name, item,
                               resizer(item, instance_total));
   }
 
@@ -93,10 +90,10 @@ class PoolInCloud {
       if (listed != topics.end()) provider_ids.push_back(listed->second);
     }
     HistoryItem item = history_item_of(found, provider_ids);
-    const std::string cluster = version_until(reading_, id_, reading_.head().seq).value_or(VersionEntry{}).cluster;
-    item.pool = name_.text();
-    item.subject.ns = name_.ns;
-    item.subject.cluster = cluster.substr(cluster.find('/') + 1);
+    const ClusterId cluster = version_until(reading_, id_, reading_.head().seq).value_or(VersionEntry{}).cluster;
+    item.pool = pool_;
+    item.subject.ns = pool_.ns;
+    item.subject.cluster = cluster.name;
     return item;
   }
 
@@ -118,7 +115,7 @@ class PoolInCloud {
 
   // `place` is where a description shows the group to be, or is empty.
   CloudRecords group_records(const std::string& group, std::string_view place, Window window) {
-    CloudRecords records = records_of(groups_of_pool(reading_, name_.text(), group, window));
+    CloudRecords records = records_of(groups_of_pool(reading_, pool_, group, window));
     std::erase_if(records, [&](const CloudRecord& each) { return !may_be_one_place(place, each.event->source); });
     return records;
   }
@@ -126,7 +123,7 @@ class PoolInCloud {
   Actor caller_of_instance(CloudEvent::What what, const std::string& provider_id, const HistoryItem& item,
                            const Actor& resizer) {
     const std::string instance = instance_key(provider_id);
-    if (is_anothers_instance(reading_, name_.ns, instance)) return resizer;
+    if (is_anothers_instance(reading_, pool_.ns, instance)) return resizer;
     return poolbook::caller_behind(what, instance, records_of({{Topic::of_instance(instance), window_before(item)}}),
                                    resizer);
   }
@@ -173,9 +170,10 @@ class PoolInCloud {
     Actor behind_removal;
     const Window window = window_before(item);
     const PageRequest newest{.limit = max_records_weighed, .descending = true};
-    for (const HistoryItem& earlier : read_history(reading_, {Stream::Of::pool, item.pool}, window, newest).items) {
+    for (const HistoryItem& earlier : read_history(reading_, item.pool, window, newest).items) {
       if (earlier.subject.name != node->provider_id) continue;
-      if (earlier.type == "InstanceRemoved" && !earlier.by_timeout) behind_removal = resizer(earlier, instance_total);
+      if (earlier.type == HistoryType::instance_removed && !earlier.by_timeout)
+        behind_removal = resizer(earlier, instance_total);
       break;
     }
     return caller_of_instance(CloudEvent::What::terminated, node->provider_id, item, behind_removal);
@@ -183,7 +181,7 @@ class PoolInCloud {
 
   const ReadSnapshot& reading_;
   LogReader log_;
-  QualifiedName name_;
+  PoolId pool_;
   ObjectId id_;
 };
 
@@ -191,24 +189,26 @@ class PoolInCloud {
 
 Page<HistoryItem> read_joined_history(const ReadSnapshot& reading, const Stream& stream, Window window,
                                       const PageRequest& request, const HistoryTypes& types) {
-  const bool wants_cloud = stream.of == Stream::Of::pool && (types.empty() || types.contains("CloudEvent"));
+  const auto* pool = std::get_if<PoolId>(&stream);
+  const bool wants_cloud = pool != nullptr && (types.empty() || types.contains(HistoryType::cloud_event));
   if (!wants_cloud) return read_history(reading, stream, window, request, types);
-  return PoolInCloud{reading, stream.name}.read({history_prefix(stream)}, window, request, types);
+  return PoolInCloud{reading, *pool}.read({history_prefix(stream)}, window, request, types);
 }
 
-std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& reading, const std::string& pool, Window window,
+std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& reading, const PoolId& pool, Window window,
                                           std::size_t limit) {
   std::vector<HistoryItem> items;
-  for (const std::string& name : pool.empty() ? pool_names(reading) : std::vector{pool}) {
-    Page<HistoryItem> page = PoolInCloud{reading, name}.read({}, window, {.limit = limit - items.size()});
+  for (const PoolId& each : pool.empty() ? recorded_pools(reading) : std::vector{pool}) {
+    Page<HistoryItem> page = PoolInCloud{reading, each}.read({}, window, {.limit = limit - items.size()});
     std::ranges::move(page.items, std::back_inserter(items));
   }
   return items;
 }
 
 Actor cloud_caller_behind(const ReadSnapshot& reading, const HistoryItem& item) {
-  const bool can_follow_cloud = item.type == "InstanceAdded" || item.type == "InstanceRemoved" ||
-                                item.type == "NodeDeleted" || item.type == "ReplicasChanged";
+  const bool can_follow_cloud = item.type == HistoryType::instance_added ||
+                                item.type == HistoryType::instance_removed || item.type == HistoryType::node_deleted ||
+                                item.type == HistoryType::replicas_changed;
   if (!can_follow_cloud || item.pool.empty() || item.by_timeout || !has_cloud_evidence(reading)) return {};
   return PoolInCloud{reading, item.pool}.caller_behind(item);
 }

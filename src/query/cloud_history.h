@@ -16,8 +16,8 @@ namespace poolbook {
                                                     const PageRequest& request, const HistoryTypes& types = {});
 
 // Only those items, of one pool or, if `pool` is empty, of each in turn. Stops after `limit`.
-[[nodiscard]] std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& reading, const std::string& pool,
-                                                        Window window, std::size_t limit);
+[[nodiscard]] std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& reading, const PoolId& pool, Window window,
+                                                        std::size_t limit);
 
 // Who did in the cloud what the item shows, if its records say.
 [[nodiscard]] Actor cloud_caller_behind(const ReadSnapshot& reading, const HistoryItem& item);

@@ -9,8 +9,6 @@
 namespace poolbook {
 namespace {
 
-std::string bare_pool_name(const std::string& qualified) { return qualified.substr(qualified.find('/') + 1); }
-
 // No earlier than the scope's last change. Pruning takes the journal with it, so the floor counts as one.
 Sequence last_change_of_scope(const ReadSnapshot& reading, const std::string& scope) {
   Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
@@ -47,9 +45,9 @@ ClusterGauges gauges_of(const ClusterView& view) {
 OpenCounts count_open(const Scope& scope) {
   OpenCounts counts;
   for (const auto& [key, finding] : scope.all<Finding>())
-    ++counts.findings[{bare_pool_name(finding.pool), finding.type, finding.severity}];
+    ++counts.findings[{finding.pool.name, finding.type, finding.severity}];
   for (const auto& [key, action] : scope.all<Action>()) {
-    OpenCounts::Actions& actions = counts.actions[{bare_pool_name(action.pool), action.type}];
+    OpenCounts::Actions& actions = counts.actions[{action.pool.name, action.type}];
     ++actions.open;
     actions.overdue += action.state == Action::State::overdue ? 1 : 0;
   }
@@ -60,8 +58,8 @@ std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& reading, 
   FleetAt fleet{reading, {reading.head().seq, reading.head().clock}};
   std::vector<ClusterGauges> all;
   const std::scoped_lock lock{mutex_};
-  for (const std::string& cluster : fleet.cluster_names({})) {
-    if (!visible.includes(cluster.substr(0, cluster.find('/')))) continue;
+  for (const ClusterId& cluster : fleet.cluster_ids({})) {
+    if (!visible.includes(cluster.ns)) continue;
     const Sequence changed_by = last_change_of_scope(reading, cluster_scope(cluster));
     const auto kept = kept_.find(cluster);
     if (kept == kept_.end() || kept->second.changed_by != changed_by) {

@@ -34,7 +34,7 @@ struct ClusterGauges {
     Count outdated = 0;
   };
 
-  QualifiedName name;
+  ClusterId name;
   std::optional<Coverage> coverage;  // Unset for a cluster that has no API server to follow, yet or any more.
   std::vector<PoolCounts> pools;
   OpenCounts open;
@@ -52,7 +52,7 @@ class GaugeCache {
   };
 
   std::mutex mutex_;
-  std::map<std::string, Kept> kept_;
+  std::map<ClusterId, Kept> kept_;
 };
 
 }  // namespace poolbook

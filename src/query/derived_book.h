@@ -28,7 +28,7 @@ inline auto story_of(const Finding& finding) {
 }
 
 // Says which actions and findings belong in a book.
-using DerivedFilter = std::function<bool(const Subject& owner, const std::string& pool)>;
+using DerivedFilter = std::function<bool(const Subject& owner, const PoolId& pool)>;
 
 // Folds the events of actions, or of findings, into the items as they last stood.
 template <class T>

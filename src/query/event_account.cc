@@ -7,8 +7,8 @@
 #include "codec/changes.h"
 #include "model/audit_entry.h"
 #include "model/timeline.h"
-#include "projections/actors/cloud_callers.h"
 #include "projections/wording.h"
+#include "query/actors/cloud_callers.h"
 #include "query/attribution.h"
 #include "store/index/event_index.h"
 #include "store/index/history_index.h"
@@ -26,21 +26,25 @@ std::string version_in_words(const VersionDiff& diff, bool deleted) {
   return fields.empty() ? object + " was written again, unchanged" : object + " changed " + a_few_of(fields);
 }
 
+EvidenceItem as_evidence(const HistoryItem& item) {
+  return {item.seq, item.time, std::string{name_of(item.type)}, item.subject, item.summary};
+}
+
 // For an event that history has no item for.
-HistoryItem event_in_words(const ReadSnapshot& reading, const Event& event) {
+EvidenceItem event_in_words(const ReadSnapshot& reading, const Event& event) {
   const Envelope& envelope = event.envelope;
-  HistoryItem item{.seq = envelope.seq,
-                   .time = class_of(envelope.type) == EventClass::evidence ? envelope.occurred_at : envelope.time,
-                   .type = std::string{envelope.type_name()},
-                   .subject = {.kind = "Source", .ns = envelope.ns, .name = envelope.source},
-                   .summary = fmt::format("{} of {}", envelope.type_name(), envelope.source)};
+  EvidenceItem item{.seq = envelope.seq,
+                    .time = class_of(envelope.type) == EventClass::evidence ? envelope.occurred_at : envelope.time,
+                    .type = std::string{envelope.type_name()},
+                    .subject = {.kind = "Source", .ns = envelope.ns, .name = envelope.source},
+                    .summary = fmt::format("{} of {}", envelope.type_name(), envelope.source)};
   const Change change = decode_change(event);
   if (const auto* version = std::get_if<Version>(&change)) {
     const VersionDiff diff = diff_of_version(reading, event).value();
     item.subject = diff.subject;
     item.summary = version_in_words(diff, version->deleted);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
-    return history_item_of({envelope.seq, *cloud}, (*cloud)->instances);
+    return as_evidence(history_item_of({envelope.seq, *cloud}, (*cloud)->instances));
   } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
     const AuditTarget& target = (*audit)->target;
     item.subject = {.kind = target.resource, .ns = target.ns, .name = target.name};
@@ -62,9 +66,7 @@ HistoryItem event_in_words(const ReadSnapshot& reading, const Event& event) {
 std::optional<HistoryItem> item_shown_by(const ReadSnapshot& reading, const Envelope& envelope,
                                          const Finding& finding) {
   const Subject& owner = finding.owner;
-  const std::array streams{Stream{Stream::Of::pool, finding.pool},
-                           Stream{Stream::Of::check, owner.ns + '/' + owner.name},
-                           Stream{Stream::Of::cluster, owner.ns + '/' + owner.cluster}};
+  const std::array<Stream, 3> streams{finding.pool, QualifiedName{owner.ns, owner.name}, owner.cluster_id()};
   std::vector<HistoryItem> items;
   for (const Stream& stream : streams) {
     const Window instant{envelope.time, envelope.time + Duration{1}};
@@ -85,12 +87,12 @@ std::optional<VersionDiff> diff_of_version(const ReadSnapshot& reading, const Ev
   const auto* version = std::get_if<Version>(&change);
   if (version == nullptr) return std::nullopt;
   const Sequence seq = event.envelope.seq;
-  const std::string cluster = version_until(reading, version->id, seq).value_or(VersionEntry{}).cluster;
+  const ClusterId cluster = version_until(reading, version->id, seq).value_or(VersionEntry{}).cluster;
   VersionDiff diff{.subject = {.kind = version->id.kind,
                                .ns = event.envelope.ns,
                                .name = version->id.name,
                                .uid = version->uid,
-                               .cluster = cluster.substr(cluster.find('/') + 1)}};
+                               .cluster = cluster.name}};
 
   std::optional<JsonDocument> before;
   if (const std::optional<VersionEntry> entry = version_until(reading, version->id, {seq.value - 1})) {
@@ -108,9 +110,8 @@ std::optional<VersionDiff> diff_of_version(const ReadSnapshot& reading, const Ev
   return diff;
 }
 
-std::vector<AttributedItem> evidence_of(const ReadSnapshot& reading, const Finding& finding,
-                                        const Visibility& visible) {
-  std::vector<AttributedItem> items;
+std::vector<EvidenceItem> evidence_of(const ReadSnapshot& reading, const Finding& finding, const Visibility& visible) {
+  std::vector<EvidenceItem> items;
   Attribution attribution{reading};
   LogReader log{reading};
   for (const Sequence seq : finding.evidence) {
@@ -119,8 +120,8 @@ std::vector<AttributedItem> evidence_of(const ReadSnapshot& reading, const Findi
     if (!visible.includes(event.envelope.ns)) continue;
     const std::optional<HistoryItem> item =
         seq > reading.floor().seq ? item_shown_by(reading, event.envelope, finding) : std::nullopt;
-    items.push_back(item ? AttributedItem{*item, attribution.actor_of(*item)}
-                         : AttributedItem{event_in_words(reading, event), attribution.actor_of(seq)});
+    items.push_back(item ? as_evidence(*item) : event_in_words(reading, event));
+    items.back().actor = item ? attribution.actor_of(*item) : attribution.actor_of(seq);
   }
   return items;
 }

@@ -22,9 +22,18 @@ struct VersionDiff {
 // Unset for an event that is no version of an object or of a cloud group.
 [[nodiscard]] std::optional<VersionDiff> diff_of_version(const ReadSnapshot& reading, const Event& event);
 
-// An item for each event that the finding cites, but for those that are pruned or not `visible`. It is the item of
-// history that the event gave rise to, or else has the event's own type.
-[[nodiscard]] std::vector<AttributedItem> evidence_of(const ReadSnapshot& reading, const Finding& finding,
-                                                      const Visibility& visible);
+// One event that a finding cites, in words.
+struct EvidenceItem {
+  Sequence seq;
+  Timestamp time;
+  std::string type;  // The type of the item of history that the event gave rise to, or else the event's own type.
+  Subject subject;
+  std::string summary;
+  Actor actor;
+};
+
+// Returns an item for each event that the finding cites, but for those that are pruned or not `visible`.
+[[nodiscard]] std::vector<EvidenceItem> evidence_of(const ReadSnapshot& reading, const Finding& finding,
+                                                    const Visibility& visible);
 
 }  // namespace poolbook

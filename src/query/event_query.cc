@@ -19,8 +19,7 @@ namespace {
 // Evidence is not placed in a pool when it comes, since it may come before the pool.
 std::vector<std::string> evidence_prefixes(const ReadSnapshot& reading, const EventFilter& filter) {
   if (filter.pool.empty()) return {};
-  const std::optional<VersionEntry> pool =
-      version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(filter.pool)), reading.head().seq);
+  const std::optional<VersionEntry> pool = version_until(reading, object_id_of(filter.pool), reading.head().seq);
   if (!pool || (!filter.cluster.empty() && filter.cluster != pool->cluster)) return {};
   std::vector<std::string> prefixes;
   for (const auto& [topic, provider_id] : topics_of_pool(reading, filter.pool))

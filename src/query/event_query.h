@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "model/identity.h"
 #include "model/visibility.h"
 #include "store/log/log.h"
 
@@ -14,8 +15,8 @@ struct EventFilter {
   Sequence after;
   Sequence until{UINT64_MAX};  // Included.
   std::set<EventType> types;   // Empty for all.
-  std::string pool;            // `namespace/name`, or empty for all.
-  std::string cluster;
+  PoolId pool;                 // Empty for all.
+  ClusterId cluster;           // Empty for all.
   Visibility visible;
 };
 

@@ -27,18 +27,9 @@ Moment moment_after(const ReadSnapshot& reading, Sequence seq) {
   return {seq, seq == reading.floor().seq ? reading.floor().clock : LogReader{reading}.record(seq).envelope.time};
 }
 
-ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name) {
-  return {.source = std::string{management_source},
-          .group = "cluster.x-k8s.io",
-          .kind = std::string{kind},
-          .ns = name.ns,
-          .name = name.name};
-}
-
-void check_pool_is_known(const ReadSnapshot& reading, const std::string& pool) {
-  if (!pool.empty() &&
-      !version_until(reading, cluster_api_id("MachinePool", QualifiedName::parse(pool)), reading.head().seq)) {
-    throw NotFoundError(fmt::format("the log holds no MachinePool {}", pool));
+void check_pool_is_known(const ReadSnapshot& reading, const PoolId& pool) {
+  if (!pool.empty() && !version_until(reading, object_id_of(pool), reading.head().seq)) {
+    throw NotFoundError(fmt::format("the log holds no {} {}", pool.kind, pool.text()));
   }
 }
 
@@ -46,7 +37,7 @@ FleetAt::FleetAt(const ReadSnapshot& reading, Moment moment) : reading_(reading)
   reading.refuse_pruned(moment.seq);
 }
 
-ClusterView FleetAt::cluster(const std::string& cluster, const EntryFilter& wanted) {
+ClusterView FleetAt::cluster(const ClusterId& cluster, const EntryFilter& wanted) {
   if (!std::exchange(has_fleet_scope_, true)) {
     load_scope(reading_, std::string{fleet_scope}, moment_.seq, state_);
     settings_ = settings_of(state_);
@@ -59,17 +50,16 @@ ClusterView FleetAt::cluster(const std::string& cluster, const EntryFilter& want
   return {state_, cluster, settings_, moment_.time};
 }
 
-const std::string& FleetAt::load_sheet(const QualifiedName& pool) {
+const ClusterId& FleetAt::load_sheet(const QualifiedName& pool) {
   if (std::exchange(sheet_pool_, pool) == pool) return sheet_cluster_;
   Sheet sheet = read_sheet(reading_, pool, moment_.seq);
-  sheet_cluster_ = sheet.empty() ? "" : cluster_of_scope(sheet.front().scope);
+  sheet_cluster_ = sheet.empty() ? ClusterId{} : cluster_of_scope(sheet.front().scope);
   sheet_ = state_of(std::move(sheet));
   return sheet_cluster_;
 }
 
-ClusterView FleetAt::around_pool(const std::string& cluster, const std::string& pool) {
-  if (load_sheet({cluster.substr(0, cluster.find('/')), pool}) == cluster)
-    return {sheet_, cluster, settings_, moment_.time};
+ClusterView FleetAt::around_pool(const ClusterId& cluster, const std::string& pool) {
+  if (load_sheet({cluster.ns, pool}) == cluster) return {sheet_, cluster, settings_, moment_.time};
   ClusterView view = this->cluster(cluster);
   if (const auto* facts = view.scope.find<Pool>(pool)) load_infrastructure(*facts);
   return view;
@@ -86,37 +76,40 @@ void FleetAt::load_infrastructure(const Pool& pool) {
              [&](std::size_t /*table*/, std::string_view key) { return key.starts_with(groups); });
 }
 
-std::optional<Meta> FleetAt::find_cluster(const std::string& name) {
-  const ClusterView view = cluster(name, only_tables<Cluster>());
+std::optional<Meta> FleetAt::find_cluster(const ClusterId& id) {
+  const ClusterView view = cluster(id, only_tables<Cluster>());
   if (const auto* object = view.scope.find<Cluster>(view.name.name)) return object->meta;
-  if (version_until(reading_, cluster_api_id("Cluster", view.name), moment_.seq)) return std::nullopt;
-  const Scope& scope = cluster(name).scope;
+  if (version_until(reading_, object_id_of(id), moment_.seq)) return std::nullopt;
+  const Scope& scope = cluster(id).scope;
   if (scope.all<Node>().empty() && scope.all<Pool>().empty()) return std::nullopt;
   return Meta{.ns = view.name.ns, .name = view.name.name};
 }
 
-std::vector<std::string> FleetAt::cluster_names(const std::optional<std::string>& ns) const {
-  std::vector<std::string> names = scope_names(reading_, cluster_scope(ns ? *ns + '/' : ""));
-  for (std::string& name : names) name.erase(0, cluster_scope_prefix.size());
-  return names;
+std::vector<ClusterId> FleetAt::cluster_ids(const std::optional<std::string>& ns) const {
+  std::vector<ClusterId> clusters;
+  for (const std::string& scope : scope_names(reading_, cluster_scope({.ns = ns.value_or("")}))) {
+    if (ClusterId id = cluster_of_scope(scope); id.ns == ns.value_or(id.ns)) clusters.push_back(std::move(id));
+  }
+  return clusters;
 }
 
-std::string FleetAt::cluster_of(std::string_view kind, const QualifiedName& name) {
-  if (kind == "MachinePool" && !load_sheet(name).empty()) return sheet_cluster_;
-  const std::optional<VersionEntry> version = version_until(reading_, cluster_api_id(kind, name), moment_.seq);
-  if (!version) throw not_found(kind, name);
+ClusterId FleetAt::cluster_of(const ObjectId& id) {
+  const QualifiedName name{id.ns, id.name};
+  if (id.kind == machine_pool_kind && !load_sheet(name).empty()) return sheet_cluster_;
+  const std::optional<VersionEntry> version = version_until(reading_, id, moment_.seq);
+  if (!version) throw not_found(id);
   if (version->cluster.empty()) {
-    throw NotFoundError(fmt::format("{} {} is in the log, as event {}, but too malformed for the rules to read", kind,
-                                    name.text(), version->seq.value));
+    throw NotFoundError(fmt::format("{} {} is in the log, as event {}, but too malformed for the rules to read",
+                                    id.kind, name.text(), version->seq.value));
   }
   return version->cluster;
 }
 
-NotFoundError FleetAt::not_found(std::string_view kind, const QualifiedName& name) const {
-  return NotFoundError{fmt::format("{} {} did not exist at {}", kind, name.text(), format_time(moment_.time))};
+NotFoundError FleetAt::not_found(const ObjectId& id) const {
+  return NotFoundError{fmt::format("{} {}/{} did not exist at {}", id.kind, id.ns, id.name, format_time(moment_.time))};
 }
 
-bool FleetAt::covers(std::string_view source) const {
+bool FleetAt::covers(const SourceId& source) const {
   return moment_.time <= reading_.head().clock && was_covered(reading_, source, moment_.time);
 }
 

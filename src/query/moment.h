@@ -26,11 +26,8 @@ struct Moment {
 // Throws NotFoundError if the log does not reach that far.
 [[nodiscard]] Moment moment_after(const ReadSnapshot& reading, Sequence seq);
 
-// A Cluster API object of the management cluster.
-[[nodiscard]] ObjectId cluster_api_id(std::string_view kind, const QualifiedName& name);
-
-// Throws NotFoundError unless `pool`, a `namespace/name`, is empty or is somewhere in the log.
-void check_pool_is_known(const ReadSnapshot& reading, const std::string& pool);
+// Throws NotFoundError unless `pool` is empty or is somewhere in the log.
+void check_pool_is_known(const ReadSnapshot& reading, const PoolId& pool);
 
 // The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `reading`. Not thread-safe.
 class FleetAt {
@@ -40,41 +37,41 @@ class FleetAt {
   [[nodiscard]] Moment moment() const { return moment_; }
   [[nodiscard]] const ReadSnapshot& reading() const { return reading_; }
 
-  // The view lasts until the next call. `cluster` is `namespace/name`.
-  [[nodiscard]] ClusterView cluster(const std::string& cluster, const EntryFilter& wanted = {});
+  // The view lasts until the next call.
+  [[nodiscard]] ClusterView cluster(const ClusterId& cluster, const EntryFilter& wanted = {});
 
   // Likewise, with the pool's infrastructure, but perhaps no more than projections/pool_sheet.h says.
-  [[nodiscard]] ClusterView around_pool(const std::string& cluster, const std::string& pool);
+  [[nodiscard]] ClusterView around_pool(const ClusterId& cluster, const std::string& pool);
 
   // Adds to the views what assess_infrastructure needs for this pool.
   void load_infrastructure(const Pool& pool);
 
   // A cluster exists while its Cluster does. If the log has never held that, it does once it has a Node or a pool.
-  [[nodiscard]] std::optional<Meta> find_cluster(const std::string& name);
+  [[nodiscard]] std::optional<Meta> find_cluster(const ClusterId& id);
 
   // Every cluster that the log has spoken of, in one namespace or in all.
-  [[nodiscard]] std::vector<std::string> cluster_names(const std::optional<std::string>& ns) const;
+  [[nodiscard]] std::vector<ClusterId> cluster_ids(const std::optional<std::string>& ns) const;
 
   // The cluster of a Cluster API object. Throws NotFoundError if the object had not been seen by then.
-  [[nodiscard]] std::string cluster_of(std::string_view kind, const QualifiedName& name);
-  [[nodiscard]] NotFoundError not_found(std::string_view kind, const QualifiedName& name) const;
+  [[nodiscard]] ClusterId cluster_of(const ObjectId& id);
+  [[nodiscard]] NotFoundError not_found(const ObjectId& id) const;
 
   // Whether the source was being followed at this moment.
-  [[nodiscard]] bool covers(std::string_view source) const;
+  [[nodiscard]] bool covers(const SourceId& source) const;
 
  private:
   // The pool's cluster, or empty if it has no sheet.
-  const std::string& load_sheet(const QualifiedName& pool);
+  const ClusterId& load_sheet(const QualifiedName& pool);
 
   const ReadSnapshot& reading_;
   Moment moment_;
   State state_;
   Settings settings_;
-  std::string loaded_;
+  ClusterId loaded_;
   bool loaded_whole_ = false;
   bool has_fleet_scope_ = false;
   QualifiedName sheet_pool_;
-  std::string sheet_cluster_;
+  ClusterId sheet_cluster_;
   State sheet_;
 };
 

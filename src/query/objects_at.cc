@@ -41,7 +41,7 @@ std::vector<QualifiedName> ObjectsAt::names(const KubeResource& resource, const 
   const std::string scope = presence_scope({.source = source_, .group = resource.group, .kind = resource.kind});
   State state;
   load_scope(reading_, scope, moment_.seq, state, [&](std::size_t /*table*/, std::string_view key) {
-    const std::string_view own = key.substr(0, key.find('/'));
+    const std::string own = QualifiedName::from_text(key).ns;
     return visible_.includes(own) && (!ns || own == *ns);
   });
   std::vector<QualifiedName> names;
@@ -88,12 +88,12 @@ std::optional<std::string> ObjectsAt::doubt(const std::optional<std::string>& ns
 std::set<std::string> ObjectsAt::namespaces_left_out(const std::optional<std::string>& ns) const {
   std::set<std::string> left_out;
   if (source_ != management_source) return left_out;
-  for (const std::string& cluster : FleetAt{reading_, moment_}.cluster_names(ns)) {
-    const std::string own = QualifiedName::split(cluster).ns;
+  for (const ClusterId& cluster : FleetAt{reading_, moment_}.cluster_ids(ns)) {
+    const std::string& own = cluster.ns;
     if (!visible_.includes(own) || left_out.contains(own)) continue;
     State state;
-    load_scope(reading_, coverage_scope(cluster), moment_.seq, state, only_tables<Coverage>());
-    const Coverage* coverage = state.coverage(cluster);
+    load_scope(reading_, cluster_scope(cluster), moment_.seq, state, only_tables<Coverage>());
+    const Coverage* coverage = state.coverage(cluster.text());
     if (coverage != nullptr && coverage->reason == namespace_left_out_reason) left_out.insert(own);
   }
   return left_out;
@@ -108,7 +108,7 @@ std::optional<std::string> ObjectsAt::doubt_of_source() const {
   if (coverage == nullptr || !coverage->ever_covered)
     return fmt::format("{} had not yet been recorded at this moment, so objects may be missing", cluster);
   const Timestamp clock = reading_.head().clock;
-  if (!was_covered(reading_, source_, std::min(moment_.time, clock))) {
+  if (!was_covered(reading_, SourceId::from_text(source_), std::min(moment_.time, clock))) {
     const std::string since = coverage->covered ? "" : ", from before " + format_time(coverage->since);
     return fmt::format("{} was not being watched at this moment: this is its last known state{}", cluster, since);
   }

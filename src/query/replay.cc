@@ -32,12 +32,6 @@ void check_length(std::size_t items) {
   }
 }
 
-// The namespace of a workload cluster's source. Other sources have none.
-std::string_view namespace_of_source(std::string_view source) {
-  const std::size_t slash = source.find('/');
-  return source.substr(0, slash == std::string_view::npos ? 0 : slash);
-}
-
 class Replayer {
  public:
   // `base` is the state after the event `seq`. It moves the end of the request's window if it comes to `until`.
@@ -142,7 +136,8 @@ class Replayer {
     replayed_.actions.drop_closed();
     replayed_.findings.drop_closed();
     collect_history();
-    std::erase_if(result_.timeline, [](const AttributedItem& told) { return told.item.type == "MachineRecovered"; });
+    std::erase_if(result_.timeline,
+                  [](const AttributedItem& told) { return told.item.type == HistoryType::machine_recovered; });
   }
 
   // One deadline at a time, so that the pools are seen as each leaves them.
@@ -206,24 +201,24 @@ class Replayer {
   }
 
   void observe(const std::string& scope, Timestamp time) {
-    const std::string_view cluster = cluster_of_scope(scope);
-    if (cluster.empty() || !request_.visible.includes(namespace_of_source(cluster))) return;
+    const ClusterId cluster = cluster_of_scope(scope);
+    if (cluster.empty() || !request_.visible.includes(cluster.ns)) return;
     if (!result_.start) result_.start = time;
     const Settings settings = settings_of(projector_.state());
     ClusterView view{projector_.state(), cluster, settings, time};
     if (is_silenced(view.state.coverage(management_source))) view.management_covered = false;
-    if (is_silenced(view.state.coverage(cluster))) view.nodes_covered = false;
+    if (is_silenced(view.state.coverage(cluster.text()))) view.nodes_covered = false;
     result_.course.observe(view);
   }
 
   void observe(const Coverage& coverage) {
-    if (request_.visible.includes(namespace_of_source(coverage.source))) result_.course.observe(coverage);
+    if (request_.visible.includes(coverage.source.cluster().ns)) result_.course.observe(coverage);
   }
 
   ReplayRequest& request_;
   std::deque<Window> silences_;  // Those that are not over.
   bool is_in_silence_ = false;
-  const DerivedFilter is_told_ = [this](const Subject& owner, const std::string& pool) {
+  const DerivedFilter is_told_ = [this](const Subject& owner, const PoolId& pool) {
     return request_.visible.includes(owner.ns) && (request_.pool.empty() || pool == request_.pool);
   };
   Sequence seq_;

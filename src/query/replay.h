@@ -17,7 +17,7 @@
 namespace poolbook {
 
 struct ReplayRequest {
-  std::string pool;  // `namespace/name`, or empty for the whole fleet.
+  PoolId pool;  // Empty for the whole fleet.
   Window window;
   Labels settings;     // To use in place of the recorded ones.
   std::string until;   // A type of action or finding. The window ends with the moment at which one first opens.
@@ -28,7 +28,7 @@ struct ReplayRequest {
 };
 
 struct Replay {
-  std::string pool;
+  PoolId pool;
   Labels settings;
   // The first and the last moment of the window that the log reaches. Unset if there is none.
   std::optional<Timestamp> start;
@@ -36,7 +36,7 @@ struct Replay {
   bool stopped = false;  // By `until`.
   WindowCoverage coverage;
   std::size_t events = 0;
-  Course course{"", false};
+  Course course{{}, false};
   std::vector<std::string> notes;  // What else a reader must know.
   std::set<Count> recorded_rules_versions;
   std::vector<AttributedItem> timeline;

@@ -48,7 +48,7 @@ PoolRows rows_of_pool(const Pool& pool, const PoolNodes& nodes, const ClusterVie
 void Course::observe(const ClusterView& view) {
   std::map<std::string, Seen>& pools = seen_[view.name.text()];
   for (const auto& [name, pool] : view.scope.all<Pool>()) {
-    if (pool_.empty() || view.qualified(name) == pool_) pools.try_emplace(name);
+    if (pool_.empty() || view.pool_id(name) == pool_) pools.try_emplace(name);
   }
   for (auto& [name, seen] : pools) observe_pool(name, seen, view);
   std::erase_if(pools, [](const auto& each) { return !each.second.counts.exists; });
@@ -68,9 +68,9 @@ void Course::observe_pool(const std::string& name, Seen& seen, const ClusterView
                   .version = pool->version};
     if (keeps_steps_) now.rows = rows_of_pool(*pool, nodes, view);
   }
-  follow_shortfall(view.qualified(name), now.counts, view.now);
+  follow_shortfall(view.pool_id(name).text(), now.counts, view.now);
   if (keeps_steps_ && (now.counts != seen.counts || now.rows != seen.rows)) {
-    PoolStep step{.time = view.now, .pool = view.qualified(name), .counts = now.counts};
+    PoolStep step{.time = view.now, .pool = view.pool_id(name), .counts = now.counts};
     for (const auto& [key, row] : now.rows) {
       if (const auto old = seen.rows.find(key); old == seen.rows.end() || old->second != row)
         step.changed.emplace(key, row);
@@ -103,9 +103,9 @@ void Course::follow_shortfall(const std::string& pool, const PoolCounts& counts,
 
 void Course::observe(const Coverage& coverage) {
   if (coverage.covered) {
-    if (const auto open = open_gaps_.extract(coverage.source)) gaps_[open.mapped()].to = coverage.since;
-  } else if (open_gaps_.try_emplace(coverage.source, gaps_.size()).second) {
-    gaps_.push_back({.source = coverage.source, .from = coverage.since, .reason = coverage.reason});
+    if (const auto open = open_gaps_.extract(coverage.source.text())) gaps_[open.mapped()].to = coverage.since;
+  } else if (open_gaps_.try_emplace(coverage.source.text(), gaps_.size()).second) {
+    gaps_.push_back({.source = coverage.source.text(), .from = coverage.since, .reason = coverage.reason});
     ++size_;
   }
 }

@@ -58,7 +58,7 @@ using PoolRows = std::map<std::string, PoolRow>;
 // A pool after a change. Its rows are given as a difference from its step before.
 struct PoolStep {
   Timestamp time;
-  std::string pool;
+  PoolId pool;
   PoolCounts counts;
   PoolRows changed;
   std::vector<std::string> gone;
@@ -67,7 +67,7 @@ struct PoolStep {
 class Course {
  public:
   // `pool` is empty for every pool.
-  Course(std::string pool, bool keeps_steps) : pool_(std::move(pool)), keeps_steps_(keeps_steps) {}
+  Course(PoolId pool, bool keeps_steps) : pool_(std::move(pool)), keeps_steps_(keeps_steps) {}
 
   // Call these in the order of time, whenever the cluster or the coverage may have changed.
   void observe(const ClusterView& view);
@@ -88,7 +88,7 @@ class Course {
   void observe_pool(const std::string& name, Seen& seen, const ClusterView& view);
   void follow_shortfall(const std::string& pool, const PoolCounts& counts, Timestamp now);
 
-  std::string pool_;
+  PoolId pool_;
   bool keeps_steps_;
   std::map<std::string, std::map<std::string, Seen>> seen_;  // By cluster, then by the pool's bare name.
   std::map<std::string, std::size_t> open_gaps_;             // By source.

@@ -21,10 +21,10 @@ constexpr std::uint64_t events_per_slice = 65'536;
 
 }  // namespace
 
-PoolPart::PoolPart(const ReadSnapshot& reading, std::string pool, Stretch stretch)
-    : reading_(reading), pool_(std::move(pool)), ns_(QualifiedName::parse(pool_).ns), stretch_(stretch) {
+PoolPart::PoolPart(const ReadSnapshot& reading, PoolId pool, Stretch stretch)
+    : reading_(reading), pool_(std::move(pool)), ns_(pool_.ns), stretch_(stretch) {
   find_clusters();
-  for (const std::string& cluster : clusters_) load_cluster(cluster);
+  for (const ClusterId& cluster : clusters_) load_cluster(cluster);
   load_scope(reading_, std::string{fleet_scope}, stretch_.after, base_);
   load_scope(reading_, infrastructure_scope(ns_), stretch_.after, base_,
              [&](std::size_t /*table*/, std::string_view key) { return has_infrastructure(key); });
@@ -56,7 +56,7 @@ void PoolPart::load_claims() {
 }
 
 void PoolPart::find_clusters() {
-  const ObjectId id = cluster_api_id("MachinePool", QualifiedName::parse(pool_));
+  const ObjectId id = object_id_of(pool_);
   std::optional<VersionEntry> version = version_until(reading_, id, stretch_.last);
   // Its Machines may come before it does.
   if (!version) version = version_until(reading_, id, reading_.head().seq);
@@ -66,7 +66,7 @@ void PoolPart::find_clusters() {
   }
 }
 
-void PoolPart::load_cluster(const std::string& cluster) {
+void PoolPart::load_cluster(const ClusterId& cluster) {
   const std::string name = cluster_scope(cluster);
   load_scope(reading_, name, stretch_.after, base_);
   for (const auto& [key, pool] : base_.scope(name).all<Pool>()) note_infrastructure(infrastructure_key(pool));
@@ -94,7 +94,7 @@ void PoolPart::load_presence() {
     }
   };
   const auto is_no_event = [](const std::string& name) { return !name.ends_with(" Event"); };
-  for (const std::string& cluster : clusters_) load(cluster + ' ', is_no_event, {});
+  for (const ClusterId& cluster : clusters_) load(cluster.text() + ' ', is_no_event, {});
   load(
       std::string{management_source} + ' ',
       [](const std::string& name) {
@@ -127,7 +127,7 @@ std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
                        });
   };
   const auto any = [](std::string_view /*key*/) { return true; };
-  for (const std::string& cluster : clusters_) {
+  for (const ClusterId& cluster : clusters_) {
     for_each_placed(reading_, {.cluster = cluster}, slice.after, slice.last, false, [&](Sequence seq) {
       events.try_emplace(seq);
       return true;
@@ -163,8 +163,8 @@ void PoolPart::for_each_event(const std::function<bool(const Event&)>& visit) co
       const Envelope& envelope = record.envelope;
       if (!envelope.ns.empty() && envelope.ns != ns_) continue;
       if (envelope.type == EventType::cloud_event && is_of_anothers_instance(log.event(seq))) continue;
-      const bool is_idle =
-          !left_trace && envelope.type == EventType::object_modified && clusters_.contains(envelope.source);
+      const bool is_idle = !left_trace && envelope.type == EventType::object_modified &&
+                           clusters_.contains(SourceId::from_text(envelope.source).cluster());
       if (!visit(is_idle ? Event{envelope, nullptr} : log.unpack(std::move(record)))) return;
     }
   }

@@ -16,8 +16,7 @@ namespace poolbook {
 // coverage. Keeps a reference to `reading`.
 class PoolPart {
  public:
-  // `pool` is `namespace/name`.
-  PoolPart(const ReadSnapshot& reading, std::string pool, Stretch stretch);
+  PoolPart(const ReadSnapshot& reading, PoolId pool, Stretch stretch);
 
   // The part's state at the start of the stretch. Call it once.
   [[nodiscard]] State take_base() { return std::move(base_); }
@@ -31,7 +30,7 @@ class PoolPart {
 
  private:
   void find_clusters();
-  void load_cluster(const std::string& cluster);
+  void load_cluster(const ClusterId& cluster);
   void load_claims();
   void load_presence();
   void note_infrastructure(std::string_view key);
@@ -42,10 +41,10 @@ class PoolPart {
   [[nodiscard]] std::map<Sequence, bool> events_in(Stretch slice) const;
 
   const ReadSnapshot& reading_;
-  std::string pool_;
+  PoolId pool_;
   std::string ns_;
   Stretch stretch_;
-  std::set<std::string> clusters_;                     // One, unless the pool was made again in another.
+  std::set<ClusterId> clusters_;                       // One, unless the pool was made again in another.
   std::set<std::string, std::less<>> infrastructure_;  // As `kind/name`.
   std::set<std::string, std::less<>> groups_;
   std::vector<std::string> evidence_prefixes_;

@@ -15,7 +15,7 @@ constexpr std::size_t max_suggestions = 3;
 
 // In the order in which they are shown.
 constexpr auto kinds_by_table = std::to_array<std::pair<std::size_t, std::string_view>>({
-    {table_of<Pool>(), "MachinePool"},
+    {table_of<Pool>(), machine_pool_kind},
     {table_of<Cluster>(), "Cluster"},
     {table_of<Node>(), "Node"},
     {table_of<Machine>(), "Machine"},
@@ -36,7 +36,7 @@ char closeness(std::string_view text, std::string_view asked) {
 
 std::string result_key(const Alias& alias, std::string_view asked) {
   const std::string rank{closeness(alias.text, asked), static_cast<char>(kind_place(alias.of))};
-  return Key{}.raw(rank).name(alias.text).name(alias.of.cluster).name(alias.of.name).string();
+  return Key{}.raw(rank).name(alias.text).name(alias.of.cluster.text()).name(alias.of.name).string();
 }
 
 // One thing is shown once: by its closest alias, and among equals by its name.

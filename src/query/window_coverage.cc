@@ -76,17 +76,17 @@ WindowCoverageReader::WindowCoverageReader(const ReadSnapshot& reading, Window w
   counted_.from = std::max(counted_.from, not_before);
   if (window.to == Timestamp::max()) {
     const bool reaches_past_log =
-        counted_.from > clock || reading.is_blind_to(management_source) || is_failing_to_watch(reading);
+        counted_.from > clock || reading.is_blind_to(SourceId::management()) || is_failing_to_watch(reading);
     counted_.to = reaches_past_log ? std::max({clock, counted_.from, wall_time()}) : clock;
   }
   if (counted_.to == clock + one_moment) counted_.to = clock;
   counted_.from = std::min(counted_.from, counted_.to);
   judged_ = counted_;
   if (counted_.from == counted_.to || (counted_.to == clock && window.to > clock)) judged_.to += one_moment;
-  management_gaps_ = gaps_of(management_source);
+  management_gaps_ = gaps_of(SourceId::management());
 }
 
-std::vector<Window> WindowCoverageReader::gaps_of(std::string_view source) const {
+std::vector<Window> WindowCoverageReader::gaps_of(const SourceId& source) const {
   const Timestamp clock = reading_.head().clock;
   const Timestamp known_until = counted_.to > clock ? clock : clock + one_moment;
   std::vector<Window> followed;
@@ -99,38 +99,38 @@ std::vector<Window> WindowCoverageReader::gaps_of(std::string_view source) const
   return without(judged_, std::move(followed));
 }
 
-WindowCoverage WindowCoverageReader::of_clusters(const std::vector<std::string>& clusters) const {
+WindowCoverage WindowCoverageReader::of_clusters(const std::vector<ClusterId>& clusters) const {
   const Head head = reading_.head();
   std::vector<Window> gaps = management_gaps_;
-  for (const std::string& cluster : clusters) {
-    const ObjectId id = cluster_api_id("Cluster", QualifiedName::split(cluster));
+  for (const ClusterId& cluster : clusters) {
+    const ObjectId id = object_id_of(cluster);
     for (const Window gap : gaps_of(cluster))
       version_until(reading_, id, head.seq) ? add_while_up(reading_, id, gap, gaps) : gaps.push_back(gap);
   }
-  const bool is_stale = judged_.to > head.clock && !FleetAt{reading_, {head.seq, head.clock}}.covers(management_source);
+  const bool is_stale =
+      judged_.to > head.clock && !FleetAt{reading_, {head.seq, head.clock}}.covers(SourceId::management());
   return {.covered = gaps.empty() && !is_stale, .unrecorded = overlap(counted_, gaps)};
 }
 
-WindowCoverage WindowCoverageReader::of_cluster(const std::string& cluster) const { return of_clusters({cluster}); }
+WindowCoverage WindowCoverageReader::of_cluster(const ClusterId& cluster) const { return of_clusters({cluster}); }
 
-WindowCoverage WindowCoverageReader::of_object(std::string_view kind, const QualifiedName& name) const {
+WindowCoverage WindowCoverageReader::of_object(const ObjectId& id) const {
   // One that is made again can be of another cluster.
-  std::vector<std::string> clusters;
+  std::vector<ClusterId> clusters;
   for (const Timestamp time : {judged_.from, judged_.to}) {
-    const auto version = version_until(reading_, cluster_api_id(kind, name), last_event_until(reading_, time));
+    const auto version = version_until(reading_, id, last_event_until(reading_, time));
     if (version && !version->cluster.empty() && std::ranges::count(clusters, version->cluster) == 0)
       clusters.push_back(version->cluster);
   }
   return of_clusters(clusters);
 }
 
-WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const QualifiedName&)>& wanted) const {
+WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const ClusterId&)>& wanted) const {
   const Head head = reading_.head();
-  std::vector<std::string> clusters = FleetAt{reading_, {head.seq, head.clock}}.cluster_names(std::nullopt);
+  std::vector<ClusterId> clusters = FleetAt{reading_, {head.seq, head.clock}}.cluster_ids(std::nullopt);
   // A pool that names no real Cluster must not put the whole fleet in doubt.
-  std::erase_if(clusters, [&](const std::string& cluster) {
-    const QualifiedName name = QualifiedName::split(cluster);
-    return !wanted(name) || !version_until(reading_, cluster_api_id("Cluster", name), head.seq);
+  std::erase_if(clusters, [&](const ClusterId& cluster) {
+    return !wanted(cluster) || !version_until(reading_, object_id_of(cluster), head.seq);
   });
   return of_clusters(clusters);
 }
@@ -139,9 +139,9 @@ WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filte
   const Timestamp resumed_at =
       filter.after > reading.floor().seq ? moment_after(reading, filter.after).time : Timestamp{};
   const WindowCoverageReader reader{reading, filter.window, resumed_at};
-  if (!filter.pool.empty()) return reader.of_object("MachinePool", QualifiedName::parse(filter.pool));
+  if (!filter.pool.empty()) return reader.of_object(object_id_of(filter.pool));
   if (!filter.cluster.empty()) return reader.of_cluster(filter.cluster);
-  return reader.of_fleet([&](const QualifiedName& cluster) { return filter.visible.includes(cluster.ns); });
+  return reader.of_fleet([&](const ClusterId& cluster) { return filter.visible.includes(cluster.ns); });
 }
 
 }  // namespace poolbook

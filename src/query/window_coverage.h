@@ -26,16 +26,15 @@ class WindowCoverageReader {
   // management cluster is failing.
   WindowCoverageReader(const ReadSnapshot& reading, Window window, Timestamp not_before = {});
 
-  // `cluster` is `namespace/name`.
-  [[nodiscard]] WindowCoverage of_cluster(const std::string& cluster) const;
+  [[nodiscard]] WindowCoverage of_cluster(const ClusterId& cluster) const;
   // For a Cluster API object, such as a MachinePool, with the cluster that it was in.
-  [[nodiscard]] WindowCoverage of_object(std::string_view kind, const QualifiedName& name) const;
+  [[nodiscard]] WindowCoverage of_object(const ObjectId& id) const;
   // With every Cluster that is `wanted`. Time counts once, however many of them were not recorded in it.
-  [[nodiscard]] WindowCoverage of_fleet(const std::function<bool(const QualifiedName&)>& wanted) const;
+  [[nodiscard]] WindowCoverage of_fleet(const std::function<bool(const ClusterId&)>& wanted) const;
 
  private:
-  [[nodiscard]] std::vector<Window> gaps_of(std::string_view source) const;
-  [[nodiscard]] WindowCoverage of_clusters(const std::vector<std::string>& clusters) const;
+  [[nodiscard]] std::vector<Window> gaps_of(const SourceId& source) const;
+  [[nodiscard]] WindowCoverage of_clusters(const std::vector<ClusterId>& clusters) const;
 
   const ReadSnapshot& reading_;
   bool has_open_start_;

@@ -14,19 +14,18 @@ namespace poolbook {
 namespace {
 
 // As the history that is gone would have.
-void index_pool_parts(Batch& batch, std::string_view cluster, const Scope& scope, Sequence seq) {
-  const std::string ns{cluster.substr(0, cluster.find('/'))};
-  const auto note = [&](const std::string& pool, std::string type, std::string kind, const std::string& name) {
+void index_pool_parts(Batch& batch, const ClusterId& cluster, const Scope& scope, Sequence seq) {
+  const auto note = [&](const std::string& pool, HistoryType type, std::string kind, const std::string& name) {
     if (pool.empty() || name.empty()) return;
-    const Subject subject{
-        .kind = std::move(kind), .ns = ns, .name = name, .cluster = std::string{cluster.substr(ns.size() + 1)}};
-    index_pool_topic(batch, {.type = std::move(type), .subject = subject, .pool = ns + '/' + pool}, seq);
+    const Subject subject{.kind = std::move(kind), .ns = cluster.ns, .name = name, .cluster = cluster.name};
+    index_pool_topic(batch, {.type = type, .subject = subject, .pool = {cluster.ns, pool}}, seq);
   };
   for (const auto& [key, member] : scope.all<Member>()) {
-    note(member.pool, "InstanceAdded", "Instance", member.provider_id);
-    note(member.pool, "NodeJoined", "Node", member.last_node.name);
+    note(member.pool, HistoryType::instance_added, "Instance", member.provider_id);
+    note(member.pool, HistoryType::node_joined, "Node", member.last_node.name);
   }
-  for (const auto& [name, machine] : scope.all<Machine>()) note(pool_of(machine, scope), "", "Machine", name);
+  for (const auto& [name, machine] : scope.all<Machine>())
+    note(pool_of(machine, scope), HistoryType::machine_created, "Machine", name);
 }
 
 }  // namespace

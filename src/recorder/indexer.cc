@@ -40,7 +40,7 @@ void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, 
   if (may_change_sheets(change)) file_sheets(batch);
   if (const auto* finding = std::get_if<Finding>(&change)) index_derived(batch, *finding);
   if (const auto* coverage = std::get_if<Coverage>(&change))
-    index_coverage(batch, *state().coverage(coverage->source), envelope.seq);
+    index_coverage(batch, *state().coverage(coverage->source.text()), envelope.seq);
   if (auto* action = std::get_if<Action>(&change)) {
     Action& latest = changed_actions_[action->opened_by];
     latest = std::move(*action);
@@ -76,9 +76,8 @@ void Indexer::file(const Envelope& envelope, const Placement& placement, const D
 void Indexer::file_sheets(Batch& batch) {
   for (const Unit& unit : projector_.concerned()) {
     if (unit.kind != Unit::Kind::pool) continue;
-    const std::string_view cluster = cluster_of_scope(unit.scope);
-    sheets_.write(batch, {std::string{cluster.substr(0, cluster.find('/'))}, unit.name}, head_.seq,
-                  sheet_of(unit, state()));
+
+    sheets_.write(batch, {cluster_of_scope(unit.scope).ns, unit.name}, head_.seq, sheet_of(unit, state()));
   }
 }
 

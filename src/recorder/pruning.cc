@@ -7,7 +7,7 @@
 #include "codec/hashes.h"
 #include "model/errors.h"
 #include "model/long_duration.h"
-#include "projections/actors/cloud_callers.h"
+#include "query/actors/cloud_callers.h"
 #include "query/attribution.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"

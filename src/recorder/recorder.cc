@@ -35,7 +35,7 @@ bool changes_standing(const Change& change, const State& state) {
     return known == nullptr || *known != *settings;
   }
   const auto* coverage = std::get_if<Coverage>(&change);
-  return coverage != nullptr && coverage->covered != state.is_covered(coverage->source);
+  return coverage != nullptr && coverage->covered != state.is_covered(coverage->source.text());
 }
 
 // Whether it is a duplicate can no longer be told, and it could bring back an object that is long gone.
@@ -306,7 +306,7 @@ std::optional<Timestamp> Recorder::gap_start(const std::string& source) const {
 void Recorder::cover_by_timed_lines(const std::string& source, Arrival arrival, Timestamp time) {
   const Coverage* known = appender_.state().coverage(source);
   if (known != nullptr && (known->covered || arrival == Arrival::exported || watched_sources_.contains(source))) return;
-  const Coverage coverage = as_far_as_readable({.source = source, .covered = true});
+  const Coverage coverage = as_far_as_readable({.source = SourceId::from_text(source), .covered = true});
   if (known == nullptr || coverage.covered || !UnreadableObjects::is_reason(known->reason))
     append_coverage(coverage, time);
 }
@@ -322,14 +322,15 @@ void Recorder::note_readability(const Input& input) {
         known->via == Coverage::Via::timed_lines && !watched_sources_.contains(std::string{management_source});
     const bool is_followed = known->covered || live_sources_.contains(cluster) ||
                              (is_by_lines && UnreadableObjects::is_reason(known->reason));
-    const Coverage coverage = as_far_as_readable({.source = cluster, .covered = true, .via = known->via});
+    const Coverage coverage =
+        as_far_as_readable({.source = SourceId::from_text(cluster), .covered = true, .via = known->via});
     if (is_followed && std::tie(coverage.covered, coverage.reason) != std::tie(known->covered, known->reason))
       append_coverage(coverage, std::max(input.event.envelope.time, clock()));
   }
 }
 
 Coverage Recorder::as_far_as_readable(Coverage coverage) const {
-  std::optional<std::string> reason = unreadable_.reason(coverage.source);
+  std::optional<std::string> reason = unreadable_.reason(coverage.source.text());
   if (!coverage.covered || !reason) return coverage;
   coverage.covered = false;
   coverage.reason = std::move(*reason);
@@ -339,7 +340,7 @@ Coverage Recorder::as_far_as_readable(Coverage coverage) const {
 void Recorder::record_live_coverage(Input input) {
   const bool is_followed = std::get<Coverage>(input.change).covered;
   const Coverage coverage = as_far_as_readable(std::get<Coverage>(input.change));
-  if (watched_sources_.insert(coverage.source).second && coverage.source == management_source) {
+  if (watched_sources_.insert(coverage.source.text()).second && coverage.source.text() == management_source) {
     // The clock is about to jump to the present, and an imported recording does not reach that far.
     std::vector<std::string> recorded;
     for (const auto& [name, scope] : appender_.state().scopes()) {
@@ -348,9 +349,9 @@ void Recorder::record_live_coverage(Input input) {
       }
     }
     for (const std::string& source : recorded)
-      append_coverage({.source = source, .reason = "the recording ended"}, clock());
+      append_coverage({.source = SourceId::from_text(source), .reason = "the recording ended"}, clock());
   }
-  const Coverage* known = appender_.state().coverage(coverage.source);
+  const Coverage* known = appender_.state().coverage(coverage.source.text());
   const bool is_news = known == nullptr || std::tie(known->covered, known->via, known->reason) !=
                                                std::tie(coverage.covered, coverage.via, coverage.reason);
   if (is_followed != coverage.covered) {
@@ -360,7 +361,7 @@ void Recorder::record_live_coverage(Input input) {
   } else {
     return;
   }
-  set_live(coverage.source, is_followed);
+  set_live(coverage.source.text(), is_followed);
 }
 
 void Recorder::set_live(const std::string& source, bool live) {
@@ -378,7 +379,8 @@ void Recorder::tick(Timestamp now) { append_own(EventType::clock_tick, own_sourc
 
 void Recorder::end_live_coverage(const std::string& reason, Timestamp time) {
   for (const std::string& source : std::exchange(live_sources_, {})) {
-    append_coverage({.source = source, .via = Coverage::Via::watch, .reason = reason}, std::max(time, clock()));
+    append_coverage({.source = SourceId::from_text(source), .via = Coverage::Via::watch, .reason = reason},
+                    std::max(time, clock()));
     appender_.set_cursor(live_sources_cursor, "");
   }
 }
@@ -389,8 +391,9 @@ void Recorder::record_outage(const std::string& reason, const std::set<std::stri
   for (const std::string& source : sources) {
     watched_sources_.insert(source);
     if (interrupted.contains(source)) continue;
-    append_coverage(as_far_as_readable({.source = source, .covered = true, .via = Coverage::Via::watch}),
-                    std::max(now, clock()));
+    append_coverage(
+        as_far_as_readable({.source = SourceId::from_text(source), .covered = true, .via = Coverage::Via::watch}),
+        std::max(now, clock()));
     set_live(source, true);
   }
 }
@@ -406,7 +409,7 @@ void Recorder::log_settings(Timestamp time) {
 }
 
 void Recorder::append_coverage(const Coverage& coverage, Timestamp time) {
-  append_own(coverage.covered ? EventType::coverage_started : EventType::coverage_lost, coverage.source,
+  append_own(coverage.covered ? EventType::coverage_started : EventType::coverage_lost, coverage.source.text(),
              to_json(coverage), time);
 }
 

@@ -23,13 +23,13 @@ std::set<std::string> clusters_resting_on(const Version& version, const std::str
   if (id.source != management_source)
     return id.kind == "Node" || is_canary(id) ? std::set{id.source} : std::set<std::string>{};
 
-  std::set<std::string> clusters{place(version, state).cluster};
+  std::set<std::string> clusters{place(version, state).cluster.text()};
   if (id.group == "cluster.x-k8s.io") {
     const JsonDocument document{json};
     const Json label = document.root()["metadata"]["labels"]["cluster.x-k8s.io/cluster-name"];
     const std::string name =
         id.kind == "Cluster" ? id.name : document.root()["spec"]["clusterName"].or_else(label).string();
-    if (!name.empty()) clusters.insert(id.ns + '/' + name);
+    if (!name.empty()) clusters.insert(ClusterId{id.ns, name}.text());
   }
   clusters.erase("");
   return clusters;

@@ -63,9 +63,9 @@ std::vector<ObjectId> witnesses_of(const Version& version, const State& state) {
   const Scope& scope = state.scope(home);
   std::vector<ObjectId> ids;
   if (version.id.source == management_source) {
-    const QualifiedName cluster = QualifiedName::split(std::string{cluster_of_scope(home)});
-    ids.push_back(cluster_api_id("Cluster", cluster));
-    for (const auto& [name, pool] : scope.all<Pool>()) ids.push_back(cluster_api_id("MachinePool", {cluster.ns, name}));
+    const ClusterId cluster = cluster_of_scope(home);
+    ids.push_back(object_id_of(cluster));
+    for (const auto& [name, pool] : scope.all<Pool>()) ids.push_back(object_id_of(PoolId{cluster.ns, name}));
     return ids;
   }
   for (const auto& [name, node] : scope.all<Node>()) {

@@ -33,8 +33,8 @@ enum class Section : char {
   coverage = 'g',    // source, time, seq: the coverage from then on
   derived_id = 'i',  // the id of an action or a finding, the seq that opened it
   // In the index family too: see timeline_index.h.
-  roster = 'u',     // pool, time, seq, ordinal: the RosterChange
-  pool_mark = 'x',  // likewise: the TimelineMark as it stands
+  member_change = 'u',  // pool, time, seq, ordinal: the MemberChange
+  pool_mark = 'x',      // likewise: the TimelineMark as it stands
   // And these: see object_index.h.
   alias = 'l',     // alias, cluster, table, name: the last seq that showed it, its pool and its provider ID
   revision = 'k',  // cluster, table, name, owner, seq: for each entry of the journal

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "model/errors.h"
+#include "model/history_type.h"
 #include "model/selector.h"
 #include "model/sequence.h"
 #include "model/time.h"
@@ -39,9 +40,17 @@ const Layout& layout_of() {
   return layout;
 }
 
+// An identity, such as a PoolId, is stored as its text.
+template <class T>
+concept Identifier = requires(const T& id) { T::from_text(id.text()); };
+
+// What is stored as one text.
+template <class T>
+concept Textual = std::is_same_v<T, std::string> || Identifier<T> || std::is_same_v<T, HistoryType>;
+
 // What is stored as one number, and as which.
 template <class T>
-concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Timestamp> ||
+concept Scalar = std::is_arithmetic_v<T> || (std::is_enum_v<T> && !Textual<T>) || std::is_same_v<T, Timestamp> ||
                  std::is_same_v<T, Duration> || std::is_same_v<T, Sequence>;
 
 inline bool to_number(bool flag) { return flag; }
@@ -84,7 +93,7 @@ consteval Kind kind_of() {
   } else if constexpr (is_optional<T>) {
     return Scalar<typename T::value_type> ? Kind::STRUCT : kind_of<typename T::value_type>();
   } else {
-    return std::is_same_v<T, std::string> ? Kind::TEXT : Collection<T> ? Kind::LIST : Kind::STRUCT;
+    return Textual<T> ? Kind::TEXT : Collection<T> ? Kind::LIST : Kind::STRUCT;
   }
 }
 
@@ -139,6 +148,10 @@ template <class T>
 void write_pointer(capnp::AnyPointer::Builder out, const Layout& layout, const T& value) {
   if constexpr (std::is_same_v<T, std::string>) {
     if (!value.empty()) out.setAs<capnp::Text>(as_text(value));
+  } else if constexpr (Identifier<T>) {
+    write_pointer(out, layout, value.text());
+  } else if constexpr (std::is_same_v<T, HistoryType>) {
+    write_pointer(out, layout, std::string{name_of(value)});
   } else if constexpr (is_optional<T>) {
     if (value) write_pointer(out, layout, *value);
   } else if constexpr (Scalar<T>) {
@@ -189,6 +202,12 @@ template <class T>
 void read_pointer(capnp::AnyPointer::Reader in, const Layout& layout, T& value) {
   if constexpr (std::is_same_v<T, std::string>) {
     value = as_string(in.getAs<capnp::Text>());
+  } else if constexpr (Identifier<T>) {
+    value = T::from_text(as_string(in.getAs<capnp::Text>()));
+  } else if constexpr (std::is_same_v<T, HistoryType>) {
+    const std::optional<HistoryType> type = history_type_named(as_string(in.getAs<capnp::Text>()));
+    KJ_REQUIRE(type.has_value(), "an item of history has an unknown type");
+    value = *type;
   } else if constexpr (is_optional<T>) {
     if (!in.isNull()) read_pointer(in, layout, value.emplace());
   } else if constexpr (Scalar<T>) {

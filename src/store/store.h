@@ -10,6 +10,7 @@
 #include <string>
 #include <thread>
 
+#include "model/identity.h"
 #include "model/sequence.h"
 #include "model/submission.h"
 #include "model/time.h"
@@ -35,7 +36,7 @@ struct Blindness {
   std::string reason;  // Any reader may see it, so it names no namespace, cluster or file.
   std::optional<std::set<std::string, std::less<>>> sources;  // Unset for all.
 
-  [[nodiscard]] bool includes(std::string_view source) const { return !sources || sources->contains(source); }
+  [[nodiscard]] bool includes(const SourceId& source) const { return !sources || sources->contains(source.text()); }
 };
 
 // A store as it was after one commit: the log up to `head()`, and the indexes of exactly that much.
@@ -63,7 +64,7 @@ class ReadSnapshot : public Snapshot {
   // Set by whoever knows that the log's end is not the present. Coverage is then read with this gap at its end.
   std::optional<Blindness> blindness;
 
-  [[nodiscard]] bool is_blind_to(std::string_view source) const { return blindness && blindness->includes(source); }
+  [[nodiscard]] bool is_blind_to(const SourceId& source) const { return blindness && blindness->includes(source); }
 
  private:
   Head head_;

@@ -102,11 +102,11 @@ bool fuzz_history(std::string_view bytes) { return round_trip(bytes, decode_hist
 
 Seeds history_seeds() {
   return {encode_history_item({.seq = record_seq,
-                               .type = "ReplicasChanged",
+                               .type = HistoryType::replicas_changed,
                                .subject = {.kind = "MachinePool"},
                                .old_value = FieldValue{.number = 2},
                                .step = TopologyStep{},
-                               .pool = "team/workers"})};
+                               .pool = {"team", "workers"}})};
 }
 
 }  // namespace

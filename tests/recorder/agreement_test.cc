@@ -53,9 +53,9 @@ Observed observe(const State& state) {
 std::vector<Stream> streams() {
   std::vector<Stream> all;
   for (const std::string cluster : {"team/east", "team/west", "other/east"}) {
-    all.push_back({Stream::Of::cluster, cluster});
-    for (const char* pool : {"-web", "-batch", "-gpu"}) all.push_back({Stream::Of::pool, cluster + pool});
-    for (const char* check : {"-a", "-b"}) all.push_back({Stream::Of::check, cluster + check});
+    all.emplace_back(ClusterId::parse(cluster));
+    for (const char* pool : {"-web", "-batch", "-gpu"}) all.emplace_back(PoolId::parse(cluster + pool));
+    for (const char* check : {"-a", "-b"}) all.emplace_back(QualifiedName::parse(cluster + check));
   }
   return all;
 }
@@ -169,22 +169,22 @@ void check_sheets(const ReadSnapshot& reading, Outcomes& outcomes) {
   for (Sequence seq{step}; seq <= reading.head().seq; seq.value += step) {
     FleetAt brief{reading, moment_after(reading, seq)};
     FleetAt whole{reading, moment_after(reading, seq)};
-    const ClusterView view = whole.cluster("team/east");
+    const ClusterView view = whole.cluster({"team", "east"});
     if (const auto* pool = view.scope.find<Pool>("east-web")) {
       whole.load_infrastructure(*pool);
       outcomes["drift"] += assess_infrastructure(*pool, view).drift.size();
       outcomes["over 200 Nodes"] += resolve_nodes(*pool, view).nodes.size() > 200 ? 1 : 0;
     }
-    EXPECT_EQ(told_of("east-web", brief.around_pool("team/east", "east-web")), told_of("east-web", view));
+    EXPECT_EQ(told_of("east-web", brief.around_pool({"team", "east"}, "east-web")), told_of("east-web", view));
     outcomes["from a sheet"] += read_sheet(reading, {"team", "east-web"}, seq).empty() ? 0 : 1;
   }
 }
 
 // A replay also tells the cloud's events, which are joined to a history only when it is read.
-std::vector<HistoryItem> items_about(const std::string& pool, const Replay& replayed) {
+std::vector<HistoryItem> items_about(const PoolId& pool, const Replay& replayed) {
   std::vector<HistoryItem> items;
   for (const auto& [item, actor] : replayed.timeline) {
-    if (item.pool == pool && item.type != "CloudEvent") items.push_back(item);
+    if (item.pool == pool && item.type != HistoryType::cloud_event) items.push_back(item);
   }
   return items;
 }
@@ -198,8 +198,8 @@ void check_replays(const ReadSnapshot& reading, const std::vector<TimedLine>& hi
   const Timestamp other = history[number_below(random, history.size())].time;
   const Window window{std::min(one, other) - std::chrono::seconds{number_below(random, 3)}, std::max(one, other)};
   SCOPED_TRACE(fmt::format("the window from {} to {}", format_time(std::min(one, other)), format_time(window.to)));
-  const std::string pool = "team/east-web";
-  const std::vector<HistoryItem> recorded = history_of(reading, {Stream::Of::pool, pool}, window);
+  const PoolId pool{"team", "east-web"};
+  const std::vector<HistoryItem> recorded = history_of(reading, pool, window);
   const Replay part = replay(reading, {.window = window});
   EXPECT_TRUE(part.identical());
   EXPECT_TRUE(items_about(pool, part) == recorded);
@@ -264,7 +264,7 @@ TEST(Agreement, ARebuildKeepsAllHistoryOfAMomentThatItsCommitsPart) {
             R"("clusterName":"east")"),
        line(10, "MachinePool", "east-web", "", R"("clusterName":"east","replicas":3)")});
   const Observed written = observe_past(store.read());
-  ASSERT_EQ(std::ranges::count(written.history, "MachineUnhealthy", &HistoryItem::type), 1);
+  ASSERT_EQ(std::ranges::count(written.history, HistoryType::machine_unhealthy, &HistoryItem::type), 1);
   rebuild_indexes(store, 1);
   EXPECT_TRUE(observe_past(store.read()) == written);
 }

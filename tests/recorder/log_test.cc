@@ -123,7 +123,7 @@ TEST_F(LogTest, AReplayOfAPoolCountsItsHeartbeatsButUnpacksNone) {
   ReadSnapshot reading = store_.read();
   std::size_t unpacked = 0;
   reading.on_event_read = [&](Sequence /*seq*/) { ++unpacked; };
-  EXPECT_EQ(replay(reading, {.pool = "team/web", .window = {heartbeat(1005).time}}).events, 15);
+  EXPECT_EQ(replay(reading, {.pool = {"team", "web"}, .window = {heartbeat(1005).time}}).events, 15);
   EXPECT_EQ(unpacked, 0);
 }
 

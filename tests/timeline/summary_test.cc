@@ -2,23 +2,23 @@
 
 #include <random>
 
-#include "projections/timeline/counts.h"
-#include "projections/timeline/lanes.h"
-#include "projections/timeline/marks.h"
+#include "query/timeline/counts.h"
+#include "query/timeline/lanes.h"
+#include "query/timeline/marks.h"
 
 namespace poolbook {
 namespace {
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;
-using What = RosterChange::What;
+using What = MemberChange::What;
 using enum LaneSegment::State;
 
 Timestamp at(int seconds) { return Timestamp{std::chrono::seconds{seconds}}; }
 CountStep step(int seconds, Count desired, Count count) { return {at(seconds), desired, count, count, count}; }
-RosterChange listed(const std::string& id) { return {.provider_id = id, .listed = true}; }
-RosterChange node(const std::string& id, const std::string& name, bool is_ready) {
-  return {.provider_id = id, .listed = true, .has_node = true, .ready = is_ready, .node = name};
+MemberChange listed(const std::string& id) { return {.member = MemberId::of_instance(id), .listed = true}; }
+MemberChange node(const std::string& id, const std::string& name, bool is_ready) {
+  return {.member = MemberId::of_instance(id), .listed = true, .has_node = true, .ready = is_ready, .node = name};
 }
 
 TEST(Counts, OnlyTheOutcomeOfOneMomentShows) {
@@ -57,10 +57,10 @@ TEST(Lanes, AnotherNodeOnTheSameInstanceGetsItsOwn) {
   follower.add(at(0), listed("a"));
   follower.add(at(1), listed("b"));
   follower.add(at(2), node("a", "first", true));
-  follower.add(at(4), {.provider_id = "a", .listed = true, .node = "first"});
-  follower.add(at(5), {.what = What::unhealthy, .provider_id = "b"});
+  follower.add(at(4), {.member = MemberId::of_instance("a"), .listed = true, .node = "first"});
+  follower.add(at(5), {.what = What::unhealthy, .member = MemberId::of_instance("b")});
   follower.add(at(6), node("a", "second", false));
-  follower.add(at(7), {.provider_id = "b"});
+  follower.add(at(7), {.member = MemberId::of_instance("b")});
   const std::vector<Lane> lanes = std::move(follower).finish(at(9));
   ASSERT_THAT(lanes, ElementsAre(testing::Field(&Lane::node, "first"), testing::Field(&Lane::node, ""),
                                  testing::Field(&Lane::node, "second")));

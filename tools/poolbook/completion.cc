@@ -5,6 +5,7 @@
 #include "codec/json.h"
 #include "commands.h"
 #include "common/client.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -30,8 +31,9 @@ end
 complete -c poolbook -a '(__poolbook)'
 )"}};
 
-const Labels lists_by_kind{
-    {"MachinePool", "/v1/pools"}, {"Cluster", "/v1/clusters"}, {"MachineHealthCheck", "/v1/healthchecks"}};
+const Labels lists_by_kind{{std::string{machine_pool_kind}, "/v1/pools"},
+                           {"Cluster", "/v1/clusters"},
+                           {"MachineHealthCheck", "/v1/healthchecks"}};
 
 std::optional<std::string> value_among(const std::vector<std::string>& words, std::string_view flag) {
   const auto found = std::ranges::find(words, flag);
@@ -64,7 +66,7 @@ void print_completions(Command program, const std::vector<std::string>& words) {
   const std::string previous = words.size() > 1 ? words[words.size() - 2] : "";
   const std::string kind = previous.ends_with("cluster")                    ? "Cluster"
                            : previous == "healthcheck" || previous == "mhc" ? "MachineHealthCheck"
-                                                                            : "MachinePool";
+                                                                            : std::string{machine_pool_kind};
   if (expected.value == "NODE") found = recorded_names(words, {"Node", "Machine", "Instance"}, false);
   if (expected.value == "NS/NAME" || expected.value == "POOL") found = recorded_names(words, {kind}, true);
   // Bash puts a word on the line as it is.

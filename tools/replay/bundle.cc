@@ -55,7 +55,7 @@ void fit_to_bundle(const EventFilter& held, ReplayRequest& request) {
   if (!held.types.empty())
     throw InputError("it holds only some types of event, and a replay needs all: export it without --type");
   if (!held.pool.empty() && !request.pool.empty() && request.pool != held.pool)
-    throw InputError(fmt::format("it holds only the pool {}", held.pool));
+    throw InputError(fmt::format("it holds only the pool {}", held.pool.text()));
   if (request.pool.empty()) request.pool = held.pool;
   Window& window = request.window;
   if ((window.from != Timestamp{} ? window.from : window.to) < held.window.from)

@@ -47,7 +47,7 @@ ReplayRequest request_of(const ReplayFlags& flags) {
   ReplayRequest request{.until = flags.step ? "" : flags.until.value_or(""),
                         .steps = flags.step || (flags.until && flags.output == "text")};
   check_flags([&] {
-    if (flags.pool) request.pool = QualifiedName::parse(*flags.pool).text();
+    if (flags.pool) request.pool = PoolId::parse(*flags.pool);
     if (flags.until) check_derived_type(*flags.until);
     request.window = parse_window(flags.from, flags.to, wall_time());
     request.settings = parse_settings(flags.settings, SettingsUse::what_if);

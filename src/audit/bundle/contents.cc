@@ -22,25 +22,25 @@ class FleetPart {
   FleetPart(const ReadSnapshot& reading, const EventFilter& filter) : filter_(filter) {
     if (!filter.cluster.empty()) clusters_.insert(filter.cluster);
     if (filter.pool.empty()) return;
-    const ObjectId pool = cluster_api_id("MachinePool", QualifiedName::parse(filter.pool));
+    const ObjectId pool = object_id_of(filter.pool);
     for (const Sequence seq : {filter.after, filter.until})
       clusters_.insert(version_until(reading, pool, seq).value_or(VersionEntry{}).cluster);
   }
 
   [[nodiscard]] bool has_namespace(std::string_view ns) const {
-    const auto allows = [&](const std::string& name) { return name.empty() || namespace_in(name) == ns; };
+    const auto allows = [&](const auto& id) { return id.empty() || id.ns == ns; };
     return filter_.visible.includes(ns) && allows(filter_.pool) && allows(filter_.cluster);
   }
 
   [[nodiscard]] bool has_scope(std::string_view name) const {
     if (name == fleet_scope || name == cloud_scope || name.starts_with(claims_scope_prefix))
       return filter_.visible.is_whole();
-    const std::string_view cluster = cluster_of_scope(name);
+    const ClusterId cluster = cluster_of_scope(name);
     if (cluster.empty()) return has_namespace(name.substr(infrastructure_scope("").size()));
-    return has_namespace(namespace_in(cluster)) && (clusters_.empty() || clusters_.contains(cluster));
+    return has_namespace(cluster.ns) && (clusters_.empty() || clusters_.contains(cluster));
   }
 
-  [[nodiscard]] bool has_source(std::string_view source) const { return has_scope(coverage_scope(source)); }
+  [[nodiscard]] bool has_source(const SourceId& source) const { return has_scope(coverage_scope(source.text())); }
 
   [[nodiscard]] bool has_object(const Presence& object) const {
     if (governed_as(object.id.group, object.id.kind) != Governed::nothing) return has_namespace(object.id.ns);
@@ -49,10 +49,8 @@ class FleetPart {
   }
 
  private:
-  static std::string_view namespace_in(std::string_view name) { return name.substr(0, name.find('/')); }
-
   const EventFilter& filter_;
-  std::set<std::string, std::less<>> clusters_;  // Empty for all.
+  std::set<ClusterId> clusters_;  // Empty for all.
 };
 
 State state_of_part(const ReadSnapshot& reading, Sequence seq, const FleetPart& part) {
@@ -118,13 +116,13 @@ class Chooser {
   }
 
   void add_what_the_register_rests_on() {
-    Grounds grounds = contents_.grounds();
+    Dependencies dependencies = contents_.dependencies();
     const auto take = [&](std::span<const RegisterRow> rows) {
       contents_.further.insert(rows.front().seq);
       return true;
     };
-    for_each_register_row(reading_, by_seqs(filter_), take, &grounds);
-    contents_.further.merge(grounds.consulted);
+    for_each_register_row(reading_, by_seqs(filter_), take, &dependencies);
+    contents_.further.merge(dependencies.consulted);
     if (filter_.types.empty()) return;
     for_each_governed_version(reading_, filter_, [&](const VersionEntry& version) {
       contents_.further.insert(version.seq);

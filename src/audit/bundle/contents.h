@@ -20,7 +20,9 @@ struct BundleContents {
   std::vector<CoverageSpan> coverage;
 
   // What its register may rest on.
-  [[nodiscard]] Grounds grounds() const { return {.base = filter.after, .has_cloud = filter.visible.is_whole()}; }
+  [[nodiscard]] Dependencies dependencies() const {
+    return {.base = filter.after, .has_cloud = filter.visible.is_whole()};
+  }
 };
 
 [[nodiscard]] BundleContents choose_contents(const ReadSnapshot& reading, EventFilter asked);

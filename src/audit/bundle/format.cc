@@ -26,8 +26,8 @@ EventFilter filter_in_header(Json json) {
       .window = {json["from"].time().value_or(Timestamp{}), json["to"].time().value_or(Timestamp::max())},
       .after = seq_in_header(json, "baseSeq"),
       .until = seq_in_header(json, "lastSeq"),
-      .pool = json["pool"].string(),
-      .cluster = json["cluster"].string()};
+      .pool = PoolId::from_text(json["pool"].text()),
+      .cluster = ClusterId::from_text(json["cluster"].text())};
   for (const Json type : json["types"].items()) filter.types.insert(needed(event_type_named(type.text()), "types"));
   if (json["namespaces"]) filter.visible.namespaces.emplace();
   for (const Json ns : json["namespaces"].items()) filter.visible.namespaces->insert(ns.string());

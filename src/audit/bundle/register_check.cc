@@ -32,7 +32,7 @@ void RegisterCheck::finish(Report& report) {
   }
   Store& store = excerpt_.finish();
   rebuild_indexes(store);
-  Grounds grounds{.base = header_.filter.after, .has_cloud = header_.filter.visible.is_whole()};
+  Dependencies dependencies{.base = header_.filter.after, .has_cloud = header_.filter.visible.is_whole()};
   std::size_t count = 0;
   std::optional<std::string> first_wrong;
   const auto compare = [&](std::string_view csv) {
@@ -40,7 +40,7 @@ void RegisterCheck::finish(Report& report) {
       first_wrong = fmt::format("in place {} they give {}", count + 1, csv.substr(0, csv.find("\r\n")));
     ++count;
   };
-  write_register(store.read(), by_seqs(header_.filter), compare, &grounds);
+  write_register(store.read(), by_seqs(header_.filter), compare, &dependencies);
   if (!first_wrong && count < stated_.size()) first_wrong = fmt::format("they give nothing in place {}", count + 1);
   if (first_wrong) report.damage.push_back({"its register does not follow from its events: " + *first_wrong});
 }

@@ -124,11 +124,11 @@ class BundleWriter {
   }
 
   void write_changes() {
-    Grounds grounds = contents_.grounds();
+    Dependencies dependencies = contents_.dependencies();
     const auto put_rows = [&](std::string_view csv) {
       put_object(BundlePart::changes, [&](JsonWriter& json) { json.member("register", csv); });
     };
-    write_register(reading_, by_seqs(contents_.filter), put_rows, &grounds);
+    write_register(reading_, by_seqs(contents_.filter), put_rows, &dependencies);
   }
 
   void put_object(BundlePart part, const std::function<void(JsonWriter&)>& write_members) {

@@ -59,8 +59,8 @@ std::string note_of_erasure(const Envelope& envelope) {
 
 class Registrar {
  public:
-  Registrar(const ReadSnapshot& reading, const EventFilter& filter, Grounds* grounds)
-      : reading_(reading), filter_(filter), log_(reading), attribution_(reading, grounds) {}
+  Registrar(const ReadSnapshot& reading, const EventFilter& filter, Dependencies* dependencies)
+      : reading_(reading), filter_(filter), log_(reading), attribution_(reading, dependencies) {}
 
   // Versions must come in the order of the log.
   std::vector<RegisterRow> rows_of(const VersionEntry& version) {
@@ -74,7 +74,7 @@ class Registrar {
     }
     const std::vector<IntentChange> changes = changes_between(before ? &*before : nullptr, intent);
     if (changes.empty() || (!filter_.types.empty() && !filter_.types.contains(intent.envelope.type))) return {};
-    const std::string pool = pool_of(intent, version);
+    const PoolId pool = pool_of(intent, version);
     if (pool.empty()) return {};
 
     State state;
@@ -119,19 +119,19 @@ class Registrar {
   }
 
   // Empty for an infrastructure pool that is behind no pool, or that is going with its pool.
-  std::string pool_of(const Intent& intent, const VersionEntry& version) {
+  PoolId pool_of(const Intent& intent, const VersionEntry& version) {
     const ObjectId& id = intent.id;
-    if (intent.role != Governed::infrastructure) return QualifiedName{id.ns, id.name}.text();
-    if (version.cluster.empty()) return "";
+    if (intent.role != Governed::infrastructure) return {id.ns, id.name};
+    if (version.cluster.empty()) return {};
     State state;
     const std::string scope = cluster_scope(version.cluster);
     load_scope(reading_, scope, version.seq, state, only_tables<Pool>());
     for (const auto& [name, pool] : state.scope(scope).all<Pool>()) {
       if (pool.infrastructure_kind != id.kind || pool.infrastructure_name != id.name) continue;
       const bool goes_with_it = pool.meta.deleting_since && (intent.is_deleting || intent.is_gone());
-      return goes_with_it ? "" : QualifiedName{id.ns, name}.text();
+      return goes_with_it ? PoolId{} : PoolId{id.ns, name};
     }
-    return "";
+    return {};
   }
 
   // An annotation stays on its object, but it vouches only for the first change since it was set.
@@ -149,7 +149,7 @@ class Registrar {
   }
 
   // Asks as history does, wherever it has an item for the change.
-  Actor actor_of(const IntentChange& change, const Intent& intent, const std::string& pool) {
+  Actor actor_of(const IntentChange& change, const Intent& intent, const PoolId& pool) {
     HistoryItem item{.seq = intent.envelope.seq,
                      .time = intent.envelope.time,
                      .subject = {.kind = intent.id.kind},
@@ -157,13 +157,15 @@ class Registrar {
                      .pool = pool};
     switch (change.kind) {
       case IntentChange::Kind::created:
-      case IntentChange::Kind::first_seen: item.type = "PoolCreated"; break;
-      case IntentChange::Kind::replaced: item.type = "PoolDeleted"; break;
-      case IntentChange::Kind::deleted: item.type = intent.is_gone() ? "PoolDeleted" : "PoolDeleting"; break;
+      case IntentChange::Kind::first_seen: item.type = HistoryType::pool_created; break;
+      case IntentChange::Kind::replaced: item.type = HistoryType::pool_deleted; break;
+      case IntentChange::Kind::deleted:
+        item.type = intent.is_gone() ? HistoryType::pool_deleted : HistoryType::pool_deleting;
+        break;
       case IntentChange::Kind::field:
         if (intent.role != Governed::pool || change.field != "/spec/replicas" || change.after.empty())
           return attribution_.actor_of(item.seq, std::array<std::string_view, 1>{change.field});
-        item.type = "ReplicasChanged";
+        item.type = HistoryType::replicas_changed;
         item.new_value = {.number = JsonDocument{intent.fields.at(change.field)}.root().integer()};
     }
     return attribution_.actor_of(item);
@@ -185,8 +187,8 @@ std::string register_lines(std::span<const RegisterRow> rows) {
 }  // namespace
 
 void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filter, const TakeRows& take,
-                           Grounds* grounds) {
-  Registrar registrar{reading, filter, grounds};
+                           Dependencies* dependencies) {
+  Registrar registrar{reading, filter, dependencies};
   for_each_governed_version(reading, filter, [&](const VersionEntry& version) {
     const std::vector<RegisterRow> rows = registrar.rows_of(version);
     return rows.empty() || take(rows);
@@ -199,17 +201,18 @@ std::string register_heading() {
 }
 
 std::string register_line(const RegisterRow& row) {
-  return csv_line({format_time(row.time), row.cluster, row.pool, row.change, row.before, row.after, row.actor,
-                   row.how_known, row.allowed, row.reference, std::to_string(row.seq.value)});
+  return csv_line({format_time(row.time), row.cluster.text(), row.pool.text(), row.change, row.before, row.after,
+                   row.actor, row.how_known, row.allowed, row.reference, std::to_string(row.seq.value)});
 }
 
-void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink, Grounds* grounds) {
+void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink,
+                    Dependencies* dependencies) {
   sink(register_heading());
   const auto send = [&](std::span<const RegisterRow> rows) {
     sink(register_lines(rows));
     return true;
   };
-  for_each_register_row(reading, filter, send, grounds);
+  for_each_register_row(reading, filter, send, dependencies);
 }
 
 void register_records(const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take) {

@@ -14,8 +14,8 @@ namespace poolbook {
 
 struct RegisterRow {
   Timestamp time;
-  std::string cluster;
-  std::string pool;
+  ClusterId cluster;
+  PoolId pool;
   std::string change;
   std::string before;
   std::string after;
@@ -32,12 +32,12 @@ using TakeRows = std::function<bool(std::span<const RegisterRow>)>;
 
 // Offers the rows of the events that the filter lets through, oldest first. The same log gives the same rows.
 //
-// With `grounds`, they rest only on the state after `grounds->base` (the settings, the pools' facts and each live
-// object's last version), on the events after it that the filter lets through, and on those whose seqs are added to
-// `grounds->consulted`: evidence from before, in or after the window, and versions after the base. A store of just
-// those gives the same rows. `base` must not lie after the window's start.
+// With `dependencies`, they rest only on the state after `dependencies->base` (the settings, the pools' facts and each
+// live object's last version), on the events after it that the filter lets through, and on those whose seqs are added
+// to `dependencies->consulted`: evidence from before, in or after the window, and versions after the base. A store of
+// just those gives the same rows. `base` must not lie after the window's start.
 void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filter, const TakeRows& take,
-                           Grounds* grounds = nullptr);
+                           Dependencies* dependencies = nullptr);
 
 // As CSV, with the line end.
 [[nodiscard]] std::string register_heading();
@@ -45,7 +45,7 @@ void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filte
 
 // The whole register as CSV, heading first.
 void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink,
-                    Grounds* grounds = nullptr);
+                    Dependencies* dependencies = nullptr);
 
 // Its lines without the heading, as a RecordSource.
 void register_records(const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take);

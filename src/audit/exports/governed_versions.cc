@@ -26,10 +26,10 @@ void add_objects_of_kind(const ReadSnapshot& reading, const Key& kind, Governed 
   const bool is_of_pools = role == Governed::pool || role == Governed::infrastructure;
   if (role == Governed::nothing || (!filter.pool.empty() && !is_of_pools)) return;
   for (const std::string& ns : names_under(reading, kind)) {
-    const auto may_hold = [&](const std::string& wanted) { return wanted.empty() || wanted.starts_with(ns + '/'); };
+    const auto may_hold = [&](const auto& wanted) { return wanted.empty() || wanted.ns == ns; };
     if (!filter.visible.includes(ns) || !may_hold(filter.pool) || !may_hold(filter.cluster)) continue;
     for (const std::string& name : names_under(reading, Key{kind}.name(ns))) {
-      if (role == Governed::pool && !filter.pool.empty() && filter.pool != QualifiedName{ns, name}.text()) continue;
+      if (role == Governed::pool && !filter.pool.empty() && filter.pool.name != name) continue;
       prefixes.push_back(Key{kind}.name(ns).name(name).string());
     }
   }
@@ -50,7 +50,7 @@ void for_each_governed_version(const ReadSnapshot& reading, const EventFilter& f
   }
   for (MergedScan scan{reading, prefixes, Key{}.add(after.next()), Key{}.add(last.next()), {}}; !scan.at_end();
        scan.advance()) {
-    const VersionEntry version{sequence_in(scan.key()), std::string{scan.value()}};
+    const VersionEntry version{sequence_in(scan.key()), ClusterId::from_text(scan.value())};
     if ((filter.cluster.empty() || filter.cluster == version.cluster) && !visit(version)) return;
   }
 }

@@ -9,6 +9,7 @@
 #include "codec/edits.h"
 #include "codec/json.h"
 #include "codec/objects.h"
+#include "model/identity.h"
 #include "model/placeholder.h"
 
 namespace poolbook {
@@ -98,7 +99,7 @@ void add_field_changes(const Intent& before, const Intent& after, std::vector<In
 }  // namespace
 
 Governed governed_as(std::string_view group, std::string_view kind) {
-  if (group == "cluster.x-k8s.io" && kind == "MachinePool") return Governed::pool;
+  if (group == "cluster.x-k8s.io" && kind == machine_pool_kind) return Governed::pool;
   if (group == "cluster.x-k8s.io" && kind == "MachineDeployment") return Governed::deployment;
   if (group == "infrastructure.cluster.x-k8s.io" && kind.ends_with("Pool")) return Governed::infrastructure;
   return group.ends_with(".cluster.x-k8s.io") && kind.ends_with("ControlPlane") ? Governed::control_plane

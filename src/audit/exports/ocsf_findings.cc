@@ -34,10 +34,10 @@ void write_finding(JsonWriter& json, const auto& item, const Subject& subject, c
       write_texts(json, {{"type", subject.kind}, {"namespace", subject.ns}, {"uid", subject.uid}});
       if (!subject.cluster.empty()) write_object(json, "group", {{"type", "Cluster"}, {"name", subject.cluster}});
     });
-    if (item.pool.empty() || subject.kind == "MachinePool") return;
+    if (item.pool.empty() || subject.kind == item.pool.kind) return;
     json.object([&] {
-      write_texts(json, {{"type", "MachinePool"}, {"namespace", subject.ns}});
-      json.member("name", item.pool.substr(item.pool.find('/') + 1));
+      write_texts(json, {{"type", item.pool.kind}, {"namespace", subject.ns}});
+      json.member("name", item.pool.name);
     });
   });
   json.member("start_time", epoch_milliseconds(item.opened_at));

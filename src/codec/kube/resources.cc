@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 
+#include "model/identity.h"
 #include "model/names.h"
 
 namespace poolbook {
@@ -39,7 +40,7 @@ std::vector<std::string_view> KubeResource::short_names() const {
       {"Machine", {"ma"}},
       {"MachineDeployment", {"md"}},
       {"MachineHealthCheck", {"mhc", "mhcs"}},
-      {"MachinePool", {"mp"}},
+      {machine_pool_kind, {"mp"}},
       {"MachineSet", {"ms"}},
       {"Namespace", {"ns"}},
       {"Node", {"no"}},
@@ -56,9 +57,9 @@ std::string KubeResource::api_version(std::string_view version) const {
 std::vector<KubeResource> standing_resources(std::string_view source) {
   std::vector<KubeResource> resources{{"", "Event"}, {"", "Namespace"}, {"", "Node"}};
   if (source != management_source) return resources;
-  for (const char* kind :
-       {"Cluster", "Machine", "MachineDeployment", "MachineHealthCheck", "MachinePool", "MachineSet"})
-    resources.push_back({"cluster.x-k8s.io", kind});
+  for (const std::string_view kind : std::initializer_list<std::string_view>{
+           "Cluster", "Machine", "MachineDeployment", "MachineHealthCheck", machine_pool_kind, "MachineSet"})
+    resources.push_back({"cluster.x-k8s.io", std::string{kind}});
   return resources;
 }
 

@@ -18,7 +18,7 @@ void add_coverage_series(const Call& call, const Coverage& coverage, const std::
   const std::string via{name_of(coverage.via)};
   out.gauge("poolbook_source_covered", "Whether the source is being followed.",
             coverage.covered && !call.reading.is_blind_to(coverage.source),
-            with_labels(about, {{"source", coverage.source}, {"kind", kind}, {"via", via}}));
+            with_labels(about, {{"source", coverage.source.text()}, {"kind", kind}, {"via", via}}));
 }
 
 void add_open_series(const OpenCounts& open, const SeriesLabels& about, Exposition& out) {

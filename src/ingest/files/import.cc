@@ -23,7 +23,7 @@ namespace {
 // Feeds `batcher` until the files end or one is broken, and returns that fault.
 std::exception_ptr pump(Merge& merge, Batcher& batcher, const Reading& reading) {
   Warnings warnings{reading};
-  Progress progress;
+  ImportProgress progress;
   while (true) {
     std::optional<Entry> entry;
     try {

@@ -14,9 +14,9 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 }  // namespace
 
-Progress::Progress() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+ImportProgress::ImportProgress() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
-void Progress::show(const Merge& merge, const Receipt& receipt) {
+void ImportProgress::show(const Merge& merge, const Receipt& receipt) {
   if (!on_terminal_) return;
   const auto now = std::chrono::steady_clock::now();
   if (now < due_) return;
@@ -29,7 +29,7 @@ void Progress::show(const Merge& merge, const Receipt& receipt) {
   std::fputs(line.c_str(), stderr);
 }
 
-void Progress::erase() {
+void ImportProgress::erase() {
   if (std::exchange(shown_, false)) std::fputs(erase_line, stderr);
 }
 

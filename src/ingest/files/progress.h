@@ -7,12 +7,12 @@
 namespace poolbook {
 
 // One line on standard error that says how far an import is, if that is a terminal. It is erased at the end.
-class Progress {
+class ImportProgress {
  public:
-  Progress();
-  ~Progress() { erase(); }
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
+  ImportProgress();
+  ~ImportProgress() { erase(); }
+  ImportProgress(const ImportProgress&) = delete;
+  ImportProgress& operator=(const ImportProgress&) = delete;
 
   // Cheap enough to call for every entry.
   void show(const Merge& merge, const Receipt& receipt);

@@ -8,6 +8,7 @@
 #include "codec/json.h"
 #include "ingest/files/future.h"
 #include "ingest/files/state_formats.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -44,7 +45,7 @@ Stage stage_of(const Entry& entry) {
   if (kind == "Cluster") return Stage::cluster;
   if (kind == "Node") return Stage::node;
   if (kind == "Machine") return Stage::machine;
-  if (kind == "MachinePool") return Stage::pool;
+  if (kind == machine_pool_kind) return Stage::pool;
   if (kind == "MachineHealthCheck") return Stage::health_check;
   return Stage::infrastructure;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/errors.h"
+#include "model/identity.h"
 #include "net/fetch.h"
 
 namespace poolbook::kube {
@@ -10,7 +11,7 @@ namespace {
 
 // Rules rest on these, so the management cluster is not covered without them.
 bool is_essential(const GroupKind& type) {
-  static const std::set<std::string> kinds{"Cluster", "MachinePool", "Machine", "MachineHealthCheck"};
+  static const std::set<std::string_view> kinds{"Cluster", machine_pool_kind, "Machine", "MachineHealthCheck"};
   return type.group == cluster_api_group && kinds.contains(type.kind);
 }
 
@@ -56,8 +57,8 @@ void Discovery::add(std::string_view json) {
 bool Discovery::wants(const GroupKind& type) const {
   if (is_essential(type) || referred_to_.contains(type)) return true;
   if (type.group == cluster_api_group) return type.kind == "MachineDeployment" || type.kind == "MachineSet";
-  return is_provider_group(type.group) &&
-         (type.kind.ends_with("MachinePool") || type.kind.ends_with("Cluster") || type.kind.ends_with("ControlPlane"));
+  return is_provider_group(type.group) && (type.kind.ends_with(machine_pool_kind) || type.kind.ends_with("Cluster") ||
+                                           type.kind.ends_with("ControlPlane"));
 }
 
 }  // namespace poolbook::kube

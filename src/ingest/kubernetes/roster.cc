@@ -2,6 +2,7 @@
 
 #include "codec/inputs.h"
 #include "codec/json_writer.h"
+#include "model/identity.h"
 
 namespace poolbook::kube {
 namespace {
@@ -18,7 +19,7 @@ void note_reference(Roster& roster, Json reference) {
 void note_object(Roster& roster, const Input& input) {
   const auto* version = std::get_if<Version>(&input.change);
   if (version == nullptr || version->id.group != cluster_api_group) return;
-  if (version->id.kind == "MachinePool") {
+  if (version->id.kind == machine_pool_kind) {
     note_reference(roster, JsonDocument{*input.event.data}.root()["spec"]["template"]["spec"]["infrastructureRef"]);
   }
   if (version->id.kind != "Cluster") return;

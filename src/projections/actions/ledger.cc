@@ -71,7 +71,7 @@ void reconcile_actions(std::string_view type, const Subject& owner, std::vector<
   for (Need& need : needs) {
     Action action{.type = std::string{type},
                   .target = std::move(need.target),
-                  .pool = turn.view.qualified(need.pool),
+                  .pool = turn.view.pool_id(need.pool),
                   .owner = owner,
                   .reason = std::move(need.reason),
                   .message = std::move(need.message),

@@ -34,7 +34,7 @@ Symptoms examine_overdue_actions(const ClusterSituation& situation, Inquiry& /*i
     symptom.summary = fmt::format("{} {} has been due since {}. Check that {} is running and can reach this cluster.",
                                   action.type, action.target.name, format_time(action.opened_at), controller);
     symptom.since = action.overdue_at;
-    symptom.pool = action.pool.substr(action.pool.find('/') + 1);
+    symptom.pool = action.pool.name;
   }
   const auto symptoms = std::views::values(by_controller);
   return std::vector<Symptom>{symptoms.begin(), symptoms.end()};

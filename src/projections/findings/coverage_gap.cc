@@ -9,7 +9,7 @@ namespace {
 
 // A cluster that is being made or removed has no API server to follow.
 bool should_be_covered(const SourceSituation& situation) {
-  if (coverage_scope(situation.coverage.source) == fleet_scope) return true;
+  if (coverage_scope(situation.coverage.source.text()) == fleet_scope) return true;
   const auto* cluster = situation.view.scope.find<Cluster>(situation.view.name.name);
   if (cluster == nullptr || cluster->meta.deleting_since) return false;
   const Condition* initialized = find_condition(cluster->conditions, "ControlPlaneInitialized");
@@ -23,7 +23,7 @@ Symptoms examine_coverage(const SourceSituation& situation, Inquiry& inquiry) {
       {.subject = inquiry.owner(),
        .summary =
            fmt::format("{} has not been followed since {}: {}. Answers about it are the last known state until it is.",
-                       coverage.source, format_time(coverage.since), coverage.reason),
+                       coverage.source.text(), format_time(coverage.since), coverage.reason),
        .evidence = {coverage.changed_by},
        .since = coverage.ever_covered ? std::optional{coverage.since} : std::nullopt});
 }

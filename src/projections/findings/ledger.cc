@@ -43,7 +43,7 @@ std::string finding_key(const Finding& finding) {
 
 Unit unit_of(const Subject& owner) {
   if (owner.kind == "Source") return {coverage_scope(owner.name), Unit::Kind::source, owner.name};
-  Unit unit{cluster_scope(owner.ns + '/' + owner.cluster), Unit::Kind::cluster, owner.name};
+  Unit unit{cluster_scope(owner.cluster_id()), Unit::Kind::cluster, owner.name};
   if (owner.kind == "MachinePool") unit.kind = Unit::Kind::pool;
   if (owner.kind == "MachineHealthCheck") unit.kind = Unit::Kind::check;
   return unit;
@@ -67,7 +67,7 @@ void reconcile_findings(const FindingType& type, const Inquiry& inquiry, Symptom
     Finding finding{.type = std::string{type.name},
                     .severity = symptom.severity.value_or(type.severity),
                     .subject = std::move(symptom.subject),
-                    .pool = turn.view.qualified(symptom.pool.value_or(owner.kind == "MachinePool" ? owner.name : "")),
+                    .pool = turn.view.pool_id(symptom.pool.value_or(owner.kind == "MachinePool" ? owner.name : "")),
                     .owner = owner,
                     .occasion = std::move(symptom.occasion),
                     .summary = std::move(symptom.summary),

@@ -27,16 +27,16 @@ std::string_view version_behind(Operation::Type type, const Pool& pool) {
 }
 
 std::vector<NodeRef> roster_of(const PoolNodes& nodes) {
-  std::vector<NodeRef> roster;
-  roster.reserve(nodes.nodes.size());
-  for (const Node* node : nodes.nodes) roster.push_back({node->meta.name, node->meta.uid});
-  std::ranges::sort(roster);
-  return roster;
+  std::vector<NodeRef> member_change;
+  member_change.reserve(nodes.nodes.size());
+  for (const Node* node : nodes.nodes) member_change.push_back({node->meta.name, node->meta.uid});
+  std::ranges::sort(member_change);
+  return member_change;
 }
 
-std::vector<std::string> names_only_in(const std::vector<NodeRef>& roster, const std::vector<NodeRef>& other) {
+std::vector<std::string> names_only_in(const std::vector<NodeRef>& member_change, const std::vector<NodeRef>& other) {
   std::vector<std::string> names;
-  for (const NodeRef& node : roster) {
+  for (const NodeRef& node : member_change) {
     if (!std::ranges::binary_search(other, node)) names.push_back(node.name);
   }
   return names;
@@ -62,7 +62,7 @@ void end_operation(Operation operation, Operation::State outcome, const Pool& po
   const std::string key = operation_key(pool, operation.type);
   operation.state = outcome;
   operation.closed_at = turn.view.now;
-  operation.headway = headway_of(operation, pool, turn.view);
+  operation.progress = progress_of(operation, pool, turn.view);
   operation.first_nodes.clear();
   turn.remember(key, std::move(operation));
   turn.forget<Operation>(key);
@@ -70,23 +70,23 @@ void end_operation(Operation operation, Operation::State outcome, const Pool& po
 
 void tell_converged(const Operation& operation, Turn& turn) {
   const FieldValue& goal = operation.new_value;
-  turn.tell({.type = goal.number ? "ScaleConverged" : "UpgradeConverged",
+  turn.tell({.type = goal.number ? HistoryType::scale_converged : HistoryType::upgrade_converged,
              .subject = operation.pool,
              .summary = fmt::format("MachinePool {} finished its {} to {} in {}", operation.pool.name,
                                     name_of(operation.type), goal.number ? std::to_string(*goal.number) : goal.text,
                                     rounded(turn.view.now - operation.opened_at)),
              .by_timeout = true,
-             .pool = turn.view.qualified(operation.pool.name)});
+             .pool = turn.view.pool_id(operation.pool.name)});
 }
 
 }  // namespace
 
-Headway headway_of(const Operation& operation, const Pool& pool, const ClusterView& view) {
+Progress progress_of(const Operation& operation, const Pool& pool, const ClusterView& view) {
   const PoolNodes nodes = resolve_nodes(pool, view);
-  const std::vector<NodeRef> roster = roster_of(nodes);
+  const std::vector<NodeRef> member_change = roster_of(nodes);
   const Convergence convergence{view, pool, nodes, version_behind(operation.type, pool)};
-  return {.nodes_added = names_only_in(roster, operation.first_nodes),
-          .nodes_removed = names_only_in(operation.first_nodes, roster),
+  return {.nodes_added = names_only_in(member_change, operation.first_nodes),
+          .nodes_removed = names_only_in(operation.first_nodes, member_change),
           .stragglers = convergence.stragglers(),
           .missing = convergence.missing()};
 }

@@ -15,6 +15,6 @@ void note_operations(const Pool& before, const Pool* after, Turn& turn);
 void follow_operations(const Pool& pool, const PoolNodes& nodes, Turn& turn);
 
 // How far a running operation of this pool has got.
-[[nodiscard]] Headway headway_of(const Operation& operation, const Pool& pool, const ClusterView& view);
+[[nodiscard]] Progress progress_of(const Operation& operation, const Pool& pool, const ClusterView& view);
 
 }  // namespace poolbook

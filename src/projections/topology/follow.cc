@@ -48,16 +48,16 @@ class TopologyFollower {
   }
 
   void follow_canaries() {
-    std::vector<Spell>& outages = memory_.canary_outages;
+    std::vector<Outage>& outages = memory_.canary_outages;
     for (const auto& [name, canary] : view_.scope.all<Canary>()) {
-      const auto outage = std::ranges::find(outages, name, &Spell::about);
+      const auto outage = std::ranges::find(outages, name, &Outage::about);
       if (outage != outages.end()) {
         outage->set(!canary.available, view_.now);
       } else if (canary.available) {
         outages.push_back({.about = name});
       }
     }
-    std::erase_if(outages, [&](const Spell& outage) { return view_.scope.find<Canary>(outage.about) == nullptr; });
+    std::erase_if(outages, [&](const Outage& outage) { return view_.scope.find<Canary>(outage.about) == nullptr; });
   }
 
  private:

@@ -38,7 +38,7 @@ void tell_step(const TopologyStep& step, std::string_view sequel, HistoryItem it
   item.subject = is_of_replica(step) ? turn.view.subject("Node", {.name = node.name, .uid = node.uid})
                                      : turn.view.subject("Zone", {.name = step.part.zone});
   item.summary = fmt::format("{}; {}", what_happened(step), sequel);
-  item.cluster = turn.view.name.text();
+  item.cluster = turn.view.name;
   turn.tell(std::move(item));
 }
 
@@ -54,7 +54,7 @@ void judge_step(TopologyStep& step, const TopologyMemory& memory) {
   step.quorum = held_if(step.quorum == Held::no || memory.quorum_loss.reaches(start), had_quorum);
   // With the management cluster out of sight too, the fault is more likely on this side.
   step.api = held_if(step.api == Held::no || (!saw_all && !memory.management_gap.reaches(start)), true);
-  for (const Spell& outage : memory.canary_outages) {
+  for (const Outage& outage : memory.canary_outages) {
     if (outage.reaches(start) && std::ranges::count(step.failed_canaries, outage.about) == 0)
       step.failed_canaries.push_back(outage.about);
   }
@@ -123,7 +123,7 @@ void follow_steps(const Topology& topology, TopologyMemory& memory, Turn& turn) 
     const Timestamp end = step.ready_at ? *step.ready_at + aftermath : step.started_at + longest_step;
     if (now >= end) {
       tell_step(step, how_it_went(step, memory, turn.view),
-                {.type = "TopologyStepEnded", .step = step, .by_timeout = true}, turn);
+                {.type = HistoryType::topology_step_ended, .step = step, .by_timeout = true}, turn);
     } else {
       turn.wake_at(end);
       memory.steps.push_back(std::move(step));

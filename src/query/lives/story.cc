@@ -6,7 +6,7 @@
 #include "codec/cloud_groups.h"
 #include "model/group_claims.h"
 #include "query/attribution.h"
-#include "query/lives/traces.h"
+#include "query/lives/read_traces.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"
 #include "store/index/history_index.h"
@@ -30,8 +30,8 @@ CloudRecords read_cloud_records(const ReadSnapshot& reading, const std::vector<T
 }
 
 std::optional<CloudRecord> refresh_under_way(const ReadSnapshot& reading, const Pool& pool, Timestamp time) {
-  const std::vector<TopicDuring> groups = groups_of_pool(reading, pool.meta.ns + '/' + pool.meta.name,
-                                                         pool.infrastructure_name, {time - longest_refresh, time});
+  const std::vector<TopicDuring> groups =
+      groups_of_pool(reading, {pool.meta.ns, pool.meta.name}, pool.infrastructure_name, {time - longest_refresh, time});
   std::optional<CloudRecord> start;
   for (const CloudRecord& record : read_cloud_records(reading, groups)) {
     if (record.event->what == CloudEvent::What::refresh_ended) start.reset();
@@ -87,7 +87,8 @@ std::optional<HistoryItem> deletion_begun(const ReadSnapshot& reading, const Str
   if (meta == nullptr || !meta->deleting_since) return std::nullopt;
   const Window window = reading.unpruned({*meta->deleting_since - std::chrono::minutes{1}});
   for (HistoryItem& item : read_history(reading, stream, window, {.limit = max_items_around_end}).items) {
-    if (item.subject.uid == meta->uid && (item.type == "PoolDeleting" || item.type == "ClusterDeleting"))
+    if (item.subject.uid == meta->uid &&
+        (item.type == HistoryType::pool_deleting || item.type == HistoryType::cluster_deleting))
       return std::move(item);
   }
   return std::nullopt;
@@ -110,7 +111,7 @@ Circumstances read_circumstances(const ReadSnapshot& reading, const LifeTraces& 
   const Timestamp time = sign.item.time;
   const Sequence before = sign.is_of_cloud() ? last_event_until(reading, time) : Sequence{sign.item.seq.value - 1};
   FleetAt fleet{reading, {std::max(before, reading.floor().seq), time}};
-  const Scope& scope = fleet.cluster(life.cluster.text(), only_tables<Cluster, Pool, Action, Operation>()).scope;
+  const Scope& scope = fleet.cluster(life.cluster, only_tables<Cluster, Pool, Action, Operation>()).scope;
 
   Circumstances around;
   for (const auto& [key, action] : scope.all<Action>()) {
@@ -118,11 +119,10 @@ Circumstances read_circumstances(const ReadSnapshot& reading, const LifeTraces& 
       around.remediation = action;
   }
   const auto* cluster = scope.find<Cluster>(life.cluster.name);
-  around.teardown = deletion_begun(reading, {Stream::Of::cluster, life.cluster.text()},
-                                   cluster != nullptr ? &cluster->meta : nullptr);
+  around.teardown = deletion_begun(reading, life.cluster, cluster != nullptr ? &cluster->meta : nullptr);
 
-  const Stream stream{Stream::Of::pool, life.pool()};
-  const auto* pool = scope.find<Pool>(stream.name.substr(stream.name.find('/') + 1));
+  const PoolId stream = life.pool();
+  const auto* pool = scope.find<Pool>(stream.name);
   if (pool == nullptr) return around;
   if (!around.teardown) around.teardown = deletion_begun(reading, stream, &pool->meta);
   for (const auto& [key, operation] : scope.all<Operation>()) {
@@ -144,8 +144,8 @@ LifeStory tell_life(const ReadSnapshot& reading, const LifeTraces& life, bool wi
   LifeStory story{
       steps_of(life, verdicts, with_cloud ? read_cloud_records(reading, {{instance, life.window}}) : CloudRecords{})};
 
-  Grounds grounds{.has_cloud = false};
-  Attribution attribution{reading, with_cloud ? nullptr : &grounds};
+  Dependencies dependencies{.has_cloud = false};
+  Attribution attribution{reading, with_cloud ? nullptr : &dependencies};
   for (LifeStep& step : story.steps) {
     if (!step.is_of_cloud()) step.actor = attribution.actor_of(step.item);
   }

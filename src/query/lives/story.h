@@ -1,6 +1,6 @@
 #pragma once
 
-#include "projections/lives/cause.h"
+#include "query/lives/cause.h"
 #include "store/store.h"
 
 namespace poolbook {
@@ -10,7 +10,7 @@ struct LifeStory {
   std::optional<LifeEnd> end;
 };
 
-// Looks up what the rules in projections/lives need to tell a life. `with_cloud` lets them use the cloud's events.
+// Looks up what the rules in query/lives need to tell a life. `with_cloud` lets them use the cloud's events.
 [[nodiscard]] LifeStory tell_life(const ReadSnapshot& reading, const LifeTraces& life, bool with_cloud);
 
 }  // namespace poolbook

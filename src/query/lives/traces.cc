@@ -1,126 +1,86 @@
 #include "query/lives/traces.h"
 
+#include <algorithm>
 #include <set>
 
 #include "model/aliases.h"
-#include "store/index/history_index.h"
-#include "store/log/log.h"
 
 namespace poolbook {
 namespace {
 
-Sighting sighting_at(const ReadSnapshot& reading, LogReader& log, Sequence seq) {
-  if (seq <= reading.floor().seq) return {seq, reading.floor().clock};
-  // What a deadline changes is noted under the event after it, which an excerpt may leave out.
-  const Envelope envelope = log.record(holds_event(reading, seq) ? seq : log.following(seq)).envelope;
-  return {seq, envelope.time, envelope.found_after};
-}
+// Hands out the traces of one kind, and keeps count of those that no life has taken.
+template <class T>
+class TraceStock {
+ public:
+  explicit TraceStock(std::vector<Trace<T>> traces) : traces_(std::move(traces)) {
+    std::ranges::stable_sort(traces_, {}, &Trace<T>::from);
+  }
 
-// What tells apart the objects that have had one name.
-std::string incarnation_of(const Member& member) { return member.pool + '/' + format_time(member.listed_at); }
-std::string incarnation_of(const auto& object) { return object.meta.uid; }
+  // The newest that existed at some time with `other`. Two Nodes can share one.
+  std::optional<Trace<T>> take_beside(const auto& other) {
+    for (std::size_t i = traces_.size(); i-- > 0;) {
+      if (traces_[i].from() > other.until() || traces_[i].until() < other.from()) continue;
+      taken_.insert(i);
+      return traces_[i];
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<Trace<T>> left_over() const {
+    std::vector<Trace<T>> left;
+    for (std::size_t i = 0; i < traces_.size(); ++i) {
+      if (!taken_.contains(i)) left.push_back(traces_[i]);
+    }
+    return left;
+  }
+
+ private:
+  std::vector<Trace<T>> traces_;
+  std::set<std::size_t> taken_;
+};
 
 template <class T>
-void add_traces(const ReadSnapshot& reading, const Named& named, std::vector<Trace<T>>& traces) {
-  if (named.table != table_of<T>()) return;
-  LogReader log{reading};
-  std::optional<std::string> open_under;  // The owner of the last trace, while that has not ended.
-  for (StoredRevision& revision : read_revisions(reading, named)) {
-    const Sighting seen = sighting_at(reading, log, revision.seq);
-    T* facts = revision.entry ? &std::get<T>(*revision.entry) : nullptr;
-    if (open_under == revision.owner &&
-        (facts == nullptr || incarnation_of(*facts) != incarnation_of(traces.back().last()))) {
-      traces.back().end = seen;
-      open_under.reset();
-    }
-    if (facts == nullptr) continue;
-    if (std::exchange(open_under, revision.owner) != revision.owner) traces.emplace_back();
-    traces.back().revisions.push_back({seen, std::move(*facts)});
-  }
-}
-
-void add_traces(const ReadSnapshot& reading, const Named& named, InstanceTraces& traces) {
-  add_traces(reading, named, traces.nodes);
-  add_traces(reading, named, traces.machines);
-  add_traces(reading, named, traces.members);
-}
-
-void for_each_list(InstanceTraces& traces, const auto& visit) {
-  visit(traces.nodes);
-  visit(traces.machines);
-  visit(traces.members);
-}
-
-// Names are used again, so each of those that the index leads to can also have stood for other instances.
-void keep_only(std::string_view instance, InstanceTraces& traces) {
-  for_each_list(traces, [&](auto& list) {
-    std::erase_if(list, [&](const auto& trace) { return alias_for(trace.last().provider_id) != instance; });
-  });
-}
-
-InstanceTraces traces_of_instance(const ReadSnapshot& reading, const std::string& cluster,
-                                  const std::string& instance) {
-  InstanceTraces traces;
-  for (const Alias& alias : find_aliases(reading, instance)) {
-    if (alias.of.cluster == cluster && alias.text == instance) add_traces(reading, alias.of, traces);
-  }
-  keep_only(instance, traces);
-  return traces;
+bool has_gone_by(const std::optional<Trace<T>>& trace, std::string_view asked) {
+  return trace && std::ranges::any_of(trace->revisions, [&](const auto& revision) {
+           return std::ranges::any_of(names_of(revision.facts).aliases,
+                                      [&](const std::string& alias) { return answers_to(alias, asked); });
+         });
 }
 
 }  // namespace
 
-std::vector<LifeTraces> find_life_traces(const ReadSnapshot& reading, std::string_view asked,
-                                         const std::function<bool(const Named&)>& wanted) {
-  std::vector<LifeTraces> lives;
-  const auto add_lives = [&](const std::string& cluster, InstanceTraces traces) {
-    for (LifeTraces& life : join_traces(QualifiedName::split(cluster), std::move(traces))) {
-      if (life.is_called(asked)) lives.push_back(std::move(life));
-    }
-  };
-  std::set<Named> named;
-  for (const Alias& alias : find_aliases(reading, asked)) {
-    if (wanted(alias.of)) named.insert(alias.of);
-  }
-  std::set<std::pair<std::string, std::string>> instances;  // With their clusters.
-  for (const Named& each : named) {
-    InstanceTraces traces;
-    add_traces(reading, each, traces);
-    for_each_list(traces, [&](const auto& list) {
-      for (const auto& trace : list) instances.emplace(each.cluster, alias_for(trace.last().provider_id));
-    });
-    keep_only("", traces);  // Without a provider ID, nothing else is part of its life.
-    add_lives(each.cluster, std::move(traces));
-  }
-  for (const auto& [cluster, instance] : instances) {
-    if (!instance.empty()) add_lives(cluster, traces_of_instance(reading, cluster, instance));
-  }
-  return lives;
+Timestamp LifeTraces::from() const { return node ? node->from() : machine ? machine->from() : member->from(); }
+
+std::string LifeTraces::provider_id() const {
+  return node ? node->last().provider_id : machine ? machine->last().provider_id : member->last().provider_id;
 }
 
-std::vector<HistoryItem> read_verdicts(const ReadSnapshot& reading, const QualifiedName& cluster,
-                                       const Trace<Machine>& machine) {
-  const Meta& meta = machine.last().meta;
-  LogReader log{reading};
-  // The revisions say when to look, so that the rest of a check's history is not read.
-  std::map<std::pair<Timestamp, std::string>, HistoryItem> verdicts;
-  for (const StoredRevision& revision :
-       read_revisions(reading, {cluster.text(), table_of<UnhealthyTarget>(), meta.name})) {
-    if (revision.seq <= reading.floor().seq) continue;
-    const Window window{sighting_at(reading, log, {revision.seq.value - 1}).time,
-                        sighting_at(reading, log, revision.seq).time + Duration{1}};
-    const Stream check{Stream::Of::check, cluster.ns + '/' + revision.owner};
-    for (HistoryItem& item : read_history(reading, check, window, {.limit = SIZE_MAX}).items) {
-      const bool is_verdict = item.type == "MachineUnhealthy" || item.type == "MachineRecovered";
-      if (item.subject.name != meta.name || item.subject.uid != meta.uid || !is_verdict) continue;
-      const std::pair key{item.time, item.summary};
-      verdicts.emplace(key, std::move(item));
-    }
+PoolId LifeTraces::pool() const {
+  std::string name = member ? member->last().pool : machine ? machine->last().pool : "";
+  if (name.empty() && node && node->last().owner.kind == machine_pool_kind) name = node->last().owner.name;
+  return name.empty() ? PoolId{} : PoolId{cluster.ns, name};
+}
+
+bool LifeTraces::is_called(std::string_view asked) const {
+  return has_gone_by(node, asked) || has_gone_by(machine, asked) || has_gone_by(member, asked);
+}
+
+std::vector<LifeTraces> join_traces(const ClusterId& cluster, InstanceTraces traces) {
+  std::vector<Trace<Node>>& nodes = traces.nodes;
+  std::ranges::stable_sort(nodes, {}, &Trace<Node>::from);
+  TraceStock machines{std::move(traces.machines)};
+  TraceStock members{std::move(traces.members)};
+  std::vector<LifeTraces> lives;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    Window window;
+    if (i > 0 && nodes[i - 1].until() <= nodes[i].from()) window.from = nodes[i - 1].until();
+    if (i + 1 < nodes.size() && nodes[i].until() <= nodes[i + 1].from()) window.to = nodes[i + 1].from();
+    lives.push_back({cluster, nodes[i], machines.take_beside(nodes[i]), members.take_beside(nodes[i]), window});
   }
-  std::vector<HistoryItem> items;
-  items.reserve(verdicts.size());
-  for (auto& [key, item] : verdicts) items.push_back(std::move(item));
-  return items;
+  for (const Trace<Machine>& machine : machines.left_over())
+    lives.push_back({.cluster = cluster, .machine = machine, .member = members.take_beside(machine)});
+  for (const Trace<Member>& member : members.left_over()) lives.push_back({.cluster = cluster, .member = member});
+  return lives;
 }
 
 }  // namespace poolbook

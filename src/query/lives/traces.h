@@ -1,20 +1,61 @@
 #pragma once
 
-#include <string_view>
+// One life is one Node, with the Machine and the instance behind it; or either of those, if it never got a Node.
+
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "projections/lives/traces.h"
-#include "store/index/object_index.h"
+#include "model/memory.h"
 
 namespace poolbook {
 
-// The lives in which a Node, a Machine or an instance has gone by `asked`, which is as alias_for gives it.
-// Only those that `wanted` lets through are looked at.
-[[nodiscard]] std::vector<LifeTraces> find_life_traces(const ReadSnapshot& reading, std::string_view asked,
-                                                       const std::function<bool(const Named&)>& wanted);
+// Where the log showed something.
+struct Sighting {
+  Sequence seq;
+  Timestamp time;
+  std::optional<Timestamp> found_after;
+};
 
-// The items of history in which health checks found the Machine unhealthy, or well again.
-[[nodiscard]] std::vector<HistoryItem> read_verdicts(const ReadSnapshot& reading, const QualifiedName& cluster,
-                                                     const Trace<Machine>& machine);
+// One object, from its first revision to its end.
+template <class T>
+struct Trace {
+  struct Revision {
+    Sighting seen;
+    T facts;
+  };
+
+  std::vector<Revision> revisions;  // Never empty.
+  std::optional<Sighting> end;
+
+  [[nodiscard]] const T& last() const { return revisions.back().facts; }
+  [[nodiscard]] Timestamp from() const { return revisions.front().seen.time; }
+  [[nodiscard]] Timestamp until() const { return end ? end->time : Timestamp::max(); }
+};
+
+// All that has stood for one provider ID in a cluster. On GCP an instance that is made again keeps its ID.
+struct InstanceTraces {
+  std::vector<Trace<Node>> nodes;
+  std::vector<Trace<Machine>> machines;
+  std::vector<Trace<Member>> members;
+};
+
+struct LifeTraces {
+  ClusterId cluster;
+  std::optional<Trace<Node>> node;
+  std::optional<Trace<Machine>> machine;
+  std::optional<Trace<Member>> member;
+  Window window;  // Between the Nodes that had its provider ID before and after it.
+
+  [[nodiscard]] Timestamp from() const;
+  [[nodiscard]] std::string provider_id() const;
+  // `namespace/name`, or empty.
+  [[nodiscard]] PoolId pool() const;
+  // Whether any of its parts has gone by this name, which is as alias_for gives it.
+  [[nodiscard]] bool is_called(std::string_view asked) const;
+};
+
+// Puts together what existed at the same time.
+[[nodiscard]] std::vector<LifeTraces> join_traces(const ClusterId& cluster, InstanceTraces traces);
 
 }  // namespace poolbook

@@ -30,7 +30,7 @@ void TimeIndex::add(Batch& batch, const Envelope& envelope) {
 
 void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, const Placement& placement) {
   if (!envelope.superseded)
-    batch.put(Family::index, Key{Section::version}.add(id).add(envelope.seq), placement.cluster);
+    batch.put(Family::index, Key{Section::version}.add(id).add(envelope.seq), placement.cluster.text());
 }
 
 Sequence last_event_before(const ReadSnapshot& reading, Timestamp time) {
@@ -58,7 +58,7 @@ Sequence last_event_until(const ReadSnapshot& reading, Timestamp time) {
 std::optional<VersionEntry> version_until(const ReadSnapshot& reading, const ObjectId& id, Sequence seq) {
   Scan versions = reading.scan(Family::index, Key{Section::version}.add(id));
   if (!versions.seek_back(Key{}.add(seq)) || !holds_event(reading, sequence_in(versions.key()))) return std::nullopt;
-  return VersionEntry{sequence_in(versions.key()), std::string{versions.value()}};
+  return VersionEntry{sequence_in(versions.key()), ClusterId::from_text(versions.value())};
 }
 
 std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& reading, std::string_view source,

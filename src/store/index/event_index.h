@@ -32,7 +32,7 @@ void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, c
 
 struct VersionEntry {
   Sequence seq;
-  std::string cluster;  // `namespace/name`, or empty.
+  ClusterId cluster;  // Empty if the version belongs to none.
 };
 
 // The object's newest version up to the event `seq`, which may be its deletion.

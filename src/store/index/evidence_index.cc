@@ -64,12 +64,12 @@ void file_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& env
   file_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
 }
 
-void note_topic(Batch& batch, std::string_view pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
-  batch.put(Family::index, Key{Section::pool_topic}.name(pool).raw(topic.key), Key{}.add(seq).raw(detail));
+void note_topic(Batch& batch, const PoolId& pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
+  batch.put(Family::index, Key{Section::pool_topic}.name(pool.text()).raw(topic.key), Key{}.add(seq).raw(detail));
 }
 
 void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq) {
-  const std::string name = QualifiedName{id.ns, id.name}.text();
+  const PoolId name{id.ns, id.name, id.kind};
   note_topic(batch, name, seq, Topic::of_object(id));
   if (pool.infrastructure_name.empty()) return;
   const Topic infrastructure = Topic::of_object(
@@ -96,18 +96,18 @@ std::vector<std::string> names_under(const ReadSnapshot& reading, const Key& pre
   return names;
 }
 
-std::vector<std::string> places_of_group(const ReadSnapshot& reading, std::string_view pool, const std::string& name) {
-  Scan note = reading.scan(Family::index, Key{Section::pool_topic}.name(pool).raw(group_name_note).name(name));
+std::vector<std::string> places_of_group(const ReadSnapshot& reading, const PoolId& pool, const std::string& name) {
+  Scan note = reading.scan(Family::index, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note).name(name));
   if (note.seek("")) {
     std::vector<std::string> stated =
         names_under(reading, Key{Section::evidence}.raw(group_place_topic).raw(note.value().substr(number_bytes)));
     if (!stated.empty()) return stated;
   }
-  return names_under(reading, Key{Section::pool_topic}.name(pool).raw(instance_place_note));
+  return names_under(reading, Key{Section::pool_topic}.name(pool.text()).raw(instance_place_note));
 }
 
-std::vector<std::string> group_names_of(const ReadSnapshot& reading, std::string_view pool) {
-  return names_under(reading, Key{Section::pool_topic}.name(pool).raw(group_name_note));
+std::vector<std::string> group_names_of(const ReadSnapshot& reading, const PoolId& pool) {
+  return names_under(reading, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note));
 }
 
 // Those that have evidence of a group of this name, and may be among `places` if there are any.
@@ -176,13 +176,13 @@ void index_evidence(Batch& batch, const Envelope& envelope, const Change& change
 void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq) {
   const Subject& subject = item.subject;
   if (item.pool.empty()) return;
-  if (item.type == "InstanceAdded") {
+  if (item.type == HistoryType::instance_added) {
     note_topic(batch, item.pool, seq, Topic::of_instance(instance_key(subject.name)), subject.name);
     if (const std::string place = place_of_instance(subject.name); !place.empty()) {
       note_topic(batch, item.pool, seq, {Key{}.raw(instance_place_note).name(place).string()});
     }
-  } else if (item.type == "NodeJoined") {
-    const std::string cluster = QualifiedName{subject.ns, subject.cluster}.text();
+  } else if (item.type == HistoryType::node_joined) {
+    const std::string cluster = subject.cluster_id().text();
     note_topic(batch, item.pool, seq, Topic::of_object({.source = cluster, .kind = "Node", .name = subject.name}));
   } else if (subject.kind == "Machine") {
     const std::string source{management_source};
@@ -219,9 +219,9 @@ bool has_cloud_evidence(const ReadSnapshot& reading) {
   return has(instance_topic) || has(group_topic);
 }
 
-PoolTopics topics_of_pool(const ReadSnapshot& reading, std::string_view pool) {
+PoolTopics topics_of_pool(const ReadSnapshot& reading, const PoolId& pool) {
   PoolTopics topics;
-  Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool));
+  Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool.text()));
   for (bool more = scan.seek(""); more; more = scan.next()) {
     if (scan.key().starts_with(group_name_note) || scan.key().starts_with(instance_place_note)) continue;
     topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
@@ -232,7 +232,7 @@ PoolTopics topics_of_pool(const ReadSnapshot& reading, std::string_view pool) {
   return topics;
 }
 
-std::set<Sequence> evidence_withheld_from(const ReadSnapshot& reading, std::string_view pool) {
+std::set<Sequence> evidence_withheld_from(const ReadSnapshot& reading, const PoolId& pool) {
   std::set<Sequence> withheld;
   const auto withhold = [&](const Topic& topic, Window window) {
     const std::vector<Sequence> found = find_evidence(reading, topic, window, SIZE_MAX).value();
@@ -247,7 +247,7 @@ std::set<Sequence> evidence_withheld_from(const ReadSnapshot& reading, std::stri
   return withheld;
 }
 
-std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& reading, std::string_view pool, std::string_view name,
+std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& reading, const PoolId& pool, std::string_view name,
                                         Window window) {
   const std::vector<std::string> places = places_of_group(reading, pool, lower_case(name));
   std::vector<TopicDuring> groups;
@@ -256,7 +256,7 @@ std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& reading, std::string
     if (sources.empty()) continue;
     const ClaimHistory claims = read_claim_history(reading, group);
     for (const std::string& source : sources) {
-      for (const Window owned : claims.times_owned_by(QualifiedName::split(pool).ns, source)) {
+      for (const Window owned : claims.times_owned_by(pool.ns, source)) {
         const Window part{std::max(owned.from, window.from), std::min(owned.to, window.to)};
         if (part.from < part.to) groups.push_back({Topic::of_group(group, source), part});
       }
@@ -270,7 +270,7 @@ bool is_anothers_instance(const ReadSnapshot& reading, std::string_view ns, std:
   std::erase_if(members, [&](const Alias& alias) {
     return alias.of.table != table_of<Member>() || instance_key(alias.of.name) != instance;
   });
-  const auto is_own = [&](const Alias& alias) { return QualifiedName::split(alias.of.cluster).ns == ns; };
+  const auto is_own = [&](const Alias& alias) { return alias.of.cluster.ns == ns; };
   if (std::ranges::all_of(members, is_own)) return false;
   Timestamp own = Timestamp::max();
   Timestamp others = Timestamp::max();
@@ -283,8 +283,10 @@ bool is_anothers_instance(const ReadSnapshot& reading, std::string_view ns, std:
   return others <= own && others != Timestamp::max();
 }
 
-std::vector<std::string> pool_names(const ReadSnapshot& reading) {
-  return names_under(reading, Key{Section::pool_topic});
+std::vector<PoolId> recorded_pools(const ReadSnapshot& reading) {
+  std::vector<PoolId> pools;
+  std::ranges::transform(names_under(reading, Key{Section::pool_topic}), std::back_inserter(pools), PoolId::from_text);
+  return pools;
 }
 
 }  // namespace poolbook

@@ -14,8 +14,12 @@ namespace poolbook {
 namespace {
 
 Key stream_key(const Stream& stream) {
-  const auto of = static_cast<char>(stream.of);
-  return Key{Section::history}.raw({&of, 1}).name(stream.name);
+  if (const auto* pool = std::get_if<PoolId>(&stream)) return Key{Section::history}.raw("p").name(pool->text());
+  if (const auto* check = std::get_if<QualifiedName>(&stream))
+    return Key{Section::history}.raw("h").name(check->text());
+  if (const auto* cluster = std::get_if<ClusterId>(&stream))
+    return Key{Section::history}.raw("c").name(cluster->text());
+  return Key{Section::history}.raw("d").name("");
 }
 
 template <class T>
@@ -106,10 +110,10 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
   const auto file_under = [&](const Stream& stream) {
     batch.put(Family::index, stream_key(stream).add(item.time).add(known_at).add(ordinal), bytes);
   };
-  if (!item.pool.empty()) file_under({Stream::Of::pool, item.pool});
-  if (!item.check.empty()) file_under({Stream::Of::check, item.check});
-  if (!item.cluster.empty()) file_under({Stream::Of::cluster, item.cluster});
-  if (item.type == "PoolDeleted") file_under({.of = Stream::Of::deleted_pools});
+  if (!item.pool.empty()) file_under(item.pool);
+  if (!item.check.empty()) file_under(item.check);
+  if (!item.cluster.empty()) file_under(item.cluster);
+  if (item.type == HistoryType::pool_deleted) file_under(DeletedPools{});
   index_timeline_item(batch, item, known_at, ordinal);
 }
 
@@ -173,7 +177,7 @@ void index_operation(Batch& batch, const Operation& operation) {
   // One version can open both a scale and an upgrade.
   batch.put(Family::index, Key{Section::operation}.add(operation.opened_by).raw(name_of(operation.type)),
             encode_entry(operation));
-  index_mark(batch, operation.pool.ns + '/' + operation.pool.name, mark_of(operation));
+  index_mark(batch, operation.pool.pool_id(), mark_of(operation));
 }
 
 template Page<Operation> read_derived(const ReadSnapshot&, Window, const PageRequest&,
@@ -188,13 +192,13 @@ template Page<Finding> read_derived(const ReadSnapshot&, Window, const PageReque
                                     const std::function<bool(const Finding&)>&);
 
 void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq) {
-  batch.put(Family::index, Key{Section::coverage}.name(coverage.source).add(coverage.since).add(seq),
+  batch.put(Family::index, Key{Section::coverage}.name(coverage.source.text()).add(coverage.since).add(seq),
             encode_entry(coverage));
 }
 
-bool was_covered(const ReadSnapshot& reading, std::string_view source, Timestamp time) {
+bool was_covered(const ReadSnapshot& reading, const SourceId& source, Timestamp time) {
   if (reading.is_blind_to(source) && time >= reading.blindness->since) return false;
-  Scan scan = reading.scan(Family::index, Key{Section::coverage}.name(source));
+  Scan scan = reading.scan(Family::index, Key{Section::coverage}.name(source.text()));
   if (!scan.seek_back(Key{}.add(time).add(reading.head().seq))) return false;
   const auto coverage = std::get<Coverage>(decode_entry(scan.value()));
   if (coverage.via == Coverage::Via::watch || coverage.since + longest_silence >= reading.head().clock)
@@ -203,11 +207,11 @@ bool was_covered(const ReadSnapshot& reading, std::string_view source, Timestamp
 }
 
 std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& reading, Window window,
-                                              std::optional<std::string_view> source) {
+                                              const std::optional<SourceId>& source) {
   window = reading.unpruned(window);
   std::vector<CoverageSpan> spans;
   Key prefix{Section::coverage};
-  if (source) prefix.name(*source);
+  if (source) prefix.name(source->text());
   Scan scan = reading.scan(Family::index, prefix);
   for (bool found = scan.seek(""); found; found = scan.next()) {
     auto coverage = std::get<Coverage>(decode_entry(scan.value()));

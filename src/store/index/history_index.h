@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "model/change.h"
@@ -15,14 +16,12 @@
 
 namespace poolbook {
 
-// One history: of a pool, a health check or a cluster, by its `namespace/name`.
-struct Stream {
-  enum class Of : char { pool = 'p', check = 'h', cluster = 'c', deleted_pools = 'd' };
-  Of of = Of::pool;
-  std::string name;  // Empty for the deleted pools, which are one stream.
-};
+struct DeletedPools {};
 
-using HistoryTypes = std::set<std::string, std::less<>>;
+// Chooses one history: that of a pool, a health check or a cluster, or the deletions of all pools.
+using Stream = std::variant<PoolId, QualifiedName, ClusterId, DeletedPools>;
+
+using HistoryTypes = std::set<HistoryType>;
 
 // `known_at` and `ordinal` order the items of one moment.
 void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
@@ -48,7 +47,7 @@ void index_operation(Batch& batch, const Operation& operation);
 
 void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq);
 // Whether the source was being followed at that time, by all that is known now.
-[[nodiscard]] bool was_covered(const ReadSnapshot& reading, std::string_view source, Timestamp time);
+[[nodiscard]] bool was_covered(const ReadSnapshot& reading, const SourceId& source, Timestamp time);
 
 struct CoverageSpan {
   Coverage coverage;
@@ -57,6 +56,6 @@ struct CoverageSpan {
 // The spans that overlap the window, by source and then by time: those of one source, or else of all. Timed lines do
 // not cover a long silence (store/index/silences.h).
 [[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& reading, Window window,
-                                                            std::optional<std::string_view> source = std::nullopt);
+                                                            const std::optional<SourceId>& source = std::nullopt);
 
 }  // namespace poolbook

@@ -10,7 +10,7 @@ namespace poolbook {
 namespace {
 
 Key with_named(Key key, const Named& named) {
-  return key.name(named.cluster).raw(std::string(1, static_cast<char>(named.table))).name(named.name);
+  return key.name(named.cluster.text()).raw(std::string(1, static_cast<char>(named.table))).name(named.name);
 }
 
 bool has_owner(std::size_t table) { return table == table_of<Member>() || table == table_of<UnhealthyTarget>(); }
@@ -44,7 +44,7 @@ std::vector<StoredRevision> revisions_at_floor(const ReadSnapshot& reading, cons
 void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry, Sequence seq) {
   const Names names = names_of(entry);
   for (const std::string& alias : names.aliases) {
-    const Named named{std::string{cluster_of_scope(scope)}, entry.index(), names.name};
+    const Named named{cluster_of_scope(scope), entry.index(), names.name};
     batch.put(Family::index, with_named(Key{Section::alias}.name(alias), named),
               Key{}.add(seq).name(names.pool).raw(names.provider_id));
   }
@@ -57,7 +57,7 @@ void for_each_alias(const ReadSnapshot& reading, std::string_view prefix,
     std::string_view key = scan.key();
     const std::string_view text = take_name(key);
     if (!wanted(text)) continue;
-    Alias alias{.text = std::string{text}, .of = {.cluster = std::string{take_name(key)}}};
+    Alias alias{.text = std::string{text}, .of = {.cluster = ClusterId::from_text(take_name(key))}};
     alias.of.table = static_cast<unsigned char>(key.at(0));
     alias.of.name = key.substr(1, key.size() - 2);
     std::string_view value = scan.value().substr(number_bytes);
@@ -78,7 +78,7 @@ std::vector<Alias> find_aliases(const ReadSnapshot& reading, std::string_view as
 void index_revision(Batch& batch, const EntryChange& change) {
   if (change.table != table_of<Node>() && change.table != table_of<Machine>() && !has_owner(change.table)) return;
   const auto [owner, name] = split_entry_key(change.table, change.key);
-  const Named named{std::string{cluster_of_scope(change.scope)}, change.table, name};
+  const Named named{cluster_of_scope(change.scope), change.table, name};
   batch.put(Family::index, with_named(Key{Section::revision}, named).name(owner).add(change.seq));
 }
 

@@ -14,7 +14,7 @@ namespace poolbook {
 
 // All that has had one name among a cluster's entries of one type. A Member's name is its provider ID.
 struct Named {
-  std::string cluster;  // `namespace/name`.
+  ClusterId cluster;
   std::size_t table = 0;
   std::string name;
   friend auto operator<=>(const Named&, const Named&) = default;

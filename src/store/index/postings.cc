@@ -22,8 +22,8 @@ bool has_posting(Scan& postings, Sequence seq) {
 
 void Postings::add(const Placement& placement, Sequence seq) {
   const Key number = Key{}.add(seq);
-  if (!placement.pool.empty()) by_pool_[placement.pool] += number;
-  if (!placement.cluster.empty()) by_cluster_[placement.cluster] += number;
+  if (!placement.pool.empty()) by_pool_[placement.pool.text()] += number;
+  if (!placement.cluster.empty()) by_cluster_[placement.cluster.text()] += number;
 }
 
 void Postings::write(Batch& batch) {
@@ -37,10 +37,10 @@ void Postings::write(Batch& batch) {
 
 void for_each_placed(const ReadSnapshot& reading, const Placement& where, Sequence after, Sequence last,
                      bool descending, const std::function<bool(Sequence)>& visit) {
-  const Key of_cluster = Key{Section::cluster}.name(where.cluster);
+  const Key of_cluster = Key{Section::cluster}.name(where.cluster.text());
   const bool needs_both = !where.pool.empty() && !where.cluster.empty();
   Scan also = reading.scan(Family::index, of_cluster);
-  Scan scan = reading.scan(Family::index, where.pool.empty() ? of_cluster : Key{Section::pool}.name(where.pool));
+  Scan scan = reading.scan(Family::index, where.pool.empty() ? of_cluster : Key{Section::pool}.name(where.pool.text()));
   for (bool found = descending ? scan.seek(Key{}.add(last)) || scan.seek_last() : scan.seek(Key{}.add(after.next()));
        found; found = descending ? scan.previous() : scan.next()) {
     std::vector<Sequence> sequences = sequences_in(scan.value());

@@ -12,8 +12,8 @@ namespace {
 // The times at which a workload cluster's source was heard from. Keeps a reference to `reading`.
 class SignsOfLife {
  public:
-  SignsOfLife(const ReadSnapshot& reading, std::string_view cluster)
-      : reading_(reading), log_(reading), where_{.cluster = std::string{cluster}} {}
+  SignsOfLife(const ReadSnapshot& reading, ClusterId cluster)
+      : reading_(reading), log_(reading), where_{.cluster = std::move(cluster)} {}
 
   [[nodiscard]] std::optional<Timestamp> last_between(Sequence after, Sequence last) { return find(after, last, true); }
   [[nodiscard]] std::optional<Timestamp> first_after(Sequence after) { return find(after, reading_.head().seq, false); }
@@ -25,7 +25,7 @@ class SignsOfLife {
       const Envelope envelope = log_.record(seq).envelope;
       const bool is_sign =
           class_of(envelope.type) == EventClass::version || envelope.type == EventType::coverage_started;
-      if (is_sign && envelope.source == where_.cluster && !is_long_delayed(envelope)) time = envelope.time;
+      if (is_sign && envelope.source == where_.cluster.text() && !is_long_delayed(envelope)) time = envelope.time;
       return !time;
     });
     return time;
@@ -58,11 +58,10 @@ std::vector<Window> long_silences(const ReadSnapshot& reading, Window window) {
   return silences;
 }
 
-std::vector<Window> long_silences(const ReadSnapshot& reading, Window window, std::string_view source) {
-  if (source == management_source || is_cloud_source(source) || reading.is_excerpt())
-    return long_silences(reading, window);
+std::vector<Window> long_silences(const ReadSnapshot& reading, Window window, const SourceId& source) {
+  if (source.is_management() || source.is_cloud() || reading.is_excerpt()) return long_silences(reading, window);
   std::vector<Window> silences;
-  SignsOfLife signs{reading, source};
+  SignsOfLife signs{reading, source.cluster()};
   const Head floor = reading.floor();
   Timestamp time = signs.last_between(floor.seq, last_event_until(reading, window.from)).value_or(floor.clock);
   while (time < window.to - Duration{1} && time < reading.head().clock - longest_silence) {

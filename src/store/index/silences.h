@@ -26,6 +26,6 @@ inline constexpr std::string_view silence_reason = "no line came for over a week
 // Likewise for one source. A workload cluster is judged by its own lines, since its kubelets report every few minutes,
 // and a silence that still lasts ends at Timestamp::max(). Cluster API objects and cloud groups can stay unchanged for
 // weeks, which leaves no event, so the other sources are judged by the whole log.
-[[nodiscard]] std::vector<Window> long_silences(const ReadSnapshot& reading, Window window, std::string_view source);
+[[nodiscard]] std::vector<Window> long_silences(const ReadSnapshot& reading, Window window, const SourceId& source);
 
 }  // namespace poolbook

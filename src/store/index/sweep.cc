@@ -33,7 +33,7 @@ Origin origin_of(std::string_view key, std::string_view value) {
     case Section::derived_id:
     case Section::evidence: return in_run(from_end(1));
     case Section::time: return {sequence_in(key.substr(from_end(1))), key.substr(0, 1)};
-    case Section::roster:
+    case Section::member_change:
     case Section::pool_mark:
     case Section::history: return {sequence_in(key.substr(from_end(2))), key.substr(0, from_end(3))};
     case Section::coverage:

@@ -9,9 +9,9 @@ namespace {
 constexpr auto decode_mark = mirror::decode<schema::TimelineMark, TimelineMark>;
 
 // One event can start several marks: changes, which have ordinals, and an operation of each type.
-Key key_of_span(const std::string& pool, const TimelineMark& mark) {
+Key key_of_span(const PoolId& pool, const TimelineMark& mark) {
   const std::uint64_t after_all_changes = UINT64_MAX - (mark.type == name_of(Operation::Type::scale) ? 2 : 1);
-  return Key{Section::pool_mark}.name(pool).add(mark.from).add(mark.seq).add(after_all_changes);
+  return Key{Section::pool_mark}.name(pool.text()).add(mark.from).add(mark.seq).add(after_all_changes);
 }
 
 void walk_window(Scan scan, Window window, const std::invocable<const Scan&> auto& visit) {
@@ -24,37 +24,37 @@ void walk_window(Scan scan, Window window, const std::invocable<const Scan&> aut
 void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal) {
   if (item.pool.empty()) return;
   const auto file_under = [&](Section section, std::string_view bytes) {
-    batch.put(Family::index, Key{section}.name(item.pool).add(item.time).add(known_at).add(ordinal), bytes);
+    batch.put(Family::index, Key{section}.name(item.pool.text()).add(item.time).add(known_at).add(ordinal), bytes);
   };
-  if (item.roster) file_under(Section::roster, mirror::encode<schema::RosterChange>(*item.roster));
+  if (item.member_change) file_under(Section::member_change, mirror::encode<schema::MemberChange>(*item.member_change));
   if (is_change_of_pool(item)) file_under(Section::pool_mark, mirror::encode<schema::TimelineMark>(mark_of(item)));
 }
 
-void index_mark(Batch& batch, const std::string& pool, const TimelineMark& mark) {
+void index_mark(Batch& batch, const PoolId& pool, const TimelineMark& mark) {
   if (!pool.empty()) batch.put(Family::index, key_of_span(pool, mark), mirror::encode<schema::TimelineMark>(mark));
 }
 
-TimelineMark current_mark(const ReadSnapshot& reading, const std::string& pool, const TimelineMark& mark) {
+TimelineMark current_mark(const ReadSnapshot& reading, const PoolId& pool, const TimelineMark& mark) {
   const std::optional<std::string> bytes = reading.get(Family::index, key_of_span(pool, mark));
   return bytes ? decode_mark(*bytes) : mark;
 }
 
-void for_each_roster_change(const ReadSnapshot& reading, const std::string& pool, Window window,
-                            const std::function<void(Timestamp, const RosterChange&)>& visit) {
-  walk_window(reading.scan(Family::index, Key{Section::roster}.name(pool)), reading.unpruned(window),
+void for_each_member_change(const ReadSnapshot& reading, const PoolId& pool, Window window,
+                            const std::function<void(Timestamp, const MemberChange&)>& visit) {
+  walk_window(reading.scan(Family::index, Key{Section::member_change}.name(pool.text())), reading.unpruned(window),
               [&](const Scan& scan) {
-                visit(time_in(scan.key()), mirror::decode<schema::RosterChange, RosterChange>(scan.value()));
+                visit(time_in(scan.key()), mirror::decode<schema::MemberChange, MemberChange>(scan.value()));
               });
 }
 
-void for_each_mark_starting(const ReadSnapshot& reading, const std::string& pool, Window window,
+void for_each_mark_starting(const ReadSnapshot& reading, const PoolId& pool, Window window,
                             const std::function<void(TimelineMark)>& visit) {
-  walk_window(reading.scan(Family::index, Key{Section::pool_mark}.name(pool)), reading.unpruned(window),
+  walk_window(reading.scan(Family::index, Key{Section::pool_mark}.name(pool.text())), reading.unpruned(window),
               [&](const Scan& scan) { visit(decode_mark(scan.value())); });
 }
 
-std::optional<Timestamp> first_roster_change(const ReadSnapshot& reading, const std::string& pool, Window window) {
-  Scan scan = reading.scan(Family::index, Key{Section::roster}.name(pool));
+std::optional<Timestamp> first_member_change(const ReadSnapshot& reading, const PoolId& pool, Window window) {
+  Scan scan = reading.scan(Family::index, Key{Section::member_change}.name(pool.text()));
   if (!scan.seek(Key{}.add(reading.unpruned(window).from)) || time_in(scan.key()) >= window.to) return std::nullopt;
   return time_in(scan.key());
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 // What a pool's timeline is drawn from: small records by pool and time, so that a month of a large pool is one quick
-// scan. `pool` is a `namespace/name`.
+// scan.
 
 #include <functional>
 #include <optional>
@@ -16,18 +16,18 @@ namespace poolbook {
 void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
 
 // Files the mark of an operation, an action or a finding as it stands, in place of how it stood.
-void index_mark(Batch& batch, const std::string& pool, const TimelineMark& mark);
+void index_mark(Batch& batch, const PoolId& pool, const TimelineMark& mark);
 // How such a mark stands now.
-[[nodiscard]] TimelineMark current_mark(const ReadSnapshot& reading, const std::string& pool, const TimelineMark& mark);
+[[nodiscard]] TimelineMark current_mark(const ReadSnapshot& reading, const PoolId& pool, const TimelineMark& mark);
 
 // Both go in the order of time.
-void for_each_roster_change(const ReadSnapshot& reading, const std::string& pool, Window window,
-                            const std::function<void(Timestamp, const RosterChange&)>& visit);
-void for_each_mark_starting(const ReadSnapshot& reading, const std::string& pool, Window window,
+void for_each_member_change(const ReadSnapshot& reading, const PoolId& pool, Window window,
+                            const std::function<void(Timestamp, const MemberChange&)>& visit);
+void for_each_mark_starting(const ReadSnapshot& reading, const PoolId& pool, Window window,
                             const std::function<void(TimelineMark)>& visit);
 
 // The time of the first change in the window.
-[[nodiscard]] std::optional<Timestamp> first_roster_change(const ReadSnapshot& reading, const std::string& pool,
+[[nodiscard]] std::optional<Timestamp> first_member_change(const ReadSnapshot& reading, const PoolId& pool,
                                                            Window window);
 
 }  // namespace poolbook

@@ -36,6 +36,10 @@ struct TextReplacer {
   void operator()(T& value) {
     if constexpr (mirror::Scalar<T> || std::is_empty_v<T>) {
       return;
+    } else if constexpr (mirror::Identifier<T>) {
+      std::string text = value.text();
+      (*this)(text);
+      value = T::from_text(text);
     } else if constexpr (mirror::is_optional<T>) {
       if (value) (*this)(*value);
     } else if constexpr (mirror::Collection<T>) {

@@ -7,6 +7,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "model/identity.h"
 #include "net/fetch.h"
 
 namespace poolbook {
@@ -21,7 +22,7 @@ struct FocusKind {
 };
 
 constexpr std::array focus_kinds{
-    FocusKind{"MachinePool", "pools", {"pool", "machinepool", "mp"}},
+    FocusKind{machine_pool_kind, "pools", {"pool", "machinepool", "mp"}},
     FocusKind{"Cluster", "clusters", {"cluster", "cluster", "cl"}},
     FocusKind{"MachineHealthCheck", "healthchecks", {"healthcheck", "machinehealthcheck", "mhc"}}};
 

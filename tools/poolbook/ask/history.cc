@@ -7,6 +7,7 @@
 
 #include "ask/cells.h"
 #include "commands.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -45,8 +46,8 @@ std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& 
     std::erase_if(query, [](const auto& parameter) { return parameter.first == "from"; });
     query.emplace_back("from", JsonDocument{items.front()}.root()["time"].string());
   }
-  query.push_back(focus.kind == "MachinePool" ? Query::value_type{"pool", focus.name.text()}
-                                              : Query::value_type{"cluster", focus.cluster});
+  query.push_back(focus.kind == machine_pool_kind ? Query::value_type{"pool", focus.name.text()}
+                                                  : Query::value_type{"cluster", focus.cluster});
   return {{"items", fmt::format("[{}]", fmt::join(items, ","))},
           {"complete", to_json(is_complete)},
           {"covered", list.root()["covered"].dump()},

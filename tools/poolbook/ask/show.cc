@@ -4,6 +4,7 @@
 #include "ask/cells.h"
 #include "ask/views.h"
 #include "commands.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -20,7 +21,7 @@ std::string ask_show(const Asker& asker, const ShowFlags& flags) {
   const JsonDocument parsed{state};
   const std::string at = parsed.root()["at"].string();
   const std::string cluster = focus.name.ns + '/' + parsed.root()["cluster"].string();
-  const bool is_pool = focus.kind == "MachinePool";
+  const bool is_pool = focus.kind == machine_pool_kind;
   const Query::value_type place =
       is_pool ? Query::value_type{"pool", focus.name.text()} : Query::value_type{"cluster", cluster};
   std::map<std::string, std::string> more{{"findings", asker.items("/v1/findings", {place, {"at", at}})},
@@ -37,7 +38,7 @@ std::string ask_show(const Asker& asker, const ShowFlags& flags) {
 
 void show_target(Json reply) {
   const std::string_view kind = reply["kind"].text();
-  (kind == "MachinePool" ? show_pool : kind == "Cluster" ? show_cluster : show_health_check)(reply);
+  (kind == machine_pool_kind ? show_pool : kind == "Cluster" ? show_cluster : show_health_check)(reply);
   print_section("Open findings", findings_header(), findings_rows(reply["findings"]));
   std::vector<Row> actions;
   for (const Json action : reply["actions"].items()) {

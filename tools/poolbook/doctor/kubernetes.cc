@@ -7,6 +7,7 @@
 #include "ingest/kubernetes/discovery.h"
 #include "ingest/kubernetes/identity.h"
 #include "ingest/kubernetes/roster.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -74,7 +75,7 @@ struct Inventory {
 
   void take(const kube::Resource& resource, kube::Prober& prober) try {
     const bool is_of_clusters = resource.type.kind == "Cluster";
-    if (resource.type.group != kube::cluster_api_group || (!is_of_clusters && resource.type.kind != "MachinePool"))
+    if (resource.type.group != kube::cluster_api_group || (!is_of_clusters && resource.type.kind != machine_pool_kind))
       return;
     has_cluster_api = has_cluster_api || is_of_clusters;
     kube::ListPage page{.limit = doctor_page_size};

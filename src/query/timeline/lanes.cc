@@ -1,4 +1,4 @@
-#include "projections/timeline/lanes.h"
+#include "query/timeline/lanes.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@ namespace poolbook {
 namespace {
 
 // Unset if there is nothing to draw: the instance has left without a Node, or its Node has gone before it.
-std::optional<LaneSegment::State> lane_state_of(const RosterChange& standing, bool is_unhealthy) {
+std::optional<LaneSegment::State> lane_state_of(const MemberChange& standing, bool is_unhealthy) {
   using enum LaneSegment::State;
   if (!standing.has_node && !standing.listed) return std::nullopt;
   if (is_unhealthy) return unhealthy;
@@ -33,18 +33,18 @@ std::string_view name_of(LaneSegment::State state) {
   return names.at(static_cast<std::size_t>(state));
 }
 
-void LaneFollower::add(Timestamp time, const RosterChange& change) {
-  if (change.what == RosterChange::What::pool_sized) return;
-  if (change.what == RosterChange::What::pool_gone) {
-    for (auto& [provider_id, instance] : instances_) end_segment(instance, time);
+void LaneFollower::add(Timestamp time, const MemberChange& change) {
+  if (change.what == MemberChange::What::pool_sized) return;
+  if (change.what == MemberChange::What::pool_gone) {
+    for (auto& [member, instance] : instances_) end_segment(instance, time);
     return instances_.clear();
   }
-  Instance& instance = instances_[change.provider_id];
+  Instance& instance = instances_[change.member.text()];
   end_segment(instance, time);
-  if (change.what == RosterChange::What::instance) {
+  if (change.what == MemberChange::What::instance) {
     instance.standing = change;
   } else {
-    instance.is_unhealthy = change.what == RosterChange::What::unhealthy;
+    instance.is_unhealthy = change.what == MemberChange::What::unhealthy;
   }
   start_segment(instance, time);
 }
@@ -57,13 +57,13 @@ void LaneFollower::end_segment(Instance& instance, Timestamp time) {
 }
 
 void LaneFollower::start_segment(Instance& instance, Timestamp time) {
-  const RosterChange& standing = instance.standing;
+  const MemberChange& standing = instance.standing;
   const std::optional<LaneSegment::State> state = lane_state_of(standing, instance.is_unhealthy);
   if (!state) return;
   const auto is_of_other_node = [&](const Lane& lane) { return !lane.node.empty() && lane.node != standing.node; };
   if (!instance.lane || is_of_other_node(lanes_[*instance.lane])) {
     instance.lane = lanes_.size();
-    lanes_.push_back({.provider_id = standing.provider_id});
+    lanes_.push_back({.member = standing.member});
   }
   Lane& lane = lanes_[*instance.lane];
   lane.node = standing.node;
@@ -73,7 +73,7 @@ void LaneFollower::start_segment(Instance& instance, Timestamp time) {
 }
 
 std::vector<Lane> LaneFollower::finish(Timestamp end) && {
-  for (const auto& [provider_id, instance] : instances_) {
+  for (const auto& [member, instance] : instances_) {
     if (instance.is_drawn) lanes_[*instance.lane].segments.back().to = end;
   }
   std::erase_if(lanes_, [](const Lane& lane) { return lane.segments.empty(); });

@@ -1,4 +1,4 @@
-#include "projections/timeline/marks.h"
+#include "query/timeline/marks.h"
 
 #include <algorithm>
 

@@ -27,7 +27,7 @@ struct LaneSegment {
 
 struct Lane {
   std::string node;  // Empty for an instance that never got one.
-  std::string provider_id;
+  MemberId member;
   std::string zone;
   std::vector<LaneSegment> segments;
 };
@@ -35,13 +35,13 @@ struct Lane {
 class LaneFollower {
  public:
   // In the order of time.
-  void add(Timestamp time, const RosterChange& change);
+  void add(Timestamp time, const MemberChange& change);
   // The lanes in the order of their first appearance, with what still stands ending at `end`.
   [[nodiscard]] std::vector<Lane> finish(Timestamp end) &&;
 
  private:
   struct Instance {
-    RosterChange standing;
+    MemberChange standing;
     bool is_unhealthy = false;
     std::optional<std::size_t> lane;
     bool is_drawn = false;  // The lane's last segment has yet to end.
@@ -50,7 +50,7 @@ class LaneFollower {
   void end_segment(Instance& instance, Timestamp time);
   void start_segment(Instance& instance, Timestamp time);
 
-  std::unordered_map<std::string, Instance> instances_;  // By provider ID.
+  std::unordered_map<std::string, Instance> instances_;  // By the text of the MemberId.
   std::vector<Lane> lanes_;
 };
 

@@ -1,11 +1,11 @@
-#include "projections/actors/cloud_callers.h"
+#include "query/actors/cloud_callers.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
 
-#include "projections/actors/actors.h"
+#include "query/actors/actors.h"
 
 namespace poolbook {
 namespace {
@@ -152,7 +152,7 @@ HistoryItem history_item_of(const CloudRecord& record, const std::vector<std::st
   if (!event.detail.empty()) summary += ": " + event.detail;
   return {.seq = record.seq,
           .time = event.occurred_at,
-          .type = "CloudEvent",
+          .type = HistoryType::cloud_event,
           .subject = {.kind = is_of_instance ? "Instance" : "CloudGroup",
                       .name = is_of_instance ? provider_ids.front() : event.group},
           .summary = std::move(summary)};

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "model/operation.h"
-#include "projections/lives/pool_course.h"
-#include "projections/lives/steps.h"
+#include "query/lives/pool_course.h"
+#include "query/lives/steps.h"
 
 namespace poolbook {
 

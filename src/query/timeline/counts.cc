@@ -1,4 +1,4 @@
-#include "projections/timeline/counts.h"
+#include "query/timeline/counts.h"
 
 namespace poolbook {
 namespace {
@@ -17,26 +17,26 @@ void absorb_step(CountStep& merged, const CountStep& later) {
 
 }  // namespace
 
-void CountFollower::add(Timestamp time, const RosterChange& change) {
+void CountFollower::add(Timestamp time, const MemberChange& change) {
   switch (change.what) {
-    case RosterChange::What::pool_sized:
+    case MemberChange::What::pool_sized:
       exists_ = true;
       desired_ = change.desired;
       break;
-    case RosterChange::What::pool_gone:
+    case MemberChange::What::pool_gone:
       exists_ = false;
       desired_.reset();
       ready_.clear();
       break;
-    case RosterChange::What::instance:
+    case MemberChange::What::instance:
       if (change.listed && change.ready) {
-        ready_.insert(change.provider_id);
+        ready_.insert(change.member.text());
       } else {
-        ready_.erase(change.provider_id);
+        ready_.erase(change.member.text());
       }
       break;
-    case RosterChange::What::unhealthy:
-    case RosterChange::What::not_unhealthy: return;
+    case MemberChange::What::unhealthy:
+    case MemberChange::What::not_unhealthy: return;
   }
   const std::optional<Count> ready = exists_ ? std::optional{std::ssize(ready_)} : std::nullopt;
   if (!steps_.empty() && steps_.back().time == time) steps_.pop_back();

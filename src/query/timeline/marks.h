@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/timeline.h"
-#include "projections/timeline/buckets.h"
+#include "query/timeline/buckets.h"
 
 namespace poolbook {
 

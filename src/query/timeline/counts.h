@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "model/history.h"
-#include "projections/timeline/buckets.h"
+#include "query/timeline/buckets.h"
 
 namespace poolbook {
 
@@ -27,7 +27,7 @@ struct CountStep {
 class CountFollower {
  public:
   // In the order of time. Of the changes at one time only the outcome shows, as it does to `at=`.
-  void add(Timestamp time, const RosterChange& change);
+  void add(Timestamp time, const MemberChange& change);
   [[nodiscard]] const std::vector<CountStep>& steps() const { return steps_; }
 
  private:

@@ -1,8 +1,8 @@
-#include "projections/actors/writers.h"
+#include "query/actors/writers.h"
 
 #include <algorithm>
 
-#include "projections/actors/actors.h"
+#include "query/actors/actors.h"
 
 namespace poolbook {
 namespace {

@@ -1,10 +1,10 @@
-#include "query/timeline.h"
+#include "query/timeline/reader.h"
 
 #include <fmt/core.h>
 
 #include <set>
 
-#include "projections/timeline/roster.h"
+#include "projections/timeline/member_changes.h"
 #include "query/cloud_history.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"
@@ -13,11 +13,10 @@
 
 namespace poolbook {
 
-Timestamp first_recorded(const ReadSnapshot& reading, const QualifiedName& pool) {
-  check_pool_is_known(reading, pool.text());
-  if (version_until(reading, cluster_api_id("MachinePool", pool), reading.floor().seq))
-    return reading.unpruned({}).from;
-  return first_roster_change(reading, pool.text(), {}).value_or(reading.head().clock);
+Timestamp first_recorded(const ReadSnapshot& reading, const PoolId& pool) {
+  check_pool_is_known(reading, pool);
+  if (version_until(reading, object_id_of(pool), reading.floor().seq)) return reading.unpruned({}).from;
+  return first_member_change(reading, pool, {}).value_or(reading.head().clock);
 }
 
 TimelineReader::TimelineReader(const ReadSnapshot& reading, Window window)
@@ -31,15 +30,15 @@ TimelineReader::TimelineReader(const ReadSnapshot& reading, Window window)
   }
 }
 
-std::string TimelineReader::cluster_after(const QualifiedName& pool, Sequence seq) const {
+ClusterId TimelineReader::cluster_after(const PoolId& pool, Sequence seq) const {
   // A malformed version has no cluster, and the rules go on with the one before.
-  const ObjectId id = cluster_api_id("MachinePool", pool);
+  const ObjectId id = object_id_of(pool);
   std::optional<VersionEntry> version = version_until(reading_, id, seq);
   while (version && version->cluster.empty()) version = version_until(reading_, id, {version->seq.value - 1});
-  return version ? version->cluster : "";
+  return version ? version->cluster : ClusterId{};
 }
 
-const Scope& TimelineReader::cluster_at_start(const QualifiedName& pool, bool with_nodes) {
+const Scope& TimelineReader::cluster_at_start(const PoolId& pool, bool with_nodes) {
   const std::string scope = cluster_scope(cluster_after(pool, before_));
   if (scope != loaded_ || (with_nodes && !loaded_with_nodes_)) {
     start_ = {};
@@ -52,72 +51,72 @@ const Scope& TimelineReader::cluster_at_start(const QualifiedName& pool, bool wi
   return start_.scope(scope);
 }
 
-std::vector<CountStep> TimelineReader::counts(const QualifiedName& pool) {
+std::vector<CountStep> TimelineReader::counts(const PoolId& pool) {
   CountFollower counts;
-  const auto add = [&](Timestamp time, const RosterChange& change) { counts.add(time, change); };
-  for (const RosterChange& change : standing_roster(pool.name, cluster_at_start(pool, false)))
+  const auto add = [&](Timestamp time, const MemberChange& change) { counts.add(time, change); };
+  for (const MemberChange& change : standing_members(pool.name, cluster_at_start(pool, false)))
     add(window_.from, change);
-  for_each_roster_change(reading_, pool.text(), window_, add);
+  for_each_member_change(reading_, pool, window_, add);
   return counts.steps();
 }
 
-TimelineReader::Roster TimelineReader::roster(const QualifiedName& pool) {
+TimelineReader::Members TimelineReader::members(const PoolId& pool) {
   CountFollower counts;
   LaneFollower lanes;
-  const auto add = [&](Timestamp time, const RosterChange& change) {
+  const auto add = [&](Timestamp time, const MemberChange& change) {
     counts.add(time, change);
     lanes.add(time, change);
   };
-  for (const RosterChange& change : standing_roster(pool.name, cluster_at_start(pool, true))) add(window_.from, change);
-  for_each_roster_change(reading_, pool.text(), window_, add);
+  for (const MemberChange& change : standing_members(pool.name, cluster_at_start(pool, true)))
+    add(window_.from, change);
+  for_each_member_change(reading_, pool, window_, add);
   return {counts.steps(), std::move(lanes).finish(end_)};
 }
 
-std::vector<TimelineMark> TimelineReader::marks(const QualifiedName& pool, const Buckets& buckets, bool with_cloud) {
-  const std::string name = pool.text();
+std::vector<TimelineMark> TimelineReader::marks(const PoolId& pool, const Buckets& buckets, bool with_cloud) {
   const Scope& cluster = cluster_at_start(pool, true);
   std::multimap<Sequence, TimelineMark> open_at_start;
   const auto note_if = [&](bool is_of_pool, const auto& item) {
-    if (is_of_pool) open_at_start.emplace(item.opened_by, current_mark(reading_, name, mark_of(item)));
+    if (is_of_pool) open_at_start.emplace(item.opened_by, current_mark(reading_, pool, mark_of(item)));
   };
   for (const auto& [key, operation] : cluster.all<Operation>()) note_if(operation.pool.name == pool.name, operation);
-  for (const auto& [key, action] : cluster.all<Action>()) note_if(action.pool == name, action);
-  for (const auto& [key, finding] : cluster.all<Finding>()) note_if(finding.pool == name, finding);
+  for (const auto& [key, action] : cluster.all<Action>()) note_if(action.pool == pool, action);
+  for (const auto& [key, finding] : cluster.all<Finding>()) note_if(finding.pool == pool, finding);
 
   MarkMerger merger{buckets};
   for (auto& [seq, mark] : open_at_start) merger.add(std::move(mark));
-  for_each_mark_starting(reading_, name, window_, [&](TimelineMark mark) { merger.add(std::move(mark)); });
+  for_each_mark_starting(reading_, pool, window_, [&](TimelineMark mark) { merger.add(std::move(mark)); });
   if (with_cloud && has_cloud_evidence(reading_)) {
-    for (const HistoryItem& item : read_cloud_items(reading_, name, window_, SIZE_MAX)) merger.add(mark_of(item));
+    for (const HistoryItem& item : read_cloud_items(reading_, pool, window_, SIZE_MAX)) merger.add(mark_of(item));
   }
   add_gaps(pool, merger);
   return std::move(merger).finish();
 }
 
-void TimelineReader::add_gaps(const QualifiedName& pool, MarkMerger& merger) const {
+void TimelineReader::add_gaps(const PoolId& pool, MarkMerger& merger) const {
   // A pool that is made again can be of another cluster.
-  const std::set<std::string> sources{std::string{management_source}, cluster_after(pool, before_),
-                                      cluster_after(pool, last_event_before(reading_, window_.to))};
+  const std::set<SourceId> sources{SourceId::management(), cluster_after(pool, before_),
+                                   cluster_after(pool, last_event_before(reading_, window_.to))};
   for (const auto& [source, spans] : coverage_) {
     if (!sources.contains(source)) continue;
-    const bool is_management = source == management_source;
+    const bool is_management = source.is_management();
     for (const auto& [coverage, until] : spans) {
       if (coverage.covered) continue;
-      merger.add(
-          {.kind = TimelineMark::Kind::gap,
-           .type = is_management ? "management" : "nodes",
-           .from = coverage.since,
-           .to = until,
-           .open = !until,
-           .summary = fmt::format("{} not being recorded: {}",
-                                  is_management ? "The management cluster was" : "The Nodes of " + source + " were",
-                                  coverage.reason)});
+      merger.add({.kind = TimelineMark::Kind::gap,
+                  .type = is_management ? "management" : "nodes",
+                  .from = coverage.since,
+                  .to = until,
+                  .open = !until,
+                  .summary = fmt::format(
+                      "{} not being recorded: {}",
+                      is_management ? "The management cluster was" : "The Nodes of " + source.text() + " were",
+                      coverage.reason)});
     }
   }
 }
 
-std::vector<Window> TimelineReader::covered_parts(const std::string& cluster) const {
-  const auto management = coverage_.find(management_source);
+std::vector<Window> TimelineReader::covered_parts(const ClusterId& cluster) const {
+  const auto management = coverage_.find(SourceId::management());
   const auto nodes = coverage_.find(cluster);
   std::vector<Window> parts;
   if (management == coverage_.end() || nodes == coverage_.end()) return parts;

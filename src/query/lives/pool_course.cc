@@ -1,4 +1,4 @@
-#include "projections/lives/pool_course.h"
+#include "query/lives/pool_course.h"
 
 #include <algorithm>
 
@@ -8,7 +8,8 @@ namespace poolbook {
 namespace {
 
 bool is_decrease(const HistoryItem& item) {
-  return item.type == "ReplicasChanged" && item.new_value->number && item.old_value->number > item.new_value->number;
+  return item.type == HistoryType::replicas_changed && item.new_value->number &&
+         item.old_value->number > item.new_value->number;
 }
 
 }  // namespace
@@ -20,10 +21,10 @@ const HistoryItem* PoolCourse::decrease_owed() const {
   Count replicas = pool->replicas.value_or(had);
   const HistoryItem* owed = nullptr;
   for (const HistoryItem& item : before) {
-    if (instances <= replicas || item.type == "PoolCreated") break;
-    if (item.type == "InstanceAdded") --instances;
-    if (item.type == "InstanceRemoved") ++instances;
-    if (item.type == "ReplicasChanged") replicas = item.old_value->number.value_or(instances);
+    if (instances <= replicas || item.type == HistoryType::pool_created) break;
+    if (item.type == HistoryType::instance_added) --instances;
+    if (item.type == HistoryType::instance_removed) ++instances;
+    if (item.type == HistoryType::replicas_changed) replicas = item.old_value->number.value_or(instances);
     // Of 9 to 7 to 4, the first two that go are the first change's.
     if (is_decrease(item) && (owed == nullptr || *item.new_value->number < had)) owed = &item;
   }
@@ -34,7 +35,7 @@ const HistoryItem* PoolCourse::decrease_in_tow(Sequence seq) const {
   for (const HistoryItem& item : after) {
     if (item.seq != seq && !pool->replicas_managed_externally) break;
     if (is_decrease(item)) return &item;
-    if (item.type == "ReplicasChanged" || item.type == "InstanceAdded") break;
+    if (item.type == HistoryType::replicas_changed || item.type == HistoryType::instance_added) break;
   }
   return nullptr;
 }
@@ -50,23 +51,23 @@ Count PoolCourse::shortfall_after(Sequence seq) const {
   for (const HistoryItem& item : after) {
     if (is_decrease(item) && (item.seq <= seq || pool->replicas_managed_externally)) replicas = *item.new_value->number;
     if (item.seq > seq) continue;
-    if (item.type == "InstanceAdded") ++instances;
-    if (item.type == "InstanceRemoved") --instances;
+    if (item.type == HistoryType::instance_added) ++instances;
+    if (item.type == HistoryType::instance_removed) --instances;
   }
   return replicas - instances;
 }
 
 bool PoolCourse::ends_surge(const HistoryItem& decrease, Timestamp start) const {
   return std::ranges::any_of(before, [&](const HistoryItem& item) {
-    return item.type == "ReplicasChanged" && item.time >= start && item.seq < decrease.seq &&
+    return item.type == HistoryType::replicas_changed && item.time >= start && item.seq < decrease.seq &&
            item.old_value->number <= decrease.new_value->number;
   });
 }
 
 bool PoolCourse::is_rolling(Timestamp start, Timestamp now) const {
   return start + reach >= now || std::ranges::any_of(before, [&](const HistoryItem& item) {
-           return item.type == "NodeJoined" && item.time + reach >= now && item.roster &&
-                  !is_outdated(*pool, Node{.version = item.roster->version});
+           return item.type == HistoryType::node_joined && item.time + reach >= now && item.member_change &&
+                  !is_outdated(*pool, Node{.version = item.member_change->version});
          });
 }
 

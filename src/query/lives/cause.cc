@@ -1,13 +1,13 @@
-#include "projections/lives/cause.h"
+#include "query/lives/cause.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
-#include "projections/actors/actors.h"
 #include "projections/node_refs.h"
 #include "projections/wording.h"
+#include "query/actors/actors.h"
 
 namespace poolbook {
 namespace {
@@ -130,7 +130,7 @@ class EndJudge {
 
   [[nodiscard]] Fit by_autoscaler() const {
     if (!life_.node || !is_autoscalers_choice(life_.node->last()) || !has_instance_left()) return {};
-    const LifeStep& mark = *std::ranges::find(steps_.rbegin(), steps_.rend(), "NodeMarked",
+    const LifeStep& mark = *std::ranges::find(steps_.rbegin(), steps_.rend(), HistoryType::node_marked,
                                               [](const LifeStep& step) { return step.item.type; });
     return LifeEnd{Cause::scale_down,
                    "The cluster autoscaler chose it in a scale-down.",
@@ -225,7 +225,7 @@ class EndJudge {
     for (const LifeStep& step : steps_) {
       if (&step >= &sign_ && (step.kind == terminated || step.kind == unlisted || step.kind == removed)) break;
       if (step.kind == cordoned || step.kind == uncordoned) is_cordoned = step.kind == cordoned;
-      if (step.item.type == "NodeMarked" || step.kind == unmarked) is_tainted = step.kind == marked;
+      if (step.item.type == HistoryType::node_marked || step.kind == unmarked) is_tainted = step.kind == marked;
     }
     return is_cordoned || is_tainted;
   }

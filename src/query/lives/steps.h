@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "projections/actors/cloud_callers.h"
-#include "projections/lives/traces.h"
+#include "query/actors/cloud_callers.h"
+#include "query/lives/traces.h"
 
 namespace poolbook {
 
@@ -39,7 +39,7 @@ struct LifeStep {
   Actor actor;  // Only a cloud's record names its own; the rest are for Attribution.
 
   [[nodiscard]] bool is_of_end() const { return kind >= Kind::spot_reclaim; }
-  [[nodiscard]] bool is_of_cloud() const { return item.type == "CloudEvent"; }
+  [[nodiscard]] bool is_of_cloud() const { return item.type == HistoryType::cloud_event; }
 };
 
 [[nodiscard]] std::string_view name_of(LifeStep::Kind kind);

@@ -1,4 +1,4 @@
-#include "projections/actors/actors.h"
+#include "query/actors/actors.h"
 
 #include <algorithm>
 #include <map>

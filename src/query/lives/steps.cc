@@ -1,4 +1,4 @@
-#include "projections/lives/steps.h"
+#include "query/lives/steps.h"
 
 #include <fmt/core.h>
 
@@ -22,36 +22,36 @@ class StepTeller {
   void follow(const Trace<Node>& trace) {
     about("Node", trace.last().meta);
     const Node& first = trace.revisions.front().facts;
-    const bool is_old = tell_creation(trace, joined, "NodeJoined",
+    const bool is_old = tell_creation(trace, joined, HistoryType::node_joined,
                                       first.version.empty() ? "joined" : "joined with kubelet " + first.version);
     Node before{.version = first.version};
     for (const auto& [seen, node] : trace.revisions) {
       if (node.ready != before.ready) tell_readiness(node, seen, is_old && &node == &first);
       if (node.version != before.version)
-        tell(version_changed, "NodeVersionChanged", seen, "now runs kubelet " + node.version);
+        tell(version_changed, HistoryType::node_version_changed, seen, "now runs kubelet " + node.version);
       if (is_autoscalers_choice(node) && !is_autoscalers_choice(before))
-        tell(marked, "NodeMarked", seen, "was tainted for removal by the cluster autoscaler");
+        tell(marked, HistoryType::node_marked, seen, "was tainted for removal by the cluster autoscaler");
       if (!is_autoscalers_choice(node) && is_autoscalers_choice(before))
-        tell(unmarked, "NodeUnmarked", seen, "lost the cluster autoscaler's taint");
-      if (node.cordoned && !before.cordoned) tell(cordoned, "NodeCordoned", seen, "was cordoned");
-      if (!node.cordoned && before.cordoned) tell(uncordoned, "NodeUncordoned", seen, "was uncordoned");
+        tell(unmarked, HistoryType::node_unmarked, seen, "lost the cluster autoscaler's taint");
+      if (node.cordoned && !before.cordoned) tell(cordoned, HistoryType::node_cordoned, seen, "was cordoned");
+      if (!node.cordoned && before.cordoned) tell(uncordoned, HistoryType::node_uncordoned, seen, "was uncordoned");
       before = node;
     }
-    if (trace.end) tell(removed, "NodeDeleted", *trace.end, "was deleted");
+    if (trace.end) tell(removed, HistoryType::node_deleted, *trace.end, "was deleted");
   }
 
   void follow(const Trace<Machine>& trace) {
     about("Machine", trace.last().meta);
-    tell_creation(trace, machine_created, "MachineCreated", "was created");
+    tell_creation(trace, machine_created, HistoryType::machine_created, "was created");
     Machine before;
     for (const auto& [seen, machine] : trace.revisions) {
       if (machine.marked_for_deletion && !before.marked_for_deletion)
-        tell(marked, "MachineMarked", seen, "was marked to go first in a scale-down");
+        tell(marked, HistoryType::machine_marked, seen, "was marked to go first in a scale-down");
       if (machine.meta.deleting_since && !before.meta.deleting_since)
-        tell(machine_deleting, "MachineDeleting", seen, "is being deleted");
+        tell(machine_deleting, HistoryType::machine_deleting, seen, "is being deleted");
       before = machine;
     }
-    if (trace.end) tell(machine_gone, "MachineDeleted", *trace.end, "is gone");
+    if (trace.end) tell(machine_gone, HistoryType::machine_deleted, *trace.end, "is gone");
   }
 
   void follow(const Trace<Member>& trace) {
@@ -61,20 +61,20 @@ class StepTeller {
       if (is_listed == !member.retired_at) continue;
       is_listed = !is_listed;
       if (!is_listed) {
-        tell(unlisted, "InstanceRemoved", seen, "left the list of pool " + member.pool);
+        tell(unlisted, HistoryType::instance_removed, seen, "left the list of pool " + member.pool);
       } else if (&member == &trace.revisions.front().facts) {
-        tell_since(listed, "InstanceAdded", seen, member.listed_at, "was listed by pool " + member.pool);
+        tell_since(listed, HistoryType::instance_added, seen, member.listed_at, "was listed by pool " + member.pool);
       } else {
-        tell(listed, "InstanceAdded", seen, "is listed again");
+        tell(listed, HistoryType::instance_added, seen, "is listed again");
       }
     }
     if (!is_listed || !trace.end) return;
-    about("MachinePool", {.name = trace.last().pool});
-    tell(pool_gone, "PoolDeleted", *trace.end, "is gone");
+    about(pool_.kind, {.name = trace.last().pool});
+    tell(pool_gone, HistoryType::pool_deleted, *trace.end, "is gone");
   }
 
   void add_verdict(const HistoryItem& item) {
-    steps_.push_back({item.type == "MachineUnhealthy" ? unhealthy : recovered, item});
+    steps_.push_back({item.type == HistoryType::machine_unhealthy ? unhealthy : recovered, item});
   }
 
   // A cloud tells of one happening by several routes: the first record dates it.
@@ -112,12 +112,12 @@ class StepTeller {
     subject_ = {std::move(kind), life_.cluster.ns, meta.name, meta.uid, life_.cluster.name};
   }
 
-  void tell(LifeStep::Kind kind, std::string type, const Sighting& seen, std::string_view what) {
+  void tell(LifeStep::Kind kind, HistoryType type, const Sighting& seen, std::string_view what) {
     const std::string name = subject_.kind == "Instance" ? instance_key(subject_.name) : subject_.name;
     steps_.push_back({kind,
                       {.seq = seen.seq,
                        .time = seen.time,
-                       .type = std::move(type),
+                       .type = type,
                        .subject = subject_,
                        .summary = fmt::format("{} {} {}", subject_.kind, name, what),
                        .found_after = seen.found_after,
@@ -125,31 +125,31 @@ class StepTeller {
   }
 
   // For what had long been so when it was seen. The event that shows it is then nobody's doing of it.
-  bool tell_since(LifeStep::Kind kind, std::string type, const Sighting& seen, Timestamp since, std::string_view what) {
+  bool tell_since(LifeStep::Kind kind, HistoryType type, const Sighting& seen, Timestamp since, std::string_view what) {
     const bool is_old = since + longest_first_sight < seen.time;
-    tell(kind, std::move(type), is_old ? Sighting{seen.seq, since} : seen, what);
+    tell(kind, type, is_old ? Sighting{seen.seq, since} : seen, what);
     steps_.back().item.by_timeout = is_old;
     return is_old;
   }
 
-  bool tell_creation(const auto& trace, LifeStep::Kind kind, std::string type, std::string_view what) {
-    return tell_since(kind, std::move(type), trace.revisions.front().seen, trace.last().meta.created_at, what);
+  bool tell_creation(const auto& trace, LifeStep::Kind kind, HistoryType type, std::string_view what) {
+    return tell_since(kind, type, trace.revisions.front().seen, trace.last().meta.created_at, what);
   }
 
   void tell_readiness(const Node& node, const Sighting& seen, bool was_so_before) {
     const Condition* condition = find_condition(node.conditions, "Ready");
     if (node.ready) {
-      tell_since(ready, "NodeReady", seen, was_so_before ? condition->since.value_or(seen.time) : seen.time,
+      tell_since(ready, HistoryType::node_ready, seen, was_so_before ? condition->since.value_or(seen.time) : seen.time,
                  "is Ready");
     } else {
       const bool is_silent = condition != nullptr && condition->status == "Unknown";
-      tell(not_ready, "NodeNotReady", seen,
+      tell(not_ready, HistoryType::node_not_ready, seen,
            is_silent ? "is no longer Ready: its kubelet is silent" : "is no longer Ready");
     }
   }
 
   const LifeTraces& life_;
-  std::string pool_;
+  PoolId pool_;
   Subject subject_;
   std::vector<LifeStep> steps_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// RocksDB, as far as the store uses it. Every call throws StoreError on a fault.
+// RocksDB, as far as the store uses it; store/rocksdb/ implements this. Every call throws StoreError on a fault.
 
 #include <array>
 #include <cstdint>
@@ -21,8 +21,8 @@ class WriteBatch;
 
 namespace poolbook {
 
-inline constexpr std::size_t usual_store_memory = std::size_t{96} << 20;
-inline constexpr std::size_t least_store_memory = std::size_t{16} << 20;
+inline constexpr std::size_t default_store_memory = std::size_t{96} << 20;
+inline constexpr std::size_t min_store_memory = std::size_t{16} << 20;
 
 enum class Family {
   meta,  // The head of the log, the sources' cursors, and the base that pruning leaves.
@@ -45,10 +45,10 @@ struct DamageError : StoreError {
 class Database;
 struct OpenDatabase;
 
-// Called at every step of a read. It ends a query that has run too long, by throwing.
+// Called at every step of a read, so that it can end a query that has run too long by throwing.
 using ReadCheck = std::function<void()>;
 
-// Walks the keys that start with one prefix, and shows them without it. Views last until the next move.
+// Walks the keys that start with one prefix, and shows them without it. Views last until the scan moves.
 class Scan {
  public:
   Scan(Scan&& other) noexcept;
@@ -75,7 +75,7 @@ class Scan {
   ReadCheck check_;
 };
 
-// The database as it was at one moment. Thread-safe; must not outlive the database, nor its scans it.
+// The database as it was at one moment. Thread-safe. The database must outlive a snapshot, and a snapshot its scans.
 class Snapshot {
  public:
   explicit Snapshot(const Database& database);
@@ -83,7 +83,7 @@ class Snapshot {
   [[nodiscard]] std::optional<std::string> get(Family family, std::string_view key) const;
   [[nodiscard]] Scan scan(Family family, std::string_view prefix) const;
 
-  // Applies to the scans and copies made from here on too. Not thread-safe.
+  // The check also applies to the scans and copies that are made afterwards. Not thread-safe.
   void check_reads_with(ReadCheck check) { check_ = std::move(check); }
 
  private:
@@ -103,15 +103,18 @@ class Batch {
 
   void put(Family family, std::string_view key, std::string_view value = {});
   void erase(Family family, std::string_view key);
-  // From `from` up to, but without, `to`. Only in the meta family and the log.
+  // Erases from `from` up to, but not including, `to`. Only the meta family and the log allow this.
   void erase_range(Family family, std::string_view from, std::string_view to);
-  // In the order in which they were made.
+  // Visits the puts in the order in which they were made.
   void for_each_put(const std::function<void(Family, std::string_view key, std::string_view value)>& visit) const;
   [[nodiscard]] bool empty() const;
   [[nodiscard]] std::size_t bytes() const;
 
  private:
   friend class Database;
+  // Returns a copy with the keys in order, or null if the batch erases keys or is not worth copying.
+  [[nodiscard]] std::unique_ptr<rocksdb::WriteBatch> sorted_for(const OpenDatabase& database) const;
+
   std::shared_ptr<const OpenDatabase> database_;
   std::unique_ptr<rocksdb::WriteBatch> writes_;
 };
@@ -119,8 +122,8 @@ class Batch {
 enum class Access {
   write,      // One process at a time. On a full disk it still opens and is read, and commits fail until there is room.
   read,       // Works beside a writer, and sees what was durable when it was opened.
-  read_meta,  // Like `read`, of that family alone.
-  read_salvaged,  // Like `read`, of what `salvage` would keep.
+  read_meta,  // Like `read`, but opens only the meta family.
+  read_salvaged,  // Like `read`, but shows what `salvage` would keep.
   rebuild,        // Like `write`, but compacts only new indexes: to meet damage in an old one would end all writing.
   salvage,        // Like `rebuild`, but drops a damaged write-ahead record and all that follows it.
 };
@@ -128,7 +131,7 @@ enum class Access {
 class Database {
  public:
   // `memory` bounds the cache of blocks and the write buffers together.
-  Database(const std::filesystem::path& directory, Access access, std::size_t memory = usual_store_memory);
+  Database(const std::filesystem::path& directory, Access access, std::size_t memory = default_store_memory);
   ~Database();
 
   // Returns once the batch is on disk. After a fault the batch may or may not be there.
@@ -150,16 +153,16 @@ class Database {
   // Reads every block of every table, for its checksum.
   void check_tables() const;
 
-  // The bytes that its files take.
+  // The bytes that the database's files take.
   [[nodiscard]] std::uintmax_t size() const;
-  // Trades the write-ahead log for tables, which are much smaller.
+  // Turns the write-ahead log into tables, which are much smaller.
   void flush();
   // Gives back the space of erased keys before `end`, or of all, unless a snapshot still shows them.
   void compact(Family family, std::optional<std::string_view> end = {});
-  // A mark for `has_snapshot_before`: whether anything still reads the database as it was before the mark.
+  // `mark` names the present, and `has_snapshot_before` says whether a snapshot from before a mark is still held.
   [[nodiscard]] std::uint64_t mark() const;
   [[nodiscard]] bool has_snapshot_before(std::uint64_t mark) const;
-  // Cuts `compact` short, now and from here on.
+  // Makes the running call of `compact`, and every later one, return early.
   void stop_compacting();
 
   // Empties the families that can be made again. Earlier snapshots still show them; earlier batches cannot be
@@ -170,6 +173,8 @@ class Database {
   friend class Snapshot;
   friend class Batch;
   struct Handles;
+  [[nodiscard]] std::shared_ptr<const OpenDatabase> current() const;
+  [[nodiscard]] std::size_t last_commit_bytes() const;
 
   std::unique_ptr<Handles> handles_;
 };

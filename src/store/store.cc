@@ -69,7 +69,7 @@ bool holds_tables(const fs::path& database) {
   return std::ranges::any_of(file_sizes(database), [](const auto& file) { return file.first.ends_with(".sst"); });
 }
 
-// A writer tidies up as it opens, and could delete what is needed to mend a damaged store. So it looks first.
+// A writer tidies up as it opens, and could delete what is needed to repair a damaged store, so a reader checks first.
 Database open_database(const fs::path& directory, Store::Mode mode, Sequence acknowledged, std::size_t memory) {
   const fs::path path = directory / "db";
   if (mode == Store::Mode::read) return {path, Access::read, memory};
@@ -105,9 +105,9 @@ bool check_format(const fs::path& directory) {
 void raise_format(const fs::path& directory, Database& database) {
   // Format 1 filed some events wrongly, as the late deletion of an earlier object of the same name.
   try {
-    Batch unmark{database};
-    unmark.erase(Family::meta, index_version_key);
-    database.commit(unmark);
+    Batch stale{database};
+    mark_indexes_stale(stale);
+    database.commit(stale);
   } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch): on a full disk it must still open, and be pruned.
   }
   // In place, since writers lock this very file.
@@ -249,16 +249,20 @@ void Store::wait_for_more(Sequence seq, Duration timeout) const {
 
 bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == indexes_version; }
 
+void Store::invalidate_indexes() {
+  Batch stale = batch();
+  mark_indexes_stale(stale);
+  commit(stale);
+}
+
 void Store::start_indexes_afresh() {
   // If the log is damaged, the old indexes are all that there will be.
-  for (const ReadSnapshot reading = read(); const Family family : {Family::meta, Family::log}) {
-    Scan scan = reading.scan(family, "");
+  for (const ReadSnapshot snapshot = read(); const Family family : {Family::meta, Family::log}) {
+    Scan scan = snapshot.scan(family, "");
     for (bool found = scan.seek(""); found;) found = scan.next();
   }
   freeze_readers();
-  Batch unmark = batch();
-  unmark.erase(Family::meta, index_version_key);
-  commit(unmark);
+  invalidate_indexes();
   drop_indexes();
 }
 

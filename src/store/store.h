@@ -48,18 +48,18 @@ class ReadSnapshot : public Snapshot {
   [[nodiscard]] Head floor() const { return floor_.last; }
   // Whether the log is a selection from another, with holes.
   [[nodiscard]] bool is_excerpt() const { return floor_.is_excerpt; }
-  // Empty if there is none.
+  // Returns the value of a cursor, or an empty string if there is none.
   [[nodiscard]] std::string cursor(std::string_view key) const;
 
-  // Throw PrunedError if some of what happened from `time` on, or after the event `seq`, is gone.
+  // These throw PrunedError if some of what happened from `time` on, or after the event `seq`, is gone.
   void refuse_pruned(Timestamp time) const;
   void refuse_pruned(Sequence seq) const;
-  // Likewise for either end of a window, unless that is left open.
+  // Throws PrunedError if the window's start is pruned or, for a window with an open start, its end.
   void refuse_pruned(Window window) const;
-  // The part of a window that is left.
+  // Returns the part of a window that has not been pruned.
   [[nodiscard]] Window unpruned(Window window) const;
 
-  // If set, it is told of each event whose data is read: what an answer rests on.
+  // If set, this is called for each event whose data is read, which shows the events that an answer depends on.
   std::function<void(Sequence)> on_event_read;
   // Set by whoever knows that the log's end is not the present. Coverage is then read with this gap at its end.
   std::optional<Blindness> blindness;
@@ -73,7 +73,7 @@ class ReadSnapshot : public Snapshot {
 
 inline constexpr std::string_view cursor_key_prefix = "cursor ";  // In the meta family.
 inline constexpr std::string_view floor_cursor_key = "floor";
-inline constexpr std::string_view swept_cursor_key = "swept";  // The floor under which nothing is left.
+inline constexpr std::string_view swept_cursor_key = "swept";  // The last floor whose sweep has finished.
 
 // The floor is a cursor, so that it moves in one commit with the event that says so.
 [[nodiscard]] Cursor floor_cursor(Floor floor);
@@ -81,7 +81,7 @@ inline constexpr std::string_view swept_cursor_key = "swept";  // The floor unde
 void put_head(Batch& batch, Head head);
 void put_cursor(Batch& batch, std::string_view key, std::string_view value);
 
-// In the directory of a copy that may lag behind checkpoints of which it knows nothing.
+// This file marks a copy of a store, whose log may be shorter than checkpoints that the original has signed.
 inline constexpr std::string_view copy_marker_file = "BACKUP";
 
 // One data directory. Thread-safe.
@@ -93,7 +93,7 @@ class Store {
 
   // Throws StoreError, naming the cause, if the directory is no store, is of a newer format, has another writer, or
   // has lost events that it had acknowledged.
-  Store(const std::filesystem::path& directory, Mode mode, std::size_t memory = usual_store_memory);
+  Store(const std::filesystem::path& directory, Mode mode, std::size_t memory = default_store_memory);
 
   [[nodiscard]] ReadSnapshot read() const;
   [[nodiscard]] Batch batch() const { return Batch{database_}; }
@@ -102,9 +102,12 @@ class Store {
   // Returns when the log has gone past `seq`, or after `timeout`.
   void wait_for_more(Sequence seq, Duration timeout) const;
 
-  // False if they are of another version, or a rebuild was cut short.
+  // False if another version wrote the indexes, or a rebuild was cut short.
   [[nodiscard]] bool indexes_are_current() const;
-  // From either of the first two until the third, other threads go on reading the store as it was, and must not commit.
+  // Makes the next writer rebuild the indexes. Until then they can still be read.
+  void invalidate_indexes();
+  // From `start_indexes_afresh` or `clear` until `mark_indexes_current`, other threads go on reading the store as it
+  // was, and must not commit.
   void start_indexes_afresh();
   void clear();  // Drops the log and the cursors too.
   void mark_indexes_current();
@@ -114,13 +117,13 @@ class Store {
   [[nodiscard]] std::mutex& upkeep() const { return upkeep_; }
 
   [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
-  // For looking after its space. Commit through the store.
+  // For managing disk space. Commits must go through the store.
   [[nodiscard]] Database& database() { return database_; }
-  // The last event that had been acknowledged before it was opened. Only when salvaged can the log end before that.
+  // The last event that was acknowledged before the store was opened. Only a salvaged log can end before it.
   [[nodiscard]] Sequence acknowledged() const { return acknowledged_; }
 
  private:
-  [[nodiscard]] ReadSnapshot latest() const;  // Needs the lock.
+  [[nodiscard]] ReadSnapshot latest() const;  // The caller holds `mutex_`.
   void freeze_readers();
   void drop_indexes();
   void note_acknowledged(Sequence head);
@@ -144,7 +147,7 @@ class Store {
   std::fstream acknowledged_file_;
   mutable std::mutex mutex_;
   mutable std::condition_variable committed_;
-  std::optional<ReadSnapshot> latest_;  // Shared by all that read until the next commit. Unset if it is not known.
+  std::optional<ReadSnapshot> latest_;  // Readers share it until the next commit. Unset after a failed commit.
   std::optional<ReadSnapshot> frozen_;  // For all threads but the one that rebuilds.
   std::thread::id rebuilder_;
   mutable std::mutex upkeep_;

@@ -13,15 +13,15 @@ struct MemoryFlag {
   void add_to(Command& command) {
     command
         .flag("--memory", "SIZE", size,
-              fmt::format("For the store's cache and write buffers; by default {}MiB", usual_store_memory >> 20))
+              fmt::format("For the store's cache and write buffers; by default {}MiB", default_store_memory >> 20))
         .as_size();
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    std::size_t given = usual_store_memory;
+    std::size_t given = default_store_memory;
     if (size) check_flags([&] { given = parse_number(*size, "--memory"); });
-    if (given < least_store_memory)
-      throw UsageError(fmt::format("--memory must be at least {}MiB", least_store_memory >> 20));
+    if (given < min_store_memory)
+      throw UsageError(fmt::format("--memory must be at least {}MiB", min_store_memory >> 20));
     return given;
   }
 };

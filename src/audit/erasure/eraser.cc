@@ -13,7 +13,6 @@
 #include "recorder/writer.h"
 #include "store/log/erasure_state.h"
 #include "store/log/log.h"
-#include "store/meta_keys.h"
 
 namespace poolbook {
 namespace {
@@ -83,11 +82,7 @@ void write_counts(JsonWriter& json, const std::map<std::string, std::size_t>& co
 }  // namespace
 
 void ErasableStore::rewrite(const ErasurePlan& plan) {
-  if (plan.changes_indexes) {  // So that a start after a crash rebuilds them.
-    Batch unmark = store_.batch();
-    unmark.erase(Family::meta, index_version_key);
-    store_.commit(unmark);
-  }
+  if (plan.changes_indexes) store_.invalidate_indexes();  // So that a start after a crash rebuilds them.
   rewrite_store(store_, plan);
   writer_->reload();
   const Sequence last = last_erasure(store_.read(), ErasureStep::logged);

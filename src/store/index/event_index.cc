@@ -33,38 +33,38 @@ void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, c
     batch.put(Family::index, Key{Section::version}.add(id).add(envelope.seq), placement.cluster.text());
 }
 
-Sequence last_event_before(const ReadSnapshot& reading, Timestamp time) {
-  if (time > reading.head().clock) return reading.head().seq;
-  Scan times = reading.scan(Family::lookup, Key{Section::time});
+Sequence last_event_before(const ReadSnapshot& snapshot, Timestamp time) {
+  if (time > snapshot.head().clock) return snapshot.head().seq;
+  Scan times = snapshot.scan(Family::lookup, Key{Section::time});
   if (times.seek(Key{}.add(time))) {
     const Timestamp newest = time_in(times.key());
     Sequence seq = sequence_in(times.key().substr(number_bytes));
     for (std::string_view ages = times.value(); !ages.empty(); ages.remove_prefix(number_bytes), --seq.value) {
-      if (newest - Duration{number_in(ages)} < time) return std::max(seq, reading.floor().seq);
+      if (newest - Duration{number_in(ages)} < time) return std::max(seq, snapshot.floor().seq);
     }
   }
   // The log has the times since the last key, and those that a writer which had just started did not know.
   Sequence last = times.seek_back(Key{}.add(time)) ? sequence_in(times.key().substr(number_bytes)) : Sequence{};
-  LogReader log{reading};
-  last = std::max(last, reading.floor().seq);
-  while (last < reading.head().seq && log.record(log.following(last)).envelope.time < time) last = log.following(last);
+  LogReader log{snapshot};
+  last = std::max(last, snapshot.floor().seq);
+  while (last < snapshot.head().seq && log.record(log.following(last)).envelope.time < time) last = log.following(last);
   return last;
 }
 
-Sequence last_event_until(const ReadSnapshot& reading, Timestamp time) {
-  return time >= reading.head().clock ? reading.head().seq : last_event_before(reading, time + Duration{1});
+Sequence last_event_until(const ReadSnapshot& snapshot, Timestamp time) {
+  return time >= snapshot.head().clock ? snapshot.head().seq : last_event_before(snapshot, time + Duration{1});
 }
 
-std::optional<VersionEntry> version_until(const ReadSnapshot& reading, const ObjectId& id, Sequence seq) {
-  Scan versions = reading.scan(Family::index, Key{Section::version}.add(id));
-  if (!versions.seek_back(Key{}.add(seq)) || !holds_event(reading, sequence_in(versions.key()))) return std::nullopt;
+std::optional<VersionEntry> version_until(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq) {
+  Scan versions = snapshot.scan(Family::index, Key{Section::version}.add(id));
+  if (!versions.seek_back(Key{}.add(seq)) || !holds_event(snapshot, sequence_in(versions.key()))) return std::nullopt;
   return VersionEntry{sequence_in(versions.key()), ClusterId::from_text(versions.value())};
 }
 
-std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& reading, std::string_view source,
+std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& snapshot, std::string_view source,
                                                                 const Visibility& visible) {
   std::vector<std::pair<std::string, std::string>> kinds;
-  Scan versions = reading.scan(Family::index, Key{Section::version}.name(source));
+  Scan versions = snapshot.scan(Family::index, Key{Section::version}.name(source));
   for (bool found = versions.seek(""); found;) {
     const std::string_view key = versions.key();
     const std::string group{key.substr(0, key.find('\xff'))};
@@ -93,8 +93,8 @@ Sequence sequence_of_identity(std::string_view value) {
   return sequence_in(std::string(number_bytes - std::min(value.size(), number_bytes), '\0') += value);
 }
 
-bool has_identity(const ReadSnapshot& reading, const Identity& identity) {
-  return reading.get(Family::identities, identity).has_value();
+bool has_identity(const ReadSnapshot& snapshot, const Identity& identity) {
+  return snapshot.get(Family::identities, identity).has_value();
 }
 
 }  // namespace poolbook

@@ -27,8 +27,8 @@ class TimeIndex {
 void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, const Placement& placement);
 
 // The last event whose time is at or before `time`, or before it. The floor if there is none.
-[[nodiscard]] Sequence last_event_until(const ReadSnapshot& reading, Timestamp time);
-[[nodiscard]] Sequence last_event_before(const ReadSnapshot& reading, Timestamp time);
+[[nodiscard]] Sequence last_event_until(const ReadSnapshot& snapshot, Timestamp time);
+[[nodiscard]] Sequence last_event_before(const ReadSnapshot& snapshot, Timestamp time);
 
 struct VersionEntry {
   Sequence seq;
@@ -36,11 +36,11 @@ struct VersionEntry {
 };
 
 // The object's newest version up to the event `seq`, which may be its deletion.
-[[nodiscard]] std::optional<VersionEntry> version_until(const ReadSnapshot& reading, const ObjectId& id, Sequence seq);
+[[nodiscard]] std::optional<VersionEntry> version_until(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq);
 
 // The groups and kinds of which the log holds an object from this source, at any time, in a visible namespace.
 // It costs a few seeks for each kind.
-[[nodiscard]] std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& reading,
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& snapshot,
                                                                               std::string_view source,
                                                                               const Visibility& visible);
 
@@ -50,6 +50,6 @@ using Identity = std::string;
 // It is pruned with the event `seq`.
 void index_identity(Batch& batch, const Identity& identity, Sequence seq);
 [[nodiscard]] Sequence sequence_of_identity(std::string_view value);
-[[nodiscard]] bool has_identity(const ReadSnapshot& reading, const Identity& identity);
+[[nodiscard]] bool has_identity(const ReadSnapshot& snapshot, const Identity& identity);
 
 }  // namespace poolbook

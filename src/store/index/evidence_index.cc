@@ -86,9 +86,9 @@ void file_group_place(Batch& batch, const ObjectId& id, const std::string& place
 }
 
 // Each name that follows `prefix` in a key, once.
-std::vector<std::string> names_under(const ReadSnapshot& reading, const Key& prefix) {
+std::vector<std::string> names_under(const ReadSnapshot& snapshot, const Key& prefix) {
   std::vector<std::string> names;
-  Scan scan = reading.scan(Family::index, prefix);
+  Scan scan = snapshot.scan(Family::index, prefix);
   // Nothing after a name starts with the byte that closes one, so a second such byte is past all its keys.
   for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name(""))) {
     names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
@@ -96,39 +96,39 @@ std::vector<std::string> names_under(const ReadSnapshot& reading, const Key& pre
   return names;
 }
 
-std::vector<std::string> places_of_group(const ReadSnapshot& reading, const PoolId& pool, const std::string& name) {
-  Scan note = reading.scan(Family::index, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note).name(name));
+std::vector<std::string> places_of_group(const ReadSnapshot& snapshot, const PoolId& pool, const std::string& name) {
+  Scan note = snapshot.scan(Family::index, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note).name(name));
   if (note.seek("")) {
     std::vector<std::string> stated =
-        names_under(reading, Key{Section::evidence}.raw(group_place_topic).raw(note.value().substr(number_bytes)));
+        names_under(snapshot, Key{Section::evidence}.raw(group_place_topic).raw(note.value().substr(number_bytes)));
     if (!stated.empty()) return stated;
   }
-  return names_under(reading, Key{Section::pool_topic}.name(pool.text()).raw(instance_place_note));
+  return names_under(snapshot, Key{Section::pool_topic}.name(pool.text()).raw(instance_place_note));
 }
 
-std::vector<std::string> group_names_of(const ReadSnapshot& reading, const PoolId& pool) {
-  return names_under(reading, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note));
+std::vector<std::string> group_names_of(const ReadSnapshot& snapshot, const PoolId& pool) {
+  return names_under(snapshot, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note));
 }
 
 // Those that have evidence of a group of this name, and may be among `places` if there are any.
-std::vector<std::string> sources_of_group(const ReadSnapshot& reading, std::string_view name,
+std::vector<std::string> sources_of_group(const ReadSnapshot& snapshot, std::string_view name,
                                           const std::vector<std::string>& places) {
   std::vector<std::string> sources;
-  for (const std::string& source : names_under(reading, Key{Section::evidence}.raw(group_topic).name(name))) {
+  for (const std::string& source : names_under(snapshot, Key{Section::evidence}.raw(group_topic).name(name))) {
     const auto is_there = [&](const std::string& place) { return may_be_one_place(place, source); };
     if (places.empty() || std::ranges::any_of(places, is_there)) sources.push_back(source);
   }
   return sources;
 }
 
-ClaimHistory read_claim_history(const ReadSnapshot& reading, std::string_view group) {
+ClaimHistory read_claim_history(const ReadSnapshot& snapshot, std::string_view group) {
   const std::string scope = claims_scope(group);
   ClaimHistory history;
   State at_floor;
-  load_scope(reading, scope, reading.floor().seq, at_floor);
+  load_scope(snapshot, scope, snapshot.floor().seq, at_floor);
   for (const auto& [pool, entry] : at_floor.scope(scope).all<Tally>()) history.note_put(pool, entry);
-  LogReader log{reading};
-  for_each_change_of(reading, scope, reading.floor().seq, reading.head().seq,
+  LogReader log{snapshot};
+  for_each_change_of(snapshot, scope, snapshot.floor().seq, snapshot.head().seq,
                      [&](Sequence seq, std::size_t /*table*/, std::string_view pool, std::string_view entry) {
                        if (entry.empty()) return history.note_erased(std::string{pool}, log.record(seq).envelope.time);
                        history.note_put(std::string{pool}, std::get<Tally>(decode_entry(entry)));
@@ -191,70 +191,70 @@ void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq) {
   }
 }
 
-std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& reading, const Topic& topic, Window window,
+std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& snapshot, const Topic& topic, Window window,
                                                    std::size_t limit) {
   std::vector<Sequence> found;
-  Scan scan = reading.scan(Family::index, evidence_by_time(topic));
+  Scan scan = snapshot.scan(Family::index, evidence_by_time(topic));
   for (bool more = scan.seek(Key{}.add(window.from)); more && time_in(scan.key()) < window.to; more = scan.next()) {
     if (found.size() == limit) return std::nullopt;
-    if (const Sequence seq = sequence_in(scan.key().substr(number_bytes)); holds_event(reading, seq))
+    if (const Sequence seq = sequence_in(scan.key().substr(number_bytes)); holds_event(snapshot, seq))
       found.push_back(seq);
   }
   return found;
 }
 
-void for_each_evidence(const ReadSnapshot& reading, Window window, const std::function<void(Sequence)>& visit) {
-  Scan scan = reading.scan(Family::index, Key{Section::evidence_time});
+void for_each_evidence(const ReadSnapshot& snapshot, Window window, const std::function<void(Sequence)>& visit) {
+  Scan scan = snapshot.scan(Family::index, Key{Section::evidence_time});
   for (bool more = scan.seek(""); more; more = scan.next()) {
     const std::string_view end = scan.key().substr(scan.key().size() - 2 * number_bytes);
     const Sequence seq = sequence_in(end.substr(number_bytes));
-    if (window.contains(time_in(end)) && holds_event(reading, seq)) visit(seq);
+    if (window.contains(time_in(end)) && holds_event(snapshot, seq)) visit(seq);
   }
 }
 
-bool has_cloud_evidence(const ReadSnapshot& reading) {
+bool has_cloud_evidence(const ReadSnapshot& snapshot) {
   const auto has = [&](std::string_view sort) {
-    return reading.scan(Family::index, Key{Section::evidence}.raw(sort)).seek("");
+    return snapshot.scan(Family::index, Key{Section::evidence}.raw(sort)).seek("");
   };
   return has(instance_topic) || has(group_topic);
 }
 
-PoolTopics topics_of_pool(const ReadSnapshot& reading, const PoolId& pool) {
+PoolTopics topics_of_pool(const ReadSnapshot& snapshot, const PoolId& pool) {
   PoolTopics topics;
-  Scan scan = reading.scan(Family::index, Key{Section::pool_topic}.name(pool.text()));
+  Scan scan = snapshot.scan(Family::index, Key{Section::pool_topic}.name(pool.text()));
   for (bool more = scan.seek(""); more; more = scan.next()) {
     if (scan.key().starts_with(group_name_note) || scan.key().starts_with(instance_place_note)) continue;
     topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
   }
-  for (const std::string& name : group_names_of(reading, pool)) {
-    for (TopicDuring& group : groups_of_pool(reading, pool, name, {})) topics.emplace(std::move(group.topic), "");
+  for (const std::string& name : group_names_of(snapshot, pool)) {
+    for (TopicDuring& group : groups_of_pool(snapshot, pool, name, {})) topics.emplace(std::move(group.topic), "");
   }
   return topics;
 }
 
-std::set<Sequence> evidence_withheld_from(const ReadSnapshot& reading, const PoolId& pool) {
+std::set<Sequence> evidence_withheld_from(const ReadSnapshot& snapshot, const PoolId& pool) {
   std::set<Sequence> withheld;
   const auto withhold = [&](const Topic& topic, Window window) {
-    const std::vector<Sequence> found = find_evidence(reading, topic, window, SIZE_MAX).value();
+    const std::vector<Sequence> found = find_evidence(snapshot, topic, window, SIZE_MAX).value();
     withheld.insert(found.begin(), found.end());
   };
   std::map<Topic, Timestamp> owned_until;
-  for (const std::string& name : group_names_of(reading, pool)) {
-    for (const auto& [topic, owned] : groups_of_pool(reading, pool, name, {}))
+  for (const std::string& name : group_names_of(snapshot, pool)) {
+    for (const auto& [topic, owned] : groups_of_pool(snapshot, pool, name, {}))
       withhold(topic, {std::exchange(owned_until[topic], owned.to), owned.from});
   }
   for (const auto& [topic, until] : owned_until) withhold(topic, {until});
   return withheld;
 }
 
-std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& reading, const PoolId& pool, std::string_view name,
+std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& snapshot, const PoolId& pool, std::string_view name,
                                         Window window) {
-  const std::vector<std::string> places = places_of_group(reading, pool, lower_case(name));
+  const std::vector<std::string> places = places_of_group(snapshot, pool, lower_case(name));
   std::vector<TopicDuring> groups;
   for (const std::string& group : {lower_case(name), node_group_name(lower_case(name))}) {
-    const std::vector<std::string> sources = sources_of_group(reading, group, places);
+    const std::vector<std::string> sources = sources_of_group(snapshot, group, places);
     if (sources.empty()) continue;
-    const ClaimHistory claims = read_claim_history(reading, group);
+    const ClaimHistory claims = read_claim_history(snapshot, group);
     for (const std::string& source : sources) {
       for (const Window owned : claims.times_owned_by(pool.ns, source)) {
         const Window part{std::max(owned.from, window.from), std::min(owned.to, window.to)};
@@ -265,8 +265,8 @@ std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& reading, const PoolI
   return groups;
 }
 
-bool is_anothers_instance(const ReadSnapshot& reading, std::string_view ns, std::string_view instance) {
-  std::vector<Alias> members = find_aliases(reading, alias_for(instance));
+bool is_anothers_instance(const ReadSnapshot& snapshot, std::string_view ns, std::string_view instance) {
+  std::vector<Alias> members = find_aliases(snapshot, alias_for(instance));
   std::erase_if(members, [&](const Alias& alias) {
     return alias.of.table != table_of<Member>() || instance_key(alias.of.name) != instance;
   });
@@ -276,16 +276,16 @@ bool is_anothers_instance(const ReadSnapshot& reading, std::string_view ns, std:
   Timestamp others = Timestamp::max();
   for (const Alias& alias : members) {
     Timestamp& first = is_own(alias) ? own : others;
-    for (const StoredRevision& revision : read_revisions(reading, alias.of)) {
+    for (const StoredRevision& revision : read_revisions(snapshot, alias.of)) {
       if (revision.entry) first = std::min(first, std::get<Member>(*revision.entry).listed_at);
     }
   }
   return others <= own && others != Timestamp::max();
 }
 
-std::vector<PoolId> recorded_pools(const ReadSnapshot& reading) {
+std::vector<PoolId> recorded_pools(const ReadSnapshot& snapshot) {
   std::vector<PoolId> pools;
-  std::ranges::transform(names_under(reading, Key{Section::pool_topic}), std::back_inserter(pools), PoolId::from_text);
+  std::ranges::transform(names_under(snapshot, Key{Section::pool_topic}), std::back_inserter(pools), PoolId::from_text);
   return pools;
 }
 

@@ -38,22 +38,22 @@ void index_evidence(Batch& batch, const Envelope& envelope, const Change& change
 void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq);
 
 // The evidence that occurred in the window, oldest first. Nothing if there is more than `limit`.
-[[nodiscard]] std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& reading, const Topic& topic,
+[[nodiscard]] std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& snapshot, const Topic& topic,
                                                                  Window window, std::size_t limit);
 
 // Visits all evidence that occurred in the window, once for each of its topics. It reads the whole index of evidence.
-void for_each_evidence(const ReadSnapshot& reading, Window window, const std::function<void(Sequence)>& visit);
+void for_each_evidence(const ReadSnapshot& snapshot, Window window, const std::function<void(Sequence)>& visit);
 
 // Whether any cloud event is about an instance or a group.
-[[nodiscard]] bool has_cloud_evidence(const ReadSnapshot& reading);
+[[nodiscard]] bool has_cloud_evidence(const ReadSnapshot& snapshot);
 
 // All that has ever been part of the pool. An instance comes with its provider ID.
 using PoolTopics = std::map<Topic, std::string>;
-[[nodiscard]] PoolTopics topics_of_pool(const ReadSnapshot& reading, const PoolId& pool);
+[[nodiscard]] PoolTopics topics_of_pool(const ReadSnapshot& snapshot, const PoolId& pool);
 
 // The evidence under those topics that the pool must not be shown: what occurred while its group was another
 // namespace's.
-[[nodiscard]] std::set<Sequence> evidence_withheld_from(const ReadSnapshot& reading, const PoolId& pool);
+[[nodiscard]] std::set<Sequence> evidence_withheld_from(const ReadSnapshot& snapshot, const PoolId& pool);
 
 // A topic, and the time in which its evidence counts.
 struct TopicDuring {
@@ -64,14 +64,14 @@ struct TopicDuring {
 // The topics of the groups called `name` that can be this pool's. The ARNs in its infrastructure pools say where those
 // are, or else the provider IDs of its instances do. Without either, they can be anywhere. A group comes once
 // for each part of `window` in which it belonged to the pool's namespace.
-[[nodiscard]] std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& reading, const PoolId& pool,
+[[nodiscard]] std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& snapshot, const PoolId& pool,
                                                       std::string_view name, Window window);
 
 // Whether a pool of another namespace listed the instance no later than any pool of `ns` did.
-[[nodiscard]] bool is_anothers_instance(const ReadSnapshot& reading, std::string_view ns, std::string_view instance);
+[[nodiscard]] bool is_anothers_instance(const ReadSnapshot& snapshot, std::string_view ns, std::string_view instance);
 
 // Every pool that the log has held.
-[[nodiscard]] std::vector<PoolId> recorded_pools(const ReadSnapshot& reading);
+[[nodiscard]] std::vector<PoolId> recorded_pools(const ReadSnapshot& snapshot);
 
 // For a MergedScan: the prefixes under which a topic's evidence has the keys `seq`, and `occurredAt, seq`.
 [[nodiscard]] std::string evidence_by_seq(const Topic& topic);

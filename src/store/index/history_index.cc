@@ -29,20 +29,20 @@ constexpr Section section_of<Operation> = Section::operation;
 
 // The events that opened those still open after `seq`.
 template <class T>
-std::set<Sequence> openings_in_force(const ReadSnapshot& reading, Sequence seq) {
+std::set<Sequence> openings_in_force(const ReadSnapshot& snapshot, Sequence seq) {
   std::set<Sequence> openings;
-  std::vector<std::string> scopes = scope_names(reading, cluster_scope_prefix);
+  std::vector<std::string> scopes = scope_names(snapshot, cluster_scope_prefix);
   scopes.emplace_back(fleet_scope);
   for (const std::string& name : scopes) {
     State state;
-    load_scope(reading, name, seq, state, only_tables<T>());
+    load_scope(snapshot, name, seq, state, only_tables<T>());
     for (const auto& [key, item] : state.scope(name).template all<T>()) openings.insert(item.opened_by);
   }
   return openings;
 }
 
 // Cuts the long silences out of the spans that timed lines cover.
-std::vector<CoverageSpan> with_silences(const ReadSnapshot& reading, Window window, std::vector<CoverageSpan> spans) {
+std::vector<CoverageSpan> with_silences(const ReadSnapshot& snapshot, Window window, std::vector<CoverageSpan> spans) {
   const auto is_by_lines = [](const CoverageSpan& span) {
     return span.coverage.covered && span.coverage.via == Coverage::Via::timed_lines;
   };
@@ -53,7 +53,7 @@ std::vector<CoverageSpan> with_silences(const ReadSnapshot& reading, Window wind
     const Window asked{std::max(window.from, span.coverage.since), std::min(window.to, end)};
     bool ends_silent = false;
     if (is_by_lines(span)) {
-      for (const Window silence : long_silences(reading, asked, span.coverage.source)) {
+      for (const Window silence : long_silences(snapshot, asked, span.coverage.source)) {
         if (silence.from < span.coverage.since) continue;
         ends_silent = silence.to >= end;
         cut.push_back({span.coverage, silence.from});
@@ -73,11 +73,11 @@ std::vector<CoverageSpan> with_silences(const ReadSnapshot& reading, Window wind
   return cut;
 }
 
-// Ends the spans of each source that the reading is blind to with a gap, in place of whatever the log says from then
+// Ends the spans of each source that the snapshot is blind to with a gap, in place of whatever the log says from then
 // on.
-std::vector<CoverageSpan> with_blindness(const ReadSnapshot& reading, Window window, std::vector<CoverageSpan> spans) {
-  if (!reading.blindness || reading.blindness->since >= window.to) return spans;
-  const Blindness& blindness = *reading.blindness;
+std::vector<CoverageSpan> with_blindness(const ReadSnapshot& snapshot, Window window, std::vector<CoverageSpan> spans) {
+  if (!snapshot.blindness || snapshot.blindness->since >= window.to) return spans;
+  const Blindness& blindness = *snapshot.blindness;
   std::vector<CoverageSpan> laid;
   for (auto span = spans.begin(); span != spans.end(); ++span) {
     Coverage gap = span->coverage;
@@ -117,11 +117,11 @@ void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std
   index_timeline_item(batch, item, known_at, ordinal);
 }
 
-Page<HistoryItem> read_history(const ReadSnapshot& reading, const Stream& stream, Window window,
+Page<HistoryItem> read_history(const ReadSnapshot& snapshot, const Stream& stream, Window window,
                                const PageRequest& request, const HistoryTypes& types) {
-  window = reading.unpruned(window);
+  window = snapshot.unpruned(window);
   Page<HistoryItem> page;
-  Scan scan = reading.scan(Family::index, stream_key(stream));
+  Scan scan = snapshot.scan(Family::index, stream_key(stream));
   walk(scan, Key{}.add(window.from), Key{}.add(window.to), request, [&] {
     HistoryItem item = decode_history_item(scan.value());
     return (!types.empty() && !types.contains(item.type)) || page.add(request, scan.key(), std::move(item));
@@ -139,29 +139,29 @@ void index_derived(Batch& batch, const T& item) {
 }
 
 template <class T>
-std::vector<T> find_derived(const ReadSnapshot& reading, std::string_view id) {
+std::vector<T> find_derived(const ReadSnapshot& snapshot, std::string_view id) {
   std::vector<T> items;
-  Scan openings = reading.scan(Family::index, Key{Section::derived_id}.name(id));
+  Scan openings = snapshot.scan(Family::index, Key{Section::derived_id}.name(id));
   for (bool found = openings.seek(""); found; found = openings.next()) {
-    const auto bytes = reading.get(Family::index, Key{section_of<T>}.raw(openings.key()));
+    const auto bytes = snapshot.get(Family::index, Key{section_of<T>}.raw(openings.key()));
     if (bytes) items.push_back(std::get<T>(decode_entry(*bytes)));
   }
   return items;
 }
 
 template <class T>
-Page<T> read_derived(const ReadSnapshot& reading, Window window, const PageRequest& request,
+Page<T> read_derived(const ReadSnapshot& snapshot, Window window, const PageRequest& request,
                      const std::function<bool(const T&)>& wanted) {
-  window = reading.unpruned(window);
-  const Sequence before = last_event_before(reading, window.from);
+  window = snapshot.unpruned(window);
+  const Sequence before = last_event_before(snapshot, window.from);
   // The stretches of the index to read: one for each event that opened something older, and the window itself.
   std::vector<std::pair<Sequence, Sequence>> stretches;
-  for (const Sequence opening : openings_in_force<T>(reading, before)) stretches.emplace_back(opening, opening);
-  stretches.emplace_back(before.next(), last_event_before(reading, window.to));
+  for (const Sequence opening : openings_in_force<T>(snapshot, before)) stretches.emplace_back(opening, opening);
+  stretches.emplace_back(before.next(), last_event_before(snapshot, window.to));
   if (request.descending) std::ranges::reverse(stretches);
 
   Page<T> page;
-  Scan scan = reading.scan(Family::index, Key{section_of<T>});
+  Scan scan = snapshot.scan(Family::index, Key{section_of<T>});
   for (const auto& [first, last] : stretches) {
     walk(scan, Key{}.add(first), Key{}.add(last.next()), request, [&] {
       T item = std::get<T>(decode_entry(scan.value()));
@@ -196,23 +196,23 @@ void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq) {
             encode_entry(coverage));
 }
 
-bool was_covered(const ReadSnapshot& reading, const SourceId& source, Timestamp time) {
-  if (reading.is_blind_to(source) && time >= reading.blindness->since) return false;
-  Scan scan = reading.scan(Family::index, Key{Section::coverage}.name(source.text()));
-  if (!scan.seek_back(Key{}.add(time).add(reading.head().seq))) return false;
+bool was_covered(const ReadSnapshot& snapshot, const SourceId& source, Timestamp time) {
+  if (snapshot.is_blind_to(source) && time >= snapshot.blindness->since) return false;
+  Scan scan = snapshot.scan(Family::index, Key{Section::coverage}.name(source.text()));
+  if (!scan.seek_back(Key{}.add(time).add(snapshot.head().seq))) return false;
   const auto coverage = std::get<Coverage>(decode_entry(scan.value()));
-  if (coverage.via == Coverage::Via::watch || coverage.since + longest_silence >= reading.head().clock)
+  if (coverage.via == Coverage::Via::watch || coverage.since + longest_silence >= snapshot.head().clock)
     return coverage.covered;
-  return coverage.covered && long_silences(reading, {time, time + Duration{1}}, source).empty();
+  return coverage.covered && long_silences(snapshot, {time, time + Duration{1}}, source).empty();
 }
 
-std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& reading, Window window,
+std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& snapshot, Window window,
                                               const std::optional<SourceId>& source) {
-  window = reading.unpruned(window);
+  window = snapshot.unpruned(window);
   std::vector<CoverageSpan> spans;
   Key prefix{Section::coverage};
   if (source) prefix.name(source->text());
-  Scan scan = reading.scan(Family::index, prefix);
+  Scan scan = snapshot.scan(Family::index, prefix);
   for (bool found = scan.seek(""); found; found = scan.next()) {
     auto coverage = std::get<Coverage>(decode_entry(scan.value()));
     if (!spans.empty() && spans.back().coverage.source == coverage.source && !spans.back().until) {
@@ -228,7 +228,7 @@ std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& reading, Windo
     }
     if (coverage.since < window.to) spans.push_back({std::move(coverage)});
   }
-  return with_blindness(reading, window, with_silences(reading, window, std::move(spans)));
+  return with_blindness(snapshot, window, with_silences(snapshot, window, std::move(spans)));
 }
 
 }  // namespace poolbook

@@ -26,7 +26,7 @@ using HistoryTypes = std::set<HistoryType>;
 // `known_at` and `ordinal` order the items of one moment.
 void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
 // Only the items of `types`, if there are any.
-[[nodiscard]] Page<HistoryItem> read_history(const ReadSnapshot& reading, const Stream& stream, Window window,
+[[nodiscard]] Page<HistoryItem> read_history(const ReadSnapshot& snapshot, const Stream& stream, Window window,
                                              const PageRequest& request, const HistoryTypes& types = {});
 // For a MergedScan: the prefix of a history, whose keys start with an item's time and then a seq.
 [[nodiscard]] std::string history_prefix(const Stream& stream);
@@ -36,10 +36,10 @@ template <class T>
 void index_derived(Batch& batch, const T& item);
 // Those with this id, oldest first. There are several only if one need came and went and came again at one time.
 template <class T>
-[[nodiscard]] std::vector<T> find_derived(const ReadSnapshot& reading, std::string_view id);
+[[nodiscard]] std::vector<T> find_derived(const ReadSnapshot& snapshot, std::string_view id);
 // Those that stood open at some time in the window, as they stand now, in the order of their opening.
 template <class T>
-[[nodiscard]] Page<T> read_derived(const ReadSnapshot& reading, Window window, const PageRequest& request,
+[[nodiscard]] Page<T> read_derived(const ReadSnapshot& snapshot, Window window, const PageRequest& request,
                                    const std::function<bool(const T&)>& wanted);
 
 // Files an operation as it stands, in place of how it stood. read_derived reads these too.
@@ -47,7 +47,7 @@ void index_operation(Batch& batch, const Operation& operation);
 
 void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq);
 // Whether the source was being followed at that time, by all that is known now.
-[[nodiscard]] bool was_covered(const ReadSnapshot& reading, const SourceId& source, Timestamp time);
+[[nodiscard]] bool was_covered(const ReadSnapshot& snapshot, const SourceId& source, Timestamp time);
 
 struct CoverageSpan {
   Coverage coverage;
@@ -55,7 +55,7 @@ struct CoverageSpan {
 };
 // The spans that overlap the window, by source and then by time: those of one source, or else of all. Timed lines do
 // not cover a long silence (store/index/silences.h).
-[[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& reading, Window window,
+[[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& snapshot, Window window,
                                                             const std::optional<SourceId>& source = std::nullopt);
 
 }  // namespace poolbook

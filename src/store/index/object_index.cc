@@ -25,11 +25,11 @@ OwnedName split_entry_key(std::size_t table, std::string_view key) {
   return {std::string{key.substr(0, key.find('/'))}, std::string{key.substr(key.find('/') + 1)}};
 }
 
-std::vector<StoredRevision> revisions_at_floor(const ReadSnapshot& reading, const Named& named) {
-  const Sequence floor = reading.floor().seq;
+std::vector<StoredRevision> revisions_at_floor(const ReadSnapshot& snapshot, const Named& named) {
+  const Sequence floor = snapshot.floor().seq;
   if (floor == Sequence{}) return {};
   State state;
-  load_scope(reading, cluster_scope(named.cluster), floor, state, [&](std::size_t table, std::string_view key) {
+  load_scope(snapshot, cluster_scope(named.cluster), floor, state, [&](std::size_t table, std::string_view key) {
     return table == named.table && split_entry_key(table, key).name == named.name;
   });
   std::vector<StoredRevision> revisions;
@@ -50,9 +50,9 @@ void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry
   }
 }
 
-void for_each_alias(const ReadSnapshot& reading, std::string_view prefix,
+void for_each_alias(const ReadSnapshot& snapshot, std::string_view prefix,
                     const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit) {
-  Scan scan = reading.scan(Family::index, Key{Section::alias});
+  Scan scan = snapshot.scan(Family::index, Key{Section::alias});
   for (bool more = scan.seek(prefix); more && scan.key().starts_with(prefix); more = scan.next()) {
     std::string_view key = scan.key();
     const std::string_view text = take_name(key);
@@ -67,11 +67,11 @@ void for_each_alias(const ReadSnapshot& reading, std::string_view prefix,
   }
 }
 
-std::vector<Alias> find_aliases(const ReadSnapshot& reading, std::string_view asked) {
+std::vector<Alias> find_aliases(const ReadSnapshot& snapshot, std::string_view asked) {
   std::vector<Alias> found;
   const auto answers = [&](std::string_view text) { return answers_to(text, asked); };
   for (const Key& prefix : {Key{}.name(asked), Key{}.raw(asked).raw(".")})
-    for_each_alias(reading, prefix, answers, [&](Alias alias) { found.push_back(std::move(alias)); });
+    for_each_alias(snapshot, prefix, answers, [&](Alias alias) { found.push_back(std::move(alias)); });
   return found;
 }
 
@@ -82,17 +82,17 @@ void index_revision(Batch& batch, const EntryChange& change) {
   batch.put(Family::index, with_named(Key{Section::revision}, named).name(owner).add(change.seq));
 }
 
-std::vector<StoredRevision> read_revisions(const ReadSnapshot& reading, const Named& named) {
-  std::vector<StoredRevision> revisions = revisions_at_floor(reading, named);
-  Scan scan = reading.scan(Family::index, with_named(Key{Section::revision}, named));
+std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const Named& named) {
+  std::vector<StoredRevision> revisions = revisions_at_floor(snapshot, named);
+  Scan scan = snapshot.scan(Family::index, with_named(Key{Section::revision}, named));
   for (bool more = scan.seek(""); more; more = scan.next()) {
     std::string_view key = scan.key();
     const std::string owner{take_name(key)};
     const Sequence seq = sequence_in(key);
-    if (seq <= reading.floor().seq) continue;  // It is yet to be swept.
+    if (seq <= snapshot.floor().seq) continue;  // It is yet to be swept.
     const std::string entry_key = has_owner(named.table) ? owner + '/' + named.name : named.name;
     revisions.push_back(
-        {owner, seq, read_journal_entry(reading, cluster_scope(named.cluster), seq, named.table, entry_key)});
+        {owner, seq, read_journal_entry(snapshot, cluster_scope(named.cluster), seq, named.table, entry_key)});
   }
   std::ranges::stable_sort(revisions, {}, &StoredRevision::owner);
   return revisions;

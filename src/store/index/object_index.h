@@ -31,11 +31,11 @@ struct Alias {
 void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry, Sequence seq);
 
 // Visits the aliases that start with `prefix` and that `wanted` lets through, in the order of their texts.
-void for_each_alias(const ReadSnapshot& reading, std::string_view prefix,
+void for_each_alias(const ReadSnapshot& snapshot, std::string_view prefix,
                     const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit);
 
 // Those that answer to `asked`, which is as alias_for gives it.
-[[nodiscard]] std::vector<Alias> find_aliases(const ReadSnapshot& reading, std::string_view asked);
+[[nodiscard]] std::vector<Alias> find_aliases(const ReadSnapshot& snapshot, std::string_view asked);
 
 // An entry as one event left it.
 struct StoredRevision {
@@ -48,6 +48,6 @@ struct StoredRevision {
 void index_revision(Batch& batch, const EntryChange& change);
 
 // By owner, and then oldest first. In a pruned log they start with how things stood at the floor.
-[[nodiscard]] std::vector<StoredRevision> read_revisions(const ReadSnapshot& reading, const Named& named);
+[[nodiscard]] std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const Named& named);
 
 }  // namespace poolbook

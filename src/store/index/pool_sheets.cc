@@ -76,14 +76,14 @@ void SheetWriter::write(Batch& batch, const QualifiedName& pool, Sequence seq, S
   batch.put(Family::lookup, key, Key{}.add(seq).raw(written.whole));
 }
 
-Sheet read_sheet(const ReadSnapshot& reading, const QualifiedName& pool, Sequence seq) {
-  Scan sheets = reading.scan(Family::lookup, sheet_prefix(pool));
+Sheet read_sheet(const ReadSnapshot& snapshot, const QualifiedName& pool, Sequence seq) {
+  Scan sheets = snapshot.scan(Family::lookup, sheet_prefix(pool));
   if (!sheets.seek_back(Key{}.add(seq)) || sheets.value().empty()) return {};
   const Sequence whole_at = sequence_in(sheets.value());
   const std::string_view bytes = sheets.value().substr(number_bytes);
-  if (whole_at <= reading.floor().seq) return {};
+  if (whole_at <= snapshot.floor().seq) return {};
   if (whole_at == sequence_in(sheets.key())) return decode_sheet(bytes);
-  const std::optional<std::string> whole = reading.get(Family::lookup, sheet_prefix(pool).add(whole_at));
+  const std::optional<std::string> whole = snapshot.get(Family::lookup, sheet_prefix(pool).add(whole_at));
   return whole ? decode_sheet(with_difference(std::string_view{*whole}.substr(number_bytes), bytes)) : Sheet{};
 }
 

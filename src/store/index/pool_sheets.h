@@ -32,6 +32,6 @@ class SheetWriter {
 };
 
 // As it was after the event `seq`. Empty if there was none, or it has been pruned.
-[[nodiscard]] Sheet read_sheet(const ReadSnapshot& reading, const QualifiedName& pool, Sequence seq);
+[[nodiscard]] Sheet read_sheet(const ReadSnapshot& snapshot, const QualifiedName& pool, Sequence seq);
 
 }  // namespace poolbook

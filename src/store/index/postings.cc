@@ -35,12 +35,13 @@ void Postings::write(Batch& batch) {
   }
 }
 
-void for_each_placed(const ReadSnapshot& reading, const Placement& where, Sequence after, Sequence last,
+void for_each_placed(const ReadSnapshot& snapshot, const Placement& where, Sequence after, Sequence last,
                      bool descending, const std::function<bool(Sequence)>& visit) {
   const Key of_cluster = Key{Section::cluster}.name(where.cluster.text());
   const bool needs_both = !where.pool.empty() && !where.cluster.empty();
-  Scan also = reading.scan(Family::index, of_cluster);
-  Scan scan = reading.scan(Family::index, where.pool.empty() ? of_cluster : Key{Section::pool}.name(where.pool.text()));
+  Scan also = snapshot.scan(Family::index, of_cluster);
+  Scan scan =
+      snapshot.scan(Family::index, where.pool.empty() ? of_cluster : Key{Section::pool}.name(where.pool.text()));
   for (bool found = descending ? scan.seek(Key{}.add(last)) || scan.seek_last() : scan.seek(Key{}.add(after.next()));
        found; found = descending ? scan.previous() : scan.next()) {
     std::vector<Sequence> sequences = sequences_in(scan.value());
@@ -53,9 +54,9 @@ void for_each_placed(const ReadSnapshot& reading, const Placement& where, Sequen
 }
 
 void for_each_change_of(
-    const ReadSnapshot& reading, const std::string& scope, Sequence after, Sequence last,
+    const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
     const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit) {
-  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
+  Scan journal = snapshot.scan(Family::state, Key{Section::journal}.name(scope));
   for (bool found = journal.seek(Key{}.add(after.next())); found && sequence_in(journal.key()) <= last;
        found = journal.next()) {
     const std::string_view key = journal.key();

@@ -25,13 +25,13 @@ class Postings {
 
 // Visits the events after `after`, up to and including `last`, that are in all that `where` names, for as long as
 // `visit` returns true.
-void for_each_placed(const ReadSnapshot& reading, const Placement& where, Sequence after, Sequence last,
+void for_each_placed(const ReadSnapshot& snapshot, const Placement& where, Sequence after, Sequence last,
                      bool descending, const std::function<bool(Sequence)>& visit);
 
 // Visits the changes that the same stretch of the log made to a scope of the state, in order. `entry` is as
 // encode_entry gives it, or empty if it was erased. What a deadline changed is filed under the event that followed it.
 void for_each_change_of(
-    const ReadSnapshot& reading, const std::string& scope, Sequence after, Sequence last,
+    const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
     const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit);
 
 }  // namespace poolbook

@@ -9,19 +9,21 @@
 namespace poolbook {
 namespace {
 
-// The times at which a workload cluster's source was heard from. Keeps a reference to `reading`.
+// The times at which a workload cluster's source was heard from. Keeps a reference to `snapshot`.
 class SignsOfLife {
  public:
-  SignsOfLife(const ReadSnapshot& reading, ClusterId cluster)
-      : reading_(reading), log_(reading), where_{.cluster = std::move(cluster)} {}
+  SignsOfLife(const ReadSnapshot& snapshot, ClusterId cluster)
+      : snapshot_(snapshot), log_(snapshot), where_{.cluster = std::move(cluster)} {}
 
   [[nodiscard]] std::optional<Timestamp> last_between(Sequence after, Sequence last) { return find(after, last, true); }
-  [[nodiscard]] std::optional<Timestamp> first_after(Sequence after) { return find(after, reading_.head().seq, false); }
+  [[nodiscard]] std::optional<Timestamp> first_after(Sequence after) {
+    return find(after, snapshot_.head().seq, false);
+  }
 
  private:
   std::optional<Timestamp> find(Sequence after, Sequence last, bool descending) {
     std::optional<Timestamp> time;
-    for_each_placed(reading_, where_, after, last, descending, [&](Sequence seq) {
+    for_each_placed(snapshot_, where_, after, last, descending, [&](Sequence seq) {
       const Envelope envelope = log_.record(seq).envelope;
       const bool is_sign =
           class_of(envelope.type) == EventClass::version || envelope.type == EventType::coverage_started;
@@ -31,23 +33,23 @@ class SignsOfLife {
     return time;
   }
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   LogReader log_;
   Placement where_;
 };
 
 }  // namespace
 
-std::vector<Window> long_silences(const ReadSnapshot& reading, Window window) {
+std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window) {
   std::vector<Window> silences;
-  if (reading.is_excerpt()) return silences;
-  LogReader log{reading};
+  if (snapshot.is_excerpt()) return silences;
+  LogReader log{snapshot};
   const auto time_of = [&](Sequence seq) {
-    return seq == reading.floor().seq ? reading.floor().clock : log.record(seq).envelope.time;
+    return seq == snapshot.floor().seq ? snapshot.floor().clock : log.record(seq).envelope.time;
   };
-  Timestamp time = time_of(last_event_until(reading, window.from));
-  while (time + Duration{1} < window.to && time + longest_silence < reading.head().clock) {
-    const Sequence last = last_event_until(reading, time + longest_silence);
+  Timestamp time = time_of(last_event_until(snapshot, window.from));
+  while (time + Duration{1} < window.to && time + longest_silence < snapshot.head().clock) {
+    const Sequence last = last_event_until(snapshot, time + longest_silence);
     Timestamp next = time_of(last);
     if (next == time) {
       next = time_of(last.next());
@@ -58,15 +60,15 @@ std::vector<Window> long_silences(const ReadSnapshot& reading, Window window) {
   return silences;
 }
 
-std::vector<Window> long_silences(const ReadSnapshot& reading, Window window, const SourceId& source) {
-  if (source.is_management() || source.is_cloud() || reading.is_excerpt()) return long_silences(reading, window);
+std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window, const SourceId& source) {
+  if (source.is_management() || source.is_cloud() || snapshot.is_excerpt()) return long_silences(snapshot, window);
   std::vector<Window> silences;
-  SignsOfLife signs{reading, source.cluster()};
-  const Head floor = reading.floor();
-  Timestamp time = signs.last_between(floor.seq, last_event_until(reading, window.from)).value_or(floor.clock);
-  while (time < window.to - Duration{1} && time < reading.head().clock - longest_silence) {
-    const Sequence last = last_event_until(reading, time + longest_silence);
-    std::optional<Timestamp> next = signs.last_between(last_event_until(reading, time), last);
+  SignsOfLife signs{snapshot, source.cluster()};
+  const Head floor = snapshot.floor();
+  Timestamp time = signs.last_between(floor.seq, last_event_until(snapshot, window.from)).value_or(floor.clock);
+  while (time < window.to - Duration{1} && time < snapshot.head().clock - longest_silence) {
+    const Sequence last = last_event_until(snapshot, time + longest_silence);
+    std::optional<Timestamp> next = signs.last_between(last_event_until(snapshot, time), last);
     if (!next) {
       next = signs.first_after(last).value_or(Timestamp::max());
       silences.push_back({time + Duration{1}, *next});

@@ -19,10 +19,10 @@ Key journal_key(const std::string& scope, Sequence seq, std::size_t table, std::
   return Key{Section::journal}.name(scope).add(seq).raw(std::string(1, static_cast<char>(table))).raw(key);
 }
 
-std::size_t count_changes_since_copy(const ReadSnapshot& reading, const std::string& scope) {
-  Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(scope));
+std::size_t count_changes_since_copy(const ReadSnapshot& snapshot, const std::string& scope) {
+  Scan copies = snapshot.scan(Family::state, Key{Section::scope_copy}.name(scope));
   const Sequence copied = copies.seek_last() ? sequence_in(copies.key()) : Sequence{};
-  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
+  Scan journal = snapshot.scan(Family::state, Key{Section::journal}.name(scope));
   std::size_t count = 0;
   for (bool found = journal.seek(Key{}.add(copied.next())); found; found = journal.next())
     count += weight_of(journal.value());
@@ -31,16 +31,16 @@ std::size_t count_changes_since_copy(const ReadSnapshot& reading, const std::str
 
 }  // namespace
 
-void load_scope(const ReadSnapshot& reading, const std::string& name, Sequence seq, State& state,
+void load_scope(const ReadSnapshot& snapshot, const std::string& name, Sequence seq, State& state,
                 const EntryFilter& wanted) {
-  reading.refuse_pruned(seq);
-  Scan copies = reading.scan(Family::state, Key{Section::scope_copy}.name(name));
+  snapshot.refuse_pruned(seq);
+  Scan copies = snapshot.scan(Family::state, Key{Section::scope_copy}.name(name));
   const bool has_copy = copies.seek_back(Key{}.add(seq));
   const Sequence copied = has_copy ? sequence_in(copies.key()) : Sequence{};
 
   // Only an entry's last change is worth decoding.
   std::map<std::pair<std::size_t, std::string>, std::string> changed;
-  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(name));
+  Scan journal = snapshot.scan(Family::state, Key{Section::journal}.name(name));
   for (bool found = journal.seek(Key{}.add(copied.next())); found && sequence_in(journal.key()) <= seq;
        found = journal.next()) {
     const std::size_t table = static_cast<unsigned char>(journal.key().at(number_bytes));
@@ -57,22 +57,22 @@ void load_scope(const ReadSnapshot& reading, const std::string& name, Sequence s
   state.adopt(name, std::move(scope));
 }
 
-std::vector<std::string> scope_names(const ReadSnapshot& reading, std::string_view prefix) {
+std::vector<std::string> scope_names(const ReadSnapshot& snapshot, std::string_view prefix) {
   std::vector<std::string> names;
-  Scan scan = reading.scan(Family::state, Key{Section::scope_names}.raw(prefix));
+  Scan scan = snapshot.scan(Family::state, Key{Section::scope_names}.raw(prefix));
   for (bool found = scan.seek(""); found; found = scan.next()) names.emplace_back(prefix) += scan.key();
   return names;
 }
 
-State load_base(const ReadSnapshot& reading, Sequence seq) {
+State load_base(const ReadSnapshot& snapshot, Sequence seq) {
   State state;
-  for (const std::string& name : scope_names(reading, "")) load_scope(reading, name, seq, state);
+  for (const std::string& name : scope_names(snapshot, "")) load_scope(snapshot, name, seq, state);
   return state;
 }
 
-std::optional<StateEntry> read_journal_entry(const ReadSnapshot& reading, const std::string& scope, Sequence seq,
+std::optional<StateEntry> read_journal_entry(const ReadSnapshot& snapshot, const std::string& scope, Sequence seq,
                                              std::size_t table, std::string_view key) {
-  const std::string bytes = reading.get(Family::state, journal_key(scope, seq, table, key)).value_or("");
+  const std::string bytes = snapshot.get(Family::state, journal_key(scope, seq, table, key)).value_or("");
   return bytes.empty() ? std::nullopt : std::optional{decode_entry(bytes)};
 }
 
@@ -81,13 +81,13 @@ void index_scope(Batch& batch, const std::string& name, Sequence seq, std::strin
   batch.put(Family::state, Key{Section::scope_copy}.name(name).add(seq), bytes);
 }
 
-void StateJournal::write(const ReadSnapshot& reading, const std::vector<EntryChange>& changes, const State& state,
+void StateJournal::write(const ReadSnapshot& snapshot, const std::vector<EntryChange>& changes, const State& state,
                          Sequence seq, Batch& batch) {
   std::set<std::string> touched;
   for (const EntryChange& change : changes) {
     const auto [count, is_first] = changes_since_copy_.try_emplace(change.scope);
     if (is_first) {
-      count->second = count_changes_since_copy(reading, change.scope);
+      count->second = count_changes_since_copy(snapshot, change.scope);
       batch.put(Family::state, Key{Section::scope_names}.raw(change.scope));
     }
     const std::string bytes = change.entry ? encode_entry(*change.entry) : "";

@@ -13,17 +13,17 @@
 namespace poolbook {
 
 // Adds a scope, as it was after the event `seq`, to `state`. Without a filter, all of it.
-void load_scope(const ReadSnapshot& reading, const std::string& name, Sequence seq, State& state,
+void load_scope(const ReadSnapshot& snapshot, const std::string& name, Sequence seq, State& state,
                 const EntryFilter& wanted = {});
 
 // The names of all scopes that there have ever been and that start with `prefix`, in order.
-[[nodiscard]] std::vector<std::string> scope_names(const ReadSnapshot& reading, std::string_view prefix);
+[[nodiscard]] std::vector<std::string> scope_names(const ReadSnapshot& snapshot, std::string_view prefix);
 
 // The whole state after the event `seq`.
-[[nodiscard]] State load_base(const ReadSnapshot& reading, Sequence seq);
+[[nodiscard]] State load_base(const ReadSnapshot& snapshot, Sequence seq);
 
 // What one change set an entry to. Nothing if it erased it.
-[[nodiscard]] std::optional<StateEntry> read_journal_entry(const ReadSnapshot& reading, const std::string& scope,
+[[nodiscard]] std::optional<StateEntry> read_journal_entry(const ReadSnapshot& snapshot, const std::string& scope,
                                                            Sequence seq, std::size_t table, std::string_view key);
 
 // Files a whole copy of a scope, as encode_scope gives it.
@@ -38,7 +38,7 @@ EntryFilter only_tables() {
 class StateJournal {
  public:
   // Adds `changes` to the batch. `state` is the state after them, and after the event `seq`.
-  void write(const ReadSnapshot& reading, const std::vector<EntryChange>& changes, const State& state, Sequence seq,
+  void write(const ReadSnapshot& snapshot, const std::vector<EntryChange>& changes, const State& state, Sequence seq,
              Batch& batch);
 
  private:

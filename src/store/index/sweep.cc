@@ -54,17 +54,17 @@ void erase_log_under_floor(Store& store) {
 }
 
 bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& keep, const std::stop_token& stop) {
-  const ReadSnapshot reading = store.read();
-  const Sequence floor = reading.floor().seq;
+  const ReadSnapshot snapshot = store.read();
+  const Sequence floor = snapshot.floor().seq;
   BulkWriter writer{store};
   for (const Family family : {Family::identities, Family::state, Family::index, Family::lookup}) {
-    Scan scan = reading.scan(family, "");
+    Scan scan = snapshot.scan(family, "");
     for (bool found = scan.seek(""); found;) {
       if (stop.stop_requested()) return false;
       const std::string_view key = scan.key();
       const Origin origin =
           family == Family::identities ? Origin{sequence_of_identity(scan.value())} : origin_of(key, scan.value());
-      // The writer may have set a pool's topic or an alias again since the reading was taken.
+      // The writer may have set a pool's topic or an alias again since the snapshot was taken.
       const auto is_unchanged = [&] {
         const auto section = static_cast<Section>(key.front());
         return (section != Section::pool_topic && section != Section::alias) ||

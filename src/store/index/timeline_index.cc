@@ -34,28 +34,28 @@ void index_mark(Batch& batch, const PoolId& pool, const TimelineMark& mark) {
   if (!pool.empty()) batch.put(Family::index, key_of_span(pool, mark), mirror::encode<schema::TimelineMark>(mark));
 }
 
-TimelineMark current_mark(const ReadSnapshot& reading, const PoolId& pool, const TimelineMark& mark) {
-  const std::optional<std::string> bytes = reading.get(Family::index, key_of_span(pool, mark));
+TimelineMark current_mark(const ReadSnapshot& snapshot, const PoolId& pool, const TimelineMark& mark) {
+  const std::optional<std::string> bytes = snapshot.get(Family::index, key_of_span(pool, mark));
   return bytes ? decode_mark(*bytes) : mark;
 }
 
-void for_each_member_change(const ReadSnapshot& reading, const PoolId& pool, Window window,
+void for_each_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(Timestamp, const MemberChange&)>& visit) {
-  walk_window(reading.scan(Family::index, Key{Section::member_change}.name(pool.text())), reading.unpruned(window),
+  walk_window(snapshot.scan(Family::index, Key{Section::member_change}.name(pool.text())), snapshot.unpruned(window),
               [&](const Scan& scan) {
                 visit(time_in(scan.key()), mirror::decode<schema::MemberChange, MemberChange>(scan.value()));
               });
 }
 
-void for_each_mark_starting(const ReadSnapshot& reading, const PoolId& pool, Window window,
+void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(TimelineMark)>& visit) {
-  walk_window(reading.scan(Family::index, Key{Section::pool_mark}.name(pool.text())), reading.unpruned(window),
+  walk_window(snapshot.scan(Family::index, Key{Section::pool_mark}.name(pool.text())), snapshot.unpruned(window),
               [&](const Scan& scan) { visit(decode_mark(scan.value())); });
 }
 
-std::optional<Timestamp> first_member_change(const ReadSnapshot& reading, const PoolId& pool, Window window) {
-  Scan scan = reading.scan(Family::index, Key{Section::member_change}.name(pool.text()));
-  if (!scan.seek(Key{}.add(reading.unpruned(window).from)) || time_in(scan.key()) >= window.to) return std::nullopt;
+std::optional<Timestamp> first_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window) {
+  Scan scan = snapshot.scan(Family::index, Key{Section::member_change}.name(pool.text()));
+  if (!scan.seek(Key{}.add(snapshot.unpruned(window).from)) || time_in(scan.key()) >= window.to) return std::nullopt;
   return time_in(scan.key());
 }
 

@@ -18,16 +18,16 @@ void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_a
 // Files the mark of an operation, an action or a finding as it stands, in place of how it stood.
 void index_mark(Batch& batch, const PoolId& pool, const TimelineMark& mark);
 // How such a mark stands now.
-[[nodiscard]] TimelineMark current_mark(const ReadSnapshot& reading, const PoolId& pool, const TimelineMark& mark);
+[[nodiscard]] TimelineMark current_mark(const ReadSnapshot& snapshot, const PoolId& pool, const TimelineMark& mark);
 
 // Both go in the order of time.
-void for_each_member_change(const ReadSnapshot& reading, const PoolId& pool, Window window,
+void for_each_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(Timestamp, const MemberChange&)>& visit);
-void for_each_mark_starting(const ReadSnapshot& reading, const PoolId& pool, Window window,
+void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(TimelineMark)>& visit);
 
 // The time of the first change in the window.
-[[nodiscard]] std::optional<Timestamp> first_member_change(const ReadSnapshot& reading, const PoolId& pool,
+[[nodiscard]] std::optional<Timestamp> first_member_change(const ReadSnapshot& snapshot, const PoolId& pool,
                                                            Window window);
 
 }  // namespace poolbook

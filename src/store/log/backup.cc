@@ -13,11 +13,11 @@ namespace poolbook {
 namespace {
 
 // Key by key: RocksDB's own checkpoints need the writer's process, and would share its files and their damage.
-void copy_database(const ReadSnapshot& reading, const std::filesystem::path& directory) {
+void copy_database(const ReadSnapshot& snapshot, const std::filesystem::path& directory) {
   Store copy{directory, Store::Mode::create_or_write};
   BulkWriter writer{copy};
   for (const Family family : all_families) {
-    Scan scan = reading.scan(family, "");
+    Scan scan = snapshot.scan(family, "");
     for (bool found = scan.seek(""); found; found = scan.next()) writer.next().put(family, scan.key(), scan.value());
   }
   erase_cache_position(writer.next());  // A backup stands on its own.
@@ -26,7 +26,7 @@ void copy_database(const ReadSnapshot& reading, const std::filesystem::path& dir
 
 }  // namespace
 
-void back_up(const ReadSnapshot& reading, const std::map<std::string, std::string>& files,
+void back_up(const ReadSnapshot& snapshot, const std::map<std::string, std::string>& files,
              const std::filesystem::path& destination) try {
   namespace fs = std::filesystem;
   const fs::path target = (fs::weakly_canonical(fs::absolute(destination)) / "").parent_path();
@@ -35,11 +35,11 @@ void back_up(const ReadSnapshot& reading, const std::map<std::string, std::strin
   }
   fs::create_directories(target.parent_path());
   const TemporaryDirectory draft{target.parent_path()};
-  copy_database(reading, draft.path());
+  copy_database(snapshot, draft.path());
   fs::remove(draft.path() / reserve_file);
   for (const auto& [name, text] : files) write_durably(draft.path() / name, text);
   write_durably(draft.path() / copy_marker_file, fmt::format("A backup up to event {}, made at {}.\n",
-                                                             reading.head().seq.value, format_time(wall_time())));
+                                                             snapshot.head().seq.value, format_time(wall_time())));
   fs::rename(draft.path(), target);
   sync_if_present(target.parent_path());
 } catch (const std::system_error& failure) {

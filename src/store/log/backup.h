@@ -8,9 +8,9 @@
 
 namespace poolbook {
 
-// Makes `destination` a store that holds what `reading` does, and these `files` by name. It takes its name only once
+// Makes `destination` a store that holds what `snapshot` does, and these `files` by name. It takes its name only once
 // it is whole and durable. Throws StoreError, also if the destination exists and is not empty.
-void back_up(const ReadSnapshot& reading, const std::map<std::string, std::string>& files,
+void back_up(const ReadSnapshot& snapshot, const std::map<std::string, std::string>& files,
              const std::filesystem::path& destination);
 
 }  // namespace poolbook

@@ -20,13 +20,13 @@ Digest Base::hash() const {
   return all.finish();
 }
 
-Base make_base(const ReadSnapshot& reading, Head last, const State& state) {
-  Base base{.last = last, .frontier = frontier_at(reading, last.seq.value)};
-  LogReader log{reading};
+Base make_base(const ReadSnapshot& snapshot, Head last, const State& state) {
+  Base base{.last = last, .frontier = frontier_at(snapshot, last.seq.value)};
+  LogReader log{snapshot};
   for (const auto& [name, scope] : state.scopes()) {
     base.scopes.emplace(name, encode_scope(scope));
     for (const auto& [key, presence] : scope.all<Presence>()) {
-      const std::optional<VersionEntry> version = version_until(reading, presence.id, last.seq);
+      const std::optional<VersionEntry> version = version_until(snapshot, presence.id, last.seq);
       if (!version) throw StoreError("the index of versions is damaged, so run 'poolbook rebuild'");
       base.events.emplace(version->seq, log.record(version->seq).leaf);
     }
@@ -59,16 +59,16 @@ void put_base_event(Batch& batch, Sequence floor, const Event& event, const Dige
             encode_record({.envelope = event.envelope, .leaf = leaf, .payload = *event.data}));
 }
 
-Base read_base(const ReadSnapshot& reading) {
-  Base base{.last = reading.floor()};
+Base read_base(const ReadSnapshot& snapshot) {
+  Base base{.last = snapshot.floor()};
   const Sequence floor = base.last.seq;
-  const std::string hashes = reading.get(Family::meta, base_key(floor, BasePart::frontier)).value_or("");
+  const std::string hashes = snapshot.get(Family::meta, base_key(floor, BasePart::frontier)).value_or("");
   for (std::size_t at = 0; at + sizeof(Digest) <= hashes.size(); at += sizeof(Digest)) {
     std::copy_n(hashes.data() + at, sizeof(Digest), base.frontier.emplace_back().begin());
   }
-  Scan scopes = reading.scan(Family::meta, base_key(floor, BasePart::scope));
+  Scan scopes = snapshot.scan(Family::meta, base_key(floor, BasePart::scope));
   for (bool found = scopes.seek(""); found; found = scopes.next()) base.scopes.emplace(scopes.key(), scopes.value());
-  Scan events = reading.scan(Family::meta, base_key(floor, BasePart::event));
+  Scan events = snapshot.scan(Family::meta, base_key(floor, BasePart::event));
   for (bool found = events.seek(""); found; found = events.next()) {
     const Sequence seq = sequence_in(events.key());
     base.events.emplace(seq, decode_record(seq, events.value()).leaf);

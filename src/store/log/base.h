@@ -25,7 +25,7 @@ struct Base {
 };
 
 // The base with this state, and with the last version of each object that exists in it.
-[[nodiscard]] Base make_base(const ReadSnapshot& reading, Head last, const State& state);
+[[nodiscard]] Base make_base(const ReadSnapshot& snapshot, Head last, const State& state);
 [[nodiscard]] State state_of(const Base& base);
 
 // These store a base. It counts for nothing until the floor is moved there.
@@ -33,6 +33,6 @@ void put_base(Batch& batch, const Base& base);
 void put_base_event(Batch& batch, Sequence floor, const Event& event, const Digest& leaf);
 
 // The one at the store's floor.
-[[nodiscard]] Base read_base(const ReadSnapshot& reading);
+[[nodiscard]] Base read_base(const ReadSnapshot& snapshot);
 
 }  // namespace poolbook

@@ -24,8 +24,8 @@ CachePosition new_cache_position(std::string bucket) {
   return {.id = fmt::format("{:08x}{:08x}", random(), random()), .bucket = std::move(bucket)};
 }
 
-std::optional<CachePosition> cache_position(const ReadSnapshot& reading) {
-  const std::optional<std::string> stored = reading.get(Family::meta, cache_position_key);
+std::optional<CachePosition> cache_position(const ReadSnapshot& snapshot) {
+  const std::optional<std::string> stored = snapshot.get(Family::meta, cache_position_key);
   if (!stored) return std::nullopt;
   CachePosition position{.segment = {.number = number_in(*stored)}};
   std::string_view rest = std::string_view{*stored}.substr(number_bytes);
@@ -52,9 +52,9 @@ void give_cache_new_id(Store& store) {
   store.commit(batch);
 }
 
-std::vector<Cursor> shared_cursors(const ReadSnapshot& reading) {
+std::vector<Cursor> shared_cursors(const ReadSnapshot& snapshot) {
   std::vector<Cursor> cursors;
-  Scan scan = reading.scan(Family::meta, cursor_key_prefix);
+  Scan scan = snapshot.scan(Family::meta, cursor_key_prefix);
   for (bool found = scan.seek(""); found; found = scan.next()) {
     if (is_shared_cursor(scan.key())) cursors.push_back({std::string{scan.key()}, std::string{scan.value()}});
   }

@@ -20,7 +20,7 @@ struct CachePosition {
 [[nodiscard]] CachePosition new_cache_position(std::string bucket);
 
 // Unset if the store is no cache.
-[[nodiscard]] std::optional<CachePosition> cache_position(const ReadSnapshot& reading);
+[[nodiscard]] std::optional<CachePosition> cache_position(const ReadSnapshot& snapshot);
 void put_cache_position(Batch& batch, const CachePosition& position);
 void erase_cache_position(Batch& batch);
 // Nothing else may be committing.
@@ -28,7 +28,7 @@ void give_cache_new_id(Store& store);
 
 // The cursors that belong to the log. The others are of pruning, which each cache does for itself.
 [[nodiscard]] bool is_shared_cursor(std::string_view key);
-[[nodiscard]] std::vector<Cursor> shared_cursors(const ReadSnapshot& reading);
+[[nodiscard]] std::vector<Cursor> shared_cursors(const ReadSnapshot& snapshot);
 
 // The records and those cursors that `batch` adds to a log that ends at `head`.
 [[nodiscard]] Segment segment_of(const Batch& batch, Sequence head);

@@ -14,21 +14,21 @@ std::string_view key_of_step(ErasureStep step) {
 
 constexpr std::string_view unfinished_erasure_key = "erasure unfinished";
 
-Sequence seq_in_cursor(const ReadSnapshot& reading, std::string_view key) {
-  const std::string value = reading.cursor(key);
+Sequence seq_in_cursor(const ReadSnapshot& snapshot, std::string_view key) {
+  const std::string value = snapshot.cursor(key);
   return value.size() == number_bytes ? sequence_in(value) : Sequence{};
 }
 
 }  // namespace
 
-Sequence last_erasure(const ReadSnapshot& reading, ErasureStep step) {
-  return seq_in_cursor(reading, key_of_step(step));
+Sequence last_erasure(const ReadSnapshot& snapshot, ErasureStep step) {
+  return seq_in_cursor(snapshot, key_of_step(step));
 }
 
-Sequence unfinished_erasure(const ReadSnapshot& reading) {
-  const Sequence earlier = seq_in_cursor(reading, unfinished_erasure_key);
-  if (earlier != Sequence{} || !is_erasure_due(reading, ErasureStep::rewritten)) return earlier;
-  return last_erasure(reading, ErasureStep::logged);
+Sequence unfinished_erasure(const ReadSnapshot& snapshot) {
+  const Sequence earlier = seq_in_cursor(snapshot, unfinished_erasure_key);
+  if (earlier != Sequence{} || !is_erasure_due(snapshot, ErasureStep::rewritten)) return earlier;
+  return last_erasure(snapshot, ErasureStep::logged);
 }
 
 Cursor unfinished_erasure_cursor(Sequence erasure) {
@@ -39,9 +39,9 @@ Cursor erasure_cursor(ErasureStep step, Sequence erasure) {
   return {std::string{key_of_step(step)}, Key{}.add(erasure).string()};
 }
 
-bool is_erasure_due(const ReadSnapshot& reading, ErasureStep step) {
+bool is_erasure_due(const ReadSnapshot& snapshot, ErasureStep step) {
   const auto before = static_cast<ErasureStep>(static_cast<int>(step) - 1);
-  return step != ErasureStep::logged && last_erasure(reading, before) > last_erasure(reading, step);
+  return step != ErasureStep::logged && last_erasure(snapshot, before) > last_erasure(snapshot, step);
 }
 
 bool is_local_erasure_cursor(std::string_view key) {

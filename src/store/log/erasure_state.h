@@ -18,13 +18,13 @@ enum class ErasureStep {
 };
 
 // Zero if none has.
-[[nodiscard]] Sequence last_erasure(const ReadSnapshot& reading, ErasureStep step);
+[[nodiscard]] Sequence last_erasure(const ReadSnapshot& snapshot, ErasureStep step);
 [[nodiscard]] Cursor erasure_cursor(ErasureStep step, Sequence erasure);
 // Whether an erasure has taken the step before this one, and not this one.
-[[nodiscard]] bool is_erasure_due(const ReadSnapshot& reading, ErasureStep step);
+[[nodiscard]] bool is_erasure_due(const ReadSnapshot& snapshot, ErasureStep step);
 
 // The first erasure that has not altered all its events, or zero. Another erasure does not finish it.
-[[nodiscard]] Sequence unfinished_erasure(const ReadSnapshot& reading);
+[[nodiscard]] Sequence unfinished_erasure(const ReadSnapshot& snapshot);
 // For one that was cut short and has been followed by another.
 [[nodiscard]] Cursor unfinished_erasure_cursor(Sequence erasure);
 

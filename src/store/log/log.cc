@@ -21,10 +21,10 @@ constexpr std::size_t max_kept_bytes = 256 * mebibyte;
   throw StoreError(fmt::format("event {} is missing from the log", seq.value));
 }
 
-std::optional<std::string> find_record(const ReadSnapshot& reading, Sequence seq) {
-  const Sequence floor = reading.floor().seq;
-  return seq <= floor ? reading.get(Family::meta, base_key(floor, BasePart::event).add(seq))
-                      : reading.get(Family::log, Key{}.add(seq));
+std::optional<std::string> find_record(const ReadSnapshot& snapshot, Sequence seq) {
+  const Sequence floor = snapshot.floor().seq;
+  return seq <= floor ? snapshot.get(Family::meta, base_key(floor, BasePart::event).add(seq))
+                      : snapshot.get(Family::log, Key{}.add(seq));
 }
 
 std::string data_of(const Record& record, const std::string& base) try {
@@ -50,32 +50,32 @@ void put_event(Batch& batch, const Event& event, const Digest& leaf, const Prede
   batch.put(Family::log, Key{}.add(event.envelope.seq), encode_record(record));
 }
 
-bool holds_event(const ReadSnapshot& reading, Sequence seq) {
-  if (seq > reading.floor().seq && !reading.is_excerpt()) return seq <= reading.head().seq;
-  return find_record(reading, seq).has_value();
+bool holds_event(const ReadSnapshot& snapshot, Sequence seq) {
+  if (seq > snapshot.floor().seq && !snapshot.is_excerpt()) return seq <= snapshot.head().seq;
+  return find_record(snapshot, seq).has_value();
 }
 
 Record LogReader::look_up(Sequence seq) const {
-  const std::optional<std::string> bytes = find_record(reading_, seq);
-  if (!bytes && seq != Sequence{}) reading_.refuse_pruned(Sequence{seq.value - 1});
+  const std::optional<std::string> bytes = find_record(snapshot_, seq);
+  if (!bytes && seq != Sequence{}) snapshot_.refuse_pruned(Sequence{seq.value - 1});
   if (!bytes) throw_missing(seq);
   return decode_record(seq, *bytes);
 }
 
 Sequence LogReader::following(Sequence seq) {
-  if (!reading_.is_excerpt()) return seq.next();
+  if (!snapshot_.is_excerpt()) return seq.next();
   position_.reset();
-  return scan_.seek(Key{}.add(seq.next())) ? sequence_in(scan_.key()) : reading_.head().seq.next();
+  return scan_.seek(Key{}.add(seq.next())) ? sequence_in(scan_.key()) : snapshot_.head().seq.next();
 }
 
 Sequence LogReader::preceding(Sequence seq) {
-  if (!reading_.is_excerpt()) return {seq.value - 1};
+  if (!snapshot_.is_excerpt()) return {seq.value - 1};
   position_.reset();
   return scan_.seek_back(Key{}.add(seq.value - 1)) ? sequence_in(scan_.key()) : Sequence{};
 }
 
 Record LogReader::record(Sequence seq) {
-  if (seq <= reading_.floor().seq) return look_up(seq);
+  if (seq <= snapshot_.floor().seq) return look_up(seq);
   const bool arrived = position_ && position_->next() == seq ? scan_.next() : scan_.seek(Key{}.add(seq));
   position_.reset();
   if (!arrived || sequence_in(scan_.key()) != seq) throw_missing(seq);
@@ -84,7 +84,7 @@ Record LogReader::record(Sequence seq) {
 }
 
 Event LogReader::unpack(Record record) {
-  if (reading_.on_event_read) reading_.on_event_read(record.envelope.seq);
+  if (snapshot_.on_event_read) snapshot_.on_event_read(record.envelope.seq);
   Data data;
   if (record.depth == 0) {
     (void)take_kept(record.previous);

@@ -24,14 +24,14 @@ void put_event(Batch& batch, const Event& event, const Digest& leaf, const Prede
                std::optional<Difference> packed = {});
 
 // False for an event that is yet to come, was pruned, or that an excerpt leaves out.
-[[nodiscard]] bool holds_event(const ReadSnapshot& reading, Sequence seq);
+[[nodiscard]] bool holds_event(const ReadSnapshot& snapshot, Sequence seq);
 
 // Reads events. Quickest in the order of the log, as it keeps each object's last version. Not thread-safe.
 // Throws PrunedError if an event was pruned, and StoreError if it is missing or damaged.
 class LogReader {
  public:
-  // Keeps a reference to `reading`.
-  explicit LogReader(const ReadSnapshot& reading) : scan_(reading.scan(Family::log, "")), reading_(reading) {}
+  // Keeps a reference to `snapshot`.
+  explicit LogReader(const ReadSnapshot& snapshot) : scan_(snapshot.scan(Family::log, "")), snapshot_(snapshot) {}
 
   // Cheap: it leaves the data packed.
   [[nodiscard]] Record record(Sequence seq);
@@ -42,7 +42,7 @@ class LogReader {
   [[nodiscard]] Sequence following(Sequence seq);
   [[nodiscard]] Sequence preceding(Sequence seq);
 
-  // Hands the last versions on to a reader of a later reading.
+  // Hands the last versions on to a reader of a later snapshot.
   struct Kept {
     std::map<Sequence, Data> versions;
     std::size_t bytes = 0;
@@ -57,7 +57,7 @@ class LogReader {
   void keep(Sequence seq, const Data& data);
 
   Scan scan_;
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   std::optional<Sequence> position_;
   Kept kept_;
 };

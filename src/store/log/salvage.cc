@@ -13,15 +13,15 @@ namespace poolbook {
 
 void refuse_to_discard_tables(const std::filesystem::path& store) {
   const Database untouched{store / "db", Access::read_salvaged};
-  const ReadSnapshot reading{untouched};
-  Scan log = reading.scan(Family::log, "");
-  const Sequence last_logged = log.seek_last() ? sequence_in(log.key()) : reading.floor().seq;
+  const ReadSnapshot snapshot{untouched};
+  Scan log = snapshot.scan(Family::log, "");
+  const Sequence last_logged = log.seek_last() ? sequence_in(log.key()) : snapshot.floor().seq;
 
   // A crash leaves such tables too, but what they hold is then still in the write-ahead log or in other tables.
   std::set<std::string> tables;
   untouched.for_each_stray([&](const std::string& table, Family family, std::string_view key, std::string_view value) {
     const bool is_news = family == Family::log ? sequence_in(key) > last_logged
-                                               : key == head_key && sequence_in(value) > reading.head().seq;
+                                               : key == head_key && sequence_in(value) > snapshot.head().seq;
     if (is_news) tables.insert(table);
   });
   if (tables.empty()) return;
@@ -29,21 +29,21 @@ void refuse_to_discard_tables(const std::filesystem::path& store) {
       "{} is damaged: its manifest does not name {}, which can be read and reach past event {}. To go on would "
       "discard those tables, so nothing was changed. Put the whole manifest back, or restore a backup. To give them "
       "up, move them out of {}",
-      store.string(), fmt::join(tables, ", "), reading.head().seq.value, (store / "db").string()));
+      store.string(), fmt::join(tables, ", "), snapshot.head().seq.value, (store / "db").string()));
 }
 
 void keep_events_past_head(Database& database) {
-  const ReadSnapshot reading{database};
-  Head head = reading.head();
-  Scan log = reading.scan(Family::log, "");
+  const ReadSnapshot snapshot{database};
+  Head head = snapshot.head();
+  Scan log = snapshot.scan(Family::log, "");
   for (bool found = log.seek(Key{}.add(head.seq.next())); found && sequence_in(log.key()) == head.seq.next();
        found = log.next()) {
     head = {head.seq.next(), decode_record(head.seq.next(), log.value()).envelope.time};
   }
-  if (head.seq == reading.head().seq) return;
+  if (head.seq == snapshot.head().seq) return;
   Batch batch{database};
   put_head(batch, head);
-  batch.erase(Family::meta, index_version_key);
+  mark_indexes_stale(batch);
   database.commit(batch);
 }
 

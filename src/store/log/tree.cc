@@ -17,21 +17,21 @@ Key subtree_key(std::uint64_t begin, std::uint64_t leaves) {
   return Key{Section::tree}.add(begin + leaves).add(leaves);
 }
 
-Digest hash_of_range(const ReadSnapshot& reading, LogReader& log, std::uint64_t begin, std::uint64_t end) {
+Digest hash_of_range(const ReadSnapshot& snapshot, LogReader& log, std::uint64_t begin, std::uint64_t end) {
   const std::uint64_t leaves = end - begin;
-  const Sequence floor = reading.floor().seq;
+  const Sequence floor = snapshot.floor().seq;
   if (leaves == 1 && end > floor.value) return log.record(Sequence{end}).leaf;
   if ((leaves >= least_indexed_leaves || end <= floor.value) && std::has_single_bit(leaves)) {
-    const std::optional<std::string> stored = reading.get(Family::index, subtree_key(begin, leaves));
-    if (!stored && end <= floor.value) reading.refuse_pruned(Sequence{begin});
+    const std::optional<std::string> stored = snapshot.get(Family::index, subtree_key(begin, leaves));
+    if (!stored && end <= floor.value) snapshot.refuse_pruned(Sequence{begin});
     Digest hash;
     if (!stored || stored->size() != hash.size()) throw StoreError("the Merkle tree's index is damaged: rebuild it");
     std::ranges::copy(*stored, hash.begin());
     return hash;
   }
   const std::uint64_t middle = begin + std::bit_floor(leaves - 1);
-  const Digest left = hash_of_range(reading, log, begin, middle);
-  return hash_children(left, hash_of_range(reading, log, middle, end));
+  const Digest left = hash_of_range(snapshot, log, begin, middle);
+  return hash_children(left, hash_of_range(snapshot, log, middle, end));
 }
 
 }  // namespace
@@ -40,16 +40,16 @@ Digest hash_children(const Digest& left, const Digest& right) {
   return sha256(std::string{"\x01"}.append(bytes_of(left)).append(bytes_of(right)));
 }
 
-Digest hash_of_range(const ReadSnapshot& reading, std::uint64_t begin, std::uint64_t end) {
+Digest hash_of_range(const ReadSnapshot& snapshot, std::uint64_t begin, std::uint64_t end) {
   if (begin == end) return Sha256{}.finish();
-  LogReader log{reading};
-  return hash_of_range(reading, log, begin, end);
+  LogReader log{snapshot};
+  return hash_of_range(snapshot, log, begin, end);
 }
 
-std::vector<Digest> frontier_at(const ReadSnapshot& reading, std::uint64_t size) {
+std::vector<Digest> frontier_at(const ReadSnapshot& snapshot, std::uint64_t size) {
   std::vector<Digest> subtrees;
   for (std::uint64_t begin = 0; begin < size; begin += std::bit_floor(size - begin)) {
-    subtrees.push_back(hash_of_range(reading, begin, begin + std::bit_floor(size - begin)));
+    subtrees.push_back(hash_of_range(snapshot, begin, begin + std::bit_floor(size - begin)));
   }
   return subtrees;
 }
@@ -64,8 +64,8 @@ void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>&
   }
 }
 
-Frontier::Frontier(const ReadSnapshot& reading, std::uint64_t size)
-    : size_(size), subtrees_(frontier_at(reading, size)) {}
+Frontier::Frontier(const ReadSnapshot& snapshot, std::uint64_t size)
+    : size_(size), subtrees_(frontier_at(snapshot, size)) {}
 
 void Frontier::append(const Digest& leaf, Batch& batch) {
   Digest hash = leaf;

@@ -14,10 +14,10 @@ namespace poolbook {
 
 // The hash of the leaves from `begin` up to `end`, counted from zero. `begin` must be where RFC 6962 starts a subtree.
 // Throws PrunedError if that needs a leaf that was pruned.
-[[nodiscard]] Digest hash_of_range(const ReadSnapshot& reading, std::uint64_t begin, std::uint64_t end);
+[[nodiscard]] Digest hash_of_range(const ReadSnapshot& snapshot, std::uint64_t begin, std::uint64_t end);
 
 // The hashes of the complete subtrees that make up the first `size` leaves, largest first.
-[[nodiscard]] std::vector<Digest> frontier_at(const ReadSnapshot& reading, std::uint64_t size);
+[[nodiscard]] std::vector<Digest> frontier_at(const ReadSnapshot& snapshot, std::uint64_t size);
 // Indexes them all, so that those leaves are needed no more.
 void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>& frontier);
 
@@ -25,7 +25,7 @@ void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>&
 class Frontier {
  public:
   // For the first `size` events of the store.
-  Frontier(const ReadSnapshot& reading, std::uint64_t size);
+  Frontier(const ReadSnapshot& snapshot, std::uint64_t size);
 
   // Indexes the subtrees that the leaf completes.
   void append(const Digest& leaf, Batch& batch);

@@ -1,0 +1,41 @@
+#pragma once
+
+// What the sources that implement store/database.h share.
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "store/database.h"
+
+namespace rocksdb {
+class ColumnFamilyHandle;
+class DB;
+class Status;
+}  // namespace rocksdb
+
+namespace poolbook {
+
+// Throws DamageError or StoreError unless `status` is ok. `doing` completes "cannot ... the store".
+void check(const rocksdb::Status& status, std::string_view doing);
+
+// One opening of the database's files. It stays open for as long as a snapshot, a scan or a batch refers to it.
+struct OpenDatabase {
+  explicit OpenDatabase(bool only_reads) : is_read_only(only_reads) {}
+
+  // Takes ownership of `opened`, which is null if opening failed, and of the handles in `families`.
+  void own(std::unique_ptr<rocksdb::DB> opened);
+  [[nodiscard]] std::shared_ptr<void> owner_of(rocksdb::ColumnFamilyHandle* family) const;
+
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* of(Family family) const {
+    return families[static_cast<std::size_t>(family)];
+  }
+  [[nodiscard]] rocksdb::Status flush() const;
+
+  bool is_read_only;
+  std::vector<rocksdb::ColumnFamilyHandle*> families;
+  std::shared_ptr<rocksdb::DB> db;
+  std::vector<std::shared_ptr<void>> owners;  // Of `families`. A dropped family can be read while it has an owner.
+};
+
+}  // namespace poolbook

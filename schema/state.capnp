@@ -3,10 +3,13 @@
 #
 # Each struct mirrors the one of its name in src/model, member by member and in order; store/mirror.h copies between
 # them. A time is microseconds since the epoch, an enum is its number, a map is a list of pairs, and an optional
-# member is a pointer that may be null.
+# member is a pointer that may be null. tests/recorder/stored_form_test.cc holds the names here against the model's.
 @0xcbd76ea65b1b4667;
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("poolbook::schema");
+
+# The names of an enum's values, in the order of their numbers. Only add to the end.
+annotation values(field) :Text;
 
 struct Number {
   value @0 :Int64;
@@ -34,7 +37,7 @@ struct Presence {
 struct Coverage {
   source @0 :Text;
   covered @1 :Bool;
-  via @2 :UInt8;
+  via @2 :UInt8 $values("timed_lines watch");
   reason @3 :Text;
   since @4 :Int64;
   everCovered @5 :Bool;
@@ -113,7 +116,7 @@ struct Machine {
 
 struct Requirement {
   key @0 :Text;
-  operator @1 :UInt8;
+  operator @1 :UInt8 $values("in not_in exists does_not_exist");
   values @2 :List(Text);
 }
 
@@ -137,7 +140,7 @@ struct UnhealthyLimit {
 struct HealthCheck {
   meta @0 :Meta;
   cluster @1 :Text;
-  rules @2 :UInt8;
+  rules @2 :UInt8 $values("v1beta1 v1beta2");
   selector @3 :Selector;
   startupTimeout @4 :Int64;
   nodeConditions @5 :List(UnhealthyCondition);
@@ -208,7 +211,7 @@ struct Action {
   overdueAt @10 :Number;
   closedAt @11 :Number;
   closingCause @12 :UInt64;
-  state @13 :UInt8;
+  state @13 :UInt8 $values("open overdue done lapsed");
   openedBy @14 :UInt64;
 }
 
@@ -255,7 +258,7 @@ struct ClusterMemory {
 
 struct Unit {
   scope @0 :Text;
-  kind @1 :UInt8;
+  kind @1 :UInt8 $values("pool check cluster source");
   name @2 :Text;
 }
 
@@ -314,7 +317,7 @@ struct CloudGroup {
 struct Finding {
   id @0 :Text;
   type @1 :Text;
-  severity @2 :UInt8;
+  severity @2 :UInt8 $values("info warning critical");
   subject @3 :Subject;
   pool @4 :Text;
   owner @5 :Subject;
@@ -349,7 +352,7 @@ struct FieldValue {
 }
 
 struct Straggler {
-  reason @0 :UInt8;
+  reason @0 :UInt8 $values("no_node other_version not_ready");
   providerId @1 :Text;
   node @2 :Text;
   version @3 :Text;
@@ -363,8 +366,8 @@ struct Progress {
 }
 
 struct Operation {
-  type @0 :UInt8;
-  state @1 :UInt8;
+  type @0 :UInt8 $values("scale upgrade");
+  state @1 :UInt8 $values("running converged superseded abandoned");
   pool @2 :Subject;
   oldValue @3 :FieldValue;
   newValue @4 :FieldValue;
@@ -384,7 +387,7 @@ struct Canary {
 }
 
 struct ClusterPart {
-  kind @0 :UInt8;
+  kind @0 :UInt8 $values("replica worker_zone");
   node @1 :NodeRef;
   zone @2 :Text;
   joining @3 :Bool;
@@ -396,9 +399,9 @@ struct TopologyStep {
   added @1 :Bool;
   startedAt @2 :Int64;
   readyAt @3 :Number;
-  quorum @4 :UInt8;
-  api @5 :UInt8;
-  canaries @6 :UInt8;
+  quorum @4 :UInt8 $values("unknown yes no");
+  api @5 :UInt8 $values("unknown yes no");
+  canaries @6 :UInt8 $values("unknown yes no");
   failedCanaries @7 :List(Text);
 }
 
@@ -422,9 +425,9 @@ struct TopologyMemory {
 }
 
 struct MemberChange {
-  what @0 :UInt8;
+  what @0 :UInt8 $values("pool_sized pool_gone instance unhealthy not_unhealthy");
   desired @1 :Number;
-  providerId @2 :Text;
+  member @2 :Text;
   listed @3 :Bool;
   hasNode @4 :Bool;
   ready @5 :Bool;
@@ -435,7 +438,7 @@ struct MemberChange {
 }
 
 struct TimelineMark {
-  kind @0 :UInt8;
+  kind @0 :UInt8 $values("change operation action finding cloud gap");
   type @1 :Text;
   from @2 :Int64;
   to @3 :Number;
@@ -449,7 +452,7 @@ struct TimelineMark {
 
 # An optional enum.
 struct Level {
-  value @0 :UInt8;
+  value @0 :UInt8 $values("info warning critical");
 }
 
 struct HistoryItem {

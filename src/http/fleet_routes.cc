@@ -10,11 +10,6 @@ namespace {
 constexpr std::chrono::hours default_fleet_window{24};
 constexpr Count sparkline_points = 48;
 
-struct FleetPool {
-  ClusterId cluster;
-  std::string name;
-};
-
 Window fleet_window(const Call& call, Timestamp at) {
   Window window = call.window();
   if (!call.text("to")) window.to = std::max(at, window.from);
@@ -25,13 +20,10 @@ Window fleet_window(const Call& call, Timestamp at) {
 }
 
 // By cluster and then by name, so that a page loads each of its clusters once.
-Page<FleetPool> page_of_pools(const Call& call, FleetAt& fleet) {
-  std::map<std::string, FleetPool> pools;
-  for (const ClusterId& cluster : fleet.cluster_ids(call.text("namespace"))) {
-    if (!call.wants_cluster(cluster)) continue;
-    const ClusterView view = fleet.cluster(cluster, only_tables<Pool>());
-    for (const auto& [name, pool] : view.scope.all<Pool>())
-      pools.emplace((cluster.text() + ' ').append(name), FleetPool{cluster, name});
+Page<IndexedPool> page_of_pools(const Call& call, Moment moment) {
+  std::map<std::string, IndexedPool> pools;
+  for (const IndexedPool& pool : PoolReader{call.reading, moment.seq}.pools(call.text("namespace"))) {
+    if (call.wants_cluster(pool.cluster)) pools.emplace(pool.cluster.text() + ' ' + pool.facts.meta.name, pool);
   }
   return page_of(std::move(pools), call.page(1));
 }
@@ -69,7 +61,7 @@ void write_recent_counts(JsonWriter& json, const std::vector<CountStep>& steps, 
 Response list_fleet(const Call& call) {
   FleetAt fleet{call.reading, call.moment()};
   const Window window = fleet_window(call, fleet.moment().time);
-  const Page<FleetPool> page = page_of_pools(call, fleet);
+  const Page<IndexedPool> page = page_of_pools(call, fleet.moment());
   TimelineReader timelines{call.reading, window};
   const WindowCoverageReader recorded{call.reading, window};
   // A caller who names no window asks about the moment, and an old gap does not make that stale.
@@ -80,15 +72,12 @@ Response list_fleet(const Call& call) {
   };
   bool is_moment_covered = fleet.covers(SourceId::management());
   std::optional<ClusterView> view;
-  const auto write_item = [&](JsonWriter& json, const FleetPool& item) {
-    if (!view || view->name != item.cluster)
-      view.emplace(fleet.cluster(item.cluster, only_tables<Pool, Node, Finding>()));
-    const Pool& pool = *view->scope.find<Pool>(item.name);
-    const PoolNodes nodes = resolve_nodes(pool, *view);
-    const PoolId name{view->name.ns, item.name};
+  const auto write_item = [&](JsonWriter& json, const IndexedPool& item) {
+    if (!view || view->name != item.cluster) view.emplace(fleet.cluster(item.cluster, only_tables<Finding>()));
+    const PoolId name{view->name.ns, item.facts.meta.name};
     json.member("pool", name.text()).member("cluster", view->name.name);
-    write_pool_counts(json, pool, nodes);
-    json.member("outdatedNodes", outdated_nodes(pool, nodes).size());
+    write_pool_counts(json, item);
+    json.member("outdatedNodes", count_outdated(item));
     const bool is_pool_covered = fleet.covers(SourceId::management()) && fleet.covers(item.cluster);
     is_moment_covered = is_moment_covered && is_pool_covered;
     write_coverage(json.member("coveredAt", is_pool_covered),
@@ -98,7 +87,7 @@ Response list_fleet(const Call& call) {
   };
   return json_reply([&](JsonWriter& json) {
     json.array("items", [&] {
-      for (const FleetPool& item : page.items) json.object([&] { write_item(json, item); });
+      for (const IndexedPool& item : page.items) json.object([&] { write_item(json, item); });
     });
     write_next(json, page.next);
     json.member("at", fleet.moment().time).member("seq", fleet.moment().seq);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "codec/json_writer.h"
-#include "projections/node_refs.h"
+#include "query/pools.h"
 
 namespace poolbook {
 
-// The members `replicas` and `version`.
-void write_pool_counts(JsonWriter& json, const Pool& pool, const PoolNodes& nodes);
+// Writes the members `replicas` and `version`.
+void write_pool_counts(JsonWriter& json, const IndexedPool& pool);
 
 }  // namespace poolbook

@@ -2,74 +2,82 @@
 #include "http/pool_json.h"
 #include "http/routes.h"
 #include "http/state_lists.h"
-#include "projections/node_refs.h"
-#include "store/index/history_index.h"
 
 namespace poolbook {
 namespace {
 
-void write_reported(JsonWriter& json, const Reported& reported) {
-  json.member_or_null("phase", reported.phase).member("readyReplicas", reported.ready_replicas);
-  json.array("nodeRefs", [&] {
-    for (const NodeRef& ref : reported.node_refs) json.value(ref.name);
-  });
+constexpr std::size_t unpaged = SIZE_MAX;
+constexpr std::size_t max_node_limit = 1000;
+
+void write_member_node(JsonWriter& json, const std::string& provider_id, const MemberNode& node) {
+  json.member("name", node.ref.name).member("uid", node.ref.uid).member("providerID", provider_id);
+  json.member("ready", node.ready).member_or_null("version", node.version).member_or_null("zone", node.zone);
+  json.member("cordoned", node.cordoned);
 }
 
-void write_pool(JsonWriter& json, const Pool& pool, const ClusterView& view) {
-  const PoolNodes nodes = resolve_nodes(pool, view);
-  write_identity(json, machine_pool_kind, pool.meta, view);
+void write_pool(JsonWriter& json, const PoolState& pool, std::optional<Timestamp> deleted_at,
+                const PageRequest& lists) {
+  const Pool& facts = pool.facts;
+  write_identity(json, machine_pool_kind, facts.meta, pool.view());
   json.object("labels", [&] {
-    for (const auto& [key, value] : pool.labels) json.member(key, value);
+    for (const auto& [key, value] : facts.labels) json.member(key, value);
   });
-  write_pool_counts(json, pool, nodes);
+  write_pool_counts(json, pool);
   json.array("nodeRefs", [&] {
-    for (const Node* node : nodes.nodes) json.object([&] { write_node(json, *node); });
+    for (const MemberRow& member : pool.lists.joined)
+      json.object([&] { write_member_node(json, member.provider_id, *member.node); });
   });
-  json.member("missingProviderIDs", nodes.missing_provider_ids);
-  json.member_or_null("reason", nodes.no_available_nodes() ? "NoAvailableNodes" : "");
-  json.object("reported", [&] { write_reported(json, pool.reported); });
-  json.object("infrastructure", [&] { write_infrastructure(json, pool, assess_infrastructure(pool, view)); });
-}
-
-// A deleted pool is shown as it last was.
-Moment just_before(Moment deletion) { return {Sequence{deletion.seq.value - 1}, deletion.time}; }
-
-bool write_listed_pool(JsonWriter& json, FleetAt& fleet, const Listed& item) {
-  std::optional<FleetAt> earlier;
-  if (item.deleted) earlier.emplace(fleet.reading(), just_before(*item.deleted));
-  FleetAt& then = earlier ? *earlier : fleet;
-  const ClusterView view = then.around_pool(item.cluster, item.name);
-  const auto* pool = view.scope.find<Pool>(item.name);
-  if (pool == nullptr) return false;
-  write_pool(json, *pool, view);
-  json.member("deletedAt", item.deleted ? std::optional{item.deleted->time} : std::nullopt);
-  return true;
-}
-
-void add_deleted_pools(const Call& call, const Selector& selector, StateList& list) {
-  const Page<HistoryItem> deletions = read_history(call.reading, DeletedPools{}, {}, {.limit = SIZE_MAX});
-  for (const HistoryItem& deletion : deletions.items) {
-    const Subject& subject = deletion.subject;
-    if (deletion.seq > list.fleet().moment().seq || !call.wants_cluster(subject.cluster_id())) {
-      continue;
-    }
-    const Listed item{
-        .cluster = subject.cluster_id(), .name = subject.name, .deleted = Moment{deletion.seq, deletion.time}};
-    FleetAt earlier{call.reading, just_before(*item.deleted)};
-    const auto* pool = earlier.cluster(item.cluster, only_tables<Pool>()).scope.find<Pool>(item.name);
-    if (pool != nullptr && selector.matches(pool->labels)) list.add(pool->meta, item);
-  }
+  json.member("missingProviderIDs", pool.lists.missing_provider_ids);
+  json.member_or_null("reason", pool.has_no_available_nodes() ? "NoAvailableNodes" : "");
+  json.object("reported", [&] {
+    json.member_or_null("phase", facts.reported.phase).member("readyReplicas", facts.reported.ready_replicas);
+    json.member("nodeRefs", pool.lists.reported_nodes);
+  });
+  json.object("infrastructure", [&] { write_infrastructure(json, facts, pool.infrastructure()); });
+  json.member("deletedAt", deleted_at);
+  if (lists.limit == unpaged) return;
+  write_next(json, pool.lists.next ? std::optional{moment_cursor(pool.moment) + *pool.lists.next} : std::nullopt);
 }
 
 Response list_pools(const Call& call) {
   const Selector selector = Selector::parse(call.text("labelSelector").value_or(""));
+  const PageRequest lists{.limit = call.number("nodeLimit").value_or(unpaged)};
+  if (lists.limit != unpaged && lists.limit > max_node_limit)
+    throw InputError("'nodeLimit' must be from 0 to " + std::to_string(max_node_limit));
   StateList list{call};
-  list.add_all<Pool>([&](const Pool& pool) { return selector.matches(pool.labels); });
-  if (call.flag("includeDeleted")) add_deleted_pools(call, selector, list);
-  return list.reply(write_listed_pool);
+  const Sequence seq = list.fleet().moment().seq;
+  const auto add = [&](const IndexedPool& pool, std::optional<Moment> deletion) {
+    if (call.wants_cluster(pool.cluster) && selector.matches(pool.facts.labels))
+      list.add(pool.facts.meta, {pool.cluster, pool.facts.meta.name, deletion});
+  };
+  for (const IndexedPool& pool : PoolReader{call.reading, seq}.pools(call.text("namespace"))) add(pool, std::nullopt);
+  if (call.flag("includeDeleted")) {
+    for (const DeletedPool& pool : deleted_pools(call.reading, seq)) add(pool.last, pool.deletion);
+  }
+  return list.reply([&](JsonWriter& json, FleetAt& fleet, const Listed& item) {
+    // A deleted pool is shown as it last was.
+    const Moment moment = item.deleted ? just_before(*item.deleted) : fleet.moment();
+    write_pool(json, read_pool(call.reading, moment, {item.cluster.ns, item.name}, lists).value(),
+               item.deleted ? std::optional{item.deleted->time} : std::nullopt, lists);
+    return true;
+  });
 }
 
-Response get_pool(const Call& call) { return state_reply(call, machine_pool_kind, write_listed_pool); }
+Response get_pool(const Call& call) {
+  const bool is_paged = call.text("limit") || call.text("cursor");
+  PageRequest lists = is_paged ? call.page(moment_cursor_bytes) : PageRequest{.limit = unpaged};
+  FleetAt fleet{call.reading, moment_of(call, lists)};
+  if (lists.start) lists.start->erase(0, moment_cursor_bytes);
+  const std::optional<PoolState> pool = read_pool(call.reading, fleet.moment(), call.pool(), lists);
+  if (!pool) {
+    (void)fleet.cluster_of(object_id_of(call.pool()));  // Throws a better error if the pool is malformed.
+    throw fleet.not_found(object_id_of(call.pool()));
+  }
+  return json_reply([&](JsonWriter& json) {
+    write_pool(json, *pool, std::nullopt, lists);
+    write_moment(json, fleet.moment(), fleet.covers(SourceId::management()) && fleet.covers(pool->cluster));
+  });
+}
 
 }  // namespace
 

@@ -3,10 +3,8 @@
 #include "store/keys.h"
 
 namespace poolbook {
-namespace {
 
-// A key starts with the list's moment.
-constexpr std::size_t moment_bytes = 2 * number_bytes;
+std::string moment_cursor(Moment moment) { return Key{}.add(moment.seq).add(moment.time).string(); }
 
 Moment moment_of(const Call& call, const PageRequest& request) {
   const Moment asked = call.moment();
@@ -18,18 +16,16 @@ void write_moment(JsonWriter& json, Moment moment, bool covered) {
   json.member("at", moment.time).member("seq", moment.seq).member("covered", covered);
 }
 
-}  // namespace
-
 StateList::StateList(const Call& call)
-    : call_(call), request_(call.page(moment_bytes)), fleet_(call.reading, moment_of(call, request_)) {}
+    : call_(call), request_(call.page(moment_cursor_bytes)), fleet_(call.reading, moment_of(call, request_)) {}
 
 void StateList::add(const Meta& meta, Listed item) {
   const Moment moment = fleet_.moment();
-  Key key = Key{}.add(moment.seq).add(moment.time).add(meta.created_at).raw(meta.ns + ' ' + meta.name + ' ');
+  Key key = Key{}.raw(moment_cursor(moment)).add(meta.created_at).raw(meta.ns + ' ' + meta.name + ' ');
   items_.emplace(key.add(item.deleted.value_or(moment).seq).string(), std::move(item));
 }
 
-Response StateList::reply(WriteItem write_item) {
+Response StateList::reply(const WriteItem& write_item) {
   const Page<Listed> page = page_of(std::move(items_), request_);
   // Written cluster by cluster, so that each is loaded once.
   std::multimap<ClusterId, std::size_t> by_cluster;
@@ -55,7 +51,7 @@ Response StateList::reply(WriteItem write_item) {
   });
 }
 
-Response state_reply(const Call& call, std::string_view kind, WriteItem write_item) {
+Response state_reply(const Call& call, std::string_view kind, const WriteItem& write_item) {
   FleetAt fleet{call.reading, call.moment()};
   const ObjectId id = cluster_api_id(kind, call.name());
   const Listed item{.cluster = kind == "Cluster" ? call.cluster() : fleet.cluster_of(id), .name = call.name().name};

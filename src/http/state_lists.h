@@ -17,9 +17,16 @@ struct Listed {
 };
 
 // Writes an item's members, or returns false if there is no such item.
-using WriteItem = bool (*)(JsonWriter& json, FleetAt& fleet, const Listed& item);
+using WriteItem = std::function<bool(JsonWriter& json, FleetAt& fleet, const Listed& item)>;
 
-// A list of objects at one moment, oldest first. Later pages stay at the moment of the first.
+// A cursor into state starts with its moment, so that later pages stay at the moment of the first.
+inline constexpr std::size_t moment_cursor_bytes = 16;
+[[nodiscard]] std::string moment_cursor(Moment moment);
+// The moment of the request's cursor, or else the one that the call asks for.
+[[nodiscard]] Moment moment_of(const Call& call, const PageRequest& request);
+void write_moment(JsonWriter& json, Moment moment, bool covered);
+
+// A list of objects at one moment, oldest first.
 class StateList {
  public:
   explicit StateList(const Call& call);
@@ -39,7 +46,7 @@ class StateList {
     }
   }
 
-  [[nodiscard]] Response reply(WriteItem write_item);
+  [[nodiscard]] Response reply(const WriteItem& write_item);
 
  private:
   const Call& call_;
@@ -49,7 +56,7 @@ class StateList {
 };
 
 // The reply for the one object of this kind that the path names.
-[[nodiscard]] Response state_reply(const Call& call, std::string_view kind, WriteItem write_item);
+[[nodiscard]] Response state_reply(const Call& call, std::string_view kind, const WriteItem& write_item);
 
 void write_node(JsonWriter& json, const Node& node);
 

@@ -45,15 +45,6 @@ struct EntryChange {
   std::optional<StateEntry> entry;  // Unset if it was erased.
 };
 
-// A few entries of a state, those of one scope together; see projections/pool_sheet.h.
-struct SheetEntry {
-  std::string scope;  // Empty if it is that of the one before.
-  std::string key;
-  StateEntry entry;
-  bool operator==(const SheetEntry&) const = default;
-};
-using Sheet = std::vector<SheetEntry>;
-
 // Settings, and the coverage of the management cluster and of clouds.
 inline constexpr std::string_view fleet_scope = "fleet";
 // A cluster's facts, rule memory and actions, and the coverage of its Nodes.

@@ -18,12 +18,6 @@ bool is_known_missing(const Pool& pool, const std::string& provider_id, const Cl
 
 }  // namespace
 
-std::map<std::string, Count> PoolNodes::count_by_version() const {
-  std::map<std::string, Count> counts;
-  for (const Node* node : nodes) ++counts[node->version.empty() ? "unknown" : node->version];
-  return counts;
-}
-
 PoolNodes resolve_nodes(const Pool& pool, const ClusterView& view) {
   PoolNodes resolved{.instances = std::ssize(pool.provider_ids)};
   boost::unordered_flat_set<std::string_view> seen{pool.provider_ids.size()};

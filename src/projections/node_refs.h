@@ -21,7 +21,6 @@ struct PoolNodes {
   bool operator==(const PoolNodes&) const = default;
   [[nodiscard]] Count joined() const { return std::ssize(nodes); }
   [[nodiscard]] bool no_available_nodes() const { return instances > 0 && nodes.empty(); }
-  [[nodiscard]] std::map<std::string, Count> count_by_version() const;
 };
 
 // Matches each provider ID as a whole string: IDs of different groups can share their last segment.

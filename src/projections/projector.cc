@@ -6,35 +6,12 @@
 #include "projections/claims.h"
 #include "projections/evidence.h"
 #include "projections/findings/ledger.h"
+#include "projections/object_facts.h"
 #include "projections/placement.h"
 #include "projections/teardown.h"
 #include "projections/units.h"
 
 namespace poolbook {
-namespace {
-
-// An object that does not say since when it has been so has been so since we first saw it that way.
-template <class T>
-void fill_in_times(T& facts, const T* before, Timestamp now) {
-  if (facts.meta.created_at == Timestamp{}) facts.meta.created_at = before != nullptr ? before->meta.created_at : now;
-  if constexpr (requires { facts.conditions; }) {
-    for (Condition& condition : facts.conditions) {
-      if (condition.since) continue;
-      const Condition* earlier = before != nullptr ? find_condition(before->conditions, condition.type) : nullptr;
-      condition.since = earlier != nullptr && earlier->status == condition.status ? earlier->since : now;
-    }
-  }
-}
-
-// The key of an object's facts in their home.
-std::string facts_key(const Presence& presence) {
-  const ObjectId& id = presence.id;
-  if (presence.home == cloud_scope) return id.name + '/' + id.source;
-  if (is_canary(id)) return id.kind + '/' + id.ns + '/' + id.name;
-  return cluster_of_scope(presence.home).empty() ? id.kind + '/' + id.name : id.name;
-}
-
-}  // namespace
 
 Projector::Projector(State base, Sequence seq) : state_(std::move(base)), settings_(settings_of(state_)), seq_(seq) {
   for (const auto& [name, scope] : state_.scopes()) {
@@ -150,12 +127,8 @@ void Projector::take_in(Version& version) {
 template <class T>
 void Projector::put_facts(const Presence& presence, T facts) {
   const T* before = state_.scope(presence.home).find<T>(facts_key(presence));
-  fill_in_times(facts, before, trigger_.time);
-  if (before != nullptr) {
-    if (facts.meta.uid.empty()) facts.meta.uid = before->meta.uid;
-    facts.meta.changed_by = before->meta.changed_by;
-    if (facts == *before) return;
-  }
+  complete_facts(facts, before, trigger_.time);
+  if (before != nullptr && facts == *before) return;
   facts.meta.changed_by = seq_;
   replace_facts(presence, before, &facts);
 }

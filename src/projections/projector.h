@@ -45,8 +45,6 @@ class Projector {
 
   [[nodiscard]] std::optional<Timestamp> next_deadline() const;
   [[nodiscard]] const State& state() const { return state_; }
-  // The units whose rules the next `settle` will run.
-  [[nodiscard]] const std::set<Unit>& concerned() const { return concerned_; }
   // How often the rules of a unit have run, which is what ingest costs.
   [[nodiscard]] std::size_t turns() const { return turns_; }
 

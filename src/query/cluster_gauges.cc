@@ -3,18 +3,10 @@
 #include <algorithm>
 
 #include "projections/findings/catalog.h"
-#include "projections/node_refs.h"
-#include "store/keys.h"
+#include "query/pools.h"
 
 namespace poolbook {
 namespace {
-
-// No earlier than the scope's last change. Pruning takes the journal with it, so the floor counts as one.
-Sequence last_change_of_scope(const ReadSnapshot& reading, const std::string& scope) {
-  Scan journal = reading.scan(Family::state, Key{Section::journal}.name(scope));
-  const bool has_changed = journal.seek_back(Key{}.add(reading.head().seq.next()));
-  return std::max(has_changed ? sequence_in(journal.key()) : Sequence{}, reading.floor().seq);
-}
 
 // Whether one that was never reached is overdue is for CoverageGap to say.
 bool is_worth_following(const Coverage& coverage, const ClusterView& view) {
@@ -24,18 +16,18 @@ bool is_worth_following(const Coverage& coverage, const ClusterView& view) {
                              [](const auto& entry) { return entry.second.type == coverage_gap.type.name; });
 }
 
-ClusterGauges gauges_of(const ClusterView& view) {
+ClusterGauges gauges_of(const ClusterView& view, PoolReader& pools) {
   ClusterGauges gauges{.name = view.name, .open = count_open(view.scope)};
   const auto* coverage = view.scope.find<Coverage>(view.name.text());
   if (coverage != nullptr && is_worth_following(*coverage, view)) gauges.coverage = *coverage;
   for (const auto& [name, pool] : view.scope.all<Pool>()) {
-    const PoolNodes nodes = resolve_nodes(pool, view);
+    const IndexedPool indexed = pools.pool({view.name.ns, name}).value();
     gauges.pools.push_back({.name = name,
                             .desired = pool.replicas,
-                            .instances = nodes.instances,
-                            .joined = nodes.joined(),
-                            .ready = nodes.ready,
-                            .outdated = std::ssize(outdated_nodes(pool, nodes))});
+                            .instances = indexed.counts.instances,
+                            .joined = indexed.counts.joined,
+                            .ready = indexed.counts.ready,
+                            .outdated = count_outdated(indexed)});
   }
   return gauges;
 }
@@ -56,6 +48,7 @@ OpenCounts count_open(const Scope& scope) {
 
 std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& reading, const Visibility& visible) {
   FleetAt fleet{reading, {reading.head().seq, reading.head().clock}};
+  PoolReader pools{reading, reading.head().seq};
   std::vector<ClusterGauges> all;
   const std::scoped_lock lock{mutex_};
   for (const ClusterId& cluster : fleet.cluster_ids({})) {
@@ -63,8 +56,8 @@ std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& reading, 
     const Sequence changed_by = last_change_of_scope(reading, cluster_scope(cluster));
     const auto kept = kept_.find(cluster);
     if (kept == kept_.end() || kept->second.changed_by != changed_by) {
-      const EntryFilter wanted = only_tables<Coverage, Cluster, Pool, Node, Action, Finding>();
-      kept_.insert_or_assign(cluster, Kept{changed_by, gauges_of(fleet.cluster(cluster, wanted))});
+      const EntryFilter wanted = only_tables<Coverage, Cluster, Pool, Action, Finding>();
+      kept_.insert_or_assign(cluster, Kept{changed_by, gauges_of(fleet.cluster(cluster, wanted), pools)});
     }
     all.push_back(kept_.at(cluster).gauges);
   }

@@ -5,11 +5,9 @@
 #include <utility>
 
 #include "model/group_claims.h"
-#include "projections/pool_sheet.h"
 #include "projections/providers/provider.h"
 #include "store/index/event_index.h"
 #include "store/index/history_index.h"
-#include "store/index/pool_sheets.h"
 #include "store/log/log.h"
 
 namespace poolbook {
@@ -50,21 +48,6 @@ ClusterView FleetAt::cluster(const ClusterId& cluster, const EntryFilter& wanted
   return {state_, cluster, settings_, moment_.time};
 }
 
-const ClusterId& FleetAt::load_sheet(const QualifiedName& pool) {
-  if (std::exchange(sheet_pool_, pool) == pool) return sheet_cluster_;
-  Sheet sheet = read_sheet(reading_, pool, moment_.seq);
-  sheet_cluster_ = sheet.empty() ? ClusterId{} : cluster_of_scope(sheet.front().scope);
-  sheet_ = state_of(std::move(sheet));
-  return sheet_cluster_;
-}
-
-ClusterView FleetAt::around_pool(const ClusterId& cluster, const std::string& pool) {
-  if (load_sheet({cluster.ns, pool}) == cluster) return {sheet_, cluster, settings_, moment_.time};
-  ClusterView view = this->cluster(cluster);
-  if (const auto* facts = view.scope.find<Pool>(pool)) load_infrastructure(*facts);
-  return view;
-}
-
 void FleetAt::load_infrastructure(const Pool& pool) {
   const std::string object = infrastructure_key(pool);
   load_scope(reading_, infrastructure_scope(pool.meta.ns), moment_.seq, state_,
@@ -94,13 +77,11 @@ std::vector<ClusterId> FleetAt::cluster_ids(const std::optional<std::string>& ns
 }
 
 ClusterId FleetAt::cluster_of(const ObjectId& id) {
-  const QualifiedName name{id.ns, id.name};
-  if (id.kind == machine_pool_kind && !load_sheet(name).empty()) return sheet_cluster_;
   const std::optional<VersionEntry> version = version_until(reading_, id, moment_.seq);
   if (!version) throw not_found(id);
   if (version->cluster.empty()) {
-    throw NotFoundError(fmt::format("{} {} is in the log, as event {}, but too malformed for the rules to read",
-                                    id.kind, name.text(), version->seq.value));
+    throw NotFoundError(fmt::format("{} {}/{} is in the log, as event {}, but too malformed for the rules to read",
+                                    id.kind, id.ns, id.name, version->seq.value));
   }
   return version->cluster;
 }

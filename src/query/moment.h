@@ -40,9 +40,6 @@ class FleetAt {
   // The view lasts until the next call.
   [[nodiscard]] ClusterView cluster(const ClusterId& cluster, const EntryFilter& wanted = {});
 
-  // Likewise, with the pool's infrastructure, but perhaps no more than projections/pool_sheet.h says.
-  [[nodiscard]] ClusterView around_pool(const ClusterId& cluster, const std::string& pool);
-
   // Adds to the views what assess_infrastructure needs for this pool.
   void load_infrastructure(const Pool& pool);
 
@@ -60,9 +57,6 @@ class FleetAt {
   [[nodiscard]] bool covers(const SourceId& source) const;
 
  private:
-  // The pool's cluster, or empty if it has no sheet.
-  const ClusterId& load_sheet(const QualifiedName& pool);
-
   const ReadSnapshot& reading_;
   Moment moment_;
   State state_;
@@ -70,9 +64,6 @@ class FleetAt {
   ClusterId loaded_;
   bool loaded_whole_ = false;
   bool has_fleet_scope_ = false;
-  QualifiedName sheet_pool_;
-  ClusterId sheet_cluster_;
-  State sheet_;
 };
 
 }  // namespace poolbook

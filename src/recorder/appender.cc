@@ -102,7 +102,7 @@ void Appender::append(Input input, std::optional<Identity> identity) {
   const Timestamp until = input.event.envelope.time;
   std::optional<Indexer::Changes> by_deadlines;
   if (projector().next_deadline().value_or(Timestamp::max()) <= until) {
-    indexer_.file_changes(indexer_.take_changes(), reading_, batch_);
+    indexer_.file_changes(indexer_.take_changes(), batch_);
     for_deadlines([&] { projector().advance(until, emit); });
     by_deadlines = indexer_.take_changes();
   }
@@ -111,7 +111,7 @@ void Appender::append(Input input, std::optional<Identity> identity) {
   append_one(std::move(input), identity);
   if (identity) building_.identities.insert(std::move(*identity));
   projector().settle(emit);
-  if (by_deadlines) for_deadlines([&] { indexer_.file_changes(*by_deadlines, reading_, batch_); });
+  if (by_deadlines) for_deadlines([&] { indexer_.file_changes(*by_deadlines, batch_); });
 }
 
 void Appender::note_identity(Identity identity) {
@@ -168,7 +168,7 @@ std::size_t Appender::filed_bytes() const {
 
 std::size_t Appender::built_bytes() {
   constexpr std::size_t bytes_for_target = 4096;  // What its timeout builds, as measured.
-  indexer_.file_changes(indexer_.take_changes(), reading_, batch_);
+  indexer_.file_changes(indexer_.take_changes(), batch_);
   return filed_bytes() - bytes_of_deadlines_ + targets_added_ * bytes_for_target;
 }
 

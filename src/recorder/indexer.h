@@ -1,14 +1,10 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "projections/projector.h"
 #include "store/index/event_index.h"
-#include "store/index/pool_sheets.h"
-#include "store/index/postings.h"
-#include "store/index/state_index.h"
-#include "store/log/tree.h"
+#include "store/index/index.h"
 
 namespace poolbook {
 
@@ -39,9 +35,8 @@ class Indexer {
     std::vector<EntryChange> entries;
   };
   [[nodiscard]] Changes take_changes() { return {projector_.take_history(), projector_.take_journal()}; }
-  // Moves changes into the batch, where they are smaller. File them in the order in which they were taken, when the
-  // rules have settled after an event: what a deadline changed belongs to the event that follows it.
-  void file_changes(const Changes& changes, const ReadSnapshot& reading, Batch& batch);
+  // Moves changes into the batch, where they are smaller. File them in the order in which they were taken.
+  void file_changes(const Changes& changes, Batch& batch);
   // About how much memory the entries that were added to the state have taken, in all.
   [[nodiscard]] std::size_t state_growth() const { return state_growth_; }
 
@@ -50,24 +45,14 @@ class Indexer {
   void finish(const ReadSnapshot& reading, Batch& batch);
 
  private:
-  void file(const Envelope& envelope, const Placement& placement, const Digest& leaf,
-            const std::optional<Identity>& identity, Batch& batch);
-  void file_sheets(Batch& batch);
+  void index(const IndexedEvent& event, Batch& batch);
 
   Head head_;
   Projector projector_;
-  Frontier frontier_;
-  StateJournal journal_;
-  TimeIndex times_;
-  Postings postings_;
-  SheetWriter sheets_;
-  // Counted from each event, not from the commit: history's keys are cursors, which must fit every copy of the log.
-  Sequence last_told_at_;
-  std::uint64_t ordinal_ = 0;
+  Indexes indexes_ = make_indexes();
+  HistoryPosition last_position_;
   std::size_t state_growth_ = 0;
   std::size_t most_scopes_ = projector_.state().scopes().size();
-  // By the seq that opened them. Many open and close within one commit, and are filed only as they then stand.
-  std::map<Sequence, Action> changed_actions_;
 };
 
 // Makes all indexes again from the base and the log, and appends nothing. Returns the last event.

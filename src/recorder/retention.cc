@@ -14,6 +14,7 @@
 #include "recorder/writer.h"
 #include "store/bulk_writer.h"
 #include "store/files.h"
+#include "store/index/index.h"
 #include "store/index/sweep.h"
 #include "store/keys.h"
 #include "store/log/cache.h"
@@ -136,6 +137,8 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
     BulkWriter writer{store_};
     writer.next().erase_range(Family::meta, base_key(last.seq), base_key(last.seq.next()));  // An earlier try's.
     put_base(writer.next(), base);
+    const State state = load_base(reading, last.seq);
+    for (const auto& index : make_indexes()) index->seed_copies(state, last.seq, writer.next());
     LogReader reader{reading};
     for (const auto& [seq, leaf] : base.events) put_base_event(writer.next(), last.seq, reader.event(seq), leaf);
     writer.finish();
@@ -169,7 +172,7 @@ bool Retention::sweep(const std::stop_token& stop) {
   database.compact(Family::log, first_kept);
 
   Batch of_base = store_.batch();
-  index_base(store_.read(), of_base);
+  index_base(store_.read(), read_base(store_.read()), load_base(store_.read(), floor), of_base);
   std::set<std::string, std::less<>> kept;
   of_base.for_each_put([&](Family /*family*/, std::string_view key, std::string_view /*value*/) { kept.emplace(key); });
   if (!sweep_under_floor(store_, kept, stop) || !outlast_readers(stop)) return false;

@@ -54,18 +54,23 @@ std::string encode_scope(const Scope& scope) {
   return message.bytes();
 }
 
-Scope decode_scope(std::string_view bytes, const EntryFilter& wanted) {
-  return mirror::decode_with<schema::ScopeCopy>(bytes, [&](schema::ScopeCopy::Reader in) {
-    Scope scope;
+Scope decode_scope(std::string_view bytes) {
+  Scope scope;
+  for_each_entry_in(bytes, {}, [&](const std::string& key, StateEntry entry) { scope.put(key, std::move(entry)); });
+  return scope;
+}
+
+void for_each_entry_in(std::string_view bytes, const EntryFilter& wanted,
+                       const std::function<void(const std::string& key, StateEntry entry)>& visit) {
+  mirror::decode_with<schema::ScopeCopy>(bytes, [&](schema::ScopeCopy::Reader in) {
     const auto keys = in.getKeys();
     const auto entries = in.getEntries();
     KJ_REQUIRE(keys.size() == entries.size());
     for (unsigned index = 0; index < keys.size(); ++index) {
       const std::string_view key{keys[index].begin(), keys[index].size()};
       const auto table = static_cast<std::size_t>(entries[index].which());
-      if (wanted(table, key)) scope.put(std::string{key}, read_entry(entries[index]));
+      if (!wanted || wanted(table, key)) visit(std::string{key}, read_entry(entries[index]));
     }
-    return scope;
   });
 }
 

@@ -21,6 +21,9 @@ namespace poolbook {
 using EntryFilter = std::function<bool(std::size_t table, std::string_view key)>;
 
 [[nodiscard]] std::string encode_scope(const Scope& scope);
-[[nodiscard]] Scope decode_scope(std::string_view bytes, const EntryFilter& wanted);
+[[nodiscard]] Scope decode_scope(std::string_view bytes);
+// Decodes and visits the entries of an encoded scope that `wanted` lets through, or all if it is empty.
+void for_each_entry_in(std::string_view bytes, const EntryFilter& wanted,
+                       const std::function<void(const std::string& key, StateEntry entry)>& visit);
 
 }  // namespace poolbook

@@ -24,6 +24,11 @@ Key& Key::add(const ObjectId& id) { return name(id.source).name(id.group).name(i
 // Names are UTF-8, which never holds the byte 0xff.
 Key& Key::name(std::string_view text) { return raw(text).raw("\xff"); }
 
+Key& Key::byte(std::size_t value) {
+  bytes_ += static_cast<char>(value);
+  return *this;
+}
+
 Key& Key::raw(std::string_view bytes) {
   bytes_ += bytes;
   return *this;

@@ -12,50 +12,13 @@
 
 namespace poolbook {
 
-// The first byte of a key, outside the log and the identities.
-enum class Section : char {
-  // In the state family.
-  journal = 'j',      // scope, seq, table, key: the entry, or nothing if it was erased
-  scope_copy = 'c',   // scope, seq: the whole scope
-  scope_names = 'n',  // the name, bare
-  // In the lookup family.
-  time = 't',   // time, seq: for every 32nd event, how long before it those since the last such one were
-  sheet = 's',  // pool, seq: see pool_sheets.h
-  // In the index family.
-  tree = 'm',        // level, index: the hash of a complete subtree
-  version = 'v',     // object, seq: its cluster
-  pool = 'p',        // pool, seq: its events in the commit that they end with
-  cluster = 'q',     // cluster, seq: likewise
-  history = 'h',     // stream, time, seq, ordinal: the item
-  action = 'a',      // the seq that opened it: the action as it stands
-  finding = 'f',     // likewise
-  operation = 'r',   // the seq that opened it, type: likewise
-  coverage = 'g',    // source, time, seq: the coverage from then on
-  derived_id = 'i',  // the id of an action or a finding, the seq that opened it
-  // In the index family too: see timeline_index.h.
-  member_change = 'u',  // pool, time, seq, ordinal: the MemberChange
-  pool_mark = 'x',      // likewise: the TimelineMark as it stands
-  // And these: see object_index.h.
-  alias = 'l',     // alias, cluster, table, name: the last seq that showed it, its pool and its provider ID
-  revision = 'k',  // cluster, table, name, owner, seq: for each entry of the journal
-  // And these: see evidence_index.h.
-  evidence = 'e',       // topic, seq
-  evidence_time = 'o',  // topic, when it occurred, seq
-  pool_topic = 'w',     // pool, topic: the last seq that showed it, and an instance's provider ID
-};
-
 class Key {
  public:
-  Key() = default;
-  explicit Key(Section section) {
-    bytes_.reserve(112);  // Few keys are longer.
-    bytes_ += static_cast<char>(section);
-  }
-
   Key& add(std::uint64_t number);
   Key& add(Sequence seq) { return add(seq.value); }
   Key& add(Timestamp time);
   Key& add(const ObjectId& id);
+  Key& byte(std::size_t value);
   // Any bytes, closed off so that no name is a prefix of another.
   Key& name(std::string_view text);
   // Bytes as they are, for the end of a key.
@@ -65,6 +28,7 @@ class Key {
   [[nodiscard]] std::string string() const { return bytes_; }
 
  private:
+  friend struct Section;
   std::string bytes_;
 };
 
@@ -76,10 +40,10 @@ enum class BasePart : char {
 };
 [[nodiscard]] inline Key base_key(Sequence floor) { return Key{}.raw("base").add(floor); }
 [[nodiscard]] inline Key base_key(Sequence floor, BasePart part) {
-  return base_key(floor).raw(std::string(1, static_cast<char>(part)));
+  return base_key(floor).byte(static_cast<std::size_t>(part));
 }
 
-// Read the eight bytes at the front.
+// These read the eight bytes at the front, and throw StoreError if there are fewer.
 [[nodiscard]] std::uint64_t number_in(std::string_view bytes);
 [[nodiscard]] inline Sequence sequence_in(std::string_view bytes) { return {number_in(bytes)}; }
 [[nodiscard]] Timestamp time_in(std::string_view bytes);

@@ -28,7 +28,8 @@ constexpr std::string_view format_name = "poolbook store, format ";
 constexpr std::string_view format_version = "2";
 constexpr std::string_view first_format_version = "1";
 // Raise this when schema/state.capnp, a key, or what the rules remember changes.
-constexpr std::string_view indexes_version = "1";
+constexpr std::string_view indexes_version = "2";
+constexpr std::string_view first_indexes_version = "1";
 
 constexpr std::string_view excerpt_mark = "excerpt";
 
@@ -102,14 +103,7 @@ bool check_format(const fs::path& directory) {
   return version == format_version;
 }
 
-void raise_format(const fs::path& directory, Database& database) {
-  // Format 1 filed some events wrongly, as the late deletion of an earlier object of the same name.
-  try {
-    Batch stale{database};
-    mark_indexes_stale(stale);
-    database.commit(stale);
-  } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch): on a full disk it must still open, and be pruned.
-  }
+void raise_format(const fs::path& directory) {
   // In place, since writers lock this very file.
   std::fstream file{directory / format_file};
   if (!(file.seekp(static_cast<std::streamoff>(format_name.size())) << format_version << std::flush))
@@ -121,9 +115,14 @@ void raise_format(const fs::path& directory, Database& database) {
 
 ReadSnapshot::ReadSnapshot(const Database& database) : Snapshot(database) {
   if (const auto head = get(Family::meta, head_key)) head_ = head_in(*head);
+  has_outdated_indexes_ = get(Family::meta, index_version_key) == first_indexes_version;
   if (const std::string floor = cursor(floor_cursor_key); !floor.empty()) {
     floor_ = {head_in(floor), floor.substr(2 * number_bytes) == excerpt_mark};
   }
+}
+
+void ReadSnapshot::refuse_outdated_indexes() const {
+  if (has_outdated_indexes_) throw StoreError("the store's indexes are out of date: run 'poolbook rebuild' on it");
 }
 
 void ReadSnapshot::refuse_pruned(Timestamp time) const {
@@ -201,7 +200,7 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
   if (mode == Mode::read) {
     refuse_if_short(directory, read().head().seq, acknowledged_);
   } else {
-    if (!check_format(directory)) raise_format(directory, database_);
+    if (!check_format(directory)) raise_format(directory);
     if (!fs::exists(directory / acknowledged_file)) write_durably(directory / acknowledged_file, acknowledged_text({}));
     acknowledged_file_.open(directory / acknowledged_file);
   }
@@ -209,6 +208,7 @@ Store::Store(const fs::path& directory, Mode mode, std::size_t memory)
   latest_.emplace(database_);
   if (indexes_are_current()) return;
   if (mode == Mode::read) {
+    if (read().get(Family::meta, index_version_key) == first_indexes_version) return;
     throw StoreError(
         fmt::format("the indexes of {0} are out of date: run 'poolbook rebuild --data {0}'", directory.string()));
   }

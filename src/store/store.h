@@ -59,6 +59,10 @@ class ReadSnapshot : public Snapshot {
   // Returns the part of a window that has not been pruned.
   [[nodiscard]] Window unpruned(Window window) const;
 
+  // Throws StoreError if an earlier release wrote the indexes. Whatever reads the state or the pools calls this, since
+  // their layout has changed. The log and its proofs can be read from such a store, and so verified and backed up.
+  void refuse_outdated_indexes() const;
+
   // If set, this is called for each event whose data is read, which shows the events that an answer depends on.
   std::function<void(Sequence)> on_event_read;
   // Set by whoever knows that the log's end is not the present. Coverage is then read with this gap at its end.
@@ -69,6 +73,7 @@ class ReadSnapshot : public Snapshot {
  private:
   Head head_;
   Floor floor_;
+  bool has_outdated_indexes_ = false;
 };
 
 inline constexpr std::string_view cursor_key_prefix = "cursor ";  // In the meta family.

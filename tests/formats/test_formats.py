@@ -38,6 +38,18 @@ def test_its_store_opens_whole_and_verifies(folder, tmp_path):
     assert verify("-", *anchors, stdin=export)["proved"] == size_of((folder / "checkpoint").read_text())
 
 
+def test_the_releases_store_is_verified_and_backed_up_before_its_upgrade(tmp_path):
+    data, copy = tmp_path / "data", tmp_path / "copy"
+    shutil.unpack_archive(HERE / "1/store.tar.gz", data)
+    anchors = ["--key", HERE / "1/key", "--checkpoint", HERE / "1/checkpoint"]
+    assert verify("--data", data, *anchors)["verdict"] == "verified"
+    assert "run 'poolbook rebuild'" in refusal("pools", "--data", data)
+    poolbook("backup", "--data", data, copy)
+    assert (data / "FORMAT").read_text().endswith(" 1\n")
+    with Server(copy) as server:
+        assert server.items("/v1/pools")
+
+
 @each_format
 def test_its_bundle_verifies(folder):
     report = verify(folder / "bundle.gz", "--key", folder / "key")

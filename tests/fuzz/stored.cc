@@ -87,10 +87,7 @@ Seeds entry_seeds() {
   return seeds;
 }
 
-bool fuzz_scope(std::string_view bytes) {
-  const auto everything = [](std::size_t /*table*/, std::string_view /*key*/) { return true; };
-  return round_trip(bytes, [&](std::string_view stored) { return decode_scope(stored, everything); }, encode_scope);
-}
+bool fuzz_scope(std::string_view bytes) { return round_trip(bytes, decode_scope, encode_scope); }
 
 Seeds scope_seeds() {
   Scope scope;

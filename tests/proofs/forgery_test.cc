@@ -108,7 +108,7 @@ TEST_F(ForgeryTest, OneWhoHashesAllAgainIsFoundBetweenTwoCheckpoints) {
 TEST_F(ForgeryTest, ADamagedIndexIsFoundAndNeverSigned) {
   events_.resize(130, tick(0));
   rewrite();
-  edit([](Batch& batch) { batch.put(Family::index, Key{Section::tree}.add(128).add(128), bytes_of(Digest{})); });
+  edit([](Batch& batch) { batch.put(Family::index, subtree_key(0, 128), bytes_of(Digest{})); });
   EXPECT_THAT(damage(), ElementsAre(IsWithin(1, 128)));
   EXPECT_THROW((void)signer_.checkpoint(store_.read()), StoreError);
 }

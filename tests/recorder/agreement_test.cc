@@ -8,17 +8,15 @@
 #include "codec/line.h"
 #include "commit.h"
 #include "histories.h"
+#include "pool_answers.h"
 #include "projections/actions/catalog.h"
 #include "projections/findings/catalog.h"
-#include "projections/node_refs.h"
-#include "projections/providers/provider.h"
 #include "query/event_query.h"
 #include "query/moment.h"
 #include "query/replay.h"
 #include "recorder/recorder.h"
 #include "store/index/event_index.h"
 #include "store/index/history_index.h"
-#include "store/index/pool_sheets.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {
@@ -149,34 +147,19 @@ void check_past_states(const ReadSnapshot& reading, const std::map<Timestamp, Ob
     EXPECT_TRUE(observe(load_base(reading, moment_at(reading, time).seq)) == state) << "at " << format_time(time);
 }
 
-// What a reply says of a pool.
-std::string told_of(const std::string& name, const ClusterView& view) {
-  const auto* pool = view.scope.find<Pool>(name);
-  if (pool == nullptr) return "";
-  const PoolNodes nodes = resolve_nodes(*pool, view);
-  const Infrastructure infrastructure = assess_infrastructure(*pool, view);
-  std::string told = fmt::format("{} {} {} {} {} {} {} {}", pool->meta.uid, pool->replicas.value_or(-1),
-                                 pool->reported.node_refs.size(), view.is_paused(pool->meta),
-                                 fmt::join(nodes.missing_provider_ids, ","), infrastructure.gate,
-                                 static_cast<int>(infrastructure.cloud), fmt::join(infrastructure.drift, ","));
-  for (const Node* node : nodes.nodes)
-    told += fmt::format(" {} {} {} {} {}", node->meta.uid, node->ready, node->cordoned, node->version, node->zone);
-  return told;
-}
-
-void check_sheets(const ReadSnapshot& reading, Outcomes& outcomes) {
+void check_pool_index(const ReadSnapshot& reading, Outcomes& outcomes) {
   const std::uint64_t step = reading.head().seq.value / (2 * moments_in_a_history);
   for (Sequence seq{step}; seq <= reading.head().seq; seq.value += step) {
-    FleetAt brief{reading, moment_after(reading, seq)};
-    FleetAt whole{reading, moment_after(reading, seq)};
-    const ClusterView view = whole.cluster({"team", "east"});
-    if (const auto* pool = view.scope.find<Pool>("east-web")) {
-      whole.load_infrastructure(*pool);
-      outcomes["drift"] += assess_infrastructure(*pool, view).drift.size();
-      outcomes["over 200 Nodes"] += resolve_nodes(*pool, view).nodes.size() > 200 ? 1 : 0;
+    FleetAt fleet{reading, moment_after(reading, seq)};
+    for (const ClusterId& cluster : fleet.cluster_ids({})) {
+      const ClusterView view = fleet.cluster(cluster);
+      for (const auto& [name, pool] : view.scope.all<Pool>()) {
+        fleet.load_infrastructure(pool);
+        outcomes["drift"] += assess_infrastructure(pool, view).drift.size();
+        outcomes["over 200 Nodes"] += pool.provider_ids.size() > 200 ? 1 : 0;
+        EXPECT_EQ(answer_from_index(reading, fleet.moment(), {cluster.ns, name}, 100), answer_from_state(name, view));
+      }
     }
-    EXPECT_EQ(told_of("east-web", brief.around_pool({"team", "east"}, "east-web")), told_of("east-web", view));
-    outcomes["from a sheet"] += read_sheet(reading, {"team", "east-web"}, seq).empty() ? 0 : 1;
   }
 }
 
@@ -225,7 +208,7 @@ void check_history(std::uint32_t seed, Outcomes& outcomes) {
   record_roughly(rough_directory.path(), history, random);
 
   Store rough{rough_directory.path(), Store::Mode::write};
-  check_sheets(rough.read(), outcomes);
+  check_pool_index(rough.read(), outcomes);
   for (const bool rebuilt : {false, true}) {
     SCOPED_TRACE(rebuilt ? "after a rebuild" : "as recorded");
     if (rebuilt) rebuild_indexes(rough, 1 + number_below(random, 40));
@@ -275,7 +258,7 @@ TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
   Outcomes outcomes;
   for (std::uint32_t seed = first_seed; seed <= last_seed; ++seed) check_history(seed, outcomes);
 
-  std::vector<std::string> expected{"cursors", "operations", "drift", "over 200 Nodes", "from a sheet"};
+  std::vector<std::string> expected{"cursors", "operations", "drift", "over 200 Nodes"};
   for (const ActionType& type : action_types()) expected.push_back(fmt::format("{} done", type.name));
   for (const char* type : {"SetNodeRefs", "PatchNode", "DeleteRetiredNode", "MarkUnhealthy", "RemediateMachine"})
     expected.push_back(fmt::format("{} lapsed", type));

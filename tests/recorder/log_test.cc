@@ -13,6 +13,7 @@
 #include "query/event_query.h"
 #include "query/replay.h"
 #include "recorder/recorder.h"
+#include "store/log/tree.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {

@@ -31,9 +31,9 @@ end
 complete -c poolbook -a '(__poolbook)'
 )"}};
 
-const Labels lists_by_kind{{std::string{machine_pool_kind}, "/v1/pools"},
-                           {"Cluster", "/v1/clusters"},
-                           {"MachineHealthCheck", "/v1/healthchecks"}};
+const Labels lists_by_kind{{std::string{machine_pool_kind}, "/v1/pools?limit=1000&nodeLimit=0"},
+                           {"Cluster", "/v1/clusters?limit=1000"},
+                           {"MachineHealthCheck", "/v1/healthchecks?limit=1000"}};
 
 std::optional<std::string> value_among(const std::vector<std::string>& words, std::string_view flag) {
   const auto found = std::ranges::find(words, flag);
@@ -49,7 +49,7 @@ std::set<std::string> recorded_names(const std::vector<std::string>& words, cons
     const auto list = lists_by_kind.find(kind);
     if (list == lists_by_kind.end() && typed.empty()) continue;
     const JsonDocument reply{client.get(
-        list != lists_by_kind.end() ? list->second + "?limit=1000"
+        list != lists_by_kind.end() ? list->second
                                     : with_query("/v1/search", {{"q", typed}, {"kind", kind}, {"limit", "200"}}))};
     for (const Json item : reply.root()["items"].items()) {
       const std::string name = item["matched"].or_else(item["name"]).string();

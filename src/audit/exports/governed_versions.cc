@@ -10,17 +10,6 @@
 namespace poolbook {
 namespace {
 
-// The names that come next in the index's keys that start with `prefix`.
-std::vector<std::string> names_under(const ReadSnapshot& reading, const Key& prefix) {
-  std::vector<std::string> names;
-  Scan scan = reading.scan(Family::index, prefix);
-  // What follows a name is another or a seq, and neither sorts after the byte that closes a name, twice over.
-  for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name("").name(""))) {
-    names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
-  }
-  return names;
-}
-
 void add_objects_of_kind(const ReadSnapshot& reading, const Key& kind, Governed role, const EventFilter& filter,
                          std::vector<std::string>& prefixes) {
   const bool is_of_pools = role == Governed::pool || role == Governed::infrastructure;
@@ -42,7 +31,7 @@ void for_each_governed_version(const ReadSnapshot& reading, const EventFilter& f
   const auto [after, last] = stretch_of(reading, filter);
   if (after >= last) return;
 
-  const Key source = Key{Section::version}.name(management_source);
+  const Key source = Key{}.raw(versions_prefix(management_source));
   std::vector<std::string> prefixes;
   for (const std::string& group : names_under(reading, source)) {
     for (const std::string& kind : names_under(reading, Key{source}.name(group)))

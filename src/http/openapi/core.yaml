@@ -24,6 +24,7 @@ paths:
         - &cluster {$ref: "#/components/parameters/cluster"}
         - {name: labelSelector, in: query, description: As for kubectl., schema: {type: string}}
         - {name: includeDeleted, in: query, description: "Also those deleted by then, as they last were.", schema: {type: boolean}}
+        - {name: nodeLimit, in: query, description: "Bounds each pool's lists, as `limit` does for one pool.", schema: {type: integer, minimum: 0, maximum: 1000}}
         - &limit {$ref: "#/components/parameters/limit"}
         - &cursor {$ref: "#/components/parameters/cursor"}
         - &order {$ref: "#/components/parameters/order"}
@@ -40,6 +41,13 @@ paths:
         - &name {$ref: "#/components/parameters/name"}
         - *at
         - *seq
+        - name: limit
+          in: query
+          description: >-
+            Bounds `nodeRefs` and `missingProviderIDs` together, and `reported.nodeRefs`. Without `limit` and `cursor` the
+            lists are whole.
+          schema: {type: integer, minimum: 1, maximum: 1000}
+        - *cursor
       responses:
         "200": {description: The pool, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
         default: *problem
@@ -429,6 +437,7 @@ components:
           seq: *count
           covered: &covered {type: boolean, description: "False in a gap, past the clock, or while the server is not current, for a reason that the header Poolbook-Stale gives. The answer is then the last known state."}
         deletedAt: *maybeTime
+        next: {type: [string, "null"], description: "Only if the lists are bounded: the `cursor` of this pool's next page."}
         labels: {type: object, additionalProperties: *text}
         replicas:
           type: object

@@ -1,11 +1,10 @@
 #include "store/index/event_index.h"
 
 #include <algorithm>
-
 #include <ranges>
 #include <utility>
 
-#include "store/keys.h"
+#include "store/index/index.h"
 #include "store/log/log.h"
 
 namespace poolbook {
@@ -15,27 +14,66 @@ namespace {
 constexpr std::size_t identity_bytes = 12;
 constexpr std::uint64_t events_between_times = 32;
 
+Origin origin_of_time(std::string_view key, std::string_view value) {
+  return {seq_ends_key(key, value).seq, key.substr(0, 1)};
+}
+
+Origin origin_of_identity(std::string_view /*key*/, std::string_view value) {
+  return {sequence_in(std::string(number_bytes - std::min(value.size(), number_bytes), '\0') += value)};
+}
+
+// time, seq: for every 32nd event, how much earlier each event since the last such one was
+constexpr Section time_section{Family::lookup, 't', origin_of_time};
+// object, seq: the object's cluster
+constexpr Section version_section{Family::index, 'v', seq_ends_key};
+// identity: seq
+constexpr Section identity_section{Family::identities, 0, origin_of_identity};
+
+class EventIndex final : public Index {
+ public:
+  [[nodiscard]] std::vector<Section> sections() const override {
+    return {time_section, version_section, identity_section};
+  }
+
+  void add_event(const IndexedEvent& event, Batch& batch) override {
+    add_time(event.envelope, batch);
+    add_version_and_identity(event, batch);
+  }
+
+  void seed_event(const IndexedEvent& kept, const State& /*state*/, Batch& batch) const override {
+    add_version_and_identity(kept, batch);
+  }
+
+ private:
+  static void add_version_and_identity(const IndexedEvent& event, Batch& batch) {
+    const Sequence seq = event.envelope.seq;
+    if (event.object != nullptr && !event.envelope.superseded)
+      batch.put(Family::index, version_section.key().add(*event.object).add(seq), event.placement.cluster.text());
+    if (event.identity) index_identity(batch, *event.identity, seq);
+  }
+
+  void add_time(const Envelope& envelope, Batch& batch) {
+    if (std::exchange(last_, envelope.seq).next() != envelope.seq) times_.clear();
+    times_.push_back(envelope.time);
+    if (envelope.seq.value % events_between_times != 0) return;
+    Key ages;
+    for (const Timestamp time : std::views::reverse(times_))
+      ages.add(static_cast<std::uint64_t>((envelope.time - time).count()));
+    batch.put(Family::lookup, time_section.key().add(envelope.time).add(envelope.seq), ages);
+    times_.erase(times_.begin(), times_.end() - 1);
+  }
+
+  Sequence last_;
+  std::vector<Timestamp> times_;  // Of an unbroken run of events that ends with `last_`.
+};
+
 }  // namespace
 
-void TimeIndex::add(Batch& batch, const Envelope& envelope) {
-  if (std::exchange(last_, envelope.seq).next() != envelope.seq) times_.clear();
-  times_.push_back(envelope.time);
-  if (envelope.seq.value % events_between_times != 0) return;
-  Key ages;
-  for (const Timestamp time : std::views::reverse(times_))
-    ages.add(static_cast<std::uint64_t>((envelope.time - time).count()));
-  batch.put(Family::lookup, Key{Section::time}.add(envelope.time).add(envelope.seq), ages);
-  times_.erase(times_.begin(), times_.end() - 1);
-}
-
-void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, const Placement& placement) {
-  if (!envelope.superseded)
-    batch.put(Family::index, Key{Section::version}.add(id).add(envelope.seq), placement.cluster.text());
-}
+std::unique_ptr<Index> make_event_index() { return std::make_unique<EventIndex>(); }
 
 Sequence last_event_before(const ReadSnapshot& snapshot, Timestamp time) {
   if (time > snapshot.head().clock) return snapshot.head().seq;
-  Scan times = snapshot.scan(Family::lookup, Key{Section::time});
+  Scan times = snapshot.scan(Family::lookup, time_section.key());
   if (times.seek(Key{}.add(time))) {
     const Timestamp newest = time_in(times.key());
     Sequence seq = sequence_in(times.key().substr(number_bytes));
@@ -56,7 +94,7 @@ Sequence last_event_until(const ReadSnapshot& snapshot, Timestamp time) {
 }
 
 std::optional<VersionEntry> version_until(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq) {
-  Scan versions = snapshot.scan(Family::index, Key{Section::version}.add(id));
+  Scan versions = snapshot.scan(Family::index, version_section.key().add(id));
   if (!versions.seek_back(Key{}.add(seq)) || !holds_event(snapshot, sequence_in(versions.key()))) return std::nullopt;
   return VersionEntry{sequence_in(versions.key()), ClusterId::from_text(versions.value())};
 }
@@ -64,7 +102,7 @@ std::optional<VersionEntry> version_until(const ReadSnapshot& snapshot, const Ob
 std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& snapshot, std::string_view source,
                                                                 const Visibility& visible) {
   std::vector<std::pair<std::string, std::string>> kinds;
-  Scan versions = snapshot.scan(Family::index, Key{Section::version}.name(source));
+  Scan versions = snapshot.scan(Family::index, version_section.key().name(source));
   for (bool found = versions.seek(""); found;) {
     const std::string_view key = versions.key();
     const std::string group{key.substr(0, key.find('\xff'))};
@@ -81,16 +119,14 @@ std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapsh
   return kinds;
 }
 
+std::string versions_prefix(std::string_view source) { return version_section.key().name(source).string(); }
+
 Identity identity_from(const Digest& digest) { return Identity{bytes_of(digest).substr(0, identity_bytes)}; }
 
 // There is one for every event, so the seq goes without its leading zeros.
 void index_identity(Batch& batch, const Identity& identity, Sequence seq) {
   const std::string number = Key{}.add(seq).string();
   batch.put(Family::identities, identity, number.substr(std::min(number.find_first_not_of('\0'), number.size())));
-}
-
-Sequence sequence_of_identity(std::string_view value) {
-  return sequence_in(std::string(number_bytes - std::min(value.size(), number_bytes), '\0') += value);
 }
 
 bool has_identity(const ReadSnapshot& snapshot, const Identity& identity) {

@@ -14,18 +14,6 @@
 
 namespace poolbook {
 
-class TimeIndex {
- public:
-  // Takes each event of the log in turn.
-  void add(Batch& batch, const Envelope& envelope);
-
- private:
-  Sequence last_;
-  std::vector<Timestamp> times_;  // Of an unbroken run of events up to that one.
-};
-
-void index_version(Batch& batch, const Envelope& envelope, const ObjectId& id, const Placement& placement);
-
 // The last event whose time is at or before `time`, or before it. The floor if there is none.
 [[nodiscard]] Sequence last_event_until(const ReadSnapshot& snapshot, Timestamp time);
 [[nodiscard]] Sequence last_event_before(const ReadSnapshot& snapshot, Timestamp time);
@@ -38,6 +26,10 @@ struct VersionEntry {
 // The object's newest version up to the event `seq`, which may be its deletion.
 [[nodiscard]] std::optional<VersionEntry> version_until(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq);
 
+// For a MergedScan: the start of the keys of a source's versions. They go on with an object's group, kind, namespace
+// and name, each as Key::name writes it, and a seq. A value is the object's cluster.
+[[nodiscard]] std::string versions_prefix(std::string_view source);
+
 // The groups and kinds of which the log holds an object from this source, at any time, in a visible namespace.
 // It costs a few seeks for each kind.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& snapshot,
@@ -47,9 +39,11 @@ struct VersionEntry {
 // What makes two inputs the same one: the start of a digest.
 using Identity = std::string;
 [[nodiscard]] Identity identity_from(const Digest& digest);
-// It is pruned with the event `seq`.
+// The identity is pruned with the event `seq`.
 void index_identity(Batch& batch, const Identity& identity, Sequence seq);
-[[nodiscard]] Sequence sequence_of_identity(std::string_view value);
 [[nodiscard]] bool has_identity(const ReadSnapshot& snapshot, const Identity& identity);
+
+class Index;
+[[nodiscard]] std::unique_ptr<Index> make_event_index();
 
 }  // namespace poolbook

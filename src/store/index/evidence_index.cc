@@ -8,14 +8,21 @@
 #include "model/cloud_event.h"
 #include "model/group_claims.h"
 #include "model/places.h"
+#include "store/index/index.h"
+#include "store/index/merged_scan.h"
 #include "store/index/object_index.h"
-#include "store/index/postings.h"
 #include "store/index/state_index.h"
-#include "store/keys.h"
 #include "store/log/log.h"
 
 namespace poolbook {
 namespace {
+
+// topic, seq
+constexpr Section evidence_section{Family::index, 'e', seq_ends_key};
+// topic, when the evidence occurred, seq
+constexpr Section evidence_time_section{Family::index, 'o', seq_ends_unordered_key};
+// pool, topic: the last seq that showed the topic to be the pool's, and an instance's provider ID
+constexpr Section pool_topic_section{Family::index, 'w', seq_starts_value};
 
 // The first byte of a topic's key.
 constexpr std::string_view object_topic = "o";
@@ -65,7 +72,7 @@ void file_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& env
 }
 
 void note_topic(Batch& batch, const PoolId& pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
-  batch.put(Family::index, Key{Section::pool_topic}.name(pool.text()).raw(topic.key), Key{}.add(seq).raw(detail));
+  batch.put(Family::index, pool_topic_section.key().name(pool.text()).raw(topic.key), Key{}.add(seq).raw(detail));
 }
 
 void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq) {
@@ -85,36 +92,25 @@ void file_group_place(Batch& batch, const ObjectId& id, const std::string& place
   batch.put(Family::index, Key{}.raw(evidence_by_seq(topic)).add(seq));
 }
 
-// Each name that follows `prefix` in a key, once.
-std::vector<std::string> names_under(const ReadSnapshot& snapshot, const Key& prefix) {
-  std::vector<std::string> names;
-  Scan scan = snapshot.scan(Family::index, prefix);
-  // Nothing after a name starts with the byte that closes one, so a second such byte is past all its keys.
-  for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name(""))) {
-    names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
-  }
-  return names;
-}
-
 std::vector<std::string> places_of_group(const ReadSnapshot& snapshot, const PoolId& pool, const std::string& name) {
-  Scan note = snapshot.scan(Family::index, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note).name(name));
+  Scan note = snapshot.scan(Family::index, pool_topic_section.key().name(pool.text()).raw(group_name_note).name(name));
   if (note.seek("")) {
     std::vector<std::string> stated =
-        names_under(snapshot, Key{Section::evidence}.raw(group_place_topic).raw(note.value().substr(number_bytes)));
+        names_under(snapshot, evidence_section.key().raw(group_place_topic).raw(note.value().substr(number_bytes)));
     if (!stated.empty()) return stated;
   }
-  return names_under(snapshot, Key{Section::pool_topic}.name(pool.text()).raw(instance_place_note));
+  return names_under(snapshot, pool_topic_section.key().name(pool.text()).raw(instance_place_note));
 }
 
 std::vector<std::string> group_names_of(const ReadSnapshot& snapshot, const PoolId& pool) {
-  return names_under(snapshot, Key{Section::pool_topic}.name(pool.text()).raw(group_name_note));
+  return names_under(snapshot, pool_topic_section.key().name(pool.text()).raw(group_name_note));
 }
 
 // Those that have evidence of a group of this name, and may be among `places` if there are any.
 std::vector<std::string> sources_of_group(const ReadSnapshot& snapshot, std::string_view name,
                                           const std::vector<std::string>& places) {
   std::vector<std::string> sources;
-  for (const std::string& source : names_under(snapshot, Key{Section::evidence}.raw(group_topic).name(name))) {
+  for (const std::string& source : names_under(snapshot, evidence_section.key().raw(group_topic).name(name))) {
     const auto is_there = [&](const std::string& place) { return may_be_one_place(place, source); };
     if (places.empty() || std::ranges::any_of(places, is_there)) sources.push_back(source);
   }
@@ -136,27 +132,7 @@ ClaimHistory read_claim_history(const ReadSnapshot& snapshot, std::string_view g
   return history;
 }
 
-}  // namespace
-
-Topic Topic::of_object(const ObjectId& id) { return {target_key(object_topic, target_of(id)).string()}; }
-
-Topic Topic::of_version(const ObjectId& id, std::string_view resource_version) {
-  return {target_key(version_topic, target_of(id)).name(resource_version).string()};
-}
-
-Topic Topic::of_instance(std::string_view instance) { return {Key{}.raw(instance_topic).name(instance).string()}; }
-
-// Azure writes one name in several cases.
-Topic Topic::of_group(std::string_view name, std::string_view source) {
-  return {Key{}.raw(group_topic).name(lower_case(name)).name(source).string()};
-}
-
-bool Topic::is_in_cloud() const { return key.starts_with(instance_topic) || key.starts_with(group_topic); }
-
-std::string evidence_by_seq(const Topic& topic) { return Key{Section::evidence}.raw(topic.key).string(); }
-
-std::string evidence_by_time(const Topic& topic) { return Key{Section::evidence_time}.raw(topic.key).string(); }
-
+// Files evidence under its topics, and notes the topics that a version of a pool names.
 void index_evidence(Batch& batch, const Envelope& envelope, const Change& change) {
   if (const auto* version = std::get_if<Version>(&change)) {
     if (const auto* pool = std::get_if<Pool>(&version->facts)) note_pool(batch, version->id, *pool, envelope.seq);
@@ -173,23 +149,85 @@ void index_evidence(Batch& batch, const Envelope& envelope, const Change& change
   }
 }
 
-void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq) {
-  const Subject& subject = item.subject;
-  if (item.pool.empty()) return;
-  if (item.type == HistoryType::instance_added) {
-    note_topic(batch, item.pool, seq, Topic::of_instance(instance_key(subject.name)), subject.name);
-    if (const std::string place = place_of_instance(subject.name); !place.empty()) {
-      note_topic(batch, item.pool, seq, {Key{}.raw(instance_place_note).name(place).string()});
-    }
-  } else if (item.type == HistoryType::node_joined) {
-    const std::string cluster = subject.cluster_id().text();
-    note_topic(batch, item.pool, seq, Topic::of_object({.source = cluster, .kind = "Node", .name = subject.name}));
-  } else if (subject.kind == "Machine") {
-    const std::string source{management_source};
-    note_topic(batch, item.pool, seq,
-               Topic::of_object({.source = source, .kind = "Machine", .ns = subject.ns, .name = subject.name}));
-  }
+void note_instance(Batch& batch, const PoolId& pool, Sequence seq, const std::string& provider_id) {
+  note_topic(batch, pool, seq, Topic::of_instance(instance_key(provider_id)), provider_id);
+  if (const std::string place = place_of_instance(provider_id); !place.empty())
+    note_topic(batch, pool, seq, {Key{}.raw(instance_place_note).name(place).string()});
 }
+
+Topic node_topic(const ClusterId& cluster, const std::string& name) {
+  return Topic::of_object({.source = cluster.text(), .kind = "Node", .name = name});
+}
+
+Topic machine_topic(const std::string& ns, const std::string& name) {
+  return Topic::of_object({.source = std::string{management_source}, .kind = "Machine", .ns = ns, .name = name});
+}
+
+class EvidenceIndex final : public Index {
+ public:
+  [[nodiscard]] std::vector<Section> sections() const override {
+    return {evidence_section, evidence_time_section, pool_topic_section};
+  }
+
+  void add_event(const IndexedEvent& event, Batch& batch) override {
+    index_evidence(batch, event.envelope, event.change);
+  }
+
+  // Notes the instance, Node or Machine that an item shows to be part of a pool.
+  void add_history(const HistoryItem& item, HistoryPosition position, Batch& batch) override {
+    const Subject& subject = item.subject;
+    if (item.pool.empty()) return;
+    if (item.type == HistoryType::instance_added) {
+      note_instance(batch, item.pool, position.known_at, subject.name);
+    } else if (item.type == HistoryType::node_joined) {
+      note_topic(batch, item.pool, position.known_at, node_topic(subject.cluster_id(), subject.name));
+    } else if (subject.kind == "Machine") {
+      note_topic(batch, item.pool, position.known_at, machine_topic(subject.ns, subject.name));
+    }
+  }
+
+  // A base has no history, so its Members and its Machines' versions say what is part of each pool.
+  void seed(const State& state, Sequence seq, Batch& batch) const override {
+    for (const auto& [name, scope] : state.scopes_starting(cluster_scope_prefix)) {
+      const ClusterId cluster = cluster_of_scope(name);
+      for (const auto& [key, member] : scope.all<Member>()) {
+        const PoolId pool{cluster.ns, member.pool};
+        note_instance(batch, pool, seq, member.provider_id);
+        if (!member.last_node.name.empty()) note_topic(batch, pool, seq, node_topic(cluster, member.last_node.name));
+      }
+    }
+  }
+
+  void seed_event(const IndexedEvent& kept, const State& state, Batch& batch) const override {
+    index_evidence(batch, kept.envelope, kept.change);
+    const ObjectId* id = kept.object;
+    if (id != nullptr && id->kind == "Machine" && !kept.placement.pool.empty() && state.presence(*id) != nullptr)
+      note_topic(batch, kept.placement.pool, kept.envelope.seq, machine_topic(id->ns, id->name));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Index> make_evidence_index() { return std::make_unique<EvidenceIndex>(); }
+
+Topic Topic::of_object(const ObjectId& id) { return {target_key(object_topic, target_of(id)).string()}; }
+
+Topic Topic::of_version(const ObjectId& id, std::string_view resource_version) {
+  return {target_key(version_topic, target_of(id)).name(resource_version).string()};
+}
+
+Topic Topic::of_instance(std::string_view instance) { return {Key{}.raw(instance_topic).name(instance).string()}; }
+
+// Azure writes one name in several cases.
+Topic Topic::of_group(std::string_view name, std::string_view source) {
+  return {Key{}.raw(group_topic).name(lower_case(name)).name(source).string()};
+}
+
+bool Topic::is_in_cloud() const { return key.starts_with(instance_topic) || key.starts_with(group_topic); }
+
+std::string evidence_by_seq(const Topic& topic) { return evidence_section.key().raw(topic.key).string(); }
+
+std::string evidence_by_time(const Topic& topic) { return evidence_time_section.key().raw(topic.key).string(); }
 
 std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& snapshot, const Topic& topic, Window window,
                                                    std::size_t limit) {
@@ -204,7 +242,7 @@ std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& snapshot,
 }
 
 void for_each_evidence(const ReadSnapshot& snapshot, Window window, const std::function<void(Sequence)>& visit) {
-  Scan scan = snapshot.scan(Family::index, Key{Section::evidence_time});
+  Scan scan = snapshot.scan(Family::index, evidence_time_section.key());
   for (bool more = scan.seek(""); more; more = scan.next()) {
     const std::string_view end = scan.key().substr(scan.key().size() - 2 * number_bytes);
     const Sequence seq = sequence_in(end.substr(number_bytes));
@@ -214,14 +252,14 @@ void for_each_evidence(const ReadSnapshot& snapshot, Window window, const std::f
 
 bool has_cloud_evidence(const ReadSnapshot& snapshot) {
   const auto has = [&](std::string_view sort) {
-    return snapshot.scan(Family::index, Key{Section::evidence}.raw(sort)).seek("");
+    return snapshot.scan(Family::index, evidence_section.key().raw(sort)).seek("");
   };
   return has(instance_topic) || has(group_topic);
 }
 
 PoolTopics topics_of_pool(const ReadSnapshot& snapshot, const PoolId& pool) {
   PoolTopics topics;
-  Scan scan = snapshot.scan(Family::index, Key{Section::pool_topic}.name(pool.text()));
+  Scan scan = snapshot.scan(Family::index, pool_topic_section.key().name(pool.text()));
   for (bool more = scan.seek(""); more; more = scan.next()) {
     if (scan.key().starts_with(group_name_note) || scan.key().starts_with(instance_place_note)) continue;
     topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
@@ -285,7 +323,7 @@ bool is_anothers_instance(const ReadSnapshot& snapshot, std::string_view ns, std
 
 std::vector<PoolId> recorded_pools(const ReadSnapshot& snapshot) {
   std::vector<PoolId> pools;
-  std::ranges::transform(names_under(snapshot, Key{Section::pool_topic}), std::back_inserter(pools), PoolId::from_text);
+  std::ranges::transform(names_under(snapshot, pool_topic_section.key()), std::back_inserter(pools), PoolId::from_text);
   return pools;
 }
 

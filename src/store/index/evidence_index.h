@@ -32,11 +32,6 @@ struct Topic {
   friend auto operator<=>(const Topic&, const Topic&) = default;
 };
 
-// Files evidence under its topics, and notes the topics that a version of a pool names.
-void index_evidence(Batch& batch, const Envelope& envelope, const Change& change);
-// Notes the instance, Node or Machine that an item shows to be of a pool.
-void index_pool_topic(Batch& batch, const HistoryItem& item, Sequence seq);
-
 // The evidence that occurred in the window, oldest first. Nothing if there is more than `limit`.
 [[nodiscard]] std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& snapshot, const Topic& topic,
                                                                  Window window, std::size_t limit);
@@ -76,5 +71,8 @@ struct TopicDuring {
 // For a MergedScan: the prefixes under which a topic's evidence has the keys `seq`, and `occurredAt, seq`.
 [[nodiscard]] std::string evidence_by_seq(const Topic& topic);
 [[nodiscard]] std::string evidence_by_time(const Topic& topic);
+
+class Index;
+[[nodiscard]] std::unique_ptr<Index> make_evidence_index();
 
 }  // namespace poolbook

@@ -1,6 +1,7 @@
 #pragma once
 
-// What happened over time: items of history, actions, findings and coverage.
+// What happened over time. history_index.cc has the items of history, derived_index.cc the actions, findings and
+// operations, and coverage_index.cc the coverage.
 
 #include <functional>
 #include <set>
@@ -23,29 +24,22 @@ using Stream = std::variant<PoolId, QualifiedName, ClusterId, DeletedPools>;
 
 using HistoryTypes = std::set<HistoryType>;
 
-// `known_at` and `ordinal` order the items of one moment.
-void index_history(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
 // Only the items of `types`, if there are any.
 [[nodiscard]] Page<HistoryItem> read_history(const ReadSnapshot& snapshot, const Stream& stream, Window window,
                                              const PageRequest& request, const HistoryTypes& types = {});
 // For a MergedScan: the prefix of a history, whose keys start with an item's time and then a seq.
 [[nodiscard]] std::string history_prefix(const Stream& stream);
 
-// For an Action or a Finding.
-template <class T>
-void index_derived(Batch& batch, const T& item);
-// Those with this id, oldest first. There are several only if one need came and went and came again at one time.
+// The actions or findings with this id, oldest first. There are several only if one need came and went and came again
+// at one time.
 template <class T>
 [[nodiscard]] std::vector<T> find_derived(const ReadSnapshot& snapshot, std::string_view id);
-// Those that stood open at some time in the window, as they stand now, in the order of their opening.
+// The actions, findings or operations that were open at some time in the window, as they stand now, in the order in
+// which they opened.
 template <class T>
 [[nodiscard]] Page<T> read_derived(const ReadSnapshot& snapshot, Window window, const PageRequest& request,
                                    const std::function<bool(const T&)>& wanted);
 
-// Files an operation as it stands, in place of how it stood. read_derived reads these too.
-void index_operation(Batch& batch, const Operation& operation);
-
-void index_coverage(Batch& batch, const Coverage& coverage, Sequence seq);
 // Whether the source was being followed at that time, by all that is known now.
 [[nodiscard]] bool was_covered(const ReadSnapshot& snapshot, const SourceId& source, Timestamp time);
 
@@ -57,5 +51,10 @@ struct CoverageSpan {
 // not cover a long silence (store/index/silences.h).
 [[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& snapshot, Window window,
                                                             const std::optional<SourceId>& source = std::nullopt);
+
+class Index;
+[[nodiscard]] std::unique_ptr<Index> make_history_index();
+[[nodiscard]] std::unique_ptr<Index> make_derived_index();
+[[nodiscard]] std::unique_ptr<Index> make_coverage_index();
 
 }  // namespace poolbook

@@ -1,5 +1,7 @@
 #include "store/index/merged_scan.h"
 
+#include "store/keys.h"
+
 namespace poolbook {
 
 MergedScan::MergedScan(const Snapshot& snapshot, const std::vector<std::string>& prefixes, std::string_view from,
@@ -24,6 +26,15 @@ void MergedScan::queue(const std::string& prefix, const std::optional<std::strin
     waiting_.emplace(scan_.key().substr(prefix.size()), Next{prefix, std::string{scan_.value()}});
     return false;
   });
+}
+
+std::vector<std::string> names_under(const Snapshot& snapshot, std::string_view prefix) {
+  std::vector<std::string> names;
+  Scan scan = snapshot.scan(Family::index, prefix);
+  // What follows a name is another or a seq, and neither sorts after the byte that closes a name, twice over.
+  for (bool more = scan.seek(""); more; more = scan.seek(Key{}.name(names.back()).name("").name("")))
+    names.emplace_back(scan.key().substr(0, scan.key().find('\xff')));
+  return names;
 }
 
 }  // namespace poolbook

@@ -40,4 +40,7 @@ class MergedScan {
   Waiting waiting_;
 };
 
+// Each name that follows `prefix` in a key of the index family, once and in order. It costs a seek for each.
+[[nodiscard]] std::vector<std::string> names_under(const Snapshot& snapshot, std::string_view prefix);
+
 }  // namespace poolbook

@@ -3,14 +3,19 @@
 #include <algorithm>
 
 #include "model/aliases.h"
+#include "store/index/index.h"
 #include "store/index/state_index.h"
-#include "store/keys.h"
 
 namespace poolbook {
 namespace {
 
+// alias, cluster, table, name: the last seq that showed the alias, the pool and the provider ID
+constexpr Section alias_section{Family::index, 'l', seq_starts_value};
+// cluster, table, name, owner, seq: nothing, since the journal has the entry
+constexpr Section revision_section{Family::index, 'k', seq_ends_key};
+
 Key with_named(Key key, const Named& named) {
-  return key.name(named.cluster.text()).raw(std::string(1, static_cast<char>(named.table))).name(named.name);
+  return key.name(named.cluster.text()).byte(named.table).name(named.name);
 }
 
 bool has_owner(std::size_t table) { return table == table_of<Member>() || table == table_of<UnhealthyTarget>(); }
@@ -39,20 +44,42 @@ std::vector<StoredRevision> revisions_at_floor(const ReadSnapshot& snapshot, con
   return revisions;
 }
 
-}  // namespace
-
 void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry, Sequence seq) {
   const Names names = names_of(entry);
   for (const std::string& alias : names.aliases) {
     const Named named{cluster_of_scope(scope), entry.index(), names.name};
-    batch.put(Family::index, with_named(Key{Section::alias}.name(alias), named),
+    batch.put(Family::index, with_named(alias_section.key().name(alias), named),
               Key{}.add(seq).name(names.pool).raw(names.provider_id));
   }
 }
 
+class ObjectIndex final : public Index {
+ public:
+  [[nodiscard]] std::vector<Section> sections() const override { return {alias_section, revision_section}; }
+
+  void add_change(const EntryChange& change, Batch& batch) override {
+    if (change.entry) index_aliases(batch, change.scope, *change.entry, change.seq);
+    if (change.table != table_of<Node>() && change.table != table_of<Machine>() && !has_owner(change.table)) return;
+    const auto [owner, name] = split_entry_key(change.table, change.key);
+    const Named named{cluster_of_scope(change.scope), change.table, name};
+    batch.put(Family::index, with_named(revision_section.key(), named).name(owner).add(change.seq));
+  }
+
+  void seed(const State& state, Sequence seq, Batch& batch) const override {
+    for (const auto& [name, scope] : state.scopes()) {
+      scope.for_each(
+          [&, &home = name](const std::string& /*key*/, const auto& entry) { index_aliases(batch, home, entry, seq); });
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Index> make_object_index() { return std::make_unique<ObjectIndex>(); }
+
 void for_each_alias(const ReadSnapshot& snapshot, std::string_view prefix,
                     const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit) {
-  Scan scan = snapshot.scan(Family::index, Key{Section::alias});
+  Scan scan = snapshot.scan(Family::index, alias_section.key());
   for (bool more = scan.seek(prefix); more && scan.key().starts_with(prefix); more = scan.next()) {
     std::string_view key = scan.key();
     const std::string_view text = take_name(key);
@@ -75,16 +102,9 @@ std::vector<Alias> find_aliases(const ReadSnapshot& snapshot, std::string_view a
   return found;
 }
 
-void index_revision(Batch& batch, const EntryChange& change) {
-  if (change.table != table_of<Node>() && change.table != table_of<Machine>() && !has_owner(change.table)) return;
-  const auto [owner, name] = split_entry_key(change.table, change.key);
-  const Named named{cluster_of_scope(change.scope), change.table, name};
-  batch.put(Family::index, with_named(Key{Section::revision}, named).name(owner).add(change.seq));
-}
-
 std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const Named& named) {
   std::vector<StoredRevision> revisions = revisions_at_floor(snapshot, named);
-  Scan scan = snapshot.scan(Family::index, with_named(Key{Section::revision}, named));
+  Scan scan = snapshot.scan(Family::index, with_named(revision_section.key(), named));
   for (bool more = scan.seek(""); more; more = scan.next()) {
     std::string_view key = scan.key();
     const std::string owner{take_name(key)};

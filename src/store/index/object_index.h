@@ -28,8 +28,6 @@ struct Alias {
   std::string provider_id;
 };
 
-void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry, Sequence seq);
-
 // Visits the aliases that start with `prefix` and that `wanted` lets through, in the order of their texts.
 void for_each_alias(const ReadSnapshot& snapshot, std::string_view prefix,
                     const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit);
@@ -44,10 +42,11 @@ struct StoredRevision {
   std::optional<StateEntry> entry;  // Unset if it was erased.
 };
 
-// Files a change of a Node, a Machine, a Member or an UnhealthyTarget, which goes by its Machine's name.
-void index_revision(Batch& batch, const EntryChange& change);
-
-// By owner, and then oldest first. In a pruned log they start with how things stood at the floor.
+// The changes of a Node, a Machine, a Member or an UnhealthyTarget, which goes by its Machine's name. They are ordered
+// by owner, and then oldest first. In a pruned log they start with how things stood at the floor.
 [[nodiscard]] std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const Named& named);
+
+class Index;
+[[nodiscard]] std::unique_ptr<Index> make_object_index();
 
 }  // namespace poolbook

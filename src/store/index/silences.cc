@@ -9,9 +9,10 @@
 namespace poolbook {
 namespace {
 
-// The times at which a workload cluster's source was heard from. Keeps a reference to `snapshot`.
+// The times at which a source was heard from. Keeps a reference to `snapshot`.
 class SignsOfLife {
  public:
+  // With an empty `cluster`, every event of the log is a sign.
   SignsOfLife(const ReadSnapshot& snapshot, ClusterId cluster)
       : snapshot_(snapshot), log_(snapshot), where_{.cluster = std::move(cluster)} {}
 
@@ -22,6 +23,8 @@ class SignsOfLife {
 
  private:
   std::optional<Timestamp> find(Sequence after, Sequence last, bool descending) {
+    if (after >= last) return std::nullopt;
+    if (where_.cluster.empty()) return log_.record(descending ? last : after.next()).envelope.time;
     std::optional<Timestamp> time;
     for_each_placed(snapshot_, where_, after, last, descending, [&](Sequence seq) {
       const Envelope envelope = log_.record(seq).envelope;
@@ -40,29 +43,9 @@ class SignsOfLife {
 
 }  // namespace
 
-std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window) {
+std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window, const SourceId& source) {
   std::vector<Window> silences;
   if (snapshot.is_excerpt()) return silences;
-  LogReader log{snapshot};
-  const auto time_of = [&](Sequence seq) {
-    return seq == snapshot.floor().seq ? snapshot.floor().clock : log.record(seq).envelope.time;
-  };
-  Timestamp time = time_of(last_event_until(snapshot, window.from));
-  while (time + Duration{1} < window.to && time + longest_silence < snapshot.head().clock) {
-    const Sequence last = last_event_until(snapshot, time + longest_silence);
-    Timestamp next = time_of(last);
-    if (next == time) {
-      next = time_of(last.next());
-      silences.push_back({time + Duration{1}, next});
-    }
-    time = next;
-  }
-  return silences;
-}
-
-std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window, const SourceId& source) {
-  if (source.is_management() || source.is_cloud() || snapshot.is_excerpt()) return long_silences(snapshot, window);
-  std::vector<Window> silences;
   SignsOfLife signs{snapshot, source.cluster()};
   const Head floor = snapshot.floor();
   Timestamp time = signs.last_between(floor.seq, last_event_until(snapshot, window.from)).value_or(floor.clock);

@@ -19,13 +19,14 @@ inline constexpr std::string_view silence_reason = "no line came for over a week
   return envelope.late && envelope.occurred_at + longest_delay < envelope.time;
 }
 
-// The stretches of more than `longest_silence` between two events that overlap the window, whole and oldest first. An
-// excerpt has none, since it leaves events out. It costs a few seeks for each week of the window.
-[[nodiscard]] std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window);
-
-// Likewise for one source. A workload cluster is judged by its own lines, since its kubelets report every few minutes,
-// and a silence that still lasts ends at Timestamp::max(). Cluster API objects and cloud groups can stay unchanged for
-// weeks, which leaves no event, so the other sources are judged by the whole log.
-[[nodiscard]] std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window, const SourceId& source);
+// The stretches of more than `longest_silence` in which a source was not heard from and that overlap the window, whole
+// and oldest first. An excerpt has none, since it leaves events out. This costs a few seeks for each week of the
+// window.
+//
+// A workload cluster is judged by its own lines, since its kubelets report every few minutes, and a silence that still
+// lasts ends at Timestamp::max(). Cluster API objects and cloud groups can stay unchanged for weeks, which leaves no
+// event, so the other sources are judged by the whole log.
+[[nodiscard]] std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window,
+                                                const SourceId& source = SourceId::management());
 
 }  // namespace poolbook

@@ -1,65 +1,216 @@
 #include "store/index/state_index.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
-#include "store/keys.h"
+#include "store/index/index.h"
+#include "store/index/list_difference.h"
+#include "store/index/long_lists.h"
 
 namespace poolbook {
 namespace {
 
-constexpr std::size_t least_changes_between_copies = 32;
-// Most changes are a few bytes of rule memory, and most entries a whole Node or Machine.
-constexpr std::size_t changes_to_entries = 4;
+Origin origin_in_journal(std::string_view key, std::string_view /*value*/) {
+  const std::size_t seq_start = key.find('\xff') + 1;
+  return {sequence_in(key.substr(seq_start)), key.substr(0, seq_start)};
+}
 
-// What reading a change costs. The Pool of 2,000 Nodes is as much as a thousand usual ones.
-std::size_t weight_of(std::string_view entry) { return 1 + entry.size() / 4096 * 16; }
+// scope, seq, table, key: the entry, or nothing if it was erased. See ListedChange for entries with long lists.
+constexpr Section journal_section{Family::state, 'j', origin_in_journal};
+// scope, seq: the whole scope
+constexpr Section scope_copy_section{Family::state, 'c', seq_ends_key};
+// a scope's name, bare
+constexpr Section scope_name_section{Family::state, 'n'};
+
+// A scope is copied once its journal has grown by this many times its own size, which is estimated.
+constexpr std::size_t journal_bytes_per_scope_byte = 3;
+constexpr std::size_t typical_entry_bytes = 160;
+constexpr std::size_t min_bytes_between_copies = 4096;
+
+// How the journal holds an entry with long lists.
+struct ListedChange {
+  std::string_view entry;       // Without the lists.
+  std::string_view difference;  // Of the lists, from those of the entry's version before.
+
+  static ListedChange in(std::string_view value) {
+    const std::string_view entry = value.substr(number_bytes, number_in(value));
+    return {entry, value.substr(number_bytes + entry.size())};
+  }
+  [[nodiscard]] std::string value() const { return Key{}.add(entry.size()).raw(entry).raw(difference).string(); }
+};
+
+using EntryPlace = std::pair<std::size_t, std::string>;  // A table, and a key in it.
 
 Key journal_key(const std::string& scope, Sequence seq, std::size_t table, std::string_view key) {
-  return Key{Section::journal}.name(scope).add(seq).raw(std::string(1, static_cast<char>(table))).raw(key);
+  return journal_section.key().name(scope).add(seq).byte(table).raw(key);
 }
 
-std::size_t count_changes_since_copy(const ReadSnapshot& snapshot, const std::string& scope) {
-  Scan copies = snapshot.scan(Family::state, Key{Section::scope_copy}.name(scope));
-  const Sequence copied = copies.seek_last() ? sequence_in(copies.key()) : Sequence{};
-  Scan journal = snapshot.scan(Family::state, Key{Section::journal}.name(scope));
-  std::size_t count = 0;
-  for (bool found = journal.seek(Key{}.add(copied.next())); found; found = journal.next())
-    count += weight_of(journal.value());
-  return count;
+// Calls `visit(seq, table, key, value)`.
+void walk_journal(const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
+                  const auto& visit) {
+  snapshot.refuse_outdated_indexes();
+  Scan journal = snapshot.scan(Family::state, journal_section.key().name(scope));
+  for (bool found = journal.seek(Key{}.add(after.next())); found && sequence_in(journal.key()) <= last;
+       found = journal.next()) {
+    const std::string_view key = journal.key();
+    visit(sequence_in(key), std::size_t{static_cast<unsigned char>(key.at(number_bytes))}, key.substr(number_bytes + 1),
+          journal.value());
+  }
 }
+
+std::size_t journal_bytes_since_copy(const ReadSnapshot& snapshot, const std::string& scope) {
+  Scan copies = snapshot.scan(Family::state, scope_copy_section.key().name(scope));
+  std::size_t bytes = 0;
+  walk_journal(snapshot, scope, copies.seek_last() ? sequence_in(copies.key()) : Sequence{}, Sequence{UINT64_MAX},
+               [&](Sequence /*seq*/, std::size_t /*table*/, std::string_view key, std::string_view value) {
+                 bytes += key.size() + value.size();
+               });
+  return bytes;
+}
+
+// What the journal says of one entry since the scope's last copy.
+struct ChangedEntry {
+  std::vector<std::string> values;  // Those since it was last erased. Only the last, unless it has long lists.
+  std::vector<std::string> copied_lists;
+
+  [[nodiscard]] StateEntry with_lists() const {
+    std::vector<std::string_view> items{copied_lists.begin(), copied_lists.end()};
+    for (const std::string& value : values) items = with_list_difference(items, ListedChange::in(value).difference);
+    StateEntry entry = decode_entry(ListedChange::in(values.back()).entry);
+    restore_long_lists(entry, items);
+    return entry;
+  }
+};
+
+class StateIndex final : public Index {
+ public:
+  [[nodiscard]] std::vector<Section> sections() const override {
+    return {journal_section, scope_copy_section, scope_name_section};
+  }
+
+  void resume(const ReadSnapshot& /*snapshot*/, const State& state, Sequence seq) override {
+    for (const auto& [name, scope] : state.scopes()) {
+      scope.for_each([&, &home = name]<class T>(const std::string& key, const T& value) {
+        if (!has_long_lists(table_of<T>())) return;
+        StateEntry entry = value;
+        scopes_[home].lists[{table_of<T>(), key}] = {seq, take_long_lists(entry)};
+      });
+    }
+  }
+
+  void add_change(const EntryChange& change, Batch& batch) override {
+    JournalledScope& scope = scopes_[change.scope];
+    if (!change.entry) scope.lists.erase({change.table, change.key});
+    const std::string value = !change.entry                  ? ""
+                              : has_long_lists(change.table) ? listed_value(change, scope)
+                                                             : encode_entry(*change.entry);
+    batch.put(Family::state, journal_key(change.scope, change.seq, change.table, change.key), value);
+    scope.bytes_since_copy += change.key.size() + value.size();
+    changed_.insert(change.scope);
+  }
+
+  void finish_commit(const ReadSnapshot& snapshot, const State& state, Sequence seq, Batch& batch) override {
+    for (const std::string& name : changed_) {
+      JournalledScope& scope = scopes_.at(name);
+      if (!std::exchange(scope.is_counted, true)) {
+        scope.bytes_since_copy += journal_bytes_since_copy(snapshot, name);
+        batch.put(Family::state, scope_name_section.key().raw(name));
+      }
+      if (!is_copy_due(scope, state.scope(name).size())) continue;
+      put_copy(name, state.scope(name), seq, batch);
+      scope.bytes_since_copy = 0;
+    }
+    changed_.clear();
+  }
+
+  void seed_copies(const State& state, Sequence seq, Batch& batch) const override {
+    for (const auto& [name, scope] : state.scopes()) {
+      batch.put(Family::state, scope_name_section.key().raw(name));
+      put_copy(name, scope, seq, batch);
+    }
+  }
+
+ private:
+  struct WrittenLists {
+    Sequence seq;
+    std::vector<std::string> items;
+  };
+
+  struct JournalledScope {
+    std::size_t bytes_since_copy = 0;
+    bool is_counted = false;  // Whether that includes what was written before this index resumed.
+    std::map<EntryPlace, WrittenLists> lists;
+  };
+
+  static std::string listed_value(const EntryChange& change, JournalledScope& scope) {
+    StateEntry entry = *change.entry;
+    WrittenLists& written = scope.lists[{change.table, change.key}];
+    // A second change by one event replaces the first in the journal, and so cannot build on it.
+    if (written.seq == change.seq) written.items.clear();
+    const WrittenLists before = std::exchange(written, {change.seq, take_long_lists(entry)});
+    return ListedChange{encode_entry(entry), list_difference(before.items, written.items)}.value();
+  }
+
+  static bool is_copy_due(const JournalledScope& scope, std::size_t entries) {
+    constexpr std::size_t typical_item_bytes = 40;
+    std::size_t size = entries * typical_entry_bytes;
+    // The first test spares most commits the sum over the lists.
+    if (scope.bytes_since_copy < std::max(min_bytes_between_copies, journal_bytes_per_scope_byte * size)) return false;
+    for (const auto& [place, lists] : scope.lists) size += lists.items.size() * typical_item_bytes;
+    return scope.bytes_since_copy >= journal_bytes_per_scope_byte * size;
+  }
+
+  static void put_copy(const std::string& name, const Scope& scope, Sequence seq, Batch& batch) {
+    batch.put(Family::state, scope_copy_section.key().name(name).add(seq), encode_scope(scope));
+  }
+
+  std::map<std::string, JournalledScope> scopes_;
+  std::set<std::string> changed_;  // The scopes that this commit changes.
+};
 
 }  // namespace
+
+std::unique_ptr<Index> make_state_index() { return std::make_unique<StateIndex>(); }
 
 void load_scope(const ReadSnapshot& snapshot, const std::string& name, Sequence seq, State& state,
                 const EntryFilter& wanted) {
   snapshot.refuse_pruned(seq);
-  Scan copies = snapshot.scan(Family::state, Key{Section::scope_copy}.name(name));
+  Scan copies = snapshot.scan(Family::state, scope_copy_section.key().name(name));
   const bool has_copy = copies.seek_back(Key{}.add(seq));
-  const Sequence copied = has_copy ? sequence_in(copies.key()) : Sequence{};
 
-  // Only an entry's last change is worth decoding.
-  std::map<std::pair<std::size_t, std::string>, std::string> changed;
-  Scan journal = snapshot.scan(Family::state, Key{Section::journal}.name(name));
-  for (bool found = journal.seek(Key{}.add(copied.next())); found && sequence_in(journal.key()) <= seq;
-       found = journal.next()) {
-    const std::size_t table = static_cast<unsigned char>(journal.key().at(number_bytes));
-    const std::string_view key = journal.key().substr(number_bytes + 1);
-    if (!wanted || wanted(table, key)) changed[{table, std::string{key}}] = journal.value();
-  }
-  const auto still_holds = [&](std::size_t table, std::string_view key) {
-    return (!wanted || wanted(table, key)) && !changed.contains({table, std::string{key}});
+  std::map<EntryPlace, ChangedEntry> changed;
+  walk_journal(snapshot, name, has_copy ? sequence_in(copies.key()) : Sequence{}, seq,
+               [&](Sequence /*seq*/, std::size_t table, std::string_view key, std::string_view value) {
+                 if (wanted && !wanted(table, key)) return;
+                 std::vector<std::string>& values = changed[{table, std::string{key}}].values;
+                 if (value.empty() || !has_long_lists(table)) values.clear();
+                 if (!value.empty()) values.emplace_back(value);
+               });
+  const auto is_needed = [&](std::size_t table, std::string_view key) {
+    return (!wanted || wanted(table, key)) && (has_long_lists(table) || !changed.contains({table, std::string{key}}));
   };
-  Scope scope = has_copy ? decode_scope(copies.value(), still_holds) : Scope{};
-  for (const auto& [place, bytes] : changed) {
-    if (!bytes.empty()) scope.put(place.second, decode_entry(bytes));
+  Scope scope;
+  const auto take_copied = [&](const std::string& key, StateEntry entry) {
+    const auto later = has_long_lists(entry.index()) ? changed.find({entry.index(), key}) : changed.end();
+    if (later != changed.end()) {
+      later->second.copied_lists = take_long_lists(entry);
+    } else {
+      scope.put(key, std::move(entry));
+    }
+  };
+  if (has_copy) for_each_entry_in(copies.value(), is_needed, take_copied);
+  for (const auto& [place, entry] : changed) {
+    if (entry.values.empty()) continue;
+    scope.put(place.second, has_long_lists(place.first) ? entry.with_lists() : decode_entry(entry.values.back()));
   }
   state.adopt(name, std::move(scope));
 }
 
 std::vector<std::string> scope_names(const ReadSnapshot& snapshot, std::string_view prefix) {
   std::vector<std::string> names;
-  Scan scan = snapshot.scan(Family::state, Key{Section::scope_names}.raw(prefix));
+  Scan scan = snapshot.scan(Family::state, scope_name_section.key().raw(prefix));
   for (bool found = scan.seek(""); found; found = scan.next()) names.emplace_back(prefix) += scan.key();
   return names;
 }
@@ -76,32 +227,19 @@ std::optional<StateEntry> read_journal_entry(const ReadSnapshot& snapshot, const
   return bytes.empty() ? std::nullopt : std::optional{decode_entry(bytes)};
 }
 
-void index_scope(Batch& batch, const std::string& name, Sequence seq, std::string_view bytes) {
-  batch.put(Family::state, Key{Section::scope_names}.raw(name));
-  batch.put(Family::state, Key{Section::scope_copy}.name(name).add(seq), bytes);
+void for_each_change_of(
+    const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
+    const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit) {
+  walk_journal(
+      snapshot, scope, after, last, [&](Sequence seq, std::size_t table, std::string_view key, std::string_view value) {
+        visit(seq, table, key, has_long_lists(table) && !value.empty() ? ListedChange::in(value).entry : value);
+      });
 }
 
-void StateJournal::write(const ReadSnapshot& snapshot, const std::vector<EntryChange>& changes, const State& state,
-                         Sequence seq, Batch& batch) {
-  std::set<std::string> touched;
-  for (const EntryChange& change : changes) {
-    const auto [count, is_first] = changes_since_copy_.try_emplace(change.scope);
-    if (is_first) {
-      count->second = count_changes_since_copy(snapshot, change.scope);
-      batch.put(Family::state, Key{Section::scope_names}.raw(change.scope));
-    }
-    const std::string bytes = change.entry ? encode_entry(*change.entry) : "";
-    count->second += weight_of(bytes);
-    touched.insert(change.scope);
-    batch.put(Family::state, journal_key(change.scope, change.seq, change.table, change.key), bytes);
-  }
-  for (const std::string& name : touched) {
-    const Scope& scope = state.scope(name);
-    std::size_t& count = changes_since_copy_[name];
-    if (count < std::max(least_changes_between_copies, changes_to_entries * scope.size())) continue;
-    index_scope(batch, name, seq, encode_scope(scope));
-    count = 0;
-  }
+Sequence last_change_of_scope(const ReadSnapshot& snapshot, const std::string& scope) {
+  Scan journal = snapshot.scan(Family::state, journal_section.key().name(scope));
+  const bool has_changed = journal.seek_back(Key{}.add(snapshot.head().seq.next()));
+  return std::max(has_changed ? sequence_in(journal.key()) : Sequence{}, snapshot.floor().seq);
 }
 
 }  // namespace poolbook

@@ -3,7 +3,6 @@
 // The state at any point of the log. Each scope is kept as a journal of changes with a whole copy now and then, so
 // reading one costs a few times its size, however long the history is.
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -22,12 +21,19 @@ void load_scope(const ReadSnapshot& snapshot, const std::string& name, Sequence 
 // The whole state after the event `seq`.
 [[nodiscard]] State load_base(const ReadSnapshot& snapshot, Sequence seq);
 
-// What one change set an entry to. Nothing if it erased it.
+// Returns what one change set an entry to, or nothing if the change erased it. Not for entries with long lists.
 [[nodiscard]] std::optional<StateEntry> read_journal_entry(const ReadSnapshot& snapshot, const std::string& scope,
                                                            Sequence seq, std::size_t table, std::string_view key);
 
-// Files a whole copy of a scope, as encode_scope gives it.
-void index_scope(Batch& batch, const std::string& name, Sequence seq, std::string_view bytes);
+// Visits the changes that the events after `after`, up to and including `last`, made to a scope, in order. `entry` is
+// as encode_entry gives it, less the lists of long_lists.h, or empty if the entry was erased. What a deadline changed
+// counts as a change by the event that followed it.
+void for_each_change_of(
+    const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
+    const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit);
+
+// An event no earlier than the scope's last change. Pruning takes the journal with it, so the floor counts as one.
+[[nodiscard]] Sequence last_change_of_scope(const ReadSnapshot& snapshot, const std::string& scope);
 
 // A filter for every entry of the given types.
 template <class... T>
@@ -35,14 +41,7 @@ EntryFilter only_tables() {
   return [](std::size_t table, std::string_view /*key*/) { return ((table == table_of<T>()) || ...); };
 }
 
-class StateJournal {
- public:
-  // Adds `changes` to the batch. `state` is the state after them, and after the event `seq`.
-  void write(const ReadSnapshot& snapshot, const std::vector<EntryChange>& changes, const State& state, Sequence seq,
-             Batch& batch);
-
- private:
-  std::map<std::string, std::size_t> changes_since_copy_;
-};
+class Index;
+[[nodiscard]] std::unique_ptr<Index> make_state_index();
 
 }  // namespace poolbook

@@ -1,48 +1,30 @@
 #include "store/index/sweep.h"
 
 #include "store/bulk_writer.h"
-#include "store/index/event_index.h"
-#include "store/keys.h"
+#include "store/index/index.h"
 
 namespace poolbook {
 namespace {
 
-// The event that an entry of the state or the index comes from.
-struct Origin {
-  Sequence seq;
-  // The start of its key, if the keys that share it are in the order of their events.
-  std::optional<std::string_view> run;
-};
-
-// See Section for the keys.
-Origin origin_of(std::string_view key, std::string_view value) {
-  const auto in_run = [&](std::size_t at) { return Origin{sequence_in(key.substr(at)), key.substr(0, at)}; };
-  const auto from_end = [&](std::size_t numbers) { return key.size() - numbers * number_bytes; };
-  switch (static_cast<Section>(key.front())) {
-    case Section::tree:
-    case Section::action:
-    case Section::finding:
-    case Section::operation: return in_run(1);
-    case Section::journal: return in_run(key.find('\xff') + 1);
-    case Section::scope_copy:
-    case Section::version:
-    case Section::pool:
-    case Section::cluster:
-    case Section::revision:
-    case Section::sheet:
-    case Section::derived_id:
-    case Section::evidence: return in_run(from_end(1));
-    case Section::time: return {sequence_in(key.substr(from_end(1))), key.substr(0, 1)};
-    case Section::member_change:
-    case Section::pool_mark:
-    case Section::history: return {sequence_in(key.substr(from_end(2))), key.substr(0, from_end(3))};
-    case Section::coverage:
-    case Section::evidence_time: return {sequence_in(key.substr(from_end(1)))};
-    case Section::alias:
-    case Section::pool_topic: return {sequence_in(value)};
-    case Section::scope_names: break;
+// Returns false if it was stopped.
+bool sweep_section(Store& store, const Section& section, BulkWriter& writer,
+                   const std::set<std::string, std::less<>>& keep, const std::stop_token& stop) {
+  const ReadSnapshot snapshot = store.read();
+  const std::string prefix = section.letter != 0 ? section.key().string() : "";
+  Scan scan = snapshot.scan(section.family, "");
+  for (bool found = scan.seek(prefix); found && scan.key().starts_with(prefix);) {
+    if (stop.stop_requested()) return false;
+    const std::string_view key = scan.key();
+    const Origin origin = section.origin_of(key, scan.value());
+    const bool is_pruned = origin.seq <= snapshot.floor().seq;
+    // The writer may have written the key again since the snapshot was taken.
+    if (is_pruned && !keep.contains(key) &&
+        (!origin.is_rewritten || store.read().get(section.family, key) == scan.value()))
+      writer.next().erase(section.family, key);
+    const bool can_skip = !is_pruned && origin.ordered_prefix;
+    found = can_skip ? scan.seek(Key{}.raw(*origin.ordered_prefix).add(UINT64_MAX)) : scan.next();
   }
-  return {Sequence{UINT64_MAX}};
+  return true;
 }
 
 }  // namespace
@@ -54,24 +36,11 @@ void erase_log_under_floor(Store& store) {
 }
 
 bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& keep, const std::stop_token& stop) {
-  const ReadSnapshot snapshot = store.read();
-  const Sequence floor = snapshot.floor().seq;
+  const Sequence floor = store.read().floor().seq;
   BulkWriter writer{store};
-  for (const Family family : {Family::identities, Family::state, Family::index, Family::lookup}) {
-    Scan scan = snapshot.scan(family, "");
-    for (bool found = scan.seek(""); found;) {
-      if (stop.stop_requested()) return false;
-      const std::string_view key = scan.key();
-      const Origin origin =
-          family == Family::identities ? Origin{sequence_of_identity(scan.value())} : origin_of(key, scan.value());
-      // The writer may have set a pool's topic or an alias again since the snapshot was taken.
-      const auto is_unchanged = [&] {
-        const auto section = static_cast<Section>(key.front());
-        return (section != Section::pool_topic && section != Section::alias) ||
-               store.read().get(family, key) == scan.value();
-      };
-      if (origin.seq <= floor && !keep.contains(key) && is_unchanged()) writer.next().erase(family, key);
-      found = origin.seq > floor && origin.run ? scan.seek(Key{}.raw(*origin.run).add(UINT64_MAX)) : scan.next();
+  for (const auto& index : make_indexes()) {
+    for (const Section& section : index->sections()) {
+      if (section.origin_of != nullptr && !sweep_section(store, section, writer, keep, stop)) return false;
     }
   }
   writer.next().erase_range(Family::meta, base_key({}), base_key(floor));

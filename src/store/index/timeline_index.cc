@@ -1,17 +1,22 @@
 #include "store/index/timeline_index.h"
 
-#include "store/keys.h"
+#include "store/index/index.h"
 #include "store/mirror.h"
 
 namespace poolbook {
 namespace {
+
+// pool, position: the MemberChange
+constexpr Section member_change_section{Family::index, 'u', position_ends_key};
+// pool, position: the TimelineMark as it stands
+constexpr Section mark_section{Family::index, 'x', position_ends_key};
 
 constexpr auto decode_mark = mirror::decode<schema::TimelineMark, TimelineMark>;
 
 // One event can start several marks: changes, which have ordinals, and an operation of each type.
 Key key_of_span(const PoolId& pool, const TimelineMark& mark) {
   const std::uint64_t after_all_changes = UINT64_MAX - (mark.type == name_of(Operation::Type::scale) ? 2 : 1);
-  return Key{Section::pool_mark}.name(pool.text()).add(mark.from).add(mark.seq).add(after_all_changes);
+  return mark_section.key().name(pool.text()).add(mark.from).add(mark.seq).add(after_all_changes);
 }
 
 void walk_window(Scan scan, Window window, const std::invocable<const Scan&> auto& visit) {
@@ -19,16 +24,23 @@ void walk_window(Scan scan, Window window, const std::invocable<const Scan&> aut
     visit(scan);
 }
 
+class TimelineIndex final : public Index {
+ public:
+  [[nodiscard]] std::vector<Section> sections() const override { return {member_change_section, mark_section}; }
+
+  void add_history(const HistoryItem& item, HistoryPosition position, Batch& batch) override {
+    if (item.pool.empty()) return;
+    const auto put = [&](const Section& section, std::string_view bytes) {
+      batch.put(Family::index, section.key().name(item.pool.text()).raw(position.key()), bytes);
+    };
+    if (item.member_change) put(member_change_section, mirror::encode<schema::MemberChange>(*item.member_change));
+    if (is_change_of_pool(item)) put(mark_section, mirror::encode<schema::TimelineMark>(mark_of(item)));
+  }
+};
+
 }  // namespace
 
-void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal) {
-  if (item.pool.empty()) return;
-  const auto file_under = [&](Section section, std::string_view bytes) {
-    batch.put(Family::index, Key{section}.name(item.pool.text()).add(item.time).add(known_at).add(ordinal), bytes);
-  };
-  if (item.member_change) file_under(Section::member_change, mirror::encode<schema::MemberChange>(*item.member_change));
-  if (is_change_of_pool(item)) file_under(Section::pool_mark, mirror::encode<schema::TimelineMark>(mark_of(item)));
-}
+std::unique_ptr<Index> make_timeline_index() { return std::make_unique<TimelineIndex>(); }
 
 void index_mark(Batch& batch, const PoolId& pool, const TimelineMark& mark) {
   if (!pool.empty()) batch.put(Family::index, key_of_span(pool, mark), mirror::encode<schema::TimelineMark>(mark));
@@ -41,7 +53,7 @@ TimelineMark current_mark(const ReadSnapshot& snapshot, const PoolId& pool, cons
 
 void for_each_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(Timestamp, const MemberChange&)>& visit) {
-  walk_window(snapshot.scan(Family::index, Key{Section::member_change}.name(pool.text())), snapshot.unpruned(window),
+  walk_window(snapshot.scan(Family::index, member_change_section.key().name(pool.text())), snapshot.unpruned(window),
               [&](const Scan& scan) {
                 visit(time_in(scan.key()), mirror::decode<schema::MemberChange, MemberChange>(scan.value()));
               });
@@ -49,12 +61,12 @@ void for_each_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Wi
 
 void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(TimelineMark)>& visit) {
-  walk_window(snapshot.scan(Family::index, Key{Section::pool_mark}.name(pool.text())), snapshot.unpruned(window),
+  walk_window(snapshot.scan(Family::index, mark_section.key().name(pool.text())), snapshot.unpruned(window),
               [&](const Scan& scan) { visit(decode_mark(scan.value())); });
 }
 
 std::optional<Timestamp> first_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window) {
-  Scan scan = snapshot.scan(Family::index, Key{Section::member_change}.name(pool.text()));
+  Scan scan = snapshot.scan(Family::index, member_change_section.key().name(pool.text()));
   if (!scan.seek(Key{}.add(snapshot.unpruned(window).from)) || time_in(scan.key()) >= window.to) return std::nullopt;
   return time_in(scan.key());
 }

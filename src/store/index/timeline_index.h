@@ -12,10 +12,7 @@
 
 namespace poolbook {
 
-// Files what an item of history adds to its pool's timeline, if anything. See index_history.
-void index_timeline_item(Batch& batch, const HistoryItem& item, Sequence known_at, std::uint64_t ordinal);
-
-// Files the mark of an operation, an action or a finding as it stands, in place of how it stood.
+// Writes the mark of an operation, an action or a finding over its earlier version. Their own index calls this.
 void index_mark(Batch& batch, const PoolId& pool, const TimelineMark& mark);
 // How such a mark stands now.
 [[nodiscard]] TimelineMark current_mark(const ReadSnapshot& snapshot, const PoolId& pool, const TimelineMark& mark);
@@ -29,5 +26,8 @@ void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Wi
 // The time of the first change in the window.
 [[nodiscard]] std::optional<Timestamp> first_member_change(const ReadSnapshot& snapshot, const PoolId& pool,
                                                            Window window);
+
+class Index;
+[[nodiscard]] std::unique_ptr<Index> make_timeline_index();
 
 }  // namespace poolbook

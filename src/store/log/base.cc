@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/errors.h"
+#include "store/entries.h"
 #include "store/index/event_index.h"
-#include "store/index/state_index.h"
 #include "store/keys.h"
 #include "store/log/log.h"
 #include "store/log/tree.h"
@@ -34,24 +34,14 @@ Base make_base(const ReadSnapshot& snapshot, Head last, const State& state) {
   return base;
 }
 
-State state_of(const Base& base) {
-  State state;
-  for (const auto& [name, bytes] : base.scopes) {
-    state.adopt(name, decode_scope(bytes, [](std::size_t /*table*/, std::string_view /*key*/) { return true; }));
-  }
-  return state;
-}
-
 void put_base(Batch& batch, const Base& base) {
   const Sequence floor = base.last.seq;
   std::string hashes;
   for (const Digest& subtree : base.frontier) hashes += bytes_of(subtree);
   batch.put(Family::meta, base_key(floor, BasePart::frontier), hashes);
   index_frontier(batch, floor.value, base.frontier);
-  for (const auto& [name, bytes] : base.scopes) {
+  for (const auto& [name, bytes] : base.scopes)
     batch.put(Family::meta, base_key(floor, BasePart::scope).raw(name), bytes);
-    index_scope(batch, name, floor, bytes);
-  }
 }
 
 void put_base_event(Batch& batch, Sequence floor, const Event& event, const Digest& leaf) {

@@ -26,13 +26,12 @@ struct Base {
 
 // The base with this state, and with the last version of each object that exists in it.
 [[nodiscard]] Base make_base(const ReadSnapshot& snapshot, Head last, const State& state);
-[[nodiscard]] State state_of(const Base& base);
 
 // These store a base. It counts for nothing until the floor is moved there.
 void put_base(Batch& batch, const Base& base);
 void put_base_event(Batch& batch, Sequence floor, const Event& event, const Digest& leaf);
 
-// The one at the store's floor.
+// Reads the base at the store's floor.
 [[nodiscard]] Base read_base(const ReadSnapshot& snapshot);
 
 }  // namespace poolbook

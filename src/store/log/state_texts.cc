@@ -62,9 +62,7 @@ Facts with_texts_replaced(Facts facts, const TextReplacement& replacement) {
 std::string scope_with_texts_replaced(const std::string& bytes, const TextReplacement& replacement) {
   TextReplacer replace{replacement};
   Scope replaced;
-  decode_scope(bytes, [](std::size_t /*table*/, std::string_view /*key*/) {
-    return true;
-  }).for_each([&](std::string key, auto entry) {
+  decode_scope(bytes).for_each([&](std::string key, auto entry) {
     replace(key);
     replace(entry);
     replaced.put(key, std::move(entry));

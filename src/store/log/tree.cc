@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "model/errors.h"
-#include "store/keys.h"
+#include "store/index/index.h"
 #include "store/log/log.h"
 
 namespace poolbook {
@@ -13,9 +13,8 @@ namespace {
 // Smaller subtrees are hashed again when needed; indexing them would double the disk that hashes take.
 constexpr std::uint64_t least_indexed_leaves = 16;
 
-Key subtree_key(std::uint64_t begin, std::uint64_t leaves) {
-  return Key{Section::tree}.add(begin + leaves).add(leaves);
-}
+// where a complete subtree ends, its number of leaves: its hash
+constexpr Section tree_section{Family::index, 'm', seq_starts_key};
 
 Digest hash_of_range(const ReadSnapshot& snapshot, LogReader& log, std::uint64_t begin, std::uint64_t end) {
   const std::uint64_t leaves = end - begin;
@@ -34,7 +33,26 @@ Digest hash_of_range(const ReadSnapshot& snapshot, LogReader& log, std::uint64_t
   return hash_children(left, hash_of_range(snapshot, log, middle, end));
 }
 
+// put_base seeds this index, since a base's frontier is not part of its state.
+class TreeIndex final : public Index {
+ public:
+  [[nodiscard]] std::vector<Section> sections() const override { return {tree_section}; }
+  void resume(const ReadSnapshot& snapshot, const State& /*state*/, Sequence seq) override {
+    frontier_.emplace(snapshot, seq.value);
+  }
+  void add_event(const IndexedEvent& event, Batch& batch) override { frontier_->append(event.leaf, batch); }
+
+ private:
+  std::optional<Frontier> frontier_;
+};
+
 }  // namespace
+
+std::unique_ptr<Index> make_tree_index() { return std::make_unique<TreeIndex>(); }
+
+std::string subtree_key(std::uint64_t begin, std::uint64_t leaves) {
+  return tree_section.key().add(begin + leaves).add(leaves).string();
+}
 
 Digest hash_children(const Digest& left, const Digest& right) {
   return sha256(std::string{"\x01"}.append(bytes_of(left)).append(bytes_of(right)));

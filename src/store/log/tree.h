@@ -16,9 +16,12 @@ namespace poolbook {
 // Throws PrunedError if that needs a leaf that was pruned.
 [[nodiscard]] Digest hash_of_range(const ReadSnapshot& snapshot, std::uint64_t begin, std::uint64_t end);
 
+// The key, in the index family, of the hash of a complete subtree.
+[[nodiscard]] std::string subtree_key(std::uint64_t begin, std::uint64_t leaves);
+
 // The hashes of the complete subtrees that make up the first `size` leaves, largest first.
 [[nodiscard]] std::vector<Digest> frontier_at(const ReadSnapshot& snapshot, std::uint64_t size);
-// Indexes them all, so that those leaves are needed no more.
+// Indexes all hashes of a frontier, so that the leaves under them are no longer needed.
 void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>& frontier);
 
 // The right edge of the tree: all that is needed to add leaves.
@@ -34,5 +37,8 @@ class Frontier {
   std::uint64_t size_;
   std::vector<Digest> subtrees_;  // Largest first, one for each bit of the size.
 };
+
+class Index;
+[[nodiscard]] std::unique_ptr<Index> make_tree_index();
 
 }  // namespace poolbook

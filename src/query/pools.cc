@@ -1,0 +1,91 @@
+#include "query/pools.h"
+
+#include "model/group_claims.h"
+#include "projections/node_refs.h"
+#include "store/index/history_index.h"
+
+namespace poolbook {
+namespace {
+
+void load_pool_context(PoolReader& reader, PoolState& pool) {
+  const Pool& facts = pool.facts;
+  reader.load_context(cluster_scope(pool.cluster), "", pool.context);
+  if (facts.infrastructure_name.empty()) return;
+  reader.load_context(infrastructure_scope(facts.meta.ns), infrastructure_key(facts), pool.context);
+  if (cloud_provider_of(facts) == nullptr || pool.context.scope(infrastructure_scope(facts.meta.ns)).size() == 0)
+    return;
+  reader.load_context(std::string{fleet_scope}, "", pool.context);
+  reader.load_context(std::string{cloud_scope}, facts.infrastructure_name, pool.context);
+  reader.load_context(claims_scope(facts.infrastructure_name), "", pool.context);
+}
+
+bool is_known_to_lack_node(const MemberRow& member, const Coverage* nodes) {
+  if (nodes == nullptr) return false;
+  return nodes->covered || (nodes->ever_covered && member.listed_at && *member.listed_at < nodes->since);
+}
+
+// A start is the size of the members' start, the members' start, and the start of the reported Nodes.
+PoolLists read_pool_lists(PoolReader& reader, const PoolId& id, const PageRequest& request, const Coverage* nodes) {
+  PageRequest of_members = request;
+  PageRequest of_reported = request;
+  if (const auto& start = request.start) {
+    if (start->size() < number_bytes || number_in(*start) > start->size() - number_bytes)
+      throw InputError("'cursor' is not the 'next' of a page of this list");
+    of_members.start = start->substr(number_bytes, number_in(*start));
+    of_reported.start = start->substr(number_bytes + number_in(*start));
+  }
+  Page<MemberRow> members = reader.members(id, of_members);
+  Page<std::string> reported = reader.reported_node_names(id, of_reported);
+  PoolLists lists{.reported_nodes = std::move(reported.items)};
+  lists.joined.reserve(members.items.size());
+  for (MemberRow& member : members.items) {
+    if (member.node) {
+      lists.joined.push_back(std::move(member));
+    } else if (is_known_to_lack_node(member, nodes)) {
+      lists.missing_provider_ids.push_back(std::move(member.provider_id));
+    }
+  }
+  if (members.next || reported.next) {
+    const std::string next_members = members.next.value_or("");
+    lists.next = Key{}.add(next_members.size()).raw(next_members).raw(reported.next.value_or("")).string();
+  }
+  return lists;
+}
+
+}  // namespace
+
+ClusterView PoolState::view() const {
+  static const Settings defaults;  // No setting bears on a pool's state.
+  return {context, cluster, defaults, moment.time};
+}
+
+std::optional<PoolState> read_pool(const ReadSnapshot& snapshot, Moment moment, const PoolId& id,
+                                   const PageRequest& lists) {
+  PoolReader reader{snapshot, moment.seq};
+  std::optional<IndexedPool> indexed = reader.pool(id);
+  if (!indexed) return std::nullopt;
+  PoolState pool{std::move(*indexed), moment};
+  load_pool_context(reader, pool);
+  pool.lists = read_pool_lists(reader, id, lists, pool.context.coverage(pool.cluster.text()));
+  return pool;
+}
+
+Count count_outdated(const IndexedPool& pool) {
+  Count outdated = 0;
+  for (const auto& [version, count] : pool.counts.by_version)
+    outdated += is_outdated(pool.facts, Node{.version = version}) ? count : 0;
+  return outdated;
+}
+
+std::vector<DeletedPool> deleted_pools(const ReadSnapshot& snapshot, Sequence seq) {
+  std::vector<DeletedPool> pools;
+  for (const HistoryItem& item : read_history(snapshot, DeletedPools{}, {}, {.limit = SIZE_MAX}).items) {
+    if (item.seq > seq) continue;
+    const Moment deletion{item.seq, item.time};
+    if (auto last = PoolReader{snapshot, just_before(deletion).seq}.pool(item.subject.pool_id()))
+      pools.push_back({std::move(*last), deletion});
+  }
+  return pools;
+}
+
+}  // namespace poolbook

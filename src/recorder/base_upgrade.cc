@@ -1,0 +1,59 @@
+#include "recorder/base_upgrade.h"
+
+#include <ranges>
+#include <set>
+
+#include "codec/changes.h"
+#include "projections/object_facts.h"
+#include "projections/placement.h"
+#include "store/entries.h"
+#include "store/log/log.h"
+
+namespace poolbook {
+namespace {
+
+template <class T>
+void replace_stored_facts(Presence presence, const std::string& home, T facts, const Envelope& envelope, State& state) {
+  const T* stored = state.scope(presence.home).find<T>(facts_key(presence));
+  // A bundle may leave out the scope of an object that it lists. And to move facts to another scope would part them
+  // from what the rules remember of them.
+  if (!presence.home.empty() && (stored == nullptr || presence.home != home)) return;
+  complete_facts(facts, stored, envelope.time);
+  if (stored == nullptr) facts.meta.changed_by = envelope.seq;
+  presence.home = home;
+  state.put(home, facts_key(presence), std::move(facts));
+  state.put(presence_scope(presence.id), presence_key(presence.id), presence);
+}
+
+void derive_facts_again(const ReadSnapshot& snapshot, const Base& base, State& state) {
+  LogReader log{snapshot};
+  // A base also keeps older versions of some objects, as evidence.
+  std::set<ObjectId> seen;
+  for (const auto& [seq, leaf] : std::views::reverse(base.events)) {
+    const Event event = log.event(seq);
+    Change change = decode_change(event);
+    auto* version = std::get_if<Version>(&change);
+    if (version == nullptr || event.envelope.superseded || !seen.insert(version->id).second) continue;
+    const Presence* presence = state.presence(version->id);
+    if (presence == nullptr || version->deleted) continue;
+    const std::string home = home_of(*version);
+    std::visit(
+        [&]<class T>([[maybe_unused]] T& facts) {
+          if constexpr (!std::is_same_v<T, std::monostate>)
+            replace_stored_facts(*presence, home, std::move(facts), event.envelope, state);
+        },
+        version->facts);
+  }
+}
+
+}  // namespace
+
+State upgrade_base_state(const ReadSnapshot& snapshot, const Base& base) {
+  State state;
+  for (const auto& [name, bytes] : base.scopes) state.adopt(name, decode_scope(bytes));
+  derive_facts_again(snapshot, base, state);
+  (void)state.take_journal();
+  return state;
+}
+
+}  // namespace poolbook

@@ -1,0 +1,273 @@
+#include "store/index/pool_index.h"
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <utility>
+
+#include "model/group_claims.h"
+#include "store/entries.h"
+#include "store/index/long_lists.h"
+#include "store/index/pool_layout.h"
+
+namespace poolbook {
+namespace {
+
+using pool_layout::Rows;
+
+// Chunks start where a hash of the ID says so, which has two uses. One more ID changes one chunk, not all that follow.
+// And the chunks depend only on the list, so those that a base seeds are the ones that later differences build on.
+constexpr std::uint32_t typical_chunk_rows = 32;
+constexpr std::size_t min_first_chunk_rows = 64;  // So that most pools are one chunk.
+constexpr std::size_t max_chunk_rows = 256;
+
+// The lists that hold one of a pool's long lists, by the position of the first row of each.
+using Chunks = std::map<std::size_t, std::string>;
+
+bool starts_chunk(std::string_view name, std::size_t position, std::size_t rows_in_chunk) {
+  if (position < min_first_chunk_rows || name.empty()) return false;
+  boost::crc_32_type hash;
+  hash.process_bytes(name.data(), name.size());
+  return hash.checksum() % typical_chunk_rows == 0 || rows_in_chunk >= max_chunk_rows;
+}
+
+// Leaves out what would make the index store the entry again for no reader's sake.
+std::string encode_outline(StateEntry entry) {
+  take_long_lists(entry);
+  std::visit(
+      []([[maybe_unused]] auto& value) {
+        if constexpr (requires { value.meta.changed_by; }) value.meta.changed_by = {};
+      },
+      entry);
+  return encode_entry(entry);
+}
+
+void count_member(const MemberRow& row, Count step, MemberCounts& counts) {
+  if (!row.node) return;
+  counts.joined += step;
+  counts.ready += row.node->ready ? step : 0;
+  if ((counts.by_version[row.node->version] += step) == 0) counts.by_version.erase(row.node->version);
+}
+
+// Joins one cluster's pools with its Nodes, and keeps their lists up to date. Keeps a reference to `lists`.
+class ClusterRows {
+ public:
+  ClusterRows(ClusterId cluster, ListWriter& lists) : cluster_(std::move(cluster)), lists_(lists) {}
+
+  [[nodiscard]] bool empty() const { return pools_.empty() && instances_.empty(); }
+
+  // In each of these, a null entry was erased.
+  void set_pool(const std::string& name, const Pool* facts) {
+    PoolRows& pool = pools_[name];
+    pool.id = {cluster_.ns, name};
+    const Pool none;
+    set_provider_ids(pool, (facts != nullptr ? *facts : none).provider_ids);
+    std::vector<std::string_view> reported;
+    for (const NodeRef& ref : (facts != nullptr ? *facts : none).reported.node_refs) reported.emplace_back(ref.name);
+    set_chunks(pool.id, Rows::reported, reported, pool.reported, [](std::string_view node) { return node; });
+    if (facts != nullptr) {
+      pool.encoded_facts = encode_outline(*facts);
+      set_summary(pool);
+    } else {
+      lists_.edit(pool_layout::summary_list(pool.id)).clear();
+      pools_.erase(name);
+    }
+  }
+
+  void set_node(const std::string& name, const Node* node) {
+    std::string earlier_id;
+    if (const auto known = nodes_.extract(name)) {
+      earlier_id = known.mapped().provider_id;
+      instances_.at(earlier_id).nodes.erase({known.mapped().created_at, name});
+    }
+    if (node != nullptr && !node->provider_id.empty()) {
+      nodes_[name] = {node->provider_id, node->meta.created_at};
+      instances_[node->provider_id].nodes[{node->meta.created_at, name}] = {
+          {name, node->meta.uid}, node->version, node->zone, node->ready, node->cordoned};
+      refresh(node->provider_id);
+      if (earlier_id == node->provider_id) return;
+    }
+    if (!earlier_id.empty()) refresh(earlier_id);
+  }
+
+  // `key` is the pool's name, a slash, and the provider ID.
+  void set_member(const std::string& key, const Member* member) {
+    const std::string provider_id = key.substr(key.find('/') + 1);
+    std::optional<Timestamp>& since = instances_[provider_id].listings[key.substr(0, key.find('/'))].since;
+    if (member != nullptr && since == member->listed_at) return;
+    since = member != nullptr ? std::optional{member->listed_at} : std::nullopt;
+    refresh(provider_id);
+  }
+
+ private:
+  struct PoolRows {
+    PoolId id;
+    std::string encoded_facts;
+    std::vector<std::string> provider_ids;
+    MemberCounts counts;
+    Chunks members;
+    Chunks reported;
+  };
+
+  // What one pool has to do with a provider ID.
+  struct Listing {
+    std::optional<Timestamp> since;       // Set while the rules have a Member.
+    std::optional<std::size_t> position;  // Among the pool's rows. Set while the pool lists the ID.
+  };
+
+  struct Instance {
+    std::map<std::pair<Timestamp, std::string>, MemberNode> nodes;  // By age and name, as Scope::node_with chooses.
+    std::map<std::string, Listing> listings;                        // By pool.
+
+    [[nodiscard]] MemberRow row(std::string_view provider_id, const Listing& listing) const {
+      if (nodes.empty()) return {.provider_id = std::string{provider_id}, .listed_at = listing.since};
+      return {.provider_id = std::string{provider_id}, .node = nodes.rbegin()->second};
+    }
+  };
+
+  struct NodePlace {
+    std::string provider_id;
+    Timestamp created_at;
+  };
+
+  void set_summary(const PoolRows& pool) {
+    lists_.edit(pool_layout::summary_list(pool.id)) =
+        pool_layout::encode_summary(cluster_, pool.encoded_facts, pool.counts);
+  }
+
+  // Replaces a long list with the rows that `row_of` gives for `names`.
+  void set_chunks(const PoolId& pool, Rows rows, const std::vector<std::string_view>& names, Chunks& chunks,
+                  const auto& row_of) {
+    for (const auto& [position, list] : std::exchange(chunks, {})) lists_.edit(list).clear();
+    boost::unordered_flat_set<std::string_view> chunk_names;
+    std::vector<std::string>* items = nullptr;
+    for (std::size_t position = 0; const std::string_view name : names) {
+      if (items == nullptr || (starts_chunk(name, position, items->size() - 1) && chunk_names.insert(name).second)) {
+        if (items != nullptr) items->front() = name;
+        items = &lists_.edit(chunks[position] = pool_layout::chunk_list(pool, rows, position == 0 ? "" : name));
+        items->assign(1, "");
+      }
+      items->emplace_back(row_of(name));
+      ++position;
+    }
+  }
+
+  void set_provider_ids(PoolRows& pool, const std::vector<std::string>& provider_ids) {
+    if (pool.provider_ids == provider_ids) return;
+    const std::vector<std::string> earlier = std::exchange(pool.provider_ids, provider_ids);
+    for (const std::string& id : earlier) instances_[id].listings[pool.id.name].position.reset();
+    std::vector<std::string_view> distinct;
+    for (const std::string& id : provider_ids) {
+      if (id.empty()) continue;
+      std::optional<std::size_t>& position = instances_[id].listings[pool.id.name].position;
+      if (position) continue;
+      position = distinct.size();
+      distinct.emplace_back(id);
+    }
+    pool.counts = {.instances = std::ssize(provider_ids)};
+    set_chunks(pool.id, Rows::members, distinct, pool.members, [&](std::string_view id) {
+      const Instance& instance = instances_.at(std::string{id});
+      const MemberRow row = instance.row(id, instance.listings.at(pool.id.name));
+      count_member(row, 1, pool.counts);
+      return pool_layout::encode_row(row);
+    });
+    for (const std::string& id : earlier) forget_if_unused(id);
+  }
+
+  // Brings the row of a provider ID, and the counts, up to date in each pool that lists it.
+  void refresh(const std::string& provider_id) {
+    const Instance& instance = instances_.at(provider_id);
+    for (const auto& [name, listing] : instance.listings) {
+      if (!listing.position) continue;
+      PoolRows& pool = pools_.at(name);
+      const auto& [first, list] = *std::prev(pool.members.upper_bound(*listing.position));
+      std::string& stored = lists_.edit(list).at(1 + *listing.position - first);
+      const MemberRow row = instance.row(provider_id, listing);
+      count_member(pool_layout::decode_row(stored), -1, pool.counts);
+      count_member(row, 1, pool.counts);
+      stored = pool_layout::encode_row(row);
+      set_summary(pool);
+    }
+    forget_if_unused(provider_id);
+  }
+
+  void forget_if_unused(const std::string& provider_id) {
+    const auto found = instances_.find(provider_id);
+    if (found == instances_.end()) return;
+    std::erase_if(found->second.listings, [](const auto& each) { return !each.second.since && !each.second.position; });
+    if (found->second.nodes.empty() && found->second.listings.empty()) instances_.erase(found);
+  }
+
+  ClusterId cluster_;
+  ListWriter& lists_;
+  std::map<std::string, PoolRows> pools_;
+  std::unordered_map<std::string, Instance> instances_;  // By provider ID.
+  std::unordered_map<std::string, NodePlace> nodes_;     // By name.
+};
+
+class PoolIndex final : public Index {
+ public:
+  [[nodiscard]] std::vector<Section> sections() const override { return {pool_layout::section}; }
+
+  void resume(const ReadSnapshot& /*snapshot*/, const State& state, Sequence /*seq*/) override {
+    set_all(state);
+    lists_.assume_written();
+  }
+
+  void add_change(const EntryChange& change, Batch& batch) override {
+    if (change.seq != seq_) lists_.write(batch, pool_layout::section.family, std::exchange(seq_, change.seq));
+    set(change.scope, change.table, change.key, change.entry ? &*change.entry : nullptr);
+  }
+
+  void finish_commit(const ReadSnapshot& /*snapshot*/, const State& /*state*/, Sequence /*seq*/,
+                     Batch& batch) override {
+    lists_.write(batch, pool_layout::section.family, seq_);
+  }
+
+  void seed_copies(const State& state, Sequence seq, Batch& batch) const override {
+    PoolIndex fresh;
+    fresh.set_all(state);
+    fresh.lists_.write(batch, pool_layout::section.family, seq);
+  }
+
+ private:
+  void set_all(const State& state) {
+    for (const auto& [name, scope] : state.scopes()) {
+      scope.for_each([&, &home = name](const std::string& key, const StateEntry& entry) {
+        set(home, entry.index(), key, &entry);
+      });
+    }
+  }
+
+  // `entry` is null if it was erased.
+  void set(const std::string& scope, std::size_t table, const std::string& key, const StateEntry* entry) {
+    if (table == table_of<InfraPool>() || table == table_of<CloudGroup>())
+      return set_context(pool_layout::context_list(scope, key), table, key, entry);
+    if (table == table_of<Cluster>() || table == table_of<Coverage>() || scope.starts_with(claims_scope_prefix))
+      return set_context(pool_layout::context_list(scope, ""), table, key, entry);
+    if (table != table_of<Pool>() && table != table_of<Node>() && table != table_of<Member>()) return;
+    if (!clusters_.contains(scope)) clusters_.try_emplace(scope, cluster_of_scope(scope), lists_);
+    ClusterRows& cluster = clusters_.at(scope);
+    if (table == table_of<Pool>()) cluster.set_pool(key, std::get_if<Pool>(entry));
+    if (table == table_of<Node>()) cluster.set_node(key, std::get_if<Node>(entry));
+    if (table == table_of<Member>()) cluster.set_member(key, std::get_if<Member>(entry));
+    if (cluster.empty()) clusters_.erase(scope);
+  }
+
+  void set_context(const std::string& list, std::size_t table, const std::string& key, const StateEntry* entry) {
+    std::vector<std::string>& items = lists_.edit(list);
+    const std::string start = Key{}.byte(table).name(key).string();
+    std::erase_if(items, [&](const std::string& item) { return item.starts_with(start); });
+    if (entry != nullptr) items.insert(std::ranges::lower_bound(items, start), start + encode_outline(*entry));
+  }
+
+  ListWriter lists_;
+  Sequence seq_;                                           // Of the changes that are not written yet.
+  std::unordered_map<std::string, ClusterRows> clusters_;  // By scope.
+};
+
+}  // namespace
+
+std::unique_ptr<Index> make_pool_index() { return std::make_unique<PoolIndex>(); }
+
+}  // namespace poolbook

@@ -1,0 +1,59 @@
+#pragma once
+
+// What a reply says of a pool, as a text: worked out from the state, and read from the index of pools.
+
+#include <fmt/ranges.h>
+
+#include "projections/node_refs.h"
+#include "query/pools.h"
+
+namespace poolbook {
+
+inline std::string answer_of(const Pool& pool, const MemberCounts& counts, const PoolLists& lists,
+                             const ClusterView& view) {
+  const Infrastructure infrastructure = assess_infrastructure(pool, view);
+  std::string text =
+      fmt::format("{} {} {} paused {}\n{} listed, {} joined, {} ready, {}\nmissing {}\nreported {}\n{} {} {}",
+                  pool.meta.uid, pool.replicas.value_or(-1), pool.version, view.is_paused(pool.meta), counts.instances,
+                  counts.joined, counts.ready, counts.by_version, lists.missing_provider_ids, lists.reported_nodes,
+                  infrastructure.gate, static_cast<int>(infrastructure.cloud), fmt::join(infrastructure.drift, ","));
+  for (const MemberRow& row : lists.joined) {
+    text += fmt::format("\n{} {} {} {} {} {} {}", row.provider_id, row.node->ref.name, row.node->ref.uid,
+                        row.node->ready, row.node->cordoned, row.node->version, row.node->zone);
+  }
+  return text;
+}
+
+// Both are empty if there is no such pool.
+inline std::string answer_from_state(const std::string& name, const ClusterView& view) {
+  const auto* pool = view.scope.find<Pool>(name);
+  if (pool == nullptr) return "";
+  const PoolNodes nodes = resolve_nodes(*pool, view);
+  MemberCounts counts{nodes.instances, nodes.joined(), nodes.ready};
+  PoolLists lists{.missing_provider_ids = {nodes.missing_provider_ids.begin(), nodes.missing_provider_ids.end()}};
+  for (const Node* node : nodes.nodes) {
+    ++counts.by_version[node->version];
+    lists.joined.push_back(
+        {node->provider_id,
+         MemberNode{{node->meta.name, node->meta.uid}, node->version, node->zone, node->ready, node->cordoned}});
+  }
+  for (const NodeRef& ref : pool->reported.node_refs) lists.reported_nodes.push_back(ref.name);
+  return answer_of(*pool, counts, lists, view);
+}
+
+inline std::string answer_from_index(const ReadSnapshot& snapshot, Moment moment, const PoolId& id, std::size_t limit) {
+  const std::optional<PoolState> pool = read_pool(snapshot, moment, id, {.limit = limit});
+  if (!pool) return "";
+  const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
+  PoolLists lists = pool->lists;
+  while (lists.next) {
+    const PoolLists page = read_pool(snapshot, moment, id, {.limit = limit, .start = lists.next}).value().lists;
+    append(lists.joined, page.joined);
+    append(lists.missing_provider_ids, page.missing_provider_ids);
+    append(lists.reported_nodes, page.reported_nodes);
+    lists.next = page.next;
+  }
+  return answer_of(pool->facts, pool->counts, lists, pool->view());
+}
+
+}  // namespace poolbook

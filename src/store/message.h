@@ -37,7 +37,7 @@ inline capnp::Data::Reader as_data(std::string_view bytes) {
   return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
 }
 
-// One at a time on a thread, as they share their first segment, which a builder clears as it ends.
+// A thread may have only one builder at a time, since they share a first segment, which each clears when it ends.
 class MessageBuilder : public capnp::MallocMessageBuilder {
  public:
   MessageBuilder() : MallocMessageBuilder(first_segment()) {}
@@ -72,7 +72,7 @@ class MessageReader {
 
  private:
   static constexpr std::uint64_t max_words = std::uint64_t{1} << 27;  // A gibibyte: a scope can be a large cluster.
-  // Twice what packing can hold. Past that, a few damaged bytes are asking for gigabytes.
+  // This is twice what packing can achieve. Without the limit, a few damaged bytes could allocate gigabytes.
   static constexpr std::uint64_t max_words_per_byte = 256;
 
   kj::ArrayInputStream stream_;

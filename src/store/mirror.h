@@ -1,7 +1,8 @@
 #pragma once
 
 // Copies between a struct of the model and the Cap'n Proto struct that mirrors it member by member, so that a new
-// member needs a line in each and no code. A mismatch in the number or the types of members throws kj::Exception.
+// member needs a line in each and no code. A mismatch in the number or the types of members throws kj::Exception, and
+// one in their names fails tests/recorder/stored_form_test.cc.
 //
 // Cap'n Proto's dynamic API would do the same, but looks the layout up for every member, at four times the cost.
 

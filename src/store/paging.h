@@ -18,7 +18,7 @@ struct PageRequest {
 template <class T>
 struct Page {
   std::vector<T> items;
-  std::optional<std::string> next;  // Bytes, for the caller to make presentable.
+  std::optional<std::string> next;  // Raw bytes, which the caller encodes as a cursor.
 
   // Adds an item unless the page is full, in which case the next page starts at `key`. Returns whether it did.
   bool add(const PageRequest& request, std::string_view key, T item) {

@@ -11,7 +11,7 @@ inline constexpr std::string_view reserve_file = "RESERVE";
 // The bytes that may still be written to the file system of `path`. Zero if that is not known.
 [[nodiscard]] std::uintmax_t free_space(const std::filesystem::path& path);
 
-// Likewise, all that it can hold.
+// The capacity of the file system of `path`. Zero if that is not known.
 [[nodiscard]] std::uintmax_t disk_size(const std::filesystem::path& path);
 
 // A file that holds back room on a store's disk, because opening and pruning a store both write before they free
@@ -26,7 +26,7 @@ class Reserve {
   // Returns its size.
   std::uintmax_t grow(std::uintmax_t database_bytes);
 
-  // Gives its room to the file system.
+  // Gives the reserved space back to the file system.
   void release();
   // Takes back what was released, as far as there is room and a database of this size still needs it.
   void take_back(std::uintmax_t database_bytes);

@@ -14,7 +14,7 @@
 
 namespace poolbook {
 
-// The last event whose time is at or before `time`, or before it. The floor if there is none.
+// These return the last event whose time is at or before `time`, and before `time`. They return the floor if none is.
 [[nodiscard]] Sequence last_event_until(const ReadSnapshot& snapshot, Timestamp time);
 [[nodiscard]] Sequence last_event_before(const ReadSnapshot& snapshot, Timestamp time);
 
@@ -36,7 +36,7 @@ struct VersionEntry {
                                                                               std::string_view source,
                                                                               const Visibility& visible);
 
-// What makes two inputs the same one: the start of a digest.
+// Two inputs with one identity are duplicates. An identity is the start of a digest.
 using Identity = std::string;
 [[nodiscard]] Identity identity_from(const Digest& digest);
 // The identity is pruned with the event `seq`.

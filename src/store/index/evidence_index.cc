@@ -30,7 +30,7 @@ constexpr std::string_view version_topic = "v";
 constexpr std::string_view instance_topic = "i";
 constexpr std::string_view group_topic = "g";
 // These lead to topics. A pool notes its group's name and the places of its instances, and an infrastructure pool's
-// versions are filed under the place that they name.
+// versions are indexed under the place that they name.
 constexpr std::string_view group_name_note = "n";
 constexpr std::string_view instance_place_note = "p";
 constexpr std::string_view group_place_topic = "s";
@@ -55,20 +55,20 @@ AuditTarget target_of(const ObjectId& id) {
   return {.source = id.source, .resource = resource_of(id.kind), .ns = id.ns, .name = id.name};
 }
 
-void file_by_time(Batch& batch, const Topic& topic, const Envelope& envelope) {
+void index_by_time(Batch& batch, const Topic& topic, const Envelope& envelope) {
   batch.put(Family::index, Key{}.raw(evidence_by_time(topic)).add(envelope.occurred_at).add(envelope.seq));
 }
 
-void file_evidence(Batch& batch, const Topic& topic, const Envelope& envelope) {
-  file_by_time(batch, topic, envelope);
+void index_under_topic(Batch& batch, const Topic& topic, const Envelope& envelope) {
+  index_by_time(batch, topic, envelope);
   batch.put(Family::index, Key{}.raw(evidence_by_seq(topic)).add(envelope.seq));
 }
 
-void file_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& envelope) {
+void index_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& envelope) {
   if (!entry.unreadable.empty()) return;
-  file_evidence(batch, {target_key(object_topic, entry.target).string()}, envelope);
+  index_under_topic(batch, {target_key(object_topic, entry.target).string()}, envelope);
   if (entry.returned_version.empty()) return;
-  file_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
+  index_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
 }
 
 void note_topic(Batch& batch, const PoolId& pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
@@ -86,7 +86,7 @@ void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq)
              infrastructure.key);
 }
 
-void file_group_place(Batch& batch, const ObjectId& id, const std::string& place, Sequence seq) {
+void index_group_place(Batch& batch, const ObjectId& id, const std::string& place, Sequence seq) {
   if (place.empty() || place == aws_source("", "")) return;
   const Topic topic{Key{}.raw(group_place_topic).raw(Topic::of_object(id).key).name(place).string()};
   batch.put(Family::index, Key{}.raw(evidence_by_seq(topic)).add(seq));
@@ -106,7 +106,7 @@ std::vector<std::string> group_names_of(const ReadSnapshot& snapshot, const Pool
   return names_under(snapshot, pool_topic_section.key().name(pool.text()).raw(group_name_note));
 }
 
-// Those that have evidence of a group of this name, and may be among `places` if there are any.
+// The sources that have evidence of a group of this name, and that may be among `places` unless that is empty.
 std::vector<std::string> sources_of_group(const ReadSnapshot& snapshot, std::string_view name,
                                           const std::vector<std::string>& places) {
   std::vector<std::string> sources;
@@ -132,20 +132,20 @@ ClaimHistory read_claim_history(const ReadSnapshot& snapshot, std::string_view g
   return history;
 }
 
-// Files evidence under its topics, and notes the topics that a version of a pool names.
+// Indexes evidence under its topics, and notes the topics that a version of a pool names.
 void index_evidence(Batch& batch, const Envelope& envelope, const Change& change) {
   if (const auto* version = std::get_if<Version>(&change)) {
     if (const auto* pool = std::get_if<Pool>(&version->facts)) note_pool(batch, version->id, *pool, envelope.seq);
     if (const auto* infrastructure = std::get_if<InfraPool>(&version->facts)) {
-      file_group_place(batch, version->id, infrastructure->group_source, envelope.seq);
+      index_group_place(batch, version->id, infrastructure->group_source, envelope.seq);
     }
   } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
-    file_audit_entry(batch, **audit, envelope);
+    index_audit_entry(batch, **audit, envelope);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
     for (const std::string& instance : (*cloud)->instances)
-      file_evidence(batch, Topic::of_instance(instance), envelope);
+      index_under_topic(batch, Topic::of_instance(instance), envelope);
     if (!(*cloud)->group.empty())
-      file_evidence(batch, Topic::of_group(claimed_name(**cloud), (*cloud)->source), envelope);
+      index_under_topic(batch, Topic::of_group(claimed_name(**cloud), (*cloud)->source), envelope);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds audit entries and cloud events by what they are about. Evidence is filed without regard to the state, and a
-// pool lists its topics without regard to evidence, so the two join alike whichever came first.
+// Finds audit entries and cloud events by what they are about. Evidence is indexed without regard to the state, and a
+// pool lists its topics without regard to evidence, so joining the two gives one result whichever was logged first.
 
 #include <map>
 #include <optional>
@@ -19,7 +19,7 @@ namespace poolbook {
 struct Topic {
   std::string key;
 
-  // An object. Without a name, the whole collection.
+  // The writes to an object or, if `id` has no name, to its whole collection.
   [[nodiscard]] static Topic of_object(const ObjectId& id);
   // The writes that returned one resourceVersion.
   [[nodiscard]] static Topic of_version(const ObjectId& id, std::string_view resource_version);
@@ -32,7 +32,7 @@ struct Topic {
   friend auto operator<=>(const Topic&, const Topic&) = default;
 };
 
-// The evidence that occurred in the window, oldest first. Nothing if there is more than `limit`.
+// Returns the evidence that occurred in the window, oldest first, or nothing if there are more than `limit` events.
 [[nodiscard]] std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& snapshot, const Topic& topic,
                                                                  Window window, std::size_t limit);
 
@@ -42,7 +42,7 @@ void for_each_evidence(const ReadSnapshot& snapshot, Window window, const std::f
 // Whether any cloud event is about an instance or a group.
 [[nodiscard]] bool has_cloud_evidence(const ReadSnapshot& snapshot);
 
-// All that has ever been part of the pool. An instance comes with its provider ID.
+// The topics of everything that has ever been part of the pool. An instance's topic maps to its provider ID.
 using PoolTopics = std::map<Topic, std::string>;
 [[nodiscard]] PoolTopics topics_of_pool(const ReadSnapshot& snapshot, const PoolId& pool);
 

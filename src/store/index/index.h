@@ -52,7 +52,7 @@ struct HistoryPosition {
 struct IndexedEvent {
   const Envelope& envelope;
   const Change& change;    // Empty for a heartbeat. An action or a finding has its `opened_by`.
-  const ObjectId* object;  // Null unless the event is a version, and then also if its object was made again since.
+  const ObjectId* object;  // Of a version. Null for the late deletion of an earlier object of the same name.
   const Placement& placement;
   const Digest& leaf;
   const std::optional<std::string>& identity;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds things by what people call them, and follows one through the journal of the state.
+// Finds Nodes, Machines, instances and pools by any name or address, and reads the changes of one from the journal.
 
 #include <functional>
 #include <optional>
@@ -12,7 +12,7 @@
 
 namespace poolbook {
 
-// All that has had one name among a cluster's entries of one type. A Member's name is its provider ID.
+// Identifies the entries of one table and cluster that have had one name. A Member's name is its provider ID.
 struct Named {
   ClusterId cluster;
   std::size_t table = 0;
@@ -23,7 +23,7 @@ struct Named {
 struct Alias {
   std::string text;
   Named of;
-  // As they were when it was last filed.
+  // These two are as they were when the alias was last indexed.
   std::string pool;
   std::string provider_id;
 };
@@ -32,7 +32,7 @@ struct Alias {
 void for_each_alias(const ReadSnapshot& snapshot, std::string_view prefix,
                     const std::function<bool(std::string_view text)>& wanted, const std::function<void(Alias)>& visit);
 
-// Those that answer to `asked`, which is as alias_for gives it.
+// Returns the aliases that match `asked`, which is as alias_for gives it. See answers_to.
 [[nodiscard]] std::vector<Alias> find_aliases(const ReadSnapshot& snapshot, std::string_view asked);
 
 // An entry as one event left it.

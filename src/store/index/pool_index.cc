@@ -15,8 +15,8 @@ namespace {
 
 using pool_layout::Rows;
 
-// Chunks start where a hash of the ID says so, which has two uses. One more ID changes one chunk, not all that follow.
-// And the chunks depend only on the list, so those that a base seeds are the ones that later differences build on.
+// A hash of each ID decides whether it starts a chunk. So one more ID changes one chunk, and not all that follow. The
+// chunks also depend only on the list, so those that a base seeds are the ones that later differences build on.
 constexpr std::uint32_t typical_chunk_rows = 32;
 constexpr std::size_t min_first_chunk_rows = 64;  // So that most pools are one chunk.
 constexpr std::size_t max_chunk_rows = 256;
@@ -31,7 +31,7 @@ bool starts_chunk(std::string_view name, std::size_t position, std::size_t rows_
   return hash.checksum() % typical_chunk_rows == 0 || rows_in_chunk >= max_chunk_rows;
 }
 
-// Leaves out what would make the index store the entry again for no reader's sake.
+// Encodes an entry without its long lists and `changed_by`, which change often and which no reader of it needs.
 std::string encode_outline(StateEntry entry) {
   take_long_lists(entry);
   std::visit(
@@ -46,7 +46,9 @@ void count_member(const MemberRow& row, Count step, MemberCounts& counts) {
   if (!row.node) return;
   counts.joined += step;
   counts.ready += row.node->ready ? step : 0;
-  if ((counts.by_version[row.node->version] += step) == 0) counts.by_version.erase(row.node->version);
+  Count& of_version = counts.by_version[row.node->version];
+  of_version += step;
+  if (of_version == 0) counts.by_version.erase(row.node->version);
 }
 
 // Joins one cluster's pools with its Nodes, and keeps their lists up to date. Keeps a reference to `lists`.
@@ -61,9 +63,11 @@ class ClusterRows {
     PoolRows& pool = pools_[name];
     pool.id = {cluster_.ns, name};
     const Pool none;
-    set_provider_ids(pool, (facts != nullptr ? *facts : none).provider_ids);
+    const Pool& current = facts != nullptr ? *facts : none;
+    set_provider_ids(pool, current.provider_ids);
     std::vector<std::string_view> reported;
-    for (const NodeRef& ref : (facts != nullptr ? *facts : none).reported.node_refs) reported.emplace_back(ref.name);
+    reported.reserve(current.reported.node_refs.size());
+    for (const NodeRef& ref : current.reported.node_refs) reported.emplace_back(ref.name);
     set_chunks(pool.id, Rows::reported, reported, pool.reported, [](std::string_view node) { return node; });
     if (facts != nullptr) {
       pool.encoded_facts = encode_outline(*facts);

@@ -48,13 +48,17 @@ std::vector<Window> long_silences(const ReadSnapshot& snapshot, Window window, c
   if (snapshot.is_excerpt()) return silences;
   SignsOfLife signs{snapshot, source.cluster()};
   const Head floor = snapshot.floor();
-  Timestamp time = signs.last_between(floor.seq, last_event_until(snapshot, window.from)).value_or(floor.clock);
+  // `time` is that of the last sign up to the event `searched`.
+  Sequence searched = last_event_until(snapshot, window.from);
+  Timestamp time = signs.last_between(floor.seq, searched).value_or(floor.clock);
   while (time < window.to - Duration{1} && time < snapshot.head().clock - longest_silence) {
     const Sequence last = last_event_until(snapshot, time + longest_silence);
-    std::optional<Timestamp> next = signs.last_between(last_event_until(snapshot, time), last);
+    std::optional<Timestamp> next = signs.last_between(searched, last);
+    searched = last;
     if (!next) {
       next = signs.first_after(last).value_or(Timestamp::max());
       silences.push_back({time + Duration{1}, *next});
+      searched = last_event_until(snapshot, *next);
     }
     time = *next;
   }

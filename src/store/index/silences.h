@@ -1,7 +1,7 @@
 #pragma once
 
 // Timed lines vouch for the time between them, as the watch that wrote them would. Two dumps that were taken a month
-// apart do not, and the log cannot tell the one from the other but by how long it is silent.
+// apart do not, and only the length of the silence tells the two cases apart.
 
 #include <string_view>
 #include <vector>
@@ -14,7 +14,8 @@ inline constexpr std::chrono::days longest_silence{7};
 inline constexpr std::chrono::days longest_delay{1};
 inline constexpr std::string_view silence_reason = "no line came for over a week";
 
-// Such a line says nothing of the time at which it takes effect, so it neither starts coverage nor ends a silence.
+// A line that is this late says nothing of the time at which it takes effect, so it neither starts coverage nor ends a
+// silence.
 [[nodiscard]] inline bool is_long_delayed(const Envelope& envelope) {
   return envelope.late && envelope.occurred_at + longest_delay < envelope.time;
 }

@@ -14,10 +14,10 @@ namespace poolbook {
 
 // Writes the mark of an operation, an action or a finding over its earlier version. Their own index calls this.
 void index_mark(Batch& batch, const PoolId& pool, const TimelineMark& mark);
-// How such a mark stands now.
+// Returns the latest version of such a mark.
 [[nodiscard]] TimelineMark current_mark(const ReadSnapshot& snapshot, const PoolId& pool, const TimelineMark& mark);
 
-// Both go in the order of time.
+// Both visit in the order of time.
 void for_each_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(Timestamp, const MemberChange&)>& visit);
 void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Window window,

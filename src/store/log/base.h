@@ -15,19 +15,19 @@
 namespace poolbook {
 
 struct Base {
-  Head last;                                  // The event that it follows.
+  Head last;                                  // The last event that the base stands for.
   std::vector<Digest> frontier;               // As frontier_at gives it.
   std::map<std::string, std::string> scopes;  // By name, as encode_scope gives them.
-  std::map<Sequence, Digest> events;          // Each with its leaf. A LogReader has their data.
+  std::map<Sequence, Digest> events;          // The kept events' leaves. A LogReader reads their data.
 
-  // What a `retention.pruned` event states.
+  // The `retention.pruned` event that makes this the base states this hash.
   [[nodiscard]] Digest hash() const;
 };
 
 // The base with this state, and with the last version of each object that exists in it.
 [[nodiscard]] Base make_base(const ReadSnapshot& snapshot, Head last, const State& state);
 
-// These store a base. It counts for nothing until the floor is moved there.
+// These store a base, which has no effect until the floor is moved to its last event.
 void put_base(Batch& batch, const Base& base);
 void put_base_event(Batch& batch, Sequence floor, const Event& event, const Digest& leaf);
 

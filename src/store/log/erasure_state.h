@@ -12,12 +12,12 @@ namespace poolbook {
 enum class ErasureStep {
   logged,     // No later event is stored as a difference from an earlier one.
   rewritten,  // The log has the altered events, wherever it is kept.
-  // Each cache of a bucket takes the last two for itself.
+  // Each cache of a bucket takes the next two steps by itself.
   applied,  // This store has them.
   purged,   // Its files no longer hold the old ones.
 };
 
-// Zero if none has.
+// Returns the last erasure that has reached the step, or zero.
 [[nodiscard]] Sequence last_erasure(const ReadSnapshot& snapshot, ErasureStep step);
 [[nodiscard]] Cursor erasure_cursor(ErasureStep step, Sequence erasure);
 // Whether an erasure has taken the step before this one, and not this one.
@@ -25,7 +25,7 @@ enum class ErasureStep {
 
 // The first erasure that has not altered all its events, or zero. Another erasure does not finish it.
 [[nodiscard]] Sequence unfinished_erasure(const ReadSnapshot& snapshot);
-// For one that was cut short and has been followed by another.
+// Records an erasure that was cut short and has been followed by another.
 [[nodiscard]] Cursor unfinished_erasure_cursor(Sequence erasure);
 
 [[nodiscard]] bool is_local_erasure_cursor(std::string_view key);

@@ -15,9 +15,9 @@ class Excerpt {
   explicit Excerpt(Head base);
 
   void add_scope(std::string name, std::string bytes) { base_.scopes.emplace(std::move(name), std::move(bytes)); }
-  // In the order of the log. Those up to the base become part of it.
+  // Add events in the order of the log. Those up to the base become its kept events.
   void add(const Event& event);
-  // Its indexes are yet to be made.
+  // Returns the store, whose indexes the caller must rebuild.
   [[nodiscard]] Store& finish();
 
  private:

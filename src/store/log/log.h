@@ -26,19 +26,19 @@ void put_event(Batch& batch, const Event& event, const Digest& leaf, const Prede
 // False for an event that is yet to come, was pruned, or that an excerpt leaves out.
 [[nodiscard]] bool holds_event(const ReadSnapshot& snapshot, Sequence seq);
 
-// Reads events. Quickest in the order of the log, as it keeps each object's last version. Not thread-safe.
+// Reads events, fastest in the order of the log, since it caches each object's last version. Not thread-safe.
 // Throws PrunedError if an event was pruned, and StoreError if it is missing or damaged.
 class LogReader {
  public:
   // Keeps a reference to `snapshot`.
   explicit LogReader(const ReadSnapshot& snapshot) : scan_(snapshot.scan(Family::log, "")), snapshot_(snapshot) {}
 
-  // Cheap: it leaves the data packed.
+  // Reading a record is cheap, since that leaves the event's data packed.
   [[nodiscard]] Record record(Sequence seq);
   [[nodiscard]] Event unpack(Record record);
   [[nodiscard]] Event event(Sequence seq) { return unpack(record(seq)); }
 
-  // The events on either side of `seq`, stepping over an excerpt's holes. Past the ends of the log, so is the result.
+  // These return the next and the previous event, and skip an excerpt's holes. At an end of the log they step past it.
   [[nodiscard]] Sequence following(Sequence seq);
   [[nodiscard]] Sequence preceding(Sequence seq);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Keeps the way on from a damaged store from losing more than the damage did.
+// Makes sure that recovering a damaged store loses no more events than the damage did.
 
 #include <filesystem>
 

@@ -12,7 +12,7 @@ namespace poolbook {
 
 [[nodiscard]] Facts with_texts_replaced(Facts facts, const TextReplacement& replacement);
 
-// Takes and gives a scope as encode_scope writes it: the very same bytes, if it holds none of the texts.
+// Takes and returns a scope as encode_scope writes it. A scope that holds none of the texts keeps its exact bytes.
 // Throws StoreError if it is damaged.
 [[nodiscard]] std::string scope_with_texts_replaced(const std::string& bytes, const TextReplacement& replacement);
 

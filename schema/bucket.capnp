@@ -22,7 +22,7 @@ struct Segment {
   writtenAt @7 :Int64;        # Microseconds since the epoch.
   writerId @8 :Text;
   writerUrl @9 :Text;
-  patience @10 :Int64;        # For how many microseconds of silence a standby is to wait.
+  timeout @10 :Int64;        # For how many microseconds of silence a standby is to wait.
   resigns @11 :Bool;          # A standby need not wait.
   isMoving @12 :Bool;         # More of an existing store is to follow, so nobody else may append.
 

@@ -96,6 +96,7 @@ struct Pool {
   replicasManagedExternally @9 :Bool;
   hasBootstrapData @10 :Bool;
   bootstrapConfig @11 :Text;
+  kind @12 :Text;
 }
 
 struct Machine {
@@ -256,7 +257,7 @@ struct ClusterMemory {
   lastChange @0 :UInt64;
 }
 
-struct Unit {
+struct ReconcileKey {
   scope @0 :Text;
   kind @1 :UInt8 $values("pool check cluster source");
   name @2 :Text;
@@ -264,7 +265,7 @@ struct Unit {
 
 struct Deadline {
   at @0 :Int64;
-  unit @1 :Unit;
+  key @1 :ReconcileKey;
 }
 
 struct Distribution {
@@ -346,6 +347,27 @@ struct Tally {
   marks @0 :List(Mark);
 }
 
+struct MemoryColumn {
+  name @0 :Text;
+  numbers @1 :List(Int64);
+  texts @2 :List(Text);
+}
+
+struct RuleMemory {
+  version @0 :Int64;
+  rows @1 :Int64;
+  columns @2 :List(MemoryColumn);
+}
+
+struct GroupClaim {
+  pool @0 :Text;
+  cluster @1 :Text;
+  place @2 :Text;
+  since @3 :Int64;
+  seq @4 :UInt64;
+  endedAt @5 :Number;
+}
+
 struct FieldValue {
   number @0 :Number;
   text @1 :Text;
@@ -379,6 +401,11 @@ struct Operation {
   covered @10 :Bool;
   firstNodes @11 :List(NodeRef);
   progress @12 :Progress;
+}
+
+struct OperationNode {
+  node @0 :NodeRef;
+  added @1 :Bool;
 }
 
 struct Canary {
@@ -498,6 +525,9 @@ struct Entry {
     operation @20 :Operation;
     canary @21 :Canary;
     topologyMemory @22 :TopologyMemory;
+    ruleMemory @23 :RuleMemory;
+    groupClaim @24 :GroupClaim;
+    operationNode @25 :OperationNode;
   }
 }
 

@@ -1,10 +1,18 @@
 poolbook_layer(model LIBRARIES Boost::headers date::date OpenSSL::Crypto)
 
 poolbook_layer(projections USES model LIBRARIES Boost::headers)
+# Each file in a folder `findings` defines the rule of its name. projections/engine/catalog.cc includes the list.
+file(GLOB_RECURSE finding_rules CONFIGURE_DEPENDS projections/*.cc)
+list(FILTER finding_rules INCLUDE REGEX "/findings/[^/]+$")
+list(TRANSFORM finding_rules REPLACE "^.*/([^/]+)\\.cc$" "POOLBOOK_FINDING(\\1)\n")
+list(SORT finding_rules)
+string(JOIN "" finding_rules ${finding_rules})
+file(CONFIGURE OUTPUT generated/finding_rules.inc CONTENT "${finding_rules}")
+target_include_directories(projections PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-poolbook_layer(codec USES model LIBRARIES Boost::json Boost::url simdjson::simdjson zstd::zstd)
+poolbook_layer(codec USES model LIBRARIES Boost::json Boost::url simdjson::simdjson ${LIBYAML} zstd::zstd)
 
-poolbook_layer(net USES model codec LIBRARIES beast Boost::url CURL::libcurl spdlog::spdlog yaml-cpp)
+poolbook_layer(net USES model codec LIBRARIES beast Boost::url CURL::libcurl spdlog::spdlog)
 set_source_files_properties(net/kube/connection.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
 
 poolbook_layer(ingest USES model codec net LIBRARIES beast Boost::json spdlog::spdlog ${LIBYAML} ZLIB::ZLIB zstd::zstd)
@@ -19,7 +27,7 @@ poolbook_layer(audit USES recorder LIBRARIES Boost::headers OpenSSL::Crypto spdl
 
 poolbook_layer(replica USES audit net LIBRARIES Boost::headers spdlog::spdlog)
 
-poolbook_layer(http USES audit ingest replica LIBRARIES beast Boost::url spdlog::spdlog yaml-cpp)
+poolbook_layer(http USES audit ingest replica LIBRARIES beast Boost::url spdlog::spdlog)
 set_source_files_properties(http/server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # Slow, and seldom changed.
 file(GLOB openapi CONFIGURE_DEPENDS http/openapi/*)
 poolbook_embed(http openapi_files ${openapi})

@@ -5,9 +5,19 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+# The fixtures that start another project's server or program, or that pack a release.
+NOT_QUICK = {"seaweed", "moto_url", "start_api_server", "kubectl", "baseline", "browser", "package"}
+
 
 def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite the scenarios' transcripts; review the diff")
+    parser.addoption("--quick", action="store_true", help="leave out the tests that need an outside server")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if NOT_QUICK & {*item.fixturenames}])
+        items[:] = [item for item in items if not NOT_QUICK & {*item.fixturenames}]
 
 
 @pytest.fixture(scope="session")

@@ -13,14 +13,14 @@ class VerifierKey {
   [[nodiscard]] static VerifierKey parse(std::string_view text);
 
   [[nodiscard]] std::string text() const;
-  // `<name>+<id>`, for messages.
+  // Returns `<name>+<id>`, for messages.
   [[nodiscard]] std::string label() const;
   [[nodiscard]] const std::string& name() const { return name_; }
-  // The four bytes by which a signature says whose it is.
+  // Returns the four bytes by which a signature says whose it is.
   [[nodiscard]] std::string id() const;
 
   [[nodiscard]] bool verifies(std::string_view message, std::string_view signature) const;
-  // Whether one private key signs for both, under whatever names.
+  // Returns whether one private key signs for both, under whatever names.
   [[nodiscard]] bool has_same_secret(const VerifierKey& other) const { return bytes_ == other.bytes_; }
   friend bool operator==(const VerifierKey&, const VerifierKey&) = default;
 
@@ -39,7 +39,7 @@ class SigningKey {
   // Reads `PRIVATE+KEY+<name>+<id>+<base64>`, or a PKCS#8 PEM, which has no name and takes `default_name`.
   [[nodiscard]] static SigningKey parse(std::string_view text, const std::string& default_name);
 
-  // In the first of those forms.
+  // Returns the key as `PRIVATE+KEY+<name>+<id>+<base64>`.
   [[nodiscard]] std::string secret_text() const;
   [[nodiscard]] const VerifierKey& verifier() const { return verifier_; }
   [[nodiscard]] std::string sign(std::string_view message) const;
@@ -51,7 +51,7 @@ class SigningKey {
   VerifierKey verifier_;
 };
 
-// An origin that no other log has.
+// Returns an origin that no other log has.
 [[nodiscard]] std::string new_origin();
 
 }  // namespace poolbook

@@ -55,11 +55,8 @@ std::vector<KeyChange> key_changes(const ReadSnapshot& reading) {
 Submission submission_of(const KeyChange& change, const ReadSnapshot& reading) {
   std::vector<KeyChange> changes = key_changes(reading);
   changes.push_back(change);
-  Submission submission;
-  submission.items.emplace_back(
-      *make_input({.type = EventType::settings_key, .source = "poolbook"}, to_json(change), Arrival::watched));
-  submission.items.emplace_back(Cursor{std::string{key_changes_cursor}, to_json(changes)});
-  return submission;
+  return {.items = {own_input(EventType::settings_key, to_json(change)),
+                    Cursor{std::string{key_changes_cursor}, to_json(changes)}}};
 }
 
 }  // namespace poolbook

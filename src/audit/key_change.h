@@ -16,7 +16,7 @@ struct KeyChange {
   VerifierKey key;
   std::optional<VerifierKey> previous;  // Unset if it is not known.
   std::string reason;
-  // The previous key's word for the new one. A new log has none: whoever trusted the old must be told of the break.
+  // The previous key's signature of the new one. A new log has none: whoever trusted the old must be told of the break.
   std::optional<Note> endorsement;
   std::optional<Note> abandoned;  // For a new log, the last checkpoint known of the old.
 
@@ -25,17 +25,17 @@ struct KeyChange {
   [[nodiscard]] static KeyChange read(Json json);
 
   [[nodiscard]] bool starts_new_log() const { return !endorsement; }
-  // Whether `previous` did sign for `key`. That holds or fails wherever the change was found.
+  // Returns whether `previous` did sign for `key`. That holds or fails wherever the change was found.
   [[nodiscard]] bool is_endorsed() const;
 };
 
 void write_json(JsonWriter& json, const KeyChange& change);
 
-// Every change of the store's key, oldest first. They are kept beside the log too, so this neither scans it nor
+// Returns every change of the store's key, oldest first. They are kept beside the log too, so this neither scans it nor
 // misses those that were pruned.
 [[nodiscard]] std::vector<KeyChange> key_changes(const ReadSnapshot& reading);
 
-// What logs `change`, after those that `reading` has.
+// Returns the submission that logs `change`, after the changes that `reading` has.
 [[nodiscard]] Submission submission_of(const KeyChange& change, const ReadSnapshot& reading);
 
 }  // namespace poolbook

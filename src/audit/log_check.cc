@@ -27,8 +27,7 @@ void LogCheck::follow_key(const Event& event) try {
   if (event.envelope.type == EventType::settings_key)
     trust_.follow(KeyChange::read(JsonDocument{*event.data}.root()), event.envelope.seq, report_);
 } catch (const InputError& flaw) {
-  const std::uint64_t seq = event.envelope.seq.value;
-  report_.damage.push_back({fmt::format("event {} names no usable key: {}", seq, flaw.what()), SeqRange{seq, seq}});
+  report_.damage.push_back(Damage::to_event(event.envelope.seq, fmt::format("names no usable key: {}", flaw.what())));
 }
 
 void LogCheck::note_pruning(const Event& event) try {
@@ -39,8 +38,7 @@ void LogCheck::note_pruning(const Event& event) try {
   pruned_to_ = std::move(pruned);
   pruned_by_ = event.envelope.seq;
 } catch (const InputError& flaw) {
-  const std::uint64_t seq = event.envelope.seq.value;
-  report_.damage.push_back({fmt::format("event {} is no usable pruning: {}", seq, flaw.what()), SeqRange{seq, seq}});
+  report_.damage.push_back(Damage::to_event(event.envelope.seq, fmt::format("is no usable pruning: {}", flaw.what())));
 }
 
 void LogCheck::add(const Event& event, const Digest& leaf, const RunningRoot::OnSubtree& on_subtree) {
@@ -102,7 +100,7 @@ void LogCheck::note_root() {
 
 void LogCheck::judge(const Claim& claim) {
   const auto& [size, root] = claim.checkpoint.tree;
-  const std::optional<VerifierKey> key = trust_.voucher(claim, report_);
+  const std::optional<VerifierKey> key = trust_.trusted_signer(claim, report_);
   const auto found = roots_.find(size);
   if (found == roots_.end()) {
     if (tree_.size() != last_.value) return;  // What was skipped has been reported.

@@ -11,29 +11,29 @@
 
 namespace poolbook {
 
-// Holds a log's events, seen once and in order, against checkpoints. Pure.
+// Checks a log's events, which it sees once and in order, against checkpoints. Pure.
 class LogCheck {
  public:
   LogCheck(std::string subject, Trust trust, std::vector<Claim> claims);
 
-  // Before any event is added: `start` stands for those that were pruned. A later event must say that they were.
+  // Starts after the pruned events, for which `start` stands. Call it first. A later event must record the pruning.
   void start_after(RunningRoot start);
-  // One of those that a base keeps. Call it in their order.
+  // Takes one of the events that a base keeps. Call it in the order of the log.
   void add_kept(const Event& event) {
     follow_key(event);
     erasures_.add(event);
   }
-  // Whether a pruning or an erasure has stated this hash for the base.
+  // Returns whether a pruning or an erasure has stated this hash for the base.
   [[nodiscard]] bool is_logged_base(const Digest& hash) const {
     return (pruned_to_ && pruned_to_->base_hash == hash) || erasures_.has_altered_base(floor_, hash);
   }
-  // What the log says of its start, if it was pruned and has said so.
+  // Returns what the log says of its start, if it was pruned and has said so.
   [[nodiscard]] const std::optional<PrunedTo>& pruned_to() const { return pruned_to_; }
 
-  // The seq that must come next.
+  // Returns the seq that must come next.
   [[nodiscard]] Sequence next() const { return last_.next(); }
 
-  // `leaf` is the hash of the event's line, as it was before any erasure.
+  // Takes the next event. `leaf` is the hash of its line, as the line was before any erasure.
   void add(const Event& event, const Digest& leaf, const RunningRoot::OnSubtree& on_subtree = {});
   // The events up to `seq` are missing or cannot be read, which the caller reports. No later root is then known.
   void skip_to(Sequence seq) { last_ = seq; }

@@ -13,7 +13,7 @@ namespace poolbook {
 
 class ReadSnapshot;
 
-// What stands for the first `size` leaves.
+// The root hash of the first `size` leaves.
 struct TreeHead {
   std::uint64_t size = 0;
   Digest root{};
@@ -25,27 +25,27 @@ using Proof = std::vector<Digest>;
 // A tree, as the hash of the subtree from leaf `begin` up to `end`.
 using Subtrees = std::function<Digest(std::uint64_t begin, std::uint64_t end)>;
 
-// Keeps a reference to `reading`.
+// Returns the log's tree, which keeps a reference to `reading`.
 [[nodiscard]] Subtrees subtrees_of(const ReadSnapshot& reading);
 
 [[nodiscard]] Digest hash_leaf(std::string_view line);
 
-// Needs index < size.
+// Proves that a leaf is in the tree. `index` must be below `size`.
 [[nodiscard]] Proof inclusion_proof(const Subtrees& tree, std::uint64_t index, std::uint64_t size);
-// Needs old_size <= new_size. Empty if they are equal or the old tree is empty.
+// Proves that the tree has only grown. The proof is empty if the sizes are equal or the old tree is empty.
 [[nodiscard]] Proof consistency_proof(const Subtrees& tree, std::uint64_t old_size, std::uint64_t new_size);
 
-// The hashes of the fewest complete subtrees that make up the leaves from `begin` up to `end`, in order.
+// Returns the hashes of the fewest complete subtrees that make up the leaves from `begin` up to `end`, in order.
 [[nodiscard]] Proof hashes_between(const Subtrees& tree, std::uint64_t begin, std::uint64_t end);
 
 [[nodiscard]] bool proves_inclusion(const Proof& proof, const Digest& leaf, std::uint64_t index, const TreeHead& tree);
-// False if the older tree is empty: every tree extends that one, and there is nothing to prove.
+// Returns false if the older tree is empty: every tree extends that one, and there is nothing to prove.
 [[nodiscard]] bool proves_consistency(const Proof& proof, const TreeHead& older, const TreeHead& newer);
 
 // The root of leaves that are seen once, in order. It holds one hash for each bit of the size.
 class RunningRoot {
  public:
-  // Is told of each subtree that a leaf completes, smallest first: how many leaves it has, and its hash.
+  // This is told of each subtree that a leaf completes, smallest first: how many leaves it has, and its hash.
   using OnSubtree = std::function<void(std::uint64_t leaves, const Digest& hash)>;
 
   RunningRoot() = default;
@@ -58,7 +58,7 @@ class RunningRoot {
   void append(const Digest& leaf, const OnSubtree& on_subtree = {}) { append_subtree(1, leaf, on_subtree); }
   // Takes the leaves up to `end` as hashes_between gives them. Throws InputError unless they fit.
   void skip_to(std::uint64_t end, const Proof& hashes);
-  // Itself, if it knows its start. Throws as the constructor does.
+  // Returns a copy that has `frontier` as its start, unless the start is known. Throws as the constructor does.
   [[nodiscard]] RunningRoot joined_to(std::vector<Digest> frontier) const;
 
   [[nodiscard]] std::uint64_t size() const { return size_; }

@@ -99,9 +99,7 @@ Checkpoint Checkpoint::parse(std::string_view text) {
   return checkpoint;
 }
 
-std::string Checkpoint::text() const {
-  return fmt::format("{}\n{}\n{}\n", origin, tree.size, to_base64(bytes_of(tree.root)));
-}
+std::string Checkpoint::text() const { return fmt::format("{}\n{}\n{}\n", origin, tree.size, hash_text(tree.root)); }
 
 std::string statement_text(std::string_view kind, std::string_view body) {
   return fmt::format("poolbook statement\nkind: {}\n{}", kind, body);

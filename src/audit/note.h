@@ -22,7 +22,7 @@ struct Note {
     std::string key_id;
     std::string bytes;
 
-    // `<name>+<id>`, as VerifierKey has it.
+    // Returns `<name>+<id>`, as VerifierKey does.
     [[nodiscard]] std::string label() const;
   };
 
@@ -35,9 +35,9 @@ struct Note {
   [[nodiscard]] static Note sign(std::string text, const SigningKey& key);
 
   [[nodiscard]] std::string string() const;
-  // Whether a signature claims to be by `key`.
+  // Returns whether a signature claims to be by `key`.
   [[nodiscard]] bool names(const VerifierKey& key) const;
-  // Whether one does, and all that do are right.
+  // Returns whether some signature claims to be by `key`, and all that do are valid.
   [[nodiscard]] bool is_signed_by(const VerifierKey& key) const;
 };
 
@@ -51,8 +51,8 @@ struct Checkpoint {
   [[nodiscard]] std::string text() const;
 };
 
-// The text of any other note. Its second line is never a number, so it cannot pass for a checkpoint, nor one kind of
-// statement for another. `kind` is a few words, and `body` whole lines.
+// Returns the text of a note that is not a checkpoint. Its second line is never a number, so it cannot pass for a
+// checkpoint, nor one kind of statement for another. `kind` is a few words, and `body` whole lines.
 [[nodiscard]] std::string statement_text(std::string_view kind, std::string_view body);
 // Throws InputError unless `text` is a statement of that kind.
 [[nodiscard]] std::string statement_body(std::string_view text, std::string_view kind);

@@ -55,6 +55,10 @@ std::string describe(SeqRange range) {
                                    : fmt::format("events {} to {}", range.first, range.last);
 }
 
+Damage Damage::to_event(Sequence seq, std::string_view fault) {
+  return {fmt::format("event {} {}", seq.value, fault), SeqRange{seq.value, seq.value}};
+}
+
 Verdict Report::verdict() const {
   if (!damage.empty()) return Verdict::failed;
   if (!obstacles.empty() || (has_keys && !key)) return Verdict::unprovable;
@@ -87,21 +91,13 @@ void write_json(JsonWriter& json, const Report& report) {
       json.member("complete", report.extent->is_complete).member("holds", report.extent->words);
       json.member("covered", report.extent->covered).member("unrecordedSeconds", report.extent->unrecorded);
     }
-    json.array("damage", [&] {
-      for (const Damage& found : report.damage) {
-        json.object([&] {
-          json.member("message", found.message);
-          if (found.within) json.member("firstSeq", found.within->first).member("lastSeq", found.within->last);
-        });
-      }
+    json.objects("damage", report.damage, [&](const Damage& found) {
+      json.member("message", found.message);
+      if (found.within) json.member("firstSeq", found.within->first).member("lastSeq", found.within->last);
     });
-    json.array("erasures", [&] {
-      for (const ErasureFound& erasure : report.erasures) {
-        json.object([&] {
-          json.member("seq", erasure.seq).member("erasedBy", erasure.erased_by).member("what", erasure.what);
-          json.member("reason", erasure.reason).member("events", erasure.events);
-        });
-      }
+    json.objects("erasures", report.erasures, [&](const ErasureFound& erasure) {
+      json.member("seq", erasure.seq).member("erasedBy", erasure.erased_by).member("what", erasure.what);
+      json.member("reason", erasure.reason).member("events", erasure.events);
     });
     json.member("causes", report.obstacles).member("notes", report.notes);
   });

@@ -19,18 +19,21 @@ enum class Verdict {
   failed,
 };
 
-// Seqs, both included.
+// A range of seqs that includes both of its ends.
 struct SeqRange {
   std::uint64_t first = 0;
   std::uint64_t last = 0;
 };
 
-// `event 3`, or `events 3 to 7`.
+// Returns `event 3` or `events 3 to 7`.
 [[nodiscard]] std::string describe(SeqRange range);
 
 struct Damage {
   std::string message;
   std::optional<SeqRange> within;  // As narrow as can be known.
+
+  // Returns damage to one event, whose message is `event <seq> <fault>`.
+  [[nodiscard]] static Damage to_event(Sequence seq, std::string_view fault);
 };
 
 // How much of the log a bundle holds.
@@ -65,9 +68,9 @@ struct Report {
 
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] bool passes() const { return verdict() <= Verdict::consistent; }
-  // Whether so much is damaged that reading on would tell no more.
+  // Returns whether so much is damaged that reading on would tell no more.
   [[nodiscard]] bool is_full() const;
-  // For a terminal.
+  // Returns the report in words, for a terminal.
   [[nodiscard]] std::string text() const;
 };
 

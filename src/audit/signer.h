@@ -22,18 +22,18 @@ class Signer {
   // Throws InputError if `key_file` holds no key.
   Signer(const Store& store, const std::optional<std::filesystem::path>& key_file);
 
-  // For the store's writer: checks now that it will be able to sign, rotates to a given key that is new, and starts a
-  // new log on a backup.
+  // Prepares for the store's writer: checks that it will be able to sign, rotates to a given key that is new, and
+  // starts a new log on a backup.
   void start_writing(Sink& writer) const;
   // Throws if a key was given that is of no use for this log.
   void check_given_key() const;
 
-  // The signed note for the head of `reading`. If that very one is kept, it needs neither the key nor a write.
+  // Returns the signed note for the head of `reading`. If that note is kept already, no key or write is needed.
   [[nodiscard]] std::string checkpoint(const ReadSnapshot& reading) const;
-  // The same, but that a backup, or a cache without the key, signs nothing new and gives the one that it has.
+  // This is like `checkpoint`, but a backup, or a cache without the key, returns the note that it already has.
   [[nodiscard]] std::string newest_checkpoint(const ReadSnapshot& reading) const;
 
-  // A signed note of `statement_text(kind, body)`, which cannot pass for a checkpoint.
+  // Returns a signed note of `statement_text(kind, body)`, which cannot pass for a checkpoint.
   [[nodiscard]] std::string sign_statement(std::string_view kind, std::string_view body) const;
 
   // Brings the kept checkpoint up to the log's end, if the store has a key or was given one. A cache without the key is

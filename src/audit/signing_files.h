@@ -12,7 +12,7 @@
 
 namespace poolbook {
 
-// Holds a LastSigned. It is replaced whole.
+// This file holds a LastSigned, and is always replaced as a whole.
 inline constexpr std::string_view last_signed_file = "SIGNED";
 
 // The key in force, and the largest checkpoint that was handed out.
@@ -21,16 +21,16 @@ struct LastSigned {
   Note note;
   TreeHead tree;
 
-  // Throws InputError, also if its key did not sign it.
+  // Throws InputError for malformed text, and also if the key did not sign the checkpoint.
   [[nodiscard]] static LastSigned parse(const std::string& text);
   [[nodiscard]] std::string text() const { return key.text() + '\n' + note.string(); }
 };
 
-// Unset if nothing was ever signed. Throws StoreError if the file is damaged. Needs no lock.
+// Returns nothing if nothing was ever signed. Throws StoreError if the file is damaged. It needs no lock.
 [[nodiscard]] std::optional<LastSigned> read_last_signed(const std::filesystem::path& directory);
 
-// Those files, held against every other thread and process. Each change is on disk when it returns.
-// Throws StoreError.
+// Locks the signing files against every other thread and process. Each change is on disk when its call returns, and
+// every call throws StoreError.
 class SigningFiles {
  public:
   explicit SigningFiles(std::filesystem::path directory);
@@ -40,14 +40,14 @@ class SigningFiles {
 
   [[nodiscard]] std::optional<LastSigned> last_signed() const { return read_last_signed(directory_); }
   void keep(const LastSigned& last) const;
-  // For one that another process signed.
+  // Keeps a checkpoint that another process signed, unless a larger one is kept already.
   void keep_if_newer(const LastSigned& last) const;
 
   [[nodiscard]] bool is_backup() const;
   void unmark_backup() const;
 
   [[nodiscard]] bool has_private_key() const;
-  // The private half of `key`, if it is here.
+  // Returns the private half of `key`, if the directory has it.
   [[nodiscard]] std::optional<SigningKey> private_key(const VerifierKey& key) const;
   // A key is staged before anything names it, and replaces the old one only once it is in force, so that no crash
   // loses either.
@@ -67,8 +67,8 @@ class SigningFiles {
   int lock_;
 };
 
-// A key or a checkpoint as it was written, whatever an editor or a mail did to it: without a byte order mark, carriage
-// returns, or white space at either end. Throws InputError.
+// Reads a key or a checkpoint, and undoes what an editor or a mail did to it: a byte order mark, carriage returns, and
+// white space at either end. Throws InputError.
 [[nodiscard]] std::string read_saved_text(const std::filesystem::path& file);
 
 // Makes a file and syncs it. Returns false, with errno set, if that fails or the file exists.

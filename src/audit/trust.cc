@@ -37,8 +37,8 @@ void Trust::follow(const KeyChange& change, std::optional<Sequence> seq, Report&
   report.notes.push_back(fmt::format("at {}, {} handed on to {}", event, change.previous->label(), change.key.text()));
 }
 
-std::optional<VerifierKey> Trust::voucher(const Note& note, std::uint64_t size, std::string_view name,
-                                          Report& report) const {
+std::optional<VerifierKey> Trust::trusted_signer(const Note& note, std::uint64_t size, std::string_view name,
+                                                 Report& report) const {
   const auto refuse = [&](const std::string& why) {
     report.damage.push_back({fmt::format("{} {}", name, why)});
     return std::nullopt;
@@ -58,8 +58,8 @@ std::optional<VerifierKey> Trust::voucher(const Note& note, std::uint64_t size, 
   return std::nullopt;
 }
 
-std::optional<VerifierKey> Trust::voucher(const Claim& claim, Report& report) const {
-  std::optional<VerifierKey> key = voucher(claim.note, claim.checkpoint.tree.size, claim.name, report);
+std::optional<VerifierKey> Trust::trusted_signer(const Claim& claim, Report& report) const {
+  std::optional<VerifierKey> key = trusted_signer(claim.note, claim.checkpoint.tree.size, claim.name, report);
   if (!key || key->name() == claim.checkpoint.origin) return key;
   report.damage.push_back(
       {fmt::format("{} is of the log {}, but signed for {}", claim.name, claim.checkpoint.origin, key->name())});

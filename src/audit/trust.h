@@ -29,17 +29,18 @@ class Trust {
 
   [[nodiscard]] bool has_keys() const { return has_keys_; }
 
-  // A key that what is being verified names itself. Its signatures can be found wrong, but vouch for nothing.
+  // Adds a key that the verified data names. Its signatures can be found wrong, but they prove nothing.
   void know(const VerifierKey& key);
   // Takes in the change that event `seq` logged. Call it in the order of the log. Without a seq, the old key is not
   // retired.
   void follow(const KeyChange& change, std::optional<Sequence> seq, Report& report);
 
-  // The trusted key that signed `note`, which speaks for the log up to event `size`. If there is none though keys were
-  // given, or a signature is wrong, that is reported as damage to `name`.
-  std::optional<VerifierKey> voucher(const Note& note, std::uint64_t size, std::string_view name, Report& report) const;
-  // Also requires that the key is the origin's.
-  std::optional<VerifierKey> voucher(const Claim& claim, Report& report) const;
+  // Returns the trusted key that signed `note`, which speaks for the log up to event `size`. If there is none though
+  // keys were given, or a signature is wrong, that is reported as damage to `name`.
+  std::optional<VerifierKey> trusted_signer(const Note& note, std::uint64_t size, std::string_view name,
+                                            Report& report) const;
+  // This one also requires that the key has the name of the checkpoint's origin.
+  std::optional<VerifierKey> trusted_signer(const Claim& claim, Report& report) const;
 
  private:
   struct Known {

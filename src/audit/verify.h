@@ -9,15 +9,15 @@
 
 namespace poolbook {
 
-// What an auditor brings.
-struct Anchors {
+// The keys and the checkpoint that an auditor brings.
+struct TrustAnchors {
   std::vector<VerifierKey> keys;
   std::optional<Claim> checkpoint;  // One that was kept elsewhere.
 };
 
 // Hashes every event again from its data. Works beside a writer, and writes nothing.
 // Throws StoreError if the store cannot be opened; all other damage is in the report.
-[[nodiscard]] Report verify_store(const std::filesystem::path& directory, const Anchors& anchors);
+[[nodiscard]] Report verify_store(const std::filesystem::path& directory, const TrustAnchors& anchors);
 
 // Verifies a file as it streams by.
 class FileVerifier {
@@ -29,8 +29,8 @@ class FileVerifier {
   [[nodiscard]] virtual Report finish() = 0;
 };
 
-// For the kind of file that starts with `first_line`, which is empty if the file is.
-// Throws InputError if it is of no kind that can be verified.
-[[nodiscard]] std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const Anchors& anchors);
+// Returns a verifier for the kind of file that starts with `first_line`, which is empty for an empty file. Throws
+// InputError if no such file can be verified.
+[[nodiscard]] std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const TrustAnchors& anchors);
 
 }  // namespace poolbook

@@ -11,7 +11,7 @@ namespace {
 
 class ExportVerifier final : public FileVerifier {
  public:
-  explicit ExportVerifier(const Anchors& anchors)
+  explicit ExportVerifier(const TrustAnchors& anchors)
       : check_("export", Trust{anchors.keys},
                anchors.checkpoint ? std::vector{*anchors.checkpoint} : std::vector<Claim>{}),
         has_checkpoint_(anchors.checkpoint.has_value()) {}
@@ -56,7 +56,7 @@ class ExportVerifier final : public FileVerifier {
 
 }  // namespace
 
-std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const Anchors& anchors) {
+std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const TrustAnchors& anchors) {
   if (first_line.empty() || first_line.starts_with(R"({"data":)")) return std::make_unique<ExportVerifier>(anchors);
   if (starts_bundle(first_line)) return bundle_verifier(anchors);
   throw InputError("line 1 starts neither a jsonl export nor a bundle, as 'poolbook export' writes them");

@@ -51,10 +51,9 @@ class StoreWalk {
   }
 
   void check_leaf(const Event& event, const Digest& leaf) {
-    const std::uint64_t seq = event.envelope.seq.value;
-    // An altered event is held against its erasure instead.
-    if (!event.envelope.erased && finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
-      report({seq, seq}, fmt::format("event {} does not have the hash that is stored with it", seq));
+    if (!has_leaf(event, leaf))
+      check_.report().damage.push_back(
+          Damage::to_event(event.envelope.seq, "does not have the hash that is stored with it"));
   }
 
   void check_event(Sequence seq) {
@@ -96,7 +95,7 @@ class StoreWalk {
 
 }  // namespace
 
-Report verify_store(const std::filesystem::path& directory, const Anchors& anchors) {
+Report verify_store(const std::filesystem::path& directory, const TrustAnchors& anchors) {
   Trust trust{anchors.keys};
   std::vector<Claim> claims;
   std::vector<Damage> damage;

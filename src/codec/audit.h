@@ -10,20 +10,20 @@
 
 namespace poolbook {
 
-// Never throws: what an entry does not say stays empty.
+// Reads an entry, and never throws: whatever the entry does not say stays empty.
 [[nodiscard]] AuditEntry decode_audit(Json entry, std::string_view source);
 
-// Whether it is logged: the outcome of a write, refused or not, to a management cluster's Cluster API objects or to a
-// workload cluster's Nodes. Nothing else is, so no Secret, token or bootstrap config can reach the log in an entry.
+// Returns whether the entry is logged. Only the outcomes of writes to Cluster API's objects and to workload clusters'
+// Nodes are, refused or not, so no Secret, token or bootstrap config can reach the log in an entry.
 [[nodiscard]] bool is_recorded_entry(const AuditEntry& entry);
 
-// What stands in the log for a message that cannot be read. The message may hold a Secret, so only its digest is kept.
+// Returns what is logged for a message that cannot be read: only its digest, since it may hold a Secret.
 [[nodiscard]] std::string unreadable_audit_json(std::string_view message, std::string_view reason);
 
-// What is the same in an entry's JSON whether it came from a log file or from the webhook, which omits its kind.
+// Returns the part of an entry that is the same in a log file and from the webhook, which omits the kind.
 [[nodiscard]] std::string audit_content(std::string_view entry);
 
-// Either is absent at the lower audit levels.
+// These return an entry's bodies, which are absent at the lower audit levels.
 [[nodiscard]] Json audit_request(Json entry);
 [[nodiscard]] Json audit_response(Json entry);
 

@@ -17,10 +17,10 @@ inline constexpr std::string_view auto_scaling_group_kind = "AutoScalingGroup";
 // Reads the data of a `cloud.state` event. Throws InputError if it names no group.
 [[nodiscard]] Version decode_cloud_group(Json group, std::string_view source);
 
-// The data of the event that says that a group is gone.
+// Returns the data of the event that says that a group is gone.
 [[nodiscard]] std::string gone_group_json(std::string_view name);
 
-// The source of the account and region that an ARN names. Both are empty if it is no ARN.
+// Returns the source of the account and region that an ARN names. Both are empty if it is no ARN.
 [[nodiscard]] std::string source_of_arn(std::string_view arn);
 
 }  // namespace poolbook

@@ -5,7 +5,7 @@
 
 namespace poolbook {
 
-// One zstd frame, with a checksum.
+// Returns `bytes` as one zstd frame, with a checksum.
 [[nodiscard]] std::string compressed(std::string_view bytes);
 // Throws StoreError if the frame is damaged, or holds over a gibibyte.
 [[nodiscard]] std::string uncompressed(std::string_view frame);

@@ -10,18 +10,18 @@
 
 namespace poolbook {
 
-// A zstd frame with the base as its prefix.
+// Returns `data` as a zstd frame that has the base as its prefix.
 [[nodiscard]] std::string difference_from(std::string_view base, std::string_view data);
-// The text again, with `ending` after it.
+// Undoes `difference_from`, and appends `ending`.
 [[nodiscard]] std::string with_difference(std::string_view base, std::string_view difference,
                                           std::string_view ending = {});
 
-// A heartbeat changes a few timestamps in place. Listing those takes a tenth of zstd's time, and half its bytes.
-// Nothing if more has changed. schema/log.capnp has the format.
+// Lists the few timestamps that a heartbeat changes in place, in a tenth of zstd's time and half its bytes. Returns
+// nothing if more has changed. schema/log.capnp has the format.
 [[nodiscard]] std::optional<std::string> patch_from(std::string_view base, std::string_view data);
 [[nodiscard]] std::string with_patch(std::string_view base, std::string_view patch);
 
-// Whichever of the two suits a version of an object.
+// Returns a patch if one will do, and else a zstd frame.
 [[nodiscard]] Difference difference_between(std::string_view base, std::string_view data);
 
 }  // namespace poolbook

@@ -85,10 +85,9 @@ std::vector<FieldOwner> owners_of(const Fields& fields, Json before, Timestamp b
 
 Edit edit_shown_by(const Envelope& envelope, Json object, Edit::Kind kind) {
   const Json metadata = object["metadata"];
-  const std::string_view api_version = object["apiVersion"].text();
   return {.kind = kind,
           .seq = envelope.seq,
-          .api_version = std::string{api_version.substr(api_version.find('/') + 1)},
+          .api_version = api_version_of(object["apiVersion"].text()),
           .uid = metadata["uid"].string(),
           .version = metadata["resourceVersion"].string(),
           .created_at = metadata["creationTimestamp"].time().value_or(Timestamp{}),

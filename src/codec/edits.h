@@ -11,22 +11,22 @@
 
 namespace poolbook {
 
-// Envelope::beside of a version that a watch delivered while it caught up. Unlike a list, it skips no version.
+// This Envelope::beside marks a version that a watch delivered while catching up, so none was skipped.
 inline constexpr std::string_view resumed_member = R"("resumed":true)";
 
 [[nodiscard]] bool is_resumed(const Envelope& envelope);
 
-// Every field of an object, less what no client changes.
+// Returns every field of an object, less what no client changes.
 [[nodiscard]] Fields fields_of(Json object);
 
-// What happened between two versions of one object. `before` is null if `after` is its first. A change is cut down to
-// the fields that lie within `about`, unless that is empty.
+// Returns what happened between two versions of one object. `before` is null if `after` is its first. A change is cut
+// down to the fields that lie within `about`, unless that is empty.
 [[nodiscard]] Edit read_edit(const Event* before, const Event& after, std::span<const std::string_view> about);
 
-// The making of the object of which `version` is any version.
+// Returns the creation of an object, from any of its versions.
 [[nodiscard]] Edit read_creation(const Event& version);
 
-// `event` is a `kubernetes.audit`.
+// Returns the write that a `kubernetes.audit` event records.
 [[nodiscard]] Write read_write(const Event& event);
 
 }  // namespace poolbook

@@ -14,11 +14,6 @@ constexpr std::array<std::string_view, 4> bookkeeping_fields{
     "metadata.resourceVersion", "metadata.generation", "metadata.managedFields",
     "metadata.annotations[kubectl.kubernetes.io/last-applied-configuration]"};
 
-std::string path_of_member(const std::string& parent, std::string_view key) {
-  if (key.find_first_of("./[]") != std::string_view::npos) return fmt::format("{}[{}]", parent, key);
-  return fmt::format("{}{}{}", parent, parent.empty() ? "" : ".", key);
-}
-
 void collect_leaves(Json value, const std::string& path, std::string FieldChange::* side,
                     std::map<std::string, FieldChange>& leaves) {
   if (!value || std::ranges::find(bookkeeping_fields, path) != bookkeeping_fields.end()) return;
@@ -33,6 +28,11 @@ void collect_leaves(Json value, const std::string& path, std::string FieldChange
 }
 
 }  // namespace
+
+std::string path_of_member(const std::string& parent, std::string_view key) {
+  if (key.find_first_of("./[]") != std::string_view::npos) return fmt::format("{}[{}]", parent, key);
+  return fmt::format("{}{}{}", parent, parent.empty() ? "" : ".", key);
+}
 
 bool has_same_generation(Json before, Json after) {
   const std::optional<std::int64_t> generation = before["metadata"]["generation"].integer();

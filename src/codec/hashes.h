@@ -14,10 +14,10 @@
 namespace poolbook {
 
 [[nodiscard]] std::string hash_text(const Digest& hash);
-// As a JSON array.
+// Writes the hashes as a JSON array.
 void write_hashes(JsonWriter& json, const std::vector<Digest>& hashes);
 
-// Takes only the one way to write those bytes.
+// Decodes base64, but only if `text` is the canonical spelling of its bytes.
 [[nodiscard]] std::optional<std::string> from_exact_base64(std::string_view text);
 // Both throw InputError.
 [[nodiscard]] Digest parse_hash(std::string_view base64);

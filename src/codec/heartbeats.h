@@ -18,11 +18,11 @@ class Heartbeats {
  public:
   explicit Heartbeats(std::size_t room_bytes) : room_bytes_(room_bytes) {}
 
-  // Takes in what make_input gave, and sets its `likeness` if heartbeats can follow it.
+  // Remembers an input from make_input, and sets its `likeness` if heartbeats can follow it.
   void note(Input& input);
 
-  // What make_input would give for a modified object, but for the facts; or nothing, if `json` is no heartbeat.
-  // `envelope` is asked for only if it looks like one.
+  // Returns the input of a modified Node, without its facts, or nothing if `json` is not a heartbeat. `envelope` is
+  // called only if the text looks like one.
   [[nodiscard]] std::optional<Input> recognise(std::string_view json,
                                                const std::function<std::optional<Envelope>()>& envelope);
 
@@ -50,7 +50,7 @@ class Heartbeats {
   std::size_t bytes_ = 0;
 };
 
-// A quick guess at which object a text is of: it may give an owner's uid, or nothing.
+// Guesses quickly which object a text is of. The result may be an owner's uid, or empty.
 [[nodiscard]] std::string_view first_uid_in(std::string_view json);
 
 }  // namespace poolbook

@@ -9,10 +9,10 @@
 
 namespace poolbook {
 
-// Of any provider.
+// Reads the infrastructure pool of any provider.
 [[nodiscard]] InfraPool read_infra_pool(Json object, Meta meta);
 
-// An Auto Scaling group as the AWS CLI prints it.
+// Reads an Auto Scaling group as the AWS CLI prints it.
 [[nodiscard]] CloudGroup read_cloud_group(Json group, const ObjectId& id);
 
 }  // namespace poolbook

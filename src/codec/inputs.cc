@@ -23,8 +23,7 @@ std::string namespace_of(const Envelope& envelope, const Change& change) {
 
 void check_source(const Envelope& envelope) {
   const EventClass event_class = class_of(envelope.type);
-  const bool is_state = event_class == EventClass::version || event_class == EventClass::watching;
-  if (!is_state && envelope.type != EventType::kubernetes_audit) return;
+  if (!moves_clock(envelope.type) && envelope.type != EventType::kubernetes_audit) return;
   if (envelope.type == EventType::clock_tick) return;
   const std::string& source = envelope.source;
   const std::size_t slash = source.find('/');
@@ -82,6 +81,10 @@ std::optional<Input> make_input(Envelope envelope, std::string_view json, Arriva
                .leaf_start = std::move(leaf_start)};
 }
 
+Input own_input(EventType type, std::string_view json, std::string ns) {
+  return *make_input({.type = type, .source = "poolbook", .ns = std::move(ns)}, json, Arrival::watched);
+}
+
 Input source_covered(std::string_view source) {
   return coverage_input({.source = SourceId::from_text(source), .covered = true, .via = Coverage::Via::watch});
 }
@@ -96,21 +99,21 @@ Input source_lost(std::string_view source, std::string reason, std::optional<Tim
 std::vector<Item> make_items(const GroupListing& listing) {
   const std::string listed_source = aws_source(listing.account, listing.region);
   const Timestamp time = listing.time.value_or(Timestamp{});
-  Census census{.source = listed_source,
-                .group = std::string{auto_scaling_api_group},
-                .kind = std::string{auto_scaling_group_kind},
-                .time = listing.time};
+  CompleteList list{.source = listed_source,
+                    .group = std::string{auto_scaling_api_group},
+                    .kind = std::string{auto_scaling_group_kind},
+                    .time = listing.time};
   std::vector<Item> items;
   for (const std::string_view json : listing.groups) {
     const JsonDocument group{json};
     std::string source = source_of_arn(group.root()["AutoScalingGroupARN"].text());
     if (source == aws_source("", "")) source = listed_source;
     // One listing can span regions, in which a name can repeat.
-    census.names.insert({.ns = source, .name = group.root()["AutoScalingGroupName"].string()});
+    list.names.insert({.ns = source, .name = group.root()["AutoScalingGroupName"].string()});
     Envelope envelope{.time = time, .occurred_at = time, .type = EventType::cloud_state, .source = std::move(source)};
     items.emplace_back(*make_input(std::move(envelope), json, listing.time ? Arrival::timed : Arrival::watched));
   }
-  if (listing.complete) items.emplace_back(std::move(census));
+  if (listing.complete) items.emplace_back(std::move(list));
   return items;
 }
 

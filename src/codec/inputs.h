@@ -11,20 +11,23 @@
 
 namespace poolbook {
 
-// Whether objects of this kind are logged: Nodes, Kubernetes Events, and Cluster API's kinds but bootstrap configs.
+// Returns whether a kind is logged. Nodes, Events and Cluster API's kinds are, except for bootstrap configs.
 [[nodiscard]] bool is_recorded_kind(std::string_view group, std::string_view kind);
 
-// An input of any type. `envelope` needs `type`, `source` and, unless it is from a live source, `time` and
-// `occurred_at`. Returns nothing for an object of a kind, or an audit entry, that is not recorded.
-// Throws InputError if `json` is not JSON, is too large, or does not say which object it is. An object that is
-// otherwise malformed gives an input with no facts.
+// Makes an input of any type. `envelope` needs `type`, `source` and, unless it is from a live source, `time` and
+// `occurred_at`. Returns nothing for an object of a kind, or an audit entry, that is not recorded. Throws InputError if
+// `json` is not JSON, is too large, or does not say which object it is. An object that is otherwise malformed gives an
+// input with no facts.
 [[nodiscard]] std::optional<Input> make_input(Envelope envelope, std::string_view json, Arrival arrival);
 
-// A live source has caught up.
+// Returns one of poolbook's own records, which the writer dates.
+[[nodiscard]] Input own_input(EventType type, std::string_view json, std::string ns = {});
+
+// Returns the record that a live source has caught up.
 [[nodiscard]] Input source_covered(std::string_view source);
 
-// A live source cannot be followed, or has not been listed yet. Submit this before a source's first list.
-// `last_heard` dates the gap when it began before it was noticed.
+// Returns the record that a live source cannot be followed or has not been listed. Submit it before a source's first
+// list. `last_heard` dates the gap if the gap began before it was noticed.
 [[nodiscard]] Input source_lost(std::string_view source, std::string reason, std::optional<Timestamp> last_heard = {});
 
 // One description of AWS Auto Scaling groups.
@@ -36,7 +39,7 @@ struct GroupListing {
   std::vector<std::string_view> groups;  // JSON, as the AWS CLI prints it.
 };
 
-// Throws InputError.
+// Returns an input for each group, and a CompleteList if the listing is complete. Throws InputError.
 [[nodiscard]] std::vector<Item> make_items(const GroupListing& listing);
 
 }  // namespace poolbook

@@ -45,46 +45,43 @@ std::optional<T> read_as(const Json& json) {
 // A parser's buffers are several times its text, so parsers are used again. The last one given back goes out first, to
 // whichever thread: a server has many more threads than cores, and that one is still in the cache.
 template <class Parser>
-class Spares {
+class ParserPool {
  public:
-  static std::unique_ptr<Parser> take() {
-    const std::scoped_lock lock{mutex()};
-    if (parsers().empty()) return nullptr;
-    std::unique_ptr<Parser> parser = std::move(parsers().back());
-    parsers().pop_back();
+  // The pool is made at its first use, so that it outlasts any static document.
+  static ParserPool& shared() {
+    static ParserPool pool;
+    return pool;
+  }
+
+  std::unique_ptr<Parser> take() {
+    const std::scoped_lock lock{mutex_};
+    if (parsers_.empty()) return nullptr;
+    std::unique_ptr<Parser> parser = std::move(parsers_.back());
+    parsers_.pop_back();
     return parser;
   }
 
-  static void give_back(std::unique_ptr<Parser> parser) {
+  void give_back(std::unique_ptr<Parser> parser) {
     constexpr std::size_t most_kept = 16;
-    const std::scoped_lock lock{mutex()};
-    if (parser->padded.capacity() <= mebibyte && parsers().size() < most_kept) parsers().push_back(std::move(parser));
+    const std::scoped_lock lock{mutex_};
+    if (parser->padded.capacity() <= mebibyte && parsers_.size() < most_kept) parsers_.push_back(std::move(parser));
   }
 
  private:
-  // Made at first use, so that they outlast any static document.
-  static std::mutex& mutex() {
-    static std::mutex guard;
-    return guard;
-  }
-  static std::vector<std::unique_ptr<Parser>>& parsers() {
-    static std::vector<std::unique_ptr<Parser>> kept;
-    return kept;
-  }
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Parser>> parsers_;
 };
 
 // Walks a padded copy of a text, as simdjson needs, and gives views of the original.
-class Cutter {
+class JsonSplitter {
  public:
-  explicit Cutter(std::string_view text) : text_(text), parser_(Spares<Parser>::take()) {
+  explicit JsonSplitter(std::string_view text) : text_(text), parser_(ParserPool<Parser>::shared().take()) {
     if (!parser_) parser_ = std::make_unique<Parser>();
     std::string& copy = parser_->padded;
     copy.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
     document_ = parser_->on_demand.iterate(copy.data(), text.size(), copy.size());
   }
-  ~Cutter() { Spares<Parser>::give_back(std::move(parser_)); }
-  Cutter(const Cutter&) = delete;
-  Cutter& operator=(const Cutter&) = delete;
+  ~JsonSplitter() { ParserPool<Parser>::shared().give_back(std::move(parser_)); }
 
   simdjson::ondemand::document& document() { return document_; }
 
@@ -131,6 +128,10 @@ std::string_view Json::text() const { return read_as<std::string_view>(*this).va
 std::optional<std::int64_t> Json::integer() const { return read_as<std::int64_t>(*this); }
 std::optional<double> Json::number() const { return read_as<double>(*this); }
 
+Sequence Json::sequence() const {
+  return {static_cast<std::uint64_t>(std::max<std::int64_t>(integer().value_or(0), 0))};
+}
+
 std::vector<Json> Json::items() const {
   std::vector<Json> found;
   if (const auto array = read_as<simdjson::dom::array>(*this)) {
@@ -159,7 +160,7 @@ struct JsonDocument::Parser {
   std::string padded;
 };
 
-JsonDocument::JsonDocument(std::string_view text) : parser_(Spares<Parser>::take()) {
+JsonDocument::JsonDocument(std::string_view text) : parser_(ParserPool<Parser>::shared().take()) {
   if (!parser_) {
     parser_ = std::make_unique<Parser>();
     if (parser_->dom.allocate(text.size(), max_nesting_depth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
@@ -171,16 +172,16 @@ JsonDocument::JsonDocument(std::string_view text) : parser_(Spares<Parser>::take
   root_ = JsonAccess::wrap(root);
 }
 
-JsonDocument::~JsonDocument() { Spares<Parser>::give_back(std::move(parser_)); }
+JsonDocument::~JsonDocument() { ParserPool<Parser>::shared().give_back(std::move(parser_)); }
 
 std::vector<std::pair<std::string, std::string_view>> raw_members(std::string_view text) try {
-  Cutter cutter{text};
+  JsonSplitter splitter{text};
   std::vector<std::pair<std::string, std::string_view>> members;
-  for (simdjson::ondemand::field field : cutter.document().get_object()) {
+  for (simdjson::ondemand::field field : splitter.document().get_object()) {
     const std::string_view key = field.unescaped_key();
-    members.emplace_back(key, cutter.cut(field.value()));
+    members.emplace_back(key, splitter.cut(field.value()));
   }
-  cutter.expect_end();
+  splitter.expect_end();
   return members;
 } catch (const simdjson::simdjson_error& failure) {
   if (failure.error() == simdjson::INCORRECT_TYPE) throw InputError("expected a JSON object");
@@ -188,10 +189,10 @@ std::vector<std::pair<std::string, std::string_view>> raw_members(std::string_vi
 }
 
 std::vector<std::string_view> raw_items(std::string_view text) try {
-  Cutter cutter{text};
+  JsonSplitter splitter{text};
   std::vector<std::string_view> items;
-  for (auto item : cutter.document().get_array()) items.push_back(cutter.cut(item.value()));
-  cutter.expect_end();
+  for (auto item : splitter.document().get_array()) items.push_back(splitter.cut(item.value()));
+  splitter.expect_end();
   return items;
 } catch (const simdjson::simdjson_error& failure) {
   if (failure.error() == simdjson::INCORRECT_TYPE) throw InputError("expected a JSON array");

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/sequence.h"
 #include "model/time.h"
 
 namespace poolbook {
@@ -20,9 +21,9 @@ class Json {
   Json() = default;
 
   [[nodiscard]] Json operator[](std::string_view key) const;
-  // Whether it is there and not null.
+  // Returns whether the value is present and not null.
   explicit operator bool() const;
-  // This value if it is there, or else `other`.
+  // Returns this value if it is present, or else `other`.
   [[nodiscard]] Json or_else(Json other) const { return *this ? *this : other; }
 
   [[nodiscard]] bool is_object() const;
@@ -35,10 +36,18 @@ class Json {
   [[nodiscard]] std::optional<std::int64_t> integer() const;
   [[nodiscard]] std::optional<double> number() const;
   [[nodiscard]] std::optional<Timestamp> time() const { return parse_time(text()); }
+  [[nodiscard]] Sequence sequence() const;  // Zero unless the value is a positive integer.
   [[nodiscard]] std::vector<Json> items() const;
+  // Returns the text of each item of an array, in a vector or a set.
+  template <class Strings = std::vector<std::string>>
+  [[nodiscard]] Strings strings() const {
+    Strings found;
+    for (const Json item : items()) found.insert(found.end(), item.string());
+    return found;
+  }
   [[nodiscard]] std::vector<std::pair<std::string_view, Json>> members() const;
 
-  // The value written out again. Numbers and escapes may be spelled differently; see raw_members for the very bytes.
+  // Writes the value out again. Numbers and escapes may be spelled differently; raw_members has the exact bytes.
   [[nodiscard]] std::string dump() const;
 
  private:
@@ -52,8 +61,6 @@ class JsonDocument {
   // Throws InputError, naming the cause, unless `text` is one valid JSON value within the nesting limit.
   explicit JsonDocument(std::string_view text);
   ~JsonDocument();
-  JsonDocument(const JsonDocument&) = delete;
-  JsonDocument& operator=(const JsonDocument&) = delete;
 
   [[nodiscard]] Json root() const { return root_; }
 
@@ -64,12 +71,12 @@ class JsonDocument {
   Json root_;
 };
 
-// Cut an object into its members, or an array into its items, as views of the very bytes of `text`. They check
-// little more than the brackets: parse what you keep. Throw InputError.
+// These split an object into its members, or an array into its items, as views of `text`. They check little more than
+// the brackets, so parse what you keep. Both throw InputError.
 [[nodiscard]] std::vector<std::pair<std::string, std::string_view>> raw_members(std::string_view text);
 [[nodiscard]] std::vector<std::string_view> raw_items(std::string_view text);
 
-// Valid JSON without its whitespace.
+// Returns valid JSON without its whitespace.
 [[nodiscard]] std::string minified(std::string_view text);
 
 }  // namespace poolbook

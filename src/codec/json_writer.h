@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,11 +27,31 @@ class JsonWriter {
  public:
   JsonWriter() { text_.reserve(256); }
 
-  // Write the brackets around what `body` writes.
+  // These write the brackets around what `body` writes.
   JsonWriter& object(const std::invocable auto& body) { return enclose('{', body, '}'); }
   JsonWriter& array(const std::invocable auto& body) { return enclose('[', body, ']'); }
   JsonWriter& object(std::string_view name, const std::invocable auto& body) { return key(name).object(body); }
   JsonWriter& array(std::string_view name, const std::invocable auto& body) { return key(name).array(body); }
+
+  // Writes an array with an object for each item. `write(item)` or `write(writer, item)` writes the members of one.
+  JsonWriter& objects(std::string_view name, auto&& items, const auto& write) {
+    const auto write_members = [&](const auto& item) {
+      if constexpr (std::invocable<decltype(write), JsonWriter&, decltype(item)>) {
+        write(*this, item);
+      } else {
+        write(item);
+      }
+    };
+    return array(name, [&] {
+      for (const auto& item : items) object([&] { write_members(item); });
+    });
+  }
+  // Writes a member that is an object with the keys and values of a map.
+  JsonWriter& map(std::string_view name, auto&& entries) {
+    return object(name, [&] {
+      for (const auto& [each, content] : entries) member(each, content);
+    });
+  }
 
   JsonWriter& key(std::string_view name);
   JsonWriter& member(std::string_view name, const auto& content) { return key(name).value(content); }
@@ -55,10 +76,11 @@ class JsonWriter {
   JsonWriter& value(const std::optional<T>& maybe) {
     return maybe ? value(*maybe) : value(std::nullopt);
   }
-  template <class T>
-  JsonWriter& value(const std::vector<T>& items) {
+  template <std::ranges::range List>
+    requires(!std::convertible_to<List, std::string_view>)
+  JsonWriter& value(const List& items) {
     return array([&] {
-      for (const T& item : items) value(item);
+      for (const auto& item : items) value(item);
     });
   }
   template <class T>
@@ -85,7 +107,7 @@ class JsonWriter {
 
 [[nodiscard]] std::string to_json(const auto& content) { return JsonWriter{}.value(content).take(); }
 
-// The object whose members `body` writes to the writer that it is given.
+// Returns the object whose members `body` writes to the writer that it is given.
 [[nodiscard]] std::string json_object(const std::invocable<JsonWriter&> auto& body) {
   JsonWriter writer;
   return writer.object([&] { body(writer); }).take();

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "codec/hashes.h"
 #include "codec/json.h"
 #include "codec/json_writer.h"
-#include "model/base64.h"
 #include "model/errors.h"
 
 namespace poolbook {
@@ -29,7 +29,7 @@ std::string line_end(const Envelope& envelope) {
   if (envelope.superseded) json.member("superseded", true);
   if (envelope.found_after) json.member("foundAfter", envelope.found_after);
   if (const std::optional<Erased>& erased = envelope.erased) {
-    json.object("erased", [&] { json.member("by", erased->by).member("leaf", to_base64(bytes_of(erased->leaf))); });
+    json.object("erased", [&] { json.member("by", erased->by).member("leaf", hash_text(erased->leaf)); });
   }
   if (!envelope.beside.empty()) json.value(RawJson{envelope.beside});
   return ',' + json.take() + '}';
@@ -48,18 +48,10 @@ Timestamp time_in(Json line, std::string_view key) {
   return *time;
 }
 
-Sequence sequence_in(Json value) {
-  return {static_cast<std::uint64_t>(std::max<std::int64_t>(value.integer().value_or(0), 0))};
-}
-
 std::optional<Erased> read_erased(Json mark) {
   if (!mark) return std::nullopt;
-  Erased erased{.by = sequence_in(mark["by"])};
-  const std::string leaf = from_base64(mark["leaf"].text()).value_or("");
-  if (erased.by == Sequence{} || leaf.size() != erased.leaf.size())
-    throw InputError("the event's 'erased' does not name an erasure and a leaf");
-  std::ranges::copy(leaf, erased.leaf.begin());
-  return erased;
+  if (mark["by"].sequence() == Sequence{}) throw InputError("the event's 'erased' does not name an erasure");
+  return Erased{.by = mark["by"].sequence(), .leaf = parse_hash(mark["leaf"].text())};
 }
 
 Envelope read_envelope(Json line) {
@@ -70,7 +62,7 @@ Envelope read_envelope(Json line) {
   const std::string_view type_name = line["type"].text();
   if (type_name.empty()) throw InputError(fmt::format("{} is not a type of event", line["type"].dump()));
   const std::optional<EventType> type = event_type_named(type_name);
-  return {.seq = sequence_in(line["seq"]),
+  return {.seq = line["seq"].sequence(),
           .time = time_in(line, "time"),
           .occurred_at = time_in(line, "occurredAt"),
           .recorded_at = time_in(line, "recordedAt"),
@@ -101,6 +93,10 @@ Sha256 start_leaf(std::string_view data) {
 }
 
 Digest finish_leaf(const Sha256& start, const Envelope& envelope) { return start.finish(line_end(envelope)); }
+
+bool has_leaf(const Event& event, const Digest& leaf) {
+  return event.envelope.erased || finish_leaf(start_leaf(*event.data), event.envelope) == leaf;
+}
 
 Event parse_line(std::string_view line) {
   Data data;

@@ -11,12 +11,15 @@
 
 namespace poolbook {
 
-// Without a newline.
+// Returns the event's line, without a newline.
 [[nodiscard]] std::string line_of(const Event& event);
 
-// The RFC 6962 hash of the line, in two steps: the data is known long before the envelope is.
+// These compute the line's RFC 6962 hash in two steps, since the data is known long before the envelope.
 [[nodiscard]] Sha256 start_leaf(std::string_view data);
 [[nodiscard]] Digest finish_leaf(const Sha256& start, const Envelope& envelope);
+
+// Returns whether `leaf` is the hash of the event's line. An altered event passes: check it against its erasure.
+[[nodiscard]] bool has_leaf(const Event& event, const Digest& leaf);
 
 // Reads a line back. Throws InputError, also for a version of line that this release does not know.
 [[nodiscard]] Event parse_line(std::string_view line);

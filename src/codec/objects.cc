@@ -55,12 +55,6 @@ std::vector<std::string> addresses_of(Json object) {
   return addresses;
 }
 
-std::vector<std::string> finalizers_of(Json object) {
-  std::vector<std::string> finalizers;
-  for (const Json finalizer : object["metadata"]["finalizers"].items()) finalizers.push_back(finalizer.string());
-  return finalizers;
-}
-
 Meta meta_of(Json object, const Version& version) {
   return {.ns = version.id.ns,
           .name = version.id.name,
@@ -68,7 +62,7 @@ Meta meta_of(Json object, const Version& version) {
           .created_at = object["metadata"]["creationTimestamp"].time().value_or(Timestamp{}),
           .deleting_since = object["metadata"]["deletionTimestamp"].time(),
           .paused = annotation(object, "cluster.x-k8s.io/paused") || object["spec"]["paused"].is_true(),
-          .finalizers = finalizers_of(object)};
+          .finalizers = object["metadata"]["finalizers"].strings()};
 }
 
 Cluster read_cluster(Json object, Meta meta) {
@@ -259,12 +253,6 @@ Facts read_facts(Json object, const Version& version) {
   return {};
 }
 
-std::string group_of(Json object) {
-  const std::string_view api_version = object["apiVersion"].text();
-  const std::size_t slash = api_version.find('/');
-  return std::string{api_version.substr(0, slash == std::string_view::npos ? 0 : slash)};
-}
-
 // Names become parts of keys and paths, and Kubernetes allows neither of these characters in one.
 std::string name_in(Json parent, std::string_view field, std::string_view path) {
   const std::string_view name = parent[field].text();
@@ -294,7 +282,7 @@ std::optional<ObjectId> regarding_of(Json object, const ObjectId& id) {
   const Json about = object["involvedObject"].or_else(object["regarding"]);
   if (!about) return std::nullopt;
   return ObjectId{.source = id.source,
-                  .group = group_of(about),
+                  .group = api_group_of(about["apiVersion"].text()),
                   .kind = about["kind"].string(),
                   .ns = about["namespace"].string(),
                   .name = about["name"].string()};
@@ -334,11 +322,12 @@ std::vector<NodeRef> read_node_refs(Json status) {
 Version decode_object(Json object, std::string_view source, bool deleted) {
   if (!object.is_object()) throw InputError("the object is not a JSON object");
   const Json metadata = object["metadata"];
-  Version version{
-      .id = {.source = std::string{source}, .group = group_of(object), .kind = name_in(object, "kind", "kind")},
-      .uid = metadata["uid"].string(),
-      .resource_version = metadata["resourceVersion"].string(),
-      .deleted = deleted};
+  Version version{.id = {.source = std::string{source},
+                         .group = api_group_of(object["apiVersion"].text()),
+                         .kind = name_in(object, "kind", "kind")},
+                  .uid = metadata["uid"].string(),
+                  .resource_version = metadata["resourceVersion"].string(),
+                  .deleted = deleted};
   if (object["apiVersion"].text().empty()) throw InputError("the object has no apiVersion");
   version.id.name = name_in(metadata, "name", "metadata.name");
   if (version.id.kind != "Node") {

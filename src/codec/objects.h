@@ -15,7 +15,7 @@ namespace poolbook {
 // An object that is too large or too deep to log is logged as a stand-in, with the cause in this member.
 inline constexpr std::string_view not_recorded_member = "poolbookNotRecorded";
 
-// Parts of objects that actions repeat.
+// These read and write the parts of objects that actions repeat.
 [[nodiscard]] NodeOwner read_node_owner(Json node);
 [[nodiscard]] std::vector<Taint> read_taints(Json node);
 [[nodiscard]] std::vector<NodeRef> read_node_refs(Json status);

@@ -29,11 +29,8 @@ void write_remedy(JsonWriter& json, const Action& action) {
   const Remedy& remedy = action.remedy;
   if (remedy.node_patch) json.object("patch", [&] { write_node_patch(json, *remedy.node_patch); });
   if (remedy.node_refs) {
-    json.array("nodeRefs", [&] {
-      for (const NodeRef& ref : *remedy.node_refs) {
-        json.object([&] { json.member("name", ref.name).member("uid", ref.uid); });
-      }
-    });
+    json.objects("nodeRefs", *remedy.node_refs,
+                 [&](const NodeRef& ref) { json.member("name", ref.name).member("uid", ref.uid); });
   }
   if (!remedy.fields.empty()) json.member("fields", remedy.fields);
   if (!remedy.finalizer.empty()) json.member("finalizer", remedy.finalizer);
@@ -47,7 +44,7 @@ void write_remedy(JsonWriter& json, const Action& action) {
 
 Remedy read_remedy(Json action) {
   Remedy remedy{.false_condition = action["condition"]["type"].string(), .finalizer = action["finalizer"].string()};
-  for (const Json field : action["fields"].items()) remedy.fields.push_back(field.string());
+  remedy.fields = action["fields"].strings();
   if (const Json patch = action["patch"]) remedy.node_patch = {read_node_owner(patch), read_taints(patch)};
   if (action["nodeRefs"]) remedy.node_refs = read_node_refs(action);
   return remedy;
@@ -109,12 +106,7 @@ void write_json(JsonWriter& json, const Coverage& coverage) {
 }
 
 void write_json(JsonWriter& json, const SettingsRecord& settings) {
-  json.object([&] {
-    json.member("rulesVersion", settings.rules_version);
-    json.object("set", [&] {
-      for (const auto& [key, value] : settings.values) json.member(key, value);
-    });
-  });
+  json.object([&] { json.member("rulesVersion", settings.rules_version).map("set", settings.values); });
 }
 
 void write_json(JsonWriter& json, const Receipt& receipt) {
@@ -190,11 +182,11 @@ Action read_action(Json json) {
           .reason = json["reason"].string(),
           .message = json["message"].string(),
           .remedy = read_remedy(json),
-          .cause = {unsigned_of(json["causeSeq"])},
+          .cause = json["causeSeq"].sequence(),
           .opened_at = json["openedAt"].time().value_or(Timestamp{}),
           .overdue_at = json["overdueAt"].time(),
           .closed_at = json["closedAt"].time(),
-          .closing_cause = {unsigned_of(json["closingSeq"])},
+          .closing_cause = json["closingSeq"].sequence(),
           .state = read_state(json["state"].text())};
 }
 
@@ -211,7 +203,7 @@ Finding read_finding(Json json) {
   for (const Severity severity : {Severity::info, Severity::critical}) {
     if (name_of(severity) == json["severity"].text()) finding.severity = severity;
   }
-  for (const Json seq : json["evidence"].items()) finding.evidence.push_back({unsigned_of(seq)});
+  for (const Json seq : json["evidence"].items()) finding.evidence.push_back(seq.sequence());
   return finding;
 }
 
@@ -234,7 +226,7 @@ Receipt read_receipt(Json json) {
           .duplicates = unsigned_of(json["duplicates"]),
           .ignored = unsigned_of(json["ignored"]),
           .late = unsigned_of(json["late"]),
-          .last_seq = {unsigned_of(json["lastSeq"])}};
+          .last_seq = json["lastSeq"].sequence()};
 }
 
 }  // namespace poolbook

@@ -21,7 +21,7 @@ void write_json(JsonWriter& json, const FieldValue& value);
 void write_json(JsonWriter& json, const Actor& actor);
 void write_json(JsonWriter& json, const TopologyStep& step);
 
-// The members without the braces, for a reply that adds more.
+// These write the members without the braces, for a reply that adds more.
 void write_members(JsonWriter& json, const HistoryItem& item);
 void write_members(JsonWriter& json, const AttributedItem& attributed);
 void write_members(JsonWriter& json, const Action& action);

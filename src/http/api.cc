@@ -8,6 +8,7 @@
 #include "http/kube/status.h"
 #include "http/monitoring/monitor.h"
 #include "http/query_limit.h"
+#include "query/search.h"
 #include "replica/replica.h"
 
 namespace poolbook {
@@ -34,6 +35,8 @@ Response or_problem(const Request& request, const std::function<Response()>& ans
     return answer();
   } catch (const HttpError& refusal) {
     return refusal_of(request, refusal.status, refusal.what());
+  } catch (const UnknownNameError& refusal) {
+    return problem(404, refusal.what(), [&](JsonWriter& json) { json.member("suggestions", refusal.suggestions); });
   } catch (const NotFoundError& refusal) {
     return refusal_of(request, 404, refusal.what());
   } catch (const PrunedError& refusal) {
@@ -62,8 +65,7 @@ void point_to_writer(const ReplicaStatus& status, Response& refusal) {
 
 Namespaces namespaces_in_log(const ReadSnapshot& reading) {
   Namespaces namespaces;
-  for (const ClusterId& cluster : FleetAt{reading, {reading.head().seq, reading.head().clock}}.cluster_ids({}))
-    namespaces.insert(cluster.ns);
+  for (const ClusterId& cluster : recorded_clusters(reading)) namespaces.insert(cluster.ns);
   return namespaces;
 }
 

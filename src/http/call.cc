@@ -5,7 +5,6 @@
 #include <boost/algorithm/hex.hpp>
 #include <charconv>
 
-#include "model/digest.h"
 #include "model/errors.h"
 #include "recorder/blindness.h"
 #include "replica/replica.h"
@@ -21,6 +20,11 @@ std::string cursor_bytes(const std::string& cursor, std::size_t least) {
     throw InputError("'cursor' is not the 'next' of a page of this list");
   }
   return boost::algorithm::unhex(cursor);
+}
+
+template <class Id>
+Id parsed_id(const std::optional<std::string>& text) {
+  return text ? Id::parse(*text) : Id{};
 }
 
 }  // namespace
@@ -68,6 +72,14 @@ std::optional<std::uint64_t> Call::number(std::string_view parameter) const {
   return value ? std::optional{parse_number(*value, parameter)} : std::nullopt;
 }
 
+std::optional<std::uint64_t> Call::number_within(std::string_view parameter, std::uint64_t least,
+                                                 std::uint64_t most) const {
+  const std::optional<std::uint64_t> value = number(parameter);
+  if (value && (*value < least || *value > most))
+    throw InputError(fmt::format("'{}' must be from {} to {}", parameter, least, most));
+  return value;
+}
+
 // A misspelt filter would otherwise look like a quiet night.
 void check_one_of(std::string_view parameter, std::string_view value, const std::vector<std::string_view>& choices) {
   if (std::ranges::find(choices, value) != choices.end()) return;
@@ -92,6 +104,11 @@ Window Call::window() const {
   return window;
 }
 
+TimeRange Call::range() const {
+  const auto [from, to] = window();
+  return {text("from") ? std::optional{from} : std::nullopt, text("to") ? std::optional{to} : std::nullopt};
+}
+
 Sequence Call::resumed_after(std::uint64_t seq) const {
   if (seq <= reading.head().seq.value) return {seq};
   throw HttpError(409,
@@ -105,8 +122,8 @@ EventFilter Call::event_filter() const {
   return {.window = window(),
           .after = resumed_after(number("after").value_or(0)),
           .types = parse_event_types(text("type").value_or("")),
-          .pool = id<PoolId>("pool"),
-          .cluster = id<ClusterId>("cluster"),
+          .pool = parsed_id<PoolId>(text("pool")),
+          .cluster = parsed_id<ClusterId>(text("cluster")),
           .visible = visible};
 }
 
@@ -119,9 +136,7 @@ Moment Call::moment() const {
 
 PageRequest Call::page(std::size_t least_cursor_bytes) const {
   PageRequest page;
-  page.limit = number("limit").value_or(page.limit);
-  if (page.limit == 0 || page.limit > max_page_items)
-    throw InputError(fmt::format("'limit' must be from 1 to {}", max_page_items));
+  page.limit = number_within("limit", 1, max_page_items).value_or(page.limit);
   const std::string order = text("order").value_or("asc");
   if (order != "asc" && order != "desc") throw InputError(fmt::format("'order' must be asc or desc, not '{}'", order));
   page.descending = order == "desc";
@@ -129,18 +144,18 @@ PageRequest Call::page(std::size_t least_cursor_bytes) const {
   return page;
 }
 
-bool Call::wants_cluster(const ClusterId& cluster) const {
-  if (!visible.includes(cluster.ns) || text("namespace").value_or(cluster.ns) != cluster.ns) return false;
-  const auto wanted = query.find("cluster");
-  return wanted == query.end() || wanted->second == cluster.name || wanted->second == cluster.text();
+PageRequest Call::inner_page(std::size_t least_cursor_bytes) const {
+  PageRequest request = page(least_cursor_bytes);
+  if (!is_paged()) request.limit = SIZE_MAX;
+  return request;
 }
 
-void write_next(JsonWriter& json, const std::optional<std::string>& next) {
-  json.member_or_null("next", to_hex(next.value_or("")));
-}
-
-Response json_reply(const std::function<void(JsonWriter&)>& write_members) {
-  return {.body = json_object(write_members) + '\n'};
+FleetFilter Call::fleet_filter() const {
+  return {.visible = visible,
+          .ns = text("namespace"),
+          .cluster_name = text("cluster"),
+          .cluster = SourceId::from_text(text("cluster").value_or("")).cluster(),
+          .pool = parsed_id<PoolId>(text("pool"))};
 }
 
 }  // namespace poolbook

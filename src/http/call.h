@@ -1,16 +1,13 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
 
-#include "codec/json_writer.h"
 #include "http/access/caller.h"
-#include "http/message.h"
+#include "http/reply.h"
 #include "query/event_query.h"
-#include "query/moment.h"
-#include "store/paging.h"
 
 namespace poolbook {
 
@@ -58,18 +55,24 @@ struct Call {
   [[nodiscard]] std::optional<std::string> text(std::string_view parameter) const;
   [[nodiscard]] bool flag(std::string_view parameter) const;
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view parameter) const;
+  [[nodiscard]] std::optional<std::uint64_t> number_within(std::string_view parameter, std::uint64_t least,
+                                                           std::uint64_t most) const;
   [[nodiscard]] std::optional<std::string> one_of(std::string_view parameter,
                                                   const std::vector<std::string_view>& choices) const;
-  // Returns a PoolId or a ClusterId, which is empty if the parameter is not given.
-  template <class Id>
-  [[nodiscard]] Id id(std::string_view parameter) const {
-    const std::optional<std::string> value = text(parameter);
-    return value ? Id::parse(*value) : Id{};
+  // Returns the one of `choices` whose name_of is the parameter's value.
+  template <class Enum>
+  [[nodiscard]] std::optional<Enum> choice(std::string_view parameter, std::initializer_list<Enum> choices) const {
+    std::vector<std::string_view> names;
+    for (const Enum each : choices) names.push_back(name_of(each));
+    const std::optional<std::string> name = one_of(parameter, names);
+    if (!name) return std::nullopt;
+    return choices.begin()[std::ranges::find(names, *name) - names.begin()];
   }
   [[nodiscard]] std::optional<Timestamp> time(std::string_view parameter) const;
 
   // From `from` and `to`. Throws PrunedError if either is given and lies in pruned time.
   [[nodiscard]] Window window() const;
+  [[nodiscard]] TimeRange range() const;
   // Throws a 409 as HttpError if the log has no such event yet.
   [[nodiscard]] Sequence resumed_after(std::uint64_t seq) const;
   // From the window, `after`, `type`, `pool` and `cluster`, within what the caller may see.
@@ -78,9 +81,12 @@ struct Call {
   [[nodiscard]] Moment moment() const;
   // From `limit`, `cursor` and `order`. A cursor of fewer than `least_cursor_bytes` is refused.
   [[nodiscard]] PageRequest page(std::size_t least_cursor_bytes = 8) const;
-
-  // Whether the caller may see this cluster, and `namespace=` and `cluster=`, which may be bare, let it through.
-  [[nodiscard]] bool wants_cluster(const ClusterId& cluster) const;
+  // A long list inside one object is whole unless the call has a `limit` or a `cursor`.
+  [[nodiscard]] bool is_paged() const { return text("limit") || text("cursor"); }
+  [[nodiscard]] PageRequest inner_page(std::size_t least_cursor_bytes = 8) const;
+  // Reads `namespace`, `cluster` and `pool`, within what the caller may see.
+  [[nodiscard]] FleetFilter fleet_filter() const;
+  [[nodiscard]] ListRequest list_request() const { return {fleet_filter(), moment(), page(state_cursor_bytes)}; }
 };
 
 // Throws InputError, naming `what`.
@@ -88,33 +94,5 @@ struct Call {
 
 // Throws InputError, naming the choices.
 void check_one_of(std::string_view parameter, std::string_view value, const std::vector<std::string_view>& choices);
-
-void write_next(JsonWriter& json, const std::optional<std::string>& next);
-
-[[nodiscard]] Response json_reply(const std::function<void(JsonWriter&)>& write_members);
-
-// `{"items": [...], "next": ...}`, with each item's members from `write_item`.
-template <class T>
-[[nodiscard]] Response list_reply(const Page<T>& page, const auto& write_item) {
-  return json_reply([&](JsonWriter& json) {
-    json.array("items", [&] {
-      for (const T& item : page.items) json.object([&] { write_item(json, item); });
-    });
-    write_next(json, page.next);
-  });
-}
-
-// One page of items that are all at hand, each under a key that orders it.
-template <class T>
-[[nodiscard]] Page<T> page_of(std::map<std::string, T> items, const PageRequest& request) {
-  Page<T> page;
-  while (!items.empty()) {
-    auto item = items.extract(request.descending ? std::prev(items.end()) : items.begin());
-    const bool before_start =
-        request.start && (request.descending ? item.key() > *request.start : item.key() < *request.start);
-    if (!before_start && !page.add(request, item.key(), std::move(item.mapped()))) break;
-  }
-  return page;
-}
 
 }  // namespace poolbook

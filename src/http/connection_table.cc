@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ingest/files/allowance.h"
+#include "ingest/files/request_budget.h"
 #include "model/limits.h"
 
 namespace poolbook {

@@ -4,20 +4,14 @@
 #include "codec/line.h"
 #include "codec/records.h"
 #include "http/routes.h"
-#include "http/window_json.h"
-#include "model/errors.h"
-#include "model/limits.h"
-#include "query/attribution.h"
 #include "query/event_account.h"
 #include "query/event_query.h"
-#include "store/keys.h"
 
 namespace poolbook {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_page_bytes = 32 * mebibyte;
 constexpr Duration follow_heartbeat = 15s;  // Keeps proxies from closing a quiet stream.
 
 std::string as_server_sent_event(const Event& event) {
@@ -48,38 +42,22 @@ Response follow_events(const Call& call, EventFilter filter) {
           }};
 }
 
-Response list_events(const Call& call) {
-  EventFilter filter = call.event_filter();
+Response get_events(const Call& call) {
+  const EventFilter filter = call.event_filter();
   if (call.flag("follow")) return follow_events(call, filter);
-  const WindowCoverage coverage = coverage_of(call.reading, filter);
-  const PageRequest request = call.page();
-  if (request.start && request.descending) filter.until = sequence_in(*request.start);
-  if (request.start && !request.descending)
-    filter.after = std::max(filter.after, Sequence{number_in(*request.start) - 1});
-
-  std::string lines;
-  std::size_t count = 0;
-  std::optional<std::string> next;
-  for_each_event(call.reading, filter, request.descending, [&](const Event& event) {
-    if (count == request.limit || lines.size() > max_page_bytes) {
-      next = Key{}.add(event.envelope.seq).string();
-      return false;
-    }
-    lines += (count++ == 0 ? "" : ",") + line_of(event);
-    return true;
-  });
+  const WindowPage<Event> page = list_events(call.reading, filter, call.page());
   return json_reply([&](JsonWriter& json) {
-    write_next(json.member("items", RawJson{'[' + lines + ']'}), next);
-    write_coverage(json, coverage);
+    json.array("items", [&] {
+      for (const Event& event : page.items) json.value(RawJson{line_of(event)});
+    });
+    write_next(json, page.next);
+    write_coverage(json, page.coverage);
   });
 }
 
 Event event_in_path(const Call& call) {
   const Sequence seq{parse_number(call.path.at("seq"), "seq")};
-  if (seq == Sequence{}) throw NotFoundError("there is no event 0: the log starts at 1");
-  // The base keeps some of those under the floor.
-  Event event =
-      LogReader{call.reading}.event(seq <= call.reading.floor().seq ? seq : moment_after(call.reading, seq).seq);
+  Event event = read_event(call.reading, seq);
   if (!call.visible.includes(event.envelope.ns))
     throw HttpError(403, fmt::format("event {} is outside the namespaces of '{}'", seq.value, call.caller.name));
   return event;
@@ -90,30 +68,18 @@ Response get_event(const Call& call) { return {.body = line_of(event_in_path(cal
 Response diff_event(const Call& call) {
   const Event event = event_in_path(call);
   const Envelope& envelope = event.envelope;
-  const std::optional<VersionDiff> diff = diff_of_version(call.reading, event);
-  if (!diff) {
-    throw InputError(
-        fmt::format("event {} is of the type {}: only a version of an object or of a cloud group has a diff",
-                    envelope.seq.value, envelope.type_name()));
-  }
+  const VersionDiff diff = diff_of_version(call.reading, event);
   return json_reply([&](JsonWriter& json) {
-    json.member("seq", envelope.seq).member("previousSeq", diff->previous).member("time", envelope.time);
-    json.member("type", envelope.type_name()).member("subject", diff->subject);
-    json.member("actor", Attribution{call.reading}.actor_of(envelope.seq));
-    json.array("changes", [&] {
-      for (const FieldChange& change : diff->changes) {
-        json.object([&] {
-          json.member("path", change.field)
-              .member("old", RawJson{change.old_json})
-              .member("new", RawJson{change.new_json});
-        });
-      }
+    json.member("seq", envelope.seq).member("previousSeq", diff.previous).member("time", envelope.time);
+    json.member("type", envelope.type_name()).member("subject", diff.subject).member("actor", diff.actor);
+    json.objects("changes", diff.changes, [](JsonWriter& out, const FieldChange& change) {
+      out.member("path", change.field).member("old", RawJson{change.old_json}).member("new", RawJson{change.new_json});
     });
   });
 }
 
 }  // namespace
 
-Handlers event_routes() { return {{"listEvents", list_events}, {"getEvent", get_event}, {"diffEvent", diff_event}}; }
+Handlers event_routes() { return {{"listEvents", get_events}, {"getEvent", get_event}, {"diffEvent", diff_event}}; }
 
 }  // namespace poolbook

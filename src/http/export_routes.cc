@@ -12,8 +12,6 @@
 #include "http/routes.h"
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
-#include "query/window_coverage.h"
-#include "store/index/event_index.h"
 #include "store/log/cache.h"
 
 namespace poolbook {
@@ -74,7 +72,7 @@ auto bundle_stream(const Call& call, const EventFilter& filter) {
   const Signer& signer = signer_of(call);
   signer.check_ready();
   // A cache prunes without an event, so nothing would show that the period starts where it is said to.
-  const bool starts_at_floor = last_event_before(call.reading, filter.window.from) <= call.reading.floor().seq;
+  const bool starts_at_floor = stretch_of(call.reading, {.window = filter.window}).after <= call.reading.floor().seq;
   if (filter.window.from != Timestamp{} && starts_at_floor && cache_position(call.reading))
     call.reading.refuse_pruned(Sequence{});
   return [reading = call.reading, filter, &signer, sizes = older_checkpoint_sizes(call)](const Send& send) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codec/json_writer.h"
-#include "projections/providers/provider.h"
+#include "projections/clouds/infrastructure.h"
 
 namespace poolbook {
 

@@ -18,7 +18,7 @@ void write_member_node(JsonWriter& json, const std::string& provider_id, const M
 void write_pool(JsonWriter& json, const PoolState& pool, std::optional<Timestamp> deleted_at,
                 const PageRequest& lists) {
   const Pool& facts = pool.facts;
-  write_identity(json, machine_pool_kind, facts.meta, pool.view());
+  write_header(json, header_of(machine_pool_kind, facts.meta, pool.view()));
   json.object("labels", [&] {
     for (const auto& [key, value] : facts.labels) json.member(key, value);
   });
@@ -36,7 +36,8 @@ void write_pool(JsonWriter& json, const PoolState& pool, std::optional<Timestamp
   json.object("infrastructure", [&] { write_infrastructure(json, facts, pool.infrastructure()); });
   json.member("deletedAt", deleted_at);
   if (lists.limit == unpaged) return;
-  write_next(json, pool.lists.next ? std::optional{moment_cursor(pool.moment) + *pool.lists.next} : std::nullopt);
+  write_next(json,
+             pool.lists.next ? std::optional{state_cursor(pool.moment).string() + *pool.lists.next} : std::nullopt);
 }
 
 Response list_pools(const Call& call) {
@@ -47,7 +48,7 @@ Response list_pools(const Call& call) {
   StateList list{call};
   const Sequence seq = list.fleet().moment().seq;
   const auto add = [&](const IndexedPool& pool, std::optional<Moment> deletion) {
-    if (call.wants_cluster(pool.cluster) && selector.matches(pool.facts.labels))
+    if (call.fleet_filter().includes(pool.cluster) && selector.matches(pool.facts.labels))
       list.add(pool.facts.meta, {pool.cluster, pool.facts.meta.name, deletion});
   };
   for (const IndexedPool& pool : PoolReader{call.reading, seq}.pools(call.text("namespace"))) add(pool, std::nullopt);
@@ -64,10 +65,9 @@ Response list_pools(const Call& call) {
 }
 
 Response get_pool(const Call& call) {
-  const bool is_paged = call.text("limit") || call.text("cursor");
-  PageRequest lists = is_paged ? call.page(moment_cursor_bytes) : PageRequest{.limit = unpaged};
-  FleetAt fleet{call.reading, moment_of(call, lists)};
-  if (lists.start) lists.start->erase(0, moment_cursor_bytes);
+  PageRequest lists = call.inner_page(state_cursor_bytes);
+  FleetAt fleet{call.reading, moment_of_page(call.reading, call.moment(), lists)};
+  if (lists.start) lists.start->erase(0, state_cursor_bytes);
   const std::optional<PoolState> pool = read_pool(call.reading, fleet.moment(), call.pool(), lists);
   if (!pool) {
     (void)fleet.cluster_of(object_id_of(call.pool()));  // Throws a better error if the pool is malformed.
@@ -75,7 +75,7 @@ Response get_pool(const Call& call) {
   }
   return json_reply([&](JsonWriter& json) {
     write_pool(json, *pool, std::nullopt, lists);
-    write_moment(json, fleet.moment(), fleet.covers(SourceId::management()) && fleet.covers(pool->cluster));
+    write_as_of(json, as_of(fleet, pool->cluster));
   });
 }
 

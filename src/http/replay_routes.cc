@@ -3,7 +3,6 @@
 #include "codec/records.h"
 #include "http/replay_json.h"
 #include "http/routes.h"
-#include "http/window_json.h"
 
 namespace poolbook {
 namespace {

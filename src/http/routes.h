@@ -14,7 +14,7 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers pool_routes();
 [[nodiscard]] Handlers health_routes();
 [[nodiscard]] Handlers cluster_routes();
-[[nodiscard]] Handlers operation_routes();
+[[nodiscard]] Handlers derived_routes();
 [[nodiscard]] Handlers wait_routes();
 [[nodiscard]] Handlers diff_routes();
 [[nodiscard]] Handlers history_routes();

@@ -1,11 +1,7 @@
-#include <fmt/core.h>
-
-#include <span>
-
-#include "http/fleet_routes.h"
-#include "http/window_json.h"
-#include "model/errors.h"
-#include "query/timeline/reader.h"
+#include "http/pool_json.h"
+#include "http/routes.h"
+#include "query/fleet.h"
+#include "query/timeline/timeline.h"
 
 namespace poolbook {
 namespace {
@@ -15,39 +11,19 @@ constexpr std::uint64_t max_buckets = 10'000;
 constexpr std::uint64_t default_lanes = 200;
 constexpr std::uint64_t max_lanes = 10'000;
 
-std::uint64_t number_within(const Call& call, std::string_view parameter, std::uint64_t fallback, std::uint64_t least,
-                            std::uint64_t most) {
-  const std::uint64_t number = call.number(parameter).value_or(fallback);
-  if (number < least || number > most)
-    throw InputError(fmt::format("'{}' must be from {} to {}", parameter, least, most));
-  return number;
-}
-
-Window timeline_window(const Call& call, Timestamp first) {
-  Window window = call.window();
-  if (!call.text("from")) window.from = std::min(first, window.to);
-  window.from = call.reading.unpruned(window).from;
-  window.to = std::max(window.from, call.text("to") ? window.to : call.reading.head().clock);
-  return window;
-}
-
 void write_count_step(JsonWriter& json, const CountStep& step) {
   json.member("time", step.time).member("desired", step.desired).member("ready", step.ready);
   json.member("minReady", step.min_ready).member("maxReady", step.max_ready);
 }
 
-void write_lane(JsonWriter& json, const Lane& lane, Duration bucket) {
-  json.member_or_null("node", lane.node)
-      .member("providerID", lane.member.provider_id())
-      .member_or_null("zone", lane.zone);
-  json.array("segments", [&] {
-    for (const LaneSegment& segment : summarise_segments(lane.segments, bucket)) {
-      json.object([&] {
-        json.member("from", segment.from).member("to", segment.to).member("state", name_of(segment.state));
-        json.member_or_null("version", segment.version).member("listed", segment.listed);
-      });
-    }
-  });
+void write_segment(JsonWriter& json, const LaneSegment& segment) {
+  json.member("from", segment.from).member("to", segment.to).member("state", name_of(segment.state));
+  json.member_or_null("version", segment.version).member("listed", segment.listed);
+}
+
+void write_lane(JsonWriter& json, const Lane& lane) {
+  json.member_or_null("node", lane.node).member("providerID", lane.member.provider_id());
+  json.member_or_null("zone", lane.zone).objects("segments", lane.segments, write_segment);
 }
 
 void write_timeline_mark(JsonWriter& json, const TimelineMark& mark) {
@@ -57,44 +33,49 @@ void write_timeline_mark(JsonWriter& json, const TimelineMark& mark) {
   json.member_or_null("severity", mark.severity ? name_of(*mark.severity) : "");
 }
 
-Response pool_timeline(const Call& call) {
-  const auto bucket_count = static_cast<Count>(number_within(call, "buckets", default_buckets, 1, max_buckets));
-  const std::uint64_t lane_offset = call.number("laneOffset").value_or(0);
-  const std::uint64_t lane_limit = number_within(call, "laneLimit", default_lanes, 0, max_lanes);
-  const Timestamp first = first_recorded(call.reading, call.pool());
-  const Window window = timeline_window(call, first);
-  const Buckets buckets{window, bucket_count};
+void write_timeline(JsonWriter& json, const PoolTimeline& timeline) {
+  json.member("from", timeline.window.from).member("to", timeline.window.to).member("first", timeline.first);
+  write_coverage(json.member("clock", timeline.head.clock).member("seq", timeline.head.seq), timeline.coverage);
+  json.objects("counts", timeline.counts, write_count_step).member("laneCount", timeline.lane_count);
+  json.objects("lanes", timeline.lanes, write_lane).objects("marks", timeline.marks, write_timeline_mark);
+}
 
-  TimelineReader reader{call.reading, window};
-  const TimelineReader::Members members = reader.members(call.pool());
-  // A cloud's events have no namespace, and one can speak of several tenants' instances.
-  const std::vector<TimelineMark> marks = reader.marks(call.pool(), buckets, call.visible.is_whole());
-  const std::span later_lanes = std::span{members.lanes}.subspan(std::min(lane_offset, members.lanes.size()));
+Response get_pool_timeline(const Call& call) {
+  const TimelineRequest request{
+      .pool = call.pool(),
+      .range = call.range(),
+      .buckets = static_cast<Count>(call.number_within("buckets", 1, max_buckets).value_or(default_buckets)),
+      .lane_offset = call.number("laneOffset").value_or(0),
+      .lane_limit = call.number_within("laneLimit", 0, max_lanes).value_or(default_lanes),
+      .visible = call.visible};
+  return item_reply(read_pool_timeline(call.reading, request), write_timeline);
+}
+
+void write_fleet_pool(JsonWriter& json, const FleetPool& pool) {
+  write_pool_counts(json.member("pool", pool.id).member("cluster", pool.cluster.name), pool);
+  json.member("outdatedNodes", count_outdated(pool)).member("coveredAt", pool.covered_at_moment);
+  write_coverage(json, pool.coverage);
+  json.objects("openFindings", pool.open_findings, [](JsonWriter& out, const Finding& finding) {
+    out.member("id", finding.id).member("type", finding.type).member("severity", name_of(finding.severity));
+    out.member("summary", finding.summary).member("openedAt", finding.opened_at);
+  });
+  json.member("belowDesiredSeconds", pool.below_desired);
+  json.objects("recent", pool.recent, [](JsonWriter& out, const CountStep& step) {
+    out.member("time", step.time).member("desired", step.desired).member("minReady", step.min_ready);
+  });
+}
+
+Response get_fleet(const Call& call) {
+  const FleetPage fleet = list_fleet(call.reading, {call.fleet_filter(), call.moment(), call.page(1)}, call.range());
   return json_reply([&](JsonWriter& json) {
-    json.member("from", window.from).member("to", window.to).member("first", first);
-    json.member("clock", call.reading.head().clock).member("seq", call.reading.head().seq);
-    write_coverage(json,
-                   WindowCoverageReader{call.reading, call.window(), window.from}.of_object(object_id_of(call.pool())));
-    json.array("counts", [&] {
-      for (const CountStep& step : summarise_counts(members.counts, buckets))
-        json.object([&] { write_count_step(json, step); });
-    });
-    json.member("laneCount", members.lanes.size()).array("lanes", [&] {
-      for (const Lane& lane : later_lanes.first(std::min(lane_limit, later_lanes.size())))
-        json.object([&] { write_lane(json, lane, buckets.width()); });
-    });
-    json.array("marks", [&] {
-      for (const TimelineMark& mark : marks) json.object([&] { write_timeline_mark(json, mark); });
-    });
+    write_page(json, fleet, write_fleet_pool);
+    json.member("at", fleet.moment.time).member("seq", fleet.moment.seq);
+    write_coverage(json.member("from", fleet.window.from).member("to", fleet.window.to), fleet.coverage);
   });
 }
 
 }  // namespace
 
-Handlers timeline_routes() {
-  Handlers handlers{{"getPoolTimeline", pool_timeline}};
-  handlers.merge(fleet_routes());
-  return handlers;
-}
+Handlers timeline_routes() { return {{"getPoolTimeline", get_pool_timeline}, {"listFleet", get_fleet}}; }
 
 }  // namespace poolbook

@@ -6,9 +6,7 @@
 #include "http/routes.h"
 #include "http/wait_view.h"
 #include "model/errors.h"
-#include "projections/operations/readiness.h"
-#include "projections/versions.h"
-#include "recorder/unreadable_objects.h"
+#include "query/readiness.h"
 
 namespace poolbook {
 namespace {
@@ -21,31 +19,6 @@ constexpr std::chrono::seconds longest_between_looks{2};
 // A follower hears from an idle writer three times in --takeover-after.
 constexpr std::chrono::seconds least_time_to_confirm{10};
 
-struct Sight {
-  ClusterId cluster;
-  std::vector<std::string> missing;
-  bool is_covered = false;  // If not, `missing` says so.
-};
-
-// Throws NotFoundError while the object is not there.
-using Look = Sight (*)(FleetAt& fleet, const QualifiedName& name, const Expectation& expected);
-
-Sight look_at_pool(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
-  const ClusterView view = fleet.cluster(fleet.cluster_of(cluster_api_id(machine_pool_kind, name)));
-  const auto* pool = view.scope.find<Pool>(name.name);
-  if (pool == nullptr) throw fleet.not_found(cluster_api_id(machine_pool_kind, name));
-  // The gap alone would not hold back a pool that listed no instance when it was last readable.
-  const Coverage* coverage = view.state.coverage(view.name.text());
-  if (coverage != nullptr && UnreadableObjects::is_reason(coverage->reason)) return {view.name, {coverage->reason}};
-  return {view.name, missing_in_pool(*pool, expected, view), view.covered()};
-}
-
-Sight look_at_cluster(FleetAt& fleet, const QualifiedName& name, const Expectation& expected) {
-  if (!fleet.find_cluster({name.ns, name.name})) throw fleet.not_found(cluster_api_id("Cluster", name));
-  const ClusterView view = fleet.cluster({name.ns, name.name});
-  return {view.name, missing_in_cluster(expected, view), view.covered()};
-}
-
 Duration timeout_of(const Call& call) {
   const std::optional<std::string> text = call.text("timeout");
   const std::optional<Duration> timeout = text ? parse_duration(*text) : default_wait;
@@ -54,17 +27,6 @@ Duration timeout_of(const Call& call) {
                                  text.value_or("")));
   }
   return *timeout;
-}
-
-std::string expected_version_of(const Call& call) {
-  std::optional<std::string> version = call.text("version");
-  if (!version) return "";
-  // An unset variable in a pipeline would otherwise pass at once.
-  if (version->empty()) throw InputError("'version' is empty");
-  std::ranges::replace(*version, ' ', '+');  // A plus sign that is not escaped arrives as a space.
-  if (!is_version(*version))
-    throw InputError(fmt::format("'version' must be such as v1.34.1 or 1.34, not '{}'", *version));
-  return *version;
 }
 
 // Returns once there is more to look at, or the time is up. A view can also become current with no new event.
@@ -79,19 +41,20 @@ void await_more(const Call& call, Sequence seen, Instant deadline) {
   if (call.request.is_abandoned()) throw HttpError(503, "the server is stopping");
 }
 
-Response wait_for(const Call& call, Look look, std::string_view size_parameter) {
-  const Expectation expected{.replicas = call.number(size_parameter), .version = expected_version_of(call)};
+Response wait_for(const Call& call, ReadinessRequest request) {
+  request.version = call.text("version");
+  // A plus sign that is not escaped arrives as a space.
+  if (request.version) std::ranges::replace(*request.version, ' ', '+');
   const bool must_be_live = !call.flag("recorded");
   const Instant deadline = std::chrono::steady_clock::now() + timeout_of(call);
   Head head;
   const auto find_missing = [&] {
     const ReadSnapshot reading = call.service.read();
     head = reading.head();
-    FleetAt fleet{reading, {head.seq, head.clock}};
-    Sight sight = look(fleet, call.name(), expected);
-    if (auto reason = why_not_current(reading, sight.cluster, must_be_live && sight.is_covered))
-      sight.missing.push_back(std::move(*reason));
-    return sight.missing;
+    TargetReadiness readiness = check_readiness(reading, request);
+    if (auto reason = why_not_current(reading, readiness.cluster, must_be_live && readiness.is_covered))
+      readiness.missing.push_back(std::move(*reason));
+    return readiness.missing;
   };
   // What looks reached may have been undone by something that the writer has received and not stored.
   const auto find_missing_for_sure = [&]() -> std::vector<std::string> {
@@ -123,8 +86,8 @@ Response wait_for(const Call& call, Look look, std::string_view size_parameter) 
   }
 }
 
-Response wait_for_pool(const Call& call) { return wait_for(call, look_at_pool, "replicas"); }
-Response wait_for_cluster(const Call& call) { return wait_for(call, look_at_cluster, "controlPlane"); }
+Response wait_for_pool(const Call& call) { return wait_for(call, {call.pool(), call.number("replicas")}); }
+Response wait_for_cluster(const Call& call) { return wait_for(call, {call.cluster(), call.number("controlPlane")}); }
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "http/call.h"
-#include "recorder/pause.h"
+#include "model/system.h"
 
 namespace poolbook {
 

@@ -43,6 +43,12 @@ struct CloudEvent {
   std::string fingerprint;  // Of its ID and content, less all that a route adds, drops or spells differently.
 };
 
+// Whether the event says that somebody set a group's desired size.
+[[nodiscard]] inline bool is_resize(const CloudEvent& event) {
+  using enum CloudEvent::What;
+  return !event.failed && (event.what == resized || (event.what == group_updated && event.desired_size));
+}
+
 // What both a provider ID and a cloud's events can tell of an instance: the instance ID on AWS, and elsewhere the
 // whole path in lower case, since names repeat across zones and scale sets.
 [[nodiscard]] std::string instance_key(std::string_view provider_id);

@@ -47,4 +47,8 @@ std::optional<EventType> event_type_named(std::string_view name) {
 
 EventClass class_of(EventType type) { return types.at(static_cast<std::size_t>(type)).event_class; }
 
+bool moves_clock(EventType type) {
+  return class_of(type) == EventClass::version || class_of(type) == EventClass::watching;
+}
+
 }  // namespace poolbook

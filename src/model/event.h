@@ -58,6 +58,7 @@ enum class EventClass {
 [[nodiscard]] std::string_view name_of(EventType type);
 [[nodiscard]] std::optional<EventType> event_type_named(std::string_view name);
 [[nodiscard]] EventClass class_of(EventType type);
+[[nodiscard]] bool moves_clock(EventType type);
 
 // Marks an event from which something was erased after it was logged.
 struct Erased {

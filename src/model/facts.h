@@ -1,7 +1,8 @@
 #pragma once
 
-// What the rules need from each kind of object, whatever its API version or provider. Nothing here changes with a
-// heartbeat: when two versions give equal facts, no rule runs. schema/state.capnp mirrors these member by member.
+// Facts are what the rules need from each kind of object, whatever its API version or provider. No fact changes with a
+// kubelet's heartbeat, and when two versions give equal facts, no rule runs. schema/state.capnp mirrors these member by
+// member.
 
 #include <cstdint>
 #include <optional>
@@ -9,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/identity.h"
 #include "model/selector.h"
 #include "model/sequence.h"
 #include "model/time.h"
@@ -21,11 +23,11 @@ struct Meta {
   std::string ns;
   std::string name;
   std::string uid;
-  Timestamp created_at;  // When it was first seen, if it does not say.
+  Timestamp created_at;  // The time that the object was first seen, if it does not say.
   std::optional<Timestamp> deleting_since;
   bool paused = false;
   std::vector<std::string> finalizers;
-  Sequence changed_by;  // The event that last changed these facts. The projector sets it.
+  Sequence changed_by;  // The event that last changed these facts. The engine sets it.
   bool operator==(const Meta&) const = default;
 };
 
@@ -69,7 +71,8 @@ struct Pool {
   Reported reported;
   bool replicas_managed_externally = false;
   bool has_bootstrap_data = false;
-  std::string bootstrap_config;  // Its kind and name.
+  std::string bootstrap_config;  // The kind and the name of the config.
+  std::string kind{machine_pool_kind};
   bool operator==(const Pool&) const = default;
 };
 
@@ -77,7 +80,7 @@ struct Machine {
   Meta meta;
   std::string cluster;
   Labels labels;
-  std::string pool;  // The name of the MachinePool that it is part of, if any.
+  std::string pool;  // The name of the pool that its labels or its owner give, if any.
   std::string provider_id;
   std::string node;  // Empty until it has joined.
   std::string failure_reason;
@@ -180,7 +183,7 @@ struct GroupShape {
   bool operator==(const GroupShape&) const = default;
 };
 
-// The provider's object behind a MachinePool.
+// The provider's object behind a pool.
 struct InfraPool {
   Meta meta;
   std::string kind;

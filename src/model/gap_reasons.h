@@ -10,5 +10,7 @@ namespace poolbook {
 inline constexpr std::string_view stopped_reason = "poolbook was stopped";
 // The cluster's namespace was taken out of --namespace.
 inline constexpr std::string_view namespace_left_out_reason = "its namespace is no longer watched";
+// Starts the reason for a cluster that has an object too malformed for the rules.
+inline constexpr std::string_view unreadable_reason_prefix = "no rule can read ";
 
 }  // namespace poolbook

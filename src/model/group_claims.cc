@@ -9,21 +9,10 @@
 namespace poolbook {
 namespace {
 
-// A claim is stored as a Tally, with one mark for its start and perhaps one for its end.
-GroupClaim claim_in(const std::string& pool, const Tally& tally) {
-  const Mark& start = tally.marks.front();
-  return {.pool = QualifiedName::from_text(pool),
-          .cluster = start.text,
-          .place = start.about,
-          .since = start.time,
-          .seq = start.seq,
-          .ended_at = tally.marks.size() > 1 ? std::optional{tally.marks.back().time} : std::nullopt};
-}
-
 std::vector<GroupClaim> claims_that_reach(std::string_view source, std::string_view group, const State& state) {
   std::vector<GroupClaim> claims;
-  for (const auto& [pool, tally] : state.scope(claims_scope(group)).all<Tally>()) {
-    if (may_be_one_place(tally.marks.front().about, source)) claims.push_back(claim_in(pool, tally));
+  for (const auto& [pool, claim] : state.scope(claims_scope(group)).all<GroupClaim>()) {
+    if (may_be_one_place(claim.place, source)) claims.push_back(claim);
   }
   std::ranges::stable_sort(claims, {}, [](const GroupClaim& claim) { return std::pair{claim.since, claim.seq}; });
   return claims;
@@ -46,14 +35,12 @@ std::vector<GroupClaim> claims_on(std::string_view group, const State& state) {
 }
 
 std::optional<GroupClaim> claim_of(const QualifiedName& pool, std::string_view group, const State& state) {
-  const auto* tally = state.scope(claims_scope(group)).find<Tally>(pool.text());
-  return tally != nullptr ? std::optional{claim_in(pool.text(), *tally)} : std::nullopt;
+  const auto* claim = state.scope(claims_scope(group)).find<GroupClaim>(pool.text());
+  return claim != nullptr ? std::optional{*claim} : std::nullopt;
 }
 
 void put_claim(std::string_view group, const GroupClaim& claim, State& state) {
-  Tally tally{{{.time = claim.since, .seq = claim.seq, .text = claim.cluster, .about = claim.place}}};
-  if (claim.ended_at) tally.marks.push_back({.time = *claim.ended_at});
-  state.put(claims_scope(group), claim.pool.text(), std::move(tally));
+  state.put(claims_scope(group), claim.pool.text(), claim);
 }
 
 bool is_anothers_group(std::string_view ns, std::string_view group, std::string_view source, const State& state) {
@@ -79,8 +66,7 @@ bool is_anothers_event(std::string_view ns, const CloudEvent& event, const State
   return false;
 }
 
-void ClaimHistory::note_put(const std::string& pool, const Tally& entry) {
-  GroupClaim claim = claim_in(pool, entry);
+void ClaimHistory::note_put(const std::string& pool, GroupClaim claim) {
   if (const auto held = held_.find(pool); held != held_.end()) {
     GroupClaim& known = claims_[held->second].claim;
     if (known.since == claim.since && known.seq == claim.seq) return void(known = std::move(claim));

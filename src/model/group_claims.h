@@ -14,17 +14,6 @@
 
 namespace poolbook {
 
-// That a pool names a group, or once did.
-struct GroupClaim {
-  QualifiedName pool;
-  std::string cluster;  // A bare name.
-  std::string place;    // Where the pool says that the group is, as in places.h. At least its cloud.
-  Timestamp since;
-  Sequence seq;  // Orders the claims of one moment.
-  std::optional<Timestamp> ended_at;
-  bool operator==(const GroupClaim&) const = default;
-};
-
 // An EKS node group is not the Auto Scaling group of the same name, so it is claimed and indexed under another.
 [[nodiscard]] std::string node_group_name(std::string_view name);
 // The name under which the event's group is claimed and indexed.
@@ -51,7 +40,7 @@ void put_claim(std::string_view group, const GroupClaim& claim, State& state);
 class ClaimHistory {
  public:
   // Call these for each change of the claims' scope, in order. `pool` is the key of the entry.
-  void note_put(const std::string& pool, const Tally& entry);
+  void note_put(const std::string& pool, GroupClaim claim);
   void note_erased(const std::string& pool, Timestamp time);
 
   // When the group in `source` belonged to `ns`, oldest first. The time before any claim is its first owner's, and an

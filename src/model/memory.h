@@ -17,17 +17,17 @@ struct Presence {
   bool operator==(const Presence&) const = default;
 };
 
-// One instance of a pool, from when its ID is listed until an hour after both the ID and its Node are gone: that is
-// how late the cloud's account of its end may come.
+// One place in a pool. The row lasts from when the member joins the pool until an hour after both the member and its
+// Node are gone, since the cloud's account of its end may come that late.
 struct Member {
   std::string pool;
   std::string provider_id;
   Timestamp listed_at;
-  std::optional<Timestamp> retired_at;  // When its ID left the list.
-  std::optional<NodeRef> node;          // While there is one.
+  std::optional<Timestamp> retired_at;  // When it left the pool. A member without this is current.
+  std::optional<NodeRef> node;          // This is set while the member has a Node.
   Sequence changed_by;
 
-  // Of its Node, or of its last.
+  // These are of the member's Node, or of the last that it had.
   NodeRef last_node;
   std::string version;
   bool ready = false;
@@ -39,7 +39,7 @@ struct Member {
   std::optional<Timestamp> deleted_at;
   bool deleted_while_retired = false;
 
-  // By the cloud's events.
+  // These come from the cloud's events.
   std::optional<Timestamp> ended_at;
   bool reclaimed = false;
   Sequence ended_by;
@@ -56,7 +56,7 @@ struct PoolMemory {
   bool operator==(const PoolMemory&) const = default;
 };
 
-// That a health check last found a Machine unhealthy.
+// A Machine that a health check last found unhealthy.
 struct UnhealthyTarget {
   std::string machine;
   std::string uid;
@@ -75,14 +75,30 @@ struct ClusterMemory {
   bool operator==(const ClusterMemory&) const = default;
 };
 
-// Since when a symptom has stood unchanged, while its finding waits.
+// The time since which a symptom has stood unchanged, while its finding waits.
 struct Suspicion {
   Timestamp since;
   std::string fingerprint;
   bool operator==(const Suspicion&) const = default;
 };
 
-// One occurrence that a rule counts. The rule says what `value`, `text` and `about` hold.
+// The values of one member of a rule's rows. A member has either numbers or texts.
+struct MemoryColumn {
+  std::string name;
+  std::vector<Count> numbers;
+  std::vector<std::string> texts;
+  bool operator==(const MemoryColumn&) const = default;
+};
+
+// The stored form of the rows that one rule remembers. See projections/engine/rule_memory.h.
+struct RuleMemory {
+  Count version = 0;
+  Count rows = 0;
+  std::vector<MemoryColumn> columns;
+  bool operator==(const RuleMemory&) const = default;
+};
+
+// Only a base of format 1 holds Marks and Tallies. projections/engine/format1.cc turns them into RuleMemory.
 struct Mark {
   Timestamp time;
   Sequence seq;
@@ -97,19 +113,30 @@ struct Tally {
   bool operator==(const Tally&) const = default;
 };
 
-// What the rules are run for: one pool, health check or cluster, or the coverage of one source.
-struct Unit {
+// A pool names a cloud group, or once did. See group_claims.h.
+struct GroupClaim {
+  QualifiedName pool;
+  std::string cluster;  // The cluster's name, without its namespace.
+  std::string place;    // Where the pool says that the group is, as in places.h. This names at least the cloud.
+  Timestamp since;
+  Sequence seq;  // This orders the claims of one moment.
+  std::optional<Timestamp> ended_at;
+  bool operator==(const GroupClaim&) const = default;
+};
+
+// Names the owner that a set of rules runs for: one pool, health check or cluster, or the coverage of one source.
+struct ReconcileKey {
   enum class Kind { pool, check, cluster, source };
   std::string scope;
   Kind kind = Kind::pool;
   std::string name;
-  friend auto operator<=>(const Unit&, const Unit&) = default;
+  friend auto operator<=>(const ReconcileKey&, const ReconcileKey&) = default;
 };
 
-// When a unit's rules must run again though nothing has changed.
+// The time at which an owner's rules must run again, though nothing has changed.
 struct Deadline {
   Timestamp at;
-  Unit unit;
+  ReconcileKey key;
   friend auto operator<=>(const Deadline&, const Deadline&) = default;
 };
 

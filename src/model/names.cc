@@ -40,6 +40,23 @@ QualifiedName QualifiedName::from_text(std::string_view text) {
   return {.ns = std::string{text.substr(0, slash)}, .name = std::string{text.substr(slash + 1)}};
 }
 
+std::string api_group_of(std::string_view api_version) {
+  const std::size_t slash = api_version.find('/');
+  return std::string{api_version.substr(0, slash == std::string_view::npos ? 0 : slash)};
+}
+
+std::string api_version_of(std::string_view api_version) {
+  return std::string{api_version.substr(api_version.find('/') + 1)};
+}
+
+std::partial_ordering compare_resource_versions(std::string_view one, std::string_view other) {
+  const auto is_number = [](std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+  };
+  if (one != other && !(is_number(one) && is_number(other))) return std::partial_ordering::unordered;
+  return std::pair{one.size(), one} <=> std::pair{other.size(), other};
+}
+
 bool is_canary(const ObjectId& id) {
   const bool is_workload =
       id.group.empty() ? id.kind == "ReplicationController" : id.group == "apps" && id.kind == "Deployment";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,13 @@ struct ObjectId {
   std::string name;
   friend auto operator<=>(const ObjectId&, const ObjectId&) = default;
 };
+
+// These return the two parts of an `apiVersion`. The group of `v1` is empty.
+[[nodiscard]] std::string api_group_of(std::string_view api_version);
+[[nodiscard]] std::string api_version_of(std::string_view api_version);
+
+// Orders two resourceVersions. Only numbers have an order, so any others are unordered unless they are the same text.
+[[nodiscard]] std::partial_ordering compare_resource_versions(std::string_view one, std::string_view other);
 
 // Returns whether the object is a Deployment or a ReplicationController of a workload cluster.
 [[nodiscard]] bool is_canary(const ObjectId& id);

@@ -47,9 +47,16 @@ struct Operation {
   std::optional<Timestamp> closed_at;
   std::optional<Count> lowest_ready;  // Unset until the Nodes have been seen.
   bool covered = true;                // No gap has fallen within it.
-  std::vector<NodeRef> first_nodes;   // Sorted. Only while it runs.
+  std::vector<NodeRef> first_nodes;   // Only a base of format 1 has these, in place of OperationNodes.
   Progress progress;                  // Only once it has ended, so that a rollout does not rewrite it at every Node.
   bool operator==(const Operation&) const = default;
+};
+
+// A Node that has joined or left the pool since its running operation started.
+struct OperationNode {
+  NodeRef node;
+  bool added = false;
+  bool operator==(const OperationNode&) const = default;
 };
 
 // The item of history that tells of its start, less the summary.

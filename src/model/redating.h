@@ -9,9 +9,8 @@ namespace poolbook {
 // The time for an event that was logged while the log's clock was in the future. `previous` is the time that the event
 // before it has now. A watch still noted when it received each change, so most events get their true time back.
 [[nodiscard]] inline Timestamp redated(const Envelope& envelope, Timestamp previous, Timestamp now) {
-  const EventClass event_class = class_of(envelope.type);
-  const bool moves_clock = event_class == EventClass::version || event_class == EventClass::watching;
-  return moves_clock && envelope.occurred_at <= now ? std::max(previous, envelope.occurred_at) : previous;
+  return moves_clock(envelope.type) && envelope.occurred_at <= now ? std::max(previous, envelope.occurred_at)
+                                                                   : previous;
 }
 
 }  // namespace poolbook

@@ -1,48 +1,11 @@
 #include "model/state.h"
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <utility>
 
 namespace poolbook {
 
-// Entries by one of their members. Those under one key are kept in the order of `rank`, so that a scope that is loaded
-// equals one that was built.
-template <class T, auto rank>
-class LinkIndex {
- public:
-  void set(const std::string& key, const T& entry, bool linked) {
-    if (key.empty()) return;
-    auto& links = by_key_[key];
-    const auto place = std::ranges::lower_bound(links, std::invoke(rank, &entry), {}, rank);
-    if (linked) {
-      links.insert(place, &entry);
-    } else if (links.erase(std::find(place, links.end(), &entry)); links.empty()) {
-      by_key_.erase(key);
-    }
-  }
-
-  [[nodiscard]] std::span<const T* const> under(const std::string& key) const {
-    const auto found = by_key_.find(key);
-    if (found == by_key_.end()) return {};
-    return {found->second.data(), found->second.size()};
-  }
-
- private:
-  boost::unordered_flat_map<std::string, boost::container::small_vector<const T*, 1>, std::hash<std::string>> by_key_;
-};
-
-template <class T>
-const std::string& name_in_meta(const T* object) {
-  return object->meta.name;
-}
-
 namespace {
-
-bool is_leaving(const Member& member) {
-  return member.marked_since || member.retired_at || member.ended_at || member.deleted_while_retired;
-}
 
 std::string joined(std::initializer_list<std::string_view> parts) {
   std::string text;
@@ -54,6 +17,8 @@ std::string joined(std::initializer_list<std::string_view> parts) {
 }  // namespace
 
 std::string cluster_scope(const ClusterId& cluster) { return joined({cluster_scope_prefix, cluster.text()}); }
+
+std::string cluster_scopes_of(std::string_view ns) { return joined({cluster_scope_prefix, ns, ns.empty() ? "" : "/"}); }
 
 ClusterId cluster_of_scope(std::string_view scope) {
   return scope.starts_with(cluster_scope_prefix) ? ClusterId::from_text(scope.substr(cluster_scope_prefix.size()))
@@ -73,76 +38,20 @@ std::string coverage_scope(std::string_view source) {
                                                                 : joined({cluster_scope_prefix, source});
 }
 
-struct Scope::Links {
-  void set(const auto& /*entry*/, bool /*linked*/) {}
+const ClusterIndex& Scope::index() const {
+  static const ClusterIndex empty;
+  if (index_) return *index_;
+  if (size() == 0) return empty;  // All threads share one empty scope.
+  index_ = std::make_unique<ClusterIndex>();
+  for_each([&](const std::string& key, const auto& entry) { index_->set(key, entry, true); });
+  return *index_;
+}
 
-  void set(const Machine& machine, bool linked) { machines_by_node.set(machine.node, machine, linked); }
-
-  void set(const Node& node, bool linked) {
-    nodes_by_provider_id.set(node.provider_id, node, linked);
-    set_unlisted(node, linked && !is_listed(node.provider_id));
-  }
-
-  void set(const Member& member, bool linked) {
-    members_by_provider_id.set(member.provider_id, member, linked);
-    if (!member.joined_at) awaited_by_pool.set(member.pool, member, linked);
-    if (is_leaving(member)) leaving_by_pool.set(member.pool, member, linked);
-    for (const Node* node : nodes_by_provider_id.under(member.provider_id))
-      set_unlisted(*node, !is_listed(member.provider_id));
-  }
-
-  [[nodiscard]] bool is_listed(const std::string& provider_id) const {
-    return std::ranges::any_of(members_by_provider_id.under(provider_id),
-                               [](const Member* member) { return !member->retired_at; });
-  }
-
-  void set_unlisted(const Node& node, bool is_so) {
-    is_so ? (void)unlisted_nodes.emplace(node.meta.name, &node) : (void)unlisted_nodes.erase(node.meta.name);
-  }
-
-  LinkIndex<Node, name_in_meta<Node>> nodes_by_provider_id;
-  LinkIndex<Machine, name_in_meta<Machine>> machines_by_node;
-  LinkIndex<Member, &Member::pool> members_by_provider_id;
-  LinkIndex<Member, &Member::provider_id> awaited_by_pool;
-  LinkIndex<Member, &Member::provider_id> leaving_by_pool;
-  std::map<std::string_view, const Node*> unlisted_nodes;
-};
-
-Scope::Scope() : links_(std::make_unique<Links>()) {}
-Scope::Scope(Scope&& other) noexcept = default;
-Scope& Scope::operator=(Scope&& other) noexcept = default;
-Scope::~Scope() = default;
-
-const Node* Scope::node_with(const std::string& provider_id) const {
+const Node* Scope::node_with(std::string_view provider_id) const {
+  const auto nodes = index().nodes_with(provider_id);
   const auto age = [](const Node* node) { return std::tie(node->meta.created_at, node->meta.name); };
-  const Node* newest = nullptr;
-  for (const Node* node : nodes_with(provider_id)) {
-    if (newest == nullptr || age(newest) < age(node)) newest = node;
-  }
-  return newest;
+  return nodes.empty() ? nullptr : std::ranges::max(nodes, {}, age);
 }
-
-std::span<const Node* const> Scope::nodes_with(const std::string& provider_id) const {
-  return links_->nodes_by_provider_id.under(provider_id);
-}
-
-std::span<const Machine* const> Scope::machines_on(const std::string& node) const {
-  return links_->machines_by_node.under(node);
-}
-
-std::span<const Member* const> Scope::members_with(const std::string& provider_id) const {
-  return links_->members_by_provider_id.under(provider_id);
-}
-
-std::span<const Member* const> Scope::awaited_members(const std::string& pool) const {
-  return links_->awaited_by_pool.under(pool);
-}
-
-std::span<const Member* const> Scope::leaving_members(const std::string& pool) const {
-  return links_->leaving_by_pool.under(pool);
-}
-
-const std::map<std::string_view, const Node*>& Scope::unlisted_nodes() const { return links_->unlisted_nodes; }
 
 bool Scope::put(const std::string& key, StateEntry entry) {
   return std::visit(
@@ -150,10 +59,10 @@ bool Scope::put(const std::string& key, StateEntry entry) {
         const auto [slot, is_new] = std::get<Table<T>>(tables_).try_emplace(key);
         if (!is_new) {
           if (slot->second == value) return false;
-          links_->set(slot->second, false);
+          if (index_) index_->set(slot->first, slot->second, false);
         }
         slot->second = std::move(value);
-        links_->set(slot->second, true);
+        if (index_) index_->set(slot->first, slot->second, true);
         return true;
       },
       entry);
@@ -164,7 +73,7 @@ bool Scope::erase(std::size_t table, const std::string& key) {
     if (table_of<T>() != table) return false;
     const auto slot = entries.find(key);
     if (slot == entries.end()) return false;
-    links_->set(slot->second, false);
+    if (index_) index_->set(slot->first, slot->second, false);
     entries.erase(slot);
     return true;
   };

@@ -10,13 +10,13 @@
 #include <map>
 #include <memory>
 #include <ranges>
-#include <span>
 #include <string>
 #include <tuple>
 #include <variant>
 #include <vector>
 
 #include "model/change.h"
+#include "model/cluster_index.h"
 #include "model/memory.h"
 #include "model/operation.h"
 #include "model/topology.h"
@@ -24,9 +24,10 @@
 namespace poolbook {
 
 // An entry's index here is its table's number in the store, and its place in Entry in schema/state.capnp.
-using StateEntry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
-                                Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool,
-                                CloudGroup, Finding, Suspicion, Tally, Operation, Canary, TopologyMemory>;
+using StateEntry =
+    std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action, Member,
+                 PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool, CloudGroup, Finding,
+                 Suspicion, Tally, Operation, Canary, TopologyMemory, RuleMemory, GroupClaim, OperationNode>;
 
 template <class T, std::size_t Index = 0>
 consteval std::size_t table_of() {
@@ -50,6 +51,7 @@ inline constexpr std::string_view fleet_scope = "fleet";
 // A cluster's facts, rule memory and actions, and the coverage of its Nodes.
 inline constexpr std::string_view cluster_scope_prefix = "cluster ";
 [[nodiscard]] std::string cluster_scope(const ClusterId& cluster);
+[[nodiscard]] std::string cluster_scopes_of(std::string_view ns);  // What their names start with. Empty means all.
 [[nodiscard]] ClusterId cluster_of_scope(std::string_view scope);  // Empty for any other scope.
 // The infrastructure pools of a namespace, by `kind/name`. They need not say which cluster they are of.
 [[nodiscard]] std::string infrastructure_scope(std::string_view ns);
@@ -77,11 +79,6 @@ auto entries_under(const Table<T>& table, const std::string& owner) {
 
 class Scope {
  public:
-  Scope();
-  Scope(Scope&& other) noexcept;
-  Scope& operator=(Scope&& other) noexcept;
-  ~Scope();
-
   template <class T>
   [[nodiscard]] const Table<T>& all() const {
     return std::get<Table<T>>(tables_);
@@ -93,19 +90,10 @@ class Scope {
     return found == all<T>().end() ? nullptr : &found->second;
   }
 
-  // The newest Node with exactly this provider ID, or null.
-  [[nodiscard]] const Node* node_with(const std::string& provider_id) const;
-  // These are in the order of their names, and Members of their pools' names. They last until the scope changes.
-  [[nodiscard]] std::span<const Node* const> nodes_with(const std::string& provider_id) const;
-  [[nodiscard]] std::span<const Machine* const> machines_on(const std::string& node) const;
-  [[nodiscard]] std::span<const Member* const> members_with(const std::string& provider_id) const;
-
-  // A pool's Members that have yet to have a Node, and those that are or were on their way out: marked, retired or
-  // ended. Most are neither, and most rules are spared those. In the order of their IDs, and lasting likewise.
-  [[nodiscard]] std::span<const Member* const> awaited_members(const std::string& pool) const;
-  [[nodiscard]] std::span<const Member* const> leaving_members(const std::string& pool) const;
-  // The Nodes whose IDs no pool lists now, by name.
-  [[nodiscard]] const std::map<std::string_view, const Node*>& unlisted_nodes() const;
+  // The first call builds the index, so it needs the scope to itself. After that, each change keeps it up to date.
+  [[nodiscard]] const ClusterIndex& index() const;
+  // Returns the newest Node with exactly this provider ID, or null.
+  [[nodiscard]] const Node* node_with(std::string_view provider_id) const;
 
   // Both return whether anything changed.
   bool put(const std::string& key, StateEntry entry);
@@ -123,10 +111,9 @@ class Scope {
  private:
   template <class... T>
   static std::tuple<Table<T>...> tables_for(const std::variant<T...>&);
-  struct Links;
 
   decltype(tables_for(std::declval<StateEntry>())) tables_;
-  std::unique_ptr<Links> links_;
+  mutable std::unique_ptr<ClusterIndex> index_;  // Many readers never need it.
 };
 
 class State {

@@ -5,6 +5,11 @@
 
 namespace poolbook {
 
+const Version* version_in(const Item& item) {
+  const auto* input = std::get_if<Input>(&item);
+  return input != nullptr ? std::get_if<Version>(&input->change) : nullptr;
+}
+
 std::size_t Submission::bytes() const {
   std::size_t total = items.size() * sizeof(Item);
   for (const Item& item : items) {

@@ -27,6 +27,8 @@ enum class Arrival {
   listed,    // Like `watched`, but from a list: the writer works out whether it is new, changed or made again.
 };
 
+[[nodiscard]] inline bool is_live(Arrival arrival) { return arrival == Arrival::watched || arrival == Arrival::listed; }
+
 // An event that is not yet in the log, with all the work done that needs no knowledge of the log.
 // Make one with codec/inputs.h.
 struct Input {
@@ -35,10 +37,9 @@ struct Input {
   Change change;
   Sha256 leaf_start;          // Its Merkle leaf, hashed up to the end of the data.
   bool more_follows = false;  // It is of a snapshot that is not yet whole, so it does not start its source's coverage.
-  // Shared by versions of a Node that are known to have the same facts. A heartbeat has them only here.
+  // Versions of a Node that are known to have the same facts share this. A heartbeat has its facts only here.
   std::shared_ptr<const Version> likeness;
-  // Its data as a difference from `packed_against`, which is a guess at its object's last version. Null if there is
-  // none.
+  // `packed` is the data as a difference from this guess at the object's last version. It is null without a guess.
   Data packed_against;
   Difference packed;
 
@@ -46,7 +47,7 @@ struct Input {
 };
 
 // Names every object of one kind that exists. The writer logs the deletion of any other that it knows.
-struct Census {
+struct CompleteList {
   std::string source;
   std::string group;
   std::string kind;
@@ -62,14 +63,17 @@ struct Cursor {
   std::string value;
 };
 
-using Item = std::variant<Input, Census, Cursor>;
+using Item = std::variant<Input, CompleteList, Cursor>;
+
+// Returns null unless the item is a version of an object or of a cloud group.
+[[nodiscard]] const Version* version_in(const Item& item);
 
 // Items that are stored together and in order, or not at all.
 struct Submission {
   std::vector<Item> items;
   std::size_t ignored = 0;  // Well-formed input of no concern, for the receipt.
   bool refuse_if_all_late = false;
-  // Asked just before it is recorded, when all earlier ones that failed have been told so. If true, it fails too.
+  // The writer asks this just before recording, once all earlier failures are reported. If true, this fails too.
   std::function<bool()> is_withdrawn;
   // If set, it is told how much memory the writer has used for the submission so far. If it throws, none of the
   // submission is stored, and that exception is the outcome.
@@ -105,7 +109,7 @@ class Sink {
   // and visible to queries, or has failed. To bound memory, a source waits for that before it submits again.
   virtual void submit(Submission submission, std::function<void(Outcome)> done) = 0;
 
-  // The value last stored under a cursor's key, or the empty string.
+  // Returns the value last stored under a cursor's key, or the empty string.
   [[nodiscard]] virtual std::string cursor(const std::string& key) const = 0;
 
   // Submits and waits. Throws what the writer reports.

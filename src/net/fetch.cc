@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <exception>
 #include <memory>
 
@@ -109,12 +111,7 @@ FetchReply fetch(const FetchRequest& request) {
   return std::move(transfer.reply);
 }
 
-std::string url_encoded(std::string_view text) {
-  if (text.empty()) return "";
-  const std::unique_ptr<char, decltype(&curl_free)> encoded{
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free};
-  return encoded.get();
-}
+std::string url_encoded(std::string_view text) { return boost::urls::encode(text, boost::urls::unreserved_chars); }
 
 std::string url_decoded(std::string_view text) {
   if (text.empty()) return "";

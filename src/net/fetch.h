@@ -33,7 +33,7 @@ struct FetchRequest {
   std::vector<std::string> headers;  // Each as `Name: value`.
   std::string body;
   std::string ca_file;  // Empty for the system's authorities.
-  // If set, takes the body of a 2xx reply as it comes. What it throws ends the request and is thrown on.
+  // If set, this takes the body of a 2xx reply as it comes. What it throws ends the request and is rethrown.
   std::function<void(std::string_view)> on_body;
   std::optional<SigV4> signature;
   std::chrono::milliseconds timeout{0};  // For all of it. Zero for none.
@@ -49,10 +49,10 @@ struct FetchReply {
   std::vector<std::pair<std::string, std::string>> headers;
 };
 
-// Follows no redirect. Throws NetworkError, also for a body that is cut short.
+// Makes one request, and follows no redirect. Throws NetworkError, also for a body that is cut short.
 [[nodiscard]] FetchReply fetch(const FetchRequest& request);
 
-// For one segment of a path or one value of a query.
+// Percent-encodes one segment of a path or one value of a query.
 [[nodiscard]] std::string url_encoded(std::string_view text);
 // Leaves a percent sign that starts no escape as it is.
 [[nodiscard]] std::string url_decoded(std::string_view text);

@@ -1,16 +1,17 @@
 #include "projections/placement.h"
 
 #include "model/audit_entry.h"
-#include "projections/evidence.h"
-#include "projections/findings/ledger.h"
-#include "projections/node_refs.h"
+#include "projections/clouds/infrastructure.h"
+#include "projections/engine/dependencies.h"
+#include "projections/kinds/pool_kind.h"
+#include "projections/members.h"
 
 namespace poolbook {
 namespace {
 
 std::string pool_of(const Node& node, const Scope& cluster) {
   if (const Member* holder = first_holder(node.provider_id, cluster)) return holder->pool;
-  return node.owner.kind == "MachinePool" ? node.owner.name : "";
+  return find_pool_kind(node.owner.kind) != nullptr ? node.owner.name : "";
 }
 
 Placement place_in(std::string_view home, const std::string& pool) {
@@ -22,15 +23,15 @@ Placement place_in(std::string_view home, const std::string& pool) {
 Placement place_known(const ObjectId& id, const State& state) {
   if (const Presence* presence = state.presence(id); presence != nullptr && !cluster_of_scope(presence->home).empty()) {
     const Scope& cluster = state.scope(presence->home);
-    if (id.kind == "MachinePool") return place_in(presence->home, id.name);
+    if (find_pool_kind(id.kind) != nullptr) return place_in(presence->home, id.name);
     if (id.kind == "Machine") return place_in(presence->home, pool_of(*cluster.find<Machine>(id.name), cluster));
     if (id.kind == "Node") return place_in(presence->home, pool_of(*cluster.find<Node>(id.name), cluster));
     return place_in(presence->home, "");
   }
-  std::vector<Unit> pools;
+  std::vector<ReconcileKey> pools;
   if (id.source == management_source && !id.ns.empty() && id.kind.ends_with("Pool"))
-    pools = pools_concerned(InfraPool{.meta = {.ns = id.ns, .name = id.name}, .kind = id.kind}, state);
-  if (is_cloud_source(id.source)) pools = pools_concerned(CloudGroup{.meta = {.name = id.name}}, state);
+    pools = pools_behind(InfraPool{.meta = {.ns = id.ns, .name = id.name}, .kind = id.kind}, state);
+  if (is_cloud_source(id.source)) pools = pools_behind(CloudGroup{.meta = {.name = id.name}}, state);
   if (pools.size() == 1) return place_in(pools[0].scope, pools[0].name);
   return place_in(coverage_scope(id.source), "");
 }
@@ -78,7 +79,7 @@ Placement place(const Change& change, const State& state) {
     return {.cluster = action->owner.cluster_id(), .pool = action->pool};
   }
   if (const auto* finding = std::get_if<Finding>(&change)) {
-    return {.cluster = cluster_of_scope(unit_of(finding->owner).scope), .pool = finding->pool};
+    return {.cluster = cluster_of_scope(key_of(finding->owner).scope), .pool = finding->pool};
   }
   return {};
 }

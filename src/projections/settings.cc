@@ -7,8 +7,7 @@
 #include <ranges>
 
 #include "model/errors.h"
-#include "projections/actions/catalog.h"
-#include "projections/findings/catalog.h"
+#include "projections/engine/catalog.h"
 
 namespace poolbook {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 enum class Form { duration, limit, count, text };
 
 // The names that these programs usually go by.
-std::string_view usual_actors(std::string_view key) {
+std::string_view default_actors(std::string_view key) {
   if (key == "changes.gitOpsActors") return "*argocd*,*flux*,*kustomize-controller*,*helm-controller*,*fleet-agent*";
   return key == "changes.providerActors" ? "*cluster-api*,*capa*,*capz*,*capg*" : "";
 }
@@ -31,13 +30,13 @@ std::map<std::string, Form, std::less<>> known_settings() {
                                                  {"changes.gitOpsActors", Form::text},
                                                  {"changes.providerActors", Form::text}};
   known.emplace(control_plane_names, Form::text);
-  for (const ActionType& type : action_types())
-    known.emplace(fmt::format("actions.{}.overdueAfter", type.name), Form::duration);
+  for (const ActionType* type : action_types())
+    known.emplace(fmt::format("actions.{}.overdueAfter", type->name), Form::duration);
   for (const FindingType* type : finding_types()) {
     known.emplace(fmt::format("findings.{}.after", type->name), Form::duration);
     for (const Threshold& threshold : type->thresholds) {
       known.emplace(fmt::format("findings.{}.{}", type->name, threshold.name),
-                    parse_duration(threshold.usual) ? Form::duration : Form::count);
+                    parse_duration(threshold.default_value) ? Form::duration : Form::count);
     }
   }
   return known;
@@ -76,7 +75,7 @@ std::optional<UnhealthyLimit> Settings::unhealthy_limit() const {
 }
 
 bool Settings::lists(std::string_view key, const std::string& name) const {
-  for (const auto part : std::views::split(text(key).empty() ? usual_actors(key) : text(key), ',')) {
+  for (const auto part : std::views::split(text(key).empty() ? default_actors(key) : text(key), ',')) {
     std::string pattern{part.begin(), part.end()};
     pattern.erase(0, pattern.find_first_not_of(' '));
     pattern.erase(pattern.find_last_not_of(' ') + 1);
@@ -91,8 +90,9 @@ std::string_view Settings::reference_annotation() const {
 }
 
 Duration Settings::overdue_after(std::string_view action_type) const {
+  const ActionType* type = find_action_type(action_type);
   return duration(fmt::format("actions.{}.overdueAfter", action_type))
-      .value_or(duration("actions.overdueAfter").value_or(default_grace(action_type)));
+      .value_or(duration("actions.overdueAfter").value_or(type != nullptr ? type->grace : default_grace));
 }
 
 void check_settings(const Labels& values, SettingsUse use) {

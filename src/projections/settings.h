@@ -35,8 +35,8 @@ class Settings {
   // The annotation that holds a change's ticket or commit.
   [[nodiscard]] std::string_view reference_annotation() const;
 
-  // The value that was given, or empty.
-  [[nodiscard]] bool are_usual() const { return values_.empty(); }
+  [[nodiscard]] bool are_defaults() const { return values_.empty(); }
+  // Returns the value that was given, or an empty text.
   [[nodiscard]] std::string_view text(std::string_view key) const;
 
  private:

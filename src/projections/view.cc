@@ -4,7 +4,7 @@ namespace poolbook {
 
 ClusterView::ClusterView(const State& fleet, ClusterId cluster, const Settings& in_force, Timestamp time)
     : state(fleet),
-      scope(fleet.scope(cluster_scope(cluster))),
+      scope(cluster.empty() ? fleet.scope(fleet_scope) : fleet.scope(cluster_scope(cluster))),
       settings(in_force),
       name(std::move(cluster)),
       now(time),
@@ -12,8 +12,7 @@ ClusterView::ClusterView(const State& fleet, ClusterId cluster, const Settings& 
       nodes_covered(fleet.is_covered(name.text())) {}
 
 bool ClusterView::is_paused(const Meta& meta) const {
-  const auto* cluster = scope.find<Cluster>(name.name);
-  return meta.paused || (cluster != nullptr && cluster->meta.paused);
+  return meta.paused || (cluster() != nullptr && cluster()->meta.paused);
 }
 
 Subject ClusterView::subject(std::string_view kind, const Meta& meta) const {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "projections/findings/catalog.h"
-#include "query/pools.h"
+#include "projections/engine/catalog.h"
 
 namespace poolbook {
 namespace {
@@ -15,24 +14,6 @@ bool is_worth_following(const Coverage& coverage, const ClusterView& view) {
   return std::ranges::any_of(view.scope.all<Finding>(),
                              [](const auto& entry) { return entry.second.type == coverage_gap.type.name; });
 }
-
-ClusterGauges gauges_of(const ClusterView& view, PoolReader& pools) {
-  ClusterGauges gauges{.name = view.name, .open = count_open(view.scope)};
-  const auto* coverage = view.scope.find<Coverage>(view.name.text());
-  if (coverage != nullptr && is_worth_following(*coverage, view)) gauges.coverage = *coverage;
-  for (const auto& [name, pool] : view.scope.all<Pool>()) {
-    const IndexedPool indexed = pools.pool({view.name.ns, name}).value();
-    gauges.pools.push_back({.name = name,
-                            .desired = pool.replicas,
-                            .instances = indexed.counts.instances,
-                            .joined = indexed.counts.joined,
-                            .ready = indexed.counts.ready,
-                            .outdated = count_outdated(indexed)});
-  }
-  return gauges;
-}
-
-}  // namespace
 
 OpenCounts count_open(const Scope& scope) {
   OpenCounts counts;
@@ -46,13 +27,29 @@ OpenCounts count_open(const Scope& scope) {
   return counts;
 }
 
+ClusterGauges gauges_of(const ClusterView& view, PoolReader& pools) {
+  ClusterGauges gauges{.name = view.name, .open = count_open(view.scope)};
+  const auto* coverage = view.scope.find<Coverage>(view.name.text());
+  if (coverage != nullptr && is_worth_following(*coverage, view)) gauges.coverage = *coverage;
+  for (const auto& [name, pool] : view.scope.all<Pool>())
+    gauges.pools.push_back(pools.pool(view.pool_id(name)).value());
+  return gauges;
+}
+
+}  // namespace
+
+SharedGauges read_shared_gauges(const ReadSnapshot& reading) {
+  State state;
+  load_scope(reading, std::string{fleet_scope}, reading.head().seq, state);
+  return {state.scope(fleet_scope).all<Coverage>(), count_open(state.scope(fleet_scope))};
+}
+
 std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& reading, const Visibility& visible) {
-  FleetAt fleet{reading, {reading.head().seq, reading.head().clock}};
+  FleetAt fleet{reading};
   PoolReader pools{reading, reading.head().seq};
   std::vector<ClusterGauges> all;
   const std::scoped_lock lock{mutex_};
-  for (const ClusterId& cluster : fleet.cluster_ids({})) {
-    if (!visible.includes(cluster.ns)) continue;
+  for (const ClusterId& cluster : recorded_clusters(reading, {visible})) {
     const Sequence changed_by = last_change_of_scope(reading, cluster_scope(cluster));
     const auto kept = kept_.find(cluster);
     if (kept == kept_.end() || kept->second.changed_by != changed_by) {

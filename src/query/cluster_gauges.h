@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "model/visibility.h"
 #include "query/moment.h"
+#include "query/pools.h"
 
 namespace poolbook {
 
@@ -21,22 +21,19 @@ struct OpenCounts {
   std::map<std::pair<std::string, std::string>, Actions> actions;
 };
 
-[[nodiscard]] OpenCounts count_open(const Scope& scope);
+// The management cluster and the clouds, which belong to no namespace, at the head of the log.
+struct SharedGauges {
+  Table<Coverage> sources;
+  OpenCounts open;
+};
+
+[[nodiscard]] SharedGauges read_shared_gauges(const ReadSnapshot& reading);
 
 // One cluster at the head of the log, in the few numbers that are watched from outside.
 struct ClusterGauges {
-  struct PoolCounts {
-    std::string name;
-    std::optional<Count> desired;
-    Count instances = 0;
-    Count joined = 0;
-    Count ready = 0;
-    Count outdated = 0;
-  };
-
   ClusterId name;
   std::optional<Coverage> coverage;  // Unset for a cluster that has no API server to follow, yet or any more.
-  std::vector<PoolCounts> pools;
+  std::vector<IndexedPool> pools;
   OpenCounts open;
 };
 

@@ -9,15 +9,15 @@
 #include <utility>
 #include <vector>
 
-#include "projections/actions/ledger.h"
-#include "projections/findings/ledger.h"
+#include "projections/engine/action_ledger.h"
+#include "projections/engine/finding_ledger.h"
 #include "query/comparison.h"
 
 namespace poolbook {
 
 // What an item is about, whenever it opened.
-inline std::string need_of(const Action& action) { return unit_of(action.owner).scope + '/' + action_key(action); }
-inline std::string need_of(const Finding& finding) { return unit_of(finding.owner).scope + '/' + finding_key(finding); }
+inline std::string need_of(const Action& action) { return key_of(action.owner).scope + '/' + action_key(action); }
+inline std::string need_of(const Finding& finding) { return key_of(finding.owner).scope + '/' + finding_key(finding); }
 
 // Not the sequences: a store made from an export numbers its events anew.
 inline auto story_of(const Action& action) {

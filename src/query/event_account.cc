@@ -6,6 +6,7 @@
 
 #include "codec/changes.h"
 #include "model/audit_entry.h"
+#include "model/errors.h"
 #include "model/timeline.h"
 #include "projections/wording.h"
 #include "query/actors/cloud_callers.h"
@@ -15,6 +16,32 @@
 
 namespace poolbook {
 namespace {
+
+// Leaves the actor unknown.
+VersionDiff changes_in(const ReadSnapshot& reading, const Event& event, const Version& version) {
+  const Sequence seq = event.envelope.seq;
+  const ClusterId cluster = version_until(reading, version.id, seq).value_or(VersionEntry{}).cluster;
+  VersionDiff diff{.subject = {.kind = version.id.kind,
+                               .ns = event.envelope.ns,
+                               .name = version.id.name,
+                               .uid = version.uid,
+                               .cluster = cluster.name}};
+
+  std::optional<JsonDocument> before;
+  if (const std::optional<VersionEntry> entry = version_until(reading, version.id, {seq.value - 1})) {
+    const Event earlier = LogReader{reading}.event(entry->seq);
+    const auto known = std::get<Version>(decode_change(earlier));
+    if (!known.deleted && (known.uid == version.uid || known.uid.empty() || version.uid.empty())) {
+      diff.previous = entry->seq;
+      before.emplace(*earlier.data);
+    }
+  }
+  const JsonDocument after{*event.data};
+  const Json old_object = before ? before->root() : Json{};
+  diff.changes =
+      version.deleted ? field_changes(old_object.or_else(after.root()), {}) : field_changes(old_object, after.root());
+  return diff;
+}
 
 std::string version_in_words(const VersionDiff& diff, bool deleted) {
   std::vector<std::string> fields;
@@ -40,7 +67,7 @@ EvidenceItem event_in_words(const ReadSnapshot& reading, const Event& event) {
                     .summary = fmt::format("{} of {}", envelope.type_name(), envelope.source)};
   const Change change = decode_change(event);
   if (const auto* version = std::get_if<Version>(&change)) {
-    const VersionDiff diff = diff_of_version(reading, event).value();
+    const VersionDiff diff = changes_in(reading, event, *version);
     item.subject = diff.subject;
     item.summary = version_in_words(diff, version->deleted);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
@@ -82,31 +109,16 @@ std::optional<HistoryItem> item_shown_by(const ReadSnapshot& reading, const Enve
 
 }  // namespace
 
-std::optional<VersionDiff> diff_of_version(const ReadSnapshot& reading, const Event& event) {
+VersionDiff diff_of_version(const ReadSnapshot& reading, const Event& event) {
   const Change change = decode_change(event);
   const auto* version = std::get_if<Version>(&change);
-  if (version == nullptr) return std::nullopt;
-  const Sequence seq = event.envelope.seq;
-  const ClusterId cluster = version_until(reading, version->id, seq).value_or(VersionEntry{}).cluster;
-  VersionDiff diff{.subject = {.kind = version->id.kind,
-                               .ns = event.envelope.ns,
-                               .name = version->id.name,
-                               .uid = version->uid,
-                               .cluster = cluster.name}};
-
-  std::optional<JsonDocument> before;
-  if (const std::optional<VersionEntry> entry = version_until(reading, version->id, {seq.value - 1})) {
-    const Event earlier = LogReader{reading}.event(entry->seq);
-    const auto known = std::get<Version>(decode_change(earlier));
-    if (!known.deleted && (known.uid == version->uid || known.uid.empty() || version->uid.empty())) {
-      diff.previous = entry->seq;
-      before.emplace(*earlier.data);
-    }
+  if (version == nullptr) {
+    throw InputError(
+        fmt::format("event {} is of the type {}: only a version of an object or of a cloud group has a diff",
+                    event.envelope.seq.value, event.envelope.type_name()));
   }
-  const JsonDocument after{*event.data};
-  const Json old_object = before ? before->root() : Json{};
-  diff.changes =
-      version->deleted ? field_changes(old_object.or_else(after.root()), {}) : field_changes(old_object, after.root());
+  VersionDiff diff = changes_in(reading, event, *version);
+  diff.actor = Attribution{reading}.actor_of(event.envelope.seq);
   return diff;
 }
 

@@ -17,10 +17,11 @@ struct VersionDiff {
   Subject subject;
   std::optional<Sequence> previous;  // Of the same object, not of an earlier one with its name.
   std::vector<FieldChange> changes;  // Every field of a first version is new, and every field of a deletion is gone.
+  Actor actor;
 };
 
-// Unset for an event that is no version of an object or of a cloud group.
-[[nodiscard]] std::optional<VersionDiff> diff_of_version(const ReadSnapshot& reading, const Event& event);
+// Throws InputError unless the event is a version of an object or of a cloud group.
+[[nodiscard]] VersionDiff diff_of_version(const ReadSnapshot& reading, const Event& event);
 
 // One event that a finding cites, in words.
 struct EvidenceItem {

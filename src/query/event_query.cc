@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "model/errors.h"
+#include "model/limits.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"
 #include "store/index/evidence_index.h"
@@ -15,6 +16,8 @@
 
 namespace poolbook {
 namespace {
+
+constexpr std::size_t max_page_bytes = 32 * mebibyte;
 
 // Evidence is not placed in a pool when it comes, since it may come before the pool.
 std::vector<std::string> evidence_prefixes(const ReadSnapshot& reading, const EventFilter& filter) {
@@ -89,6 +92,34 @@ void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool
                     return wants_more = wants_more && offer(seq);
                   });
   offer_evidence_until(descending ? after : last);
+}
+
+WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter) {
+  const Timestamp resumed_at =
+      filter.after > reading.floor().seq ? moment_after(reading, filter.after).time : Timestamp{};
+  return WindowCoverageReader{reading, filter.window, resumed_at}.of_part(
+      {.visible = filter.visible, .cluster = filter.cluster, .pool = filter.pool});
+}
+
+WindowPage<Event> list_events(const ReadSnapshot& reading, EventFilter filter, const PageRequest& request) {
+  WindowPage<Event> page{{}, coverage_of(reading, filter)};
+  if (request.start && request.descending) filter.until = sequence_in(*request.start);
+  if (request.start && !request.descending)
+    filter.after = std::max(filter.after, Sequence{number_in(*request.start) - 1});
+  PageRequest room = request;
+  std::size_t bytes = 0;
+  for_each_event(reading, filter, request.descending, [&](const Event& event) {
+    if (bytes > max_page_bytes) room.limit = page.items.size();
+    bytes += event.data->size() + event.envelope.beside.size();
+    return page.add(room, Key{}.add(event.envelope.seq), event);
+  });
+  return page;
+}
+
+Event read_event(const ReadSnapshot& reading, Sequence seq) {
+  if (seq == Sequence{}) throw NotFoundError("there is no event 0: the log starts at 1");
+  // The base keeps some of the events under the floor.
+  return LogReader{reading}.event(seq <= reading.floor().seq ? seq : moment_after(reading, seq).seq);
 }
 
 }  // namespace poolbook

@@ -4,8 +4,7 @@
 #include <set>
 #include <string>
 
-#include "model/identity.h"
-#include "model/visibility.h"
+#include "query/window_coverage.h"
 #include "store/log/log.h"
 
 namespace poolbook {
@@ -35,5 +34,15 @@ struct Stretch {
 // Visits the matching events, oldest or newest first, for as long as `visit` returns true.
 void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool descending,
                     const std::function<bool(const Event&)>& visit);
+
+// Returns the coverage of the filter's window, for the part of the fleet that its events are about.
+[[nodiscard]] WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter);
+
+// A page also ends once its events hold more than 32 MiB.
+[[nodiscard]] WindowPage<Event> list_events(const ReadSnapshot& reading, EventFilter filter,
+                                            const PageRequest& request);
+
+// Throws NotFoundError if the log has no such event, and PrunedError if it no longer has.
+[[nodiscard]] Event read_event(const ReadSnapshot& reading, Sequence seq);
 
 }  // namespace poolbook

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "model/group_claims.h"
-#include "projections/providers/provider.h"
+#include "projections/clouds/infrastructure.h"
 #include "store/index/event_index.h"
 #include "store/index/history_index.h"
 #include "store/log/log.h"
@@ -29,6 +29,21 @@ void check_pool_is_known(const ReadSnapshot& reading, const PoolId& pool) {
   if (!pool.empty() && !version_until(reading, object_id_of(pool), reading.head().seq)) {
     throw NotFoundError(fmt::format("the log holds no {} {}", pool.kind, pool.text()));
   }
+}
+
+std::vector<ClusterId> recorded_clusters(const ReadSnapshot& reading, const FleetFilter& filter) {
+  std::vector<ClusterId> clusters;
+  for (const std::string& scope : scope_names(reading, cluster_scope({.ns = filter.ns.value_or("")}))) {
+    if (ClusterId id = cluster_of_scope(scope); filter.includes(id)) clusters.push_back(std::move(id));
+  }
+  return clusters;
+}
+
+Data object_at(const ReadSnapshot& reading, const ObjectId& id, Sequence seq) {
+  const std::optional<VersionEntry> version = version_until(reading, id, seq);
+  if (!version) return nullptr;
+  const Event event = LogReader{reading}.event(version->seq);
+  return event.envelope.type == EventType::object_deleted ? nullptr : event.data;
 }
 
 FleetAt::FleetAt(const ReadSnapshot& reading, Moment moment) : reading_(reading), moment_(moment) {
@@ -66,14 +81,6 @@ std::optional<Meta> FleetAt::find_cluster(const ClusterId& id) {
   const Scope& scope = cluster(id).scope;
   if (scope.all<Node>().empty() && scope.all<Pool>().empty()) return std::nullopt;
   return Meta{.ns = view.name.ns, .name = view.name.name};
-}
-
-std::vector<ClusterId> FleetAt::cluster_ids(const std::optional<std::string>& ns) const {
-  std::vector<ClusterId> clusters;
-  for (const std::string& scope : scope_names(reading_, cluster_scope({.ns = ns.value_or("")}))) {
-    if (ClusterId id = cluster_of_scope(scope); id.ns == ns.value_or(id.ns)) clusters.push_back(std::move(id));
-  }
-  return clusters;
 }
 
 ClusterId FleetAt::cluster_of(const ObjectId& id) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "projections/view.h"
+#include "query/request.h"
 #include "store/index/state_index.h"
 
 namespace poolbook {
@@ -29,10 +30,18 @@ struct Moment {
 // Throws NotFoundError unless `pool` is empty or is somewhere in the log.
 void check_pool_is_known(const ReadSnapshot& reading, const PoolId& pool);
 
+// Returns every cluster that the log has spoken of and that the filter lets through.
+[[nodiscard]] std::vector<ClusterId> recorded_clusters(const ReadSnapshot& reading, const FleetFilter& filter = {});
+
+// Returns the JSON of an object after the event `seq`, or null if the object did not exist then.
+[[nodiscard]] Data object_at(const ReadSnapshot& reading, const ObjectId& id, Sequence seq);
+
 // The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `reading`. Not thread-safe.
 class FleetAt {
  public:
   FleetAt(const ReadSnapshot& reading, Moment moment);
+  // Shows the fleet at the head of the log.
+  explicit FleetAt(const ReadSnapshot& reading) : FleetAt(reading, {reading.head().seq, reading.head().clock}) {}
 
   [[nodiscard]] Moment moment() const { return moment_; }
   [[nodiscard]] const ReadSnapshot& reading() const { return reading_; }
@@ -45,9 +54,6 @@ class FleetAt {
 
   // A cluster exists while its Cluster does. If the log has never held that, it does once it has a Node or a pool.
   [[nodiscard]] std::optional<Meta> find_cluster(const ClusterId& id);
-
-  // Every cluster that the log has spoken of, in one namespace or in all.
-  [[nodiscard]] std::vector<ClusterId> cluster_ids(const std::optional<std::string>& ns) const;
 
   // The cluster of a Cluster API object. Throws NotFoundError if the object had not been seen by then.
   [[nodiscard]] ClusterId cluster_of(const ObjectId& id);

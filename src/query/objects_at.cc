@@ -11,7 +11,6 @@
 #include "model/gap_reasons.h"
 #include "store/index/event_index.h"
 #include "store/index/history_index.h"
-#include "store/log/log.h"
 
 namespace poolbook {
 namespace {
@@ -64,11 +63,7 @@ Data ObjectsAt::find(const KubeResource& resource, const QualifiedName& name) co
   if (resource.is_core("Namespace"))
     return std::ranges::binary_search(namespaces(), name) ? namespace_object(name.name) : nullptr;
   if (!visible_.includes(name.ns)) return nullptr;
-  const std::optional<VersionEntry> version =
-      version_until(reading_, {source_, resource.group, resource.kind, name.ns, name.name}, moment_.seq);
-  if (!version) return nullptr;
-  const Event event = LogReader{reading_}.event(version->seq);
-  return event.envelope.type == EventType::object_deleted ? nullptr : event.data;
+  return object_at(reading_, {source_, resource.group, resource.kind, name.ns, name.name}, moment_.seq);
 }
 
 Data ObjectsAt::listed(const KubeResource& resource, const QualifiedName& name) const {
@@ -88,9 +83,9 @@ std::optional<std::string> ObjectsAt::doubt(const std::optional<std::string>& ns
 std::set<std::string> ObjectsAt::namespaces_left_out(const std::optional<std::string>& ns) const {
   std::set<std::string> left_out;
   if (source_ != management_source) return left_out;
-  for (const ClusterId& cluster : FleetAt{reading_, moment_}.cluster_ids(ns)) {
+  for (const ClusterId& cluster : recorded_clusters(reading_, {visible_, ns})) {
     const std::string& own = cluster.ns;
-    if (!visible_.includes(own) || left_out.contains(own)) continue;
+    if (left_out.contains(own)) continue;
     State state;
     load_scope(reading_, cluster_scope(cluster), moment_.seq, state, only_tables<Coverage>());
     const Coverage* coverage = state.coverage(cluster.text());

@@ -1,7 +1,7 @@
 #include "query/pools.h"
 
 #include "model/group_claims.h"
-#include "projections/node_refs.h"
+#include "projections/members.h"
 #include "store/index/history_index.h"
 
 namespace poolbook {
@@ -72,8 +72,7 @@ std::optional<PoolState> read_pool(const ReadSnapshot& snapshot, Moment moment, 
 
 Count count_outdated(const IndexedPool& pool) {
   Count outdated = 0;
-  for (const auto& [version, count] : pool.counts.by_version)
-    outdated += is_outdated(pool.facts, Node{.version = version}) ? count : 0;
+  for (const auto& [version, count] : pool.counts.by_version) outdated += is_outdated(pool.facts, version) ? count : 0;
   return outdated;
 }
 

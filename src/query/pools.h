@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "projections/providers/provider.h"
+#include "projections/clouds/infrastructure.h"
 #include "query/moment.h"
 #include "store/index/pool_index.h"
 

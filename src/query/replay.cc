@@ -7,9 +7,8 @@
 
 #include "codec/changes.h"
 #include "model/errors.h"
-#include "projections/actions/catalog.h"
-#include "projections/findings/catalog.h"
-#include "projections/projector.h"
+#include "projections/engine/catalog.h"
+#include "projections/engine/engine.h"
 #include "query/attribution.h"
 #include "query/cloud_history.h"
 #include "query/derived_book.h"
@@ -42,7 +41,7 @@ class Replayer {
         recorded_(base, is_told_),
         carried_(base, request.settings, request.window.from),
         replayed_(base, is_told_),
-        projector_(std::move(base), seq),
+        engine_(std::move(base), seq),
         result_{.course = Course{request.pool, request.steps}} {
     start();
   }
@@ -73,9 +72,12 @@ class Replayer {
     }
     result_.actions = replayed_.actions.items();
     // The rules revise an open action without an event.
+    const Settings settings = settings_of(engine_.state());
     for (Action& action : result_.actions) {
-      const auto* open = projector_.state().scope(unit_of(action.owner).scope).find<Action>(action_key(action));
-      if (open != nullptr && !action.closed_at) action = *open;
+      const auto* open = engine_.state().scope(key_of(action.owner).scope).find<Action>(action_key(action));
+      if (open == nullptr || action.closed_at) continue;
+      action = *open;
+      complete_action(action, {engine_.state(), action.owner.cluster_id(), settings, *result_.end});
     }
     result_.findings = replayed_.findings.items();
     result_.action_changes = replayed_.actions.against(recorded_.actions);
@@ -86,8 +88,8 @@ class Replayer {
  private:
   void start() {
     const Timestamp from = request_.window.from;
-    projector_.advance(from - Duration{1}, emit_);
-    if (const auto* settings = projector_.state().scope(fleet_scope).find<SettingsRecord>()) {
+    pass_deadlines(from - Duration{1});
+    if (const auto* settings = engine_.state().scope(fleet_scope).find<SettingsRecord>()) {
       result_.recorded_rules_versions.insert(settings->rules_version);
       if (!request_.settings.empty()) take_over(*settings);
     }
@@ -98,7 +100,7 @@ class Replayer {
   }
 
   void observe_all(Timestamp time) {
-    for (const auto& [name, scope] : projector_.state().scopes()) {
+    for (const auto& [name, scope] : engine_.state().scopes()) {
       for (const auto& [source, coverage] : scope.all<Coverage>()) observe(as_in_silence(coverage, time));
       observe(name, time);
     }
@@ -131,7 +133,8 @@ class Replayer {
   // they end at once would not have been: it is not told as lapsed, closed or recovered.
   void take_over(SettingsRecord settings) {
     is_taking_over_ = true;
-    step({.seq = seq_, .time = request_.window.from, .type = EventType::settings_changed}, std::move(settings));
+    settings.values = merged_settings(settings.values, request_.settings);
+    derive_all(engine_.replace_settings(std::move(settings), request_.window.from));
     is_taking_over_ = false;
     replayed_.actions.drop_closed();
     replayed_.findings.drop_closed();
@@ -142,10 +145,10 @@ class Replayer {
 
   // One deadline at a time, so that the pools are seen as each leaves them.
   void advance(Timestamp time) {
-    for (auto due = projector_.next_deadline(); due && *due <= time && *due < request_.window.to;
-         due = projector_.next_deadline()) {
+    for (auto due = engine_.next_deadline(); due && *due <= time && *due < request_.window.to;
+         due = engine_.next_deadline()) {
       pass_silences(*due);
-      projector_.advance(*due, emit_);
+      pass_deadlines(*due);
       collect(*due);
     }
     pass_silences(time);
@@ -157,21 +160,38 @@ class Replayer {
       settings->values = merged_settings(settings->values, request_.settings);
     }
     seq_ = envelope.seq;
-    projector_.apply(envelope, change);
-    projector_.settle(emit_);
+    derive_all(engine_.step(envelope, change));
   }
 
-  void derive(Change proposal, Timestamp time) {
+  void pass_deadlines(Timestamp time) {
+    while (engine_.next_deadline().value_or(Timestamp::max()) <= time) derive_all(engine_.step_to(time));
+  }
+
+  // Makes each proposal an event, as the writer would. Only the step of the last one can bring more.
+  void derive_all(Output output) {
+    for (std::vector<Proposal> proposals = keep(std::move(output)); !proposals.empty();) {
+      for (auto& [change, time] : std::exchange(proposals, {})) proposals = derive(std::move(change), time);
+    }
+  }
+
+  std::vector<Proposal> keep(Output output) {
+    std::ranges::move(output.changes, std::back_inserter(changes_));
+    std::ranges::move(output.history, std::back_inserter(history_));
+    return std::move(output.proposals);
+  }
+
+  std::vector<Proposal> derive(Change proposal, Timestamp time) {
     const bool was_open = is_taking_over_ && carried_.restore(proposal);
     const EventType type = event_type_of(proposal);
-    projector_.apply({.seq = seq_, .time = time, .type = type}, proposal);
-    if (!replayed_.note(proposal)) return;
+    std::vector<Proposal> more = keep(engine_.step({.seq = seq_, .time = time, .type = type}, proposal));
+    if (!replayed_.note(proposal)) return more;
     const auto* action = std::get_if<Action>(&proposal);
     if (!was_open && (type == EventType::action_opened || type == EventType::finding_opened) &&
         request_.until == (action != nullptr ? action->type : std::get<Finding>(proposal).type)) {
       request_.window.to = time + Duration{1};
       result_.stopped = true;
     }
+    return more;
   }
 
   void note_recorded(const Event& event) { recorded_.note(decode_change(event)); }
@@ -179,12 +199,13 @@ class Replayer {
   // Takes what has changed since the last call, all of it at `time`.
   void collect(Timestamp time) {
     std::set<std::string> changed;
-    for (const EntryChange& change : projector_.take_journal()) {
+    for (const EntryChange& change : std::exchange(changes_, {})) {
+      result_.course.note(change);
       changed.insert(change.scope);
       if (change.entry && change.table == table_of<Coverage>()) observe(std::get<Coverage>(*change.entry));
     }
     if (changed.contains(std::string{fleet_scope})) {
-      for (const auto& [name, scope] : projector_.state().scopes_starting(cluster_scope_prefix)) changed.insert(name);
+      for (const auto& [name, scope] : engine_.state().scopes_starting(cluster_scope_prefix)) changed.insert(name);
     }
     for (const std::string& name : changed) observe(name, time);
     collect_history();
@@ -193,7 +214,7 @@ class Replayer {
   }
 
   void collect_history() {
-    for (auto& [known_at, item] : projector_.take_history()) {
+    for (auto& [known_at, item] : std::exchange(history_, {})) {
       if (request_.window.contains(item.time) && request_.visible.includes(item.subject.ns) &&
           (request_.pool.empty() || item.pool == request_.pool))
         result_.timeline.push_back({.item = std::move(item)});
@@ -204,8 +225,8 @@ class Replayer {
     const ClusterId cluster = cluster_of_scope(scope);
     if (cluster.empty() || !request_.visible.includes(cluster.ns)) return;
     if (!result_.start) result_.start = time;
-    const Settings settings = settings_of(projector_.state());
-    ClusterView view{projector_.state(), cluster, settings, time};
+    const Settings settings = settings_of(engine_.state());
+    ClusterView view{engine_.state(), cluster, settings, time};
     if (is_silenced(view.state.coverage(management_source))) view.management_covered = false;
     if (is_silenced(view.state.coverage(cluster.text()))) view.nodes_covered = false;
     result_.course.observe(view);
@@ -225,10 +246,11 @@ class Replayer {
   DerivedBooks recorded_;
   CarriedItems carried_;
   DerivedBooks replayed_;
-  Projector projector_;
+  Engine engine_;
   Replay result_;
   bool is_taking_over_ = false;
-  const Projector::Emit emit_ = [this](Change proposal, Timestamp time) { derive(std::move(proposal), time); };
+  std::vector<EntryChange> changes_;  // These two are since the last `collect`.
+  std::vector<KnownItem> history_;
 };
 
 Replay run_rules_again(const ReadSnapshot& reading, ReplayRequest& request) {
@@ -277,7 +299,7 @@ std::optional<Actor> Replay::closer_of(const Action& action) const {
 void check_derived_type(std::string_view type) {
   std::set<std::string_view> actions;
   std::set<std::string_view> findings;
-  for (const ActionType& known : action_types()) actions.insert(known.name);
+  for (const ActionType* known : action_types()) actions.insert(known->name);
   for (const FindingType* known : finding_types()) findings.insert(known->name);
   if (actions.contains(type) || findings.contains(type)) return;
   throw InputError(fmt::format("'{}' is no type of action or finding. The actions are {}. The findings are {}", type,

@@ -1,87 +1,44 @@
 #include "query/replay_course.h"
 
-#include "projections/health.h"
-#include "projections/node_refs.h"
+#include "projections/kinds/pool_kind.h"
 
 namespace poolbook {
-namespace {
 
-void add_verdict(const Judgement& judgement, PoolRow& row) {
-  const bool is_worse = row.verdict.empty() || judgement.verdict == Verdict::unhealthy ||
-                        (judgement.verdict == Verdict::pending && row.verdict != name_of(Verdict::unhealthy));
-  if (!is_worse) return;
-  row.verdict = name_of(judgement.verdict);
-  row.message = judgement.message;
-  row.next_check = judgement.next_check;
+void Course::note(const EntryChange& change) {
+  const auto cluster = keeps_steps_ ? seen_.find(cluster_of_scope(change.scope)) : seen_.end();
+  if (cluster != seen_.end()) cluster->second.rows.note(change);
 }
-
-PoolRows rows_of_pool(const Pool& pool, const PoolNodes& nodes, const ClusterView& view) {
-  PoolRows rows;
-  for (const std::string_view id : nodes.missing_provider_ids) rows[std::string{id}];
-  for (const Node* node : nodes.nodes) {
-    rows[node->provider_id] = {
-        .node = node->meta.name,
-        .status = std::string{node->ready ? "Ready" : "NotReady"} + (node->cordoned ? ",SchedulingDisabled" : ""),
-        .version = node->version,
-        .zone = node->zone};
-  }
-  std::map<const Machine*, PoolRow*> machines;
-  for (const auto& [name, machine] : view.scope.all<Machine>()) {
-    if (pool_of(machine, view.scope) != pool.meta.name) continue;
-    const auto* node = view.scope.find<Node>(machine.node);
-    const std::string& id = node != nullptr ? node->provider_id : machine.provider_id;
-    PoolRow& row = rows[id.empty() ? name : id];
-    row.machine = name;
-    machines.emplace(&machine, &row);
-  }
-  for (const auto& [name, check] : view.scope.all<HealthCheck>()) {
-    for (const Target& target : judge_health(check, view).targets) {
-      if (const auto own = machines.find(target.machine); own != machines.end())
-        add_verdict(target.judgement, *own->second);
-    }
-  }
-  return rows;
-}
-
-}  // namespace
 
 void Course::observe(const ClusterView& view) {
-  std::map<std::string, Seen>& pools = seen_[view.name.text()];
+  SeenCluster& seen = seen_[view.name];
   for (const auto& [name, pool] : view.scope.all<Pool>()) {
-    if (pool_.empty() || view.pool_id(name) == pool_) pools.try_emplace(name);
+    if (pool_.empty() || view.pool_id(name) == pool_) seen.pools.try_emplace(name);
   }
-  for (auto& [name, seen] : pools) observe_pool(name, seen, view);
-  std::erase_if(pools, [](const auto& each) { return !each.second.counts.exists; });
+  if (keeps_steps_) seen.rows.find_stale_rows(view);
+  for (const auto& [name, counts] : seen.pools) observe_pool(name, seen, view);
+  std::erase_if(seen.pools, [](const auto& pool) { return !pool.second.exists; });
 }
 
-void Course::observe_pool(const std::string& name, Seen& seen, const ClusterView& view) {
-  Seen now;
+void Course::observe_pool(const std::string& name, SeenCluster& seen, const ClusterView& view) {
+  PoolStep step{.time = view.now, .pool = view.pool_id(name)};
   if (const auto* pool = view.scope.find<Pool>(name)) {
-    const PoolNodes nodes = resolve_nodes(*pool, view);
-    now.counts = {.exists = true,
-                  .deleting = pool->meta.deleting_since.has_value(),
-                  .covered = view.covered(),
-                  .desired = pool->replicas,
-                  .instances = nodes.instances,
-                  .joined = nodes.joined(),
-                  .ready = nodes.ready,
-                  .version = pool->version};
-    if (keeps_steps_) now.rows = rows_of_pool(*pool, nodes, view);
+    const CurrentMembers& members = view.scope.index().counts_of(name);
+    step.counts = {.exists = true,
+                   .deleting = pool->meta.deleting_since.has_value(),
+                   .covered = view.covered(),
+                   .desired = pool->replicas,
+                   .instances = std::ssize(kind_of(*pool).instances(*pool)),
+                   .joined = members.joined,
+                   .ready = members.ready,
+                   .version = pool->version};
   }
-  follow_shortfall(view.pool_id(name).text(), now.counts, view.now);
-  if (keeps_steps_ && (now.counts != seen.counts || now.rows != seen.rows)) {
-    PoolStep step{.time = view.now, .pool = view.pool_id(name), .counts = now.counts};
-    for (const auto& [key, row] : now.rows) {
-      if (const auto old = seen.rows.find(key); old == seen.rows.end() || old->second != row)
-        step.changed.emplace(key, row);
-    }
-    for (const auto& [key, row] : seen.rows) {
-      if (!now.rows.contains(key)) step.gone.push_back(key);
-    }
-    size_ += 1 + step.changed.size();
-    steps_.push_back(std::move(step));
-  }
-  seen = std::move(now);
+  follow_shortfall(step.pool.text(), step.counts, view.now);
+  const bool counts_differ = std::exchange(seen.pools.at(name), step.counts) != step.counts;
+  if (!keeps_steps_) return;
+  seen.rows.update(name, view, step.changed, step.gone);
+  if (!counts_differ && step.changed.empty() && step.gone.empty()) return;
+  size_ += 1 + step.changed.size();
+  steps_.push_back(std::move(step));
 }
 
 void Course::follow_shortfall(const std::string& pool, const PoolCounts& counts, Timestamp now) {

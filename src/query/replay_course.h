@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/state.h"
-#include "projections/view.h"
+#include "query/replay_rows.h"
 
 namespace poolbook {
 
@@ -27,19 +27,6 @@ struct Gap {
   std::string reason;
 };
 
-// One instance of a pool, by its Node and its Machine. Either may be lacking.
-struct PoolRow {
-  std::string node;
-  std::string machine;
-  std::string status;  // Of the Node, in kubectl's words.
-  std::string version;
-  std::string zone;
-  std::string verdict;  // The worst that a health check gives it.
-  std::string message;
-  std::optional<Timestamp> next_check;
-  bool operator==(const PoolRow&) const = default;
-};
-
 struct PoolCounts {
   bool exists = false;
   bool deleting = false;
@@ -51,9 +38,6 @@ struct PoolCounts {
   std::string version;
   bool operator==(const PoolCounts&) const = default;
 };
-
-// By provider ID, or by the name of a Machine that has none.
-using PoolRows = std::map<std::string, PoolRow>;
 
 // A pool after a change. Its rows are given as a difference from its step before.
 struct PoolStep {
@@ -69,6 +53,8 @@ class Course {
   // `pool` is empty for every pool.
   Course(PoolId pool, bool keeps_steps) : pool_(std::move(pool)), keeps_steps_(keeps_steps) {}
 
+  // Call this for each change of the state, before its cluster is next observed.
+  void note(const EntryChange& change);
   // Call these in the order of time, whenever the cluster or the coverage may have changed.
   void observe(const ClusterView& view);
   void observe(const Coverage& coverage);
@@ -80,18 +66,18 @@ class Course {
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
-  struct Seen {
-    PoolCounts counts;
-    PoolRows rows;
+  struct SeenCluster {
+    std::map<std::string, PoolCounts> pools;  // By name.
+    RowTracker rows;
   };
 
-  void observe_pool(const std::string& name, Seen& seen, const ClusterView& view);
+  void observe_pool(const std::string& name, SeenCluster& seen, const ClusterView& view);
   void follow_shortfall(const std::string& pool, const PoolCounts& counts, Timestamp now);
 
   PoolId pool_;
   bool keeps_steps_;
-  std::map<std::string, std::map<std::string, Seen>> seen_;  // By cluster, then by the pool's bare name.
-  std::map<std::string, std::size_t> open_gaps_;             // By source.
+  std::map<ClusterId, SeenCluster> seen_;
+  std::map<std::string, std::size_t> open_gaps_;  // By source.
   std::map<std::string, std::vector<Shortfall>> shortfalls_;
   std::vector<Gap> gaps_;
   std::vector<PoolStep> steps_;

@@ -5,7 +5,7 @@
 #include "codec/changes.h"
 #include "model/cloud_event.h"
 #include "model/group_claims.h"
-#include "projections/providers/provider.h"
+#include "projections/clouds/teardown.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"
 #include "store/index/evidence_index.h"
@@ -70,10 +70,7 @@ void PoolPart::load_cluster(const ClusterId& cluster) {
   const std::string name = cluster_scope(cluster);
   load_scope(reading_, name, stretch_.after, base_);
   for (const auto& [key, pool] : base_.scope(name).all<Pool>()) note_infrastructure(infrastructure_key(pool));
-  // Of a pool that is gone, a mark names what it left to be torn down.
-  for (const auto& [key, tally] : base_.scope(name).all<Tally>()) {
-    for (const Mark& mark : tally.marks) note_infrastructure(mark.text);
-  }
+  for (const Pool& remains : pools_in_teardown(base_.scope(name))) note_infrastructure(infrastructure_key(remains));
   for_each_change_of(reading_, name, stretch_.after, stretch_.last,
                      [&](Sequence /*seq*/, std::size_t table, std::string_view /*key*/, std::string_view entry) {
                        if (table == table_of<Pool>() && !entry.empty())

@@ -1,17 +1,23 @@
 #include "query/search.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/trim.hpp>
 #include <map>
 #include <set>
 
 #include "model/aliases.h"
+#include "model/errors.h"
+#include "projections/members.h"
 #include "store/keys.h"
 
 namespace poolbook {
 namespace {
 
 constexpr std::size_t max_suggestions = 3;
+constexpr std::size_t max_asked_bytes = 1024;
 
 // In the order in which they are shown.
 constexpr auto kinds_by_table = std::to_array<std::pair<std::size_t, std::string_view>>({
@@ -27,6 +33,8 @@ std::size_t kind_place(const Named& named) {
   return std::ranges::find(kinds_by_table, named.table, [](const auto& kind) { return kind.first; }) -
          kinds_by_table.begin();
 }
+
+std::string_view searched_kind(const Named& named) { return kinds_by_table.at(kind_place(named)).second; }
 
 bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
@@ -50,8 +58,6 @@ bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
   });
 }
 
-}  // namespace
-
 Page<Alias> search_aliases(const ReadSnapshot& reading, std::string_view asked, const NamedFilter& wanted,
                            const PageRequest& request) {
   const auto is_earlier = [&](const std::string& one, const std::string& other) {
@@ -71,6 +77,59 @@ Page<Alias> search_aliases(const ReadSnapshot& reading, std::string_view asked, 
   for (auto& [key, alias] : best) page.add(request, key, std::move(alias));
   return page;
 }
+
+// Returns the bare name of the alias's pool, which is empty if it has none.
+std::string pool_behind(const ReadSnapshot& reading, const Alias& alias) {
+  if (!alias.pool.empty() || alias.provider_id.empty()) return alias.pool;
+  for (const Alias& other : find_aliases(reading, alias_for(alias.provider_id))) {
+    if (other.of.cluster == alias.of.cluster && !other.pool.empty()) return other.pool;
+  }
+  return "";
+}
+
+bool exists_now(const Alias& alias, FleetAt& present) {
+  const Named& named = alias.of;
+  const std::string key = named.table == table_of<Member>() ? member_key(alias.pool, named.name) : named.name;
+  const auto is_it = [&](std::size_t table, std::string_view entry) { return table == named.table && entry == key; };
+  const Scope& scope = present.cluster(named.cluster, is_it).scope;
+  const auto* member = scope.find<Member>(key);
+  return member != nullptr ? !member->retired_at : scope.size() != 0;
+}
+
+}  // namespace
+
+SearchPage search(const ReadSnapshot& reading, const SearchRequest& request) {
+  const std::string asked = asked_alias(request.text);
+  const auto wanted = [&](const Named& named) {
+    return request.filter.includes(named.cluster) && (!request.kind || searched_kind(named) == *request.kind);
+  };
+  FleetAt present{reading};
+  const auto match_of = [&](const Alias& alias) {
+    const Named& named = alias.of;
+    return SearchMatch{searched_kind(named), named.name,
+                       named.cluster,        {named.cluster.ns, pool_behind(reading, alias)},
+                       alias.text,           !exists_now(alias, present)};
+  };
+  SearchPage page{transformed(search_aliases(reading, asked, wanted, request.page), match_of)};
+  if (page.items.empty()) page.suggestions = nearest_aliases(reading, asked, wanted);
+  return page;
+}
+
+std::string asked_alias(const std::string& text) {
+  std::string asked = alias_for(boost::trim_copy(text));
+  // Prometheus names an instance with its port. An IPv6 address has several colons.
+  const std::size_t colon = asked.find(':');
+  if (colon != std::string::npos && asked.find_first_not_of("0123456789", colon + 1) == std::string::npos)
+    asked.resize(colon);
+  if (asked.empty()) throw InputError("give 'q': a name, an instance ID or an IP address");
+  if (asked.size() > max_asked_bytes) throw InputError(fmt::format("no name is longer than {} bytes", max_asked_bytes));
+  return asked;
+}
+
+UnknownNameError::UnknownNameError(const std::string& message, std::vector<std::string> nearest)
+    : NotFoundError(nearest.empty() ? message
+                                    : fmt::format("{}; did you mean {}?", message, fmt::join(nearest, " or "))),
+      suggestions(std::move(nearest)) {}
 
 std::vector<std::string> nearest_aliases(const ReadSnapshot& reading, std::string_view asked,
                                          const NamedFilter& wanted) {
@@ -92,16 +151,6 @@ std::vector<std::string> nearest_aliases(const ReadSnapshot& reading, std::strin
   }
   return texts;
 }
-
-std::string pool_behind(const ReadSnapshot& reading, const Alias& alias) {
-  if (!alias.pool.empty() || alias.provider_id.empty()) return alias.pool;
-  for (const Alias& other : find_aliases(reading, alias_for(alias.provider_id))) {
-    if (other.of.cluster == alias.of.cluster && !other.pool.empty()) return other.pool;
-  }
-  return "";
-}
-
-std::string_view kind_of(const Named& named) { return kinds_by_table.at(kind_place(named)).second; }
 
 std::vector<std::string_view> searched_kinds() {
   std::vector<std::string_view> kinds;

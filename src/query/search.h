@@ -6,27 +6,51 @@
 #include <string>
 #include <vector>
 
+#include "query/moment.h"
 #include "store/index/object_index.h"
-#include "store/paging.h"
 
 namespace poolbook {
 
+struct SearchRequest {
+  std::string text;
+  std::optional<std::string> kind;  // One of searched_kinds.
+  FleetFilter filter;
+  PageRequest page;
+};
+
+struct SearchMatch {
+  std::string_view kind;
+  std::string name;
+  ClusterId cluster;
+  PoolId pool;
+  std::string matched;  // The name, ID or address that holds the text.
+  bool gone = false;
+};
+
+struct SearchPage : Page<SearchMatch> {
+  std::vector<std::string> suggestions;  // The nearest names, if nothing matches.
+};
+
+// Whole matches come first, then those that start with the text, then the rest; and within each, pools before Nodes.
+// A search reads every alias, of which there are a few for each Node that there has ever been.
+[[nodiscard]] SearchPage search(const ReadSnapshot& snapshot, const SearchRequest& request);
+
+// Returns the kinds as an API server names them, and `Instance`.
+[[nodiscard]] std::vector<std::string_view> searched_kinds();
+
+// Turns what a user typed into the form that aliases are indexed in. Throws InputError if it is empty or too long.
+[[nodiscard]] std::string asked_alias(const std::string& text);
+
 using NamedFilter = std::function<bool(const Named&)>;
 
-// Whole matches come first, then those that start with `asked`, then the rest; and within each, pools before Nodes.
-// It reads every alias, of which there are a few for each Node that there has ever been.
-[[nodiscard]] Page<Alias> search_aliases(const ReadSnapshot& reading, std::string_view asked, const NamedFilter& wanted,
-                                         const PageRequest& request);
-
-// The few aliases that are nearest to a mistyped or shortened one, nearest first.
-[[nodiscard]] std::vector<std::string> nearest_aliases(const ReadSnapshot& reading, std::string_view asked,
+// Returns the few aliases that are nearest to a mistyped or shortened one.
+[[nodiscard]] std::vector<std::string> nearest_aliases(const ReadSnapshot& snapshot, std::string_view asked,
                                                        const NamedFilter& wanted);
 
-// The bare name of its pool, or empty.
-[[nodiscard]] std::string pool_behind(const ReadSnapshot& reading, const Alias& alias);
-
-// As an API server has it, or `Instance`.
-[[nodiscard]] std::string_view kind_of(const Named& named);
-[[nodiscard]] std::vector<std::string_view> searched_kinds();
+// The log holds nothing of the name that was asked for. The message ends with the suggestions.
+struct UnknownNameError : NotFoundError {
+  UnknownNameError(const std::string& message, std::vector<std::string> nearest);
+  std::vector<std::string> suggestions;
+};
 
 }  // namespace poolbook

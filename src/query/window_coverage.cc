@@ -107,8 +107,7 @@ WindowCoverage WindowCoverageReader::of_clusters(const std::vector<ClusterId>& c
     for (const Window gap : gaps_of(cluster))
       version_until(reading_, id, head.seq) ? add_while_up(reading_, id, gap, gaps) : gaps.push_back(gap);
   }
-  const bool is_stale =
-      judged_.to > head.clock && !FleetAt{reading_, {head.seq, head.clock}}.covers(SourceId::management());
+  const bool is_stale = judged_.to > head.clock && !FleetAt{reading_}.covers(SourceId::management());
   return {.covered = gaps.empty() && !is_stale, .unrecorded = overlap(counted_, gaps)};
 }
 
@@ -127,7 +126,7 @@ WindowCoverage WindowCoverageReader::of_object(const ObjectId& id) const {
 
 WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const ClusterId&)>& wanted) const {
   const Head head = reading_.head();
-  std::vector<ClusterId> clusters = FleetAt{reading_, {head.seq, head.clock}}.cluster_ids(std::nullopt);
+  std::vector<ClusterId> clusters = recorded_clusters(reading_);
   // A pool that names no real Cluster must not put the whole fleet in doubt.
   std::erase_if(clusters, [&](const ClusterId& cluster) {
     return !wanted(cluster) || !version_until(reading_, object_id_of(cluster), head.seq);
@@ -135,13 +134,10 @@ WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const Clu
   return of_clusters(clusters);
 }
 
-WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter) {
-  const Timestamp resumed_at =
-      filter.after > reading.floor().seq ? moment_after(reading, filter.after).time : Timestamp{};
-  const WindowCoverageReader reader{reading, filter.window, resumed_at};
-  if (!filter.pool.empty()) return reader.of_object(object_id_of(filter.pool));
-  if (!filter.cluster.empty()) return reader.of_cluster(filter.cluster);
-  return reader.of_fleet([&](const ClusterId& cluster) { return filter.visible.includes(cluster.ns); });
+WindowCoverage WindowCoverageReader::of_part(const FleetFilter& filter) const {
+  if (!filter.pool.empty()) return of_object(object_id_of(filter.pool));
+  if (!filter.cluster.empty()) return of_cluster(filter.cluster);
+  return of_fleet([&](const ClusterId& cluster) { return filter.includes(cluster); });
 }
 
 }  // namespace poolbook

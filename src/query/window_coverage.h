@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "model/names.h"
-#include "query/event_query.h"
+#include "query/request.h"
+#include "store/store.h"
 
 namespace poolbook {
 
@@ -16,6 +16,12 @@ struct WindowCoverage {
   // False if any of the window was not recorded, or if it is open to a present that is not being recorded.
   bool covered = false;
   Duration unrecorded{};
+};
+
+// A page of a list over a window.
+template <class T>
+struct WindowPage : Page<T> {
+  WindowCoverage coverage;
 };
 
 // One window, judged for any part of the fleet. Keeps a reference to `reading`.
@@ -31,6 +37,8 @@ class WindowCoverageReader {
   [[nodiscard]] WindowCoverage of_object(const ObjectId& id) const;
   // With every Cluster that is `wanted`. Time counts once, however many of them were not recorded in it.
   [[nodiscard]] WindowCoverage of_fleet(const std::function<bool(const ClusterId&)>& wanted) const;
+  // Judges the filter's pool, or else its cluster, or else every Cluster that it lets through.
+  [[nodiscard]] WindowCoverage of_part(const FleetFilter& filter) const;
 
  private:
   [[nodiscard]] std::vector<Window> gaps_of(const SourceId& source) const;
@@ -43,8 +51,5 @@ class WindowCoverageReader {
   Window judged_;
   std::vector<Window> management_gaps_;
 };
-
-// For the window of these events, and the part of the fleet that they are about.
-[[nodiscard]] WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter);
 
 }  // namespace poolbook

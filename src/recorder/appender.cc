@@ -6,7 +6,7 @@
 #include "codec/changes.h"
 #include "codec/line.h"
 #include "codec/records.h"
-#include "projections/health.h"
+#include "projections/health/health.h"
 #include "projections/placement.h"
 #include "store/log/erasure_state.h"
 
@@ -90,28 +90,27 @@ Data Appender::data_at(const ObjectId& id, Timestamp time) const {
 }
 
 void Appender::append(Input input, std::optional<Identity> identity) {
-  const Projector::Emit emit = [this](const Change& proposal, Timestamp time) {
-    const Event event = derived_event(proposal, time);
-    append_one({.event = event, .change = decode_change(event), .leaf_start = start_leaf(*event.data)}, std::nullopt);
-  };
-  const auto for_deadlines = [this](const auto& work) {
-    const std::size_t before = filed_bytes();
-    work();
-    bytes_of_deadlines_ += filed_bytes() - before;
-  };
-  const Timestamp until = input.event.envelope.time;
-  std::optional<Indexer::Changes> by_deadlines;
-  if (projector().next_deadline().value_or(Timestamp::max()) <= until) {
-    indexer_.file_changes(indexer_.take_changes(), batch_);
-    for_deadlines([&] { projector().advance(until, emit); });
-    by_deadlines = indexer_.take_changes();
-  }
+  const std::size_t bytes_before = filed_bytes();
+  const Timestamp time = input.event.envelope.time;
+  while (engine().next_deadline().value_or(Timestamp::max()) <= time)
+    append_proposals(indexer_.pass_time(time, batch_));
+  bytes_of_deadlines_ += filed_bytes() - bytes_before;
+
   if (const auto* version = std::get_if<Version>(&input.change); version != nullptr && !input.event.envelope.superseded)
     targets_added_ += targets_added_by(*version, state());
-  append_one(std::move(input), identity);
+  append_proposals(append_one(std::move(input), identity));
   if (identity) building_.identities.insert(std::move(*identity));
-  projector().settle(emit);
-  if (by_deadlines) for_deadlines([&] { indexer_.file_changes(*by_deadlines, batch_); });
+}
+
+// Only the step of the last proposal can bring more.
+void Appender::append_proposals(std::vector<Proposal> proposals) {
+  while (!proposals.empty()) {
+    for (const Proposal& proposal : std::exchange(proposals, {})) {
+      const Event event = derived_event(proposal.change, proposal.time);
+      proposals = append_one({.event = event, .change = decode_change(event), .leaf_start = start_leaf(*event.data)},
+                             std::nullopt);
+    }
+  }
 }
 
 void Appender::note_identity(Identity identity) {
@@ -119,7 +118,7 @@ void Appender::note_identity(Identity identity) {
   building_.identities.insert(std::move(identity));
 }
 
-void Appender::append_one(Input input, const std::optional<Identity>& identity) {
+std::vector<Proposal> Appender::append_one(Input input, const std::optional<Identity>& identity) {
   Envelope& envelope = input.event.envelope;
   envelope.seq = head().seq.next();
   envelope.recorded_at = wall_time();
@@ -135,7 +134,7 @@ void Appender::append_one(Input input, const std::optional<Identity>& identity) 
   put_event(batch_, input.event, leaf, previous,
             input.packed_against == previous.data ? std::optional{std::move(input.packed)} : std::nullopt);
   if (input.is_heartbeat()) return indexer_.add_unchanged(envelope, *input.likeness, leaf, identity, batch_);
-  indexer_.add(envelope, input.change, leaf, identity, batch_);
+  return indexer_.add(envelope, input.change, leaf, identity, batch_);
 }
 
 // Makes the input its object's last version, and returns the one before. It stays a heartbeat only if that was like it.
@@ -166,9 +165,8 @@ std::size_t Appender::filed_bytes() const {
   return copies_of_batch * batch_.bytes() + indexer_.state_growth();
 }
 
-std::size_t Appender::built_bytes() {
+std::size_t Appender::built_bytes() const {
   constexpr std::size_t bytes_for_target = 4096;  // What its timeout builds, as measured.
-  indexer_.file_changes(indexer_.take_changes(), batch_);
   return filed_bytes() - bytes_of_deadlines_ + targets_added_ * bytes_for_target;
 }
 

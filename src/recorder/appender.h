@@ -30,7 +30,7 @@ class Appender {
 
   [[nodiscard]] Head head() const { return indexer_.head(); }
   [[nodiscard]] const State& state() const { return indexer_.state(); }
-  [[nodiscard]] Projector& projector() { return indexer_.projector(); }
+  [[nodiscard]] const Engine& engine() const { return indexer_.engine(); }
   [[nodiscard]] const ReadSnapshot& committed() const { return reading_; }
 
   [[nodiscard]] bool has(const Identity& identity) const;
@@ -49,7 +49,7 @@ class Appender {
   // A count of the memory that appending has taken, and that writing it will. It only grows within one commit.
   // What deadlines caused is left out: it falls due whichever input moves the clock. Instead, an input that gives a
   // health check more targets counts for what their timeouts may build.
-  [[nodiscard]] std::size_t built_bytes();
+  [[nodiscard]] std::size_t built_bytes() const;
 
   // Ends a commit, and gives it for the store to write; or nothing, if it is empty. The next can be built meanwhile.
   [[nodiscard]] std::optional<Batch> seal();
@@ -76,7 +76,8 @@ class Appender {
     boost::unordered_flat_set<Identity, std::hash<Identity>> identities;
   };
 
-  void append_one(Input input, const std::optional<Identity>& identity);
+  void append_proposals(std::vector<Proposal> proposals);
+  [[nodiscard]] std::vector<Proposal> append_one(Input input, const std::optional<Identity>& identity);
   [[nodiscard]] Predecessor follow_version(Input& input);
   [[nodiscard]] std::size_t filed_bytes() const;
 

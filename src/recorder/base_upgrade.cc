@@ -4,6 +4,7 @@
 #include <set>
 
 #include "codec/changes.h"
+#include "projections/engine/format1.h"
 #include "projections/object_facts.h"
 #include "projections/placement.h"
 #include "store/entries.h"
@@ -52,7 +53,7 @@ State upgrade_base_state(const ReadSnapshot& snapshot, const Base& base) {
   State state;
   for (const auto& [name, bytes] : base.scopes) state.adopt(name, decode_scope(bytes));
   derive_facts_again(snapshot, base, state);
-  (void)state.take_journal();
+  upgrade_rule_memory(state, base.last.clock);
   return state;
 }
 

@@ -21,11 +21,8 @@ constexpr std::chrono::seconds longest_without_tick = longest_between_ticks + st
 }  // namespace
 
 std::set<std::string, std::less<>> read_live_sources(const ReadSnapshot& reading) {
-  std::set<std::string, std::less<>> sources;
   const std::string stored = reading.cursor(live_sources_cursor);
-  const JsonDocument list{stored.empty() ? "[]" : stored};
-  for (const Json source : list.root().items()) sources.insert(source.string());
-  return sources;
+  return JsonDocument{stored.empty() ? "[]" : stored}.root().strings<std::set<std::string, std::less<>>>();
 }
 
 Duration clock_ahead_by(const ReadSnapshot& reading, Timestamp now) {

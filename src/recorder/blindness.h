@@ -19,17 +19,17 @@ inline constexpr std::string_view live_sources_cursor = "live sources";
 // While a source is live, the writer moves the log's clock at least this often.
 inline constexpr std::chrono::seconds longest_between_ticks{55};
 
-// How far the log's clock is ahead of `now`, or zero if that is within what a sender's clock may be off by.
+// Returns how far the log's clock is ahead of `now`, or zero if that is within what a sender's clock may be off by.
 [[nodiscard]] Duration clock_ahead_by(const ReadSnapshot& reading, Timestamp now);
 
-// Blindness from the log's last event on, for every source or for the live ones. The second is unset if there are none.
+// These declare all sources, or the live ones, unseen since the log's last event. Without live ones, none is.
 [[nodiscard]] Blindness blind_to_all(const ReadSnapshot& reading, std::string reason);
 [[nodiscard]] std::optional<Blindness> blind_to_live(const ReadSnapshot& reading, std::string reason);
 
-// Each is unset unless its cause applies.
+// Each of these returns nothing unless its cause applies.
 [[nodiscard]] std::optional<Blindness> blindness_of_clock(const ReadSnapshot& reading, Timestamp now);
 [[nodiscard]] std::optional<Blindness> blindness_of_writer(const ReadSnapshot& reading, const WriterHealth& health);
-// For a process that only opens the store, and so cannot ask the writer.
+// This is for a process that only opens the store, and so cannot ask the writer.
 [[nodiscard]] std::optional<Blindness> blindness_of_files(const Store& store, const ReadSnapshot& reading,
                                                           Timestamp now);
 

@@ -24,10 +24,10 @@ void check_can_be_reset(const ReadSnapshot& reading, Timestamp now) {
                                  format_time(reading.head().clock)));
   }
   if (const std::optional<CachePosition> cache = cache_position(reading)) {
-    throw InputError(
-        fmt::format("this store is only a cache of {}, whose segments never change. Stop its servers, take a backup of "
-                    "a cache that has all the history, reset that, and serve it with an unused prefix as --bucket",
-                    cache->bucket));
+    throw InputError(fmt::format(
+        "this store is only a cache of {}, whose events cannot be dated anew. Stop its servers, take a backup "
+        "of a cache that has all the history, reset that, and serve it with an unused prefix as --bucket",
+        cache->bucket));
   }
   if (reading.floor().clock > now) {
     throw InputError(
@@ -103,12 +103,11 @@ ClockReset plan_clock_reset(const ReadSnapshot& reading, Timestamp now) {
 }
 
 ClockReset reset_clock(Store& store, Timestamp now) {
-  if (!store.indexes_are_current()) rebuild_indexes(store);
+  rebuild_if_out_of_date(store);
   const ClockReset reset = plan_clock_reset(store.read(), now);
   const std::string record = json_object([&](JsonWriter& json) { write_members(json, reset); });
   // The event comes first, so that the log never goes back without one.
-  Writer{store, {}}.store(
-      {.items = {*make_input({.type = EventType::clock_reset, .source = "poolbook"}, record, Arrival::watched)}});
+  Writer{store, {}}.store({.items = {own_input(EventType::clock_reset, record)}});
   store.start_indexes_afresh();
   redate_records(store, reset, now);
   rebuild_indexes(store);

@@ -20,8 +20,8 @@ struct ClockReset {
 
 void write_members(JsonWriter& json, const ClockReset& reset);
 
-// What `reset_clock` would do. Throws InputError, naming the cause, if the log's clock is not ahead of `now`, if it is
-// `now` that seems to be wrong, or if the store cannot be reset.
+// Returns what `reset_clock` would do. Throws InputError, naming the cause, if the log's clock is not ahead of `now`,
+// if it is `now` that seems to be wrong, or if the store cannot be reset.
 [[nodiscard]] ClockReset plan_clock_reset(const ReadSnapshot& reading, Timestamp now);
 
 // Logs the reset, dates the events anew, and rebuilds the indexes. Nothing else may use the store meanwhile.

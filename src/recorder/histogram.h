@@ -8,7 +8,7 @@
 
 namespace poolbook {
 
-// How many of some durations were up to each of a few bounds.
+// Counts durations in buckets, as a Prometheus histogram does.
 struct Histogram {
   static constexpr std::array bounds_in_seconds{0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0};
 

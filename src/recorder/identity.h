@@ -7,10 +7,10 @@
 
 namespace poolbook {
 
-// Whether a version is known by its uid and resourceVersion. Any other is known by its content and its time.
+// Returns whether a version is known by its uid and resourceVersion, and not by its content and time.
 [[nodiscard]] bool is_numbered(const Version& version);
 
-// What is the same when an input comes twice. Derived events never come in, and have none.
+// Returns the digest by which a repeated input is recognised. Derived events are never input, and have none.
 [[nodiscard]] std::optional<Identity> identity_of(const Event& event, const Change& change);
 
 }  // namespace poolbook

@@ -24,32 +24,29 @@ bool ends_another_life(const Version& version, const State& state) {
 }  // namespace
 
 Indexer::Indexer(const ReadSnapshot& reading, Head head)
-    : head_(head), projector_(load_base(reading, head.seq), head.seq) {
+    : head_(head), engine_(load_base(reading, head.seq), head.seq) {
   for (const auto& index : indexes_) index->resume(reading, state(), head.seq);
 }
 
-void Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf, const std::optional<Identity>& identity,
-                  Batch& batch) {
+std::vector<Proposal> Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf,
+                                   const std::optional<Identity>& identity, Batch& batch) {
   const auto* version = std::get_if<Version>(&change);
   const ObjectId* object = version != nullptr && !ends_another_life(*version, state()) ? &version->id : nullptr;
-  const Placement placement = place(change, state());
-  const IndexedEvent event{envelope, change, object, placement, leaf, identity};
-  // Applying a change takes a version's facts away, and gives an action or a finding its `opened_by`.
-  if (version != nullptr) index(event, batch);
-  projector_.apply(envelope, change);
-  if (version == nullptr) index(event, batch);
+  Output output = engine_.step(envelope, change);
+  index({envelope, change, object, output.placement, leaf, identity}, batch);
+  return index(std::move(output), batch);
 }
 
-void Indexer::add_unchanged(const Envelope& envelope, const Version& like, const Digest& leaf,
-                            const std::optional<Identity>& identity, Batch& batch) {
+std::vector<Proposal> Indexer::add_unchanged(const Envelope& envelope, const Version& like, const Digest& leaf,
+                                             const std::optional<Identity>& identity, Batch& batch) {
   Change nothing;
   index({envelope, nothing, &like.id, place(like, state()), leaf, identity}, batch);
-  projector_.apply(envelope, nothing);
+  return index(engine_.step(envelope, nothing), batch);
 }
 
+std::vector<Proposal> Indexer::pass_time(Timestamp until, Batch& batch) { return index(engine_.step_to(until), batch); }
+
 void Indexer::follow(const Event& event, const Digest& leaf, Batch& batch) {
-  // The log says which actions there were, whatever today's rules would propose.
-  projector_.catch_up(event.envelope.time, class_of(event.envelope.type) == EventClass::derived);
   Change change = decode_change(event);
   add(event.envelope, change, leaf, identity_of(event, change), batch);
 }
@@ -60,22 +57,24 @@ void Indexer::index(const IndexedEvent& event, Batch& batch) {
 }
 
 void Indexer::finish(const ReadSnapshot& reading, Batch& batch) {
-  // No deadline: what that tells is filed under the next event, and so belongs to the next commit.
-  projector_.settle([](const Change& /*logged*/, Timestamp /*time*/) {});
-  file_changes(take_changes(), batch);
+  // In a rebuild, rules can still be waiting for proposals that the log does not hold. No deadline is reached here,
+  // since its changes would belong to the next event, and so to the next commit.
+  while (!pass_time(Timestamp::min(), batch).empty()) {
+  }
   for (const auto& index : indexes_) index->finish_commit(reading, state(), head_.seq, batch);
 }
 
-void Indexer::file_changes(const Changes& changes, Batch& batch) {
-  for (const auto& [known_at, item] : changes.history) {
+std::vector<Proposal> Indexer::index(Output output, Batch& batch) {
+  for (const auto& [known_at, item] : output.history) {
     last_position_ = {item.time, known_at, known_at == last_position_.known_at ? last_position_.ordinal + 1 : 0};
     for (const auto& index : indexes_) index->add_history(item, last_position_, batch);
   }
-  for (const EntryChange& change : changes.entries) {
+  for (const EntryChange& change : output.changes) {
     for (const auto& index : indexes_) index->add_change(change, batch);
   }
   const std::size_t scopes_before = std::exchange(most_scopes_, std::max(most_scopes_, state().scopes().size()));
-  state_growth_ += changes.entries.size() * bytes_for_entry + (most_scopes_ - scopes_before) * bytes_for_scope;
+  state_growth_ += output.changes.size() * bytes_for_entry + (most_scopes_ - scopes_before) * bytes_for_scope;
+  return std::move(output.proposals);
 }
 
 Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit) {

@@ -61,7 +61,7 @@ PrunedTo PrunedTo::read(const Event& event) {
   const JsonDocument document{*event.data};
   const Json json = document.root();
   if (!json["lastSeq"].integer() || !json["lastTime"].time()) throw InputError("it does not say how far it pruned");
-  return {{{static_cast<std::uint64_t>(*json["lastSeq"].integer())}, *json["lastTime"].time()},
+  return {{json["lastSeq"].sequence(), *json["lastTime"].time()},
           read_hashes(json["frontier"]),
           parse_hash(json["baseHash"].text())};
 }

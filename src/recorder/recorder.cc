@@ -22,12 +22,6 @@ constexpr std::chrono::hours longest_unconfirmed_leap{1};
 constexpr std::chrono::hours longest_lead_over_watch{1};  // A stalled watch is noticed well within it.
 constexpr const char* own_source = "poolbook";
 
-bool is_live(Arrival arrival) { return arrival == Arrival::watched || arrival == Arrival::listed; }
-
-bool moves_clock(EventType type) {
-  return class_of(type) == EventClass::version || class_of(type) == EventClass::watching;
-}
-
 // Settings and coverage can change and change back within one moment, and the second change is no duplicate.
 bool changes_standing(const Change& change, const State& state) {
   if (const auto* settings = std::get_if<SettingsRecord>(&change)) {
@@ -49,8 +43,7 @@ bool is_of_pruned_time(const Input& input, const ReadSnapshot& reading) {
 // each ID.
 std::size_t bytes_to_record(const Item& item) {
   constexpr std::size_t bytes_for_member = 4096;
-  const auto* input = std::get_if<Input>(&item);
-  const auto* version = input != nullptr ? std::get_if<Version>(&input->change) : nullptr;
+  const Version* version = version_in(item);
   const auto* pool = version != nullptr ? std::get_if<Pool>(&version->facts) : nullptr;
   return pool != nullptr ? pool->provider_ids.size() * bytes_for_member : 0;
 }
@@ -82,7 +75,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
   for (Item& item : submission.items) {
     hold_built(bytes_to_record(item));
     if (const auto* cursor = std::get_if<Cursor>(&item)) appender_.set_cursor(cursor->key, cursor->value);
-    if (const auto* census = std::get_if<Census>(&item)) record_census(*census, received_at, receipt);
+    if (const auto* list = std::get_if<CompleteList>(&item)) record_complete_list(*list, received_at, receipt);
     auto* input = std::get_if<Input>(&item);
     if (input == nullptr) continue;
     Envelope& envelope = input->event.envelope;
@@ -256,27 +249,27 @@ bool Recorder::place_listed(Input& input, Receipt& receipt) {
   return true;
 }
 
-void Recorder::record_census(const Census& census, Timestamp received_at, Receipt& receipt) {
-  const bool is_cloud = is_cloud_source(census.source);
+void Recorder::record_complete_list(const CompleteList& list, Timestamp received_at, Receipt& receipt) {
+  const bool is_cloud = is_cloud_source(list.source);
   std::vector<ObjectId> absent;
   const std::string scopes =
-      is_cloud ? fmt::format("{}{}", presence_scope_prefix, census.source.substr(0, census.source.find(':') + 1))
-               : presence_scope({.source = census.source, .group = census.group, .kind = census.kind});
+      is_cloud ? fmt::format("{}{}", presence_scope_prefix, list.source.substr(0, list.source.find(':') + 1))
+               : presence_scope({.source = list.source, .group = list.group, .kind = list.kind});
   for (const auto& [name, scope] : appender_.state().scopes_starting(scopes)) {
     for (const auto& [key, presence] : scope.all<Presence>()) {
       const ObjectId& id = presence.id;
       const bool counted =
-          source_includes(census.source, id.source) && id.kind == census.kind && census.ns.value_or(id.ns) == id.ns;
-      if (counted && !census.names.contains({is_cloud ? id.source : id.ns, id.name})) absent.push_back(id);
+          source_includes(list.source, id.source) && id.kind == list.kind && list.ns.value_or(id.ns) == id.ns;
+      if (counted && !list.names.contains({is_cloud ? id.source : id.ns, id.name})) absent.push_back(id);
     }
   }
-  const Timestamp time = census.time.value_or(received_at);
+  const Timestamp time = list.time.value_or(received_at);
   for (const ObjectId& id : absent) {
-    // An old census says nothing of what came after it.
-    if (!census.time || appender_.last_version(id)->occurred_at < time)
-      record_missed_deletion(id, time, !census.time, census.sender, receipt);
+    // An old list says nothing of what came after it.
+    if (!list.time || appender_.last_version(id)->occurred_at < time)
+      record_missed_deletion(id, time, !list.time, list.sender, receipt);
   }
-  if (census.time) cover_by_timed_lines(census.source, Arrival::timed, std::max(time, clock()));
+  if (list.time) cover_by_timed_lines(list.source, Arrival::timed, std::max(time, clock()));
 }
 
 void Recorder::record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, const std::string& sender,
@@ -366,13 +359,12 @@ void Recorder::record_live_coverage(Input input) {
 
 void Recorder::set_live(const std::string& source, bool live) {
   const bool changed = live ? live_sources_.insert(source).second : live_sources_.erase(source) != 0;
-  if (changed)
-    appender_.set_cursor(live_sources_cursor, to_json(std::vector(live_sources_.begin(), live_sources_.end())));
+  if (changed) appender_.set_cursor(live_sources_cursor, to_json(live_sources_));
 }
 
 std::optional<Timestamp> Recorder::next_tick() {
   if (live_sources_.empty()) return std::nullopt;
-  return std::min(clock() + longest_between_ticks, appender_.projector().next_deadline().value_or(Timestamp::max()));
+  return std::min(clock() + longest_between_ticks, appender_.engine().next_deadline().value_or(Timestamp::max()));
 }
 
 void Recorder::tick(Timestamp now) { append_own(EventType::clock_tick, own_source, "{}", std::max(now, clock())); }

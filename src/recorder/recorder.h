@@ -26,11 +26,11 @@ class Recorder {
 
   // Throws AllLateError, having changed nothing, if the submission is refused.
   Receipt record(Submission submission, Timestamp received_at);
-  // As the Appender's.
+  // These end a commit and confirm it, as Appender's do.
   [[nodiscard]] std::optional<Batch> seal() { return appender_.seal(); }
   void confirm() { appender_.confirm(); }
 
-  // When a tick is due, by the wall clock. Unset unless a live source is being followed.
+  // Returns when the next tick is due by the wall clock, or nothing unless a live source is being followed.
   [[nodiscard]] std::optional<Timestamp> next_tick();
   void tick(Timestamp now);
   // Logs that no live source has been followed since `time`, or since the clock if that is later.
@@ -41,7 +41,7 @@ class Recorder {
 
   [[nodiscard]] const std::set<std::string>& watched_sources() const { return watched_sources_; }
   [[nodiscard]] Timestamp clock() const { return appender_.head().clock; }
-  [[nodiscard]] const Projector& projector() { return appender_.projector(); }
+  [[nodiscard]] const Engine& engine() const { return appender_.engine(); }
 
  private:
   void refuse_if_all_late(const Submission& submission);
@@ -54,7 +54,7 @@ class Recorder {
   [[nodiscard]] bool confirms_outdated(const Input& input);
   [[nodiscard]] Timestamp time_of_live(const Input& input, Timestamp received_at) const;
   [[nodiscard]] bool place_listed(Input& input, Receipt& receipt);
-  void record_census(const Census& census, Timestamp received_at, Receipt& receipt);
+  void record_complete_list(const CompleteList& list, Timestamp received_at, Receipt& receipt);
   void record_live_coverage(Input input);
   void record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, const std::string& sender,
                               Receipt& receipt);

@@ -8,9 +8,9 @@
 #include "codec/inputs.h"
 #include "codec/json.h"
 #include "codec/json_writer.h"
+#include "model/system.h"
 #include "query/moment.h"
 #include "recorder/base_index.h"
-#include "recorder/pause.h"
 #include "recorder/writer.h"
 #include "store/bulk_writer.h"
 #include "store/files.h"
@@ -31,15 +31,7 @@ constexpr std::chrono::seconds after_failed_check{10};
 constexpr std::chrono::days longest_slack{1};
 
 Cursor cursor_of(const std::map<std::string, Hold>& holds) {
-  JsonWriter json;
-  json.array([&] {
-    for (const auto& [name, hold] : holds) json.value(hold);
-  });
-  return {std::string{holds_cursor}, json.take()};
-}
-
-Input retention_event(EventType type, const std::string& json) {
-  return *make_input({.type = type, .source = "poolbook"}, json, Arrival::watched);
+  return {std::string{holds_cursor}, to_json(std::views::values(holds))};
 }
 
 }  // namespace
@@ -89,7 +81,10 @@ void Retention::keep_pruning() {
 void Retention::prune(const std::stop_token& stop, Duration slack) {
   const std::unique_lock upkeep{store_.upkeep(), std::try_to_lock};
   if (!upkeep || store_.is_being_rebuilt()) return;
-  if (is_due(slack)) store_.database().with_reserve([&] { prune_now(stop, slack); });
+  const bool is_aged = policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time());
+  const bool is_over_policy = is_aged || (policy_.max_size && store_.database().size() > *policy_.max_size);
+  if (!is_swept() || (is_over_policy && read_holds(store_.read()).empty()))
+    store_.database().with_reserve([&] { prune_now(stop, is_aged); });
   if (is_erasure_due(store_.read(), ErasureStep::purged)) purge(stop);
 }
 
@@ -107,16 +102,9 @@ bool Retention::is_swept() const {
   return floor == Sequence{} || writer_.cursor(std::string{swept_cursor_key}) == std::to_string(floor.value);
 }
 
-bool Retention::is_due(Duration slack) const {
-  if (!is_swept()) return true;
-  if (!read_holds(store_.read()).empty()) return false;
-  return (policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time())) ||
-         (policy_.max_size && store_.database().size() > *policy_.max_size);
-}
-
-void Retention::prune_now(const std::stop_token& stop, Duration slack) {
+void Retention::prune_now(const std::stop_token& stop, bool is_aged) {
   if (!sweep(stop) || !read_holds(store_.read()).empty()) return;
-  if (policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time())) {
+  if (is_aged) {
     const std::optional<Head> last = floor_by_age(store_.read(), *policy_.retain, wall_time());
     if (last && !raise_floor(*last, "retain", stop)) return;
   }
@@ -229,7 +217,7 @@ void Retention::unless_held(const std::function<void()>& erase) {
 }
 
 void Retention::log(EventType type, const std::string& json, Cursor cursor) {
-  store({retention_event(type, json), std::move(cursor)});
+  store({own_input(type, json), std::move(cursor)});
 }
 
 // A hold too, since a full disk that is held could otherwise never be pruned.
@@ -245,7 +233,7 @@ void accept_loss(Store& store) {
   write_durably(store.directory() / copy_marker_file, "The end of this log was lost.\n");
   const std::string record = json_object(
       [&](JsonWriter& json) { json.member("firstSeq", last.next()).member("lastSeq", store.acknowledged()); });
-  Writer{store, {}}.store({.items = {retention_event(EventType::retention_lost, record)}});
+  Writer{store, {}}.store({.items = {own_input(EventType::retention_lost, record)}});
 }
 
 }  // namespace poolbook

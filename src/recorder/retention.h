@@ -39,12 +39,12 @@ class Retention {
 
   // Prunes all that the policy allows, and purges the files of what an erasure has replaced.
   void prune() { prune({}, Duration{}); }
-  // Does so now and then from here on, on a thread of its own, and logs its faults.
+  // Starts a thread that prunes from time to time, and logs its faults.
   void keep_pruning();
 
-  // Throws InputError if the name is taken or malformed.
+  // Places a hold. Throws InputError if its name is taken or malformed.
   void place(const Hold& hold);
-  // Throws NotFoundError.
+  // Releases a hold. Throws NotFoundError if there is none of that name.
   void release(const std::string& name, const std::string& by);
   // Runs `erase` while no hold can be placed. Throws InputError if one stands.
   void unless_held(const std::function<void()>& erase);
@@ -57,8 +57,7 @@ class Retention {
   [[nodiscard]] bool outlast_readers(const std::stop_token& stop);
   void purge(const std::stop_token& stop);
   [[nodiscard]] bool is_swept() const;
-  [[nodiscard]] bool is_due(Duration slack) const;
-  void prune_now(const std::stop_token& stop, Duration slack);
+  void prune_now(const std::stop_token& stop, bool is_aged);
   void store(std::vector<Item> items);
   void log(EventType type, const std::string& json, Cursor cursor);
 

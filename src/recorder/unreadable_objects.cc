@@ -8,12 +8,11 @@
 #include "codec/json.h"
 #include "codec/json_writer.h"
 #include "model/errors.h"
+#include "model/gap_reasons.h"
 #include "projections/placement.h"
 
 namespace poolbook {
 namespace {
-
-constexpr std::string_view unreadable_reason_prefix = "no rule can read ";
 
 // The cluster that the rules last knew the object in, and the one that it names now.
 std::set<std::string> clusters_resting_on(const Version& version, const std::string& json, const State& state) {
@@ -41,8 +40,7 @@ UnreadableObjects::UnreadableObjects(const std::string& text) {
   if (text.empty()) return;
   const JsonDocument document{text};
   for (const Json each : document.root()["objects"].items()) {
-    Unreadable object{.flaw = each["flaw"].string()};
-    for (const Json cluster : each["clusters"].items()) object.clusters.insert(cluster.string());
+    Unreadable object{each["flaw"].string(), each["clusters"].strings<std::set<std::string>>()};
     add({each["source"].string(), each["group"].string(), each["kind"].string(), each["namespace"].string(),
          each["name"].string()},
         std::move(object));
@@ -84,16 +82,10 @@ std::optional<std::string> UnreadableObjects::take_text_if_changed() {
   if (!std::exchange(changed_, false)) return std::nullopt;
   if (objects_.empty()) return "";
   return json_object([&](JsonWriter& json) {
-    json.array("objects", [&] {
-      for (const auto& each : objects_) {
-        const ObjectId& id = each.first;
-        const Unreadable& object = each.second;
-        json.object([&] {
-          json.member("source", id.source).member("group", id.group).member("kind", id.kind);
-          json.member("namespace", id.ns).member("name", id.name).member("flaw", object.flaw);
-          json.member("clusters", std::vector(object.clusters.begin(), object.clusters.end()));
-        });
-      }
+    json.objects("objects", objects_, [&](const auto& entry) {
+      const auto& [id, object] = entry;
+      json.member("source", id.source).member("group", id.group).member("kind", id.kind).member("namespace", id.ns);
+      json.member("name", id.name).member("flaw", object.flaw).member("clusters", object.clusters);
     });
   });
 }

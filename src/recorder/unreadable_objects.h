@@ -25,9 +25,9 @@ class UnreadableObjects {
   // have changed.
   std::set<std::string> note(const Version& version, const std::string& json, const State& state);
 
-  // Why a cluster, given as `namespace/name`, is not covered. Unset if all of its objects are readable.
+  // Returns why a cluster is not covered, or nothing if all of its objects are readable.
   [[nodiscard]] std::optional<std::string> reason(const std::string& cluster) const;
-  // Whether a gap's reason is one of those.
+  // Returns whether a gap's reason is one that `reason` gives.
   [[nodiscard]] static bool is_reason(std::string_view text);
 
   [[nodiscard]] std::optional<std::string> take_text_if_changed();

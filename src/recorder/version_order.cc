@@ -20,15 +20,6 @@ Timestamp occurrence_of(const Input& input) {
   return std::min(input.event.envelope.occurred_at, input.event.envelope.time);
 }
 
-// Equal also if they have no order: only a number has one.
-std::strong_ordering compare_resource_versions(std::string_view one, std::string_view other) {
-  const auto is_number = [](std::string_view text) {
-    return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
-  };
-  if (!is_number(one) || !is_number(other)) return std::strong_ordering::equal;
-  return std::pair{one.size(), one} <=> std::pair{other.size(), other};
-}
-
 }  // namespace
 
 Life life_of(const Input& input, const LastVersion& last) {
@@ -48,7 +39,7 @@ bool is_older(const Input& input, const LastVersion& last) {
   // A deletion is the last word on its uid, even if it was told with an older copy of the object.
   if (life == Life::same && (last.deleted || version.deleted)) return last.deleted;
   const auto order = compare_resource_versions(version.resource_version, last.resource_version);
-  if (std::is_neq(order)) return std::is_lt(order);
+  if (std::is_lt(order) || std::is_gt(order)) return std::is_lt(order);
   // It is the very copy that the deletion was told with, less its uid.
   if (last.deleted && version.uid.empty() && !version.resource_version.empty() &&
       version.resource_version == last.resource_version)

@@ -33,7 +33,7 @@ void hold_to_present(Submission& submission, Timestamp now) {
     time = std::min(time, now);
   };
   for (Item& item : submission.items) {
-    if (auto* census = std::get_if<Census>(&item); census != nullptr && census->time) hold(*census->time);
+    if (auto* list = std::get_if<CompleteList>(&item); list != nullptr && list->time) hold(*list->time);
     auto* input = std::get_if<Input>(&item);
     if (input != nullptr && class_of(input->event.envelope.type) != EventClass::evidence)
       hold(input->event.envelope.time);
@@ -42,22 +42,20 @@ void hold_to_present(Submission& submission, Timestamp now) {
 
 std::string live_source_of(const Submission& submission) {
   for (const Item& item : submission.items) {
-    if (const auto* census = std::get_if<Census>(&item); census != nullptr && !census->time) return census->source;
+    if (const auto* list = std::get_if<CompleteList>(&item); list != nullptr && !list->time) return list->source;
     const auto* input = std::get_if<Input>(&item);
-    if (input != nullptr && (input->arrival == Arrival::watched || input->arrival == Arrival::listed))
-      return input->event.envelope.source;
+    if (input != nullptr && is_live(input->arrival)) return input->event.envelope.source;
   }
   return "";
 }
 
-void rebuild_if_out_of_date(Store& store) {
-  if (!store.indexes_are_current()) {
-    spdlog::info("the indexes are out of date: rebuilding them");
-    rebuild_indexes(store);
-  }
-}
-
 }  // namespace
+
+void rebuild_if_out_of_date(Store& store) {
+  if (store.indexes_are_current()) return;
+  spdlog::info("the indexes are out of date: rebuilding them");
+  rebuild_indexes(store);
+}
 
 bool WriterHealth::is_behind() const { return queued_bytes > max_queued_bytes; }
 
@@ -146,7 +144,7 @@ void Writer::run() {
     std::optional<std::promise<void>> reload = std::exchange(reload_, std::nullopt);
     lock.unlock();
     report_system_clock();
-    if (!turn_away_input(jobs) || !jobs.empty()) commit_together(jobs, now);
+    if (!refuse_input_if_full(jobs) || !jobs.empty()) commit_together(jobs, now);
     jobs.clear();
     if (reload) reload_now(*reload);
     lock.lock();
@@ -211,7 +209,7 @@ bool Writer::has_queued() const {
   return !queue_.empty();
 }
 
-bool Writer::turn_away_input(std::vector<Job>& jobs) {
+bool Writer::refuse_input_if_full(std::vector<Job>& jobs) {
   std::vector<Job> refused;
   for (Job& job : std::exchange(jobs, {})) {
     // Nothing may overtake a job that was refused, as it may rest on that one.
@@ -286,7 +284,10 @@ void Writer::commit_together(std::vector<Job>& jobs, Timestamp now) {
     spdlog::error("a commit failed: {}", failure.what());
     writing_ = {};  // Waits for it.
     recorder_.reset();
-    count_failure();
+    {
+      const std::scoped_lock lock{mutex_};
+      ++health_.failed_commits;
+    }
     fail(jobs, failure);
   }
 }
@@ -315,11 +316,6 @@ void Writer::count_written(bool has_batch, const std::vector<Job>& jobs, const s
   for (const Outcome& outcome : outcomes) {
     if (const auto* receipt = std::get_if<Receipt>(&outcome)) health_.stored += *receipt;
   }
-}
-
-void Writer::count_failure() {
-  const std::scoped_lock lock{mutex_};
-  ++health_.failed_commits;
 }
 
 void Writer::fail(std::vector<Job>& jobs, const std::exception& failure) {

@@ -9,21 +9,25 @@
 #include <vector>
 
 #include "model/submission.h"
+#include "model/system.h"
 #include "recorder/histogram.h"
-#include "recorder/pause.h"
 #include "store/store.h"
 
 namespace poolbook {
 
 class Recorder;
 
+// Rebuilds the indexes if another release made them, or if an erasure or a crash has left them unfinished.
+void rebuild_if_out_of_date(Store& store);
+
 struct WriterOptions {
   Labels settings;                                           // Changes to the logged ones.
   std::string gap_reason = "poolbook did not stop cleanly";  // For sources that the last writer left covered.
-  // A cache of a bucket needs all three.
-  std::function<void(Batch&)> commit;   // In place of the store.
-  std::function<Instant()> ready_at;    // When that welcomes the next commit.
-  std::function<void()> check_current;  // Throws if the log has gone on elsewhere: a duplicate here may be news there.
+  // A cache of a bucket needs all three of these.
+  std::function<void(Batch&)> commit;  // Writes a commit, in place of the store.
+  std::function<Instant()> ready_at;   // The earliest time for the next commit, which the bucket's rate limit sets.
+  // Throws if another writer has taken over, since our check for duplicates is then stale.
+  std::function<void()> check_current;
 };
 
 // How a writer is doing. The counts are since it started.
@@ -36,7 +40,7 @@ struct WriterHealth {
   Receipt stored;  // The sum of all.
   Histogram lag;   // From a submission's arrival until it was durable.
 
-  // Whether so much is waiting that senders who can try again later should.
+  // Returns whether so much is queued that senders who can try again later should be told to.
   [[nodiscard]] bool is_behind() const;
 };
 
@@ -57,8 +61,8 @@ class Writer final : public Sink {
 
   [[nodiscard]] WriterHealth health() const;
 
-  // After logged events have been altered: forgets what it knows of them, and rebuilds the indexes if they are marked
-  // as out of date. Submissions wait meanwhile. One call at a time. Throws StoreError.
+  // Forgets what the writer knows of events that an erasure has altered, and rebuilds the indexes if they are out of
+  // date. Submissions wait meanwhile. Make one call at a time. Throws StoreError.
   void reload();
 
  private:
@@ -77,14 +81,13 @@ class Writer final : public Sink {
   void recover(Timestamp now);
   void commit_together(std::vector<Job>& jobs, Timestamp now);
   // Fails the jobs that must leave the disk's last room to a pruning. Returns whether there were any.
-  bool turn_away_input(std::vector<Job>& jobs);
+  bool refuse_input_if_full(std::vector<Job>& jobs);
   [[nodiscard]] std::vector<Outcome> record_all(std::vector<Job>& jobs, Timestamp now);
   // Throws Outgrown.
   [[nodiscard]] Outcome record(Submission submission, Timestamp received_at);
   // Writes the batch and answers the jobs. Throws, once it has answered them, if that failed.
   void write(std::optional<Batch>& batch, std::vector<Job>& jobs, std::vector<Outcome>& outcomes);
   void count_written(bool has_batch, const std::vector<Job>& jobs, const std::vector<Outcome>& outcomes);
-  void count_failure();
   void fail(std::vector<Job>& jobs, const std::exception& failure);
   [[nodiscard]] bool has_queued() const;
 

@@ -15,10 +15,10 @@ struct SignedBase {
   LastSigned checkpoint;  // Its key signed the content.
 };
 
-// Throws BucketDamage unless it is as it was signed.
+// Fetches a base. Throws BucketDamage unless the base is as it was signed.
 [[nodiscard]] SignedBase fetch_base(Bucket& bucket, const BaseName& name);
 
-// The object that holds `content`, signed together with a checkpoint of `reading`.
+// Returns the object that holds `content`, signed together with a checkpoint of `reading`.
 [[nodiscard]] std::string sealed_base(const BucketBase& content, const ReadSnapshot& reading, const Signer& signer);
 
 // Signs `base`, whose events `reading` has, and adds it. `segment` is the last that holds nothing after it.

@@ -15,7 +15,8 @@ namespace {
 constexpr const char* segments_folder = "segments/";
 constexpr const char* bases_folder = "bases/";
 constexpr const char* notes_folder = "notes/";
-constexpr const char* heartbeat_key = "heartbeat";
+// A heartbeat, in the code, is always a Node's. This object has the name that the first release gave it.
+constexpr const char* keepalive_key = "heartbeat";
 constexpr const char* erased_key = "erased";
 constexpr const char* probe_key = "probe";
 
@@ -43,16 +44,16 @@ std::optional<BaseName> parse_base_name(const std::string& text) {
   return key_of(name) == bases_folder + text ? std::optional{name} : std::nullopt;
 }
 
-auto asking(const auto& ask) try { return ask(); } catch (const aws::Unavailable& fault) {
+auto translating_errors(const auto& ask) try { return ask(); } catch (const aws::Unavailable& fault) {
   throw BucketError(fmt::format("the bucket is unreachable: {}", fault.what()), true);
 } catch (const aws::Error& fault) {
   throw BucketError(fmt::format("cannot use the bucket: {}", fault.what()), false);
 }
 
 // For what can be done twice. It is tried a second time, however long the first took.
-auto persisting(Duration patience, const auto& ask) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  return asking([&] {
+auto with_retries(Duration timeout, const auto& ask) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  return translating_errors([&] {
     for (auto wait = first_settling_pause;; wait *= 2) {
       try {
         return ask();
@@ -66,7 +67,7 @@ auto persisting(Duration patience, const auto& ask) {
 
 // Stores that know no regions take this one.
 aws::ClientOptions client_options(const BucketOptions& options) {
-  const std::string region = asking(aws::default_region);
+  const std::string region = translating_errors(aws::default_region);
   return {.region = region.empty() ? "us-east-1" : region, .use_instance_metadata = options.use_instance_metadata};
 }
 
@@ -77,8 +78,8 @@ Bucket::Bucket(const BucketOptions& options)
 
 void Bucket::prove_conditional_writes() {
   const auto is_written = [&] {
-    return persisting(settle_within,
-                      [&] { return s3_.create(probe_key, "poolbook tries conditional writes on this.\n", lock_); });
+    return with_retries(settle_within,
+                        [&] { return s3_.create(probe_key, "poolbook tries conditional writes on this.\n", lock_); });
   };
   try {
     if (!is_written()) return;
@@ -99,7 +100,7 @@ void Bucket::prove_conditional_writes() {
 
 std::optional<StoredSegment> Bucket::segment(std::uint64_t number) {
   const std::optional<std::string> bytes =
-      persisting(retry_within, [&] { return s3_.get(segments_folder + sortable(number)); });
+      with_retries(retry_within, [&] { return s3_.get(segments_folder + sortable(number)); });
   if (!bytes) return std::nullopt;
   try {
     StoredSegment stored{{number, sha256(*bytes)}, decode_segment(*bytes)};
@@ -143,7 +144,7 @@ std::vector<StoredSegment> Bucket::segments(std::uint64_t first, std::size_t cou
 
 void Bucket::check_for_hole(std::uint64_t last) {
   const std::vector<std::string> later =
-      persisting(retry_within, [&] { return s3_.list(segments_folder, sortable(last), 1); });
+      with_retries(retry_within, [&] { return s3_.list(segments_folder, sortable(last), 1); });
   if (!later.empty() && later.front() != sortable(last + 1)) (void)required_segment(last + 1);
 }
 
@@ -156,7 +157,7 @@ std::optional<SegmentId> Bucket::append(const Segment& segment) {
 // Only a 200 settles it by itself. Even a 412 may be the answer to a second copy of our own request.
 bool Bucket::create(const std::string& key, const std::string& bytes) {
   bool was_sent = false;
-  return persisting(settle_within, [&] {
+  return with_retries(settle_within, [&] {
     std::optional<std::string> found = std::exchange(was_sent, true) ? s3_.get(key) : std::nullopt;
     if (!found && s3_.create(key, bytes, lock_)) return true;
     if (!found) found = s3_.get(key);
@@ -167,14 +168,14 @@ bool Bucket::create(const std::string& key, const std::string& bytes) {
 
 std::vector<BaseName> Bucket::bases() {
   std::vector<BaseName> names;
-  for (const std::string& text : persisting(retry_within, [&] { return s3_.list(bases_folder, "", SIZE_MAX); })) {
+  for (const std::string& text : with_retries(retry_within, [&] { return s3_.list(bases_folder, "", SIZE_MAX); })) {
     if (const std::optional<BaseName> name = parse_base_name(text)) names.push_back(*name);
   }
   return names;
 }
 
 std::string Bucket::base(const BaseName& name) {
-  if (std::optional<std::string> bytes = persisting(retry_within, [&] { return s3_.get(key_of(name)); }))
+  if (std::optional<std::string> bytes = with_retries(retry_within, [&] { return s3_.get(key_of(name)); }))
     return std::move(*bytes);
   throw BucketDamage(fmt::format("{} is missing from {}", key_of(name), url_));
 }
@@ -185,28 +186,28 @@ void Bucket::add_base(const BaseName& name, const std::string& bytes) {
 
 void Bucket::replace(const Segment& segment) {
   const std::string bytes = encode_segment(segment);
-  persisting(settle_within, [&] { s3_.put(segments_folder + sortable(segment.number()), bytes, lock_); });
+  with_retries(settle_within, [&] { s3_.put(segments_folder + sortable(segment.number()), bytes, lock_); });
 }
 
 void Bucket::replace_base(const BaseName& name, const std::string& bytes) {
-  persisting(settle_within, [&] { s3_.put(key_of(name), bytes, lock_); });
+  with_retries(settle_within, [&] { s3_.put(key_of(name), bytes, lock_); });
 }
 
 Sequence Bucket::last_rewritten() {
   Sequence erasure;
-  std::istringstream{persisting(retry_within, [&] { return s3_.get(erased_key).value_or(""); })} >> erasure.value;
+  std::istringstream{with_retries(retry_within, [&] { return s3_.get(erased_key).value_or(""); })} >> erasure.value;
   return erasure;
 }
 
 void Bucket::note_rewritten(Sequence erasure) {
-  persisting(settle_within, [&] { s3_.put(erased_key, fmt::format("{}\n", erasure.value)); });
+  with_retries(settle_within, [&] { s3_.put(erased_key, fmt::format("{}\n", erasure.value)); });
 }
 
 // An old version of any other segment shows that somebody else has overwritten it, and must stay.
 std::vector<aws::ObjectVersion> Bucket::replaced_versions() {
   std::vector<aws::ObjectVersion> versions =
-      persisting(retry_within, [&] { return s3_.replaced_versions(bases_folder); });
-  for (aws::ObjectVersion& old : persisting(retry_within, [&] { return s3_.replaced_versions(segments_folder); })) {
+      with_retries(retry_within, [&] { return s3_.replaced_versions(bases_folder); });
+  for (aws::ObjectVersion& old : with_retries(retry_within, [&] { return s3_.replaced_versions(segments_folder); })) {
     std::uint64_t number = 0;
     std::istringstream{old.key.substr(std::string_view{segments_folder}.size())} >> number;
     if (old.key == segments_folder + sortable(number) && required_segment(number).segment.original_hash)
@@ -215,24 +216,24 @@ std::vector<aws::ObjectVersion> Bucket::replaced_versions() {
   return versions;
 }
 
-std::optional<aws::Protection> Bucket::remove_version(const aws::ObjectVersion& version) {
-  return persisting(retry_within, [&] { return s3_.remove(version); });
+std::optional<LockedObject> Bucket::remove_version(const aws::ObjectVersion& version) {
+  return with_retries(retry_within, [&] { return s3_.remove(version); });
 }
 
-std::string Bucket::heartbeat() {
-  return persisting(retry_within, [&] { return s3_.get(heartbeat_key).value_or(""); });
+std::string Bucket::keepalive() {
+  return with_retries(retry_within, [&] { return s3_.get(keepalive_key).value_or(""); });
 }
 
-void Bucket::beat(const std::string& text) {
-  persisting(retry_within, [&] { s3_.put(heartbeat_key, text); });
+void Bucket::write_keepalive(const std::string& text) {
+  with_retries(retry_within, [&] { s3_.put(keepalive_key, text); });
 }
 
 void Bucket::leave_note(const std::string& text) {
-  asking([&] { s3_.put(notes_folder + to_hex(bytes_of(sha256(text))), text); });
+  translating_errors([&] { s3_.put(notes_folder + to_hex(bytes_of(sha256(text))), text); });
 }
 
 void Bucket::take_notes(const std::function<void(const std::string&)>& take) {
-  asking([&] {
+  translating_errors([&] {
     for (const std::string& name : s3_.list(notes_folder, "", max_notes_at_once)) {
       if (const std::optional<std::string> text = s3_.get(notes_folder + url_encoded(name))) take(*text);
       s3_.remove(notes_folder + url_encoded(name));

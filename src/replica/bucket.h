@@ -32,15 +32,15 @@ struct StoredSegment {
   Segment segment;
 };
 
-// All that choosing a base takes is in its key.
+// The key of a base, which holds all that is needed to choose one.
 struct BaseName {
   Sequence last;
   std::uint64_t segment = 0;  // The last that holds nothing after it.
   Timestamp next_time;        // Of the event after it.
 };
 
-// A log's objects, by what they are. Every call blocks, and throws BucketError or BucketDamage. Those that the log
-// depends on outlast a passing fault. Thread-safe.
+// Reads and writes a log's objects in a bucket. Every call blocks, and throws BucketError or BucketDamage. The calls
+// that the log depends on are retried through a brief fault. Thread-safe.
 class Bucket {
  public:
   explicit Bucket(const BucketOptions& options);
@@ -51,44 +51,44 @@ class Bucket {
   // Throws unless the store refuses to overwrite an object when told so. All safety rests on that.
   void prove_conditional_writes();
 
-  // Unset if it is not there.
+  // Returns nothing if the segment is not there.
   [[nodiscard]] std::optional<StoredSegment> segment(std::uint64_t number);
-  // One that must be there.
+  // Throws BucketDamage if the segment is not there.
   [[nodiscard]] StoredSegment required_segment(std::uint64_t number);
-  // Up to `count` in a row, fetched side by side: fewer if the log ends, or they are large.
+  // Fetches up to `count` consecutive segments in parallel. It returns fewer if the log ends or they are large.
   [[nodiscard]] std::vector<StoredSegment> segments(std::uint64_t first, std::size_t count);
   // Throws if the segment after `last` is missing though later ones are there.
   void check_for_hole(std::uint64_t last);
-  // Unset if another has taken its number. If this throws, the segment may be there or not.
+  // Returns nothing if another writer has taken the segment's number. If this throws, the segment may be there.
   [[nodiscard]] std::optional<SegmentId> append(const Segment& segment);
 
-  // Oldest first.
+  // Returns the names of all bases, oldest first.
   [[nodiscard]] std::vector<BaseName> bases();
   [[nodiscard]] std::string base(const BaseName& name);
   void add_base(const BaseName& name, const std::string& bytes);
 
-  // For an erasure, which alone overwrites a segment or a base.
+  // Only an erasure calls these: nothing else overwrites a segment or a base.
   void replace(const Segment& segment);
   void replace_base(const BaseName& name, const std::string& bytes);
-  // The last erasure for which all objects have been rewritten, or zero.
+  // Returns the last erasure for which all objects have been rewritten, or zero.
   [[nodiscard]] Sequence last_rewritten();
   void note_rewritten(Sequence erasure);
-  // What a bucket with versioning has kept of the objects that were overwritten so.
+  // Returns the old versions that a versioned bucket has kept of the objects that an erasure overwrote.
   [[nodiscard]] std::vector<aws::ObjectVersion> replaced_versions();
-  // Returns what protects it, if it is still there.
-  [[nodiscard]] std::optional<aws::Protection> remove_version(const aws::ObjectVersion& version);
+  // Deletes a version, or returns why the bucket refuses.
+  [[nodiscard]] std::optional<LockedObject> remove_version(const aws::ObjectVersion& version);
 
-  // Changes whenever a writer with nothing to log says that it lives.
-  [[nodiscard]] std::string heartbeat();
-  void beat(const std::string& text);
+  // A writer with nothing to log changes the keepalive object, to show that it is alive.
+  [[nodiscard]] std::string keepalive();
+  void write_keepalive(const std::string& text);
 
-  // Notes that others leave for the writer.
+  // Leaves a note for the writer.
   void leave_note(const std::string& text);
-  // Shows some to `take`, and removes each once that has returned.
+  // Shows some of the notes to `take`, and removes each once `take` has returned.
   void take_notes(const std::function<void(const std::string&)>& take);
 
  private:
-  // Whether `key` holds `bytes` in the end.
+  // Creates an object, and returns whether `key` holds `bytes` in the end.
   [[nodiscard]] bool create(const std::string& key, const std::string& bytes);
 
   std::string url_;

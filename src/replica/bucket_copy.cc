@@ -40,7 +40,7 @@ BucketCopy::BucketCopy(Bucket& bucket, Timestamp since) : follower_(store_, buck
     throw BucketError(fmt::format("a store has not finished moving into {}", bucket.url()), false);
 }
 
-Report verify_bucket(Bucket& bucket, const Anchors& anchors) try {
+Report verify_bucket(Bucket& bucket, const TrustAnchors& anchors) try {
   const std::vector<BaseName> bases = bucket.bases();  // First, or one could be of more than is then read.
   BucketCopy copy{bucket, Timestamp{}};
   for (const BaseName& name : bases) check_base_against_log(bucket, name, copy.store());

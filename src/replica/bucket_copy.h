@@ -10,7 +10,7 @@ namespace poolbook {
 // A bucket's log as it is now, in a temporary store, for a command to work on. It only reads the bucket.
 class BucketCopy {
  public:
-  // Has all events from `since` on, at least. Throws StoreError, also if there is no log.
+  // Fetches at least the events from `since` on. Throws StoreError, also if the bucket holds no log.
   BucketCopy(Bucket& bucket, Timestamp since);
 
   [[nodiscard]] Store& store() { return store_; }
@@ -23,7 +23,7 @@ class BucketCopy {
   Follower follower_;
 };
 
-// Like verify_store, of every segment and base. Throws BucketError.
-[[nodiscard]] Report verify_bucket(Bucket& bucket, const Anchors& anchors);
+// Verifies every segment and base, as verify_store does a store. Throws BucketError.
+[[nodiscard]] Report verify_bucket(Bucket& bucket, const TrustAnchors& anchors);
 
 }  // namespace poolbook

@@ -9,7 +9,7 @@
 
 namespace poolbook {
 
-// Holds the checkpoints in a run of segments against the log that those segments make.
+// Checks the checkpoints in a run of segments against the log that those segments make.
 class CheckpointCheck {
  public:
   // `reading` ends before the run, and `kept` is its checkpoint. Keeps a reference to `reading`.
@@ -17,7 +17,7 @@ class CheckpointCheck {
 
   // Takes each event after the reading's head.
   void add(const Event& event, const Digest& leaf);
-  // The newest checkpoint, if it is newer than the one kept. Throws InputError if any does not fit.
+  // Returns the newest checkpoint, if it is newer than the kept one. Throws InputError if any does not fit.
   [[nodiscard]] std::optional<LastSigned> finish();
 
  private:

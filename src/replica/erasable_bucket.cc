@@ -100,13 +100,7 @@ std::vector<LockedObject> ErasableBucket::remove_old_versions() {
   std::vector<LockedObject> locked;
   if (last_erasure(cache_.read(), ErasureStep::logged) == Sequence{}) return locked;
   for (const aws::ObjectVersion& old : bucket_.replaced_versions()) {
-    if (const std::optional<aws::Protection> kept = bucket_.remove_version(old)) {
-      locked.push_back({.url = bucket_.url() + '/' + old.key,
-                        .version = old.id,
-                        .until = kept->until,
-                        .has_legal_hold = kept->has_legal_hold,
-                        .refusal = kept->refusal});
-    }
+    if (std::optional<LockedObject> kept = bucket_.remove_version(old)) locked.push_back(std::move(*kept));
   }
   return locked;
 }

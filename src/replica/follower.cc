@@ -16,7 +16,7 @@ Event checked_event(LogReader& log, Record record, Timestamp clock) {
   const Digest leaf = record.leaf;
   Event event = log.unpack(std::move(record));
   const std::uint64_t seq = event.envelope.seq.value;
-  if (!event.envelope.erased && finish_leaf(start_leaf(*event.data), event.envelope) != leaf)
+  if (!has_leaf(event, leaf))
     throw InputError(fmt::format("event {} does not have the hash that is stored with it", seq));
   if (event.envelope.time < clock) throw InputError(fmt::format("the time goes back at event {}", seq));
   return event;
@@ -25,7 +25,10 @@ Event checked_event(LogReader& log, Record record, Timestamp clock) {
 }  // namespace
 
 bool Follower::catch_up(const std::stop_token& stop) {
-  if (!last_) find_own_place();
+  if (!last_) {
+    recall_unexplained_marks();
+    find_own_place();
+  }
   for (std::size_t count = 1; !stop.stop_requested(); count = std::min(2 * count, longest_run)) {
     std::vector<StoredSegment> run = bucket_.segments(cache_position(store_.read())->segment.number + 1, count);
     if (run.empty()) {
@@ -49,6 +52,17 @@ bool Follower::catch_up(const std::stop_token& stop) {
     last_->records = std::vector<std::string>{};
   }
   return true;
+}
+
+// Events are stored before the erasure that explains their marks has come, and a restart must not excuse them.
+void Follower::recall_unexplained_marks() {
+  const ReadSnapshot reading = store_.read();
+  const std::string first = reading.cursor(unexplained_mark_cursor_key);
+  if (first.empty()) return;
+  LogReader log{reading};
+  for (Sequence seq = std::max(Sequence{std::stoull(first)}, reading.floor().seq.next()); seq <= reading.head().seq;
+       seq = seq.next())
+    erasures_.add(log.event(seq));
 }
 
 void Follower::find_own_place() {
@@ -76,6 +90,8 @@ void Follower::apply(const std::vector<StoredSegment>& run) try {
   for (const auto& [id, segment] : run) {
     for (const auto& [key, value] : segment.cursors) put_cursor(batch, key, value);
   }
+  const std::optional<Sequence> unexplained = erasures_.first_unexplained();
+  put_cursor(batch, unexplained_mark_cursor_key, unexplained ? std::to_string(unexplained->value) : "");
   CachePosition position = *cache_position(reading);
   position.segment = run.back().id;
   put_cache_position(batch, position);

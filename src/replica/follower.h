@@ -13,9 +13,11 @@ namespace poolbook {
 
 class CheckpointCheck;
 
-// Brings a cache up to the bucket's end. It takes a segment only if that follows the one before by its hash, each
-// event has its own hash or is as an erasure left it, and the checkpoint in it has the root of those events. Not
-// thread-safe, and nothing else may append to the store while it lasts. Throws StoreError, and can then be asked again.
+// Brings a cache up to the bucket's end. It takes a segment only if that follows the one before by its hash, each event
+// has its own hash or is marked as altered, and its checkpoint has the root of those events. An erasure comes later in
+// the log than the events that it altered, so a mark that none explains is found only at the log's end, and from then
+// on every call fails. Not thread-safe, and nothing else may append to the store meanwhile. Throws StoreError, and can
+// then be called again.
 class Follower {
  public:
   Follower(Store& store, Bucket& bucket) : store_(store), bucket_(bucket) {}
@@ -23,12 +25,13 @@ class Follower {
   // Returns whether there was anything new.
   bool catch_up(const std::stop_token& stop = {});
 
-  // The newest segment, without its records. Unset if the bucket is empty, or has not answered yet.
+  // Returns the newest segment without its records, or nothing if the bucket is empty or has not answered yet.
   [[nodiscard]] const std::optional<Segment>& last() const { return last_; }
-  // Only holds the cache's last segment against the bucket's, as `catch_up` does first.
+  // Checks that the cache's last segment is the bucket's segment of that number, as `catch_up` does first.
   void find_own_place();
 
  private:
+  void recall_unexplained_marks();
   void apply(const std::vector<StoredSegment>& run);
   void store_records(const std::vector<StoredSegment>& run);
   void index_records(Sequence last, CheckpointCheck& checkpoints, Batch& batch);

@@ -18,10 +18,10 @@ std::string path_of_lease(const QualifiedName& name) { return leases_in(name.ns)
 
 }  // namespace
 
-WriterLease::WriterLease(const LeaseOptions& options, std::string holder, Duration patience)
+WriterLease::WriterLease(const LeaseOptions& options, std::string holder, Duration timeout)
     : name_(options.name),
       holder_(std::move(holder)),
-      patience_(patience),
+      timeout_(timeout),
       client_(options.profile),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -36,7 +36,7 @@ void WriterLease::run(const std::stop_token& stop) {
         spdlog::warn("cannot use the Lease {}, so only the bucket tells whether the writer lives: {}", name_.text(),
                      fault.what());
     }
-  } while (pause(patience_ / 3, stop));
+  } while (pause(timeout_ / 3, stop));
 }
 
 void WriterLease::look() {
@@ -52,7 +52,7 @@ void WriterLease::look() {
   const bool has_changed = std::exchange(last_renewal_, renewal).value_or(renewal) != renewal;
   std::unique_lock lock{mutex_};
   if (has_changed && spec["holderIdentity"].text() != holder_) heard_at_ = std::chrono::steady_clock::now();
-  if (std::chrono::steady_clock::now() > vouched_until_) return;
+  if (std::chrono::steady_clock::now() > may_renew_until_) return;
   lock.unlock();
   renew(lease.root());
 }
@@ -70,16 +70,17 @@ void WriterLease::renew(Json lease) {
     json.object("spec", [&] {
       json.member("holderIdentity", holder_).member("renewTime", now);
       json.member("acquireTime", is_held ? spec["acquireTime"].time().value_or(now) : now);
-      json.member("leaseDurationSeconds", std::chrono::ceil<std::chrono::seconds>(patience_).count());
+      json.member("leaseDurationSeconds", std::chrono::ceil<std::chrono::seconds>(timeout_).count());
       json.member("leaseTransitions", spec["leaseTransitions"].integer().value_or(0) + (changes_hands ? 1 : 0));
     });
   });
-  (void)(lease["metadata"] ? client_.put(path_of_lease(name_), renewed) : client_.post(leases_in(name_.ns), renewed));
+  (void)(lease["metadata"] ? client_.ask("PUT", path_of_lease(name_), renewed)
+                           : client_.ask("POST", leases_in(name_.ns), renewed));
 }
 
-void WriterLease::vouch() {
+void WriterLease::allow_renewal() {
   const std::scoped_lock lock{mutex_};
-  vouched_until_ = std::chrono::steady_clock::now() + patience_ / 2;
+  may_renew_until_ = std::chrono::steady_clock::now() + timeout_ / 2;
 }
 
 Instant WriterLease::heard_at() const {

@@ -8,8 +8,8 @@
 
 #include "codec/json.h"
 #include "model/names.h"
+#include "model/system.h"
 #include "net/kube/blocking_client.h"
-#include "recorder/pause.h"
 
 namespace poolbook {
 
@@ -22,13 +22,13 @@ struct LeaseOptions {
 // It has a thread of its own, as an API server may hang. Thread-safe.
 class WriterLease {
  public:
-  // Looks at the Lease three times in each `patience`.
-  WriterLease(const LeaseOptions& options, std::string holder, Duration patience);
+  // Looks at the Lease three times in each `timeout`.
+  WriterLease(const LeaseOptions& options, std::string holder, Duration timeout);
 
-  // Lets it be renewed for a little longer. So a writer that is stuck, or has lost the bucket, goes silent.
-  void vouch();
+  // Lets the Lease be renewed for a little longer. A writer that is stuck stops calling this, and goes silent.
+  void allow_renewal();
 
-  // When it was last seen to have been renewed by another.
+  // Returns when another process was last seen to have renewed the Lease.
   [[nodiscard]] Instant heard_at() const;
 
  private:
@@ -38,12 +38,12 @@ class WriterLease {
 
   const QualifiedName name_;
   const std::string holder_;
-  const Duration patience_;
+  const Duration timeout_;
   kube::BlockingClient client_;
   std::optional<std::string> last_renewal_;  // As the Lease had it. Only the thread touches this.
 
   mutable std::mutex mutex_;
-  Instant vouched_until_;
+  Instant may_renew_until_;
   Instant heard_at_;
   std::jthread thread_;
 };

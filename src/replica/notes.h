@@ -7,7 +7,7 @@
 
 namespace poolbook {
 
-// `items` are `access.*` inputs. Throws StoreError.
+// Leaves a note of `items`, which are `access.*` inputs. Throws StoreError.
 void leave_access_note(Bucket& bucket, const std::vector<Item>& items);
 
 // Logs the notes that are waiting, and removes them. Takes nothing from them but `access.*` events.

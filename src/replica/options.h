@@ -19,14 +19,14 @@ struct ReplicaOptions {
   std::string url;                  // Where senders reach this process, for the others to tell them.
   std::optional<LeaseOptions> lease;
   Duration interval = std::chrono::seconds{1};  // Between segments under load, and between a follower's looks.
-  Duration patience = std::chrono::seconds{15};
+  Duration takeover_timeout = std::chrono::seconds{15};
   Timestamp history_since = Timestamp::max();  // What an empty disk fetches at least.
   std::uint64_t events_between_bases = 500'000;
   WriterOptions writing;
 
-  // Starts what only the writer runs. That lasts as long as the result.
+  // This starts the sources, which only the writer runs. They run for as long as the result is kept.
   std::function<std::shared_ptr<void>(Sink& writer)> start_sources = [](Sink& /*writer*/) { return nullptr; };
-  // Is told if that throws: the process cannot do its job, and should stop.
+  // This is told if `start_sources` throws: the process cannot do its job, and should stop.
   std::function<void(std::exception_ptr)> on_fatal = [](const std::exception_ptr& /*fault*/) {};
 };
 

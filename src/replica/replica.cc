@@ -9,10 +9,10 @@
 #include "recorder/blindness.h"
 #include "replica/bases.h"
 #include "replica/erasable_bucket.h"
+#include "replica/failure_detector.h"
 #include "replica/follower.h"
 #include "replica/move.h"
 #include "replica/notes.h"
-#include "replica/silence.h"
 #include "replica/term.h"
 #include "store/log/cache.h"
 #include "store/log/erasure_state.h"
@@ -53,13 +53,13 @@ Replica::Replica(Store& store, const Signer& signer, ReplicaOptions options)
       bucket_(options_.bucket),
       follower_(std::make_unique<Follower>(store, bucket_)),
       status_{.role = options_.read_only ? ReplicaRole::reader : ReplicaRole::standby} {
-  if (!store.indexes_are_current()) rebuild_indexes(store);
+  rebuild_if_out_of_date(store);
   if (!cache_position(store.read())) become_cache();
   if (options_.lease && !options_.read_only) {
     const std::string id = cache_position(store.read())->id;
-    lease_.emplace(*options_.lease, options_.url.empty() ? id : options_.url + ' ' + id, options_.patience);
+    lease_.emplace(*options_.lease, options_.url.empty() ? id : options_.url + ' ' + id, options_.takeover_timeout);
   }
-  silence_ = std::make_unique<Silence>(bucket_, lease_ ? &*lease_ : nullptr);
+  detector_ = std::make_unique<FailureDetector>(bucket_, lease_ ? &*lease_ : nullptr);
   try {
     follow({});
     signer.check_given_key();
@@ -79,7 +79,7 @@ Replica::~Replica() {
   term_.reset();
 }
 
-Duration Replica::between_steps() const { return std::min(options_.interval, options_.patience / 12); }
+Duration Replica::between_steps() const { return std::min(options_.interval, options_.takeover_timeout / 12); }
 
 void Replica::become_cache() {
   if (store_.read().head().seq == Sequence{}) return start_cache(store_, bucket_, options_.history_since);
@@ -88,7 +88,7 @@ void Replica::become_cache() {
         fmt::format("{} holds a log of its own: a reader needs an empty directory", store_.directory().string()));
   }
   bucket_.prove_conditional_writes();
-  move_into_bucket(store_, bucket_, signer_, {.url = options_.url, .patience = options_.patience});
+  move_into_bucket(store_, bucket_, signer_, {.url = options_.url, .timeout = options_.takeover_timeout});
 }
 
 void Replica::warn_of_waiting() const {
@@ -100,7 +100,7 @@ void Replica::warn_of_waiting() const {
 
 void Replica::step(const std::stop_token& stop) try {
   if (term_ && term_->failure().empty() && !must_fetch_again()) {
-    const Instant confirmed_at = term_->tend();
+    const Instant confirmed_at = term_->maintain();
     const std::scoped_lock lock{mutex_};
     current_at_ = confirmed_at;
     status_.is_reachable = true;
@@ -113,7 +113,7 @@ void Replica::step(const std::stop_token& stop) try {
   if (!stop.stop_requested() && should_take_over()) take_over();
 } catch (const std::exception& fault) {
   note_fault(fault);
-  silence_->restart();
+  detector_->restart();
 }
 
 // Also if an earlier try was cut short.
@@ -153,21 +153,21 @@ void Replica::follow(const std::stop_token& stop) {
     has_news = follower_->catch_up(stop);
   }
   const Instant now = std::chrono::steady_clock::now();
-  const bool has_hung = now - asked_at > options_.patience / 2;  // Then it may have held up the writer too.
-  if (has_news || has_hung) silence_->restart();
+  const bool has_hung = now - asked_at > options_.takeover_timeout / 2;  // Then it may have held up the writer too.
+  if (has_news || has_hung) detector_->restart();
   if (now >= check_for_hole_at_) {
     bucket_.check_for_hole(cache_position(store_.read())->segment.number);
     check_for_hole_at_ = now + intervals_between_hole_checks * options_.interval;
   }
   const std::optional<Segment>& last = follower_->last();
   const bool has_writer = last && !last->resigns;
-  if (has_news && last) silence_->note_write(last->written_at, asked_at_);
-  if (has_writer) silence_->listen(last->author.patience);
+  if (has_news && last) detector_->note_write(last->written_at, asked_at_);
+  if (has_writer) detector_->listen(last->author.timeout);
   note_log_clock(store_.read().head().clock);
   const std::scoped_lock lock{mutex_};
   asked_at_ = asked_at;
-  writer_wrote_at_ = has_writer ? silence_->wrote_at() : Instant::min();
-  writer_patience_ = has_writer ? last->author.patience : Duration{};
+  writer_wrote_at_ = has_writer ? detector_->wrote_at() : Instant::min();
+  writer_timeout_ = has_writer ? last->author.timeout : Duration{};
   if (!status_.fault.empty()) spdlog::info("following {} again", bucket_.url());
   const bool is_anothers = last && !last->resigns && last->author.id != cache_position(store_.read())->id;
   status_ = {.role = status_.role, .writer_url = is_anothers ? printable(last->author.url) : ""};
@@ -180,7 +180,7 @@ bool Replica::should_take_over() {
   if (last && last->is_moving) return false;
   // A directory has one process at a time, so the one that wrote from this has gone.
   if (!last || last->resigns || last->author.id == cache_position(store_.read())->id) return true;
-  return options_.takes_over_at_once || silence_->has_lasted(last->author.patience);
+  return options_.takes_over_at_once || detector_->has_timed_out(last->author.timeout);
 }
 
 void Replica::take_over() {
@@ -261,11 +261,11 @@ std::optional<Blindness> Replica::blindness(const ReadSnapshot& reading) const {
   const std::scoped_lock lock{mutex_};
   if (!status_.is_reachable) return blind_to_all(reading, "the bucket cannot be reached");
   if (!status_.fault.empty()) return blind_to_all(reading, "the log in the bucket cannot be followed");
-  // A writer with nothing to log touches the bucket only for its heartbeat.
-  const Duration between_contacts = between_steps() + (term_ ? options_.patience / 3 : Duration{});
+  // A writer with nothing to log touches the bucket only for its keepalive.
+  const Duration between_contacts = between_steps() + (term_ ? options_.takeover_timeout / 3 : Duration{});
   if (now > current_at_ + between_contacts + allowance_for_answer)
     return blind_to_all(reading, "this process is waiting for the bucket");
-  if (term_ || now <= writer_wrote_at_ + writer_patience_ / 2 + allowance_for_answer) return std::nullopt;
+  if (term_ || now <= writer_wrote_at_ + writer_timeout_ / 2 + allowance_for_answer) return std::nullopt;
   return blind_to_live(reading, "the writer has gone silent");
 }
 

@@ -14,7 +14,7 @@ namespace poolbook {
 
 class ErasableLog;
 class Follower;
-class Silence;
+class FailureDetector;
 class Term;
 
 enum class ReplicaRole { writer, standby, reader };
@@ -29,7 +29,7 @@ struct ReplicaStatus {
   bool signing_fails = false;
   std::map<std::string, std::uint64_t> requests;
 
-  // Why it takes no writes, and who does.
+  // Returns a message that says why this process takes no writes, and which one does.
   [[nodiscard]] std::string refusal() const;
 };
 
@@ -46,14 +46,14 @@ class Replica final : public Sink {
   [[nodiscard]] std::string cursor(const std::string& key) const override { return store_.read().cursor(key); }
 
   [[nodiscard]] ReplicaStatus status() const;
-  // Unset unless it is the writer.
+  // Returns nothing unless this process is the writer.
   [[nodiscard]] std::optional<WriterHealth> writer_health() const;
-  // Unset while it is in touch with the bucket and, for the live sources, with a writer that is.
+  // Returns nothing while this process is in touch with the bucket and, for live sources, with a writer that is.
   [[nodiscard]] std::optional<Blindness> blindness(const ReadSnapshot& reading) const;
-  // For a follower: the last moment up to which it is known to have all that a writer received.
+  // Returns the last moment up to which a follower is known to have all that a writer received.
   [[nodiscard]] Instant complete_until(const ReadSnapshot& reading) const;
   [[nodiscard]] const std::string& bucket_url() const { return bucket_.url(); }
-  // The bucket's whole log. Only the writer can rewrite it.
+  // Returns the bucket's whole log. Only the writer can rewrite it.
   [[nodiscard]] std::unique_ptr<ErasableLog> erasable_log();
 
  private:
@@ -77,7 +77,7 @@ class Replica final : public Sink {
   // Only the thread touches these, once it runs.
   std::optional<WriterLease> lease_;
   std::unique_ptr<Follower> follower_;
-  std::unique_ptr<Silence> silence_;
+  std::unique_ptr<FailureDetector> detector_;
   Timestamp history_since_ = options_.history_since;
   bool has_proved_bucket_ = false;
   Instant check_for_hole_at_;
@@ -87,8 +87,8 @@ class Replica final : public Sink {
   ReplicaStatus status_;
   Instant current_at_ = std::chrono::steady_clock::now();
   Instant asked_at_ = Instant::min();         // When the last look for new segments began.
-  Instant writer_wrote_at_ = Instant::min();  // As Silence::wrote_at, but long ago if the writer has resigned.
-  Duration writer_patience_{};
+  Instant writer_wrote_at_ = Instant::min();  // As FailureDetector::wrote_at, but long ago if the writer has resigned.
+  Duration writer_timeout_{};
   std::jthread thread_;
 };
 

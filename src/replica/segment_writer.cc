@@ -38,10 +38,10 @@ void SegmentWriter::append(Segment segment, Batch& batch) {
   segment.written_at = wall_time();
   {
     const std::scoped_lock lock{mutex_};
-    if (!failure_.empty()) throw StoreError(failure_);
+    if (!status_.failure.empty()) throw StoreError(status_.failure);
     if (offered_ != carried_) segment.checkpoint = carried_ = offered_;
     const Instant now = std::chrono::steady_clock::now();
-    ready_at_ = std::clamp(ready_at_, now - segments_in_a_burst * interval_, now) + interval_;
+    status_.ready_at = std::clamp(status_.ready_at, now - segments_in_a_burst * interval_, now) + interval_;
   }
   try {
     const std::optional<SegmentId> id = bucket_.append(segment);
@@ -54,7 +54,7 @@ void SegmentWriter::append(Segment segment, Batch& batch) {
     throw;
   }
   const std::scoped_lock lock{mutex_};
-  last_segment_at_ = std::chrono::steady_clock::now();
+  status_.last_segment_at = std::chrono::steady_clock::now();
 }
 
 void SegmentWriter::offer_checkpoint(const std::string& checkpoint) {
@@ -67,7 +67,7 @@ void SegmentWriter::carry_checkpoint() {
   {
     const std::scoped_lock lock{mutex_};
     // The first names the log's key, which a standby must know before anything is signed with it.
-    const Instant due = std::max(offered_at_, ready_at_) + interval_;
+    const Instant due = std::max(offered_at_, status_.ready_at) + interval_;
     if (offered_ == carried_ || (!carried_.empty() && std::chrono::steady_clock::now() < due)) return;
   }
   append_empty(false);
@@ -87,29 +87,14 @@ void SegmentWriter::check_still_writer() {
 
 void SegmentWriter::note_failure(const std::exception& fault) {
   const std::scoped_lock lock{mutex_};
-  if (!failure_.empty()) return;
-  failure_ = fault.what();
-  was_deposed_ = dynamic_cast<const Deposed*>(&fault) != nullptr;
+  if (!status_.failure.empty()) return;
+  status_.failure = fault.what();
+  status_.was_deposed = dynamic_cast<const Deposed*>(&fault) != nullptr;
 }
 
-Instant SegmentWriter::ready_at() const {
+SegmentWriter::Status SegmentWriter::status() const {
   const std::scoped_lock lock{mutex_};
-  return ready_at_;
-}
-
-Instant SegmentWriter::last_segment_at() const {
-  const std::scoped_lock lock{mutex_};
-  return last_segment_at_;
-}
-
-std::string SegmentWriter::failure() const {
-  const std::scoped_lock lock{mutex_};
-  return failure_;
-}
-
-bool SegmentWriter::was_deposed() const {
-  const std::scoped_lock lock{mutex_};
-  return was_deposed_;
+  return status_;
 }
 
 }  // namespace poolbook

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "recorder/pause.h"
+#include "model/system.h"
 #include "replica/bucket.h"
 
 namespace poolbook {
@@ -21,7 +21,7 @@ class SegmentWriter {
   SegmentWriter(Store& store, Bucket& bucket, Author author, Duration interval);
 
   void commit(Batch& batch);
-  // The next segment carries it.
+  // Has the next segment carry this checkpoint.
   void offer_checkpoint(const std::string& checkpoint);
   // Adds a segment if a checkpoint has waited too long for one.
   void carry_checkpoint();
@@ -30,13 +30,13 @@ class SegmentWriter {
   // Fails if another has added a segment.
   void check_still_writer();
 
-  // When the next commit is welcome.
-  [[nodiscard]] Instant ready_at() const;
-  [[nodiscard]] Instant last_segment_at() const;
-  // Empty while it can write.
-  [[nodiscard]] std::string failure() const;
-  // Whether that failure is another's segment.
-  [[nodiscard]] bool was_deposed() const;
+  struct Status {
+    Instant ready_at;  // The earliest time for the next commit, which the bucket's rate limit sets.
+    Instant last_segment_at;
+    std::string failure;       // Empty while the writer can write.
+    bool was_deposed = false;  // The failure is that another process has added a segment.
+  };
+  [[nodiscard]] Status status() const;
 
  private:
   void append(Segment segment, Batch& batch);
@@ -50,13 +50,10 @@ class SegmentWriter {
 
   std::mutex committing_;
   mutable std::mutex mutex_;  // For what follows. It is never held while the bucket is asked.
-  std::string failure_;
-  bool was_deposed_ = false;
+  Status status_;
   std::string offered_;
   std::string carried_;
   Instant offered_at_;
-  Instant last_segment_at_;
-  Instant ready_at_;
 };
 
 }  // namespace poolbook

@@ -20,10 +20,11 @@ Term::Term(Store& store, Bucket& bucket, const Signer& signer, WriterLease* leas
       signer_(signer),
       lease_(lease),
       options_(options),
-      segments_(store, bucket, {cache_position(store.read())->id, options.url, options.patience}, options.interval) {
+      segments_(store, bucket, {cache_position(store.read())->id, options.url, options.takeover_timeout},
+                options.interval) {
   WriterOptions writing = options.writing;
   writing.commit = [this](Batch& batch) { segments_.commit(batch); };
-  writing.ready_at = [this] { return segments_.ready_at(); };
+  writing.ready_at = [this] { return segments_.status().ready_at; };
   writing.check_current = [this] { segments_.check_still_writer(); };
   writing.gap_reason = "the last writer went silent, or lost the bucket";
   writer_.emplace(store, std::move(writing));
@@ -49,18 +50,18 @@ Term::~Term() {
   }
 }
 
-Instant Term::tend() {
+Instant Term::maintain() {
   segments_.carry_checkpoint();
   offer_checkpoint();
   const Instant now = std::chrono::steady_clock::now();
-  const Duration beat = options_.patience / 3;
-  const Instant confirmed_at = std::max(checked_at_, segments_.last_segment_at());
-  const bool is_due = now >= confirmed_at + beat;
+  const Duration between_keepalives = options_.takeover_timeout / 3;
+  const Instant confirmed_at = std::max(checked_at_, segments_.status().last_segment_at);
+  const bool is_due = now >= confirmed_at + between_keepalives;
   if (is_due) segments_.check_still_writer();
-  if (lease_ != nullptr) lease_->vouch();
+  if (lease_ != nullptr) lease_->allow_renewal();
   if (!is_due) return confirmed_at;
   // Even with a Lease: a standby that cannot read it has lost the cluster, and is the last that should take over.
-  bucket_.beat(fmt::format("{} {}\n", format_time(wall_time()), options_.url));
+  bucket_.write_keepalive(fmt::format("{} {}\n", format_time(wall_time()), options_.url));
   return checked_at_ = now;
 }
 

@@ -16,17 +16,15 @@ class Term {
   Term(Store& store, Bucket& bucket, const Signer& signer, WriterLease* lease, const ReplicaOptions& options);
   // Resigns, if it still can.
   ~Term();
-  Term(const Term&) = delete;
-  Term& operator=(const Term&) = delete;
 
   [[nodiscard]] Writer& writer() { return *writer_; }
 
   // Publishes checkpoints and gives signs of life. Call it often. Returns when the bucket was last known to be ours.
   // Throws StoreError.
-  Instant tend();
-  // Why it is over, or nothing.
-  [[nodiscard]] std::string failure() const { return segments_.failure(); }
-  [[nodiscard]] bool was_deposed() const { return segments_.was_deposed(); }
+  Instant maintain();
+  // Returns why the term is over, or "" while it lasts.
+  [[nodiscard]] std::string failure() const { return segments_.status().failure; }
+  [[nodiscard]] bool was_deposed() const { return segments_.status().was_deposed; }
   [[nodiscard]] bool signing_fails() const { return !signing_fault_.empty(); }
 
  private:

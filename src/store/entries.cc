@@ -22,6 +22,8 @@ StateEntry read_entry(schema::Entry::Reader in) {
   StateEntry entry;
   boost::mp11::mp_with_index<std::variant_size_v<StateEntry>>(
       index, [&](auto table) { mirror::read_pointer(pointers[0], layout, entry.emplace<table>()); });
+  // Format 1 knew only one kind of pool.
+  if (auto* pool = std::get_if<Pool>(&entry); pool != nullptr && pool->kind.empty()) pool->kind = machine_pool_kind;
   return entry;
 }
 

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import parts, replicas, watching
+from bench import parts, pool_size, replicas, watching
 from bench.failure import Failure
 from bench.fleet import Shape
 from bench.report import Row, hardware, table
@@ -33,6 +33,7 @@ PARTS: dict[str, Part] = {
     "history": parts.history,
     "fleet": parts.large_fleet,
     "pool": parts.large_pool,
+    "shapes": pool_size.all_shapes,
     "live": watching.live,
     "bucket": replicas.bucket,
 }
@@ -57,6 +58,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--nodes", type=int, default=Shape.nodes, help="of the generated fleet (%(default)s)")
     add("--hours", type=float, default=Shape.hours, help="of its history (%(default)s)")
+    add("--pool-size", type=int, default=5000, help="of the large pool in the part shapes (%(default)s)")
     add("--seconds", type=int, default=4, help="of each run of wrk or pgbench (%(default)s)")
     add("--only", type=part_names, metavar="PART,...", help=f"of {','.join(PARTS)} (all; for a recording, up to busy)")
     work = Path(f"/var/tmp/poolbook-bench-{os.geteuid()}")
@@ -65,6 +67,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if min(arguments.nodes, arguments.hours, arguments.seconds) <= 0:
         parser.error("--nodes, --hours and --seconds must be above 0")
+    if arguments.pool_size < 10 * pool_size.SMALL:
+        parser.error(f"--pool-size must be at least {10 * pool_size.SMALL}")
     return arguments
 
 
@@ -79,7 +83,9 @@ def run(arguments: argparse.Namespace) -> bool:
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="run-", dir=work)))
         scratch.chmod(0o711)  # PostgreSQL may be another user.
         shape = Shape(nodes=arguments.nodes, pool_size=min(Shape.pool_size, arguments.nodes), hours=arguments.hours)
-        session = Session(shape, arguments.recording, arguments.seconds, work, scratch, running, notes)
+        session = Session(
+            shape, arguments.recording, arguments.seconds, work, scratch, running, notes, arguments.pool_size
+        )
         for name in arguments.only or (ON_ANY_HISTORY if arguments.recording else PARTS):
             logging.info("part %s", name)
             try:

@@ -1,6 +1,7 @@
 """Runs programs, and says what they cost."""
 
 import dataclasses
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -21,6 +22,7 @@ class Cost:
     seconds: float
     memory: float = 0  # Peak resident bytes.
     disk: float = 0
+    cpu: float = 0  # Seconds, of all threads.
 
 
 def output_of(*command: object, stdin: IO[bytes] | None = None, env: Mapping[str, str] | None = None) -> str:
@@ -31,16 +33,21 @@ def output_of(*command: object, stdin: IO[bytes] | None = None, env: Mapping[str
     return done.stdout
 
 
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def cost_of(*command: object) -> Cost:
     """Discards the output. GNU time gives the memory, since a child of ours would start with our own peak."""
     with tempfile.NamedTemporaryFile("r") as peak:
         words = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *map(str, command)]
-        start = time.perf_counter()
+        start, cpu_before = time.perf_counter(), children_cpu()
         done = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment())
         seconds = time.perf_counter() - start
         if done.returncode:
             raise Failure(f"{' '.join(map(str, command))} exited with {done.returncode}: {done.stderr}")
-        return Cost(seconds, int(peak.read()) * 1024)
+        return Cost(seconds, int(peak.read()) * 1024, cpu=children_cpu() - cpu_before)
 
 
 def typical(run: Callable[[], Cost]) -> Cost:

@@ -81,6 +81,7 @@ class Session:
     scratch: Path
     running: contextlib.ExitStack
     notes: list[str]
+    largest_pool: int  # In the shapes.
 
     @cached_property
     def main(self) -> Subject:

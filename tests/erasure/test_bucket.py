@@ -139,3 +139,14 @@ def test_the_bucket_of_format_1_is_erased_from_and_its_checkpoint_verifies(site,
     anchors = ["--key", RELEASED / "key", "--checkpoint", RELEASED / "bucket-checkpoint"]
     report = verify("--bucket", site.url, *anchors, env=site.seaweed.env)
     assert report["verdict"] == "verified" and report["erasures"]
+
+
+def test_a_reader_refuses_a_mark_without_its_erasure_at_every_start(site):
+    with site.serve("writer") as writer:
+        writer.post("/v1/events", list(story()))
+        before = site.objects("segments")
+        erase("--server", writer.url, text=SECRET)
+    for url in set(site.objects("segments")) - set(before):
+        site.seaweed.delete(url)
+    for _ in range(2):
+        assert "no erasure left it so" in site.refusal("reader", "--read-only")

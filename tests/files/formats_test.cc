@@ -159,7 +159,7 @@ TEST(Groups, OnlyACompleteTimedLineSaysWhichAreGone) {
   const std::string groups =
       R"("AutoScalingGroups":[{"AutoScalingGroupName":"g","CreatedTime":"2026-01-01T00:00:01Z"}]})";
   const std::string timed = R"({"time":"2026-01-01T00:00:05Z","account":"1","region":"r",)";
-  EXPECT_THAT(read(timed + groups), ElementsAre("5 cloud.state aws:1:r g", "5 census aws:1:r"));
+  EXPECT_THAT(read(timed + groups), ElementsAre("5 cloud.state aws:1:r g", "5 list aws:1:r"));
   EXPECT_THAT(read(timed + R"("complete":false,)" + groups), ElementsAre("5 cloud.state aws:1:r g"));
   EXPECT_THAT(read(timed + R"("NextToken":"more",)" + groups), ElementsAre("5 cloud.state aws:1:r g"));
   EXPECT_THAT(read("{" + groups, {.at = moment(9)}), ElementsAre("9 cloud.state aws:: g"));

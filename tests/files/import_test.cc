@@ -165,7 +165,7 @@ TEST_F(Import, PostsBodiesThatReadBackToTheSameItems) {
   EXPECT_THAT(server.refusal_flags, ElementsAre(true, false));
   ASSERT_EQ(describe(server.items), describe(sink.items));
   for (std::size_t i = 0; i < sink.items.size(); ++i) {
-    if (std::holds_alternative<Census>(sink.items[i])) continue;
+    if (std::holds_alternative<CompleteList>(sink.items[i])) continue;
     EXPECT_TRUE(line_of(event_of(server.items[i])) == line_of(event_of(sink.items[i]))) << "item " << i;
   }
 }

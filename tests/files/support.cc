@@ -54,8 +54,8 @@ std::string zstd_packed(std::string_view text) {
 std::vector<std::string> describe(const std::vector<Item>& items) {
   std::vector<std::string> lines;
   for (const Item& item : items) {
-    if (const auto* census = std::get_if<Census>(&item)) {
-      lines.push_back(fmt::format("{} census {}", second_of(*census->time), census->source));
+    if (const auto* list = std::get_if<CompleteList>(&item)) {
+      lines.push_back(fmt::format("{} list {}", second_of(*list->time), list->source));
       continue;
     }
     const Envelope& envelope = event_of(item).envelope;

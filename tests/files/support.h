@@ -23,7 +23,7 @@ namespace poolbook {
 [[nodiscard]] std::string gzipped(std::string_view text);
 [[nodiscard]] std::string zstd_packed(std::string_view text);
 
-// "<second> <type> <source> <name>" for each input, and "<second> census <source>" for a census.
+// "<second> <type> <source> <name>" for each input, and "<second> list <source>" for a complete list.
 [[nodiscard]] std::vector<std::string> describe(const std::vector<Item>& items);
 [[nodiscard]] std::vector<std::string> names_in(const std::vector<Item>& items);
 [[nodiscard]] const Event& event_of(const Item& item);

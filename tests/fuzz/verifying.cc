@@ -14,7 +14,7 @@ namespace poolbook::fuzz {
 namespace {
 
 bool fuzz_verify(std::string_view file) {
-  const Anchors none;
+  const TrustAnchors none;
   std::unique_ptr<FileVerifier> verifier;
   for (std::uint64_t number = 0; const auto part : std::views::split(file, '\n')) {
     const std::string_view line{part.begin(), part.end()};

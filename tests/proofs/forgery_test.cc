@@ -72,7 +72,7 @@ class ForgeryTest : public testing::Test {
   Store store_{directory_.path(), Store::Mode::create_or_write};
   Signer signer_{store_, std::nullopt};
   Events events_;
-  Anchors anchors_;
+  TrustAnchors anchors_;
 };
 
 TEST_F(ForgeryTest, ACarelessOneIsFoundAtTheEvent) {
@@ -125,7 +125,8 @@ TEST(TrustTest, AKeyIsHandedOnOnlyByTheOneInForce) {
   Trust trust{{old_key.verifier()}};
   Report report;
   const auto counts = [&](const SigningKey& key, std::uint64_t size, const char* origin = "log") {
-    return trust.voucher(Claim::of("it", Note::sign(Checkpoint{origin, {size}}.text(), key)), report).has_value();
+    return trust.trusted_signer(Claim::of("it", Note::sign(Checkpoint{origin, {size}}.text(), key)), report)
+        .has_value();
   };
 
   KeyChange unendorsed = KeyChange::rotation(old_key, new_key.verifier());

@@ -9,8 +9,7 @@
 #include "commit.h"
 #include "histories.h"
 #include "pool_answers.h"
-#include "projections/actions/catalog.h"
-#include "projections/findings/catalog.h"
+#include "projections/engine/catalog.h"
 #include "query/event_query.h"
 #include "query/moment.h"
 #include "query/replay.h"
@@ -108,7 +107,7 @@ std::map<Timestamp, Observed> record_singly(Store& store, const std::vector<Time
     const bool ends_moment = is_last || (history[index + 1].time > recorder.clock() &&
                                          class_of(history[index + 1].type) == EventClass::version);
     if (!is_last && (!ends_moment || index < next_observed)) continue;
-    live[recorder.clock()] = observe(recorder.projector().state());
+    live[recorder.clock()] = observe(recorder.engine().state());
     next_observed = index + history.size() / moments_in_a_history;
   }
   return live;
@@ -151,7 +150,7 @@ void check_pool_index(const ReadSnapshot& reading, Outcomes& outcomes) {
   const std::uint64_t step = reading.head().seq.value / (2 * moments_in_a_history);
   for (Sequence seq{step}; seq <= reading.head().seq; seq.value += step) {
     FleetAt fleet{reading, moment_after(reading, seq)};
-    for (const ClusterId& cluster : fleet.cluster_ids({})) {
+    for (const ClusterId& cluster : recorded_clusters(fleet.reading())) {
       const ClusterView view = fleet.cluster(cluster);
       for (const auto& [name, pool] : view.scope.all<Pool>()) {
         fleet.load_infrastructure(pool);
@@ -259,10 +258,12 @@ TEST(Agreement, LiveAndPastStateRebuildAndReplayAgree) {
   for (std::uint32_t seed = first_seed; seed <= last_seed; ++seed) check_history(seed, outcomes);
 
   std::vector<std::string> expected{"cursors", "operations", "drift", "over 200 Nodes"};
-  for (const ActionType& type : action_types()) expected.push_back(fmt::format("{} done", type.name));
+  for (const ActionType* type : action_types()) expected.push_back(fmt::format("{} done", type->name));
   for (const char* type : {"SetNodeRefs", "PatchNode", "DeleteRetiredNode", "MarkUnhealthy", "RemediateMachine"})
     expected.push_back(fmt::format("{} lapsed", type));
   for (const FindingType* type : finding_types()) expected.emplace_back(type->name);
+  std::erase(expected, rule_failed.name);
+  EXPECT_EQ(outcomes[std::string{rule_failed.name}], 0);
   for (const std::string& outcome : expected) EXPECT_GT(outcomes[outcome], 0) << "no history has " << outcome;
 }
 

@@ -6,8 +6,8 @@
 #include <bit>
 #include <span>
 
+#include "codec/delta_encoder.h"
 #include "codec/line.h"
-#include "codec/packer.h"
 #include "commit.h"
 #include "histories.h"
 #include "query/event_query.h"
@@ -26,7 +26,7 @@ class LogTest : public testing::Test {
     Recorder recorder{store_, {}};
     for (const TimedLine& line : lines) recorder.record({.items = {line.input()}}, {});
     commit(recorder, store_);
-    return recorder.projector().turns();
+    return recorder.engine().work_done();
   }
 
   TemporaryDirectory directory_;
@@ -76,7 +76,7 @@ TEST_F(LogTest, EveryVersionReadsBackInEitherOrderAcrossWholeCopiesAndRestarts) 
 }
 
 TEST_F(LogTest, AVersionThatWasPackedAgainstAnotherTextIsPackedAgain) {
-  Packer packer;
+  DeltaEncoder packer;
   std::vector<Input> inputs;
   for (const TimedLine& line : heartbeats(98, 4)) packer.pack(inputs.emplace_back(line.input()));
   ASSERT_EQ(inputs[3].packed_against, inputs[2].event.data);

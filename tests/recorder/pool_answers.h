@@ -4,7 +4,7 @@
 
 #include <fmt/ranges.h>
 
-#include "projections/node_refs.h"
+#include "projections/members.h"
 #include "query/pools.h"
 
 namespace poolbook {

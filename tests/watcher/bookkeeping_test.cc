@@ -4,7 +4,7 @@
 #include "ingest/kubernetes/coverage_ledger.h"
 #include "ingest/kubernetes/discovery.h"
 #include "ingest/kubernetes/identity.h"
-#include "ingest/kubernetes/roster.h"
+#include "ingest/kubernetes/watch_targets.h"
 
 namespace poolbook::kube {
 namespace {
@@ -37,18 +37,18 @@ Item cluster(EventType type, const std::string& ns, const std::string& spec = "{
   return *make_input({.type = type, .source = "management"}, json, Arrival::watched);
 }
 
-TEST(Roster, FollowsClustersAndWhatTheyReferTo) {
-  Roster roster;
-  roster.apply({cluster(EventType::object_added, "a",
-                        R"({"infrastructureRef":{"apiGroup":"x.cluster.x-k8s.io","kind":"Site"},)"
-                        R"("controlPlaneRef":{"apiVersion":"y.cluster.x-k8s.io/v1","kind":"Brain"}})"),
-                cluster(EventType::object_added, "b", R"({"infrastructureRef":{"apiVersion":"v1","kind":"Secret"}})"),
-                cluster(EventType::object_added, "c"), cluster(EventType::object_deleted, "a"),
-                Census{.group = "cluster.x-k8s.io", .kind = "Cluster", .ns = "b"}});
-  EXPECT_THAT(roster.clusters, ElementsAre(Pair(QualifiedName{"c", "c"}, "u")));
-  EXPECT_THAT(roster.kinds,
+TEST(WatchTargets, FollowsClustersAndWhatTheyReferTo) {
+  WatchTargets targets;
+  targets.apply({cluster(EventType::object_added, "a",
+                         R"({"infrastructureRef":{"apiGroup":"x.cluster.x-k8s.io","kind":"Site"},)"
+                         R"("controlPlaneRef":{"apiVersion":"y.cluster.x-k8s.io/v1","kind":"Brain"}})"),
+                 cluster(EventType::object_added, "b", R"({"infrastructureRef":{"apiVersion":"v1","kind":"Secret"}})"),
+                 cluster(EventType::object_added, "c"), cluster(EventType::object_deleted, "a"),
+                 CompleteList{.group = "cluster.x-k8s.io", .kind = "Cluster", .ns = "b"}});
+  EXPECT_THAT(targets.clusters, ElementsAre(Pair(QualifiedName{"c", "c"}, "u")));
+  EXPECT_THAT(targets.kinds,
               ElementsAre(GroupKind{"x.cluster.x-k8s.io", "Site"}, GroupKind{"y.cluster.x-k8s.io", "Brain"}));
-  EXPECT_EQ(Roster::parse(roster.text()), roster);
+  EXPECT_EQ(WatchTargets::parse(targets.text()), targets);
 }
 
 TEST(Discovery, TakesEachKindInTheBestVersionThatServesIt) {
@@ -72,17 +72,17 @@ TEST(Discovery, TakesEachKindInTheBestVersionThatServesIt) {
   EXPECT_THROW(std::ignore = discovery.paths_in("{}"), InputError);
 }
 
-TEST(Identity, GoesByUidAndElseByServer) {
-  const Identity known{.uid = "u", .server = "here", .epoch = 3};
-  EXPECT_EQ(Identity::parse(known.text()), known);
+TEST(ClusterIdentity, GoesByUidAndElseByServer) {
+  const ClusterIdentity known{.uid = "u", .server = "here", .epoch = 3};
+  EXPECT_EQ(ClusterIdentity::parse(known.text()), known);
   EXPECT_EQ(recognize(known, {.uid = "u", .server = "there"}, false).epoch, 3);
   EXPECT_EQ(recognize(known, {.server = "here"}, false), known);
   EXPECT_THROW(std::ignore = recognize(known, {.uid = "v", .server = "here"}, false), OtherClusterError);
   EXPECT_THROW(std::ignore = recognize(known, {.server = "there"}, false), OtherClusterError);
 }
 
-TEST(Identity, AMoveOrOtherNamespacesVoidThePositions) {
-  const Identity known{.uid = "u", .epoch = 3};
+TEST(ClusterIdentity, AMoveOrOtherNamespacesVoidThePositions) {
+  const ClusterIdentity known{.uid = "u", .epoch = 3};
   EXPECT_EQ(recognize(known, {.uid = "v"}, true).epoch, 4);
   EXPECT_EQ(recognize(known, {.uid = "u"}, true).epoch, 3);
   EXPECT_EQ(recognize(known, {.uid = "u", .namespaces = {"a"}}, false).epoch, 4);

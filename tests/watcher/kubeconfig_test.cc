@@ -39,7 +39,7 @@ class Kubeconfig : public testing::Test {
     return path;
   }
 
-  Lease run(const std::string& script, const std::stop_token& stop = {}) {
+  Credentials run(const std::string& script, const std::stop_token& stop = {}) {
     write("plugin", "#!/bin/sh\n" + script);
     const std::string exec =
         "exec: {command: ./plugin, args: [one], env: [{name: TWO, value: two}], provideClusterInfo: true, "
@@ -69,6 +69,15 @@ TEST_F(Kubeconfig, AFileWithAColonInItsNameIsOneFile) {
   EXPECT_EQ(read_kubeconfig(write("arn:aws:eks", config("token: t"))).endpoint.authorization, "Bearer t");
 }
 
+TEST_F(Kubeconfig, ScalarsKeepTheirTextAndAliasesAreFollowed) {
+  const Endpoint endpoint = read_untrusted_kubeconfig(
+      "base: &cluster {server: 'https://localhost', insecure-skip-tls-verify: yes, proxy-url: ~}\n"
+      "current-context: 1.10\ncontexts: [{name: 1.10, context: {cluster: no, user: u}}]\n"
+      "clusters: [{name: no, cluster: *cluster}]\nusers: [{name: u, user: {token: 0123}}]\n");
+  EXPECT_EQ(endpoint.authorization, "Bearer 0123");
+  EXPECT_TRUE(endpoint.skip_verification);
+}
+
 TEST_F(Kubeconfig, CredentialsAreNotForPlainHttp) {
   EXPECT_EQ(
       read_kubeconfig(write("config", config("token: t", "server: 'http://localhost:8001'"))).endpoint.authorization,
@@ -78,6 +87,8 @@ TEST_F(Kubeconfig, CredentialsAreNotForPlainHttp) {
 TEST_F(Kubeconfig, FaultsAreNamedWithoutQuotingCredentials) {
   const std::pair<std::string, const char*> cases[] = {
       {"users: [{token: \"hush\\q\"", "line 1 is not valid YAML"},
+      {"users: [{token: *hush}]", "no anchor"},
+      {std::string(100'000, '['), "nested too deeply"},
       {"hush", "it is not a kubeconfig"},
       {"", "no current-context"},
       {config("token: [hush]"), "token is not text"},
@@ -111,11 +122,12 @@ TEST_F(Kubeconfig, ATenantsMayNameNoProgramAndNoFile) {
 }
 
 TEST_F(Kubeconfig, APluginGetsItsArgumentsEnvironmentAndCluster) {
-  const Lease lease = run(R"(case "$KUBERNETES_EXEC_INFO" in *'"server":"https://localhost:6443"'*) ;; *) exit 9;; esac
+  const Credentials credentials =
+      run(R"(case "$KUBERNETES_EXEC_INFO" in *'"server":"https://localhost:6443"'*) ;; *) exit 9;; esac
 echo '{"apiVersion":"client.authentication.k8s.io/v1","status":{"token":"'$1$TWO'",
   "expirationTimestamp":"2030-01-01T00:00:00Z"}}')");
-  EXPECT_EQ(lease.endpoint.authorization, "Bearer onetwo");
-  EXPECT_EQ(lease.until, parse_time("2030-01-01T00:00:00Z"));
+  EXPECT_EQ(credentials.endpoint.authorization, "Bearer onetwo");
+  EXPECT_EQ(credentials.reload_at, parse_time("2030-01-01T00:00:00Z"));
 }
 
 TEST_F(Kubeconfig, APluginThatFailsIsNamedAndOneThatHangsIsKilled) {

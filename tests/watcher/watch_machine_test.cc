@@ -8,7 +8,7 @@ namespace poolbook::kube {
 namespace {
 
 using namespace std::chrono_literals;
-using State = Standing::State;
+using State = WatchStatus::State;
 
 WatchMachine machine_at(const std::string& position, bool optional = false) {
   return {{.timeout = 60s, .optional = optional}, position};
@@ -19,7 +19,7 @@ WatchMachine live_at(const std::string& position, bool optional = false) {
   std::ignore = machine.start();
   std::ignore = machine.on(Probed{position});
   machine.stream_opened();
-  EXPECT_EQ(machine.standing().state, State::caught_up);
+  EXPECT_EQ(machine.status().state, State::caught_up);
   return machine;
 }
 
@@ -48,9 +48,9 @@ TEST(WatchMachine, ListsEveryPageAndIsCaughtUpOnlyOnceItsWatchIsAccepted) {
   EXPECT_TRUE(lists(machine.start()));
   EXPECT_TRUE(lists(machine.on(PageStored{"more", "50"}), "more"));
   EXPECT_TRUE(follows(machine.on(PageStored{"", "50"}), "50", 60s));
-  EXPECT_EQ(machine.standing().state, State::behind);
+  EXPECT_EQ(machine.status().state, State::behind);
   machine.stream_opened();
-  EXPECT_EQ(machine.standing().state, State::caught_up);
+  EXPECT_EQ(machine.status().state, State::caught_up);
 }
 
 TEST(WatchMachine, AResumedWatchIsBehindUntilItReachesTheHead) {
@@ -59,9 +59,9 @@ TEST(WatchMachine, AResumedWatchIsBehindUntilItReachesTheHead) {
   EXPECT_TRUE(follows(machine.on(Probed{"100"}), "95", 1s));
   machine.stream_opened();
   machine.batch_stored("99");
-  EXPECT_EQ(machine.standing().state, State::behind);
+  EXPECT_EQ(machine.status().state, State::behind);
   machine.batch_stored("100");
-  EXPECT_EQ(machine.standing().state, State::caught_up);
+  EXPECT_EQ(machine.status().state, State::caught_up);
 }
 
 TEST(WatchMachine, ABacklogShortOfTheHeadHasBeenReadOnceAWatchPassesEmptyAndAListAgrees) {
@@ -71,11 +71,11 @@ TEST(WatchMachine, ABacklogShortOfTheHeadHasBeenReadOnceAWatchPassesEmptyAndALis
   machine.batch_stored("20");
   EXPECT_TRUE(follows(machine.on(StreamEnded{1s}), "20", 1s));
   machine.stream_opened();
-  EXPECT_EQ(machine.standing().state, State::behind);
+  EXPECT_EQ(machine.status().state, State::behind);
   EXPECT_TRUE(checks(machine.on(StreamEnded{1s})));
   EXPECT_TRUE(follows(machine.on(PageChecked{"", "110", {"7", "20"}}), "20", 60s));
   machine.stream_opened();
-  EXPECT_EQ(machine.standing().state, State::caught_up);
+  EXPECT_EQ(machine.status().state, State::caught_up);
 }
 
 TEST(WatchMachine, AWatchClosedAtOnceProvesNothingAndIsNotHammered) {
@@ -92,7 +92,7 @@ TEST(WatchMachine, AWatchThatReachesTheHeadIsRenewedWithoutAList) {
   machine.batch_stored("500");  // A bookmark.
   EXPECT_TRUE(probes(machine.on(StreamEnded{60s})));
   EXPECT_TRUE(follows(machine.on(Probed{"900"}), "500", 60s));
-  EXPECT_EQ(machine.standing().state, State::caught_up);
+  EXPECT_EQ(machine.status().state, State::caught_up);
 }
 
 TEST(WatchMachine, AQuietWatchOpensNoGapAndOnlyThatOfEventsSkipsAhead) {
@@ -102,7 +102,7 @@ TEST(WatchMachine, AQuietWatchOpensNoGapAndOnlyThatOfEventsSkipsAhead) {
     EXPECT_TRUE(checks(machine.on(PageChecked{"more", "900", {"10"}})));
     EXPECT_TRUE(follows(machine.on(PageChecked{"", "900", {"9"}}), skips_ahead ? "900" : "10", 60s));
     EXPECT_TRUE(machine.is_up_to_date());
-    EXPECT_EQ(machine.standing().state, State::caught_up);
+    EXPECT_EQ(machine.status().state, State::caught_up);
   }
 }
 
@@ -114,14 +114,14 @@ TEST(WatchMachine, AChangeThatOnlyAListShowsIsAGapUntilTheWatchDeliversIt) {
     std::ignore = machine.on(StreamEnded{60s});
     EXPECT_TRUE(follows(machine.on(PageChecked{"", "900", listed}), "10", 5s));
     EXPECT_TRUE(probes(machine.on(StreamEnded{5s})));
-    EXPECT_EQ(machine.standing().since, Standing::Since::last_up_to_date);
+    EXPECT_EQ(machine.status().since, WatchStatus::Since::last_up_to_date);
     EXPECT_TRUE(follows(machine.on(Probed{"950"}), "10", 5s));
     machine.stream_opened();
-    EXPECT_EQ(machine.standing().state, State::behind);
+    EXPECT_EQ(machine.status().state, State::behind);
     machine.batch_stored("400");
-    EXPECT_EQ(machine.standing().state, State::behind);
+    EXPECT_EQ(machine.status().state, State::behind);
     machine.batch_stored("950");
-    EXPECT_EQ(machine.standing().state, State::caught_up);
+    EXPECT_EQ(machine.status().state, State::caught_up);
   }
 }
 
@@ -132,7 +132,7 @@ TEST(WatchMachine, AChangeBetweenAWatchAndItsCheckOpensNoGap) {
   machine.batch_stored("899", 1);
   EXPECT_TRUE(checks(machine.on(StreamEnded{5s})));
   EXPECT_TRUE(follows(machine.on(PageChecked{"", "910", {"9", "10", "899"}}), "899", 60s));
-  EXPECT_EQ(machine.standing().state, State::caught_up);
+  EXPECT_EQ(machine.status().state, State::caught_up);
 }
 
 TEST(WatchMachine, AWatchThatResumesOnAStalledCacheDoesNotCatchUp) {
@@ -142,7 +142,7 @@ TEST(WatchMachine, AWatchThatResumesOnAStalledCacheDoesNotCatchUp) {
   EXPECT_TRUE(checks(machine.on(StreamEnded{1s})));
   std::ignore = machine.on(PageChecked{"", "100", {"50"}});
   machine.stream_opened();
-  EXPECT_EQ(machine.standing().state, State::behind);
+  EXPECT_EQ(machine.status().state, State::behind);
 }
 
 TEST(WatchMachine, AVersionFromTheFutureOrWithoutOrderMeansListingAgain) {
@@ -150,14 +150,14 @@ TEST(WatchMachine, AVersionFromTheFutureOrWithoutOrderMeansListingAgain) {
     WatchMachine machine = live_at("1000");
     std::ignore = machine.on(StreamEnded{60s});
     EXPECT_TRUE(lists(machine.on(Probed{head})));
-    EXPECT_EQ(machine.standing().state, State::behind);
+    EXPECT_EQ(machine.status().state, State::behind);
   }
 }
 
 TEST(WatchMachine, ExpiryOfAWatchOrOfAPageTokenStartsAList) {
   WatchMachine machine = live_at("10");
   EXPECT_TRUE(lists(machine.on(Failure{.status = 410})));
-  EXPECT_EQ(machine.standing().reason, "the watch expired");
+  EXPECT_EQ(machine.status().reason, "the watch expired");
   std::ignore = machine.on(PageStored{"more", "50"});
   EXPECT_TRUE(lists(machine.on(Failure{.status = 410})));
 }
@@ -177,7 +177,7 @@ TEST(WatchMachine, AfterAFailureItResumesFromWhatWasStored) {
   WatchMachine machine = live_at("10");
   machine.batch_stored("12");
   EXPECT_TRUE(probes(machine.on(Failure{.reason = "disk full"})));
-  EXPECT_EQ(machine.standing(), (Standing{.reason = "disk full"}));
+  EXPECT_EQ(machine.status(), (WatchStatus{.reason = "disk full"}));
   EXPECT_TRUE(follows(machine.on(Probed{"15"}), "12", 1s));
 }
 
@@ -190,19 +190,19 @@ TEST(WatchMachine, PagesShrinkWhenTooLarge) {
 TEST(WatchMachine, OnlyAnOptionalResourceIsExcusedWhileForbidden) {
   WatchMachine essential = live_at("10");
   std::ignore = essential.on(Failure{.status = 403});
-  EXPECT_EQ(essential.standing().state, State::behind);
+  EXPECT_EQ(essential.status().state, State::behind);
 
   WatchMachine optional = machine_at("", true);
   std::ignore = optional.start();
   EXPECT_TRUE(probes(optional.on(Failure{.status = 403})));
-  EXPECT_EQ(optional.standing().state, State::excused);
+  EXPECT_EQ(optional.status().state, State::excused);
   EXPECT_TRUE(lists(optional.on(Probed{"20"})));
-  EXPECT_EQ(optional.standing().state, State::behind);
+  EXPECT_EQ(optional.status().state, State::behind);
 
   // What it has stored would go stale.
   std::ignore = optional.on(PageStored{.resource_version = "20"});
   EXPECT_TRUE(probes(optional.on(Failure{.status = 403})));
-  EXPECT_EQ(optional.standing().state, State::behind);
+  EXPECT_EQ(optional.status().state, State::behind);
 }
 
 TEST(Backoff, GrowsToItsLimitWithJitter) {

@@ -14,6 +14,7 @@
 #include "ingest/files/bytes.h"
 #include "ingest/files/json_reader.h"
 #include "model/errors.h"
+#include "model/system.h"
 #include "net/fetch.h"
 #include "replica/notes.h"
 
@@ -53,8 +54,7 @@ std::string read_token_file(const std::string& path) try {
 
 // Never a flag's value, which every user of the machine could see.
 std::string token_for(const Location& location) {
-  const char* variable = std::getenv("POOLBOOK_TOKEN");
-  std::string token = variable != nullptr ? variable : "";
+  std::string token = environment_variable("POOLBOOK_TOKEN");
   if (location.token_file) token = read_token_file(*location.token_file);
   boost::trim(token);
   if (printable(token) != token) throw UsageError("the token is not one line of text");

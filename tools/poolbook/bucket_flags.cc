@@ -49,7 +49,7 @@ std::optional<ReplicaOptions> BucketFlags::options(const WatchOptions& watching,
                          .read_only = read_only_,
                          .url = advertise_ ? checked_url(*advertise_) : "",
                          .interval = duration_within("--bucket-interval", interval_, 10ms, 10s),
-                         .patience = duration_within("--takeover-after", takeover_after_, 1s, 1h),
+                         .takeover_timeout = duration_within("--takeover-after", takeover_after_, 1s, 1h),
                          .events_between_bases = parse_number(base_every_, "--bucket-base-every")};
   if (history_ == "all") {
     options.history_since = {};

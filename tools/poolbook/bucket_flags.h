@@ -29,7 +29,7 @@ class BucketFlags {
   std::optional<std::string> history_;
   LockFlags locking_;
   std::string interval_ = format_duration(ReplicaOptions{}.interval);
-  std::string takeover_after_ = format_duration(ReplicaOptions{}.patience);
+  std::string takeover_after_ = format_duration(ReplicaOptions{}.takeover_timeout);
   std::string base_every_ = std::to_string(ReplicaOptions{}.events_between_bases);
 };
 

@@ -11,6 +11,7 @@
 #include "codec/json.h"
 #include "commands.h"
 #include "common/client.h"
+#include "model/system.h"
 #include "net/fetch.h"
 
 namespace poolbook {
@@ -79,8 +80,7 @@ std::string kubeconfig_user(const Location& location) {
   }
   if (location.token_file)
     return fmt::format("{{tokenFile: {}}}", to_json(lasting_path("--token-file", *location.token_file)));
-  const char* variable = std::getenv("POOLBOOK_TOKEN");
-  const std::string token = boost::trim_copy(std::string{variable != nullptr ? variable : ""});
+  const std::string token = boost::trim_copy(environment_variable("POOLBOOK_TOKEN"));
   if (!token.empty()) make_output_private();
   // Without any, kubectl would ask for a password.
   return fmt::format("{{token: {}}}", to_json(token.empty() ? "none" : token));

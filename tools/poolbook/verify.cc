@@ -65,7 +65,7 @@ std::optional<std::string_view> next_line(ByteWindow& input) {
   return line.substr(0, line.find_last_not_of(" \t\r") + 1);
 }
 
-Report verify_file(const std::string& file, const Anchors& anchors) try {
+Report verify_file(const std::string& file, const TrustAnchors& anchors) try {
   ByteWindow input{decompressed(file_bytes(file, [] {}))};
   std::unique_ptr<FileVerifier> verifier;
   for (std::uint64_t number = 1; const std::optional<std::string_view> line = next_line(input); ++number) {
@@ -78,7 +78,7 @@ Report verify_file(const std::string& file, const Anchors& anchors) try {
   throw InputError(fmt::format("cannot verify {}: {}", file == "-" ? "standard input" : file, flaw.what()));
 }
 
-Report verify_given(const VerifyFlags& flags, const Anchors& anchors) {
+Report verify_given(const VerifyFlags& flags, const TrustAnchors& anchors) {
   if (flags.data) return verify_store(*flags.data, anchors);
   if (flags.file) return verify_file(*flags.file, anchors);
   Bucket bucket{flags.bucket.options()};
@@ -88,7 +88,7 @@ Report verify_given(const VerifyFlags& flags, const Anchors& anchors) {
 Report check_and_verify(const VerifyFlags& flags) {
   if ((flags.data ? 1 : 0) + (flags.bucket.url ? 1 : 0) + (flags.file ? 1 : 0) != 1)
     throw UsageError("give either --data DIR, --bucket URL or a FILE");
-  Anchors anchors;
+  TrustAnchors anchors;
   for (const std::string& key : flags.keys) read_keys(key, anchors.keys);
   if (flags.checkpoint) anchors.checkpoint = read_checkpoint(*flags.checkpoint);
   return verify_given(flags, anchors);

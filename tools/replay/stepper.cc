@@ -149,7 +149,7 @@ void step_through(Json replay, const std::optional<std::string>& until) {
   while (true) {
     if (is_terminal) print("replay> ");
     std::string line;
-    // Reading flushes std::cout, and with it standard output.
+    // ReadContext flushes std::cout, and with it standard output.
     if (!std::getline(std::cin, line)) return print(is_terminal ? "\n" : "");
     std::string command;
     std::string argument;

@@ -15,7 +15,7 @@ namespace {
 
 class BundleVerifier final : public FileVerifier {
  public:
-  explicit BundleVerifier(const Anchors& anchors)
+  explicit BundleVerifier(const TrustAnchors& anchors)
       : trust_(anchors.keys), given_(anchors.checkpoint), report_{.subject = "bundle", .has_keys = trust_.has_keys()} {}
 
   bool add(std::string_view line, std::uint64_t number) override {
@@ -147,7 +147,7 @@ class BundleVerifier final : public FileVerifier {
 
 }  // namespace
 
-std::unique_ptr<FileVerifier> bundle_verifier(const Anchors& anchors) {
+std::unique_ptr<FileVerifier> bundle_verifier(const TrustAnchors& anchors) {
   return std::make_unique<BundleVerifier>(anchors);
 }
 

@@ -4,7 +4,7 @@
 
 namespace poolbook {
 
-// Its first `add` throws InputError for a header that cannot be read.
-[[nodiscard]] std::unique_ptr<FileVerifier> bundle_verifier(const Anchors& anchors);
+// Returns a verifier of bundles, whose first `add` throws InputError for a header that cannot be read.
+[[nodiscard]] std::unique_ptr<FileVerifier> bundle_verifier(const TrustAnchors& anchors);
 
 }  // namespace poolbook

@@ -15,11 +15,11 @@ namespace poolbook {
 struct BundleContents {
   EventFilter filter;  // As a BundleHeader has it.
   Base base;
-  // The events that it holds besides those that the filter lets through: the base's, evidence, settings, neighbours.
+  // The events that the bundle holds besides the filter's: the base's, evidence, settings and neighbours.
   std::set<Sequence> further;
   std::vector<CoverageSpan> coverage;
 
-  // What its register may rest on.
+  // Returns what the bundle's change register may depend on.
   [[nodiscard]] Dependencies dependencies() const {
     return {.base = filter.after, .has_cloud = filter.visible.is_whole()};
   }

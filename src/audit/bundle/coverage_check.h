@@ -14,8 +14,8 @@ class CoverageCheck {
   // Takes a `coverage` line.
   void add_span(Json line);
 
-  // What the header says. Release 1 wrote nothing there, so its bundles are judged by their spans: time is unrecorded
-  // if some source was in a gap, or none was followed.
+  // Returns the coverage that the header states. Release 1 wrote nothing there, so its bundles are judged by their
+  // spans: time is unrecorded if some source was in a gap, or none was followed.
   [[nodiscard]] WindowCoverage finish(const BundleHeader& header) const;
 
  private:

@@ -58,10 +58,8 @@ void EventCheck::check_leaves(const std::vector<Digest>& stated) {
   if (stated.size() != unchecked_.size())
     throw InputError(fmt::format("it has the leaves of {} events, and follows {}", stated.size(), unchecked_.size()));
   for (auto hash = stated.begin(); const auto& [seq, leaf] : std::exchange(unchecked_, {})) {
-    if (leaf != *hash++ && !report_.is_full()) {
-      report_.damage.push_back({fmt::format("event {} does not have the hash that is listed for it", seq.value),
-                                SeqRange{seq.value, seq.value}});
-    }
+    if (leaf != *hash++ && !report_.is_full())
+      report_.damage.push_back(Damage::to_event(seq, "does not have the hash that is listed for it"));
   }
 }
 
@@ -92,7 +90,7 @@ void EventCheck::note_bounds(const Event& event) {
 
 void EventCheck::judge(const Claim& claim, const Trust& trust) {
   const auto& [size, root] = claim.checkpoint.tree;
-  const std::optional<VerifierKey> key = trust.voucher(claim, report_);
+  const std::optional<VerifierKey> key = trust.trusted_signer(claim, report_);
   if (!roots_.contains(size)) {
     report_.obstacles.push_back(
         size > tree_.size()

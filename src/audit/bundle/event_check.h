@@ -9,20 +9,20 @@
 
 namespace poolbook {
 
-// Holds a bundle's events against checkpoints, and finds out how much of the log they are. Pure.
+// Checks a bundle's events against checkpoints, and finds out how much of the log they are. Pure.
 class EventCheck {
  public:
   // `claims` starts with the bundle's own checkpoint. Keeps a reference to `header` and `report`.
   EventCheck(const BundleHeader& header, std::vector<Claim> claims, Report& report);
 
-  // One for each kind of line. They throw InputError for what cannot be read.
+  // Each of these takes one kind of line, and throws InputError if the line cannot be read.
   void add(const Event& event, const Digest& leaf);
   void skip_to(std::uint64_t end, const Proof& hashes);
   void check_leaves(const std::vector<Digest>& stated);
 
-  // The seq that must come next.
+  // Returns the seq that must come next.
   [[nodiscard]] std::uint64_t next() const { return tree_.size() + 1; }
-  // `coverage` is that of the bundle's period.
+  // Reports the result. `coverage` is that of the bundle's period.
   void finish(const Trust& trust, const WindowCoverage& coverage);
 
  private:

@@ -14,7 +14,7 @@ namespace poolbook {
 // Reads a bundle's events in their order. Throws InputError.
 class BundleEventReader {
  public:
-  // A `redated` line, which is about the event that comes next.
+  // Takes a `redated` line, which gives a new time to the event that comes next.
   void take_new_time(Json line) { new_time_ = line["redated"].time(); }
 
   [[nodiscard]] Event read_event(std::string_view line) {
@@ -26,7 +26,7 @@ class BundleEventReader {
     return event;
   }
 
-  // A `kept` line, which has any new time as a further member.
+  // Reads a `kept` line, which has any new time as a further member.
   [[nodiscard]] Event read_kept(std::string_view line) {
     const auto members = raw_members(line);
     if (members.back().first == "redated") new_time_ = JsonDocument{members.back().second}.root().time();

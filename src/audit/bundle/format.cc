@@ -29,8 +29,7 @@ EventFilter filter_in_header(Json json) {
       .pool = PoolId::from_text(json["pool"].text()),
       .cluster = ClusterId::from_text(json["cluster"].text())};
   for (const Json type : json["types"].items()) filter.types.insert(needed(event_type_named(type.text()), "types"));
-  if (json["namespaces"]) filter.visible.namespaces.emplace();
-  for (const Json ns : json["namespaces"].items()) filter.visible.namespaces->insert(ns.string());
+  if (json["namespaces"]) filter.visible.namespaces = json["namespaces"].strings<std::set<std::string, std::less<>>>();
   return filter;
 }
 
@@ -44,9 +43,7 @@ void write_filter(JsonWriter& json, const EventFilter& filter) {
   json.array("types", [&] {
     for (const EventType type : filter.types) json.value(name_of(type));
   });
-  const auto& namespaces = filter.visible.namespaces;
-  json.member("namespaces",
-              namespaces ? std::optional{std::vector(namespaces->begin(), namespaces->end())} : std::nullopt);
+  json.member("namespaces", filter.visible.namespaces);
   json.member("baseSeq", filter.after).member("lastSeq", filter.until);
 }
 

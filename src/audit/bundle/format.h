@@ -16,7 +16,7 @@ namespace poolbook {
 // Raise this when the same events would give another change register. An older bundle's is then only checked as signed.
 inline constexpr std::int64_t register_version = 1;
 
-// The first line.
+// The first line of a bundle.
 struct BundleHeader {
   // Its `after` is the base's seq, and its `until` the period's last. The window says what they were chosen by.
   EventFilter filter;
@@ -34,9 +34,9 @@ struct BundleHeader {
 
 [[nodiscard]] bool starts_bundle(std::string_view line);
 
-// Whether it leaves out some events of its period.
+// Returns whether the filter leaves out some events of its period.
 [[nodiscard]] bool is_selection(const EventFilter& filter);
-// The filter for the register. It goes by seqs alone, so that it means the same in an excerpt.
+// Returns the filter for the register, which goes by seqs alone so that it means the same in an excerpt.
 [[nodiscard]] EventFilter by_seqs(EventFilter filter);
 
 // A bundle's parts, in their order. The seal follows them.
@@ -47,11 +47,11 @@ class PartHashes {
  public:
   static constexpr std::string_view statement_kind = "bundle";
 
-  // `line` is without its ending.
+  // Hashes one line, which is given without its ending.
   void add(BundlePart part, std::string_view line);
-  // The body of the seal's statement.
+  // Returns the body of the seal's statement.
   [[nodiscard]] std::string statement() const;
-  // The names of the parts whose hashes such a body does not have.
+  // Returns the names of the parts whose hashes are not in `statement`.
   [[nodiscard]] std::vector<std::string_view> differing_from(std::string_view statement) const;
 
  private:

@@ -17,7 +17,7 @@ class RegisterCheck {
 
   void add_scope(std::string name, std::string bytes) { excerpt_.add_scope(std::move(name), std::move(bytes)); }
   void add_event(const Event& event);
-  // One `register` line's text.
+  // Takes the text of one `register` line.
   void add_rows(std::string_view csv) { stated_.push_back(Sha256{}.finish(csv)); }
 
   // Decodes the base, so call it only once the seal is known to hold.

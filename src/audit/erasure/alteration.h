@@ -25,14 +25,14 @@ class Alteration {
   // `kept` are the log's own rules of redaction.
   Alteration(const ErasureRequest& request, const RedactionRules& kept, FingerprintSecret secret);
 
-  // Nothing if the event holds nothing to erase. Throws InputError if to alter it would change what it is about, what
-  // the rules make of it, or a record that proofs rest on.
+  // Returns the altered event, or nothing if the event holds nothing to erase. Throws InputError if altering it would
+  // change what it is about, what the rules make of it, or a record that proofs depend on.
   [[nodiscard]] std::optional<AlteredEvent> apply(const Event& event) const;
 
   // From here on, erases these from derived events and from bases too. Returns whether any was new.
   bool add_copies(const TextReplacement& copies);
 
-  // Alter the scopes of a base, and the value of a cursor. They return whether anything changed.
+  // These alter the scopes of a base and the value of a cursor, and return whether anything changed.
   bool apply(std::map<std::string, std::string>& scopes) const;
   bool apply(std::string& cursor) const;
 

@@ -24,8 +24,7 @@ void ErasureCheck::add_erasure(const Event& event) try {
     if (mark != marks_.end() && mark->second.erasure == erasure) mark->second.is_explained = mark->second.line == line;
   }
 } catch (const InputError& flaw) {
-  const std::uint64_t seq = event.envelope.seq.value;
-  damage_.push_back({fmt::format("event {} is no usable erasure: {}", seq, flaw.what()), SeqRange{seq, seq}});
+  damage_.push_back(Damage::to_event(event.envelope.seq, fmt::format("is no usable erasure: {}", flaw.what())));
 }
 
 std::optional<Sequence> ErasureCheck::first_unexplained() const {
@@ -50,9 +49,8 @@ void ErasureCheck::finish(const Trust& trust, std::optional<Sequence> whole_afte
     } else if (mark.erasure > last_) {
       beyond_the_end = std::max(beyond_the_end.value_or(Sequence{}), mark.erasure);
     } else if (!report.is_full()) {
-      report.damage.push_back({fmt::format("event {} is marked as altered by event {}, but no erasure left it so",
-                                           seq.value, mark.erasure.value),
-                               SeqRange{seq.value, seq.value}});
+      report.damage.push_back(Damage::to_event(
+          seq, fmt::format("is marked as altered by event {}, but no erasure left it so", mark.erasure.value)));
     }
   }
   if (beyond_the_end) {
@@ -63,7 +61,7 @@ void ErasureCheck::finish(const Trust& trust, std::optional<Sequence> whole_afte
     const std::string name = fmt::format("the erasure at event {}", seq.value);
     if (report.has_keys && report.proved < seq.value) {
       if (erasure.signature)
-        (void)trust.voucher(*erasure.signature, seq.value, name, report);
+        (void)trust.trusted_signer(*erasure.signature, seq.value, name, report);
       else
         report.damage.push_back(
             {name + " is under no checkpoint, and is not what was signed", SeqRange{seq.value, seq.value}});

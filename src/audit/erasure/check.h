@@ -8,16 +8,16 @@
 
 namespace poolbook {
 
-// Holds each event that is marked as altered against the erasure that it names, so that the mark cannot hide any other
+// Checks each event that is marked as altered against the erasure that it names, so that the mark cannot hide any other
 // change. Pure. Its memory grows with the altered events alone.
 class ErasureCheck {
  public:
-  // Takes events in the order of the log, with any holes.
+  // Takes events in the order of the log. Some may be left out.
   void add(const Event& event);
 
-  // The first altered event whose erasure has not come yet, if any.
+  // Returns the first altered event whose erasure has not come yet, if any.
   [[nodiscard]] std::optional<Sequence> first_unexplained() const;
-  // Whether an erasure has stated this hash for the base that follows `last`.
+  // Returns whether an erasure has stated this hash for the base that follows `last`.
   [[nodiscard]] bool has_altered_base(Sequence last, const Digest& hash) const;
 
   // Puts the erasures and any damage into the report. Call it once `report.proved` is known: an erasure that no trusted
@@ -40,7 +40,7 @@ class ErasureCheck {
   Sequence last_;
 };
 
-// The Merkle leaf of an event that was read from this line.
+// Returns the Merkle leaf of an event that was read from this line.
 [[nodiscard]] Digest leaf_of_line(const Event& event, std::string_view line);
 
 }  // namespace poolbook

@@ -36,10 +36,8 @@ std::vector<Item> erasure_events(const ErasureRecord& blank, const ErasurePlan& 
   const auto sign = [&](std::string_view kind, std::string_view body) { return signer.sign_statement(kind, body); };
   std::vector<Item> items;
   for (const auto& [ns, records] : by_namespace) {
-    for (const ErasureRecord& record : records) {
-      items.emplace_back(*make_input({.type = EventType::retention_erased, .source = "poolbook", .ns = ns},
-                                     record.signed_json(sign), Arrival::watched));
-    }
+    for (const ErasureRecord& record : records)
+      items.emplace_back(own_input(EventType::retention_erased, record.signed_json(sign), ns));
   }
   return items;
 }
@@ -71,12 +69,6 @@ Sequence erasure_left_unfinished(const ReadSnapshot& reading, const ErasurePlan&
     return unfinished == Sequence{};
   });
   return unfinished;
-}
-
-void write_counts(JsonWriter& json, const std::map<std::string, std::size_t>& counts) {
-  json.object([&] {
-    for (const auto& [name, count] : counts | std::views::take(max_listed_in_result)) json.member(name, count);
-  });
 }
 
 }  // namespace
@@ -125,28 +117,22 @@ ErasureResult Eraser::erase(const ErasureRequest& request, const std::string& by
 
 void write_json(JsonWriter& json, const ErasureResult& result) {
   const ErasurePlan& plan = result.plan;
+  const auto first_ones = std::views::take(max_listed_in_result);
   json.object([&] {
-    json.member("dryRun", result.is_dry_run).member("events", plan.events.size()).array("seqs", [&] {
-      for (const auto& [seq, event] : plan.events | std::views::take(max_listed_in_result)) json.value(seq);
-    });
-    write_counts(json.key("types"), plan.types);
-    write_counts(json.key("fields"), plan.paths);
-    json.member("base", plan.base.has_value()).member("erasures", result.erasures).array("current", [&] {
-      for (const ObjectId& id : plan.current | std::views::take(max_listed_in_result)) {
-        json.object([&] {
-          json.member("source", id.source).member("kind", id.kind).member_or_null("namespace", id.ns);
-          json.member("name", id.name);
-        });
-      }
+    json.member("dryRun", result.is_dry_run).member("events", plan.events.size());
+    json.member("seqs", std::views::keys(plan.events) | first_ones);
+    json.map("types", plan.types | first_ones).map("fields", plan.paths | first_ones);
+    json.member("base", plan.base.has_value()).member("erasures", result.erasures);
+    json.objects("current", plan.current | first_ones, [&](const ObjectId& id) {
+      json.member("source", id.source)
+          .member("kind", id.kind)
+          .member_or_null("namespace", id.ns)
+          .member("name", id.name);
     });
     json.member("unfinished", result.unfinished != Sequence{} ? std::optional{result.unfinished} : std::nullopt);
-    json.array("locked", [&] {
-      for (const LockedObject& object : result.locked) {
-        json.object([&] {
-          json.member("url", object.url).member("versionId", object.version).member("until", object.until);
-          json.member("legalHold", object.has_legal_hold).member("refusal", object.refusal);
-        });
-      }
+    json.objects("locked", result.locked, [&](const LockedObject& object) {
+      json.member("url", object.url).member("versionId", object.version).member("until", object.until);
+      json.member("legalHold", object.has_legal_hold).member("refusal", object.refusal);
     });
   });
 }

@@ -6,31 +6,23 @@
 
 #include "audit/erasure/plan.h"
 #include "audit/signer.h"
+#include "model/locked_object.h"
 #include "recorder/retention.h"
 
 namespace poolbook {
 
 class Writer;
 
-// An old version of an object in a bucket that could not be deleted.
-struct LockedObject {
-  std::string url;
-  std::string version;
-  std::optional<Timestamp> until;  // Of its Object Lock.
-  bool has_legal_hold = false;
-  std::string refusal;  // In the words of the bucket's store.
-};
-
 // Where a log is kept: in a store, or in a bucket. Every call throws StoreError.
 class ErasableLog {
  public:
   virtual ~ErasableLog() = default;
 
-  // All of it, as it now stands.
+  // Returns the whole log as it now stands.
   [[nodiscard]] virtual ReadSnapshot read() = 0;
   // Carries out a plan that has been logged, and finishes any earlier erasure but for its altering of events.
   virtual void rewrite(const ErasurePlan& plan) = 0;
-  // Deletes the copies that rewriting has left behind, and returns those that it may not.
+  // Deletes the copies that rewriting has left behind, and returns those that could not be deleted.
   [[nodiscard]] virtual std::vector<LockedObject> remove_old_versions() { return {}; }
 };
 
@@ -57,7 +49,7 @@ struct ErasureResult {
 
 void write_json(JsonWriter& json, const ErasureResult& result);
 
-// What an erasure would alter. Throws InputError if it would be refused for what it alters.
+// Returns what an erasure would alter. Throws InputError if the erasure would be refused for that.
 [[nodiscard]] ErasureResult try_erasure(const ErasureRequest& request, ErasableLog& log);
 
 // Logs an erasure and carries it out. Retention then purges the store's files.

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "audit/erasure/alteration.h"
-#include "recorder/pause.h"
+#include "model/system.h"
 #include "store/log/base.h"
 
 namespace poolbook {
@@ -26,7 +26,7 @@ struct ErasurePlan {
   bool changes_indexes = false;
   Sequence searched_to;
 
-  // For the user.
+  // The remaining members are only shown to the user.
   std::map<std::string, std::size_t> types;  // How many events of each.
   std::map<std::string, std::size_t> paths;
   std::set<ObjectId> current;  // The objects whose newest versions hold it.

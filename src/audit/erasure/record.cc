@@ -13,8 +13,8 @@ constexpr std::string_view signature_opening = R"(,"signature":)";
 std::string erasure_statement_of(std::string_view members) { return hash_text(sha256(members)) + '\n'; }
 
 Sequence seq_in_record(Json value) {
-  if (value.integer().value_or(0) <= 0) throw InputError("it names no event");
-  return {static_cast<std::uint64_t>(*value.integer())};
+  if (value.sequence() == Sequence{}) throw InputError("it names no event");
+  return value.sequence();
 }
 
 }  // namespace

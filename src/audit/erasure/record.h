@@ -38,7 +38,7 @@ struct ErasureRecord {
 
 [[nodiscard]] std::string what_is_erased(const ErasureRequest& request);
 
-// The leaf hash of the event's line without its `erased` member.
+// Returns the leaf hash of the event's line without its `erased` member.
 [[nodiscard]] Digest altered_line_hash(Event event);
 
 }  // namespace poolbook

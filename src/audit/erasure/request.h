@@ -18,15 +18,15 @@ struct ErasureRequest {
   bool redacted = false;  // All that would be redacted if it came now.
   bool dry_run = false;
 
-  // From the body of a request. Throws InputError, as `check` does.
+  // Reads the body of a request. Throws InputError, as `check` does.
   [[nodiscard]] static ErasureRequest read(Json body);
-  // Throws InputError, and never quotes the text.
+  // Throws InputError for a request that is not valid. The message never quotes the text to erase.
   void check() const;
-  // The field or the annotation.
+  // Returns the field or the annotation as a rule of redaction.
   [[nodiscard]] RedactionRules rules() const;
 };
 
-// As `read` takes it.
+// Writes the request in the form that `read` takes.
 void write_json(JsonWriter& json, const ErasureRequest& request);
 
 }  // namespace poolbook

@@ -14,15 +14,15 @@
 
 namespace poolbook {
 
-// The events after the floor whose records must be written again, oldest first. `reading` has the logged erasure, and
-// no later event is stored against an earlier one.
+// Returns the events after the floor whose records must be written again, oldest first. `reading` has the logged
+// erasure, and no later event is stored against an earlier one.
 [[nodiscard]] std::vector<Sequence> records_to_rewrite(const ReadSnapshot& reading, const ErasurePlan& plan);
 
-// Their new records. `reading` is from before the rewriting.
+// Returns the new records of `seqs`. `reading` is from before the rewriting.
 [[nodiscard]] std::vector<std::string> rewritten_records(const ReadSnapshot& reading, const ErasurePlan& plan,
                                                          std::span<const Sequence> seqs);
 
-// The record of `event` as the plan leaves it, whole.
+// Returns the record of `event` as the plan leaves it, as a whole copy and not as a difference.
 [[nodiscard]] std::string whole_record(const ErasurePlan& plan, Event event, const Digest& leaf,
                                        Sequence previous = {});
 

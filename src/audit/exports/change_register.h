@@ -39,15 +39,15 @@ using TakeRows = std::function<bool(std::span<const RegisterRow>)>;
 void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filter, const TakeRows& take,
                            Dependencies* dependencies = nullptr);
 
-// As CSV, with the line end.
+// These return a line of CSV, with its line end.
 [[nodiscard]] std::string register_heading();
 [[nodiscard]] std::string register_line(const RegisterRow& row);
 
-// The whole register as CSV, heading first.
+// Writes the whole register as CSV, heading first.
 void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink,
                     Dependencies* dependencies = nullptr);
 
-// Its lines without the heading, as a RecordSource.
+// Offers the register's lines without the heading. This is a RecordSource.
 void register_records(const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take);
 
 }  // namespace poolbook

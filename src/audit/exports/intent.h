@@ -15,10 +15,10 @@ namespace poolbook {
 
 enum class Governed { nothing, pool, infrastructure, deployment, control_plane };
 
-// What the change register takes a kind of the management cluster for.
+// Returns the role that a kind of the management cluster has in the change register.
 [[nodiscard]] Governed governed_as(std::string_view group, std::string_view kind);
 
-// One version of such an object.
+// One version of an object that the change register is about.
 struct Intent {
   Envelope envelope;
   ObjectId id;
@@ -49,7 +49,7 @@ struct IntentChange {
   std::string after;
 };
 
-// What `after` shows to have been changed. `before` is null if no object had that name.
+// Returns the changes that `after` shows. `before` is null if no object had that name.
 [[nodiscard]] std::vector<IntentChange> changes_between(const Intent* before, const Intent& after);
 
 }  // namespace poolbook

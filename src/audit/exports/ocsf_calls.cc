@@ -31,9 +31,7 @@ void write_kubernetes_user(JsonWriter& json, const AuditEntry& entry, Json user)
   write_texts(json, {{"uid", user["uid"].text()}});
   if (entry.user.starts_with("system:serviceaccount:")) write_choice(json, "type", {4, "Service"});
   if (user["groups"].items().empty()) return;
-  json.array("groups", [&] {
-    for (const Json group : user["groups"].items()) json.object([&] { json.member("name", group.text()); });
-  });
+  json.objects("groups", user["groups"].items(), [&](const Json group) { json.member("name", group.text()); });
 }
 
 Choice activity_of(const AuditEntry& entry) {

@@ -24,9 +24,8 @@ void write_finding(JsonWriter& json, const auto& item, const Subject& subject, c
       write_choice(json, "type", {1, "Rule"});
       json.member("name", item.type);
     });
-    json.array("related_events", [&] {
-      for (const Sequence seq : evidence) json.object([&] { json.member("uid", std::to_string(seq.value)); });
-    });
+    json.objects("related_events", evidence,
+                 [&](const Sequence seq) { json.member("uid", std::to_string(seq.value)); });
   });
   json.array("resources", [&] {
     json.object([&] {

@@ -58,14 +58,14 @@ using Texts = std::initializer_list<std::pair<std::string_view, std::string_view
 void write_texts(JsonWriter& json, Texts texts);
 void write_object(JsonWriter& json, std::string_view name, Texts texts);
 
-// As `<name>_id` and `<name>`.
+// Writes an enum's value as the members `<name>_id` and `<name>`.
 void write_choice(JsonWriter& json, std::string_view name, Choice choice);
 [[nodiscard]] std::int64_t epoch_milliseconds(Timestamp time);
-// `text` if it is an IP address, or else empty.
+// Returns `text` if it is an IP address, and else the empty string.
 [[nodiscard]] std::string_view if_address(std::string_view text);
-// The profile's `cloud`, from a source such as `aws:<account>:<region>`.
+// Writes the cloud profile's `cloud` object, from a source such as `aws:<account>:<region>`.
 void write_cloud(JsonWriter& json, std::string_view provider, std::string_view source);
-// Joins an object's version to the audit entry of the write that returned it. Empty unless both are known.
+// Returns the ID that joins a version to the audit entry that wrote it. It is empty unless both parts are known.
 [[nodiscard]] std::string version_correlation(std::string_view uid, std::string_view resource_version);
 
 // In ocsf_calls.cc.

@@ -26,11 +26,11 @@ Sequence reach_of(const ReadSnapshot& reading, const EventFilter& filter) {
 
 // A snapshot for each part would be simpler, but each would have to unpack every object from its last whole copy.
 void send_records(const Store& store, EventFilter filter, const RecordSource& source, const TextSink& sink,
-                  Duration lease) {
+                  Duration snapshot_lifetime) {
   std::string part;
   for (bool is_cut_short = true; std::exchange(is_cut_short, false);) {
     const ReadSnapshot reading = store.read();
-    const auto expiry = std::chrono::steady_clock::now() + lease;
+    const auto expiry = std::chrono::steady_clock::now() + snapshot_lifetime;
     filter.until = reach_of(reading, filter);
     source(reading, EventFilter{filter}, [&](Sequence seq, std::string_view text) {
       filter.after = seq;

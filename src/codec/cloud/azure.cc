@@ -35,7 +35,7 @@ constexpr auto operations = std::to_array<CloudTerm>({
 std::string_view word(Json value) { return value["value"].or_else(value).text(); }
 
 // Streamed records shout. Azure's names are the same in any case, and Cluster API's are in lower case.
-std::string in_usual_case(std::string_view id) {
+std::string in_canonical_case(std::string_view id) {
   const std::string text{id};
   return boost::to_upper_copy(text) == text ? boost::to_lower_copy(text) : text;
 }
@@ -50,7 +50,7 @@ std::string caller_in(Json claims) {
 
 // An event about a resource. It has no instance and no group if that is of no concern.
 CloudEvent event_about(std::string_view resource, std::string_view operation) {
-  const std::string id = in_usual_case(resource);
+  const std::string id = in_canonical_case(resource);
   const std::string verb = boost::to_lower_copy(std::string{operation.substr(operation.find('/') + 1)});
   CloudEvent event{.provider = "azure",
                    .what = meaning_of(verb, operations).value_or(other),
@@ -114,7 +114,7 @@ CloudReport read_activity(Json record) {
   const Json message = properties["statusMessage"].or_else(properties["Description"]);
   event.detail = message ? message.text() : status;
   if (is_autoscale) {
-    event.group = in_usual_case(resource.substr(resource.rfind('/') + 1));
+    event.group = in_canonical_case(resource.substr(resource.rfind('/') + 1));
     event.desired_size = instance_count(properties["NewInstancesCount"]);
     event.what = event.desired_size ? resized : other;
   } else {

@@ -19,16 +19,16 @@ struct CloudReport {
   std::optional<Timestamp> time;    // Unset if it does not say. The event's own `occurred_at` is not set.
 };
 
-// Nothing if `entry` is in no cloud's format. Never throws.
+// Returns nothing if `entry` is in no cloud's format. Never throws.
 [[nodiscard]] std::optional<CloudReport> read_cloud_report(Json entry);
 
-// CloudEvidence, or nothing for an entry that read_cloud_report gives no event for.
+// Returns CloudEvidence, or an empty Change if read_cloud_report finds no event in the entry.
 [[nodiscard]] Change decode_cloud_event(Json entry, Timestamp occurred_at);
 
-// For Envelope::beside.
+// Returns the members that Envelope::beside holds for the event.
 [[nodiscard]] std::string members_beside(const CloudEvent& event);
 
-// Whether a CloudEvent of this type is one of Azure's entries, and so no wrapper.
+// Returns whether a CloudEvent of this type is one of Azure's entries, and so no wrapper.
 [[nodiscard]] bool is_azure_event_type(std::string_view type);
 
 // JSON's escapes make a text up to six times as long, and an entry must stay within max_object_bytes.
@@ -43,7 +43,7 @@ struct UnreadableMessage {
   bool withheld = false;
 };
 
-// The entry that keeps such a message: its start, or only its digest if it is withheld.
+// Returns the entry that keeps such a message: its start, or only its digest if it is withheld.
 [[nodiscard]] std::string unreadable_entry(const UnreadableMessage& message);
 
 }  // namespace poolbook

@@ -25,13 +25,13 @@ struct CloudTerm {
 
 [[nodiscard]] std::optional<CloudEvent::What> meaning_of(std::string_view name, std::span<const CloudTerm> terms);
 
-// The same for values that differ only in the order of members, in empty members and `@type`, or in quoted numbers.
+// Returns a digest that ignores the order of members, empty members, `@type`, and quotes around numbers.
 [[nodiscard]] std::string fingerprint_of(std::initializer_list<Json> values);
 
-// A number of instances, written as a number or as text.
+// Reads a number of instances, which is written as a number or as text.
 [[nodiscard]] std::optional<Count> instance_count(Json value);
 
-// Adds the instance of a provider ID, once.
+// Adds the instance of a provider ID to the event, unless the event names it already.
 void add_instance(CloudEvent& event, std::string_view provider_id);
 
 }  // namespace poolbook

@@ -15,7 +15,7 @@ namespace poolbook {
 struct KubeColumn {
   std::string_view name;
   std::string_view type = "string";
-  // The cell, as JSON. Ages count up to `now`.
+  // Returns the cell as JSON. Ages count up to `now`.
   std::function<std::string(Json object, Timestamp now)> cell;
   bool is_wide = false;  // Only for `-o wide`.
 };

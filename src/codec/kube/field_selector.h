@@ -9,11 +9,11 @@
 
 namespace poolbook {
 
-// The value at a path such as `spec.replicas`. A step `[Ready]` takes the item of a list with that `type`, or the
-// member of that name, which may hold dots: `status.conditions[Ready].status`.
+// Returns the value at a path such as `spec.replicas`. A step `[Ready]` takes the item of a list with that `type`, or
+// the member of that name, which may hold dots: `status.conditions[Ready].status`.
 [[nodiscard]] Json field_at(Json object, std::string_view path);
 
-// A string as it is, any other value as JSON, and nothing for one that is absent.
+// Returns a string as it is, any other value as JSON, and the empty string for one that is absent.
 [[nodiscard]] std::string field_text(Json value);
 
 // A Kubernetes field selector. With no term it matches everything.

@@ -1,7 +1,6 @@
 #include "codec/kube/resources.h"
 
-#include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
 #include "model/identity.h"
@@ -9,11 +8,7 @@
 
 namespace poolbook {
 
-std::string KubeResource::singular() const {
-  std::string name = kind;
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return name;
-}
+std::string KubeResource::singular() const { return boost::algorithm::to_lower_copy(kind); }
 
 std::string KubeResource::plural() const {
   const std::string name = singular();
@@ -62,7 +57,5 @@ std::vector<KubeResource> standing_resources(std::string_view source) {
     resources.push_back({"cluster.x-k8s.io", std::string{kind}});
   return resources;
 }
-
-std::string_view version_in(std::string_view api_version) { return api_version.substr(api_version.find('/') + 1); }
 
 }  // namespace poolbook

@@ -18,15 +18,14 @@ struct KubeResource {
   [[nodiscard]] bool is_namespaced() const { return kind != "Node" && !is_core("Namespace"); }
   [[nodiscard]] bool is_core(std::string_view name) const { return group.empty() && kind == name; }
   [[nodiscard]] bool is_of_cluster_api() const { return group.ends_with("cluster.x-k8s.io"); }
-  // As an object's `apiVersion`.
+  // Returns the `apiVersion` of an object of this resource.
   [[nodiscard]] std::string api_version(std::string_view version) const;
   friend auto operator<=>(const KubeResource&, const KubeResource&) = default;
 };
 
-// Those that a cluster has even if the log holds no such object.
+// Returns the resources that a cluster has even if the log holds no such object.
 [[nodiscard]] std::vector<KubeResource> standing_resources(std::string_view source);
 
 // The part of an `apiVersion` after the group.
-[[nodiscard]] std::string_view version_in(std::string_view api_version);
 
 }  // namespace poolbook

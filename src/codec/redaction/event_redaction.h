@@ -19,7 +19,7 @@ struct RedactedData {
   std::set<std::string> paths;  // Where something was taken out.
 };
 
-// The data of a version or of evidence with placeholders, or nothing if it needs none. Only a version gets
+// Returns the data of a version or of evidence with placeholders, or nothing if it needs none. Only a version gets
 // fingerprints: nothing is compared with evidence, and its copies from two senders must stay equal.
 [[nodiscard]] std::optional<RedactedData> redact_event(const Event& event, const Change& change,
                                                        const Redaction& redaction, const FingerprintSecret& secret);

@@ -19,7 +19,7 @@ struct JsonEdit {
   void add(std::size_t at, JsonEdit inner);
 };
 
-// `json` has no whitespace.
+// Returns `json`, which must have no whitespace, with the replacements made.
 [[nodiscard]] std::string edited(std::string_view json, const JsonEdit& edit);
 
 }  // namespace poolbook

@@ -10,8 +10,7 @@ RedactionRules kept_rules(std::string_view cursor) {
 
 std::vector<Item> items_keeping(const RedactionRules& rules) {
   const std::string json = to_json(rules);
-  return {*make_input({.type = EventType::settings_redaction, .source = "poolbook"}, json, Arrival::watched),
-          Cursor{std::string{redaction_cursor}, json}};
+  return {own_input(EventType::settings_redaction, json), Cursor{std::string{redaction_cursor}, json}};
 }
 
 }  // namespace poolbook

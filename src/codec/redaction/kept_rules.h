@@ -13,10 +13,10 @@ namespace poolbook {
 
 inline constexpr std::string_view redaction_cursor = "redaction rules";
 
-// From the value of that cursor.
+// Reads the rules from the value of `redaction_cursor`.
 [[nodiscard]] RedactionRules kept_rules(std::string_view cursor);
 
-// The `settings.redaction` event and the cursor that make `rules` the log's.
+// Returns the `settings.redaction` event and the cursor that make `rules` the log's.
 [[nodiscard]] std::vector<Item> items_keeping(const RedactionRules& rules);
 
 }  // namespace poolbook

@@ -11,7 +11,7 @@
 
 namespace poolbook {
 
-// What to take out.
+// Says what redaction takes out.
 struct Redaction {
   PathPatterns patterns;      // A user's rules.
   bool with_defaults = true;  // Also what secret_keys.h and secret_texts.h find.
@@ -20,9 +20,9 @@ struct Redaction {
 // Gives the text to put in place of `value`, which was found at `path`.
 using Substitute = std::function<std::string(KeyPath path, std::string_view value)>;
 
-// `json` with each such value replaced, or nothing if it holds none. A path matches at any depth, through arrays, in
-// JSON patches, in lists of names and values, and in JSON within a string, as kubectl's last-applied-configuration
-// is. Placeholders are left as they are. `json` is valid and has no whitespace.
+// Returns `json` with each secret value replaced, or nothing if it holds none. A path matches at any depth, through
+// arrays, in JSON patches, in lists of names and values, and in JSON within a string, as kubectl's
+// last-applied-configuration is. Placeholders are left as they are. `json` is valid and has no whitespace.
 [[nodiscard]] std::optional<std::string> redact(std::string_view json, const Redaction& redaction,
                                                 const Substitute& substitute);
 

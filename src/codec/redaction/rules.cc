@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
+#include "codec/field_changes.h"
 #include "model/errors.h"
 
 namespace poolbook {
@@ -57,14 +59,7 @@ bool key_fits(const std::string& pattern, std::string_view key) {
 
 }  // namespace
 
-std::string text_of(KeyPath path) {
-  std::string text;
-  for (const std::string_view key : path) {
-    const bool needs_brackets = key.find_first_of("./[]") != std::string_view::npos;
-    text += needs_brackets ? fmt::format("[{}]", key) : fmt::format("{}{}", text.empty() ? "" : ".", key);
-  }
-  return text;
-}
+std::string text_of(KeyPath path) { return std::accumulate(path.begin(), path.end(), std::string{}, path_of_member); }
 
 void RedactionRules::add(const RedactionRules& more) {
   fields.insert(more.fields.begin(), more.fields.end());
@@ -73,16 +68,14 @@ void RedactionRules::add(const RedactionRules& more) {
 
 void write_json(JsonWriter& json, const RedactionRules& rules) {
   json.object([&] {
-    json.member("fields", std::vector(rules.fields.begin(), rules.fields.end()));
-    json.member("annotations", std::vector(rules.annotations.begin(), rules.annotations.end()));
+    json.member("fields", rules.fields);
+    json.member("annotations", rules.annotations);
   });
 }
 
 RedactionRules read_redaction_rules(Json json) {
-  RedactionRules rules;
-  for (const Json field : json["fields"].items()) rules.fields.insert(field.string());
-  for (const Json annotation : json["annotations"].items()) rules.annotations.insert(annotation.string());
-  return rules;
+  using Rules = std::set<std::string>;
+  return {.fields = json["fields"].strings<Rules>(), .annotations = json["annotations"].strings<Rules>()};
 }
 
 PathPatterns::PathPatterns(const RedactionRules& rules) {

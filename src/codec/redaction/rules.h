@@ -16,7 +16,7 @@ namespace poolbook {
 // The keys on the way to a value. An array's items have the path of the array.
 using KeyPath = std::span<const std::string_view>;
 
-// As `spec.files.content` or `labels[example.com/owner]`.
+// Returns the path as `spec.files.content` or `labels[example.com/owner]`.
 [[nodiscard]] std::string text_of(KeyPath path);
 
 // The rules as they are given and logged. A field is a path such as `spec.userData` or `labels[example.com/*]`, and
@@ -33,7 +33,7 @@ struct RedactionRules {
 void write_json(JsonWriter& json, const RedactionRules& rules);
 [[nodiscard]] RedactionRules read_redaction_rules(Json json);
 
-// The same rules, ready to be matched.
+// RedactionRules in a form that is ready to be matched.
 class PathPatterns {
  public:
   PathPatterns() = default;
@@ -41,9 +41,9 @@ class PathPatterns {
   explicit PathPatterns(const RedactionRules& rules);
 
   [[nodiscard]] bool empty() const { return patterns_.empty(); }
-  // Whether a rule matches the end of `path`.
+  // Returns whether a rule matches the end of `path`.
   [[nodiscard]] bool match(KeyPath path) const;
-  // Whether a rule could match a path that ends with `key`.
+  // Returns whether a rule could match a path that ends with `key`.
   [[nodiscard]] bool may_end_with(std::string_view key) const;
 
  private:

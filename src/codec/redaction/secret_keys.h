@@ -16,15 +16,15 @@ enum class Secrecy {
   bootstrap_material,   // Nothing within it is kept.
 };
 
-// The secrecy of the value at `path`, which is a member of a value of secrecy `outer`.
+// Returns the secrecy of the value at `path`, which is a member of a value of secrecy `outer`.
 [[nodiscard]] Secrecy secrecy_at(KeyPath path, Secrecy outer);
 
-// Whether a key, a variable or a flag of this name holds a secret, wherever it is.
+// Returns whether a key, a variable or a flag of this name holds a secret, wherever it is.
 [[nodiscard]] bool names_secret(std::string_view name);
-// Whether it is one that people choose, and so may have spaces in it.
+// Returns whether the name is of a secret that people choose, and that may therefore hold spaces.
 [[nodiscard]] bool names_password(std::string_view name);
 
-// Whether the value at `path` is that of a label, in an object or in a selector.
+// Returns whether the value at `path` is that of a label, in an object or in a selector.
 [[nodiscard]] bool is_of_label(KeyPath path);
 
 }  // namespace poolbook

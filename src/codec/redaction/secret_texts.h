@@ -7,17 +7,17 @@
 
 namespace poolbook {
 
-// The parts of `text` that are secret, in order and as views of it: a private key, a password in a URL, the value of
-// a flag or a variable with a secret's name, and a secret that the API server quotes as it refuses a write.
+// Returns the parts of `text` that are secret, in order and as views of it: a private key, a password in a URL, the
+// value of a flag or a variable with a secret's name, and a secret that the API server quotes as it refuses a write.
 [[nodiscard]] std::vector<std::string_view> secrets_in_text(std::string_view text);
 
-// Whether `text`, which is a field as the API server names it, is a secret or lies within one.
+// Returns whether `text`, which is a field as the API server names it, is a secret or lies within one.
 [[nodiscard]] bool leads_to_secret(std::string_view text);
 
-// Whether `argument` is a flag whose value, which is the next argument, is a secret.
+// Returns whether `argument` is a flag whose value, which is the next argument, is a secret.
 [[nodiscard]] bool is_secret_flag(std::string_view argument);
 
-// Whether a value only switches something on or off, as in `enable-bootstrap-token-auth=true`, or is empty.
+// Returns whether a value only switches something on or off, as in `enable-bootstrap-token-auth=true`, or is empty.
 [[nodiscard]] bool is_switch(std::string_view value);
 
 }  // namespace poolbook

@@ -22,7 +22,7 @@ class TextReplacement {
 
   [[nodiscard]] std::optional<std::string> of_label(const std::string& key, const std::string& value) const;
   [[nodiscard]] std::optional<std::string> in_text(std::string_view text) const { return in_text(text, 0); }
-  // In the keys and the strings of `json`, which stays valid.
+  // Replaces the texts in the keys and the strings of `json`, which stays valid.
   [[nodiscard]] std::optional<std::string> in_json(std::string_view json) const { return in_quoted_parts(json, 0); }
 
  private:

@@ -79,7 +79,7 @@ std::string KubernetesReviews::review(const std::string& collection, const std::
   if (const auto known = verdicts_.find(question); known != verdicts_.end() && now < known->second.until)
     return known->second.status;
   lock.unlock();
-  const JsonDocument answer{client_.post(collection, fmt::format(R"({{"spec":{}}})", spec))};
+  const JsonDocument answer{client_.ask("POST", collection, fmt::format(R"({{"spec":{}}})", spec))};
   std::string status = answer.root()["status"].dump();
   lock.lock();
   if (verdicts_.size() >= max_verdicts) verdicts_.clear();

@@ -25,7 +25,7 @@ GroupVersions group_versions(const ObjectsAt& objects) {
     const std::vector<QualifiedName> names = objects.names(resource);
     if (names.empty()) continue;
     for (const QualifiedName& name : {names.front(), names.back()})
-      offer(resource.group, version_in(JsonDocument{*objects.listed(resource, name)}.root()["apiVersion"].text()));
+      offer(resource.group, api_version_of(JsonDocument{*objects.listed(resource, name)}.root()["apiVersion"].text()));
   }
   for (const KubeResource& resource : resources) {
     if (resource.is_of_cluster_api()) {

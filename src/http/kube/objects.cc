@@ -63,7 +63,7 @@ KubeResource resource_named(const ObjectsAt& objects, const KubePath& path) {
 }
 
 std::string recorded_version_of(const Data& data) {
-  return std::string{version_in(JsonDocument{*data}.root()["apiVersion"].text())};
+  return api_version_of(JsonDocument{*data}.root()["apiVersion"].text());
 }
 
 void warn_of_version(Response& response, const KubeResource& resource, const KubePath& path,

@@ -36,8 +36,7 @@ Response read_management_kube(const Call& call) {
 // Whoever may see a cluster may see all of its own namespaces.
 Response read_workload_kube(const Call& call) {
   const ClusterId cluster = ClusterId::parse(call.cluster().text());
-  const std::vector<std::string> scopes = scope_names(call.reading, cluster_scope(cluster));
-  if (scopes.empty() || scopes.front() != cluster_scope(cluster))
+  if (recorded_clusters(call.reading, {.ns = cluster.ns, .cluster_name = cluster.name}).empty())
     throw NotFoundError(fmt::format("the log holds no cluster {}", cluster.text()));
   return kube_reply(call, {call.reading, cluster.text(), kube_moment(call), Visibility{}});
 }

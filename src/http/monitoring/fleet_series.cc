@@ -34,29 +34,29 @@ void add_open_series(const OpenCounts& open, const SeriesLabels& about, Expositi
   }
 }
 
-void add_pool_series(const ClusterGauges::PoolCounts& pool, const SeriesLabels& about, Exposition& out) {
-  const SeriesLabels labels = with_labels(about, {{"pool", pool.name}});
-  if (pool.desired) out.gauge("poolbook_pool_desired_nodes", "The replicas in the pool's spec.", *pool.desired, labels);
-  out.gauge("poolbook_pool_instances", "The provider IDs that the pool lists.", pool.instances, labels);
-  out.gauge("poolbook_pool_joined_nodes", "The pool's instances that have a Node.", pool.joined, labels);
-  out.gauge("poolbook_pool_ready_nodes", "The pool's Nodes that are Ready.", pool.ready, labels);
-  out.gauge("poolbook_pool_outdated_nodes", "The pool's Nodes of another version than its own.", pool.outdated, labels);
+void add_pool_series(const IndexedPool& pool, const SeriesLabels& about, Exposition& out) {
+  const SeriesLabels labels = with_labels(about, {{"pool", pool.facts.meta.name}});
+  if (pool.facts.replicas)
+    out.gauge("poolbook_pool_desired_nodes", "The replicas in the pool's spec.", *pool.facts.replicas, labels);
+  out.gauge("poolbook_pool_instances", "The provider IDs that the pool lists.", pool.counts.instances, labels);
+  out.gauge("poolbook_pool_joined_nodes", "The pool's instances that have a Node.", pool.counts.joined, labels);
+  out.gauge("poolbook_pool_ready_nodes", "The pool's Nodes that are Ready.", pool.counts.ready, labels);
+  out.gauge("poolbook_pool_outdated_nodes", "The pool's Nodes of another version than its own.", count_outdated(pool),
+            labels);
 }
 
 bool is_watched_now(const Coverage& coverage) { return coverage.covered && coverage.via == Coverage::Via::watch; }
 
 // The management cluster and the clouds are of no namespace.
 void add_shared_series(const Call& call, const std::vector<ClusterGauges>& clusters, Exposition& out) {
-  State state;
-  load_scope(call.reading, std::string{fleet_scope}, call.reading.head().seq, state);
-  const Scope& shared = state.scope(fleet_scope);
+  const SharedGauges shared = read_shared_gauges(call.reading);
   bool is_live = std::ranges::any_of(
       clusters, [](const ClusterGauges& cluster) { return cluster.coverage && is_watched_now(*cluster.coverage); });
-  for (const auto& [source, coverage] : shared.all<Coverage>()) {
-    add_coverage_series(call, coverage, source == management_source ? "management" : "cloud", {}, out);
+  for (const auto& [source, coverage] : shared.sources) {
+    add_coverage_series(call, coverage, coverage.source.is_management() ? "management" : "cloud", {}, out);
     is_live = is_live || is_watched_now(coverage);
   }
-  add_open_series(count_open(shared), {}, out);
+  add_open_series(shared.open, {}, out);
   out.gauge("poolbook_clock_lag_seconds", "How far the log's clock is behind, while any source is watched; else 0.",
             is_live ? std::max(call.now - call.reading.head().clock, Duration{}) : Duration{});
   out.gauge("poolbook_clock_ahead_seconds", "How far the log's clock is in the future, if by over five minutes.",
@@ -75,7 +75,7 @@ void add_fleet_series(const Call& call, Exposition& out) {
     // Prometheus has its own use for `namespace` and `cluster`: where a target runs.
     const SeriesLabels about{{"cluster_namespace", cluster.name.ns}, {"cluster_name", cluster.name.name}};
     if (cluster.coverage) add_coverage_series(call, *cluster.coverage, "workload", about, out);
-    for (const ClusterGauges::PoolCounts& pool : cluster.pools) add_pool_series(pool, about, out);
+    for (const IndexedPool& pool : cluster.pools) add_pool_series(pool, about, out);
     add_open_series(cluster.open, about, out);
   }
   if (call.visible.is_whole()) add_shared_series(call, clusters, out);

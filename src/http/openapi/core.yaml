@@ -690,7 +690,7 @@ components:
         ReplicaFight, ScalingOwnerIgnored, ProviderIDMismatch, StatusMisreported, MembershipLag, TaintStuck, ScaleStuck,
         DeleteStuck, NeverJoined, RefreshLoop, RolloutStalled, CapacityLost, WrongVictim, UndrainedTermination,
         UnhealthyNotRemediated, RemediationStorm, OrphanNode, LiveNodeDeleted, CoverageGap, OutOfBandChange,
-        ControllerStalled, RemediationBlocked, QuorumLost, SingleZoneControlPlane]
+        ControllerStalled, RemediationBlocked, QuorumLost, SingleZoneControlPlane, RuleFailed]
     Finding:
       type: object
       required: [id, type, severity, subject, pool, summary, evidence, openedAt, closedAt, state]

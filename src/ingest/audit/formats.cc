@@ -72,13 +72,13 @@ std::optional<std::string> without_cut_bodies(std::string_view line, Timestamp l
 }
 
 // The control plane's other logs share a group with its audit log, and CloudTrail can write to a group too.
-Entry other_log_line(std::string_view line, const Reading& reading) {
+Entry other_log_line(std::string_view line, const ReadContext& context) {
   if (!line.starts_with('{') || line.find(R"("eventSource")") == std::string_view::npos) return {.ignored = true};
   try {
-    return read_cloud_entry(line, reading).value_or(Entry{.ignored = true});
+    return read_cloud_entry(line, context).value_or(Entry{.ignored = true});
   } catch (const InputError& fault) {
-    if (!reading.keeps_unreadable()) return {.ignored = true};
-    return unreadable_parcel({.content = std::string{line}, .provider = "aws"}, fault.what(), reading);
+    if (!context.keeps_unreadable()) return {.ignored = true};
+    return unreadable_message({.content = std::string{line}, .provider = "aws"}, fault.what(), context);
   }
 }
 
@@ -115,7 +115,7 @@ void AuditReader::read_entry(std::string_view json) {
     add(json, entry.received_at);
   } catch (const InputError& fault) {
     if (on_fault_ == OnFault::refuse) throw;
-    note_unreadable(json, fault.what(), reading_.now);
+    note_unreadable(json, fault.what(), context_.now);
   }
 }
 
@@ -134,12 +134,12 @@ void AuditReader::read_event_list(const Document& list) {
 // One line that a log service has kept. Nobody can mend it, so it never stops the rest from being read.
 void AuditReader::read_log_line(std::string_view line, Timestamp logged_at) {
   if (!line.starts_with('{') || line.find(R"("auditID")") == std::string_view::npos) {
-    return push(other_log_line(line, reading_));
+    return push(other_log_line(line, context_));
   }
   const bool is_whole =
       line.find(R"("stageTimestamp")") != std::string_view::npos && line[line.find_last_not_of(json_whitespace)] == '}';
   try {
-    AuditReader{reading_, entries_}.read_entry(
+    AuditReader{context_, entries_}.read_entry(
         is_whole ? line : without_cut_bodies(line, logged_at).value_or(std::string{line}));
   } catch (const InputError& fault) {
     note_unreadable(line, fault.what(), logged_at);
@@ -155,25 +155,25 @@ void AuditReader::read_cloudwatch_events(const Document& batch, std::string_view
     const std::optional<std::int64_t> milliseconds = event.root()["timestamp"].integer();
     const bool is_dated = milliseconds && *milliseconds > 0 && *milliseconds < Duration::max().count() / 1000;
     read_log_line(event.root()["message"].text(),
-                  is_dated ? Timestamp{std::chrono::milliseconds{*milliseconds}} : reading_.now);
+                  is_dated ? Timestamp{std::chrono::milliseconds{*milliseconds}} : context_.now);
   }
 }
 
 void AuditReader::read_lambda_event(const Document& event) {
   const std::optional<std::string> packed = from_base64(Document{event.raw("awslogs")}.text("data"));
   if (!packed) throw InputError("'awslogs.data' is not base64");
-  Allowance by_itself{{}};
+  RequestBudget by_itself{{}};
   const auto batches =
-      read_json(ByteWindow{(reading_.allowance != nullptr ? *reading_.allowance : by_itself).unpacked(*packed)});
+      read_json(ByteWindow{(context_.budget != nullptr ? *context_.budget : by_itself).unpacked(*packed)});
   while (const std::optional<Document> batch = batches->next()) read_cloudwatch_events(*batch, "logEvents");
 }
 
 void AuditReader::read_aks_record(const Document& record) {
-  read_log_line(Document{record.raw("properties")}.text("log"), parse_time(record.text("time")).value_or(reading_.now));
+  read_log_line(Document{record.raw("properties")}.text("log"), parse_time(record.text("time")).value_or(context_.now));
 }
 
 void AuditReader::note_unreadable(std::string_view message, std::string_view reason, Timestamp time) {
-  if (reading_.keeps_unreadable()) add(unreadable_audit_json(message, reason), time);
+  if (context_.keeps_unreadable()) add(unreadable_audit_json(message, reason), time);
 }
 
 void AuditReader::add(std::string_view json, Timestamp occurred_at) {
@@ -181,41 +181,41 @@ void AuditReader::add(std::string_view json, Timestamp occurred_at) {
                           .occurred_at = occurred_at,
                           .type = EventType::kubernetes_audit,
                           .source = source(),
-                          .sender = reading_.options.sender};
+                          .sender = context_.options.sender};
   Input input = make_input(envelope, json, Arrival::timed).value();
   Entry entry{.time = occurred_at};
-  if (reading_.keep_lines) entry.line = line_of(input.event);
+  if (context_.keep_lines) entry.line = line_of(input.event);
   entry.items.emplace_back(std::move(input));
   push(std::move(entry));
 }
 
 void AuditReader::push(Entry entry) {
-  reading_.count_items(1);
+  context_.count_items(1);
   entries_.push_back(std::move(entry));
 }
 
 std::string AuditReader::source() const {
-  return reading_.options.cluster ? reading_.options.cluster->text() : std::string{management_source};
+  return context_.options.cluster ? context_.options.cluster->text() : std::string{management_source};
 }
 
 Submission read_audit_delivery(std::string_view body, const ReadOptions& options) {
-  Allowance allowance{options.hold_bytes, max_unreadable_parts};
-  Reading reading{.options = options, .now = wall_time(), .allowance = &allowance};
+  RequestBudget budget{options.hold_bytes, max_unreadable_parts};
+  ReadContext context{.options = options, .now = wall_time(), .budget = &budget};
   std::deque<Entry> entries;
-  AuditReader reader{reading, entries, AuditReader::OnFault::note};
+  AuditReader reader{context, entries, AuditReader::OnFault::note};
   try {
-    const auto documents = read_json(ByteWindow{allowance.unpacked(body)});
+    const auto documents = read_json(ByteWindow{budget.unpacked(body)});
     while (const std::optional<Document> document = documents->next()) {
-      if (!reader.read(*document)) reader.note_unreadable(document->json(), "not an audit entry", reading.now);
+      if (!reader.read(*document)) reader.note_unreadable(document->json(), "not an audit entry", context.now);
     }
   } catch (const LimitError&) {
     throw;
   } catch (const InputError& fault) {
-    reader.note_unreadable(body, fault.what(), reading.now);
+    reader.note_unreadable(body, fault.what(), context.now);
   }
-  reading.allowance = nullptr;
-  if (const std::string rest = allowance.further_unreadable(); !rest.empty()) {
-    reader.note_unreadable(body, rest, reading.now);
+  context.budget = nullptr;
+  if (const std::string rest = budget.further_unreadable(); !rest.empty()) {
+    reader.note_unreadable(body, rest, context.now);
   }
   Submission submission;
   for (Entry& entry : entries) {

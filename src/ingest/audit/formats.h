@@ -18,8 +18,8 @@ class AuditReader {
   enum class OnFault { refuse, note };
 
   // Adds to `entries`. Keeps references to its arguments.
-  AuditReader(const Reading& reading, std::deque<Entry>& entries, OnFault on_fault = OnFault::refuse)
-      : reading_(reading), entries_(entries), on_fault_(on_fault) {}
+  AuditReader(const ReadContext& context, std::deque<Entry>& entries, OnFault on_fault = OnFault::refuse)
+      : context_(context), entries_(entries), on_fault_(on_fault) {}
 
   // Returns false, having added nothing, for a document of another format. Throws InputError.
   bool read(const Document& document);
@@ -38,14 +38,14 @@ class AuditReader {
   void push(Entry entry);
   [[nodiscard]] std::string source() const;
 
-  const Reading& reading_;
+  const ReadContext& context_;
   std::deque<Entry>& entries_;
   OnFault on_fault_;
 };
 
 // Reads one delivery to the audit webhook, and takes nothing but audit entries from it. An API server sends a refused
 // batch again until it gives up on all of it, so what can never be read becomes a note in the log, not an error.
-// Throws only LimitError, past its Allowance.
+// Throws only LimitError, past its RequestBudget.
 [[nodiscard]] Submission read_audit_delivery(std::string_view body, const ReadOptions& options);
 
 }  // namespace poolbook

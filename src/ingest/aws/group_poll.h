@@ -15,7 +15,7 @@ class GroupPoll {
   // Keeps references to `client` and `sink`.
   GroupPoll(Client& client, Sink& sink, std::stop_token stop) : client_(client), sink_(sink), stop_(std::move(stop)) {}
 
-  // One poll. A failure is logged as a gap, which no group goes missing in, and is thrown on.
+  // Polls once. A failure is logged as a gap, so that no group counts as missing, and is then rethrown.
   void run();
 
  private:

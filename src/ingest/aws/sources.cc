@@ -4,12 +4,11 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 #include <set>
 
 #include "ingest/aws/group_poll.h"
 #include "ingest/cloud/delivery.h"
+#include "model/system.h"
 #include "net/aws/sqs.h"
 
 namespace poolbook::aws {
@@ -26,12 +25,6 @@ std::string checked_region(std::string region, std::string_view needed_by) {
     throw InputError(fmt::format("'{}' is not the name of an AWS region, as eu-west-1 is", printable(region)));
   }
   return region;
-}
-
-void pause(Duration duration, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock{mutex};
-  std::condition_variable_any{}.wait_for(lock, stop, duration, [] { return false; });
 }
 
 // Does `step` until told to stop, with `between` after each success and a growing pause after each failure.
@@ -68,13 +61,13 @@ void drain_once(Client& client, const std::string& queue_url, Sink& sink) {
 
 SourceOptions SourceOptions::from(const SourceFlags& flags) try {
   SourceOptions options{.use_instance_metadata = flags.use_instance_metadata};
-  const auto usual_region = [&] { return flags.regions.empty() ? default_region() : flags.regions.front(); };
+  const auto first_region = [&] { return flags.regions.empty() ? default_region() : flags.regions.front(); };
   for (const std::string& url : flags.queues) {
     if (!url.starts_with("https://") && !url.starts_with("http://")) {
       throw InputError(fmt::format("--aws-sqs-queue takes the queue's URL, not '{}'", printable(url)));
     }
     const std::string region = region_of_queue(url);
-    options.queues.push_back({url, checked_region(region.empty() ? usual_region() : region, "--aws-sqs-queue")});
+    options.queues.push_back({url, checked_region(region.empty() ? first_region() : region, "--aws-sqs-queue")});
   }
   if (!flags.poll_every) return options;
   options.poll_every = parse_duration(*flags.poll_every).value_or(Duration{});
@@ -82,7 +75,7 @@ SourceOptions SourceOptions::from(const SourceFlags& flags) try {
     throw InputError(fmt::format("--aws-poll takes a duration of at least 1s, not '{}'", printable(*flags.poll_every)));
   }
   std::set<std::string> regions{flags.regions.begin(), flags.regions.end()};
-  regions.insert(usual_region());
+  regions.insert(first_region());
   for (const std::string& region : regions) options.polled_regions.push_back(checked_region(region, "--aws-poll"));
   return options;
 } catch (const Error& fault) {

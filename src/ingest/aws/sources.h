@@ -10,7 +10,7 @@
 
 namespace poolbook::aws {
 
-// As the flags give them.
+// The AWS sources as the command line gives them.
 struct SourceFlags {
   std::vector<std::string> queues;
   std::optional<std::string> poll_every;
@@ -38,8 +38,6 @@ class Sources {
   // Keeps a reference to `sink`.
   Sources(const SourceOptions& options, Sink& sink);
   ~Sources() { stop_.request_stop(); }
-  Sources(const Sources&) = delete;
-  Sources& operator=(const Sources&) = delete;
 
  private:
   std::stop_source stop_;  // One for all, so that they wind down together.

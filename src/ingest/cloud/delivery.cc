@@ -43,39 +43,39 @@ std::vector<std::string_view> events_in(std::string_view body) try {
 }
 
 Entry unreadable_part(std::string_view part, std::string_view reason, const Delivery& delivery,
-                      const Reading& reading) {
-  return unreadable_parcel(
-      {.content = std::string{part}, .provider = std::string{delivery.provider}, .id = delivery.id}, reason, reading);
+                      const ReadContext& context) {
+  return unreadable_message(
+      {.content = std::string{part}, .provider = std::string{delivery.provider}, .id = delivery.id}, reason, context);
 }
 
-void read_delivered_event(std::string_view event, const Delivery& delivery, const Reading& reading,
+void read_delivered_event(std::string_view event, const Delivery& delivery, const ReadContext& context,
                           std::deque<Entry>& entries) try {
   if (!without_lead(event).starts_with('{') && !without_lead(event).starts_with('[')) {
     throw InputError("expected a JSON object");
   }
-  EntryReader reader{memory_bytes(event), reading};
+  EntryReader reader{memory_bytes(event), context};
   while (std::optional<Entry> entry = reader.next()) entries.push_back(std::move(*entry));
 } catch (const InputError& fault) {
-  if (!reading.keeps_unreadable()) return;
-  reading.count_items(1);
-  entries.push_back(unreadable_part(event, fault.what(), delivery, reading));
+  if (!context.keeps_unreadable()) return;
+  context.count_items(1);
+  entries.push_back(unreadable_part(event, fault.what(), delivery, context));
 }
 
 std::deque<Entry> delivered_entries(const Delivery& delivery, const ReadOptions& options) {
-  Allowance allowance{options.hold_bytes, max_unreadable_parts};
-  const Reading reading{.options = options, .now = wall_time(), .keep_unreadable = true, .allowance = &allowance};
-  allowance.count_text(delivery.body);
+  RequestBudget budget{options.hold_bytes, max_unreadable_parts};
+  const ReadContext context{.options = options, .now = wall_time(), .keep_unreadable = true, .budget = &budget};
+  budget.count_text(delivery.body);
   const std::vector<std::string_view> events = events_in(delivery.body);
-  if (events.size() > max_request_items) allowance.count_items(events.size());  // Refuses it before any is read.
+  if (events.size() > max_request_items) budget.count_items(events.size());  // Refuses it before any is read.
   std::deque<Entry> entries;
-  for (const std::string_view event : events) read_delivered_event(event, delivery, reading, entries);
-  if (const std::string rest = allowance.further_unreadable(); !rest.empty()) {
-    entries.push_back(unreadable_part(delivery.body, rest, delivery, reading));
+  for (const std::string_view event : events) read_delivered_event(event, delivery, context, entries);
+  if (const std::string rest = budget.further_unreadable(); !rest.empty()) {
+    entries.push_back(unreadable_part(delivery.body, rest, delivery, context));
   }
   return entries;
 }
 
-void tell_operator(const CloudEvent& event) {
+void warn_operator(const CloudEvent& event) {
   if (event.what == CloudEvent::What::unreadable) {
     spdlog::warn("a message from {} cannot be read, and is kept: {}", printable(event.provider),
                  printable(event.detail));
@@ -107,8 +107,8 @@ void write_cloudevent_data(JsonWriter& json, std::string_view content_type, std:
 }
 
 std::string unpacked_body(std::string body, const HoldBytes& hold) try {
-  Allowance allowance{hold};
-  ByteWindow window{allowance.unpacked(body)};
+  RequestBudget budget{hold};
+  ByteWindow window{budget.unpacked(body)};
   while (window.extend()) {
   }
   return std::string{window.bytes()};
@@ -128,7 +128,7 @@ std::vector<std::string> add_delivered(std::deque<Entry> entries, Submission& su
       continue;
     }
     if (const auto* evidence = std::get_if<CloudEvidence>(&input->change)) {
-      tell_operator(**evidence);
+      warn_operator(**evidence);
       if ((*evidence)->what == CloudEvent::What::unreadable) reasons.push_back((*evidence)->detail);
     }
     submission.items.emplace_back(std::move(*input));

@@ -10,18 +10,18 @@ namespace poolbook {
 namespace {
 
 std::optional<Entry> dated_cloud_entry(std::string_view json, std::optional<Timestamp> sent_at,
-                                       const Reading& reading) {
+                                       const ReadContext& context) {
   const std::optional<CloudReport> report = read_cloud_report(JsonDocument{json}.root());
   if (!report) return std::nullopt;
   if (!report->event) return Entry{.ignored = true};
-  Entry entry{.time = report->time.value_or(sent_at.value_or(reading.options.at.value_or(reading.now)))};
+  Entry entry{.time = report->time.value_or(sent_at.value_or(context.options.at.value_or(context.now)))};
   Input input = *make_input({.occurred_at = entry.time,
                              .type = EventType::cloud_event,
                              .source = report->event->source,
-                             .sender = reading.options.sender},
+                             .sender = context.options.sender},
                             json, Arrival::timed);
   // Its `time` is the epoch, so the line moves no clock.
-  if (reading.keep_lines) entry.line = line_of(input.event);
+  if (context.keep_lines) entry.line = line_of(input.event);
   entry.items.emplace_back(std::move(input));
   return entry;
 }
@@ -39,25 +39,25 @@ std::string with_data_withheld(const Document& event) {
 
 }  // namespace
 
-std::optional<Entry> read_cloud_entry(std::string_view json, const Reading& reading) {
-  return dated_cloud_entry(json, std::nullopt, reading);
+std::optional<Entry> read_cloud_entry(std::string_view json, const ReadContext& context) {
+  return dated_cloud_entry(json, std::nullopt, context);
 }
 
-Entry unreadable_parcel(const Parcel& parcel, std::string_view reason, const Reading& reading) {
+Entry unreadable_message(const WrappedMessage& wrapped, std::string_view reason, const ReadContext& context) {
   // A Secret's kind comes after its data, so it can be past the part that is kept.
-  const bool withheld = may_hold_secret(std::string_view{parcel.content}.substr(0, 2 * max_kept_message_bytes));
-  const std::string entry = unreadable_entry({.provider = parcel.provider,
-                                              .id = parcel.id,
-                                              .content = parcel.content,
+  const bool withheld = may_hold_secret(std::string_view{wrapped.content}.substr(0, 2 * max_kept_message_bytes));
+  const std::string entry = unreadable_entry({.provider = wrapped.provider,
+                                              .id = wrapped.id,
+                                              .content = wrapped.content,
                                               .reason = reason,
                                               .withheld = withheld});
-  return *dated_cloud_entry(entry, parcel.sent_at, reading);
+  return *dated_cloud_entry(entry, wrapped.sent_at, context);
 }
 
-Entry own_cloudevent(const Parcel& parcel, const Reading& reading) {
-  Entry whole = *read_cloud_entry(parcel.cloudevent, reading);  // First, so that its size is checked.
-  if (!shows_secret(parcel.content)) return whole;
-  return *read_cloud_entry(with_data_withheld(Document{parcel.cloudevent}), reading);
+Entry own_cloudevent(const WrappedMessage& wrapped, const ReadContext& context) {
+  Entry whole = *read_cloud_entry(wrapped.cloudevent, context);  // First, so that its size is checked.
+  if (!shows_secret(wrapped.content)) return whole;
+  return *read_cloud_entry(with_data_withheld(Document{wrapped.cloudevent}), context);
 }
 
 }  // namespace poolbook

@@ -10,14 +10,15 @@
 
 namespace poolbook {
 
-// Nothing if `json` is in no cloud's format. Throws InputError.
-[[nodiscard]] std::optional<Entry> read_cloud_entry(std::string_view json, const Reading& reading);
+// Returns nothing if `json` is in no cloud's format. Throws InputError.
+[[nodiscard]] std::optional<Entry> read_cloud_entry(std::string_view json, const ReadContext& context);
 
-// What is kept of a parcel that can never be read. Its content is withheld if it may hold a secret.
-[[nodiscard]] Entry unreadable_parcel(const Parcel& parcel, std::string_view reason, const Reading& reading);
+// Returns what is kept of a message that can never be read. Its content is withheld if it may hold a secret.
+[[nodiscard]] Entry unreadable_message(const WrappedMessage& wrapped, std::string_view reason,
+                                       const ReadContext& context);
 
-// The CloudEvent that held `parcel`, as an event of its sender's own. Data that shows a secret is replaced by its
-// digest. Throws InputError.
-[[nodiscard]] Entry own_cloudevent(const Parcel& parcel, const Reading& reading);
+// Returns the CloudEvent that held `wrapped`, as an event of its sender's own. Data that shows a secret is replaced by
+// its digest. Throws InputError.
+[[nodiscard]] Entry own_cloudevent(const WrappedMessage& wrapped, const ReadContext& context);
 
 }  // namespace poolbook

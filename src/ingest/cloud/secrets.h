@@ -7,10 +7,10 @@
 
 namespace poolbook {
 
-// Whether whole JSON, YAML or other text holds a Secret, a token or a bootstrap config. The word alone is no sign.
+// Returns whether a text holds a Secret, a token or a bootstrap config. The word "secret" alone is no sign.
 [[nodiscard]] bool shows_secret(std::string_view content);
 
-// Whether a broken message could be part of one.
+// Returns whether a broken message could be part of a Secret, a token or a bootstrap config.
 [[nodiscard]] bool may_hold_secret(std::string_view content);
 
 }  // namespace poolbook

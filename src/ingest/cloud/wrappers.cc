@@ -33,7 +33,7 @@ bool is_pubsub_push(const Document& document) {
   return document.raw("message").starts_with('{') && document.has("subscription");
 }
 
-Parcel pubsub_parcel(const Document& push) {
+WrappedMessage pubsub_message(const Document& push) {
   const Document message{push.raw("message")};
   return {.content = decoded_if_base64(message.text("data")),
           .provider = "gcp",
@@ -63,43 +63,44 @@ std::string data_of_cloudevent(const Document& event) {
   return decoded_if_base64(event.text("data_base64"));
 }
 
-std::optional<Parcel> only_parcel(const Document& document) {
+std::optional<WrappedMessage> only_message(const Document& document) {
   if (document.has("specversion")) {
     check_cloudevent(document);
     if (is_azure_event_type(document.text("type"))) return std::nullopt;
-    return Parcel{
+    return WrappedMessage{
         .content = data_of_cloudevent(document), .provider = "cloudevents", .cloudevent = std::string{document.json()}};
   }
-  if (is_pubsub_push(document)) return pubsub_parcel(document);
+  if (is_pubsub_push(document)) return pubsub_message(document);
   if (document.has("TopicArn") && document.text("Type") == "Notification") {
-    return Parcel{.content = document.text("Message"),
-                  .provider = "aws",
-                  .id = document.text("MessageId"),
-                  .sent_at = parse_time(document.text("Timestamp"))};
+    return WrappedMessage{.content = document.text("Message"),
+                          .provider = "aws",
+                          .id = document.text("MessageId"),
+                          .sent_at = parse_time(document.text("Timestamp"))};
   }
   if (document.has("MessageId") && document.has("Body")) {
-    return Parcel{.content = document.text("Body"), .provider = "aws", .id = document.text("MessageId")};
+    return WrappedMessage{.content = document.text("Body"), .provider = "aws", .id = document.text("MessageId")};
   }
   if (document.has("CloudTrailEvent")) {
-    return Parcel{.content = document.text("CloudTrailEvent"), .provider = "aws", .id = document.text("EventId")};
+    return WrappedMessage{
+        .content = document.text("CloudTrailEvent"), .provider = "aws", .id = document.text("EventId")};
   }
   // Only the record's own eventID is the same by every route.
   if (document.has("detail-type") && document.text("detail-type").ends_with("via CloudTrail")) {
-    return Parcel{.content = std::string{document.raw("detail")},
-                  .provider = "aws",
-                  .id = document.text("id"),
-                  .sent_at = parse_time(document.text("time"))};
+    return WrappedMessage{.content = std::string{document.raw("detail")},
+                          .provider = "aws",
+                          .id = document.text("id"),
+                          .sent_at = parse_time(document.text("time"))};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-bool open_cloud_wrapper(const Document& document, const std::function<void(const Parcel&)>& take) {
+bool open_cloud_wrapper(const Document& document, const std::function<void(const WrappedMessage&)>& take) {
   // An object's own members can have any name, but a CloudEvent can have an extension that is called `kind`.
   if (document.has("kind") && !document.has("specversion")) return false;
-  if (const std::optional<Parcel> parcel = only_parcel(document)) {
-    take(*parcel);
+  if (const std::optional<WrappedMessage> wrapped = only_message(document)) {
+    take(*wrapped);
     return true;
   }
   for (const CloudList& list : cloud_lists) {

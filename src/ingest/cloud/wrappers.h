@@ -11,8 +11,8 @@
 
 namespace poolbook {
 
-// One thing out of a wrapper.
-struct Parcel {
+// One message out of a list or an envelope.
+struct WrappedMessage {
   std::string content;
   std::string provider;
   std::size_t number = 0;  // Its place in a list, from 1. Zero for a message, which its receiver cannot mend.
@@ -21,7 +21,7 @@ struct Parcel {
   std::string cloudevent;  // The CloudEvent that held it, which is kept whole if its data is of no known format.
 };
 
-// Gives `take` each parcel in turn. Returns false if `document` is no wrapper. Throws InputError.
-bool open_cloud_wrapper(const Document& document, const std::function<void(const Parcel&)>& take);
+// Gives `take` each message in turn. Returns false if `document` is no wrapper. Throws InputError.
+bool open_cloud_wrapper(const Document& document, const std::function<void(const WrappedMessage&)>& take);
 
 }  // namespace poolbook

@@ -23,9 +23,7 @@ std::size_t count_stateless(const std::vector<Entry>& entries) {
   for (const Entry& entry : entries) {
     count += static_cast<std::size_t>(std::ranges::count_if(entry.items, [](const Item& item) {
       const auto* input = std::get_if<Input>(&item);
-      if (input == nullptr) return false;
-      const EventClass event_class = class_of(input->event.envelope.type);
-      return event_class != EventClass::version && event_class != EventClass::watching;
+      return input != nullptr && !moves_clock(input->event.envelope.type);
     }));
   }
   return count;
@@ -81,7 +79,7 @@ void Batcher::send() {
     entries_.clear();
   }
   bytes_ = 0;
-  target_bytes_ = usual_bytes;
+  target_bytes_ = default_bytes;
 }
 
 void Batcher::wait_until(std::size_t left) {

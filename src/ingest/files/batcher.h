@@ -14,22 +14,22 @@ namespace poolbook {
 // Sends entries on in batches of a few MiB. Several are on their way at once, so that the writer never waits.
 class Batcher {
  public:
-  // Starts storing a batch. It must fail if an earlier one has, or there would be a hole; AllLateError aside.
+  // Starts storing a batch. It must fail if an earlier batch has, except with AllLateError, so that no hole is left.
   using Send = std::function<std::future<Receipt>(std::vector<Entry> entries, bool refuse_if_all_late)>;
 
   explicit Batcher(Send send) : send_(std::move(send)) {}
 
-  // Both throw what storing threw; AllLateError only when no more can be added to the batch that was refused.
+  // Both throw what storing threw, but AllLateError only once no more can be added to the refused batch.
   void add(Entry entry);
   void finish();
   // Stores what has been gathered, however little. A failure is kept for the next `add` or `finish` to throw.
   void flush() noexcept;
 
-  // Of all that is known to be stored.
+  // Returns the sum of all batches that are known to be stored.
   [[nodiscard]] const Receipt& receipt() const { return receipt_; }
 
  private:
-  static constexpr std::size_t usual_bytes = std::size_t{4} << 20;
+  static constexpr std::size_t default_bytes = std::size_t{4} << 20;
   static constexpr std::size_t most_on_their_way = 4;
 
   void send();
@@ -38,7 +38,7 @@ class Batcher {
   Send send_;
   std::vector<Entry> entries_;
   std::size_t bytes_ = 0;
-  std::size_t target_bytes_ = usual_bytes;
+  std::size_t target_bytes_ = default_bytes;
   bool has_timely_state_ = false;  // Whether state that is not late has been accepted.
   std::deque<std::future<Receipt>> storing_;
   std::exception_ptr failure_;

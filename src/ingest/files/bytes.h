@@ -15,7 +15,7 @@ namespace poolbook {
 // it has given all the bytes before the fault.
 using ByteSource = std::function<std::size_t(std::span<char>)>;
 
-// `-` is standard input. Calls `on_pause` when a pipe has given nothing for a moment. Throws InputError.
+// Reads a file, or standard input for `-`. Calls `on_pause` when a pipe is idle for a moment. Throws InputError.
 [[nodiscard]] ByteSource file_bytes(const std::string& path, std::function<void()> on_pause);
 
 // Keeps a reference to `text`.
@@ -32,7 +32,7 @@ class ByteWindow {
  public:
   explicit ByteWindow(ByteSource source) : source_(std::move(source)) {}
 
-  // Valid until the next `extend`.
+  // The result is valid until the next `extend`.
   [[nodiscard]] std::string_view bytes() const { return {buffer_.data() + begin_, end_ - begin_}; }
   void drop(std::size_t count) { begin_ += count; }
   // Reads some more. Returns false at the end of the stream.

@@ -20,11 +20,11 @@ class Document {
 
   [[nodiscard]] std::string_view json() const { return json_; }
   [[nodiscard]] bool has(std::string_view key) const { return !raw(key).empty(); }
-  // A member's JSON. Empty if it is absent.
+  // Returns a member's JSON, or the empty string if the member is absent.
   [[nodiscard]] std::string_view raw(std::string_view key) const;
-  // A member that is a string. Empty if it is absent or null. Throws InputError if it is anything else.
+  // Returns a string member, or "" if it is absent or null. Throws InputError if it is of another type.
   [[nodiscard]] std::string text(std::string_view key) const;
-  // The JSON of each item of a member that is an array. None if it is absent or null. Throws InputError likewise.
+  // Returns the JSON of each item of an array member, or none if it is absent or null. Throws InputError likewise.
   [[nodiscard]] std::vector<std::string_view> items(std::string_view key) const;
 
  private:
@@ -37,13 +37,13 @@ class DocumentReader {
  public:
   virtual ~DocumentReader() = default;
 
-  // Nothing at the end. The document is valid until the next call. Throws InputError.
+  // Returns the next document, which is valid until the next call, or nothing at the end. Throws InputError.
   virtual std::optional<Document> next() = 0;
   // `at_hand` starts with `line`, and is all that has been read and not used. Both are unchecked.
   using TakeLine = std::function<bool(std::string_view line, std::string_view at_hand)>;
-  // Offers `take` the rest of the line, if a document may start there. If it returns true, that is used up.
+  // Offers `take` the rest of the line, if a document may start there. The line is consumed if `take` returns true.
   virtual bool offer_line(const TakeLine& /*take*/) { return false; }
-  // Where the last document, or the one that could not be read, starts. Counts from 1.
+  // Returns the line at which the last document, or the one that could not be read, starts. Lines count from 1.
   [[nodiscard]] virtual std::size_t line() const = 0;
 };
 

@@ -12,22 +12,22 @@
 
 namespace poolbook {
 
-EntryReader::EntryReader(ByteSource source, const Reading& reading)
-    : reading_(reading), documents_(read_documents(std::move(source))) {}
+EntryReader::EntryReader(ByteSource source, const ReadContext& context)
+    : context_(context), documents_(read_documents(std::move(source))) {}
 
 std::optional<Entry> EntryReader::next() {
   while (ready_.empty() && documents_) {
     try {
       if (documents_->offer_line(std::bind_front(&EntryReader::take_line, this))) continue;
       if (const std::optional<Document> document = documents_->next()) {
-        add(recognise(*document, reading_, reading_.options.heartbeats));
+        add(recognise(*document, context_, context_.options.heartbeats));
         continue;
       }
     } catch (const InputError&) {
       rethrow_with(fmt::format("line {}: ", documents_->line()));
     }
     documents_.reset();
-    ready_ = settle_snapshot(std::move(snapshot_), reading_);
+    ready_ = settle_snapshot(std::move(snapshot_), context_);
   }
   if (ready_.empty()) return std::nullopt;
   std::optional<Entry> entry = std::move(ready_.front());
@@ -36,20 +36,20 @@ std::optional<Entry> EntryReader::next() {
 }
 
 bool EntryReader::take_line(std::string_view line, std::string_view at_hand) {
-  if (reading_.crew != nullptr) {
-    std::optional<std::vector<Entry>> entries = take_from_crew(line, at_hand);
+  if (context_.line_parser != nullptr) {
+    std::optional<std::vector<Entry>> entries = take_parsed_ahead(line, at_hand);
     if (entries) add(std::move(*entries));
     return entries.has_value();
   }
-  if (Heartbeats* heartbeats = reading_.options.heartbeats) add(recognise_heartbeat(line, reading_, *heartbeats));
+  if (Heartbeats* heartbeats = context_.options.heartbeats) add(recognise_heartbeat(line, context_, *heartbeats));
   return !ready_.empty();
 }
 
-std::optional<std::vector<Entry>> EntryReader::take_from_crew(std::string_view line, std::string_view at_hand) {
+std::optional<std::vector<Entry>> EntryReader::take_parsed_ahead(std::string_view line, std::string_view at_hand) {
   const std::size_t number = documents_->line();
   for (; !ahead_.empty() && first_line_ahead_ < number; ++first_line_ahead_) ahead_.pop_front();
   if (ahead_.empty()) {
-    ahead_ = reading_.crew->read(at_hand);
+    ahead_ = context_.line_parser->read(at_hand);
     first_line_ahead_ = number;
   }
   // They differ if another document ended on this line.
@@ -59,20 +59,22 @@ std::optional<std::vector<Entry>> EntryReader::take_from_crew(std::string_view l
 
 void EntryReader::add(std::vector<Entry> entries) {
   for (Entry& entry : entries) {
-    if (reading_.allowance != nullptr) {
-      for (const Item& item : entry.items) reading_.allowance->count_facts(item);
+    if (context_.budget != nullptr) {
+      for (const Item& item : entry.items) context_.budget->count_facts(item);
     }
-    if (entry.dating == Dating::watch) date_by_watch(entry);
+    if (entry.time_source == TimeSource::watch) date_by_watch(entry);
     // A server goes by its own clock.
-    if (entry.dating == Dating::own && reading_.is_of_files() && !reading_.keep_lines) future_.check(entry, reading_);
-    entry.dating == Dating::snapshot ? snapshot_.push_back(std::move(entry)) : ready_.push_back(std::move(entry));
+    if (entry.time_source == TimeSource::own && context_.is_of_files() && !context_.keep_lines)
+      future_.check(entry, context_);
+    entry.time_source == TimeSource::snapshot ? snapshot_.push_back(std::move(entry))
+                                              : ready_.push_back(std::move(entry));
   }
 }
 
 // A watch prints events in order, so none is older than any time in those before it.
 void EntryReader::date_by_watch(Entry& entry) {
-  watch_clock_ = reading_.options.at ? reading_.options.at : std::max(watch_clock_, newest_time_in(entry, reading_));
-  if (!watch_clock_) watch_clock_ = reading_.now;
+  watch_clock_ = context_.options.at ? context_.options.at : std::max(watch_clock_, newest_time_in(entry, context_));
+  if (!watch_clock_) watch_clock_ = context_.now;
   set_time(entry, *watch_clock_);
 }
 

@@ -8,7 +8,7 @@
 #include "ingest/files/document.h"
 #include "ingest/files/entry.h"
 #include "ingest/files/future.h"
-#include "ingest/files/line_crew.h"
+#include "ingest/files/parallel_line_parser.h"
 
 namespace poolbook {
 
@@ -16,19 +16,19 @@ namespace poolbook {
 // are one snapshot, which is given whole at the end, or not at all.
 class EntryReader {
  public:
-  // `source` gives text, not compressed. Keeps a reference to `reading`. Throws InputError.
-  EntryReader(ByteSource source, const Reading& reading);
+  // `source` gives text, not compressed. Keeps a reference to `context`. Throws InputError.
+  EntryReader(ByteSource source, const ReadContext& context);
 
-  // Nothing at the end. Throws InputError, naming the line and the cause.
+  // Returns the next entry, or nothing at the end. Throws InputError, naming the line and the cause.
   std::optional<Entry> next();
 
  private:
   bool take_line(std::string_view line, std::string_view at_hand);
-  [[nodiscard]] std::optional<std::vector<Entry>> take_from_crew(std::string_view line, std::string_view at_hand);
+  [[nodiscard]] std::optional<std::vector<Entry>> take_parsed_ahead(std::string_view line, std::string_view at_hand);
   void add(std::vector<Entry> entries);
   void date_by_watch(Entry& entry);
 
-  const Reading& reading_;
+  const ReadContext& context_;
   std::unique_ptr<DocumentReader> documents_;  // Null once they are all read.
   std::deque<LineAhead> ahead_;
   std::size_t first_line_ahead_ = 0;

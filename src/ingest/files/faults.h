@@ -8,9 +8,9 @@
 
 namespace poolbook {
 
-// One JSON or YAML document, such as a List, which is held in memory whole.
+// The limit on one JSON or YAML document, such as a List, which is held in memory whole.
 inline constexpr std::size_t max_document_bytes = 256 * mebibyte;
-// All the text that one YAML file's anchors and aliases repeat.
+// The limit on all the text that one YAML file's anchors and aliases repeat.
 inline constexpr std::size_t max_alias_bytes = 16 * mebibyte;
 
 // Well-formed JSON or YAML that is none of the formats that poolbook reads.

@@ -12,8 +12,8 @@
 #include "ingest/files/batcher.h"
 #include "ingest/files/faults.h"
 #include "ingest/files/future.h"
-#include "ingest/files/line_crew.h"
 #include "ingest/files/merge.h"
+#include "ingest/files/parallel_line_parser.h"
 #include "ingest/files/progress.h"
 #include "ingest/files/warnings.h"
 
@@ -21,8 +21,8 @@ namespace poolbook {
 namespace {
 
 // Feeds `batcher` until the files end or one is broken, and returns that fault.
-std::exception_ptr pump(Merge& merge, Batcher& batcher, const Reading& reading) {
-  Warnings warnings{reading};
+std::exception_ptr pump(Merge& merge, Batcher& batcher, const ReadContext& context) {
+  Warnings warnings{context};
   ImportProgress progress;
   while (true) {
     std::optional<Entry> entry;
@@ -49,20 +49,21 @@ std::string how_far(const Receipt& receipt) {
       receipt.accepted, receipt.duplicates, receipt.last_seq.value);
 }
 
-std::size_t usual_reading_threads() {
+std::size_t default_reading_threads() {
   constexpr std::size_t more_than_the_writer_can_follow = 8;
   return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, more_than_the_writer_can_follow) - 1;
 }
 
-Receipt run_import(const std::vector<std::string>& paths, Reading reading, Batcher::Send send) {
-  if (reading.options.at && is_in_future(*reading.options.at, reading))
-    throw InputError(fmt::format("--at {} is in the future", format_time(*reading.options.at)));
-  LineCrew crew{reading, reading.options.threads.value_or(usual_reading_threads())};
-  if (!reading.options.on_export_line) reading.crew = &crew;  // That is shown the lines in order, on this thread.
+Receipt run_import(const std::vector<std::string>& paths, ReadContext context, Batcher::Send send) {
+  if (context.options.at && is_in_future(*context.options.at, context))
+    throw InputError(fmt::format("--at {} is in the future", format_time(*context.options.at)));
+  ParallelLineParser line_parser{context, context.options.threads.value_or(default_reading_threads())};
+  if (!context.options.on_export_line)
+    context.line_parser = &line_parser;  // That is shown the lines in order, on this thread.
   Batcher batcher{std::move(send)};
-  Merge merge{find_files(paths), reading, [&batcher] { batcher.flush(); }};
+  Merge merge{find_files(paths), context, [&batcher] { batcher.flush(); }};
   try {
-    const std::exception_ptr fault = pump(merge, batcher, reading);
+    const std::exception_ptr fault = pump(merge, batcher, context);
     try {
       batcher.finish();
     } catch (const AllLateError&) {
@@ -95,9 +96,9 @@ void append(Submission& submission, Entry& entry) {
 }
 
 Submission read_body(std::string_view body, const ReadOptions& options) {
-  Allowance allowance{options.hold_bytes};
-  const Reading reading{.options = options, .now = wall_time(), .allowance = &allowance};
-  EntryReader reader{allowance.unpacked(body), reading};
+  RequestBudget budget{options.hold_bytes};
+  const ReadContext context{.options = options, .now = wall_time(), .budget = &budget};
+  EntryReader reader{budget.unpacked(body), context};
   Submission submission;
   while (std::optional<Entry> entry = reader.next()) append(submission, *entry);
   return submission;
@@ -136,9 +137,9 @@ Receipt import_files_by_post(const std::vector<std::string>& paths, const ReadOp
     stored.set_value(post(std::move(body), refuse_if_all_late));
     return stored.get_future();
   };
-  Reading reading{.options = options, .now = wall_time(), .keep_lines = true};
-  reading.options.trusted = true;  // Send all of an export, and let the server ignore what it will not take.
-  return run_import(paths, reading, send);
+  ReadContext context{.options = options, .now = wall_time(), .keep_lines = true};
+  context.options.trusted = true;  // Send all of an export, and let the server ignore what it will not take.
+  return run_import(paths, context, send);
 }
 
 }  // namespace poolbook

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ingest/files/allowance.h"
+#include "ingest/files/request_budget.h"
 #include "model/names.h"
 #include "model/submission.h"
 
@@ -21,7 +21,7 @@ struct ReadOptions {
   std::optional<Timestamp> at;           // For what comes without a time.
   std::string sender;
   bool trusted = false;  // Whether an export's coverage, ticks, settings and senders are taken.
-  // Is shown every line of an export, also those that are not imported, and perhaps more than once.
+  // This is shown every line of an export, also those that are not imported, and perhaps more than once.
   std::function<void(const Event&)> on_export_line;
   HoldBytes hold_bytes;                // For a request.
   Heartbeats* heartbeats = nullptr;    // Likewise: the Nodes that earlier requests brought.
@@ -29,7 +29,7 @@ struct ReadOptions {
 };
 
 // Reads all of a request's body, plain or compressed. Throws InputError, naming the line and the cause, and
-// LimitError past its Allowance.
+// LimitError past its RequestBudget.
 [[nodiscard]] Submission read_body(std::string_view body, const ReadOptions& options);
 
 // Streams files into `sink`, merged by time. `-` is standard input, and folders are walked.
@@ -37,8 +37,8 @@ struct ReadOptions {
 // Throws AllLateError, having stored no state, if all new state is from before the clock.
 Receipt import_files(const std::vector<std::string>& paths, const ReadOptions& options, Sink& sink);
 
-// The same, as bodies for read_body. `post` is called on this thread, and throws AllLateError as a Sink reports it.
-// The server decides who the sender is and whether it is trusted.
+// Imports likewise, but as bodies for read_body. `post` is called on this thread, and throws AllLateError as a Sink
+// reports it. The server decides who the sender is and whether it is trusted.
 Receipt import_files_by_post(const std::vector<std::string>& paths, const ReadOptions& options,
                              const std::function<Receipt(std::string body, bool refuse_if_all_late)>& post);
 

@@ -14,16 +14,16 @@ constexpr std::size_t files_kept_open = 16;
 
 }  // namespace
 
-Merge::Merge(std::vector<InputFile> files, const Reading& reading, std::function<void()> on_pause)
-    : reading_(reading), on_pause_(std::move(on_pause)) {
+Merge::Merge(std::vector<InputFile> files, const ReadContext& context, std::function<void()> on_pause)
+    : context_(context), on_pause_(std::move(on_pause)) {
   for (InputFile& file : files) feeds_.push_back({.file = std::move(file)});
 }
 
 std::optional<Entry> Merge::next() {
   if (!std::exchange(started_, true)) start();
   if (taken_) advance(*std::exchange(taken_, std::nullopt));
-  while (!turns_.empty()) {
-    const auto index = std::get<std::size_t>(turns_.extract(turns_.begin()).value());
+  while (!queue_.empty()) {
+    const auto index = std::get<std::size_t>(queue_.extract(queue_.begin()).value());
     if (feeds_[index].head) {
       taken_ = index;
       return std::exchange(feeds_[index].head, std::nullopt);
@@ -67,14 +67,14 @@ void Merge::advance(std::size_t index) {
         feed.bytes_read += count;
         return count;
       };
-      feed.reader = std::make_unique<EntryReader>(decompressed(std::move(counted)), reading_);
+      feed.reader = std::make_unique<EntryReader>(decompressed(std::move(counted)), context_);
     }
     feed.head = feed.reader->next();
   } catch (const InputError&) {
     rethrow_with(feed.file.name() + ": ");
   }
   if (feed.head) {
-    turns_.emplace(feed.head->time, feed.head->stage, index);
+    queue_.emplace(feed.head->time, feed.head->stage, index);
   } else {
     feed.reader.reset();
   }

@@ -16,16 +16,16 @@ namespace poolbook {
 // then to the earlier file. Each file keeps its own order, so an entry that is older than the one before follows it.
 class Merge {
  public:
-  // Keeps a reference to `reading`. `next` calls `on_pause` before it waits long for a pipe.
-  Merge(std::vector<InputFile> files, const Reading& reading, std::function<void()> on_pause);
+  // Keeps a reference to `context`. `next` calls `on_pause` before it waits long for a pipe.
+  Merge(std::vector<InputFile> files, const ReadContext& context, std::function<void()> on_pause);
   Merge(const Merge&) = delete;
   Merge& operator=(const Merge&) = delete;
 
-  // Nothing at the end. Throws InputError, naming the file, line and cause, as soon as a file cannot go on: what the
-  // others hold from then on would make the rest of that file late.
+  // Returns the next entry, or nothing at the end. Throws InputError, naming the file, line and cause, as soon as one
+  // file cannot go on, since going on with the others would make the rest of that file late.
   std::optional<Entry> next();
 
-  // From 0 to 1. Unset if a pipe is among the files.
+  // Returns how much has been read, from 0 to 1, or nothing if a pipe is among the files.
   [[nodiscard]] std::optional<double> share_read() const;
 
  private:
@@ -35,16 +35,16 @@ class Merge {
     std::optional<Entry> head;
     std::uintmax_t bytes_read = 0;
   };
-  using Turn = std::tuple<Timestamp, Stage, std::size_t>;  // Of a feed's head, and the feed's index.
+  using QueueKey = std::tuple<Timestamp, Stage, std::size_t>;  // Of a feed's head, and the feed's index.
 
   void start();
   bool try_first(std::size_t index);
   void advance(std::size_t index);
 
-  const Reading& reading_;
+  const ReadContext& context_;
   std::function<void()> on_pause_;
   std::vector<Feed> feeds_;
-  std::set<Turn> turns_;
+  std::set<QueueKey> queue_;
   bool started_ = false;
   std::optional<std::size_t> taken_;  // The feed whose head was given last.
 };

@@ -12,13 +12,13 @@ struct InputFile {
   std::optional<std::uintmax_t> size;  // Unset for a pipe, which can be read only once.
   bool in_folder = false;              // It was found, not named.
 
-  // As messages call it.
+  // Returns what messages call the file.
   [[nodiscard]] std::string name() const { return path == "-" ? "standard input" : path; }
-  // Whether its name ends as those of JSON and YAML files do.
+  // Returns whether the file's name ends as those of JSON and YAML files do.
   [[nodiscard]] bool is_named_like_data() const;
 };
 
-// The files that `paths` name, in that order. A folder gives all under it that is not hidden, sorted by path.
+// Returns the files that `paths` name, in that order. A folder gives all under it that is not hidden, sorted by path.
 // Throws InputError.
 [[nodiscard]] std::vector<InputFile> find_files(const std::vector<std::string>& paths);
 

@@ -14,7 +14,7 @@ class ImportProgress {
   ImportProgress(const ImportProgress&) = delete;
   ImportProgress& operator=(const ImportProgress&) = delete;
 
-  // Cheap enough to call for every entry.
+  // Updates the line. It is cheap enough to call for every entry.
   void show(const Merge& merge, const Receipt& receipt);
   void erase();
 

@@ -49,7 +49,7 @@ std::vector<std::string_view> batched_items(std::string_view content) {
 }
 
 // A sender's own data can have a member that one of our formats has, and then seem to be of no concern.
-bool is_surely_of_known_format(const Parcel& data) {
+bool is_surely_of_known_format(const WrappedMessage& data) {
   const auto has = [&](std::string_view key) { return data.content.find(key) != std::string::npos; };
   return (has(R"("apiVersion")") && has(R"("metadata")")) || has(R"("subscription")") || has(R"("auditID")") ||
          has(R"("protoPayload")") || has(R"("eventSource")") || has(R"("detail-type")") || has(R"("logEvents")");
@@ -57,19 +57,19 @@ bool is_surely_of_known_format(const Parcel& data) {
 
 class Recogniser {
  public:
-  Recogniser(const Reading& reading, Heartbeats* heartbeats) : reading_(reading), heartbeats_(heartbeats) {}
+  Recogniser(const ReadContext& context, Heartbeats* heartbeats) : context_(context), heartbeats_(heartbeats) {}
 
   void recognise(const Document& document, std::size_t depth);
   std::vector<Entry> take() { return {std::move_iterator{found_.begin()}, std::move_iterator{found_.end()}}; }
 
  private:
   void read_list(const Document& list, std::size_t depth);
-  void read_parcel(const Parcel& parcel, std::size_t depth);
-  void read_content(const Parcel& parcel, std::size_t depth);
-  void read_cloudevent(const Parcel& parcel, std::size_t depth);
-  void add(Entry entry, Dating dating = Dating::own);
+  void read_message(const WrappedMessage& wrapped, std::size_t depth);
+  void read_content(const WrappedMessage& wrapped, std::size_t depth);
+  void read_cloudevent(const WrappedMessage& wrapped, std::size_t depth);
+  void add(Entry entry, TimeSource time_source = TimeSource::own);
 
-  const Reading& reading_;
+  const ReadContext& context_;
   Heartbeats* heartbeats_;
   std::deque<Entry> found_;
   std::optional<std::size_t> foreign_parts_;  // Set within a CloudEvent's data: how many are in no format of ours.
@@ -79,21 +79,21 @@ class Recogniser {
 void Recogniser::recognise(const Document& document, std::size_t depth) {
   check_wrapper_depth(depth);
   // A CloudEvent's extensions can have any name.
-  if (!document.has("specversion") && AuditReader{reading_, found_}.read(document)) return;
+  if (!document.has("specversion") && AuditReader{context_, found_}.read(document)) return;
   const bool timed = document.has("time");
   if (is_list(document)) return read_list(document, depth);
-  if (open_cloud_wrapper(document, [&](const Parcel& parcel) { read_parcel(parcel, depth); })) return;
+  if (open_cloud_wrapper(document, [&](const WrappedMessage& wrapped) { read_message(wrapped, depth); })) return;
   if (document.has("apiVersion") || document.has("kind")) {
-    add(read_object(document.json(), reading_), Dating::snapshot);
+    add(read_object(document.json(), context_), TimeSource::snapshot);
   } else if (document.has("data") && document.has("v")) {
-    add(read_export_line(document, reading_));
+    add(read_export_line(document, context_));
   } else if (document.has("AutoScalingGroups")) {
-    add(read_group_listing(document, reading_), timed ? Dating::own : Dating::snapshot);
+    add(read_group_listing(document, context_), timed ? TimeSource::own : TimeSource::snapshot);
   } else if (document.has("object") || (timed && document.has("type") && !document.has("specversion"))) {
-    Entry entry = read_watch_line(document, reading_);
+    Entry entry = read_watch_line(document, context_);
     if (timed && !entry.ignored && heartbeats_ != nullptr) heartbeats_->note(std::get<Input>(entry.items.front()));
-    add(std::move(entry), timed ? Dating::own : Dating::watch);
-  } else if (std::optional<Entry> entry = read_cloud_entry(document.json(), reading_)) {
+    add(std::move(entry), timed ? TimeSource::own : TimeSource::watch);
+  } else if (std::optional<Entry> entry = read_cloud_entry(document.json(), context_)) {
     add(std::move(*entry));
   } else {
     throw UnknownFormatError(
@@ -120,71 +120,71 @@ void Recogniser::read_list(const Document& list, std::size_t depth) {
   }
 }
 
-void Recogniser::read_parcel(const Parcel& parcel, std::size_t depth) {
-  if (!parcel.cloudevent.empty()) return read_cloudevent(parcel, depth);
+void Recogniser::read_message(const WrappedMessage& wrapped, std::size_t depth) {
+  if (!wrapped.cloudevent.empty()) return read_cloudevent(wrapped, depth);
   try {
-    read_content(parcel, depth);
+    read_content(wrapped, depth);
   } catch (const InputError& fault) {
     if (foreign_parts_) {
       if (++*foreign_parts_ > max_unreadable_parts) throw;
       return;
     }
-    if (parcel.number != 0 && !reading_.keep_unreadable) rethrow_with(fmt::format("item {}: ", parcel.number));
-    if (reading_.keeps_unreadable()) add(unreadable_parcel(parcel, fault.what(), reading_));
+    if (wrapped.number != 0 && !context_.keep_unreadable) rethrow_with(fmt::format("item {}: ", wrapped.number));
+    if (context_.keeps_unreadable()) add(unreadable_message(wrapped, fault.what(), context_));
   }
 }
 
-void Recogniser::read_content(const Parcel& parcel, std::size_t depth) {
+void Recogniser::read_content(const WrappedMessage& wrapped, std::size_t depth) {
   check_wrapper_depth(depth);
-  const std::vector<std::string_view> batch = batched_items(parcel.content);
-  if (batch.empty()) return recognise(Document{parcel.content}, depth + 1);
+  const std::vector<std::string_view> batch = batched_items(wrapped.content);
+  if (batch.empty()) return recognise(Document{wrapped.content}, depth + 1);
   for (const std::string_view item : batch) {
-    read_parcel({.content = std::string{item},
-                 .provider = parcel.provider,
-                 .number = parcel.number,
-                 .id = parcel.id,
-                 .sent_at = parcel.sent_at},
-                depth + 1);
+    read_message({.content = std::string{item},
+                  .provider = wrapped.provider,
+                  .number = wrapped.number,
+                  .id = wrapped.id,
+                  .sent_at = wrapped.sent_at},
+                 depth + 1);
   }
 }
 
 // Data can be anything, so what cannot be read in it is no fault. The event is kept too, unless all of it was read.
-void Recogniser::read_cloudevent(const Parcel& parcel, std::size_t depth) {
+void Recogniser::read_cloudevent(const WrappedMessage& wrapped, std::size_t depth) {
   const auto before = std::ssize(found_);
   const std::optional<std::size_t> outer = std::exchange(foreign_parts_, 0);
   try {
-    read_content(parcel, depth);
+    read_content(wrapped, depth);
   } catch (const InputError&) {
     ++*foreign_parts_;
   }
   const bool has_foreign_part = std::exchange(foreign_parts_, outer) != 0U;
   const bool gave_nothing = std::all_of(found_.begin() + before, found_.end(), std::mem_fn(&Entry::ignored));
-  const bool is_surely_ours = std::ssize(found_) > before && is_surely_of_known_format(parcel);
+  const bool is_surely_ours = std::ssize(found_) > before && is_surely_of_known_format(wrapped);
   if (!has_foreign_part && (!gave_nothing || is_surely_ours)) return;
   // Half a snapshot would mislead.
-  const auto is_dropped = [](const Entry& entry) { return entry.ignored || entry.dating == Dating::snapshot; };
+  const auto is_dropped = [](const Entry& entry) { return entry.ignored || entry.time_source == TimeSource::snapshot; };
   found_.erase(std::remove_if(found_.begin() + before, found_.end(), is_dropped), found_.end());
-  add(own_cloudevent(parcel, reading_));
+  add(own_cloudevent(wrapped, context_));
 }
 
-void Recogniser::add(Entry entry, Dating dating) {
-  reading_.count_items(1);
-  if (!entry.ignored) entry.dating = dating;
+void Recogniser::add(Entry entry, TimeSource time_source) {
+  context_.count_items(1);
+  if (!entry.ignored) entry.time_source = time_source;
   found_.push_back(std::move(entry));
 }
 
 }  // namespace
 
-std::vector<Entry> recognise(const Document& document, const Reading& reading, Heartbeats* heartbeats) {
-  Recogniser recogniser{reading, heartbeats};
+std::vector<Entry> recognise(const Document& document, const ReadContext& context, Heartbeats* heartbeats) {
+  Recogniser recogniser{context, heartbeats};
   recogniser.recognise(document, 0);
   return recogniser.take();
 }
 
-std::vector<Entry> recognise_heartbeat(std::string_view line, const Reading& reading, Heartbeats& heartbeats) {
+std::vector<Entry> recognise_heartbeat(std::string_view line, const ReadContext& context, Heartbeats& heartbeats) {
   std::vector<Entry> entries;
-  if (std::optional<Entry> entry = read_heartbeat_line(line, heartbeats, reading)) {
-    reading.count_items(1);
+  if (std::optional<Entry> entry = read_heartbeat_line(line, heartbeats, context)) {
+    context.count_items(1);
     entries.push_back(std::move(*entry));
   }
   return entries;

@@ -11,12 +11,13 @@
 namespace poolbook {
 
 // Tells a document's format by its content, and reads it. What it gives does not depend on any other document: an
-// entry that takes its time from those says so in `dating`. Shows Nodes to `heartbeats`, unless that is null.
+// entry that takes its time from those says so in `time_source`. Shows Nodes to `heartbeats`, unless that is null.
 // Throws InputError.
-[[nodiscard]] std::vector<Entry> recognise(const Document& document, const Reading& reading, Heartbeats* heartbeats);
+[[nodiscard]] std::vector<Entry> recognise(const Document& document, const ReadContext& context,
+                                           Heartbeats* heartbeats);
 
-// The same for a line that has not been checked, if it is a heartbeat. Else none.
-[[nodiscard]] std::vector<Entry> recognise_heartbeat(std::string_view line, const Reading& reading,
+// Reads a line that has not been checked, if it is a heartbeat. Returns no entry for any other line.
+[[nodiscard]] std::vector<Entry> recognise_heartbeat(std::string_view line, const ReadContext& context,
                                                      Heartbeats& heartbeats);
 
 }  // namespace poolbook

@@ -22,17 +22,17 @@ constexpr std::array<std::string_view, 13> past_time_keys{
     "lastObservedTime"};
 
 // A request's sender is there to be told, so that is refused instead.
-std::optional<Timestamp> unless_slip(std::optional<Timestamp> time, const Reading& reading) {
-  return time && reading.is_of_files() && is_in_future(*time, reading) ? std::nullopt : time;
+std::optional<Timestamp> unless_slip(std::optional<Timestamp> time, const ReadContext& context) {
+  return time && context.is_of_files() && is_in_future(*time, context) ? std::nullopt : time;
 }
 
-std::optional<Timestamp> newest_time_in(Json json, const Reading& reading) {
+std::optional<Timestamp> newest_time_in(Json json, const ReadContext& context) {
   std::optional<Timestamp> newest;
-  for (const Json item : json.items()) newest = std::max(newest, newest_time_in(item, reading));
+  for (const Json item : json.items()) newest = std::max(newest, newest_time_in(item, context));
   for (const auto& [key, value] : json.members()) {
     if (key == "annotations" || key == "labels") continue;  // Their keys are the user's.
     const bool is_past_time = std::ranges::find(past_time_keys, key) != past_time_keys.end();
-    newest = std::max(newest, is_past_time ? unless_slip(value.time(), reading) : newest_time_in(value, reading));
+    newest = std::max(newest, is_past_time ? unless_slip(value.time(), context) : newest_time_in(value, context));
   }
   return newest;
 }
@@ -69,22 +69,22 @@ void hold_back_coverage(std::deque<Entry>& entries) {
 
 }  // namespace
 
-std::optional<Timestamp> newest_time_in(const Entry& entry, const Reading& reading) {
+std::optional<Timestamp> newest_time_in(const Entry& entry, const ReadContext& context) {
   std::optional<Timestamp> newest;
   for (const Item& item : entry.items) {
-    newest = std::max(newest, newest_time_in(JsonDocument{*std::get<Input>(item).event.data}.root(), reading));
+    newest = std::max(newest, newest_time_in(JsonDocument{*std::get<Input>(item).event.data}.root(), context));
   }
   return newest;
 }
 
-std::deque<Entry> settle_snapshot(std::vector<Entry> entries, const Reading& reading) {
-  std::optional<Timestamp> time = reading.options.at;
+std::deque<Entry> settle_snapshot(std::vector<Entry> entries, const ReadContext& context) {
+  std::optional<Timestamp> time = context.options.at;
   if (!time) {
-    for (const Entry& entry : entries) time = std::max(time, newest_time_in(entry, reading));
+    for (const Entry& entry : entries) time = std::max(time, newest_time_in(entry, context));
   }
   std::multimap<Stage, Entry*> by_stage;
   for (Entry& entry : entries) {
-    set_time(entry, time.value_or(reading.now));
+    set_time(entry, time.value_or(context.now));
     entry.stage = stage_of(entry);
     by_stage.emplace(entry.stage, &entry);
   }

@@ -37,8 +37,7 @@ bool is_of_no_concern(Json object) {
   const std::string_view api_version = object["apiVersion"].text();
   const std::string_view kind = object["kind"].text();
   if (api_version.empty() || kind.empty()) return false;
-  const std::size_t slash = api_version.find('/');
-  return !is_recorded_kind(api_version.substr(0, slash == std::string_view::npos ? 0 : slash), kind);
+  return !is_recorded_kind(api_group_of(api_version), kind);
 }
 
 // An Event's reference to a Node often lacks its apiVersion.
@@ -77,11 +76,11 @@ std::string source_of(Json object, const ReadOptions& options) {
   return cluster.text();
 }
 
-Entry read_version(std::string_view object, EventType type, std::string source, const Reading& reading) {
-  if (source.empty()) source = source_of(JsonDocument{object}.root(), reading.options);
+Entry read_version(std::string_view object, EventType type, std::string source, const ReadContext& context) {
+  if (source.empty()) source = source_of(JsonDocument{object}.root(), context.options);
   try {
     std::optional<Input> input = make_input(
-        {.type = type, .source = std::move(source), .sender = reading.options.sender}, object, Arrival::timed);
+        {.type = type, .source = std::move(source), .sender = context.options.sender}, object, Arrival::timed);
     if (input && is_event_of_no_concern(std::get<Version>(input->change))) return ignored_entry();
     return entry_of(std::move(input));
   } catch (const InputError&) {
@@ -92,8 +91,8 @@ Entry read_version(std::string_view object, EventType type, std::string source, 
 }
 
 // Keeps all of the timed line but its time, which set_time adds.
-Entry with_line(Entry entry, std::string_view watch_type, const Reading& reading) {
-  if (entry.ignored || !reading.keep_lines) return entry;
+Entry with_line(Entry entry, std::string_view watch_type, const ReadContext& context) {
+  if (entry.ignored || !context.keep_lines) return entry;
   const Event& event = std::get<Input>(entry.items.front()).event;
   entry.line = json_object([&](JsonWriter& json) {
     json.member("source", event.envelope.source).member("type", watch_type).member("object", RawJson{*event.data});
@@ -133,8 +132,8 @@ void drop_claims(Envelope& envelope, std::string_view data, bool more_follows, c
 
 }  // namespace
 
-Entry read_export_line(const Document& line, const Reading& reading) {
-  const ReadOptions& options = reading.options;
+Entry read_export_line(const Document& line, const ReadContext& context) {
+  const ReadOptions& options = context.options;
   auto [envelope, data] = parse_line(line.json());
   if (envelope.type == EventType::unknown)
     throw InputError(fmt::format("{} is not a type of event", to_json(envelope.unknown_type)));
@@ -145,24 +144,24 @@ Entry read_export_line(const Document& line, const Reading& reading) {
   Entry entry = entry_of(make_input(std::move(envelope), *data, options.trusted ? Arrival::exported : Arrival::timed));
   if (entry.ignored) return entry;
   std::get<Input>(entry.items.front()).more_follows = says_more_follows(line);
-  if (reading.keep_lines) entry.line = minified(line.json());
+  if (context.keep_lines) entry.line = minified(line.json());
   return entry;
 }
 
-Entry read_watch_line(const Document& line, const Reading& reading) {
+Entry read_watch_line(const Document& line, const ReadContext& context) {
   const std::string type = line.text("type");
   if (type == "BOOKMARK" || type == "ERROR") return ignored_entry();
   const EventType event_type = type_of_watch_event(type);
   const std::optional<Timestamp> time = time_of(line);
   if (!line.has("object")) throw InputError("the line has no 'object'");
-  Entry entry = with_line(read_version(line.raw("object"), event_type, line.text("source"), reading), type, reading);
+  Entry entry = with_line(read_version(line.raw("object"), event_type, line.text("source"), context), type, context);
   if (entry.ignored) return entry;
   if (says_more_follows(line)) set_more_follows(entry);
   if (time) set_time(entry, *time);
   return entry;
 }
 
-std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartbeats, const Reading& reading) {
+std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartbeats, const ReadContext& context) {
   static constexpr std::string_view object_key = R"(,"object":)";
   static constexpr std::size_t longest_head = 512;
   const std::size_t head_size = line.substr(0, longest_head).find(object_key);
@@ -177,7 +176,7 @@ std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& hear
                       .occurred_at = *time,
                       .type = EventType::object_modified,
                       .source = head["source"].string(),
-                      .sender = reading.options.sender};
+                      .sender = context.options.sender};
     } catch (const InputError&) {
       return std::nullopt;  // The key was of something nested, or the line is broken: the long way tells which.
     }
@@ -187,11 +186,11 @@ std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& hear
   return input ? std::optional{entry_of(std::move(input))} : std::nullopt;
 }
 
-Entry read_object(std::string_view object, const Reading& reading) {
-  return with_line(read_version(object, EventType::object_added, {}, reading), "ADDED", reading);
+Entry read_object(std::string_view object, const ReadContext& context) {
+  return with_line(read_version(object, EventType::object_added, {}, context), "ADDED", context);
 }
 
-Entry read_group_listing(const Document& listing, const Reading& reading) {
+Entry read_group_listing(const Document& listing, const ReadContext& context) {
   const std::optional<Timestamp> time = time_of(listing);
   const std::string_view complete = listing.raw("complete");
   if (!complete.empty() && complete != "true" && complete != "false") {
@@ -204,13 +203,13 @@ Entry read_group_listing(const Document& listing, const Reading& reading) {
                             .time = time.value_or(Timestamp{}),
                             .complete = time && complete != "false" && listing.text("NextToken").empty(),
                             .groups = listing.items("AutoScalingGroups")};
-  reading.count_items(groups.groups.size());
+  context.count_items(groups.groups.size());
   Entry entry{.items = make_items(groups)};
   for (Item& item : entry.items) {
-    if (auto* input = std::get_if<Input>(&item)) input->event.envelope.sender = reading.options.sender;
-    if (auto* census = std::get_if<Census>(&item)) census->sender = reading.options.sender;
+    if (auto* input = std::get_if<Input>(&item)) input->event.envelope.sender = context.options.sender;
+    if (auto* list = std::get_if<CompleteList>(&item)) list->sender = context.options.sender;
   }
-  if (reading.keep_lines) {
+  if (context.keep_lines) {
     entry.line = json_object([&](JsonWriter& json) {
       json.member("account", groups.account).member("region", groups.region).member("complete", groups.complete);
       json.member("AutoScalingGroups", RawJson{minified(listing.raw("AutoScalingGroups"))});

@@ -11,21 +11,21 @@
 
 namespace poolbook {
 
-// A line of a `jsonl` export.
-[[nodiscard]] Entry read_export_line(const Document& line, const Reading& reading);
+// Reads a line of a `jsonl` export.
+[[nodiscard]] Entry read_export_line(const Document& line, const ReadContext& context);
 
-// A timed line of an object, or a watch event, which is one without a source or a time.
-[[nodiscard]] Entry read_watch_line(const Document& line, const Reading& reading);
+// Reads a timed line of an object, or a watch event, which is such a line without a source or a time.
+[[nodiscard]] Entry read_watch_line(const Document& line, const ReadContext& context);
 
-// The same for a line that has not been checked, if it is a timed line that ends in a heartbeat.
+// Reads a line that has not been checked, if it is a timed line whose object is a heartbeat.
 [[nodiscard]] std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartbeats,
-                                                       const Reading& reading);
+                                                       const ReadContext& context);
 
-// A Kubernetes object by itself.
-[[nodiscard]] Entry read_object(std::string_view object, const Reading& reading);
+// Reads a Kubernetes object that stands by itself.
+[[nodiscard]] Entry read_object(std::string_view object, const ReadContext& context);
 
-// A timed line of Auto Scaling groups, or the AWS CLI's dump, which is one without a time.
-[[nodiscard]] Entry read_group_listing(const Document& listing, const Reading& reading);
+// Reads a timed line of Auto Scaling groups, or the AWS CLI's dump, which is such a line without a time.
+[[nodiscard]] Entry read_group_listing(const Document& listing, const ReadContext& context);
 
 // Gives its time to an entry that was read without one.
 void set_time(Entry& entry, Timestamp time);

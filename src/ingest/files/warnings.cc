@@ -9,23 +9,18 @@ namespace {
 
 constexpr std::size_t max_flaws_named = 20;
 
-const Version* flawed_version(const Item& item) {
-  const auto* input = std::get_if<Input>(&item);
-  const auto* version = input != nullptr ? std::get_if<Version>(&input->change) : nullptr;
-  return version != nullptr && !version->flaw.empty() ? version : nullptr;
-}
-
 }  // namespace
 
 std::vector<std::string> Warnings::about(const Entry& entry) {
   std::vector<std::string> warnings;
-  if (entry.time == reading_.now && !reading_.options.at && !std::exchange(told_of_no_time_, true)) {
+  if (entry.time == context_.now && !context_.options.at && !std::exchange(told_of_no_time_, true)) {
     warnings.emplace_back("a file holds no RFC 3339 time, so it is dated now; --at gives it another time");
   }
-  if (!reading_.keep_lines) return warnings;  // A writer tells of flaws in its own log.
+  if (!context_.keep_lines) return warnings;  // A writer tells of flaws in its own log.
   for (const Item& item : entry.items) {
-    const Version* version = flawed_version(item);
-    if (version == nullptr || flawed_.size() == max_flaws_named || !flawed_.insert(version->id).second) continue;
+    const Version* version = version_in(item);
+    if (version == nullptr || version->flaw.empty()) continue;
+    if (flawed_.size() == max_flaws_named || !flawed_.insert(version->id).second) continue;
     const ObjectId& id = version->id;
     warnings.push_back(fmt::format("{} {}/{} is stored, but no rule can read it: {}{}", id.kind,
                                    id.ns.empty() ? id.source : id.ns, id.name, version->flaw,

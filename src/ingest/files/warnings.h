@@ -11,13 +11,13 @@ namespace poolbook {
 // Notices what an import stores although the user may not have meant it. Says each thing once.
 class Warnings {
  public:
-  // Keeps a reference to `reading`.
-  explicit Warnings(const Reading& reading) : reading_(reading) {}
+  // Keeps a reference to `context`.
+  explicit Warnings(const ReadContext& context) : context_(context) {}
 
   [[nodiscard]] std::vector<std::string> about(const Entry& entry);
 
  private:
-  const Reading& reading_;
+  const ReadContext& context_;
   bool told_of_no_time_ = false;
   std::set<ObjectId> flawed_;
 };

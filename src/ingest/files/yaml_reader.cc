@@ -9,9 +9,9 @@
 
 #include "codec/json.h"
 #include "codec/json_writer.h"
+#include "codec/yaml.h"
 #include "ingest/files/faults.h"
 #include "ingest/files/json_reader.h"
-#include "ingest/files/yaml_scalar.h"
 
 namespace poolbook {
 namespace {
@@ -158,8 +158,6 @@ class JsonBuilder {
   std::string root_;
 };
 
-// Uses libyaml, of which Kubernetes' own parser is a port. yaml-cpp 0.7 takes all that follows an unclosed quote as
-// one string, without a word, and turns the escapes `\_` and `\N` into invalid UTF-8.
 class YamlReader final : public DocumentReader {
  public:
   explicit YamlReader(ByteWindow input) : input_(std::move(input)) {

@@ -14,7 +14,7 @@ class Backoff {
  public:
   explicit Backoff(std::uint32_t seed) : random_(seed) {}
 
-  // No shorter than what the server asked for, within reason.
+  // Returns the next wait. It is no shorter than what the server asked for, up to five minutes.
   [[nodiscard]] Duration next(std::optional<Duration> retry_after = {}) {
     const Duration drawn{std::uniform_int_distribution{ceiling_.count() / 2, ceiling_.count()}(random_)};
     ceiling_ = std::min(ceiling_ * 2, longest);

@@ -19,10 +19,10 @@ class CoverageLedger {
   [[nodiscard]] std::optional<Input> behind(const std::string& watch, const std::string& reason,
                                             std::optional<Timestamp> last_heard);
   [[nodiscard]] std::optional<Input> caught_up(const std::string& watch);
-  // The source is judged again at the next call.
+  // Stops waiting for a watch. The source is judged again at the next call.
   void forget(const std::string& watch) { behind_.erase(watch); }
 
-  // What was returned before may not be in the log.
+  // Tells the ledger that the records which it returned before may not be in the log.
   void store_failed();
 
  private:

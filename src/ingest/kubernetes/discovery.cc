@@ -43,11 +43,11 @@ void Discovery::add(std::string_view json) {
   const std::string_view api_version = document.root()["groupVersion"].text();
   if (api_version.empty()) throw InputError("an answer of discovery is not a list of resources");
   for (const Json each : document.root()["resources"].items()) {
-    const GroupKind type{.group = group_of(api_version), .kind = each["kind"].string()};
+    const GroupKind type{.group = api_group_of(api_version), .kind = each["kind"].string()};
     const bool is_subresource = each["name"].text().find('/') != std::string_view::npos;
     if (is_subresource || !each["namespaced"].is_true() || !wants(type)) continue;
     served_.try_emplace(type, Resource{.type = type,
-                                       .version = std::string{api_version.substr(api_version.find('/') + 1)},
+                                       .version = api_version_of(api_version),
                                        .plural = each["name"].string(),
                                        .optional = !is_essential(type)});
   }

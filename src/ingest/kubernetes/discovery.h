@@ -16,13 +16,13 @@ class Discovery {
   // Wants Cluster API's own kinds, providers' pools, clusters and control planes by their names, and `referred_to`.
   explicit Discovery(std::set<GroupKind> referred_to) : referred_to_(std::move(referred_to)) {}
 
-  // The paths to read, given `/apis`: each version of each group that may have a wanted kind, the preferred first.
-  // Both throw InputError if `json` is not such a document.
+  // Returns the paths to read, given `/apis`: each version of each group that may have a wanted kind, the preferred
+  // first. This and `add` throw InputError if `json` is not such a document.
   [[nodiscard]] std::vector<std::string> paths_in(std::string_view json) const;
   // Takes the documents at those paths, in that order.
   void add(std::string_view json);
 
-  // Each wanted kind in the first version that serves it.
+  // Returns each wanted kind in the first version that serves it.
   [[nodiscard]] const std::map<GroupKind, Resource>& served() const { return served_; }
 
  private:

@@ -7,29 +7,28 @@
 
 namespace poolbook::kube {
 
-std::optional<Identity> Identity::parse(const std::string& text) {
+std::optional<ClusterIdentity> ClusterIdentity::parse(const std::string& text) {
   if (text.empty()) return std::nullopt;
   const JsonDocument document{text};
   const Json json = document.root();
-  Identity identity{
-      .uid = json["uid"].string(), .server = json["server"].string(), .epoch = json["epoch"].integer().value_or(0)};
-  for (const Json ns : json["namespaces"].items()) identity.namespaces.insert(ns.string());
-  return identity;
+  return ClusterIdentity{.uid = json["uid"].string(),
+                         .server = json["server"].string(),
+                         .namespaces = json["namespaces"].strings<std::set<std::string>>(),
+                         .epoch = json["epoch"].integer().value_or(0)};
 }
 
-std::string Identity::text() const {
+std::string ClusterIdentity::text() const {
   return json_object([&](JsonWriter& json) {
-    json.member("uid", uid).member("server", server).member("epoch", epoch);
-    json.member("namespaces", std::vector<std::string>{namespaces.begin(), namespaces.end()});
+    json.member("uid", uid).member("server", server).member("epoch", epoch).member("namespaces", namespaces);
   });
 }
 
-Identity recognize(const std::optional<Identity>& known, Identity found, bool moved) {
+ClusterIdentity recognize(const std::optional<ClusterIdentity>& known, ClusterIdentity found, bool moved) {
   if (!known) return found;
   const bool by_uid = !known->uid.empty() && !found.uid.empty();
   const bool same = by_uid ? known->uid == found.uid : known->server == found.server;
   if (!same && !moved) {
-    const auto describe = [&](const Identity& each) { return by_uid ? "kube-system " + each.uid : each.server; };
+    const auto describe = [&](const ClusterIdentity& each) { return by_uid ? "kube-system " + each.uid : each.server; };
     throw OtherClusterError(
         fmt::format("this store records another management cluster ({}) than the one reached ({}): use another store, "
                     "or --management-moved if the fleet has moved",

@@ -10,22 +10,22 @@
 namespace poolbook::kube {
 
 // Which management cluster a store records, and how much of it.
-struct Identity {
+struct ClusterIdentity {
   std::string uid;     // Of the namespace kube-system. Empty if that may not be read.
   std::string server;  // Its address and a digest of its certificate authority, which stand in for the uid.
   std::set<std::string> namespaces;
   std::int64_t epoch = 0;  // Goes up whenever stored positions lose their meaning.
 
-  [[nodiscard]] static std::optional<Identity> parse(const std::string& text);  // Nothing for empty text.
+  [[nodiscard]] static std::optional<ClusterIdentity> parse(const std::string& text);  // Nothing for empty text.
   [[nodiscard]] std::string text() const;
-  bool operator==(const Identity&) const = default;
+  bool operator==(const ClusterIdentity&) const = default;
 };
 
 struct OtherClusterError : InputError {
   using InputError::InputError;
 };
 
-// What to remember after reaching `found`. Throws OtherClusterError if that is another cluster, unless it has `moved`.
-[[nodiscard]] Identity recognize(const std::optional<Identity>& known, Identity found, bool moved);
+// Returns what to store after reaching `found`. Throws OtherClusterError for another cluster, unless `moved`.
+[[nodiscard]] ClusterIdentity recognize(const std::optional<ClusterIdentity>& known, ClusterIdentity found, bool moved);
 
 }  // namespace poolbook::kube

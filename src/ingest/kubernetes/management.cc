@@ -13,10 +13,10 @@ namespace poolbook::kube {
 namespace {
 
 constexpr const char* identity_key = "kubernetes identity";
-constexpr const char* roster_key = "kubernetes roster";
+constexpr const char* targets_key = "kubernetes roster";
 constexpr const char* discovery_watch = "discovery";  // Holds back coverage until it is known what there is to watch.
 
-constexpr std::chrono::seconds identity_patience{10};
+constexpr std::chrono::seconds identity_timeout{10};
 constexpr std::chrono::milliseconds least_between_surveys{250};
 
 Async<std::optional<std::string>> get_if_found(Client& client, std::string target) {
@@ -51,13 +51,13 @@ Async<Discovery> discover(Client& client, std::set<GroupKind> referred_to) {
   co_return discovery;
 }
 
-Async<Identity> identify(Connection& connection) {
+Async<ClusterIdentity> identify(Connection& connection) {
   const Endpoint& endpoint = connection.endpoint();
   const std::string authority = to_hex(bytes_of(digest_of_parts({endpoint.ca_pem}))).substr(0, 16);
-  Identity found{
+  ClusterIdentity found{
       .server = fmt::format("{}{} with CA {}", endpoint.server.authority(), endpoint.server.path_prefix, authority)};
   try {
-    co_await connection.request("/api/v1/namespaces/kube-system", identity_patience);
+    co_await connection.request("/api/v1/namespaces/kube-system", identity_timeout);
     const std::string body = co_await connection.read_all();
     found.uid = printable(JsonDocument{body}.root()["metadata"]["uid"].text());
   } catch (const RequestError& error) {
@@ -72,14 +72,14 @@ Management::Management(const Context& context, Settings settings)
     : context_(context),
       settings_(std::move(settings)),
       source_([this] {
-        Access::Provider provider = local_credentials(context_.loop, settings_.profile);
+        ClusterAccess::Provider provider = local_credentials(context_.loop, settings_.profile);
         provider.vet = [this](Connection& connection) { return check_identity(connection); };
         provider.tells_time = true;
         return std::make_shared<Source>(context_, std::string{management_source}, std::move(provider));
       }()),
       workloads_(context, source_->access(), settings_.workloads),
-      identity_(Identity::parse(context.sink.cursor(identity_key))),
-      roster_(Roster::parse(context.sink.cursor(roster_key))),
+      identity_(ClusterIdentity::parse(context.sink.cursor(identity_key))),
+      targets_(WatchTargets::parse(context.sink.cursor(targets_key))),
       survey_due_(context.loop),
       task_(context.loop.spawn(run())) {
   if (!identity_) note_contact();
@@ -112,7 +112,7 @@ Async<> Management::run() {
     if (std::exchange(complaint, failure->reason) != failure->reason) spdlog::warn("management: {}", complaint);
     try {
       // Later on, the watches themselves know best whether anything is being missed.
-      const Standing behind{.reason = complaint};
+      const WatchStatus behind{.reason = complaint};
       if (!surveyed_at_) co_await source_->report(discovery_watch, behind);
     } catch (const std::exception& error) {
       spdlog::debug("management: the gap's reason is not logged yet: {}", error.what());
@@ -124,30 +124,30 @@ Async<> Management::run() {
 Async<> Management::survey(Client& client) {
   const Timestamp started = wall_time();
   const bool ready = co_await is_ready(client);
-  const Discovery discovery = co_await discover(client, roster_.kinds);
+  const Discovery discovery = co_await discover(client, targets_.kinds);
   if (!surveyed_at_ && discovery.served().empty()) spdlog::warn("management: Cluster API is not installed, so far");
 
-  const std::set<GroupKind> known = roster_.kinds;
+  const std::set<GroupKind> known = targets_.kinds;
   for (const GroupKind& type : known) {
     if (!discovery.served().contains(type)) co_await retire(type, ready);
   }
   watch(management_events());
   for (const auto& [type, resource] : discovery.served()) {
-    roster_.kinds.insert(type);
+    targets_.kinds.insert(type);
     watch(resource);
   }
   watch_workloads();
   if (!surveyed_at_) co_await report_clusters_left_out();
   surveyed_at_ = started;
-  const Standing caught_up{.state = Standing::State::caught_up};
+  const WatchStatus caught_up{.state = WatchStatus::State::caught_up};
   co_await source_->report(discovery_watch, caught_up);
 }
 
 // Every new connection comes here, since what answers at an address can change at any time.
 Async<> Management::check_identity(Connection& connection) {
-  Identity found = co_await identify(connection);
+  ClusterIdentity found = co_await identify(connection);
   found.namespaces = settings_.namespaces;
-  const Identity identity = recognize(identity_, std::move(found), settings_.moved);
+  const ClusterIdentity identity = recognize(identity_, std::move(found), settings_.moved);
   if (identity != identity_) {
     std::vector<Item> items;
     items.emplace_back(Cursor{.key = identity_key, .value = identity.text()});
@@ -173,11 +173,11 @@ Async<> Management::retire(GroupKind type, bool server_is_ready) {
     if (!watched_.contains(resource.key()) && context_.sink.cursor(cursor_key).empty()) continue;
     if (!server_is_ready) throw RequestError("the API server is not ready");
     watched_.erase(resource.key());
-    const Standing behind{.reason = fmt::format("{} is no longer served", resource.key())};
+    const WatchStatus behind{.reason = fmt::format("{} is no longer served", resource.key())};
     source_->coverage().forget(resource.key());
     co_await source_->report(discovery_watch, behind);
     std::vector<Item> items;
-    items.emplace_back(census_of(*source_, resource, {}));
+    items.emplace_back(complete_list_of(*source_, resource, {}));
     amend(items);
     items.emplace_back(Cursor{.key = cursor_key});
     co_await source_->store(std::move(items));
@@ -196,21 +196,22 @@ void Management::watch(const Resource& resource) {
 
 // Compares with what is stored, not with what was last submitted, so that a failed submission loses nothing.
 void Management::amend(std::vector<Item>& items) {
-  const std::size_t kinds_before = roster_.kinds.size();
-  roster_.apply(items);
-  if (roster_.kinds.size() != kinds_before) survey_due_.open();
-  const std::string stored = context_.sink.cursor(roster_key);
-  std::string wanted = roster_.text();
+  const std::size_t kinds_before = targets_.kinds.size();
+  targets_.apply(items);
+  if (targets_.kinds.size() != kinds_before) survey_due_.open();
+  const std::string stored = context_.sink.cursor(targets_key);
+  std::string wanted = targets_.text();
   watch_workloads();
   if (wanted == stored) return;
-  for (const auto& [cluster, uid] : Roster::parse(stored).clusters) {
-    if (!roster_.clusters.contains(cluster)) items.emplace_back(source_lost(cluster.text(), "the Cluster was deleted"));
+  for (const auto& [cluster, uid] : WatchTargets::parse(stored).clusters) {
+    if (!targets_.clusters.contains(cluster))
+      items.emplace_back(source_lost(cluster.text(), "the Cluster was deleted"));
   }
-  items.emplace_back(Cursor{.key = roster_key, .value = std::move(wanted)});
+  items.emplace_back(Cursor{.key = targets_key, .value = std::move(wanted)});
 }
 
 void Management::watch_workloads() {
-  std::map<QualifiedName, std::string> clusters = roster_.clusters;
+  std::map<QualifiedName, std::string> clusters = targets_.clusters;
   std::erase_if(clusters, [&](const auto& cluster) { return is_left_out(cluster.first.ns); });
   workloads_.watch(clusters);
 }
@@ -218,7 +219,7 @@ void Management::watch_workloads() {
 // The management cluster is covered without their namespaces, whose objects stay in the log as they were last seen.
 Async<> Management::report_clusters_left_out() {
   std::vector<Item> items;
-  for (const auto& [cluster, uid] : roster_.clusters) {
+  for (const auto& [cluster, uid] : targets_.clusters) {
     if (is_left_out(cluster.ns))
       items.emplace_back(source_lost(cluster.text(), std::string{namespace_left_out_reason}));
   }

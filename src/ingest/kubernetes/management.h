@@ -8,7 +8,7 @@
 
 #include "ingest/kubernetes/discovery.h"
 #include "ingest/kubernetes/identity.h"
-#include "ingest/kubernetes/roster.h"
+#include "ingest/kubernetes/watch_targets.h"
 #include "ingest/kubernetes/workloads.h"
 
 namespace poolbook::kube {
@@ -27,8 +27,8 @@ class Management {
   // Starts when the loop does. Stop the loop before destroying this.
   Management(const Context& context, Settings settings);
 
-  // Ready once the cluster has been recognized or found unreachable, and at once for a store that knows none yet.
-  // Holds OtherClusterError if it is another. Call it once.
+  // The result is ready once the cluster has been recognized or found unreachable, and at once for a store that knows
+  // no cluster yet. It holds OtherClusterError for another cluster. Call this once.
   [[nodiscard]] std::future<void> first_contact() { return first_contact_.get_future(); }
 
  private:
@@ -53,8 +53,8 @@ class Management {
   Settings settings_;
   std::shared_ptr<Source> source_;
   Workloads workloads_;
-  std::optional<Identity> identity_;
-  Roster roster_;
+  std::optional<ClusterIdentity> identity_;
+  WatchTargets targets_;
   std::map<std::string, Watched> watched_;  // By the resource's key.
   std::optional<Timestamp> surveyed_at_;
   Latch survey_due_;

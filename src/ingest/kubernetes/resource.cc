@@ -18,7 +18,7 @@ std::string target_of(const Resource& resource, std::string query) {
 
 bool is_about_cluster_api(Json event) {
   const Json subject = event["involvedObject"];
-  const std::string group = group_of(subject["apiVersion"].text());
+  const std::string group = api_group_of(subject["apiVersion"].text());
   return group.ends_with(cluster_api_group) && is_recorded_kind(group, subject["kind"].text());
 }
 
@@ -38,11 +38,6 @@ std::string Resource::target(const ListPage& page) const {
 std::string Resource::target(const Follow& follow) const {
   return target_of(*this, fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
                                       url_encoded(follow.from), follow.timeout.count()));
-}
-
-std::string group_of(std::string_view api_version) {
-  const std::size_t slash = api_version.find('/');
-  return std::string{api_version.substr(0, slash == std::string_view::npos ? 0 : slash)};
 }
 
 std::vector<Resource> workload_resources() {

@@ -30,7 +30,7 @@ struct Resource {
   // unseen, so it is only for Events: they last an hour, and a quiet watch of them gets no bookmarks and would expire.
   bool skips_ahead = false;
 
-  // Tells it from the other resources of its source, whatever the API version.
+  // Returns a key that tells this resource from the others of its source, whatever the API version.
   [[nodiscard]] std::string key() const;
   [[nodiscard]] std::string api_version() const;
 
@@ -39,16 +39,13 @@ struct Resource {
   bool operator==(const Resource&) const = default;
 };
 
-// The group of an `apiVersion`.
-[[nodiscard]] std::string group_of(std::string_view api_version);
-
-// What is watched in each workload cluster.
+// Returns the resources that are watched in each workload cluster.
 [[nodiscard]] std::vector<Resource> workload_resources();
 
-// The canaries that are watched there too, if there is a selector for them.
+// Returns the canaries' resources, which are watched in workload clusters if there is a selector for them.
 [[nodiscard]] std::vector<Resource> canary_resources(const std::string& selector);
 
-// The management cluster's Events about Cluster API's objects.
+// Returns the management cluster's Events about Cluster API's objects.
 [[nodiscard]] Resource management_events();
 
 }  // namespace poolbook::kube

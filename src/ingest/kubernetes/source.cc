@@ -7,10 +7,10 @@
 
 namespace poolbook::kube {
 
-Source::Source(const Context& context, std::string name, Access::Provider provider)
+Source::Source(const Context& context, std::string name, ClusterAccess::Provider provider)
     : context_(context),
       name_(std::move(name)),
-      access_(std::make_shared<Access>(context.loop, std::move(provider))),
+      access_(std::make_shared<ClusterAccess>(context.loop, std::move(provider))),
       coverage_(name_) {}
 
 std::string Source::stored_position(const Resource& resource) const {
@@ -48,15 +48,15 @@ Async<> Source::store(std::vector<Item> items) {
   }
 }
 
-Async<> Source::report(std::string watch, Standing standing, std::optional<Timestamp> last_heard) {
-  const bool is_behind = standing.state == Standing::State::behind;
+Async<> Source::report(std::string watch, WatchStatus status, std::optional<Timestamp> last_heard) {
+  const bool is_behind = status.state == WatchStatus::State::behind;
   std::optional<Input> record =
-      is_behind ? coverage_.behind(watch, standing.reason, last_heard) : coverage_.caught_up(watch);
-  if (standing.state == Standing::State::excused) {
-    spdlog::warn("{}: {} is not recorded: {}", name_, watch, standing.reason);
+      is_behind ? coverage_.behind(watch, status.reason, last_heard) : coverage_.caught_up(watch);
+  if (status.state == WatchStatus::State::excused) {
+    spdlog::warn("{}: {} is not recorded: {}", name_, watch, status.reason);
   }
   if (!record) co_return;
-  spdlog::info("{}: {}", name_, is_behind ? "not covered: " + standing.reason : "covered");
+  spdlog::info("{}: {}", name_, is_behind ? "not covered: " + status.reason : "covered");
   std::vector<Item> items;
   items.emplace_back(std::move(*record));
   co_await store(std::move(items));

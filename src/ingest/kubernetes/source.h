@@ -10,7 +10,7 @@
 
 namespace poolbook::kube {
 
-// What all parts of the watcher share. It outlives them.
+// The parts that all of the watcher shares. The context outlives every watch.
 struct Context {
   const Loop& loop;
   Sink& sink;
@@ -18,36 +18,36 @@ struct Context {
   std::string canary_selector;
 };
 
-// One cluster, as its watches see it: the way in, and its place in the log.
+// One cluster as its watches see it: its credentials, its cursors and its coverage.
 class Source {
  public:
-  Source(const Context& context, std::string name, Access::Provider provider);
+  Source(const Context& context, std::string name, ClusterAccess::Provider provider);
 
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const std::shared_ptr<Access>& access() const { return access_; }
+  [[nodiscard]] const std::shared_ptr<ClusterAccess>& access() const { return access_; }
   [[nodiscard]] CoverageLedger& coverage() { return coverage_; }
 
   // A position that was stored in another epoch is void: it may be of another cluster.
   void set_epoch(std::string epoch) { epoch_ = std::move(epoch); }
   [[nodiscard]] std::string stored_position(const Resource& resource) const;
-  // Whether the log may hold objects of the resource, from any epoch.
+  // Returns whether the log may hold objects of the resource, from any epoch.
   [[nodiscard]] bool has_recorded(const Resource& resource) const;
   [[nodiscard]] Cursor cursor_at(const Resource& resource, const std::string& position) const;
 
   // These wait until all is durable, and throw what the writer reports.
   [[nodiscard]] Async<> store(std::vector<Item> items);
-  [[nodiscard]] Async<> report(std::string watch, Standing standing, std::optional<Timestamp> last_heard = {});
+  [[nodiscard]] Async<> report(std::string watch, WatchStatus status, std::optional<Timestamp> last_heard = {});
 
  private:
   const Context& context_;
   std::string name_;
-  std::shared_ptr<Access> access_;
+  std::shared_ptr<ClusterAccess> access_;
   CoverageLedger coverage_;
   std::string epoch_;
 };
 
-// The exception being handled.
+// Returns the exception that is being handled, as a Failure.
 [[nodiscard]] Failure current_failure();
 
 }  // namespace poolbook::kube

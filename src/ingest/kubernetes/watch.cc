@@ -50,7 +50,7 @@ class Driver {
 
  private:
   Async<Step> take(Step step) {
-    co_await report_standing();
+    co_await report_status();
     Async<Step> performed = std::visit([this](const auto& request) { return perform(request); }, step.request);
     Step next = co_await std::move(performed);
     note_if_up_to_date();
@@ -60,7 +60,7 @@ class Driver {
   Async<> wait_out(Duration delay) {
     if (delay == Duration{}) co_return;
     try {
-      co_await report_standing();
+      co_await report_status();
     } catch (const std::exception&) {
       reported_.reset();  // The next step tries again, and fails if this still does.
     }
@@ -76,15 +76,15 @@ class Driver {
     if (machine_.is_up_to_date()) last_up_to_date_ = head_read_at_;
   }
 
-  Async<> report_standing() {
-    const Standing standing = machine_.standing();
-    if (standing == reported_) co_return;
+  Async<> report_status() {
+    const WatchStatus status = machine_.status();
+    if (status == reported_) co_return;
     std::optional<Timestamp> since = std::exchange(missed_since_, std::nullopt);
-    if (standing.since == Standing::Since::last_heard) since = last_heard_;
-    if (standing.since == Standing::Since::last_up_to_date) since = last_up_to_date_;
+    if (status.since == WatchStatus::Since::last_heard) since = last_heard_;
+    if (status.since == WatchStatus::Since::last_up_to_date) since = last_up_to_date_;
     reported_.reset();
-    co_await source_->report(resource_.key(), standing, since);
-    reported_ = standing;
+    co_await source_->report(resource_.key(), status, since);
+    reported_ = status;
   }
 
   Async<Step> perform(ListPage request) {
@@ -96,7 +96,7 @@ class Driver {
     if (request.token.empty()) head_read_at_ = last_heard_;
     listed_.merge(page.names);
     const bool is_last = page.next_token.empty();
-    if (is_last) page.items.emplace_back(census_of(*source_, resource_, std::exchange(listed_, {})));
+    if (is_last) page.items.emplace_back(complete_list_of(*source_, resource_, std::exchange(listed_, {})));
     // After half a list, the old position no longer says what the log holds.
     const std::string position = is_last ? page.resource_version : "";
     co_await store(page, position);
@@ -131,14 +131,14 @@ class Driver {
     StreamBatch batch;
     std::string position = request.from;
     while (!batch.failure) {
-      co_await report_standing();
+      co_await report_status();
       const std::optional<std::string> bytes = co_await client_.read_some();
       last_heard_ = wall_time();
       if (!bytes) break;
       batch = reader.feed(*bytes);
       if (batch.resource_version.empty()) continue;
       position = batch.resource_version;
-      if (machine_.standing().state == Standing::State::behind) mark_as_resumed(batch.items);
+      if (machine_.status().state == WatchStatus::State::behind) mark_as_resumed(batch.items);
       co_await store(batch, position);
       machine_.batch_stored(position, batch.growth);
       note_if_up_to_date();
@@ -172,7 +172,7 @@ class Driver {
   Client client_;
   std::string stored_position_;
   WatchMachine machine_;
-  std::optional<Standing> reported_;
+  std::optional<WatchStatus> reported_;
   std::optional<Timestamp> missed_since_;
   std::optional<Timestamp> last_heard_;
   std::optional<Timestamp> head_read_at_;  // When the server last told its newest resourceVersion.
@@ -190,7 +190,7 @@ Task start_watch(std::shared_ptr<Source> source, Resource resource, WatchHooks h
       Driver::run(std::make_unique<Driver>(std::move(source), std::move(resource), std::move(hooks), missed_since)));
 }
 
-Census census_of(const Source& source, const Resource& resource, std::set<QualifiedName> names) {
+CompleteList complete_list_of(const Source& source, const Resource& resource, std::set<QualifiedName> names) {
   return {.source = source.name(),
           .group = resource.type.group,
           .kind = resource.type.kind,

@@ -8,9 +8,9 @@
 namespace poolbook::kube {
 
 struct WatchHooks {
-  // Sees each submission of objects before it is made, and may add to it. The same objects can come again.
+  // This sees each submission of objects before it is made, and may add to it. The same objects can come again.
   std::function<void(std::vector<Item>&)> amend;
-  // The server does not know the resource.
+  // This is called when the server does not know the resource.
   std::function<void()> not_found;
 };
 
@@ -19,7 +19,8 @@ struct WatchHooks {
 [[nodiscard]] Task start_watch(std::shared_ptr<Source> source, Resource resource, WatchHooks hooks = {},
                                std::optional<Timestamp> missed_since = {});
 
-// Says that these are all the objects of a resource.
-[[nodiscard]] Census census_of(const Source& source, const Resource& resource, std::set<QualifiedName> names);
+// Returns the item which says that `names` are all the objects of a resource.
+[[nodiscard]] CompleteList complete_list_of(const Source& source, const Resource& resource,
+                                            std::set<QualifiedName> names);
 
 }  // namespace poolbook::kube

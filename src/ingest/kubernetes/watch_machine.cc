@@ -2,13 +2,14 @@
 
 #include <utility>
 
+#include "model/names.h"
 #include "net/kube/request_error.h"
 
 namespace poolbook::kube {
 namespace {
 
-using State = Standing::State;
-using Since = Standing::Since;
+using State = WatchStatus::State;
+using Since = WatchStatus::Since;
 
 constexpr int default_page_limit = 200;
 
@@ -19,14 +20,9 @@ constexpr std::chrono::seconds drain_timeout{1};
 // How long a watch may take to deliver a change that a list has shown.
 constexpr std::chrono::seconds delivery_timeout{5};
 
-bool is_decimal(const std::string& version) {
-  return !version.empty() && version.find_first_not_of("0123456789") == std::string::npos;
-}
-
 // False also when the two have no order.
 bool at_least(const std::string& version, const std::string& other) {
-  if (!is_decimal(version) || !is_decimal(other)) return version == other;
-  return version.size() == other.size() ? version >= other : version.size() > other.size();
+  return std::is_gteq(compare_resource_versions(version, other));
 }
 
 }  // namespace
@@ -49,7 +45,7 @@ Step WatchMachine::on(const PageStored& page) {
 }
 
 Step WatchMachine::on(const Probed& probed) {
-  if (standing_.state == State::excused) fall_behind("catching up");
+  if (status_.state == State::excused) fall_behind("catching up");
   if (position_.empty()) return list_afresh();
   drained_ = false;
   return follow_towards(probed.resource_version);
@@ -94,7 +90,7 @@ Step WatchMachine::on(const StreamEnded& end) {
                 Since::last_up_to_date);
     return take({Probe{}});
   }
-  if (standing_.state != State::caught_up) return ran_its_time && !advanced_ ? check_against_list() : follow();
+  if (status_.state != State::caught_up) return ran_its_time && !advanced_ ? check_against_list() : follow();
   return is_up_to_date() ? take({Probe{}}) : check_against_list();
 }
 
@@ -102,7 +98,7 @@ Step WatchMachine::on(const Failure& failure) {
   const Duration delay = backoff_.next(failure.retry_after);
   const bool was_following = std::holds_alternative<Follow>(step_.request);
   if (failure.status == forbidden && settings_.optional) {
-    standing_ = {.state = State::excused, .reason = failure.reason};
+    status_ = {.state = State::excused, .reason = failure.reason};
     // Asks again in a way that stores nothing unless it is now allowed.
     return take({Probe{}, delay});
   }
@@ -153,17 +149,17 @@ Step WatchMachine::follow_towards(const std::string& head) {
 
 Step WatchMachine::follow() {
   if (awaited_) return take({Follow{.from = position_, .timeout = std::min(delivery_timeout, settings_.timeout)}});
-  const bool has_backlog = standing_.state != State::caught_up && !is_up_to_date();
+  const bool has_backlog = status_.state != State::caught_up && !is_up_to_date();
   return take({Follow{.from = position_, .timeout = has_backlog ? drain_timeout : settings_.timeout}});
 }
 
 void WatchMachine::fall_behind(std::string reason, Since since) {
-  standing_ = {.reason = std::move(reason), .since = since};
+  status_ = {.reason = std::move(reason), .since = since};
   drained_ = false;
 }
 
 void WatchMachine::note_if_caught_up() {
-  if (is_up_to_date()) standing_ = {.state = State::caught_up};
+  if (is_up_to_date()) status_ = {.state = State::caught_up};
 }
 
 }  // namespace poolbook::kube

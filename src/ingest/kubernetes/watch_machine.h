@@ -16,7 +16,7 @@
 
 namespace poolbook::kube {
 
-// What the driver is to do next.
+// The requests that the machine asks its driver to make.
 struct ListPage {
   std::string token;  // Empty for the first page.
   int limit = 0;
@@ -40,7 +40,7 @@ struct Step {
   Duration delay{};
 };
 
-// What came of it.
+// The results that the driver reports back.
 struct PageStored {
   std::string next_token;
   std::string resource_version;
@@ -65,22 +65,22 @@ struct Failure {
   bool too_large = false;
 };
 
-struct Standing {
+struct WatchStatus {
   enum class State {
     behind,
     caught_up,
     excused,  // The resource is optional, may not be read, and has never been recorded.
   };
-  // When it fell behind, which can be some time before that was noticed.
+  // Says when the watch fell behind, which can be some time before that was noticed.
   enum class Since { now, last_heard, last_up_to_date };
 
   State state = State::behind;
   std::string reason;
   Since since = Since::now;
-  bool operator==(const Standing&) const = default;
+  bool operator==(const WatchStatus&) const = default;
 };
 
-// After each call the driver records `standing` if it has changed, and only then takes the step.
+// After each call the driver records `status` if it has changed, and only then takes the step.
 class WatchMachine {
  public:
   struct Settings {
@@ -100,13 +100,14 @@ class WatchMachine {
   [[nodiscard]] Step on(const StreamEnded& end);
   [[nodiscard]] Step on(const Failure& failure);
 
-  // Within a Follow: the server has accepted it; all up to an RV is durable. `growth` is the number of
-  // objects that the batch added, less those that it deleted.
+  // Within a Follow, these report that the server has accepted the watch, and that all up to an RV is durable. `growth`
+  // is the number of objects that the batch added, less those that it deleted.
   void stream_opened();
   void batch_stored(const std::string& resource_version, std::int64_t growth = 0);
 
-  [[nodiscard]] const Standing& standing() const { return standing_; }
-  // Whether all is stored that the server held when it last told its newest RV, in a probe or a list's first page.
+  [[nodiscard]] const WatchStatus& status() const { return status_; }
+  // Returns whether all is stored that the server held when it last told its newest RV, in a probe or a list's first
+  // page.
   [[nodiscard]] bool is_up_to_date() const;
 
  private:
@@ -115,12 +116,12 @@ class WatchMachine {
   Step check_against_list();
   Step follow_towards(const std::string& head);
   Step follow();
-  void fall_behind(std::string reason, Standing::Since since = Standing::Since::now);
+  void fall_behind(std::string reason, WatchStatus::Since since = WatchStatus::Since::now);
   void note_if_caught_up();
 
   Settings settings_;
   Backoff backoff_;
-  Standing standing_;
+  WatchStatus status_;
   Step step_;
   int page_limit_;
   std::string position_;

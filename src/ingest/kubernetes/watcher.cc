@@ -47,8 +47,6 @@ class Watcher::Running {
                  .canary_selector = options.canary_selector},
         management_(context_, settings_of(options)) {}
   ~Running() { loop_.stop(); }
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
 
   void start() {
     std::future<void> contact = management_.first_contact();

@@ -37,8 +37,6 @@ class Watcher {
   // answer it waits a few seconds. `sink` must outlive this, and may call `done` after this is gone.
   Watcher(const WatchOptions& options, Sink& sink);
   ~Watcher();
-  Watcher(const Watcher&) = delete;
-  Watcher& operator=(const Watcher&) = delete;
 
  private:
   class Running;

@@ -11,21 +11,22 @@ namespace poolbook::kube {
 namespace {
 
 // EKS's Secret holds a token that has at least five minutes left.
-constexpr std::chrono::minutes secret_lease{4};
+constexpr std::chrono::minutes reload_secret_after{4};
 // A management cluster that hangs delays a workload cluster's reconnection by this much.
-constexpr std::chrono::seconds secret_patience{5};
+constexpr std::chrono::seconds secret_timeout{5};
 
-Async<Lease> read_secret(std::shared_ptr<Access> management, QualifiedName cluster) {
+Async<Credentials> read_secret(std::shared_ptr<ClusterAccess> management, QualifiedName cluster) {
   const std::string name = cluster.name + "-kubeconfig";
   const std::string target =
       fmt::format("/api/v1/namespaces/{}/secrets/{}", url_encoded(cluster.ns), url_encoded(name));
   Client client{std::move(management)};
   try {
-    const std::string body = co_await client.get(target, secret_patience);
+    const std::string body = co_await client.get(target, secret_timeout);
     const std::optional<std::string> value = from_base64(JsonDocument{body}.root()["data"]["value"].text());
     if (!value || value->empty()) throw InputError("it has no key 'value'");
-    Lease lease{.endpoint = read_untrusted_kubeconfig(*value), .until = wall_time() + secret_lease};
-    co_return lease;
+    Credentials credentials{.endpoint = read_untrusted_kubeconfig(*value),
+                            .reload_at = wall_time() + reload_secret_after};
+    co_return credentials;
   } catch (const std::exception& error) {
     throw InputError(fmt::format("cannot use the Secret {}/{}: {}", cluster.ns, name, error.what()));
   }
@@ -34,7 +35,7 @@ Async<Lease> read_secret(std::shared_ptr<Access> management, QualifiedName clust
 // Canaries of an earlier run would otherwise pass for available for ever.
 Async<> drop_canaries(std::shared_ptr<Source> source, Resource resource) {
   std::vector<Item> items;
-  items.emplace_back(census_of(*source, resource, {}));
+  items.emplace_back(complete_list_of(*source, resource, {}));
   items.emplace_back(Cursor{.key = source->cursor_at(resource, "").key});
   try {
     co_await source->store(std::move(items));
@@ -56,8 +57,9 @@ void Workloads::watch(const std::map<QualifiedName, std::string>& clusters) {
 }
 
 Workloads::Running Workloads::start(const QualifiedName& cluster, const std::string& uid) const {
-  Access::Provider provider{.load = [management = management_, cluster] { return read_secret(management, cluster); },
-                            .reload_on_reconnect = true};
+  ClusterAccess::Provider provider{
+      .load = [management = management_, cluster] { return read_secret(management, cluster); },
+      .reload_on_reconnect = true};
   std::string epoch = uid;
   if (const auto given = given_.find(cluster); given != given_.end()) {
     provider = local_credentials(context_.loop, given->second.read);

@@ -21,7 +21,8 @@ struct GivenKubeconfig {
 // The watches of all workload clusters.
 class Workloads {
  public:
-  Workloads(const Context& context, std::shared_ptr<Access> management, std::map<QualifiedName, GivenKubeconfig> given)
+  Workloads(const Context& context, std::shared_ptr<ClusterAccess> management,
+            std::map<QualifiedName, GivenKubeconfig> given)
       : context_(context), management_(std::move(management)), given_(std::move(given)) {}
 
   // Watches exactly these clusters, each named with its uid.
@@ -35,7 +36,7 @@ class Workloads {
   [[nodiscard]] Running start(const QualifiedName& cluster, const std::string& uid) const;
 
   const Context& context_;
-  std::shared_ptr<Access> management_;
+  std::shared_ptr<ClusterAccess> management_;
   std::map<QualifiedName, GivenKubeconfig> given_;
   std::map<QualifiedName, Running> running_;
 };

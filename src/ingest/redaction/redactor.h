@@ -25,7 +25,7 @@ class Redactor {
  public:
   Redactor(RuleChanges changes, FingerprintSecret secret) : changes_(std::move(changes)), secret_(std::move(secret)) {}
 
-  // Throws InputError if that leaves too little of an event, and StoreError.
+  // Redacts every input. Throws StoreError, or InputError if too little of an event is left.
   void redact(Submission& submission, const Sink& writer);
 
   // Logs the changes to the rules without waiting, unless the log has them. After a failure the next call tries again.

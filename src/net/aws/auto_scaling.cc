@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
-#include <span>
+#include <set>
 
 #include "codec/json_writer.h"
 
@@ -16,59 +14,63 @@ namespace {
 constexpr std::size_t max_pages = 1000;  // Of 100 groups each.
 
 // The XML has no types. A member that is not named here is text, or a list or a structure if it has children.
-constexpr auto number_members = std::to_array<std::string_view>({"MinSize",
-                                                                 "MaxSize",
-                                                                 "DesiredCapacity",
-                                                                 "PredictedCapacity",
-                                                                 "DefaultCooldown",
-                                                                 "HealthCheckGracePeriod",
-                                                                 "MaxInstanceLifetime",
-                                                                 "WarmPoolSize",
-                                                                 "DefaultInstanceWarmup",
-                                                                 "MaxGroupPreparedCapacity",
-                                                                 "OnDemandBaseCapacity",
-                                                                 "OnDemandPercentageAboveBaseCapacity",
-                                                                 "SpotInstancePools",
-                                                                 "MinHealthyPercentage",
-                                                                 "MaxHealthyPercentage",
-                                                                 "Min",
-                                                                 "Max",
-                                                                 "SpotMaxPricePercentageOverLowestPrice",
-                                                                 "OnDemandMaxPricePercentageOverLowestPrice",
-                                                                 "MaxSpotPriceAsPercentageOfOptimalOnDemandPrice"});
-constexpr auto boolean_members = std::to_array<std::string_view>(
-    {"CapacityRebalance", "NewInstancesProtectedFromScaleIn", "ProtectedFromScaleIn", "PropagateAtLaunch",
-     "RequireHibernateSupport", "ReuseOnScaleIn", "ZonalShiftEnabled"});
-constexpr auto list_members = std::to_array<std::string_view>({"AvailabilityZones",
-                                                               "AvailabilityZoneIds",
-                                                               "LoadBalancerNames",
-                                                               "TargetGroupARNs",
-                                                               "Instances",
-                                                               "SuspendedProcesses",
-                                                               "EnabledMetrics",
-                                                               "Tags",
-                                                               "TerminationPolicies",
-                                                               "TrafficSources",
-                                                               "Overrides",
-                                                               "CpuManufacturers",
-                                                               "ExcludedInstanceTypes",
-                                                               "AllowedInstanceTypes",
-                                                               "InstanceGenerations",
-                                                               "LocalStorageTypes",
-                                                               "AcceleratorTypes",
-                                                               "AcceleratorManufacturers",
-                                                               "AcceleratorNames",
-                                                               "CapacityReservationIds",
-                                                               "CapacityReservationResourceGroupArns"});
-constexpr auto structure_members = std::to_array<std::string_view>(
-    {"LaunchTemplate", "LaunchTemplateSpecification", "MixedInstancesPolicy", "InstancesDistribution",
-     "InstanceRequirements", "WarmPoolConfiguration", "InstanceReusePolicy", "InstanceMaintenancePolicy",
-     "AvailabilityZoneDistribution", "AvailabilityZoneImpairmentPolicy", "CapacityReservationSpecification",
-     "CapacityReservationTarget"});
-
-bool is_among(const Xml& element, std::span<const std::string_view> names) {
-  return std::ranges::find(names, element.name) != names.end();
-}
+const std::set<std::string_view> number_members{"MinSize",
+                                                "MaxSize",
+                                                "DesiredCapacity",
+                                                "PredictedCapacity",
+                                                "DefaultCooldown",
+                                                "HealthCheckGracePeriod",
+                                                "MaxInstanceLifetime",
+                                                "WarmPoolSize",
+                                                "DefaultInstanceWarmup",
+                                                "MaxGroupPreparedCapacity",
+                                                "OnDemandBaseCapacity",
+                                                "OnDemandPercentageAboveBaseCapacity",
+                                                "SpotInstancePools",
+                                                "MinHealthyPercentage",
+                                                "MaxHealthyPercentage",
+                                                "Min",
+                                                "Max",
+                                                "SpotMaxPricePercentageOverLowestPrice",
+                                                "OnDemandMaxPricePercentageOverLowestPrice",
+                                                "MaxSpotPriceAsPercentageOfOptimalOnDemandPrice"};
+const std::set<std::string_view> boolean_members{"CapacityRebalance",       "NewInstancesProtectedFromScaleIn",
+                                                 "ProtectedFromScaleIn",    "PropagateAtLaunch",
+                                                 "RequireHibernateSupport", "ReuseOnScaleIn",
+                                                 "ZonalShiftEnabled"};
+const std::set<std::string_view> list_members{"AvailabilityZones",
+                                              "AvailabilityZoneIds",
+                                              "LoadBalancerNames",
+                                              "TargetGroupARNs",
+                                              "Instances",
+                                              "SuspendedProcesses",
+                                              "EnabledMetrics",
+                                              "Tags",
+                                              "TerminationPolicies",
+                                              "TrafficSources",
+                                              "Overrides",
+                                              "CpuManufacturers",
+                                              "ExcludedInstanceTypes",
+                                              "AllowedInstanceTypes",
+                                              "InstanceGenerations",
+                                              "LocalStorageTypes",
+                                              "AcceleratorTypes",
+                                              "AcceleratorManufacturers",
+                                              "AcceleratorNames",
+                                              "CapacityReservationIds",
+                                              "CapacityReservationResourceGroupArns"};
+const std::set<std::string_view> structure_members{"LaunchTemplate",
+                                                   "LaunchTemplateSpecification",
+                                                   "MixedInstancesPolicy",
+                                                   "InstancesDistribution",
+                                                   "InstanceRequirements",
+                                                   "WarmPoolConfiguration",
+                                                   "InstanceReusePolicy",
+                                                   "InstanceMaintenancePolicy",
+                                                   "AvailabilityZoneDistribution",
+                                                   "AvailabilityZoneImpairmentPolicy",
+                                                   "CapacityReservationSpecification",
+                                                   "CapacityReservationTarget"};
 
 std::optional<double> number_in(const std::string& text) {
   double number = 0;
@@ -85,17 +87,17 @@ std::string cli_time(Timestamp time) {
 
 void write_element(JsonWriter& json, const Xml& element) {
   const std::string& text = element.text;
-  if (element["member"] || is_among(element, list_members)) {
+  if (element["member"] || list_members.contains(element.name)) {
     json.array([&] {
       for (const Xml& item : element.children) write_element(json, item);
     });
-  } else if (!element.children.empty() || is_among(element, structure_members)) {
+  } else if (!element.children.empty() || structure_members.contains(element.name)) {
     json.object([&] {
       for (const Xml& member : element.children) write_element(json.key(member.name), member);
     });
-  } else if (is_among(element, number_members) && number_in(text)) {
+  } else if (number_members.contains(element.name) && number_in(text)) {
     json.value(RawJson{fmt::format("{}", *number_in(text))});
-  } else if (is_among(element, boolean_members)) {
+  } else if (boolean_members.contains(element.name)) {
     json.value(text == "true");
   } else if (element.name == "CreatedTime" && parse_time(text)) {
     json.value(cli_time(*parse_time(text)));

@@ -7,10 +7,10 @@
 
 namespace poolbook::aws {
 
-// Every group of the client's account and region, each as the AWS CLI prints it. Throws Error unless every page came.
+// Returns every group of the account and region, as the AWS CLI prints it. Throws Error unless every page came.
 [[nodiscard]] std::vector<std::string> describe_groups(Client& client);
 
-// An element of the Auto Scaling API's XML, as the AWS CLI prints it.
+// Returns an element of the Auto Scaling API's XML, as the AWS CLI prints it.
 [[nodiscard]] std::string as_cli_json(const Xml& element);
 
 }  // namespace poolbook::aws

@@ -11,7 +11,7 @@
 
 namespace poolbook::aws {
 
-// Signed calls to one region. Every call blocks, is tried once, and throws Error. For one thread at a time.
+// Makes signed calls to one region. Every call blocks, is tried once, and throws Error. Not thread-safe.
 class Client {
  public:
   explicit Client(ClientOptions options) : options_(std::move(options)) {}
@@ -22,14 +22,14 @@ class Client {
   // until this is called again, so that a series of them is made as one identity.
   void refresh_credentials();
 
-  // The account of the credentials. Asks STS once for each key; that needs no permission.
+  // Returns the credentials' account. It asks STS once for each key, which needs no permission.
   [[nodiscard]] std::string account();
 
-  // A call of the Query protocol. Returns the `<action>Result` element.
+  // Makes a call of the Query protocol, and returns the `<action>Result` element.
   [[nodiscard]] Xml query(Service service, std::string_view version, std::string_view action,
                           Parameters parameters = {});
 
-  // For a caller that sends it itself. Should that be refused, call `forget_credentials`.
+  // Signs a request that the caller sends itself. If AWS refuses the request, call `forget_credentials`.
   void sign(Service service, FetchRequest& request);
   void forget_credentials() { credentials_.reset(); }
 

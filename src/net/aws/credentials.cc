@@ -4,13 +4,10 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-#include <sstream>
 
 #include "codec/json.h"
 #include "model/errors.h"
+#include "model/system.h"
 #include "net/aws/environment.h"
 #include "net/aws/exchange.h"
 #include "net/aws/xml.h"
@@ -23,17 +20,15 @@ constexpr std::string_view metadata_endpoint = "http://169.254.169.254";
 constexpr std::chrono::seconds local_timeout{5};
 
 std::string variable_or(const std::string& name, std::string_view otherwise) {
-  const std::string value = variable(name);
+  const std::string value = environment_variable(name);
   return value.empty() ? std::string{otherwise} : value;
 }
 
 // Read for each use, since the kubelet replaces it.
-std::string token_in(const std::string& path) {
-  const std::ifstream file{path};
-  if (!file) throw Error(fmt::format("cannot read the token in {}: {}", path, std::strerror(errno)));
-  std::ostringstream text;
-  text << file.rdbuf();
-  return boost::trim_copy(text.str());
+std::string token_in(const std::string& path) try {
+  return boost::trim_copy(read_file(path));
+} catch (const InputError& fault) {
+  throw Error(fmt::format("no token: {}", fault.what()));
 }
 
 Credentials complete(Credentials credentials, std::string_view origin) {
@@ -97,12 +92,12 @@ FetchRequest local_request(std::string url, const ClientOptions& options) {
 
 std::optional<Credentials> from_container(const ClientOptions& options) {
   constexpr std::string_view origin = "the container credentials endpoint";
-  const std::string path = variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
-  std::string url =
-      path.empty() ? variable("AWS_CONTAINER_CREDENTIALS_FULL_URI") : std::string{container_endpoint} + path;
+  const std::string path = environment_variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");
+  std::string url = path.empty() ? environment_variable("AWS_CONTAINER_CREDENTIALS_FULL_URI")
+                                 : std::string{container_endpoint} + path;
   if (url.empty()) return std::nullopt;
-  const std::string file = variable("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
-  const std::string token = file.empty() ? variable("AWS_CONTAINER_AUTHORIZATION_TOKEN") : token_in(file);
+  const std::string file = environment_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
+  const std::string token = file.empty() ? environment_variable("AWS_CONTAINER_AUTHORIZATION_TOKEN") : token_in(file);
   FetchRequest request = local_request(std::move(url), options);
   if (!token.empty()) request.headers.push_back("Authorization: " + token);
   return from_json(exchange(origin, std::move(request)), origin);
@@ -111,7 +106,7 @@ std::optional<Credentials> from_container(const ClientOptions& options) {
 // IMDSv2.
 Credentials from_instance_metadata(const ClientOptions& options) {
   constexpr std::string_view origin = "instance metadata";
-  if (boost::iequals(variable("AWS_EC2_METADATA_DISABLED"), "true")) {
+  if (boost::iequals(environment_variable("AWS_EC2_METADATA_DISABLED"), "true")) {
     throw Error("found no credentials, and AWS_EC2_METADATA_DISABLED rules out instance metadata");
   }
   std::string endpoint = variable_or("AWS_EC2_METADATA_SERVICE_ENDPOINT", metadata_endpoint);
@@ -128,14 +123,14 @@ Credentials from_instance_metadata(const ClientOptions& options) {
 }  // namespace
 
 Credentials find_credentials(const ClientOptions& options) {
-  if (std::string key = variable("AWS_ACCESS_KEY_ID"); !key.empty()) {
+  if (std::string key = environment_variable("AWS_ACCESS_KEY_ID"); !key.empty()) {
     return complete({.access_key_id = std::move(key),
-                     .secret_access_key = variable("AWS_SECRET_ACCESS_KEY"),
-                     .session_token = variable("AWS_SESSION_TOKEN")},
+                     .secret_access_key = environment_variable("AWS_SECRET_ACCESS_KEY"),
+                     .session_token = environment_variable("AWS_SESSION_TOKEN")},
                     "the environment");
   }
-  if (const std::string file = variable("AWS_WEB_IDENTITY_TOKEN_FILE"); !file.empty()) {
-    return from_web_identity(variable("AWS_ROLE_ARN"), file, options);
+  if (const std::string file = environment_variable("AWS_WEB_IDENTITY_TOKEN_FILE"); !file.empty()) {
+    return from_web_identity(environment_variable("AWS_ROLE_ARN"), file, options);
   }
   if (std::optional<Credentials> found = from_profile(options)) return std::move(*found);
   if (std::optional<Credentials> found = from_container(options)) return std::move(*found);

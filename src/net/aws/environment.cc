@@ -3,15 +3,16 @@
 #include <fmt/core.h>
 
 #include <boost/property_tree/ini_parser.hpp>
-#include <cstdlib>
 #include <fstream>
+
+#include "model/system.h"
 
 namespace poolbook::aws {
 namespace {
 
 std::string shared_file(const std::string& path_variable, std::string_view name) {
-  const std::string path = variable(path_variable);
-  return path.empty() ? fmt::format("{}/.aws/{}", variable("HOME"), name) : path;
+  const std::string path = environment_variable(path_variable);
+  return path.empty() ? fmt::format("{}/.aws/{}", environment_variable("HOME"), name) : path;
 }
 
 // Adds a section's keys, where they are not yet set. Returns whether there is such a section.
@@ -30,13 +31,8 @@ bool merge_section(const std::string& path, const std::string& section, std::map
 
 }  // namespace
 
-std::string variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value == nullptr ? "" : value;
-}
-
 std::map<std::string, std::string> read_profile() {
-  const std::string chosen = variable("AWS_PROFILE");
+  const std::string chosen = environment_variable("AWS_PROFILE");
   const std::string name = chosen.empty() ? "default" : chosen;
   const std::string credentials = shared_file("AWS_SHARED_CREDENTIALS_FILE", "credentials");
   const std::string config = shared_file("AWS_CONFIG_FILE", "config");
@@ -51,14 +47,14 @@ std::map<std::string, std::string> read_profile() {
 
 std::string default_region() {
   for (const char* name : {"AWS_REGION", "AWS_DEFAULT_REGION"}) {
-    if (std::string region = variable(name); !region.empty()) return region;
+    if (std::string region = environment_variable(name); !region.empty()) return region;
   }
   return read_profile()["region"];
 }
 
 std::string endpoint_of(Service service, std::string_view region) {
   for (const std::string& name : {fmt::format("AWS_ENDPOINT_URL_{}", service.id), std::string{"AWS_ENDPOINT_URL"}}) {
-    if (const std::string url = variable(name); !url.empty()) return url.ends_with('/') ? url : url + '/';
+    if (const std::string url = environment_variable(name); !url.empty()) return url.ends_with('/') ? url : url + '/';
   }
   return fmt::format("https://{}.{}.amazonaws.com{}/", service.name, region, region.starts_with("cn-") ? ".cn" : "");
 }

@@ -14,14 +14,11 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Empty if it is not set.
-[[nodiscard]] std::string variable(const std::string& name);
-
-// The settings of AWS_PROFILE, or of the default profile, from the credentials file and the config file. Reads them
-// anew. Throws Error, also if AWS_PROFILE names a profile that is in neither.
+// Reads the settings of AWS_PROFILE, or of the default profile, from the credentials file and the config file. Throws
+// Error, also if AWS_PROFILE names a profile that is in neither.
 [[nodiscard]] std::map<std::string, std::string> read_profile();
 
-// From AWS_REGION, AWS_DEFAULT_REGION or the profile. Empty if none says. Throws Error.
+// Returns the region that AWS_REGION, AWS_DEFAULT_REGION or the profile names, or else "". Throws Error.
 [[nodiscard]] std::string default_region();
 
 // One of AWS's APIs.
@@ -34,7 +31,7 @@ inline constexpr Service sts{"sts", "STS"};
 inline constexpr Service sqs{"sqs", "SQS"};
 inline constexpr Service auto_scaling{"autoscaling", "AUTO_SCALING"};
 
-// AWS_ENDPOINT_URL_<id>, else AWS_ENDPOINT_URL, else AWS's own for the region. It ends with a slash.
+// Returns AWS_ENDPOINT_URL_<id>, else AWS_ENDPOINT_URL, else AWS's own for the region, with a final slash.
 [[nodiscard]] std::string endpoint_of(Service service, std::string_view region);
 
 }  // namespace poolbook::aws

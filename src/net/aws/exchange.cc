@@ -6,13 +6,14 @@
 #include "model/errors.h"
 #include "model/limits.h"
 #include "model/names.h"
+#include "model/system.h"
 #include "net/aws/environment.h"
 #include "net/aws/xml.h"
 
 namespace poolbook::aws {
 namespace {
 
-constexpr std::chrono::seconds usual_timeout{40};  // Longer than SQS's longest wait.
+constexpr std::chrono::seconds default_aws_timeout{40};  // Longer than SQS's longest wait.
 
 // After its first line, the message of a refused signature quotes the request, session token and all.
 std::string refusal_of(std::string_view code, std::string_view message) {
@@ -52,7 +53,7 @@ FetchReply ask(std::string_view action, FetchRequest request) {
   for (const std::string& header : request.headers) {
     if (printable(header) != header) throw Error(fmt::format("{}: a token holds a control character", action));
   }
-  request.ca_file = variable("AWS_CA_BUNDLE");
+  request.ca_file = environment_variable("AWS_CA_BUNDLE");
   return fetch(request);
 }
 
@@ -61,7 +62,7 @@ std::string describe_refusal(std::string_view action, const FetchReply& reply) {
 }
 
 std::string exchange(std::string_view action, FetchRequest request) try {
-  if (request.timeout.count() == 0) request.timeout = usual_timeout;
+  if (request.timeout.count() == 0) request.timeout = default_aws_timeout;
   request.max_reply_bytes = max_request_bytes;
   FetchReply reply = ask(action, std::move(request));
   if (reply.status / 100 != 2) throw Error(describe_refusal(action, reply));

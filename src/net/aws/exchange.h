@@ -13,16 +13,16 @@ namespace poolbook::aws {
 
 using Parameters = std::vector<std::pair<std::string_view, std::string>>;
 
-// A request of the Query protocol. libcurl signs these correctly only as a POST.
+// Returns a request of the Query protocol. libcurl signs these correctly only as a POST.
 [[nodiscard]] FetchRequest form_request(std::string url, const Parameters& parameters);
 
-// The reply, whatever its status. Throws NetworkError, or Error if the request cannot be made.
+// Sends a request and returns the reply, whatever its status. Throws NetworkError, or Error for a bad token.
 [[nodiscard]] FetchReply ask(std::string_view action, FetchRequest request);
 
-// Starts with `action`, and gives AWS's own code and message.
+// Returns a message that starts with `action`, and gives AWS's own code and words.
 [[nodiscard]] std::string describe_refusal(std::string_view action, const FetchReply& reply);
 
-// The body of a 2xx reply. Throws Error.
+// Sends a request, and returns the body of its 2xx reply. Throws Error.
 [[nodiscard]] std::string exchange(std::string_view action, FetchRequest request);
 
 }  // namespace poolbook::aws

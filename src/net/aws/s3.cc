@@ -130,13 +130,13 @@ std::vector<ObjectVersion> S3::replaced_versions(const std::string& folder) {
   return versions;
 }
 
-std::optional<Protection> S3::remove(const ObjectVersion& version) {
+std::optional<LockedObject> S3::remove(const ObjectVersion& version) {
   const auto ask_about = [&](const std::string& method, std::string_view part) {
     const std::string url =
         fmt::format("{}{}{}?{}versionId={}", url_, location_.prefix, version.key, part, url_encoded(version.id));
     return send(method, version.key, {.method = method, .url = url}).body;
   };
-  Protection protection;
+  LockedObject locked{.url = location_.text() + '/' + version.key, .version = version.id};
   // Either question is refused too if the version has no such lock, or the credentials may not know.
   const auto unless_refused = [](const auto& request, std::string& refusal) {
     try {
@@ -148,14 +148,14 @@ std::optional<Protection> S3::remove(const ObjectVersion& version) {
       return Xml{};
     }
   };
-  (void)unless_refused([&] { return ask_about("DELETE", ""); }, protection.refusal);
-  if (protection.refusal.empty()) return std::nullopt;
-  const Xml retention = unless_refused([&] { return ask_about("GET", "retention=&"); }, protection.refusal);
-  const Xml hold = unless_refused([&] { return ask_about("GET", "legal-hold=&"); }, protection.refusal);
-  protection.until = parse_time(retention["RetainUntilDate"].text);
-  if (protection.until < wall_time()) protection.until.reset();
-  protection.has_legal_hold = hold["Status"].text == "ON";
-  return protection;
+  (void)unless_refused([&] { return ask_about("DELETE", ""); }, locked.refusal);
+  if (locked.refusal.empty()) return std::nullopt;
+  const Xml retention = unless_refused([&] { return ask_about("GET", "retention=&"); }, locked.refusal);
+  const Xml hold = unless_refused([&] { return ask_about("GET", "legal-hold=&"); }, locked.refusal);
+  locked.until = parse_time(retention["RetainUntilDate"].text);
+  if (locked.until < wall_time()) locked.until.reset();
+  locked.has_legal_hold = hold["Status"].text == "ON";
+  return locked;
 }
 
 std::map<std::string, std::uint64_t> S3::requests() const {

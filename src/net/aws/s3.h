@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/locked_object.h"
 #include "net/aws/client.h"
 
 namespace poolbook::aws {
@@ -36,33 +37,26 @@ struct ObjectVersion {
   std::string id;
 };
 
-// Why a version was not deleted.
-struct Protection {
-  std::string refusal;
-  std::optional<Timestamp> until;
-  bool has_legal_hold = false;
-};
-
 // The objects under one prefix of an S3-compatible store. Every call blocks, is tried once, and throws Error.
 // Thread-safe.
 class S3 {
  public:
   S3(S3Location location, const ClientOptions& options);
 
-  // Unset if there is no such object.
+  // Returns nothing if there is no such object.
   [[nodiscard]] std::optional<std::string> get(const std::string& key);
   void put(const std::string& key, const std::string& body, const std::optional<ObjectLock>& lock = {});
-  // With `If-None-Match: *`. Returns false if the key exists.
+  // Writes an object with `If-None-Match: *`. Returns false if the key exists.
   [[nodiscard]] bool create(const std::string& key, const std::string& body, const std::optional<ObjectLock>& lock);
   void remove(const std::string& key);
-  // The first `limit` names in `folder`, which ends with a slash, that sort after `after`.
+  // Returns the first `limit` names in `folder`, which ends with a slash, that sort after `after`.
   [[nodiscard]] std::vector<std::string> list(const std::string& folder, const std::string& after, std::size_t limit);
-  // Those in `folder`, but none of an object that has been deleted. A bucket without versioning has none.
+  // Returns the replaced versions in `folder`, but for those of deleted objects. Only a versioned bucket has any.
   [[nodiscard]] std::vector<ObjectVersion> replaced_versions(const std::string& folder);
-  // Returns what protects it, if the store refuses. It never asks to bypass a lock.
-  [[nodiscard]] std::optional<Protection> remove(const ObjectVersion& version);
+  // Deletes a version, or returns why the store refuses. It never asks to bypass a lock.
+  [[nodiscard]] std::optional<LockedObject> remove(const ObjectVersion& version);
 
-  // How many requests were made, by method. A listing counts as LIST, as it is priced apart.
+  // Returns how many requests were made, by method. A listing counts as LIST, as it is priced apart.
   [[nodiscard]] std::map<std::string, std::uint64_t> requests() const;
 
  private:

@@ -14,13 +14,13 @@ struct QueueMessage {
   std::string body;
 };
 
-// The region in the host name of a queue's URL. Empty if it has none.
+// Returns the region in the host name of a queue's URL, or "" if it has none.
 [[nodiscard]] std::string region_of_queue(std::string_view url);
 
 // Waits up to 20 seconds for up to 10 messages. Throws Error.
 [[nodiscard]] std::vector<QueueMessage> receive_messages(Client& client, const std::string& queue_url);
 
-// Takes the messages of one receive. Throws Error if any is left.
+// Deletes the messages of one receive. Throws Error if any is left.
 void delete_messages(Client& client, const std::string& queue_url, const std::vector<QueueMessage>& messages);
 
 }  // namespace poolbook::aws

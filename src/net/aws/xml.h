@@ -12,12 +12,12 @@ struct Xml {
   std::string text;
   std::vector<Xml> children;
 
-  // The first child of that name, or an element with no name.
+  // Returns the first child of that name, or an element with no name.
   [[nodiscard]] const Xml& operator[](std::string_view child) const;
   explicit operator bool() const { return !name.empty(); }
 };
 
-// The root element, or one with no name if `text` is not XML.
+// Returns the root element, or one with no name if `text` is not XML.
 [[nodiscard]] Xml parse_xml(const std::string& text);
 
 }  // namespace poolbook::aws

@@ -11,57 +11,52 @@ namespace poolbook::kube {
 namespace {
 
 constexpr std::ptrdiff_t max_blocking_connections = 16;
-constexpr std::chrono::seconds blocking_patience{10};
+constexpr std::chrono::seconds blocking_timeout{10};
 
 }  // namespace
 
-class BlockingClient::Running {
- public:
-  explicit Running(std::function<Profile()> profile)
-      : access_(std::make_shared<Access>(loop_, local_credentials(loop_, std::move(profile)))) {
-    loop_.start();
-  }
-  ~Running() { loop_.stop(); }
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
-
-  std::string ask(std::string method, std::string target, std::string json) {
-    if (!free_.try_acquire_for(blocking_patience)) throw RequestError("too many requests wait for the API server");
-    auto answer = boost::asio::co_spawn(loop_.executor(), run(std::move(method), std::move(target), std::move(json)),
-                                        boost::asio::use_future);
-    answer.wait();
-    free_.release();
-    return answer.get();
-  }
-
- private:
-  Async<std::string> run(std::string method, std::string target, std::string json) {
-    if (idle_.empty()) idle_.push_back(std::make_unique<Client>(access_));
-    std::unique_ptr<Client> client = std::move(idle_.back());
-    idle_.pop_back();
-    std::string body = co_await client->ask(std::move(method), std::move(target), std::move(json), blocking_patience);
-    idle_.push_back(std::move(client));
+struct BlockingClient::Running {
+  Async<std::string> ask(std::string method, std::string target, std::string json) {
+    if (idle.empty()) idle.push_back(std::make_unique<Client>(access));
+    std::unique_ptr<Client> client = std::move(idle.back());
+    idle.pop_back();
+    std::string body = co_await client->ask(std::move(method), std::move(target), std::move(json), blocking_timeout);
+    idle.push_back(std::move(client));
     co_return body;
   }
 
-  Loop loop_;
-  std::shared_ptr<Access> access_;
-  std::vector<std::unique_ptr<Client>> idle_;  // Only the loop touches these.
-  std::counting_semaphore<max_blocking_connections> free_{max_blocking_connections};
+  Async<> try_watch(std::string target) const {
+    Client client{access};
+    co_await client.request(std::move(target), blocking_timeout);
+  }
+
+  template <class T>
+  T wait_for(Async<T> request) {
+    if (!free.try_acquire_for(blocking_timeout)) throw RequestError("too many requests wait for the API server");
+    auto answer = boost::asio::co_spawn(loop.executor(), std::move(request), boost::asio::use_future);
+    answer.wait();
+    free.release();
+    return answer.get();
+  }
+
+  Loop loop;
+  std::shared_ptr<ClusterAccess> access;
+  std::vector<std::unique_ptr<Client>> idle;  // Only the loop touches these.
+  std::counting_semaphore<max_blocking_connections> free{max_blocking_connections};
 };
 
-BlockingClient::BlockingClient(std::function<Profile()> profile)
-    : running_(std::make_unique<Running>(std::move(profile))) {}
-BlockingClient::~BlockingClient() = default;
-
-std::string BlockingClient::get(std::string target) { return running_->ask("GET", std::move(target), {}); }
-
-std::string BlockingClient::post(std::string target, std::string json) {
-  return running_->ask("POST", std::move(target), std::move(json));
+BlockingClient::BlockingClient(std::function<Profile()> profile) : running_(std::make_unique<Running>()) {
+  running_->access =
+      std::make_shared<ClusterAccess>(running_->loop, local_credentials(running_->loop, std::move(profile)));
+  running_->loop.start();
 }
 
-std::string BlockingClient::put(std::string target, std::string json) {
-  return running_->ask("PUT", std::move(target), std::move(json));
+BlockingClient::~BlockingClient() { running_->loop.stop(); }
+
+std::string BlockingClient::ask(std::string method, std::string target, std::string json) {
+  return running_->wait_for(running_->ask(std::move(method), std::move(target), std::move(json)));
 }
+
+void BlockingClient::try_watch(std::string target) { running_->wait_for(running_->try_watch(std::move(target))); }
 
 }  // namespace poolbook::kube

@@ -8,21 +8,23 @@
 
 namespace poolbook::kube {
 
-// Requests to an API server from ordinary threads, over a few connections that it keeps. Thread-safe.
+// Makes requests to an API server from ordinary threads, over a few connections that it keeps. Thread-safe.
+//
+// A request may be sent twice. Every call throws RequestError, also if no connection comes free within a few seconds,
+// or InputError if the credentials are unusable.
 class BlockingClient {
  public:
   explicit BlockingClient(std::function<Profile()> profile);
   ~BlockingClient();
-  BlockingClient(const BlockingClient&) = delete;
-  BlockingClient& operator=(const BlockingClient&) = delete;
 
-  // A request may be made twice. Each throws RequestError, also if no connection comes free in a few seconds.
-  [[nodiscard]] std::string get(std::string target);
-  [[nodiscard]] std::string post(std::string target, std::string json);
-  [[nodiscard]] std::string put(std::string target, std::string json);
+  // Sends `json` unless that is empty, and returns the body of the answer.
+  [[nodiscard]] std::string ask(std::string method, std::string target, std::string json);
+  [[nodiscard]] std::string get(std::string target) { return ask("GET", std::move(target), {}); }
+  // Starts a watch, and hangs up as soon as the server has accepted it.
+  void try_watch(std::string target);
 
  private:
-  class Running;
+  struct Running;
   std::unique_ptr<Running> running_;
 };
 

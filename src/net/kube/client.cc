@@ -19,25 +19,25 @@ void note_time_of_answer(const Connection& connection, std::chrono::steady_clock
   if (time && waited < slowest_answer_with_time) note_cluster_time(*time + (std::chrono::seconds{1} + waited) / 2);
 }
 
-Async<Lease> load_off_loop(const Loop& loop, std::function<Profile()> profile) {
-  const auto lease = std::make_shared<Lease>();
-  const std::function work = [lease, profile](const std::stop_token& stop) {
-    *lease = load_credentials(profile(), stop);
+Async<Credentials> load_off_loop(const Loop& loop, std::function<Profile()> profile) {
+  const auto credentials = std::make_shared<Credentials>();
+  const std::function work = [credentials, profile](const std::stop_token& stop) {
+    *credentials = load_credentials(profile(), stop);
   };
   co_await loop.offload(work);
-  co_return *lease;
+  co_return *credentials;
 }
 
 }  // namespace
 
 // One loading of credentials, whose outcome all who need them meanwhile share.
-struct Access::Load {
+struct ClusterAccess::Load {
   Latch done;
   std::string failure = "the loading of credentials was interrupted";
 };
 
-Async<std::shared_ptr<const Lease>> Access::lease() {
-  if (lease_ && wall_time() < reload_at_) co_return lease_;
+Async<std::shared_ptr<const Credentials>> ClusterAccess::credentials() {
+  if (credentials_ && wall_time() < reload_at_) co_return credentials_;
   const bool is_first = !loading_;
   if (is_first) loading_ = std::make_shared<Load>(Load{.done = Latch{loop_}});
   const std::shared_ptr<Load> shared = loading_;
@@ -46,51 +46,52 @@ Async<std::shared_ptr<const Lease>> Access::lease() {
   } else {
     co_await shared->done.wait();
   }
-  if (!lease_) throw RequestError(shared->failure);
-  co_return lease_;
+  if (!credentials_) throw RequestError(shared->failure);
+  co_return credentials_;
 }
 
-Async<> Access::load() {
+Async<> ClusterAccess::load() {
   try {
-    Lease loaded = co_await provider_.load();
-    reload_at_ = loaded.until;
-    lease_ = std::make_shared<const Lease>(std::move(loaded));
+    Credentials loaded = co_await provider_.load();
+    reload_at_ = loaded.reload_at;
+    credentials_ = std::make_shared<const Credentials>(std::move(loaded));
   } catch (const std::exception& error) {
     // What worked last is still worth a try: a workload cluster stays reachable while the management cluster is not.
     loading_->failure = printable(error.what());
     reload_at_ = wall_time() + retry_failed_reload;
-    if (lease_)
-      spdlog::warn("keeping the last credentials for {}: {}", lease_->endpoint.server.authority(), loading_->failure);
+    if (credentials_)
+      spdlog::warn("keeping the last credentials for {}: {}", credentials_->endpoint.server.authority(),
+                   loading_->failure);
   }
   std::exchange(loading_, nullptr)->done.open();
 }
 
-void Access::note_failure(const std::shared_ptr<const Lease>& used, const RequestError& error) {
-  if (used != lease_) return;
-  if (error.status == unauthorized) lease_.reset();
+void ClusterAccess::note_failure(const std::shared_ptr<const Credentials>& used, const RequestError& error) {
+  if (used != credentials_) return;
+  if (error.status == unauthorized) credentials_.reset();
   if (error.status == 0 && provider_.reload_on_reconnect) reload_at_ = {};
 }
 
-Access::Provider local_credentials(const Loop& loop, std::function<Profile()> profile) {
+ClusterAccess::Provider local_credentials(const Loop& loop, std::function<Profile()> profile) {
   return {.load = [&loop, profile = std::move(profile)] { return load_off_loop(loop, profile); }};
 }
 
-Async<> Client::send(std::string method, std::string target, std::string json, Duration patience) {
+Async<> Client::send(std::string method, std::string target, std::string json, Duration timeout) {
   for (bool may_retry = true;; may_retry = false) {
-    const std::shared_ptr<const Lease> lease = co_await access_->lease();
-    const bool reused = connection_ && connection_->is_reusable() && connection_->endpoint() == lease->endpoint;
+    const std::shared_ptr<const Credentials> credentials = co_await access_->credentials();
+    const bool reused = connection_ && connection_->is_reusable() && connection_->endpoint() == credentials->endpoint;
     bool vetted = reused;
     try {
-      if (!reused) connection_ = std::make_unique<Connection>(access_->loop_, lease->endpoint);
+      if (!reused) connection_ = std::make_unique<Connection>(access_->loop_, credentials->endpoint);
       if (!reused && access_->provider_.vet) co_await access_->provider_.vet(*connection_);
       vetted = true;
       const auto asked_at = std::chrono::steady_clock::now();
-      co_await connection_->send(method, target, json, patience);
+      co_await connection_->send(method, target, json, timeout);
       if (access_->provider_.tells_time) note_time_of_answer(*connection_, asked_at);
       co_return;
     } catch (RequestError& error) {
       if (!vetted) close();
-      access_->note_failure(lease, error);
+      access_->note_failure(credentials, error);
       const bool was_closed = reused && error.status == 0 && !error.timed_out;
       if (may_retry && (was_closed || error.status == unauthorized)) continue;
       if (!vetted) error.status = 0;
@@ -102,8 +103,8 @@ Async<> Client::send(std::string method, std::string target, std::string json, D
   }
 }
 
-Async<std::string> Client::ask(std::string method, std::string target, std::string json, Duration patience) {
-  co_await send(std::move(method), std::move(target), std::move(json), patience);
+Async<std::string> Client::ask(std::string method, std::string target, std::string json, Duration timeout) {
+  co_await send(std::move(method), std::move(target), std::move(json), timeout);
   std::string body = co_await connection_->read_all();
   co_return body;
 }

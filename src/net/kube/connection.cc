@@ -100,9 +100,9 @@ class Connection::Wire {
   [[nodiscard]] bool is_reusable() const { return !broken_ && parser_ && parser_->is_done() && parser_->keep_alive(); }
   [[nodiscard]] const http::response<http::string_body>& answer() const { return parser_->get(); }
 
-  Async<> send(std::string method, std::string target, std::string json, Duration patience) {
+  Async<> send(std::string method, std::string target, std::string json, Duration timeout) {
     const std::string text = request_text(endpoint_, method, target, json);
-    patience_ = patience;
+    timeout_ = timeout;
     try {
       if (!is_reusable()) co_await connect();
       co_await exchange(text);
@@ -174,7 +174,7 @@ class Connection::Wire {
     parser_->header_limit(max_header_bytes);
     parser_->body_limit(max_request_bytes);
     const asio::const_buffer bytes = asio::buffer(text);
-    tcp_stream().expires_after(patience_);
+    tcp_stream().expires_after(timeout_);
     if (encrypted_) {
       co_await asio::async_write(*stream_, bytes, use_awaitable);
     } else {
@@ -202,7 +202,7 @@ class Connection::Wire {
   // Returns false if the server has ended its answer by closing.
   Async<bool> receive() {
     const asio::mutable_buffer space = buffer_.prepare(read_bytes);
-    tcp_stream().expires_after(patience_);
+    tcp_stream().expires_after(timeout_);
     std::size_t size = 0;
     try {
       if (encrypted_) {
@@ -237,7 +237,7 @@ class Connection::Wire {
 
   const Loop& loop_;
   Endpoint endpoint_;
-  Duration patience_{};
+  Duration timeout_{};
   std::optional<asio::ssl::stream<beast::tcp_stream>> stream_;
   bool encrypted_ = false;
   error_code broken_;
@@ -254,8 +254,8 @@ const Endpoint& Connection::endpoint() const { return wire_->endpoint(); }
 bool Connection::is_reusable() const { return wire_->is_reusable(); }
 Async<std::optional<std::string>> Connection::read_some() { return wire_->read_some(); }
 
-Async<> Connection::send(std::string method, std::string target, std::string json, Duration patience) {
-  co_await wire_->send(std::move(method), std::move(target), std::move(json), patience);
+Async<> Connection::send(std::string method, std::string target, std::string json, Duration timeout) {
+  co_await wire_->send(std::move(method), std::move(target), std::move(json), timeout);
   const auto status = static_cast<int>(wire_->answer().result_int());
   if (status == 200 || status == 201) co_return;
   const std::string body = co_await read_all();

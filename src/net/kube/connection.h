@@ -16,27 +16,25 @@ class Connection {
  public:
   Connection(const Loop& loop, Endpoint endpoint);
   ~Connection();
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
 
   [[nodiscard]] const Endpoint& endpoint() const;
-  // Whether it is open, and its last answer was read to the end.
+  // Returns whether the connection is open, and its last answer was read to the end.
   [[nodiscard]] bool is_reusable() const;
 
   // Connects if need be, sends a request with `json` unless that is empty, and waits for a 200 or a 201.
-  // `patience` bounds each silence of the server.
-  [[nodiscard]] Async<> send(std::string method, std::string target, std::string json, Duration patience);
-  [[nodiscard]] Async<> request(std::string target, Duration patience) {
-    return send("GET", std::move(target), {}, patience);
+  // `timeout` bounds each silence of the server.
+  [[nodiscard]] Async<> send(std::string method, std::string target, std::string json, Duration timeout);
+  [[nodiscard]] Async<> request(std::string target, Duration timeout) {
+    return send("GET", std::move(target), {}, timeout);
   }
 
-  // The time in the last answer's Date header.
+  // Returns the time in the last answer's Date header.
   [[nodiscard]] std::optional<Timestamp> answered_at() const;
 
-  // The next bytes of the answer, or nothing at its end.
+  // Returns the next bytes of the answer, or nothing at its end.
   [[nodiscard]] Async<std::optional<std::string>> read_some();
 
-  // The rest of the answer. Throws LimitError past `max_request_bytes`.
+  // Returns the rest of the answer. Throws LimitError past `max_request_bytes`.
   [[nodiscard]] Async<std::string> read_all();
 
  private:

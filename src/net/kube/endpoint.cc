@@ -8,11 +8,11 @@
 #include <boost/asio/ip/network_v6.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
-#include <cstdlib>
 #include <sstream>
 
 #include "model/base64.h"
 #include "model/errors.h"
+#include "model/system.h"
 
 namespace poolbook::kube {
 namespace {
@@ -65,11 +65,8 @@ bool in_domain(std::string_view host, std::string domain) {
 
 // In upper case, or else in lower.
 std::string proxy_variable(const std::string& name) {
-  for (const std::string& spelling : {name, boost::to_lower_copy(name)}) {
-    const char* value = std::getenv(spelling.c_str());
-    if (value != nullptr && *value != '\0') return value;
-  }
-  return {};
+  const std::string value = environment_variable(name);
+  return value.empty() ? environment_variable(boost::to_lower_copy(name)) : value;
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ struct Proxy {
   bool operator==(const Proxy&) const = default;
 };
 
-// All that it takes to make a request of an API server. Holds secrets: log nothing but its address.
+// All that is needed to make a request of an API server. It holds secrets, so log nothing but its address.
 struct Endpoint {
   Address server;
   std::optional<Proxy> proxy;
@@ -42,19 +42,19 @@ struct Endpoint {
 };
 
 // An endpoint, and the time at which its credentials should be loaded again.
-struct Lease {
+struct Credentials {
   Endpoint endpoint;
-  Timestamp until = Timestamp::max();
+  Timestamp reload_at = Timestamp::max();
 };
 
 // These throw InputError, which never quotes the URL.
 [[nodiscard]] Address parse_server(std::string_view url);
 [[nodiscard]] Proxy parse_proxy(std::string_view url);
 
-// Whether a NO_PROXY list exempts `server`, by Go's rules. Loopback is always exempt.
+// Returns whether a NO_PROXY list exempts `server`, by Go's rules. Loopback is always exempt.
 [[nodiscard]] bool bypasses_proxy(const Address& server, std::string_view no_proxy);
 
-// The proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose. Throws InputError.
+// Returns the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose. Throws InputError.
 [[nodiscard]] std::optional<Proxy> proxy_from_environment(const Address& server);
 
 [[nodiscard]] bool is_ip_address(const std::string& host);

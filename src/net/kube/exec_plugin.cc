@@ -132,7 +132,7 @@ std::vector<std::string> environment_for(const ExecPlugin& plugin, const Endpoin
 
 }  // namespace
 
-Lease run_plugin(const ExecPlugin& plugin, Endpoint endpoint, const std::stop_token& stop) try {
+Credentials run_plugin(const ExecPlugin& plugin, Endpoint endpoint, const std::stop_token& stop) try {
   std::vector<std::string> argv = plugin.args;
   argv.insert(argv.begin(), plugin.command);
   const JsonDocument printed{Child{std::move(argv), environment_for(plugin, endpoint)}.output(stop)};
@@ -146,7 +146,8 @@ Lease run_plugin(const ExecPlugin& plugin, Endpoint endpoint, const std::stop_to
   if (endpoint.authorization.empty() && (endpoint.certificate_pem.empty() || endpoint.key_pem.empty())) {
     throw InputError("it printed neither a token nor a certificate with its key");
   }
-  return {.endpoint = std::move(endpoint), .until = status["expirationTimestamp"].time().value_or(Timestamp::max())};
+  return {.endpoint = std::move(endpoint),
+          .reload_at = status["expirationTimestamp"].time().value_or(Timestamp::max())};
 } catch (const InputError& error) {
   throw InputError(fmt::format("the exec plugin {} failed: {}", plugin.command, error.what()));
 }

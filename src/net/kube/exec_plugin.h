@@ -20,6 +20,6 @@ struct ExecPlugin {
 
 // Runs `plugin` and adds its credentials to `endpoint`. Blocks; kills the plugin after a minute, or on `stop`.
 // Throws InputError, which never quotes its output.
-[[nodiscard]] Lease run_plugin(const ExecPlugin& plugin, Endpoint endpoint, const std::stop_token& stop);
+[[nodiscard]] Credentials run_plugin(const ExecPlugin& plugin, Endpoint endpoint, const std::stop_token& stop);
 
 }  // namespace poolbook::kube

@@ -1,17 +1,15 @@
 #include "net/kube/kubeconfig.h"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <cstdlib>
-#include <cstring>
-#include <fstream>
+#include <list>
 #include <map>
 #include <sstream>
 
+#include "codec/yaml.h"
 #include "model/base64.h"
-#include "model/errors.h"
+#include "model/system.h"
 
 namespace poolbook::kube {
 namespace {
@@ -19,37 +17,36 @@ namespace {
 namespace fs = std::filesystem;
 
 // A pod's token is replaced with two minutes to spare.
-constexpr std::chrono::minutes file_lease{1};
+constexpr std::chrono::minutes reload_files_after{1};
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-std::string read_file(const fs::path& path) {
-  std::ifstream file{path, std::ios::binary};
-  std::ostringstream content;
-  if (!file || (file.peek(), file.bad())) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-  }
-  content << file.rdbuf();
-  return std::move(content).str();
-}
-
-// A mapping in a kubeconfig. What is absent or null reads as empty.
+// A mapping in a kubeconfig, which keeps a reference to its node. What is absent or null reads as empty.
 class Section {
  public:
-  Section(const YAML::Node& node, fs::path folder) : node_(node), folder_(std::move(folder)) {}
+  Section(const YamlNode& node, fs::path folder) : node_(node), folder_(std::move(folder)) {}
 
-  [[nodiscard]] bool has(const char* key) const { return node_.IsMap() && node_[key] && !node_[key].IsNull(); }
-  [[nodiscard]] Section section(const char* key) const { return {has(key) ? node_[key] : YAML::Node{}, folder_}; }
-  [[nodiscard]] std::string text(const char* key) const { return get<std::string>(key, "text"); }
-  [[nodiscard]] bool flag(const char* key) const { return get<bool>(key, "true or false"); }
-  [[nodiscard]] auto texts(const char* key) const { return get<std::vector<std::string>>(key, "a list of texts"); }
+  [[nodiscard]] bool has(const char* key) const { return node_[key].kind != Kind::null; }
+  [[nodiscard]] Section section(const char* key) const { return {node_[key], folder_}; }
+  [[nodiscard]] std::string text(const char* key) const {
+    return has(key) ? checked(node_[key], Kind::scalar, key, "text").text : "";
+  }
+
+  [[nodiscard]] bool flag(const char* key) const {
+    const std::optional<std::string> json = has(key) ? typed_yaml_scalar(node_[key].text) : "false";
+    if (json != "true" && json != "false") throw InputError(fmt::format("{} is not true or false", key));
+    return json == "true";
+  }
+
+  [[nodiscard]] std::vector<std::string> texts(const char* key) const {
+    std::vector<std::string> found;
+    for (const Section& item : sections(key))
+      found.push_back(checked(item.node_, Kind::scalar, key, "a list of texts").text);
+    return found;
+  }
 
   [[nodiscard]] std::vector<Section> sections(const char* key) const {
     std::vector<Section> found;
-    for (const YAML::Node& node : get<std::vector<YAML::Node>>(key, "a list")) found.emplace_back(node, folder_);
+    for (const auto& item : checked(node_[key], Kind::sequence, key, "a list").children)
+      found.emplace_back(*item, folder_);
     return found;
   }
 
@@ -67,40 +64,36 @@ class Section {
   }
 
  private:
-  template <class T>
-  T get(const char* key, std::string_view expected) const {
-    try {
-      return has(key) ? node_[key].as<T>() : T{};
-    } catch (const YAML::Exception&) {
-      throw InputError(fmt::format("{} is not {}", key, expected));
-    }
+  using Kind = YamlNode::Kind;
+
+  static const YamlNode& checked(const YamlNode& node, Kind kind, const char* key, const char* expected) {
+    if (node.kind != kind && node.kind != Kind::null) throw InputError(fmt::format("{} is not {}", key, expected));
+    return node;
   }
 
-  const YAML::Node node_;
+  const YamlNode& node_;
   fs::path folder_;
 };
 
-Section parse_yaml(const std::string& text, const fs::path& folder) try {
-  const YAML::Node root = YAML::Load(text);
-  if (!root.IsMap() && !root.IsNull()) throw InputError("it is not a kubeconfig");
-  return {root, folder};
-} catch (const YAML::Exception& error) {
-  // The parser's own message can quote the text.
-  throw InputError(fmt::format("line {} is not valid YAML", error.mark.line + 1));
-}
-
 // Kubeconfigs taken together. The first to define a name wins.
 struct Merged {
+  std::list<YamlNode> roots;
   std::string current_context;
   std::map<std::string, Section> contexts;
   std::map<std::string, Section> clusters;
   std::map<std::string, Section> users;
 
-  void add(const Section& file) {
+  void add(const std::string& text, const fs::path& folder) try {
+    const YamlNode& root = roots.emplace_back(parse_yaml(text).root);
+    if (root.kind != YamlNode::Kind::mapping && root.kind != YamlNode::Kind::null)
+      throw InputError("it is not a kubeconfig");
+    const Section file{root, folder};
     if (current_context.empty()) current_context = file.text("current-context");
     for (const Section& each : file.sections("contexts")) contexts.emplace(each.text("name"), each.section("context"));
     for (const Section& each : file.sections("clusters")) clusters.emplace(each.text("name"), each.section("cluster"));
     for (const Section& each : file.sections("users")) users.emplace(each.text("name"), each.section("user"));
+  } catch (const YamlError& fault) {
+    throw InputError(fmt::format("line {} is not valid YAML: {}", fault.line, fault.what()));
   }
 };
 
@@ -207,19 +200,19 @@ auto naming(const std::string& name, const auto& read) {
 }  // namespace
 
 Profile read_kubeconfig(const std::string& location, const std::string& context) {
-  std::string chosen = location.empty() ? environment("KUBECONFIG") : location;
-  if (chosen.empty()) chosen = environment("HOME") + "/.kube/config";
+  std::string chosen = location.empty() ? environment_variable("KUBECONFIG") : location;
+  if (chosen.empty()) chosen = environment_variable("HOME") + "/.kube/config";
   Merged merged;
   for (const fs::path& file : files_at(chosen)) {
     const std::string text = read_file(file);
-    naming(file, [&] { merged.add(parse_yaml(text, fs::absolute(file).parent_path())); });
+    naming(file, [&] { merged.add(text, fs::absolute(file).parent_path()); });
   }
   return naming(chosen, [&] { return profile_of(merged, context); });
 }
 
 Endpoint read_untrusted_kubeconfig(const std::string& text) {
   Merged merged;
-  merged.add(parse_yaml(text, {}));
+  merged.add(text, {});
   Profile profile = profile_of(merged, {});
   if (profile.plugin) throw InputError("it needs an exec plugin, which is never run for a Secret");
   for (const fs::path& file : {profile.ca_file, profile.certificate_file, profile.key_file, profile.token_file}) {
@@ -229,8 +222,8 @@ Endpoint read_untrusted_kubeconfig(const std::string& text) {
 }
 
 Profile in_cluster_profile(const fs::path& service_account_dir) {
-  const std::string host = environment("KUBERNETES_SERVICE_HOST");
-  const std::string port = environment("KUBERNETES_SERVICE_PORT");
+  const std::string host = environment_variable("KUBERNETES_SERVICE_HOST");
+  const std::string port = environment_variable("KUBERNETES_SERVICE_PORT");
   if (host.empty() || port.empty()) {
     throw InputError("not in a cluster: KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not both set");
   }
@@ -253,10 +246,10 @@ Endpoint with_files_read(const Profile& profile) {
   return endpoint;
 }
 
-Lease load_credentials(const Profile& profile, const std::stop_token& stop) {
+Credentials load_credentials(const Profile& profile, const std::stop_token& stop) {
   Endpoint endpoint = with_files_read(profile);
   if (profile.plugin) return run_plugin(*profile.plugin, std::move(endpoint), stop);
-  return {.endpoint = std::move(endpoint), .until = wall_time() + file_lease};
+  return {.endpoint = std::move(endpoint), .reload_at = wall_time() + reload_files_after};
 }
 
 }  // namespace poolbook::kube

@@ -27,16 +27,16 @@ struct Profile {
 // or else ~/.kube/config. An empty `context` is the current one.
 [[nodiscard]] Profile read_kubeconfig(const std::string& location, const std::string& context = {});
 
-// A kubeconfig that a tenant wrote. One that needs a program or a file of this machine is refused.
+// Reads a kubeconfig that a tenant can edit, and so refuses one that needs a program or a file of this machine.
 [[nodiscard]] Endpoint read_untrusted_kubeconfig(const std::string& text);
 
-// The cluster that this pod runs in, with the `token` and `ca.crt` in that folder.
+// Returns the profile of the cluster that this pod runs in, with the `token` and `ca.crt` in that folder.
 [[nodiscard]] Profile in_cluster_profile(const std::filesystem::path& service_account_dir);
 
 // Reads the files of a profile, and leaves its plugin alone.
 [[nodiscard]] Endpoint with_files_read(const Profile& profile);
 
 // Reads the files of a profile and runs its plugin. Blocks.
-[[nodiscard]] Lease load_credentials(const Profile& profile, const std::stop_token& stop);
+[[nodiscard]] Credentials load_credentials(const Profile& profile, const std::stop_token& stop);
 
 }  // namespace poolbook::kube

@@ -24,8 +24,6 @@ class Loop {
  public:
   Loop();
   ~Loop();
-  Loop(const Loop&) = delete;
-  Loop& operator=(const Loop&) = delete;
 
   void start();
   // No coroutine resumes after this returns. They are destroyed with the loop.
@@ -35,8 +33,7 @@ class Loop {
   [[nodiscard]] Task spawn(Async<> coroutine) const;
   [[nodiscard]] Async<> sleep(Duration duration) const;
 
-  // Hands `begin` a function to call, and waits for that call. It may come from any thread, even after the loop is
-  // gone.
+  // Hands `begin` a function to call, and waits for the call, which may come from any thread at any time.
   [[nodiscard]] Async<> until_called(std::function<void(std::function<void()>)> begin) const;
 
   // Runs blocking `work` on a thread of its own, and throws what it throws. It can outlive the wait, so it must own

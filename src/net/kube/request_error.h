@@ -27,7 +27,7 @@ struct RequestError : std::runtime_error {
   bool timed_out = false;  // The server may have been gone for a while.
 };
 
-// The error that a status code and a body amount to. Only a Kubernetes Status is quoted.
+// Returns the error that a status code and a body amount to. Only a Kubernetes Status is quoted.
 [[nodiscard]] RequestError refusal(int status, std::string_view body);
 
 }  // namespace poolbook::kube

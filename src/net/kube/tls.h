@@ -10,10 +10,10 @@ namespace poolbook::kube {
 
 using TlsContext = std::unique_ptr<ssl_ctx_st, void (*)(ssl_ctx_st*)>;
 
-// The name that a server's certificate must have.
+// Returns the name that a server's certificate must have.
 [[nodiscard]] const std::string& server_name(const Endpoint& endpoint);
 
-// An OpenSSL context that verifies that server and presents the client's certificate. Throws InputError.
+// Returns an OpenSSL context that verifies that server and presents the client's certificate. Throws InputError.
 [[nodiscard]] TlsContext make_tls_context(const Endpoint& endpoint);
 
 }  // namespace poolbook::kube

@@ -4,10 +4,18 @@
 
 #include <algorithm>
 
-#include "projections/findings/catalog.h"
+#include "projections/engine/finding_rule.h"
 
 namespace poolbook {
 namespace {
+
+// The size that the pool last reached, less any scale-down since. So a scale-up loses nothing.
+struct ReachedSize {
+  Sequence seq;
+  Count size = 0;
+};
+BOOST_DESCRIBE_STRUCT(ReachedSize, (), (seq, size))
+constexpr MemorySlot<ReachedSize> reached_size{"reached"};
 
 // An autoscaler lowers the group's size first, and the pool's replicas follow.
 Count wanted_size(const PoolSituation& situation) {
@@ -17,37 +25,35 @@ Count wanted_size(const PoolSituation& situation) {
   return std::min(replicas, group->desired_size.value_or(replicas));
 }
 
-// The size that it last reached, less any scale-down since: a scale-up loses nothing.
-Count follow_reached_size(const PoolSituation& situation, Inquiry& inquiry) {
+ReachedSize follow_reached_size(const PoolSituation& situation, FindingContext& finding) {
   const Count wanted = wanted_size(situation);
-  const Count known = inquiry.marks("reached").empty() ? 0 : inquiry.marks("reached")[0].value;
-  const Count reached = situation.view.covered() && situation.nodes.ready >= wanted ? wanted : std::min(known, wanted);
-  if (reached != known)
-    inquiry.set_marks("reached", {{.time = situation.view.now, .seq = inquiry.cause(), .value = reached}});
-  return reached;
+  const ReachedSize known = finding.recall(reached_size).value_or(ReachedSize{});
+  const Count size =
+      situation.view.covered() && situation.counts.ready >= wanted ? wanted : std::min(known.size, wanted);
+  if (size == known.size) return known;
+  finding.remember(reached_size, {finding.cause(), size});
+  return {finding.cause(), size};
 }
 
-Symptoms examine_capacity(const PoolSituation& situation, Inquiry& inquiry) {
+Symptoms examine_capacity(const PoolSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
-  const Count reached = follow_reached_size(situation, inquiry);
+  const ReachedSize reached = follow_reached_size(situation, finding);
   if (!view.covered()) return std::nullopt;
-  const Count ready = situation.nodes.ready;
-  const auto* cluster = view.scope.find<Cluster>(view.name.name);
-  if (ready >= reached || situation.pool.meta.deleting_since || (cluster != nullptr && cluster->meta.deleting_since))
-    return no_symptoms;
+  const Count ready = situation.counts.ready;
+  if (ready >= reached.size || situation.pool.meta.deleting_since || view.is_being_deleted()) return no_symptoms;
 
   const InfraPool* object = situation.infrastructure.object;
   const bool rolls_too_fast = object != nullptr && object->max_unavailable &&
-                              ready < reached - object->max_unavailable->max_of(reached) &&
-                              !outdated_nodes(situation.pool, situation.nodes).empty();
-  if (!rolls_too_fast && 2 * ready >= reached) return no_symptoms;
+                              ready < reached.size - object->max_unavailable->max_of(reached.size) &&
+                              count_outdated(situation.pool, situation.counts) != 0;
+  if (!rolls_too_fast && 2 * ready >= reached.size) return no_symptoms;
   Symptom symptom{
-      .subject = inquiry.owner(),
-      .summary = fmt::format("{} of its {} Nodes are Ready. {}", ready, reached,
+      .subject = finding.owner,
+      .summary = fmt::format("{} of its {} Nodes are Ready. {}", ready, reached.size,
                              rolls_too_fast ? fmt::format("The rollout is past its maxUnavailable of {}: pause it.",
                                                           object->max_unavailable->spec)
                                             : "Its history shows where the others went."),
-      .evidence = {inquiry.marks("reached")[0].seq, inquiry.cause()}};
+      .evidence = {reached.seq, finding.cause()}};
   if (ready == 0) {
     symptom.wait = Duration{};
     symptom.severity = Severity::critical;
@@ -57,6 +63,8 @@ Symptoms examine_capacity(const PoolSituation& situation, Inquiry& inquiry) {
 
 }  // namespace
 
-const FindingRule<PoolSituation> capacity_lost{{"CapacityLost", Severity::warning, "1m"}, examine_capacity};
+extern const FindingRule capacity_lost{.type = {"CapacityLost", Severity::warning, "1m"},
+                                       .inputs = {RuleInput::pool, RuleInput::counts, RuleInput::infrastructure},
+                                       .examine_pool = examine_capacity};
 
 }  // namespace poolbook

@@ -2,47 +2,57 @@
 
 #include <fmt/core.h>
 
-#include "projections/findings/catalog.h"
+#include "projections/engine/catalog.h"
+#include "projections/engine/groups.h"
 
 namespace poolbook {
 namespace {
 
-// Nothing remediates a pool's Machines, and running controllers leave stale references: other findings tell of those.
-std::string_view controller_of(const Action& action, const Scope& cluster) {
-  if (action.type == "RemediateMachine" || action.type == "SetNodeRefs") return {};
-  if (action.type == "MarkUnhealthy") return "the Cluster API health check controller";
-  if (action.target.kind == "Node") return "the Cluster API MachinePool controller";
-  const auto* pool = cluster.find<Pool>(action.owner.name);
-  // What a pool that is gone leaves to do is about its infrastructure pool.
-  const CloudProvider* provider =
-      pool != nullptr ? cloud_provider_of(*pool) : cloud_provider_of({.infrastructure_kind = action.target.kind});
-  return provider == nullptr ? std::string_view{} : provider->controller;
+// The controller that should have taken an action, and the time since which that action has been overdue.
+using Stall = std::pair<std::string_view, Timestamp>;
+
+std::optional<Stall> stall_of(const Action* action) {
+  const ActionType* type = action != nullptr && action->overdue_at ? find_action_type(action->type) : nullptr;
+  if (type == nullptr || type->controller.empty()) return std::nullopt;
+  return Stall{type->controller, *action->overdue_at};
 }
 
-Symptoms examine_overdue_actions(const ClusterSituation& situation, Inquiry& /*inquiry*/) {
-  const ClusterView& view = situation.view;
-  std::map<std::string_view, Symptom> by_controller;
-  for (const auto& [key, action] : view.scope.all<Action>()) {
-    const std::string_view controller = action.overdue_at ? controller_of(action, view.scope) : std::string_view{};
-    if (controller.empty()) continue;
-    const auto [entry, is_first] = by_controller.try_emplace(controller);
-    Symptom& symptom = entry->second;
-    symptom.evidence.push_back(action.cause);
-    if (!is_first && *symptom.since <= *action.overdue_at) continue;
-    symptom.subject = view.subject("Controller", {.name = std::string{controller.substr(controller.find(' ') + 1)},
-                                                  .uid = view.name.text() + ' ' + std::string{controller}});
-    symptom.summary = fmt::format("{} {} has been due since {}. Check that {} is running and can reach this cluster.",
-                                  action.type, action.target.name, format_time(action.opened_at), controller);
-    symptom.since = action.overdue_at;
-    symptom.pool = action.pool.name;
+Symptom stalled_controller(std::string_view controller, const Action& first, const ClusterView& view) {
+  const auto add_causes = [controller, &view](Symptom& symptom) {
+    for (const auto& [key, action] : view.scope.all<Action>()) {
+      if (stall_of(&action).value_or(Stall{}).first == controller) symptom.evidence.push_back(action.cause);
+    }
+  };
+  return {.subject = view.subject("Controller", {.name = std::string{controller.substr(controller.find(' ') + 1)},
+                                                 .uid = fmt::format("{} {}", view.name.text(), controller)}),
+          .summary = fmt::format("{} {} has been due since {}. Check that {} is running and can reach this cluster.",
+                                 first.type, first.target.name, format_time(first.opened_at), controller),
+          .since = first.overdue_at,
+          .pool = first.pool.name,
+          .describe = add_causes};
+}
+
+Symptoms examine_overdue_actions(const ClusterSituation& situation, FindingContext& finding) {
+  const Scope& cluster = situation.view.scope;
+  auto& overdue = finding.working_set<Groups<Stall>>();
+  for (const std::string_view key : finding.subjects([&] { return names_in(cluster.all<Action>()); }))
+    overdue.set(key, stall_of(cluster.find<Action>(key)));
+
+  std::vector<Symptom> symptoms;
+  const auto& stalls = overdue.groups();
+  for (auto first = stalls.begin(); first != stalls.end();
+       first = stalls.upper_bound({first->first.first, Timestamp::max()})) {
+    const auto* action = cluster.find<Action>(*first->second.begin());
+    check_invariant(action != nullptr, "an action has closed unnoticed");
+    symptoms.push_back(stalled_controller(first->first.first, *action, situation.view));
   }
-  const auto symptoms = std::views::values(by_controller);
-  return std::vector<Symptom>{symptoms.begin(), symptoms.end()};
+  return symptoms;
 }
 
 }  // namespace
 
-const FindingRule<ClusterSituation> controller_stalled{{"ControllerStalled", Severity::warning, "0s"},
-                                                       examine_overdue_actions};
+extern const FindingRule controller_stalled{.type = {"ControllerStalled", Severity::warning, "0s"},
+                                            .inputs = {RuleInput::actions},
+                                            .examine_cluster = examine_overdue_actions};
 
 }  // namespace poolbook

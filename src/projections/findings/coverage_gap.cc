@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "projections/findings/catalog.h"
+#include "projections/engine/finding_rule.h"
 
 namespace poolbook {
 namespace {
@@ -10,17 +10,17 @@ namespace {
 // A cluster that is being made or removed has no API server to follow.
 bool should_be_covered(const SourceSituation& situation) {
   if (coverage_scope(situation.coverage.source.text()) == fleet_scope) return true;
-  const auto* cluster = situation.view.scope.find<Cluster>(situation.view.name.name);
+  const auto* cluster = situation.view.cluster();
   if (cluster == nullptr || cluster->meta.deleting_since) return false;
   const Condition* initialized = find_condition(cluster->conditions, "ControlPlaneInitialized");
   return situation.coverage.ever_covered || (initialized != nullptr && initialized->status == "True");
 }
 
-Symptoms examine_coverage(const SourceSituation& situation, Inquiry& inquiry) {
+Symptoms examine_coverage(const SourceSituation& situation, FindingContext& finding) {
   const Coverage& coverage = situation.coverage;
   if (coverage.covered || !should_be_covered(situation)) return no_symptoms;
   return one_symptom(
-      {.subject = inquiry.owner(),
+      {.subject = finding.owner,
        .summary =
            fmt::format("{} has not been followed since {}: {}. Answers about it are the last known state until it is.",
                        coverage.source.text(), format_time(coverage.since), coverage.reason),
@@ -30,6 +30,7 @@ Symptoms examine_coverage(const SourceSituation& situation, Inquiry& inquiry) {
 
 }  // namespace
 
-const FindingRule<SourceSituation> coverage_gap{{"CoverageGap", Severity::warning, "1m"}, examine_coverage};
+extern const FindingRule coverage_gap{.type = {"CoverageGap", Severity::warning, "1m"},
+                                      .examine_source = examine_coverage};
 
 }  // namespace poolbook

@@ -4,37 +4,42 @@
 
 #include <algorithm>
 
-#include "projections/findings/catalog.h"
+#include "projections/engine/finding_rule.h"
 
 namespace poolbook {
 namespace {
 
-// Notes when something that was there went. Returns the time if it is gone.
-std::optional<Mark> follow_dependency(std::string_view name, bool exists, Timestamp now, Inquiry& inquiry) {
-  const std::vector<Mark>& known = inquiry.marks(name);
-  if (exists ? known.empty() || known[0].value == 0 : !known.empty() && known[0].value == 1) {
-    inquiry.set_marks(name, {{.time = now, .seq = inquiry.cause(), .value = exists ? 1 : 0}});
-  }
-  return exists || inquiry.marks(name).empty() ? std::nullopt : std::optional{inquiry.marks(name)[0]};
+// The last time that an object on which the deletion depends came or went.
+struct Dependency {
+  Timestamp time;
+  Sequence seq;
+  bool exists = false;
+};
+BOOST_DESCRIBE_STRUCT(Dependency, (), (time, seq, exists))
+
+// Returns the dependency if it was there and is gone.
+std::optional<Dependency> follow_dependency(MemorySlot<Dependency> slot, bool exists, FindingContext& finding) {
+  if (exists != finding.recall(slot).value_or(Dependency{}).exists)
+    finding.remember(slot, {finding.now(), finding.cause(), exists});
+  return exists ? std::nullopt : finding.recall(slot);
 }
 
-Symptoms examine_deletion(const PoolSituation& situation, Inquiry& inquiry) {
+Symptoms examine_deletion(const PoolSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
   const Meta& meta = situation.pool.meta;
+  const InfraPool* object = situation.infrastructure.object;
   const std::array dependencies{
-      std::pair{"Cluster",
-                follow_dependency("cluster", view.scope.find<Cluster>(view.name.name) != nullptr, view.now, inquiry)},
-      std::pair{"infrastructure pool",
-                follow_dependency("infrastructure", situation.infrastructure.object != nullptr, view.now, inquiry)}};
+      std::pair{"Cluster", follow_dependency({"cluster"}, view.cluster() != nullptr, finding)},
+      std::pair{"infrastructure pool", follow_dependency({"infrastructure"}, object != nullptr, finding)}};
   if (!view.management_covered) return std::nullopt;
   if (!meta.deleting_since) return no_symptoms;
 
-  Symptom symptom{.subject = inquiry.owner(),
+  Symptom symptom{.subject = finding.owner,
                   .summary = fmt::format("It has been deleting since {}, held by the finalizers [{}].",
                                          format_time(*meta.deleting_since), fmt::join(meta.finalizers, ", ")),
                   .evidence = {meta.changed_by},
                   .since = meta.deleting_since};
-  if (const InfraPool* object = situation.infrastructure.object) {
+  if (object != nullptr) {
     symptom.summary +=
         fmt::format(" Its {} is still there, with [{}].", object->kind, fmt::join(object->meta.finalizers, ", "));
   }
@@ -44,8 +49,8 @@ Symptoms examine_deletion(const PoolSituation& situation, Inquiry& inquiry) {
     symptom.evidence.push_back(gone->seq);
     // The last step of an ordinary deletion leaves the pool alone for a moment.
     const Duration alone =
-        std::max(gone->time, *meta.deleting_since) - *meta.deleting_since + inquiry.duration("orphanedAfter");
-    symptom.wait = std::min(symptom.wait.value_or(inquiry.duration("after")), alone);
+        std::max(gone->time, *meta.deleting_since) - *meta.deleting_since + finding.duration("orphanedAfter");
+    symptom.wait = std::min(symptom.wait.value_or(finding.duration("after")), alone);
   }
   symptom.summary += " Read those controllers' logs before you remove a finalizer.";
   return one_symptom(std::move(symptom));
@@ -53,7 +58,8 @@ Symptoms examine_deletion(const PoolSituation& situation, Inquiry& inquiry) {
 
 }  // namespace
 
-const FindingRule<PoolSituation> delete_stuck{{"DeleteStuck", Severity::warning, "30m", {{"orphanedAfter", "5m"}}},
-                                              examine_deletion};
+extern const FindingRule delete_stuck{.type = {"DeleteStuck", Severity::warning, "30m", {{"orphanedAfter", "5m"}}},
+                                      .inputs = {RuleInput::infrastructure},
+                                      .examine_pool = examine_deletion};
 
 }  // namespace poolbook

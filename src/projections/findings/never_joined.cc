@@ -2,86 +2,105 @@
 
 #include <fmt/core.h>
 
-#include "projections/findings/catalog.h"
-#include "projections/near_misses.h"
+#include <algorithm>
+
+#include "projections/engine/finding_rule.h"
 
 namespace poolbook {
 namespace {
 
-// That of a health check over the pool's Machines, unless the wait is set.
-Duration time_to_join(const PoolSituation& situation, const Inquiry& inquiry) {
+struct PoolPause {
+  Timestamp time;
+  Sequence seq;
+  Duration length{};  // This is zero while the pause lasts.
+};
+BOOST_DESCRIBE_STRUCT(PoolPause, (), (time, seq, length))
+constexpr MemorySlot<PoolPause> running_pause{"pause"};
+constexpr MemorySlot<PoolPause> last_long_pause{"long pause"};
+
+// The start-up timeout of a health check over the pool's Machines, unless the wait is set.
+Duration time_to_join(const PoolSituation& situation, const FindingContext& finding) {
   const ClusterView& view = situation.view;
-  if (!view.settings.text("findings.NeverJoined.after").empty()) return inquiry.duration("after");
-  for (const auto& [name, machine] : view.scope.all<Machine>()) {
-    if (machine.pool != situation.pool.meta.name) continue;
-    for (const auto& [check_name, check] : view.scope.all<HealthCheck>()) {
-      const Duration timeout = view.settings.startup_timeout().value_or(check.startup_timeout);
-      if (timeout != Duration{} && selects(check, machine)) return timeout;
-    }
-    break;
+  const auto machines = view.scope.index().machines_of(situation.pool.meta.name);
+  if (machines.empty() || !view.settings.text("findings.NeverJoined.after").empty()) return finding.duration("after");
+  for (const auto& [name, check] : view.scope.all<HealthCheck>()) {
+    const Duration timeout = view.settings.startup_timeout().value_or(check.startup_timeout);
+    if (timeout != Duration{} && selects(check, *machines.front())) return timeout;
   }
-  return inquiry.duration("after");
+  return finding.duration("after");
 }
 
-// The last pause that outlasted a bootstrap token, which is renewed only while the pool is reconciled.
-std::optional<Mark> follow_pauses(const PoolSituation& situation, Inquiry& inquiry) {
-  const Timestamp now = situation.view.now;
-  const bool paused = situation.view.is_paused(situation.pool.meta);
-  if (paused && inquiry.marks("pause").empty()) inquiry.set_marks("pause", {{.time = now, .seq = inquiry.cause()}});
-  if (!paused && !inquiry.marks("pause").empty()) {
-    const Mark start = inquiry.marks("pause")[0];
-    if (now - start.time > inquiry.duration("tokenLife"))
-      inquiry.set_marks("long pause", {{.time = start.time, .seq = start.seq, .value = (now - start.time).count()}});
-    inquiry.set_marks("pause", {});
-  }
-  return inquiry.marks("long pause").empty() ? std::nullopt : std::optional{inquiry.marks("long pause")[0]};
+// A bootstrap token is renewed only while the pool is reconciled, so a long pause lets it expire.
+void follow_pauses(const PoolSituation& situation, FindingContext& finding) {
+  const bool is_paused = situation.view.is_paused(situation.pool.meta);
+  const std::optional<PoolPause> pause = finding.recall(running_pause);
+  if (is_paused && !pause) finding.remember(running_pause, {finding.now(), finding.cause()});
+  if (is_paused || !pause) return;
+  if (const Duration length = finding.now() - pause->time; length > finding.duration("tokenLife"))
+    finding.remember(last_long_pause, {pause->time, pause->seq, length});
+  finding.forget(running_pause);
 }
 
-Symptoms examine_joining(const PoolSituation& situation, Inquiry& inquiry) {
-  const ClusterView& view = situation.view;
-  const std::optional<Mark> pause = follow_pauses(situation, inquiry);
-  if (!view.covered()) return std::nullopt;
-  if (situation.nodes.missing_provider_ids.empty() || situation.pool.meta.deleting_since) return no_symptoms;
+// A member that has a Node under another spelling is a ProviderIDMismatch instead.
+bool awaits_first_node(const Member& member, const Scope& cluster) {
+  return !member.joined_at && find_near_miss(member, cluster) == nullptr;
+}
 
-  const Duration timeout = time_to_join(situation, inquiry);
-  const auto members = view.scope.awaited_members(situation.pool.meta.name);
-  const auto is_late = [&](const Member* member) { return member->listed_at + timeout <= view.now; };
-  // Those are ProviderIDMismatch. While all are in time, nothing opens, and there is no need to look.
-  std::map<std::string_view, const Node*> near_misses;
-  if (std::ranges::any_of(members, is_late)) near_misses = nearly_matching_nodes(situation.nodes, view.scope);
-  std::vector<Symptom> symptoms;
-  const bool has_any_open = !entries_under(view.scope.all<Finding>(), std::string{never_joined.type.name}).empty();
+// Adds what the late instances have in common: a loop of failures, and an earlier pause.
+void add_common_causes(std::vector<Symptom>& symptoms, Duration timeout, const PoolSituation& situation,
+                       const FindingContext& finding) {
+  const Scope& cluster = situation.view.scope;
+  const Duration window = finding.duration("loopWindow");
   Count failures = 0;
-  for (const Member* member : members) {
-    if (near_misses.contains(member->provider_id)) continue;
-    const Timestamp failed_at = member->listed_at + timeout;
-    if (failed_at <= member->retired_at.value_or(view.now) && view.now - failed_at < inquiry.duration("loopWindow"))
+  for (const auto& [key, member] : entries_under(cluster.all<Member>(), situation.pool.meta.name)) {
+    const Timestamp failed_at = member.listed_at + timeout;
+    if (awaits_first_node(member, cluster) && failed_at <= member.retired_at.value_or(finding.now()) &&
+        finding.now() - failed_at < window)
       ++failures;
-    // A large scale-up has thousands that are still in time. One that is open stays so if the wait grows.
-    if (member->retired_at || (!has_any_open && inquiry.lasts_until(failed_at))) continue;
+  }
+  const std::optional<PoolPause> pause = finding.recall(last_long_pause);
+  for (Symptom& symptom : symptoms) {
+    if (failures >= finding.count("loopCount"))
+      symptom.summary += fmt::format(" It is a loop: {} have failed to join in {}.", failures, format_duration(window));
+    if (!pause) continue;
+    symptom.summary += fmt::format(" The pool was paused for {} from {}, so its bootstrap token may have expired.",
+                                   format_duration(pause->length), format_time(pause->time));
+    symptom.evidence.push_back(pause->seq);
+  }
+}
+
+Symptoms examine_joining(const PoolSituation& situation, FindingContext& finding) {
+  const ClusterView& view = situation.view;
+  follow_pauses(situation, finding);
+  if (!view.covered()) return std::nullopt;
+  if (situation.pool.meta.deleting_since) return no_symptoms;
+
+  const Duration timeout = time_to_join(situation, finding);
+  finding.depends_on(timeout.count());
+  std::vector<Symptom> symptoms;
+  for (const std::string_view id : finding.subjects([&] { return member_ids_of(situation.pool, view.scope); })) {
+    const Member* member = find_member(situation.pool, id, view.scope);
+    if (member == nullptr || member->retired_at || !awaits_first_node(*member, view.scope)) continue;
     symptoms.push_back({.subject = view.subject("Instance", {.name = member->provider_id}),
                         .summary = fmt::format("Instance {} has no Node after {}. Read its console and bootstrap logs.",
-                                               member->provider_id, format_duration(timeout)),
+                                               id, format_duration(timeout)),
                         .evidence = {member->changed_by},
                         .since = member->listed_at,
                         .wait = timeout});
   }
-  for (Symptom& symptom : symptoms) {
-    if (failures >= inquiry.count("loopCount"))
-      symptom.summary += fmt::format(" It is a loop: {} have failed to join in {}.", failures,
-                                     format_duration(inquiry.duration("loopWindow")));
-    if (!pause) continue;
-    symptom.summary += fmt::format(" The pool was paused for {} from {}, so its bootstrap token may have expired.",
-                                   format_duration(Duration{pause->value}), format_time(pause->time));
-    symptom.evidence.push_back(pause->seq);
-  }
+  if (std::ranges::any_of(symptoms, [&](const Symptom& symptom) { return *symptom.since + timeout <= view.now; }))
+    add_common_causes(symptoms, timeout, situation, finding);
   return symptoms;
 }
 
 }  // namespace
 
-const FindingRule<PoolSituation> never_joined{
-    {"NeverJoined", Severity::warning, "10m", {{"loopCount", "3"}, {"loopWindow", "30m"}, {"tokenLife", "15m"}}},
-    examine_joining};
+extern const FindingRule never_joined{
+    .type = {"NeverJoined",
+             Severity::warning,
+             "10m",
+             {{"loopCount", "3"}, {"loopWindow", "30m"}, {"tokenLife", "15m"}}},
+    .inputs = {RuleInput::members, RuleInput::pool_machines, RuleInput::health_checks},
+    .examine_pool = examine_joining};
 
 }  // namespace poolbook

@@ -1,16 +1,28 @@
 // OutOfBandChange: a pool was changed by someone outside `changes.allowedActors`.
-//
-// A change and its audit entry come in either order, so both are kept for a while. In both, a mark's `about` is
-// `pool resource/name`, and its `value` the resourceVersion or zero.
 
 #include <fmt/core.h>
 
 #include <charconv>
 
-#include "projections/findings/catalog.h"
+#include "projections/engine/finding_rule.h"
 
 namespace poolbook {
 namespace {
+
+// A change and its audit entry come in either order, so both are kept for a while. Each fills in what it knows.
+struct GuardedChange {
+  Timestamp time;
+  Sequence seq;
+  std::string pool;
+  std::string object;          // As `resource/name`.
+  Count resource_version = 0;  // This is zero if it is not known.
+  std::string what;
+  std::string user;
+};
+BOOST_DESCRIBE_STRUCT(GuardedChange, (), (time, seq, pool, object, resource_version, what, user))
+constexpr MemorySlot<GuardedChange> watched_changes{"changes"};
+constexpr MemorySlot<GuardedChange> audited_writes{"writes"};
+constexpr MemorySlot<GuardedChange> group_resizes{"resizes"};
 
 // A watch shows a write within moments.
 constexpr std::chrono::seconds watch_delay{2};
@@ -21,82 +33,68 @@ Count version_number(std::string_view resource_version) {
   return number;
 }
 
-// The write that made the change, or null if none fits or several do.
-const Mark* write_behind(const Mark& change, const std::vector<Mark>& writes) {
-  std::vector<const Mark*> fitting;
-  for (const Mark& write : writes) {
-    if (write.about != change.about) continue;
-    if (write.value != 0 && write.value == change.value) return &write;
-    if (write.value == 0 && std::chrono::abs(write.time - change.time) <= watch_delay) fitting.push_back(&write);
+void observe_changes(const Observation& seen, FindingContext& finding) {
+  if (finding.context.view.settings.text(allowed_actors).empty()) return;
+  GuardedChange row{.time = finding.now(), .seq = finding.cause(), .pool = seen.pool};
+  if (const auto* edit = seen.as<PoolEdit>()) {
+    row.object = edit->object;
+    row.resource_version = version_number(finding.context.world.trigger.resource_version);
+    row.what = edit->what;
+    finding.append(watched_changes, row, finding.duration("window"));
+  } else if (const auto* entry = seen.as<AuditEntry>()) {
+    row.time = entry->completed_at;
+    row.object = entry->target.resource + '/' + entry->target.name;
+    row.resource_version = version_number(entry->returned_version);
+    row.user = entry->user;
+    finding.append(audited_writes, row, finding.duration("window"));
+  } else if (const auto* event = seen.as<CloudEvent>(); event != nullptr && is_resize(*event) && !event->user.empty()) {
+    row.time = event->occurred_at;
+    row.user = event->user;
+    finding.append(group_resizes, row, finding.duration("window"));
+  }
+}
+
+// Returns the write that made the change, or null if none fits or several do.
+const GuardedChange* write_behind(const GuardedChange& change, const std::vector<GuardedChange>& writes) {
+  std::vector<const GuardedChange*> fitting;
+  for (const GuardedChange& write : writes) {
+    if (write.pool != change.pool || write.object != change.object) continue;
+    if (write.resource_version != 0 && write.resource_version == change.resource_version) return &write;
+    if (write.resource_version == 0 && std::chrono::abs(write.time - change.time) <= watch_delay)
+      fitting.push_back(&write);
   }
   return fitting.size() == 1 ? fitting[0] : nullptr;
 }
 
-Symptom intrusion(const Mark& change, const std::string& user, Sequence shown_by, const ClusterView& view) {
-  const std::string name = change.about.substr(0, change.about.find(' '));
-  const auto* pool = view.scope.find<Pool>(name);
-  return {.subject = view.subject("MachinePool", pool != nullptr ? pool->meta : Meta{.name = name}),
-          .summary = fmt::format("{}, who is not in {}, changed {} of pool {} at {}. Find the approval, or undo it.",
-                                 user, allowed_actors, change.text, name, format_time(change.time)),
-          .evidence = {change.seq, shown_by},
-          .since = change.time,
-          .pool = name,
-          .occasion = format_time(change.time)};
-}
-
-Symptoms examine_changes(const ClusterSituation& situation, Inquiry& inquiry) {
+Symptoms examine_changes(const ClusterSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
   if (view.settings.text(allowed_actors).empty()) return no_symptoms;
-  const Duration window = inquiry.duration("window");
   std::vector<Symptom> symptoms;
-  const auto report = [&](const Mark& change, const Mark& by) {
-    if (!view.settings.lists(allowed_actors, by.text) && inquiry.lasts_until(change.time + window))
-      symptoms.push_back(intrusion(change, by.text, by.seq, view));
+  const auto report = [&](const GuardedChange& change, std::string_view what, const GuardedChange& by) {
+    if (view.settings.lists(allowed_actors, by.user) || !finding.lasts_until(change.time + finding.duration("window")))
+      return;
+    const auto* pool = view.scope.find<Pool>(change.pool);
+    symptoms.push_back(
+        {.subject = view.subject(pool != nullptr ? *pool : Pool{.meta = {.name = change.pool}}),
+         .summary = fmt::format("{}, who is not in {}, changed {} of pool {} at {}. Find the approval, or undo it.",
+                                by.user, allowed_actors, what, change.pool, format_time(change.time)),
+         .evidence = {change.seq, by.seq},
+         .since = change.time,
+         .pool = change.pool,
+         .occasion = format_time(change.time)});
   };
-  for (const Mark& change : inquiry.marks("changes")) {
-    if (const Mark* write = write_behind(change, inquiry.marks("writes"))) report(change, *write);
+  const std::vector<GuardedChange> writes = finding.recall_all(audited_writes);
+  for (const GuardedChange& change : finding.recall_all(watched_changes)) {
+    if (const GuardedChange* write = write_behind(change, writes)) report(change, change.what, *write);
   }
-  for (const Mark& resize : inquiry.marks("resizes"))
-    report({.time = resize.time, .text = "the group's size", .about = resize.about}, resize);
+  for (const GuardedChange& resize : finding.recall_all(group_resizes)) report(resize, "the group's size", resize);
   return symptoms;
-}
-
-void add_guarded_mark(std::string_view tally, Mark mark, Turn& turn) {
-  if (turn.view.settings.text(allowed_actors).empty()) return;
-  const Subject owner = cluster_owner(turn.view);
-  Inquiry inquiry{out_of_band_change.type, owner, turn};
-  inquiry.add_mark(tally, std::move(mark), inquiry.duration("window"));
 }
 
 }  // namespace
 
-const FindingRule<ClusterSituation> out_of_band_change{{"OutOfBandChange", Severity::warning, "0s", {{"window", "1h"}}},
-                                                       examine_changes};
-
-void note_guarded_change(const std::string& pool, const std::string& object, std::string_view what, Turn& turn) {
-  add_guarded_mark("changes",
-                   {.time = turn.view.now,
-                    .seq = turn.cause(),
-                    .value = version_number(turn.resource_version()),
-                    .text = std::string{what},
-                    .about = pool + ' ' + object},
-                   turn);
-}
-
-void note_guarded_write(const std::string& pool, const AuditEntry& entry, Turn& turn) {
-  add_guarded_mark("writes",
-                   {.time = entry.completed_at,
-                    .seq = turn.cause(),
-                    .value = version_number(entry.returned_version),
-                    .text = entry.user,
-                    .about = fmt::format("{} {}/{}", pool, entry.target.resource, entry.target.name)},
-                   turn);
-}
-
-void note_guarded_resize(const Pool& pool, const CloudEvent& event, Turn& turn) {
-  if (!event.user.empty())
-    add_guarded_mark(
-        "resizes", {.time = event.occurred_at, .seq = turn.cause(), .text = event.user, .about = pool.meta.name}, turn);
-}
+extern const FindingRule out_of_band_change{.type = {"OutOfBandChange", Severity::warning, "0s", {{"window", "1h"}}},
+                                            .examine_cluster = examine_changes,
+                                            .observe = observe_changes};
 
 }  // namespace poolbook

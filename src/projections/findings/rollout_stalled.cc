@@ -2,40 +2,58 @@
 
 #include <fmt/core.h>
 
-#include "projections/findings/catalog.h"
+#include <algorithm>
+
+#include "projections/engine/finding_rule.h"
+#include "projections/engine/groups.h"
 
 namespace poolbook {
 namespace {
 
-// A mixed policy runs several types on purpose.
-bool is_of_another_type(const Node& node, const InfraPool* object) {
-  return object != nullptr && !object->shape.mix && !object->instance_type.empty() && !node.instance_type.empty() &&
-         node.instance_type != object->instance_type;
+// Returns the version or the instance type that the Node has yet to get. A mixed policy runs several types on purpose.
+std::optional<std::string> awaited_by(const Node* node, const PoolSituation& situation) {
+  if (node == nullptr) return std::nullopt;
+  if (is_outdated(situation.pool, node->version)) return situation.pool.version;
+  const InfraPool* object = situation.infrastructure.object;
+  const bool is_of_another_type = object != nullptr && !object->shape.mix && !object->instance_type.empty() &&
+                                  !node->instance_type.empty() && node->instance_type != object->instance_type;
+  return is_of_another_type ? std::optional{object->instance_type} : std::nullopt;
 }
 
-Symptoms examine_rollout(const PoolSituation& situation, Inquiry& inquiry) {
+Symptoms examine_rollout(const PoolSituation& situation, FindingContext& finding) {
   if (!situation.view.covered()) return std::nullopt;
   const Pool& pool = situation.pool;
-  const InfraPool* object = situation.infrastructure.object;
-  std::vector<const Node*> old = situation.nodes.nodes;
-  std::erase_if(old, [&](const Node* node) { return !is_outdated(pool, *node) && !is_of_another_type(*node, object); });
-  if (old.empty() || pool.meta.deleting_since) return no_symptoms;
+  auto& old_nodes = finding.working_set<Groups<std::string>>();
+  for (const std::string_view name : finding.subjects([&] { return situation.node_names(); }))
+    old_nodes.set(name, awaited_by(find_pool_node(pool, name, situation.view.scope), situation));
+  const Count old = old_nodes.subject_count();
+  if (old == 0 || pool.meta.deleting_since) return no_symptoms;
 
+  const InfraPool* object = situation.infrastructure.object;
   const bool by_choice = object != nullptr && object->refresh_disabled;
-  const std::string wanted = is_outdated(pool, *old[0]) ? pool.version : object->instance_type;
-  return one_symptom(
-      {.subject = inquiry.owner(),
-       .summary = fmt::format(
-           "{} of {} Nodes, such as {}, are not yet {}, and none is being replaced. {}", old.size(),
-           situation.nodes.joined(), old[0]->meta.name, wanted,
-           by_choice ? "Instance refresh is disabled, so replace them yourself." : "Check the provider's rollout."),
-       .evidence = {pool.meta.changed_by, old[0]->meta.changed_by},
-       .fingerprint = fmt::format("{} {}", old.size(), wanted),
-       .severity = by_choice ? Severity::info : Severity::warning});
+  const auto describe = [&situation, old, by_choice](Symptom& symptom) {
+    const PoolNodes all = resolve_nodes(situation.pool, situation.view);
+    const auto first =
+        std::ranges::find_if(all.nodes, [&](const Node* node) { return awaited_by(node, situation).has_value(); });
+    check_invariant(first != all.nodes.end(), "a Node has changed unnoticed");
+    symptom.summary = fmt::format(
+        "{} of {} Nodes, such as {}, are not yet {}, and none is being replaced. {}", old, all.joined(),
+        (*first)->meta.name, *awaited_by(*first, situation),
+        by_choice ? "Instance refresh is disabled, so replace them yourself." : "Check the provider's rollout.");
+    symptom.evidence = {situation.pool.meta.changed_by, (*first)->meta.changed_by};
+  };
+  const std::string& awaited =
+      old_nodes.groups().contains(pool.version) ? pool.version : old_nodes.groups().begin()->first;
+  return one_symptom({.subject = finding.owner,
+                      .fingerprint = fmt::format("{} {}", old, awaited),
+                      .severity = by_choice ? Severity::info : Severity::warning,
+                      .describe = describe});
 }
 
 }  // namespace
 
-const FindingRule<PoolSituation> rollout_stalled{{"RolloutStalled", Severity::warning, "30m"}, examine_rollout};
+extern const FindingRule rollout_stalled{.type = {"RolloutStalled", Severity::warning, "30m"},
+                                         .inputs = {RuleInput::nodes, RuleInput::infrastructure},
+                                         .examine_pool = examine_rollout};
 
 }  // namespace poolbook

@@ -2,81 +2,114 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "projections/findings/catalog.h"
+#include "projections/engine/finding_rule.h"
 
 namespace poolbook {
 namespace {
 
+// The last progress toward a goal: the gap was narrower than before, or more of the Ready Nodes were new than at any
+// time since the gap opened. A rollout keeps the gap open, and shows only in the second way.
+struct ScaleProgress {
+  Timestamp time;
+  Sequence seq;
+  Count gap = 0;
+  std::string goal;  // The replicas and the version.
+};
+BOOST_DESCRIBE_STRUCT(ScaleProgress, (), (time, seq, gap, goal))
+constexpr MemorySlot<ScaleProgress> last_progress{"closest"};
+
+// The most Nodes that there have been at once that became Ready after `time`, when the gap opened.
+struct RenewedNodes {
+  Timestamp time;
+  Count count = 0;
+};
+BOOST_DESCRIBE_STRUCT(RenewedNodes, (), (time, count))
+constexpr MemorySlot<RenewedNodes> most_renewed{"renewed"};
+
+struct CloudError {
+  Timestamp time;
+  Sequence seq;
+  std::string message;
+};
+BOOST_DESCRIBE_STRUCT(CloudError, (), (time, seq, message))
+constexpr MemorySlot<CloudError> cloud_errors{"errors"};
+
+void observe_cloud_errors(const Observation& seen, FindingContext& finding) {
+  if (const auto* event = seen.as<CloudEvent>(); event != nullptr && event->failed)
+    finding.append(cloud_errors,
+                   {event->occurred_at, finding.cause(), event->detail.empty() ? event->name : event->detail}, {});
+}
+
+// Returns how many of the pool's Ready Nodes became so after `time`, which never goes back from one run to the next.
+Count count_ready_after(Timestamp time, const PoolSituation& situation, FindingContext& finding) {
+  auto& [counted_from, ready_since] = finding.working_set<std::pair<Timestamp, std::map<std::string, Timestamp>>>();
+  if (std::exchange(counted_from, time) != time)
+    std::erase_if(ready_since, [&](const auto& node) { return node.second <= time; });
+  for (const std::string_view name : finding.subjects([&] { return situation.node_names(); })) {
+    const Node* node = find_pool_node(situation.pool, name, situation.view.scope);
+    const Condition* ready = node != nullptr && node->ready ? find_condition(node->conditions, "Ready") : nullptr;
+    ready_since.erase(std::string{name});
+    if (ready != nullptr && ready->since > time) ready_since.emplace(name, *ready->since);
+  }
+  return std::ssize(ready_since);
+}
+
+ScaleProgress follow_progress(const PoolSituation& situation, Count gap, FindingContext& finding) {
+  const ScaleProgress present{finding.now(), finding.cause(), gap,
+                              fmt::format("{} {}", situation.pool.replicas.value_or(0), situation.pool.version)};
+  const std::optional<ScaleProgress> last = finding.recall(last_progress);
+  const bool is_new_goal = !last || last->goal != present.goal;
+  const RenewedNodes most = is_new_goal ? RenewedNodes{present.time} : finding.recall(most_renewed).value();
+  const Count renewed = count_ready_after(most.time, situation, finding);
+  if (is_new_goal || renewed > most.count) finding.remember(most_renewed, {most.time, renewed});
+  if (!is_new_goal && renewed <= most.count && gap >= last->gap) return *last;
+  finding.remember(last_progress, present);
+  return present;
+}
+
 std::string obstacle_to_scaling(const PoolSituation& situation, Count desired) {
-  const PoolNodes& nodes = situation.nodes;
+  const CurrentMembers& counts = situation.counts;
   if (situation.view.is_paused(situation.pool.meta)) return "It is paused, so nothing will move until it is resumed";
   if (const std::string_view closed = situation.infrastructure.gate; !closed.empty())
     return fmt::format("Its infrastructure is held at {}", closed);
-  if (nodes.instances != desired)
-    return fmt::format("The provider's count of instances is {}: check it and the cloud's capacity", nodes.instances);
-  if (nodes.joined() != desired)
-    return fmt::format("Instances without a Node: {}. Check their bootstrap logs", desired - nodes.joined());
-  return fmt::format("Nodes that are not Ready: {}. Check their kubelets", desired - nodes.ready);
+  if (situation.instances != desired)
+    return fmt::format("The provider's count of instances is {}: check it and the cloud's capacity",
+                       situation.instances);
+  if (counts.joined != desired)
+    return fmt::format("Instances without a Node: {}. Check their bootstrap logs", desired - counts.joined);
+  return fmt::format("Nodes that are not Ready: {}. Check their kubelets", desired - counts.ready);
 }
 
-Count ready_since(Timestamp time, const PoolNodes& nodes) {
-  return std::ranges::count_if(nodes.nodes, [&](const Node* node) {
-    return node->ready && find_condition(node->conditions, "Ready")->since > time;
-  });
-}
-
-// The last progress toward this size and version: the gap was narrower than before, or more of the Ready Nodes were
-// new than ever since it opened. A rollout keeps the gap open, and shows only in the second.
-Mark follow_progress(const PoolSituation& situation, Count gap, Inquiry& inquiry) {
-  const Mark present{.time = situation.view.now,
-                     .seq = inquiry.cause(),
-                     .value = gap,
-                     .about = fmt::format("{} {}", situation.pool.replicas.value_or(0), situation.pool.version)};
-  if (inquiry.marks("closest").empty() || inquiry.marks("closest")[0].about != present.about) {
-    inquiry.set_marks("closest", {present});
-    inquiry.set_marks("renewed", {{.time = present.time}});
-  }
-  const Mark most = inquiry.marks("renewed").at(0);
-  const Count renewed = ready_since(most.time, situation.nodes);
-  if (renewed > most.value) inquiry.set_marks("renewed", {{.time = most.time, .value = renewed}});
-  if (renewed > most.value || gap < inquiry.marks("closest")[0].value) inquiry.set_marks("closest", {present});
-  return inquiry.marks("closest")[0];
-}
-
-Symptoms examine_scaling(const PoolSituation& situation, Inquiry& inquiry) {
+Symptoms examine_scaling(const PoolSituation& situation, FindingContext& finding) {
   const Pool& pool = situation.pool;
-  const Count desired = pool.replicas.value_or(situation.nodes.ready);
-  const Count gap = std::abs(desired - situation.nodes.ready);
-  if (!situation.view.covered() || gap == 0 || pool.meta.deleting_since) {
-    inquiry.set_marks("closest", {});
-    inquiry.set_marks("renewed", {});
+  const Count ready = situation.counts.ready;
+  const Count desired = pool.replicas.value_or(ready);
+  if (!situation.view.covered() || ready == desired || pool.meta.deleting_since) {
+    finding.forget(last_progress);
+    finding.forget(most_renewed);
+    count_ready_after(finding.now(), situation, finding);  // A Node whose clock is ahead may count in the next gap.
     return situation.view.covered() ? no_symptoms : std::nullopt;
   }
-  const Mark closest = follow_progress(situation, gap, inquiry);
-  Symptom symptom{.subject = inquiry.owner(),
-                  .summary = fmt::format("{} of {} Nodes are Ready, and it is getting no closer. {}.",
-                                         situation.nodes.ready, desired, obstacle_to_scaling(situation, desired)),
-                  .evidence = {closest.seq, pool.meta.changed_by},
-                  .since = closest.time};
-  if (const std::vector<Mark>& errors = inquiry.marks("errors");
-      !errors.empty() && errors.back().time >= closest.time) {
-    symptom.summary += fmt::format(" The cloud says: {}", errors.back().text);
-    symptom.evidence.push_back(errors.back().seq);
-  }
-  return one_symptom(std::move(symptom));
+  const ScaleProgress progress = follow_progress(situation, std::abs(desired - ready), finding);
+  const auto describe = [&situation, &finding, ready, desired](Symptom& symptom) {
+    symptom.summary = fmt::format("{} of {} Nodes are Ready, and it is getting no closer. {}.", ready, desired,
+                                  obstacle_to_scaling(situation, desired));
+    const std::optional<CloudError> error = finding.recall(cloud_errors);
+    if (!error || error->time < symptom.since) return;
+    symptom.summary += " The cloud says: " + error->message;
+    symptom.evidence.push_back(error->seq);
+  };
+  return one_symptom({.subject = finding.owner,
+                      .evidence = {progress.seq, pool.meta.changed_by},
+                      .since = progress.time,
+                      .describe = describe});
 }
 
 }  // namespace
 
-const FindingRule<PoolSituation> scale_stuck{{"ScaleStuck", Severity::warning, "15m"}, examine_scaling};
-
-void note_cloud_error(const Pool& pool, const CloudEvent& event, Turn& turn) {
-  const Subject owner = turn.view.subject("MachinePool", pool.meta);
-  Inquiry{scale_stuck.type, owner, turn}.add_mark(
-      "errors",
-      {.time = event.occurred_at, .seq = turn.cause(), .text = event.detail.empty() ? event.name : event.detail}, {});
-}
+extern const FindingRule scale_stuck{.type = {"ScaleStuck", Severity::warning, "15m"},
+                                     .inputs = {RuleInput::nodes, RuleInput::pool, RuleInput::counts},
+                                     .examine_pool = examine_scaling,
+                                     .observe = observe_cloud_errors};
 
 }  // namespace poolbook

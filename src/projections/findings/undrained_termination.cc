@@ -2,33 +2,34 @@
 
 #include <fmt/core.h>
 
-#include "projections/findings/catalog.h"
+#include "projections/engine/finding_rule.h"
 
 namespace poolbook {
 namespace {
 
-Symptoms examine_terminations(const PoolSituation& situation, Inquiry& inquiry) {
+Symptoms examine_terminations(const PoolSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
-  const Coverage* nodes_seen = view.state.coverage(view.name.text());
+  if (!view.nodes_covered) return std::nullopt;
   std::vector<Symptom> symptoms;
-  for (const Member* member : view.scope.leaving_members(situation.pool.meta.name)) {
+  for (const Member* member : situation.members_by_node(finding)) {
+    const std::string& node = member->last_node.name;
     if (!member->ended_at || !member->was_ready_at(*member->ended_at) ||
         member->drained_since.value_or(Timestamp::max()) <= *member->ended_at)
       continue;
-    if (!view.nodes_covered) return std::nullopt;
     // A cordon in a gap would not have been seen.
-    if (nodes_seen->since > *member->ended_at || !inquiry.lasts_until(*member->ended_at + inquiry.duration("window")))
+    if (view.node_coverage()->since > *member->ended_at ||
+        !finding.lasts_until(*member->ended_at + finding.duration("window"), node))
       continue;
     symptoms.push_back(
-        {.subject = view.subject("Node", {.name = member->last_node.name, .uid = member->last_node.uid}),
+        {.subject = view.subject(member->last_node),
          .summary =
              member->reclaimed
                  ? fmt::format(
                        "The cloud reclaimed Spot Node {} before it was cordoned. Run a handler for interruptions.",
-                       member->last_node.name)
+                       node)
                  : fmt::format(
                        "The cloud terminated Node {} while it was Ready and not cordoned. Drain in a lifecycle hook.",
-                       member->last_node.name),
+                       node),
          .evidence = {member->ended_by, member->changed_by},
          .since = member->ended_at,
          .severity = member->reclaimed ? Severity::info : Severity::warning});
@@ -38,7 +39,9 @@ Symptoms examine_terminations(const PoolSituation& situation, Inquiry& inquiry) 
 
 }  // namespace
 
-const FindingRule<PoolSituation> undrained_termination{
-    {"UndrainedTermination", Severity::warning, "0s", {{"window", "1h"}}}, examine_terminations};
+extern const FindingRule undrained_termination{
+    .type = {"UndrainedTermination", Severity::warning, "0s", {{"window", "1h"}}},
+    .inputs = {RuleInput::nodes},
+    .examine_pool = examine_terminations};
 
 }  // namespace poolbook

@@ -2,64 +2,75 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "projections/findings/catalog.h"
+#include "projections/engine/finding_rule.h"
+#include "projections/engine/groups.h"
 
 namespace poolbook {
 namespace {
 
-// The last time that the replicas went down, if they have.
-std::optional<Mark> follow_scale_downs(const Pool& pool, Timestamp now, Inquiry& inquiry) {
-  const Count replicas = pool.replicas.value_or(0);
-  const std::vector<Mark>& known = inquiry.marks("size");
-  if (known.empty() || known[0].value != replicas) {
-    const Mark change{.time = now, .seq = pool.meta.changed_by, .value = replicas};
-    if (!known.empty() && replicas < known[0].value) inquiry.set_marks("scale-down", {change});
-    inquiry.set_marks("size", {change});
+struct ReplicasSet {
+  Timestamp time;
+  Sequence seq;
+  Count size = 0;
+};
+BOOST_DESCRIBE_STRUCT(ReplicasSet, (), (time, seq, size))
+constexpr MemorySlot<ReplicasSet> last_size{"size"};
+constexpr MemorySlot<ReplicasSet> last_scale_down{"scale-down"};
+
+std::optional<ReplicasSet> follow_scale_downs(const Pool& pool, FindingContext& finding) {
+  const ReplicasSet present{finding.now(), pool.meta.changed_by, pool.replicas.value_or(0)};
+  if (const std::optional<ReplicasSet> last = finding.recall(last_size); !last || last->size != present.size) {
+    if (last && present.size < last->size) finding.remember(last_scale_down, present);
+    finding.remember(last_size, present);
   }
-  return inquiry.marks("scale-down").empty() ? std::nullopt : std::optional{inquiry.marks("scale-down")[0]};
+  return finding.recall(last_scale_down);
 }
 
-bool is_wrong_victim(const Member& member, Timestamp scaled_down_at, Duration window) {
-  // The cloud may end it a little before the pool's list shows that.
-  return member.retired_at && !member.marked_since && !member.reclaimed && member.was_ready_at(scaled_down_at) &&
-         *member.retired_at >= scaled_down_at && *member.retired_at <= scaled_down_at + window;
+// Returns the first member, by provider ID, that the scale-down took though it was Ready and not marked.
+const Member* find_wrong_victim(Timestamp scaled_down_at, const PoolSituation& situation, FindingContext& finding) {
+  const Timestamp latest = scaled_down_at + finding.duration("window");
+  const auto is_wrong_victim = [&](const Member* member) {
+    return member != nullptr && member->retired_at >= scaled_down_at && member->retired_at <= latest &&
+           !member->marked_since && !member->reclaimed && member->was_ready_at(scaled_down_at);
+  };
+  auto& victims = finding.working_set<NameSet>();
+  for (const Member* member : situation.members_by_node(finding)) {
+    if (is_wrong_victim(member)) victims.insert(member->provider_id);
+  }
+  for (; !victims.empty(); victims.erase(victims.begin())) {
+    const Member* first = find_member(situation.pool, *victims.begin(), situation.view.scope);
+    if (is_wrong_victim(first)) return first;
+  }
+  return nullptr;
 }
 
-Symptoms examine_victims(const PoolSituation& situation, Inquiry& inquiry) {
-  const ClusterView& view = situation.view;
-  const Pool& pool = situation.pool;
-  const std::optional<Mark> scale_down = follow_scale_downs(pool, view.now, inquiry);
-  if (!view.covered()) return std::nullopt;
-  const auto members = view.scope.leaving_members(pool.meta.name);
-  // Until the scale-down is over, the marked one may yet go too.
-  const bool is_over = scale_down && situation.nodes.instances <= pool.replicas;
+Symptoms examine_victims(const PoolSituation& situation, FindingContext& finding) {
+  const std::optional<ReplicasSet> scale_down = follow_scale_downs(situation.pool, finding);
+  if (!situation.view.covered()) return std::nullopt;
+  // Until the scale-down is over, the marked Node may yet go too.
+  const bool is_over = scale_down && situation.instances <= situation.pool.replicas;
+  finding.depends_on(is_over ? scale_down->time.time_since_epoch().count() : 0);
+  const Member* victim = is_over ? find_wrong_victim(scale_down->time, situation, finding) : nullptr;
+  finding.depends_on(victim != nullptr ? victim->retired_at->time_since_epoch().count() : 0);
 
   std::vector<Symptom> symptoms;
-  for (const Member* marked : members) {
+  for (const Member* marked : situation.members_by_node(finding)) {
     if (!marked->marked_since || marked->retired_at || !marked->node) continue;
-    const auto victim = !is_over || *marked->marked_since > scale_down->time
-                            ? members.end()
-                            : std::ranges::find_if(members, [&](const Member* member) {
-                                return is_wrong_victim(*member, scale_down->time, inquiry.duration("window"));
-                              });
     Symptom& symptom = symptoms.emplace_back(
-        Symptom{.subject = view.subject("Node", {.name = marked->node->name, .uid = marked->node->uid}),
-                .evidence = {marked->changed_by}});
-    if (victim != members.end()) {
+        Symptom{.subject = situation.view.subject(*marked->node), .evidence = {marked->changed_by}});
+    if (victim != nullptr && *marked->marked_since <= scale_down->time) {
       symptom.summary = fmt::format(
           "The scale-down took Node {}, which was Ready, and left Node {}, which was marked to go. Check that the "
           "provider honours the mark.",
-          (*victim)->last_node.name, marked->node->name);
-      symptom.evidence.insert(symptom.evidence.end(), {scale_down->seq, (*victim)->changed_by});
-      symptom.since = (*victim)->retired_at;
+          victim->last_node.name, marked->node->name);
+      symptom.evidence.insert(symptom.evidence.end(), {scale_down->seq, victim->changed_by});
+      symptom.since = victim->retired_at;
     } else {
       symptom.summary =
           fmt::format("Scale-down is blocked: Node {} was marked to go at {}, and is still there. Check its drain.",
                       marked->node->name, format_time(*marked->marked_since));
       symptom.since = marked->marked_since;
-      symptom.wait = inquiry.duration("blockedAfter");
+      symptom.wait = finding.duration("blockedAfter");
     }
   }
   return symptoms;
@@ -67,7 +78,9 @@ Symptoms examine_victims(const PoolSituation& situation, Inquiry& inquiry) {
 
 }  // namespace
 
-const FindingRule<PoolSituation> wrong_victim{
-    {"WrongVictim", Severity::warning, "0s", {{"window", "10m"}, {"blockedAfter", "20m"}}}, examine_victims};
+extern const FindingRule wrong_victim{
+    .type = {"WrongVictim", Severity::warning, "0s", {{"window", "10m"}, {"blockedAfter", "20m"}}},
+    .inputs = {RuleInput::nodes, RuleInput::pool},
+    .examine_pool = examine_victims};
 
 }  // namespace poolbook

@@ -6,34 +6,52 @@
 #include <map>
 #include <unordered_set>
 
+#include "projections/kinds/pool_kind.h"
 #include "projections/versions.h"
 #include "projections/wording.h"
 
 namespace poolbook {
+
+std::string operation_key(const std::string& pool, Operation::Type type) {
+  return fmt::format("{}/{}", pool, name_of(type));
+}
+
+std::string operation_node_key(const std::string& operation, const NodeRef& node) {
+  return fmt::format("{}/{}/{}", operation, node.name, node.uid);
+}
 
 std::string gap_in(const ClusterView& view) {
   if (!view.management_covered) return "the management cluster is not being followed";
   return view.nodes_covered ? "" : fmt::format("the Nodes of {} are not being followed", view.name.text());
 }
 
-bool Convergence::is_covered() const {
-  return view_.management_covered && (view_.nodes_covered || pool_.provider_ids.empty());
-}
+Convergence::Convergence(const ClusterView& view, const Pool& pool, std::string_view version)
+    : view_(view),
+      pool_(pool),
+      instances_(kind_of(pool).instances(pool)),
+      counts_(view.scope.index().counts_of(pool.meta.name)),
+      version_(version) {}
+
+bool Convergence::is_covered() const { return view_.management_covered && (view_.nodes_covered || instances_.empty()); }
 
 // A pool whose spec gives no size is as large as its provider makes it.
-Count Convergence::desired() const { return pool_.replicas.value_or(nodes_.instances); }
+Count Convergence::desired() const { return pool_.replicas.value_or(std::ssize(instances_)); }
+
+// Returns the running upgrade, if it changes only the patch and this kubelet is at a later patch than it asks for.
+const Operation* Convergence::upgrade_that_leaves(std::string_view kubelet_version) const {
+  if (!is_later_patch(kubelet_version, version_)) return nullptr;
+  const auto* upgrade = view_.scope.find<Operation>(operation_key(pool_.meta.name, Operation::Type::upgrade));
+  return upgrade != nullptr && !differ_in_minor(upgrade->old_value.text, version_) ? upgrade : nullptr;
+}
 
 // A later patch is the cloud's own choice, unless the running upgrade asks to leave it: the spec's patch was lowered,
 // or the Node was there before the spec's patch changed. A cloud changes a Node's version by replacing the Node.
 bool Convergence::awaits_downgrade(const Node& node) const {
-  if (!is_later_patch(node.version, version_)) return false;
-  return std::ranges::any_of(entries_under(view_.scope.all<Operation>(), pool_.meta.name), [&](const auto& running) {
-    const Operation& operation = running.second;
-    const std::string& before = operation.old_value.text;
-    if (operation.type != Operation::Type::upgrade || differ_in_minor(before, version_)) return false;
-    return is_later_patch(before, version_) ||
-           std::ranges::binary_search(operation.first_nodes, NodeRef{node.meta.name, node.meta.uid});
-  });
+  const Operation* upgrade = upgrade_that_leaves(node.version);
+  if (upgrade == nullptr) return false;
+  const std::string key =
+      operation_node_key(operation_key(pool_.meta.name, upgrade->type), {node.meta.name, node.meta.uid});
+  return is_later_patch(upgrade->old_value.text, version_) || view_.scope.find<OperationNode>(key) == nullptr;
 }
 
 std::optional<Straggler::Reason> Convergence::fault_of(const Node* node) const {
@@ -44,14 +62,24 @@ std::optional<Straggler::Reason> Convergence::fault_of(const Node* node) const {
 }
 
 bool Convergence::is_reached() const {
-  return is_covered() && nodes_.ready == desired() && nodes_.missing_provider_ids.empty() &&
-         std::ranges::none_of(nodes_.nodes, [&](const Node* node) { return fault_of(node).has_value(); });
+  if (!is_covered() || counts_.ready != desired() || counts_.ready != counts_.members) return false;
+  if (version_.empty()) return true;
+  bool may_await_downgrade = false;
+  for (const auto& [kubelet_version, count] : counts_.by_version) {
+    if (!version_matches(version_, kubelet_version)) return false;
+    may_await_downgrade = may_await_downgrade || upgrade_that_leaves(kubelet_version) != nullptr;
+  }
+  // The counts cannot tell which Nodes came during the upgrade, so this rare case looks for one that did not.
+  return !may_await_downgrade || std::ranges::none_of(instances_, [&](const std::string& provider_id) {
+    const Node* node = view_.scope.node_with(provider_id);
+    return node != nullptr && awaits_downgrade(*node);
+  });
 }
 
 std::vector<Straggler> Convergence::stragglers() const {
   std::vector<Straggler> found;
   std::unordered_set<std::string_view> seen{""};
-  for (const std::string& provider_id : pool_.provider_ids) {
+  for (const std::string& provider_id : instances_) {
     const Node* node = view_.scope.node_with(provider_id);
     const std::optional<Straggler::Reason> fault = fault_of(node);
     if (!fault || !seen.insert(provider_id).second) continue;
@@ -68,10 +96,9 @@ std::vector<std::string> Convergence::missing() const {
   if (!is_covered()) return {gap_in(view_)};
 
   std::vector<std::string> missing;
-  if (nodes_.ready < desired()) missing.push_back(fmt::format("{} of {} Nodes are Ready", nodes_.ready, desired()));
-  if (nodes_.instances > desired()) {
-    missing.push_back(fmt::format("{} listed, for {} desired", counted(nodes_.instances, "instance"), desired()));
-  }
+  if (counts_.ready < desired()) missing.push_back(fmt::format("{} of {} Nodes are Ready", counts_.ready, desired()));
+  if (std::ssize(instances_) > desired())
+    missing.push_back(fmt::format("{} listed, for {} desired", counted(std::ssize(instances_), "instance"), desired()));
   std::map<Straggler::Reason, std::vector<std::string>> names;
   for (const Straggler& each : stragglers())
     names[each.reason].push_back(each.node.empty() ? each.provider_id : each.node);

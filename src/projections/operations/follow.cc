@@ -13,118 +13,111 @@ namespace {
 
 constexpr std::array operation_types{Operation::Type::scale, Operation::Type::upgrade};
 
-std::string operation_key(const Pool& pool, Operation::Type type) {
-  return fmt::format("{}/{}", pool.meta.name, name_of(type));
-}
-
 FieldValue field_behind(Operation::Type type, const Pool& pool) {
   return type == Operation::Type::scale ? FieldValue{.number = pool.replicas} : FieldValue{.text = pool.version};
 }
 
-// A running upgrade is always to the pool's version, since a change of that supersedes it.
+// A running upgrade is always to the pool's version, since a change of that version supersedes it.
 std::string_view version_behind(Operation::Type type, const Pool& pool) {
   return type == Operation::Type::upgrade ? version_asked_of(pool) : std::string_view{};
 }
 
-std::vector<NodeRef> roster_of(const PoolNodes& nodes) {
-  std::vector<NodeRef> member_change;
-  member_change.reserve(nodes.nodes.size());
-  for (const Node* node : nodes.nodes) member_change.push_back({node->meta.name, node->meta.uid});
-  std::ranges::sort(member_change);
-  return member_change;
+void open_operation(Operation::Type type, const Pool& before, const Pool& after, RuleContext& context) {
+  const Convergence convergence{context.view, before, ""};
+  const bool covered = convergence.is_covered();
+  context.put(operation_key(after.meta.name, type),
+              Operation{.type = type,
+                        .pool = context.view.subject(after),
+                        .old_value = field_behind(type, before),
+                        .new_value = field_behind(type, after),
+                        .opened_at = context.view.now,
+                        .opened_by = context.cause(),
+                        .found_after = context.world.trigger.found_after,
+                        .lowest_ready = covered ? std::optional{convergence.ready()} : std::nullopt,
+                        .covered = covered});
 }
 
-std::vector<std::string> names_only_in(const std::vector<NodeRef>& member_change, const std::vector<NodeRef>& other) {
-  std::vector<std::string> names;
-  for (const NodeRef& node : member_change) {
-    if (!std::ranges::binary_search(other, node)) names.push_back(node.name);
-  }
-  return names;
-}
-
-void open_operation(Operation::Type type, const Pool& before, const Pool& after, Turn& turn) {
-  const PoolNodes nodes = resolve_nodes(before, turn.view);
-  const bool covered = Convergence{turn.view, before, nodes, ""}.is_covered();
-  turn.remember(operation_key(after, type),
-                Operation{.type = type,
-                          .pool = turn.view.subject("MachinePool", after.meta),
-                          .old_value = field_behind(type, before),
-                          .new_value = field_behind(type, after),
-                          .opened_at = turn.view.now,
-                          .opened_by = turn.cause(),
-                          .found_after = turn.found_after(),
-                          .lowest_ready = covered ? std::optional{nodes.ready} : std::nullopt,
-                          .covered = covered,
-                          .first_nodes = roster_of(nodes)});
-}
-
-void end_operation(Operation operation, Operation::State outcome, const Pool& pool, Turn& turn) {
-  const std::string key = operation_key(pool, operation.type);
+// The operation is written once more as it ends, for the index to keep.
+void end_operation(Operation operation, Operation::State outcome, const Pool& pool, RuleContext& context) {
+  const std::string key = operation_key(pool.meta.name, operation.type);
   operation.state = outcome;
-  operation.closed_at = turn.view.now;
-  operation.progress = progress_of(operation, pool, turn.view);
-  operation.first_nodes.clear();
-  turn.remember(key, std::move(operation));
-  turn.forget<Operation>(key);
+  operation.closed_at = context.view.now;
+  operation.progress = progress_of(operation, pool, context.view);
+  context.put(key, std::move(operation));
+  context.erase<Operation>(key);
+  context.erase_under<OperationNode>(key);
 }
 
-void tell_converged(const Operation& operation, Turn& turn) {
+void add_converged_item(const Operation& operation, RuleContext& context) {
   const FieldValue& goal = operation.new_value;
-  turn.tell({.type = goal.number ? HistoryType::scale_converged : HistoryType::upgrade_converged,
-             .subject = operation.pool,
-             .summary = fmt::format("MachinePool {} finished its {} to {} in {}", operation.pool.name,
-                                    name_of(operation.type), goal.number ? std::to_string(*goal.number) : goal.text,
-                                    rounded(turn.view.now - operation.opened_at)),
-             .by_timeout = true,
-             .pool = turn.view.pool_id(operation.pool.name)});
+  context.add_history(
+      {.type = goal.number ? HistoryType::scale_converged : HistoryType::upgrade_converged,
+       .subject = operation.pool,
+       .summary = fmt::format("{} {} finished its {} to {} in {}", operation.pool.kind, operation.pool.name,
+                              name_of(operation.type), goal.number ? std::to_string(*goal.number) : goal.text,
+                              rounded(context.view.now - operation.opened_at)),
+       .by_timeout = true,
+       .pool = operation.pool.pool_id()});
 }
 
 }  // namespace
 
 Progress progress_of(const Operation& operation, const Pool& pool, const ClusterView& view) {
-  const PoolNodes nodes = resolve_nodes(pool, view);
-  const std::vector<NodeRef> member_change = roster_of(nodes);
-  const Convergence convergence{view, pool, nodes, version_behind(operation.type, pool)};
-  return {.nodes_added = names_only_in(member_change, operation.first_nodes),
-          .nodes_removed = names_only_in(operation.first_nodes, member_change),
-          .stragglers = convergence.stragglers(),
-          .missing = convergence.missing()};
+  const Convergence convergence{view, pool, version_behind(operation.type, pool)};
+  Progress progress{.stragglers = convergence.stragglers(), .missing = convergence.missing()};
+  for (const auto& [key, row] :
+       entries_under(view.scope.all<OperationNode>(), operation_key(pool.meta.name, operation.type)))
+    (row.added ? progress.nodes_added : progress.nodes_removed).push_back(row.node.name);
+  std::ranges::sort(progress.nodes_added);
+  std::ranges::sort(progress.nodes_removed);
+  return progress;
 }
 
-void note_operations(const Pool& before, const Pool* after, Turn& turn) {
+void open_and_end_operations(const Pool& before, const Pool* after, RuleContext& context) {
   const bool is_going = after == nullptr || after->meta.deleting_since;
   for (const Operation::Type type : operation_types) {
     if (!is_going && field_behind(type, before) == field_behind(type, *after)) continue;
-    if (const auto* running = turn.view.scope.find<Operation>(operation_key(before, type))) {
-      end_operation(*running, is_going ? Operation::State::abandoned : Operation::State::superseded, before, turn);
-    }
+    if (const auto* running = context.view.scope.find<Operation>(operation_key(before.meta.name, type)))
+      end_operation(*running, is_going ? Operation::State::abandoned : Operation::State::superseded, before, context);
     // A field that was taken out leaves nothing to converge on.
-    if (!is_going && field_behind(type, *after) != FieldValue{}) open_operation(type, before, *after, turn);
+    if (!is_going && field_behind(type, *after) != FieldValue{}) open_operation(type, before, *after, context);
   }
 }
 
-void follow_operations(const Pool& pool, const PoolNodes& nodes, Turn& turn) {
+void follow_operations(const Pool& pool, RuleContext& context) {
   for (const Operation::Type type : operation_types) {
-    const std::string key = operation_key(pool, type);
-    const auto* running = turn.view.scope.find<Operation>(key);
+    const std::string key = operation_key(pool.meta.name, type);
+    const auto* running = context.view.scope.find<Operation>(key);
     if (running == nullptr) continue;
-    const Convergence convergence{turn.view, pool, nodes, version_behind(type, pool)};
-    const bool covered = convergence.is_covered();
-    const bool is_new_low = covered && (!running->lowest_ready || nodes.ready < *running->lowest_ready);
-    const bool is_new_gap = !covered && running->covered;
-    const bool is_reached = convergence.is_reached();
-    if (!is_new_low && !is_new_gap && !is_reached) continue;
-
+    const Convergence convergence{context.view, pool, version_behind(type, pool)};
     Operation operation = *running;
-    if (is_new_low) operation.lowest_ready = nodes.ready;
-    if (is_new_gap) operation.covered = false;
-    if (is_reached) {
-      tell_converged(operation, turn);
-      end_operation(std::move(operation), Operation::State::converged, pool, turn);
+    if (convergence.is_covered()) {
+      operation.lowest_ready = std::min(convergence.ready(), operation.lowest_ready.value_or(convergence.ready()));
     } else {
-      turn.remember(key, std::move(operation));
+      operation.covered = false;
+    }
+    if (convergence.is_reached()) {
+      add_converged_item(operation, context);
+      end_operation(std::move(operation), Operation::State::converged, pool, context);
+    } else {
+      context.put(key, std::move(operation));
     }
   }
+}
+
+void note_node_change(const std::string& pool, const std::optional<NodeRef>& left, const std::optional<NodeRef>& joined,
+                      RuleContext& context) {
+  for (const auto& [key, operation] : entries_under(context.view.scope.all<Operation>(), pool)) {
+    if (left) note_node_change(key, *left, false, context);
+    if (joined) note_node_change(key, *joined, true, context);
+  }
+}
+
+void note_node_change(const std::string& operation, const NodeRef& node, bool joined, RuleContext& context) {
+  const std::string key = operation_node_key(operation, node);
+  // A Node that comes and goes, or goes and comes back, is no difference.
+  if (context.view.scope.find<OperationNode>(key) != nullptr) return context.erase<OperationNode>(key);
+  context.put(key, OperationNode{node, joined});
 }
 
 }  // namespace poolbook

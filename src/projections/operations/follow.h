@@ -1,20 +1,26 @@
 #pragma once
 
-// Opens and ends a pool's operations. It has at most one scale and one upgrade running, side by side.
+// Opens and ends a pool's operations. A pool has at most one scale and one upgrade running, side by side.
 
 #include "model/operation.h"
-#include "projections/node_refs.h"
-#include "projections/turn.h"
+#include "projections/engine/rule_context.h"
 
 namespace poolbook {
 
-// For a change of a pool's facts, before it is made: opens, supersedes and abandons. `after` is null when it is gone.
-void note_operations(const Pool& before, const Pool* after, Turn& turn);
+// Opens, supersedes and abandons operations for a change of a pool's facts, before that change is made. `after` is null
+// when the pool is gone.
+void open_and_end_operations(const Pool& before, const Pool* after, RuleContext& context);
 
-// Ends those that have converged, and notes how the others are faring.
-void follow_operations(const Pool& pool, const PoolNodes& nodes, Turn& turn);
+// Ends the operations that have converged, and notes how the others are faring.
+void follow_operations(const Pool& pool, RuleContext& context);
 
-// How far a running operation of this pool has got.
+// Notes in the pool's running operations that one Node has left it, or another has joined, or both.
+void note_node_change(const std::string& pool, const std::optional<NodeRef>& left, const std::optional<NodeRef>& joined,
+                      RuleContext& context);
+// The same for one Node, and for the running operation with this key.
+void note_node_change(const std::string& operation, const NodeRef& node, bool joined, RuleContext& context);
+
+// How far a running operation of this pool has got. This takes one pass over the pool.
 [[nodiscard]] Progress progress_of(const Operation& operation, const Pool& pool, const ClusterView& view);
 
 }  // namespace poolbook

@@ -52,7 +52,7 @@ std::vector<std::string> missing_in_control_plane(const Expectation& expected, c
   }
   std::vector<std::string> missing = missing_in_control_plane_machines(view);
   if (missing.empty() && topology.replicas.empty() && !expected.replicas &&
-      !vouches_for_control_plane(view.scope.find<Cluster>(view.name.name))) {
+      !vouches_for_control_plane(view.cluster())) {
     missing.emplace_back("it has no Node, and the Cluster does not say that it is available");
   }
   if (const Count replicas = std::ssize(topology.replicas); expected.replicas.value_or(replicas) != replicas) {
@@ -84,15 +84,13 @@ std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& ex
       missing.push_back(fmt::format("its spec has version {}, not {}", pool.version, expected.version));
     }
   }
-  const PoolNodes nodes = resolve_nodes(pool, view);
-  std::ranges::move(Convergence{view, pool, nodes, version}.missing(), std::back_inserter(missing));
+  std::ranges::move(Convergence{view, pool, version}.missing(), std::back_inserter(missing));
   return missing;
 }
 
 std::vector<std::string> missing_in_cluster(const Expectation& expected, const ClusterView& view) {
   if (std::string gap = gap_in(view); !gap.empty()) return {std::move(gap)};
-  const auto* cluster = view.scope.find<Cluster>(view.name.name);
-  if (cluster != nullptr && cluster->meta.deleting_since) return {"it is being deleted"};
+  if (view.is_being_deleted()) return {"it is being deleted"};
 
   std::vector<std::string> missing;
   for (const std::string& lack : missing_in_control_plane(expected, view)) missing.push_back("control plane: " + lack);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "projections/engine/situation.h"
 #include "projections/topology/quorum.h"
 #include "projections/topology/steps.h"
 
@@ -20,14 +21,14 @@ bool is_same_part(const ClusterPart& a, const ClusterPart& b) {
 
 class TopologyFollower {
  public:
-  TopologyFollower(const Topology& topology, TopologyMemory& memory, Turn& turn)
-      : topology_(topology), memory_(memory), turn_(turn), view_(turn.view) {}
+  TopologyFollower(const TopologyTable& table, TopologyMemory& memory, RuleRun& run)
+      : table_(table), topology_(table.topology()), memory_(memory), run_(run), view_(run.context.view) {}
 
   void follow_gaps() {
     const bool was_in_gap = memory_.node_gap.lasts;
     memory_.management_gap.set(!view_.management_covered, view_.now);
     memory_.node_gap.set(!view_.nodes_covered, view_.now);
-    const Coverage* coverage = view_.state.coverage(view_.name.text());
+    const Coverage* coverage = view_.node_coverage();
     // The first reason is the cause. Later ones tell of catching up.
     if (coverage == nullptr || coverage->covered || was_in_gap) return;
     memory_.node_gap.about = coverage->reason;
@@ -37,14 +38,13 @@ class TopologyFollower {
   void follow_parts() {
     gone_ = std::exchange(memory_.parts, {});
     for (const Node* node : topology_.replicas) {
-      NodeTally tally;
-      tally.add(*node);
-      follow_part({.node = {node->meta.name, node->meta.uid}, .zone = node->zone}, tally);
+      follow_part({.node = {node->meta.name, node->meta.uid}, .zone = node->zone},
+                  {.replicas = 1, .ready = node->ready ? 1 : 0, .in_service = node->ready && !node->cordoned ? 1 : 0});
     }
-    for (const auto& [zone, tally] : topology_.workers.zones) {
-      if (!zone.empty()) follow_part({.kind = ClusterPart::Kind::worker_zone, .zone = std::string{zone}}, tally);
+    for (const auto& [zone, counts] : topology_.workers.zones) {
+      if (!zone.empty()) follow_part({.kind = ClusterPart::Kind::worker_zone, .zone = zone}, counts);
     }
-    for (const ClusterPart& part : gone_) start_removal(part, topology_, memory_, turn_);
+    for (const ClusterPart& part : gone_) start_removal(part, topology_, memory_, run_.context);
   }
 
   void follow_canaries() {
@@ -61,7 +61,7 @@ class TopologyFollower {
   }
 
  private:
-  void follow_part(ClusterPart part, const NodeTally& tally) {
+  void follow_part(ClusterPart part, const NodeCounts& counts) {
     const auto known = std::ranges::find_if(gone_, [&](const ClusterPart& other) { return is_same_part(part, other); });
     if (known != gone_.end()) {
       part.joining = known->joining;
@@ -71,35 +71,22 @@ class TopologyFollower {
       return;
     } else if (!was_there_all_along(*node)) {
       part.joining = true;
-      start_addition(part, appearance_of(part, *node), topology_, memory_, turn_);
+      start_addition(part, appearance_of(part, *node), topology_, memory_, run_.context);
     }
-    part.joining = part.joining && tally.ready == 0;
-    part.out_since = tally.in_service > 0 ? std::nullopt : std::optional{part.out_since.value_or(view_.now)};
+    part.joining = part.joining && counts.ready == 0;
+    part.out_since = counts.in_service > 0 ? std::nullopt : std::optional{part.out_since.value_or(view_.now)};
     memory_.parts.push_back(std::move(part));
   }
 
   // Null for a zone whose Nodes may all be replicas to be.
   [[nodiscard]] const Node* oldest_node_of(const ClusterPart& part) {
     if (part.kind == ClusterPart::Kind::replica) return view_.scope.find<Node>(part.node.name);
-    const Node* oldest = nullptr;
-    for (const auto& [name, node] : view_.scope.all<Node>()) {
-      const bool is_older =
-          node.zone == part.zone && (oldest == nullptr || node.meta.created_at < oldest->meta.created_at);
-      if (is_older && is_surely_a_worker(node)) oldest = &node;
-    }
-    return oldest;
-  }
-
-  [[nodiscard]] bool is_surely_a_worker(const Node& node) {
-    if (is_replica(node, view_)) return false;
-    if (!view_.scope.members_with(node.provider_id).empty() || node.owner.kind == "MachinePool") return true;
-    for (const auto& [name, machine] : view_.scope.all<Machine>()) {
-      if (machine.node == node.meta.name || (!node.provider_id.empty() && machine.provider_id == node.provider_id))
-        return !is_control_plane_machine(machine);
-    }
-    const Timestamp sure_at = node.meta.created_at + time_for_a_role;
-    turn_.wake_at(sure_at);
-    return view_.now >= sure_at || was_there_all_along(node);
+    const Node* known = table_.oldest_known_worker(part.zone, view_.scope);
+    const Node* presumed = table_.oldest_presumed_worker(part.zone, view_.scope);
+    if (presumed == nullptr || (known != nullptr && known->meta.created_at <= presumed->meta.created_at)) return known;
+    const bool may_yet_get_role =
+        !was_there_all_along(*presumed) && run_.lasts_until(presumed->meta.created_at + time_for_a_role);
+    return may_yet_get_role ? known : presumed;
   }
 
   // A zone may have had to wait until its Node was known to be a worker.
@@ -115,58 +102,50 @@ class TopologyFollower {
            node.meta.created_at < memory_.first_seen_at - first_sight;
   }
 
+  const TopologyTable& table_;
   const Topology& topology_;
   TopologyMemory& memory_;
-  Turn& turn_;
+  RuleRun& run_;
   const ClusterView& view_;
   std::vector<ClusterPart> gone_;  // The parts of last time that have not been met again.
 };
 
 }  // namespace
 
-void note_topology(const Cluster* after, Turn& turn) {
-  const auto* memory = turn.view.scope.find<TopologyMemory>();
+void note_cluster_in_topology(const Cluster* after, RuleContext& context) {
+  const auto* memory = context.view.scope.find<TopologyMemory>();
   if (memory == nullptr) return;
   if (after == nullptr) {
-    turn.remember("", TopologyMemory{.cluster_deleted = true});
+    context.put("", TopologyMemory{.cluster_deleted = true});
   } else if (memory->cluster_deleted) {
-    turn.forget<TopologyMemory>("");
+    context.erase<TopologyMemory>("");
   }
-}
-
-void note_topology(const Machine* before, const Machine* after, Turn& turn) {
-  if (after == nullptr) note_former_voter(*before, turn);
-  const Machine& machine = after != nullptr ? *after : *before;
-  const bool is_unchanged = before != nullptr && after != nullptr && before->node == after->node &&
-                            before->provider_id == after->provider_id &&
-                            before->meta.deleting_since == after->meta.deleting_since;
-  // A pool speaks for its own Machines.
-  if (machine.pool.empty() && !is_unchanged) turn.wake(Unit::Kind::cluster, turn.view.name.name);
 }
 
 const TopologyMemory* living_topology(const ClusterView& view) {
   const auto* memory = view.scope.find<TopologyMemory>();
-  const auto* cluster = view.scope.find<Cluster>(view.name.name);
-  const bool is_going =
-      memory == nullptr || memory->cluster_deleted || (cluster != nullptr && cluster->meta.deleting_since);
-  return is_going ? nullptr : memory;
+  return memory == nullptr || memory->cluster_deleted || view.is_being_deleted() ? nullptr : memory;
 }
 
-void follow_topology(const Topology& topology, Turn& turn) {
-  const ClusterView& view = turn.view;
+void follow_topology(TopologyTable& table, RuleRun& run) {
+  RuleContext& context = run.context;
+  const ClusterView& view = context.view;
+  for (const std::string_view name : run.subjects([&] { return names_in(view.scope.all<Node>()); }))
+    table.update(name, view);
+  const Topology& topology = table.topology();
   const auto* known = view.scope.find<TopologyMemory>();
   if (known == nullptr ? !view.nodes_covered : known->cluster_deleted) return;
   TopologyMemory memory = known != nullptr ? *known : TopologyMemory{.first_seen_at = view.now};
 
-  TopologyFollower follower{topology, memory, turn};
+  TopologyFollower follower{table, memory, run};
   follower.follow_gaps();
   if (view.nodes_covered) {
     follower.follow_parts();
-    follow_quorum(topology, memory, turn);
+    follow_quorum(topology, memory, context);
     follower.follow_canaries();
-    follow_steps(topology, memory, turn);
+    follow_steps(topology, memory, run);
   }
-  if (known == nullptr || memory != *known) turn.remember("", std::move(memory));
+  if (known == nullptr || memory != *known) context.put("", std::move(memory));
 }
 
 }  // namespace poolbook

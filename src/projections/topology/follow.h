@@ -1,19 +1,16 @@
 #pragma once
 
-#include "projections/topology/topology.h"
-#include "projections/turn.h"
+#include "projections/topology/table.h"
 
 namespace poolbook {
 
-// Tells of each replica and each zone of workers that is added or removed, and later of how the cluster fared.
-// Keeps the cluster's TopologyMemory, which also says whether quorum is lost.
-void follow_topology(const Topology& topology, Turn& turn);
+// Updates the table for the Nodes of the run. History gets an item for each replica and each zone of workers that is
+// added or removed, and later one that says how the cluster fared. The cluster's TopologyMemory keeps track of that,
+// and also says whether quorum is lost.
+void follow_topology(TopologyTable& table, RuleRun& run);
 
-// For a change of a Cluster, which is null when it is gone. One made again under its name starts afresh.
-void note_topology(const Cluster* after, Turn& turn);
-
-// For a change of a Machine, which tells what its Node is for and whether it is leaving.
-void note_topology(const Machine* before, const Machine* after, Turn& turn);
+// For a change of a Cluster, which is null when it is gone. One that is made again under its name starts afresh.
+void note_cluster_in_topology(const Cluster* after, RuleContext& context);
 
 // Null for a cluster whose Nodes were never seen, or that is gone or going.
 [[nodiscard]] const TopologyMemory* living_topology(const ClusterView& view);

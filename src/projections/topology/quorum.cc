@@ -2,28 +2,39 @@
 
 #include <algorithm>
 
+#include "projections/engine/rule_memory.h"
+
 namespace poolbook {
 namespace {
 
-// A mark for each replica that has outlasted its Machine: the Node's name as `text`, and its uid as `about`.
-constexpr const char* former_voters_key = "former voters";
+// A replica that has outlasted its Machine, whose deletion began at `time`.
+struct FormerVoter {
+  Timestamp time;
+  std::string name;
+  std::string uid;
 
-Tally former_voters(const Scope& cluster) {
-  const auto* known = cluster.find<Tally>(former_voters_key);
-  return known != nullptr ? *known : Tally{};
+  [[nodiscard]] bool is(const Node* node) const {
+    return node != nullptr && name == node->meta.name && uid == node->meta.uid;
+  }
+};
+BOOST_DESCRIBE_STRUCT(FormerVoter, (), (time, name, uid))
+constexpr MemorySlot<FormerVoter> former_voter_slot{"former voters"};
+
+std::vector<FormerVoter> former_voters(const Scope& cluster) {
+  return rows_of(former_voter_slot, cluster.find<RuleMemory>(former_voter_slot.name));
 }
 
-bool is_mark_of(const Mark& mark, const Node* node) {
-  return node != nullptr && mark.text == node->meta.name && mark.about == node->meta.uid;
+void put_former_voters(const std::vector<FormerVoter>& voters, RuleContext& context) {
+  put_rows(former_voter_slot, std::string{former_voter_slot.name}, voters, context);
 }
 
-// When the deletion of its Machine began.
+// Returns the time at which the deletion of the replica's Machine began.
 std::optional<Timestamp> leaving_since(const Node& replica, const Scope& cluster) {
   std::optional<Timestamp> since;
-  for (const Mark& mark : former_voters(cluster).marks) {
-    if (is_mark_of(mark, &replica)) since = mark.time;
+  for (const FormerVoter& voter : former_voters(cluster)) {
+    if (voter.is(&replica)) since = voter.time;
   }
-  for (const Machine* machine : cluster.machines_on(replica.meta.name)) {
+  for (const Machine* machine : cluster.index().machines_on(replica.meta.name)) {
     since = machine->meta.deleting_since;
     if (!since) break;
   }
@@ -38,10 +49,10 @@ bool is_voter(const Node& replica, const TopologyMemory& memory, const Scope& cl
   return !since || (!replica.ready && memory.quorum_loss.lasts && memory.quorum_loss.started_at < *since);
 }
 
-void forget_former_voters(Turn& turn) {
-  Tally former = former_voters(turn.scope());
-  std::erase_if(former.marks, [&](const Mark& mark) { return !is_mark_of(mark, turn.scope().find<Node>(mark.text)); });
-  former.marks.empty() ? turn.forget<Tally>(former_voters_key) : turn.remember(former_voters_key, std::move(former));
+void forget_former_voters(RuleContext& context) {
+  std::vector<FormerVoter> voters = former_voters(context.view.scope);
+  std::erase_if(voters, [&](const FormerVoter& voter) { return !voter.is(context.view.scope.find<Node>(voter.name)); });
+  put_former_voters(voters, context);
 }
 
 }  // namespace
@@ -53,24 +64,21 @@ std::vector<const Node*> voters_of(const Topology& topology, const TopologyMemor
   return voters.empty() ? topology.replicas : voters;
 }
 
-void follow_quorum(const Topology& topology, TopologyMemory& memory, Turn& turn) {
-  forget_former_voters(turn);
+void follow_quorum(const Topology& topology, TopologyMemory& memory, RuleContext& context) {
+  forget_former_voters(context);
   if (topology.replicas.empty()) memory.quorate_at.reset();
-  const std::vector<const Node*> voters = voters_of(topology, memory, turn.view);
+  const std::vector<const Node*> voters = voters_of(topology, memory, context.view);
   const bool has_quorum = 2 * std::ranges::count_if(voters, &Node::ready) > std::ssize(voters);
-  if (topology.quorum() == true && !memory.quorate_at) memory.quorate_at = turn.view.now;
-  memory.quorum_loss.set(memory.quorate_at && !has_quorum, turn.view.now);
+  if (topology.quorum() == true && !memory.quorate_at) memory.quorate_at = context.view.now;
+  memory.quorum_loss.set(memory.quorate_at && !has_quorum, context.view.now);
 }
 
-void note_former_voter(const Machine& machine, Turn& turn) {
-  const auto* node = turn.scope().find<Node>(machine.node);
-  if (node == nullptr || !is_replica(*node, turn.view)) return;
-  Tally former = former_voters(turn.scope());
-  former.marks.push_back({.time = machine.meta.deleting_since.value_or(turn.view.now),
-                          .seq = turn.cause(),
-                          .text = node->meta.name,
-                          .about = node->meta.uid});
-  turn.remember(former_voters_key, std::move(former));
+void note_former_voter(const Machine& machine, RuleContext& context) {
+  const auto* node = context.view.scope.find<Node>(machine.node);
+  if (node == nullptr || !is_replica(*node, context.view)) return;
+  std::vector<FormerVoter> voters = former_voters(context.view.scope);
+  voters.push_back({machine.meta.deleting_since.value_or(context.view.now), node->meta.name, node->meta.uid});
+  put_former_voters(voters, context);
 }
 
 }  // namespace poolbook

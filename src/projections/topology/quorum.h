@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "model/topology.h"
+#include "projections/engine/rule_run.h"
 #include "projections/topology/topology.h"
-#include "projections/turn.h"
 
 namespace poolbook {
 
@@ -16,9 +16,9 @@ namespace poolbook {
                                                  const ClusterView& view);
 
 // Notes in the memory, whose parts are up to date, whether quorum is lost.
-void follow_quorum(const Topology& topology, TopologyMemory& memory, Turn& turn);
+void follow_quorum(const Topology& topology, TopologyMemory& memory, RuleContext& context);
 
 // For a Machine that is gone. Its Node may stay for a while, and is leaving.
-void note_former_voter(const Machine& machine, Turn& turn);
+void note_former_voter(const Machine& machine, RuleContext& context);
 
 }  // namespace poolbook

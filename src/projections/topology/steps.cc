@@ -33,13 +33,12 @@ std::string shape_of(const Topology& topology) {
   return describe("control plane", topology.control_plane) + "; " + describe("workers", topology.workers);
 }
 
-void tell_step(const TopologyStep& step, std::string_view sequel, HistoryItem item, Turn& turn) {
-  const NodeRef& node = step.part.node;
-  item.subject = is_of_replica(step) ? turn.view.subject("Node", {.name = node.name, .uid = node.uid})
-                                     : turn.view.subject("Zone", {.name = step.part.zone});
+void add_step_item(const TopologyStep& step, std::string_view sequel, HistoryItem item, RuleContext& context) {
+  item.subject = is_of_replica(step) ? context.view.subject(step.part.node)
+                                     : context.view.subject("Zone", {.name = step.part.zone});
   item.summary = fmt::format("{}; {}", what_happened(step), sequel);
-  item.cluster = turn.view.name;
-  turn.tell(std::move(item));
+  item.cluster = context.view.name;
+  context.add_history(std::move(item));
 }
 
 void judge_step(TopologyStep& step, const TopologyMemory& memory) {
@@ -82,14 +81,14 @@ std::string how_it_went(const TopologyStep& step, const TopologyMemory& memory, 
   return fmt::format("{}", fmt::join(said, "; "));
 }
 
-void start_step(const TopologyStep& step, const Topology& topology, TopologyMemory& memory, Turn& turn) {
+void start_step(const TopologyStep& step, const Topology& topology, TopologyMemory& memory, RuleContext& context) {
   memory.steps.push_back(step);
   const auto found_after =
-      memory.node_gap.ended_at == turn.view.now ? std::optional{memory.node_gap.started_at} : std::nullopt;
+      memory.node_gap.ended_at == context.view.now ? std::optional{memory.node_gap.started_at} : std::nullopt;
   // Only the deletion of a replica's Node is one person's doing.
-  tell_step(step, shape_of(topology),
-            {.type = type_of(step), .found_after = found_after, .by_timeout = step.added || !is_of_replica(step)},
-            turn);
+  add_step_item(step, shape_of(topology),
+                {.type = type_of(step), .found_after = found_after, .by_timeout = step.added || !is_of_replica(step)},
+                context);
 }
 
 // When the last of the Nodes, which are all Ready, became so; but not before `start`.
@@ -102,30 +101,31 @@ Timestamp all_ready_since(Timestamp start, const ClusterView& view) {
 }  // namespace
 
 void start_addition(const ClusterPart& part, Timestamp appeared_at, const Topology& topology, TopologyMemory& memory,
-                    Turn& turn) {
-  const auto ready_at = topology.all_ready() ? std::optional{all_ready_since(appeared_at, turn.view)} : std::nullopt;
-  start_step({.part = part, .added = true, .started_at = appeared_at, .ready_at = ready_at}, topology, memory, turn);
+                    RuleContext& context) {
+  const auto ready_at = topology.all_ready() ? std::optional{all_ready_since(appeared_at, context.view)} : std::nullopt;
+  start_step({.part = part, .added = true, .started_at = appeared_at, .ready_at = ready_at}, topology, memory, context);
 }
 
 // A removal starts with the drain or the shutdown, which is when it can do harm.
-void start_removal(const ClusterPart& part, const Topology& topology, TopologyMemory& memory, Turn& turn) {
-  const Timestamp now = turn.view.now;
+void start_removal(const ClusterPart& part, const Topology& topology, TopologyMemory& memory, RuleContext& context) {
+  const Timestamp now = context.view.now;
   const bool was_leaving = part.out_since && now - *part.out_since < longest_step;
-  start_step({.part = part, .started_at = was_leaving ? *part.out_since : now}, topology, memory, turn);
+  start_step({.part = part, .started_at = was_leaving ? *part.out_since : now}, topology, memory, context);
 }
 
-void follow_steps(const Topology& topology, TopologyMemory& memory, Turn& turn) {
-  const Timestamp now = turn.view.now;
+void follow_steps(const Topology& topology, TopologyMemory& memory, RuleRun& run) {
+  RuleContext& context = run.context;
+  const Timestamp now = context.view.now;
   const Duration aftermath = memory.canary_outages.empty() ? Duration{} : canary_aftermath;
   for (TopologyStep& step : std::exchange(memory.steps, {})) {
     judge_step(step, memory);
     if (!step.ready_at && topology.all_ready()) step.ready_at = now;
     const Timestamp end = step.ready_at ? *step.ready_at + aftermath : step.started_at + longest_step;
     if (now >= end) {
-      tell_step(step, how_it_went(step, memory, turn.view),
-                {.type = HistoryType::topology_step_ended, .step = step, .by_timeout = true}, turn);
+      add_step_item(step, how_it_went(step, memory, context.view),
+                    {.type = HistoryType::topology_step_ended, .step = step, .by_timeout = true}, context);
     } else {
-      turn.wake_at(end);
+      run.requeue_at(end);
       memory.steps.push_back(std::move(step));
     }
   }

@@ -6,10 +6,17 @@
 
 namespace poolbook {
 
-void NodeTally::add(const Node& node) {
-  ++replicas;
-  ready += node.ready ? 1 : 0;
-  in_service += node.ready && !node.cordoned ? 1 : 0;
+void Topology::count(const NodePlace& node, Count step) {
+  // Returns whether that leaves no Node.
+  const auto add_to = [&](NodeCounts& counts) {
+    counts.ready += node.ready ? step : 0;
+    counts.in_service += node.ready && !node.cordoned ? step : 0;
+    return (counts.replicas += step) == 0;
+  };
+  Spread& spread = node.is_replica ? control_plane : workers;
+  add_to(spread.total);
+  if (add_to(spread.zones[node.zone])) spread.zones.erase(node.zone);
+  if (add_to(spread.regions[node.region])) spread.regions.erase(node.region);
 }
 
 std::optional<bool> Topology::quorum() const {
@@ -19,7 +26,7 @@ std::optional<bool> Topology::quorum() const {
 
 std::optional<bool> Topology::survives_zone_loss() const {
   if (replicas.empty()) return std::nullopt;
-  const NodeTally& total = control_plane.total;
+  const NodeCounts& total = control_plane.total;
   return std::ranges::all_of(control_plane.zones,
                              [&](const auto& zone) { return 2 * (total.ready - zone.second.ready) > total.replicas; });
 }
@@ -36,16 +43,16 @@ bool is_control_plane_machine(const Machine& machine) {
   return machine.labels.contains("cluster.x-k8s.io/control-plane");
 }
 
+NodePlace place_of(const Node& node, const ClusterView& view) {
+  return {is_replica(node, view), node.zone, node.region, node.ready, node.cordoned};
+}
+
 Topology topology_of(const ClusterView& view) {
-  const bool goes_by_name = !view.settings.text(control_plane_names).empty();
   Topology topology;
   for (const auto& [name, node] : view.scope.all<Node>()) {
-    const bool is_member = goes_by_name ? is_replica(node, view) : node.control_plane_role;  // Saves a look-up a Node.
-    if (is_member) topology.replicas.push_back(&node);
-    Spread& spread = is_member ? topology.control_plane : topology.workers;
-    spread.total.add(node);
-    spread.zones[node.zone].add(node);
-    spread.regions[node.region].add(node);
+    const NodePlace place = place_of(node, view);
+    if (place.is_replica) topology.replicas.push_back(&node);
+    topology.count(place, 1);
   }
   return topology;
 }

@@ -10,26 +10,39 @@
 
 namespace poolbook {
 
-struct NodeTally {
+// All of a Node that its cluster's topology depends on.
+struct NodePlace {
+  bool is_replica = false;
+  std::string zone;
+  std::string region;
+  bool ready = false;
+  bool cordoned = false;
+};
+
+struct NodeCounts {
   Count replicas = 0;
   Count ready = 0;
-  Count in_service = 0;  // Ready and not cordoned.
-
-  void add(const Node& node);
+  Count in_service = 0;  // Those that are Ready and not cordoned.
+  bool operator==(const NodeCounts&) const = default;
 };
 
 // Nodes by where they run. Those that do not say are under the empty name.
 struct Spread {
-  NodeTally total;
-  std::map<std::string_view, NodeTally> zones;
-  std::map<std::string_view, NodeTally> regions;
+  NodeCounts total;
+  std::map<std::string, NodeCounts> zones;
+  std::map<std::string, NodeCounts> regions;
+  bool operator==(const Spread&) const = default;
 };
 
-// A cluster's shape, worked out from its Nodes. Points into the view that it was made from.
+// A cluster's shape, worked out from its Nodes. It points into the view that it was made from.
 struct Topology {
-  std::vector<const Node*> replicas;  // The members of the control plane, by name.
+  std::vector<const Node*> replicas;  // The members of the control plane, in the order of their names.
   Spread control_plane;
   Spread workers;
+
+  bool operator==(const Topology&) const = default;
+  // Adds a Node to the counts with a `step` of 1, or takes it out with -1.
+  void count(const NodePlace& node, Count step);
 
   // Both are unset with no member, as on a managed control plane.
   // Whether more than half of the members are Ready.
@@ -44,6 +57,8 @@ struct Topology {
 [[nodiscard]] bool is_replica(const Node& node, const ClusterView& view);
 [[nodiscard]] bool is_control_plane_machine(const Machine& machine);
 
+[[nodiscard]] NodePlace place_of(const Node& node, const ClusterView& view);
+// This takes a pass over all Nodes. The rules use a TopologyTable instead.
 [[nodiscard]] Topology topology_of(const ClusterView& view);
 
 [[nodiscard]] constexpr std::string_view place_name(std::string_view label) {

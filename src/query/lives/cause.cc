@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "projections/node_refs.h"
+#include "projections/members.h"
 #include "projections/wording.h"
 #include "query/actors/actors.h"
 
@@ -139,7 +139,8 @@ class EndJudge {
   }
 
   [[nodiscard]] Fit by_upgrade() const {
-    if (!around_.upgrade || !life_.node || !is_outdated(*course_.pool, life_.node->last()) || !has_instance_left())
+    if (!around_.upgrade || !life_.node || !is_outdated(*course_.pool, life_.node->last().version) ||
+        !has_instance_left())
       return {};
     if (!course_.is_rolling(around_.upgrade->opened_at, sign_.item.time)) return {};
     HistoryItem change = change_behind(*around_.upgrade);
@@ -212,7 +213,7 @@ class EndJudge {
                                  scaling_in_words(*decrease), by_whom(actor_of_(*decrease)));
       end.evidence.push_back(*decrease);
     }
-    if (around_.upgrade && life_.node && is_outdated(*course_.pool, life_.node->last()))
+    if (around_.upgrade && life_.node && is_outdated(*course_.pool, life_.node->last().version))
       end.summary += fmt::format(" An upgrade had been open for {}, but was standing still.",
                                  rounded(sign_.item.time - around_.upgrade->opened_at));
     return end;

@@ -45,7 +45,7 @@ struct LifeEnd {
 
 using ActorOf = std::function<Actor(const HistoryItem&)>;
 
-// `steps` have their actors, and hold a sign of the end.
+// `steps` must hold a sign of the end, and those that bear on the end must have their actors.
 [[nodiscard]] LifeEnd judge_end(const LifeTraces& life, const std::vector<LifeStep>& steps, const Circumstances& around,
                                 const ActorOf& actor_of);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "projections/node_refs.h"
+#include "projections/members.h"
 
 namespace poolbook {
 namespace {
@@ -67,7 +67,7 @@ bool PoolCourse::ends_surge(const HistoryItem& decrease, Timestamp start) const 
 bool PoolCourse::is_rolling(Timestamp start, Timestamp now) const {
   return start + reach >= now || std::ranges::any_of(before, [&](const HistoryItem& item) {
            return item.type == HistoryType::node_joined && item.time + reach >= now && item.member_change &&
-                  !is_outdated(*pool, Node{.version = item.member_change->version});
+                  !is_outdated(*pool, item.member_change->version);
          });
 }
 

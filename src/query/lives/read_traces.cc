@@ -1,5 +1,7 @@
 #include "query/lives/read_traces.h"
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 #include "model/aliases.h"
@@ -21,8 +23,9 @@ std::string incarnation_of(const Member& member) { return member.pool + ' ' + fo
 std::string incarnation_of(const auto& object) { return object.meta.uid; }
 
 template <class T>
-void add_traces(const ReadSnapshot& reading, const Named& named, std::vector<Trace<T>>& traces) {
-  if (named.table != table_of<T>()) return;
+std::vector<Trace<T>> read_traces(const ReadSnapshot& reading, const Named& named) {
+  std::vector<Trace<T>> traces;
+  if (named.table != table_of<T>()) return traces;
   LogReader log{reading};
   std::optional<std::string> open_under;  // The owner of the last trace, while that has not ended.
   for (StoredRevision& revision : read_revisions(reading, named)) {
@@ -37,35 +40,51 @@ void add_traces(const ReadSnapshot& reading, const Named& named, std::vector<Tra
     if (std::exchange(open_under, revision.owner) != revision.owner) traces.emplace_back();
     traces.back().revisions.push_back({seen, std::move(*facts)});
   }
-}
-
-void add_traces(const ReadSnapshot& reading, const Named& named, InstanceTraces& traces) {
-  add_traces(reading, named, traces.nodes);
-  add_traces(reading, named, traces.machines);
-  add_traces(reading, named, traces.members);
-}
-
-void for_each_list(InstanceTraces& traces, const auto& visit) {
-  visit(traces.nodes);
-  visit(traces.machines);
-  visit(traces.members);
-}
-
-// Names are used again, so each of those that the index leads to can also have stood for other instances.
-void keep_only(std::string_view instance, InstanceTraces& traces) {
-  for_each_list(traces, [&](auto& list) {
-    std::erase_if(list, [&](const auto& trace) { return alias_for(trace.last().provider_id) != instance; });
-  });
-}
-
-InstanceTraces traces_of_instance(const ReadSnapshot& reading, const ClusterId& cluster, const std::string& instance) {
-  InstanceTraces traces;
-  for (const Alias& alias : find_aliases(reading, instance)) {
-    if (alias.of.cluster == cluster && alias.text == instance) add_traces(reading, alias.of, traces);
-  }
-  keep_only(instance, traces);
   return traces;
 }
+
+// Reads the traces of each name once, and hands them out by instance. A name that is used again can stand for several.
+class TraceReader {
+ public:
+  explicit TraceReader(const ReadSnapshot& reading) : reading_(reading) {}
+
+  // The keys are the aliases of provider IDs. Traces without a provider ID are under the empty key.
+  std::map<std::string, InstanceTraces>& by_instance(const Named& named) {
+    const auto [found, is_new] = read_.try_emplace(named);
+    if (is_new) {
+      add(named, &InstanceTraces::nodes, found->second);
+      add(named, &InstanceTraces::machines, found->second);
+      add(named, &InstanceTraces::members, found->second);
+    }
+    return found->second;
+  }
+
+  // Returns all that has stood for the instance, under any name. Each instance can be taken once.
+  InstanceTraces take(const ClusterId& cluster, const std::string& instance) {
+    InstanceTraces all;
+    for (const Alias& alias : find_aliases(reading_, instance)) {
+      if (alias.of.cluster != cluster || alias.text != instance) continue;
+      InstanceTraces& some = by_instance(alias.of)[instance];
+      std::ranges::move(some.nodes, std::back_inserter(all.nodes));
+      std::ranges::move(some.machines, std::back_inserter(all.machines));
+      std::ranges::move(some.members, std::back_inserter(all.members));
+    }
+    return all;
+  }
+
+ private:
+  template <class T>
+  void add(const Named& named, std::vector<Trace<T>> InstanceTraces::* list,
+           std::map<std::string, InstanceTraces>& to) {
+    for (Trace<T>& trace : read_traces<T>(reading_, named)) {
+      InstanceTraces& of_instance = to[alias_for(trace.last().provider_id)];
+      (of_instance.*list).push_back(std::move(trace));
+    }
+  }
+
+  const ReadSnapshot& reading_;
+  std::map<Named, std::map<std::string, InstanceTraces>> read_;
+};
 
 }  // namespace
 
@@ -82,18 +101,17 @@ std::vector<LifeTraces> find_life_traces(const ReadSnapshot& reading, std::strin
     if (wanted(alias.of)) named.insert(alias.of);
   }
   std::set<std::pair<ClusterId, std::string>> instances;  // With their clusters.
+  TraceReader reader{reading};
   for (const Named& each : named) {
-    InstanceTraces traces;
-    add_traces(reading, each, traces);
-    for_each_list(traces, [&](const auto& list) {
-      for (const auto& trace : list) instances.emplace(each.cluster, alias_for(trace.last().provider_id));
-    });
-    keep_only("", traces);  // Without a provider ID, nothing else is part of its life.
-    add_lives(each.cluster, std::move(traces));
+    for (auto& [instance, traces] : reader.by_instance(each)) {
+      if (instance.empty()) {
+        add_lives(each.cluster, std::move(traces));  // Without a provider ID, nothing else is part of the same life.
+      } else {
+        instances.emplace(each.cluster, instance);
+      }
+    }
   }
-  for (const auto& [cluster, instance] : instances) {
-    if (!instance.empty()) add_lives(cluster, traces_of_instance(reading, cluster, instance));
-  }
+  for (const auto& [cluster, instance] : instances) add_lives(cluster, reader.take(cluster, instance));
   return lives;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "projections/node_refs.h"
+#include "projections/members.h"
 
 namespace poolbook {
 namespace {
@@ -96,6 +96,7 @@ class StepTeller {
       const bool is_verdict = step.kind == unhealthy || step.kind == recovered;  // It follows from the others.
       return std::tuple{step.item.time, step.is_of_cloud() ? Sequence{} : step.item.seq, is_verdict, step.kind};
     });
+    for (std::size_t i = 1; i < steps_.size(); ++i) steps_[i].delay = steps_[i].item.time - steps_[i - 1].item.time;
     return std::move(steps_);
   }
 

@@ -36,9 +36,12 @@ struct LifeStep {
 
   Kind kind = Kind::launched;
   HistoryItem item;
-  Actor actor;  // Only a cloud's record names its own; the rest are for Attribution.
+  Actor actor;                    // A cloud's record names its own actor. Attribution finds those of the other steps.
+  std::optional<Duration> delay;  // The time since the step before.
 
   [[nodiscard]] bool is_of_end() const { return kind >= Kind::spot_reclaim; }
+  // Returns whether the step's actor can matter to the cause of the end.
+  [[nodiscard]] bool bears_on_end() const { return is_of_end() || kind == Kind::marked; }
   [[nodiscard]] bool is_of_cloud() const { return item.type == HistoryType::cloud_event; }
 };
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "projections/timeline/member_changes.h"
+#include "projections/kinds/member_changes.h"
 #include "query/cloud_history.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"
@@ -12,12 +12,6 @@
 #include "store/index/timeline_index.h"
 
 namespace poolbook {
-
-Timestamp first_recorded(const ReadSnapshot& reading, const PoolId& pool) {
-  check_pool_is_known(reading, pool);
-  if (version_until(reading, object_id_of(pool), reading.floor().seq)) return reading.unpruned({}).from;
-  return first_member_change(reading, pool, {}).value_or(reading.head().clock);
-}
 
 TimelineReader::TimelineReader(const ReadSnapshot& reading, Window window)
     : reading_(reading),

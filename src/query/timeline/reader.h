@@ -14,10 +14,6 @@
 
 namespace poolbook {
 
-// When a pool of this name was first recorded, or else the first time that is not pruned. Throws NotFoundError if the
-// log holds none.
-[[nodiscard]] Timestamp first_recorded(const ReadSnapshot& reading, const PoolId& pool);
-
 // Reads one window, which starts from the state and so costs what it holds. A window that ends at the log's clock
 // includes what happened then. Keeps a reference to `reading`. Not thread-safe.
 class TimelineReader {

@@ -122,12 +122,12 @@ ClaimHistory read_claim_history(const ReadSnapshot& snapshot, std::string_view g
   ClaimHistory history;
   State at_floor;
   load_scope(snapshot, scope, snapshot.floor().seq, at_floor);
-  for (const auto& [pool, entry] : at_floor.scope(scope).all<Tally>()) history.note_put(pool, entry);
+  for (const auto& [pool, entry] : at_floor.scope(scope).all<GroupClaim>()) history.note_put(pool, entry);
   LogReader log{snapshot};
   for_each_change_of(snapshot, scope, snapshot.floor().seq, snapshot.head().seq,
                      [&](Sequence seq, std::size_t /*table*/, std::string_view pool, std::string_view entry) {
                        if (entry.empty()) return history.note_erased(std::string{pool}, log.record(seq).envelope.time);
-                       history.note_put(std::string{pool}, std::get<Tally>(decode_entry(entry)));
+                       history.note_put(std::string{pool}, std::get<GroupClaim>(decode_entry(entry)));
                      });
   return history;
 }

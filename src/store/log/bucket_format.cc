@@ -77,7 +77,7 @@ std::string encode_segment(const Segment& segment) {
     out.setWrittenAt(segment.written_at.time_since_epoch().count());
     out.setWriterId(as_text(segment.author.id));
     out.setWriterUrl(as_text(segment.author.url));
-    out.setPatience(segment.author.patience.count());
+    out.setTimeout(segment.author.timeout.count());
     out.setResigns(segment.resigns);
     out.setIsMoving(segment.is_moving);
     if (segment.original_hash) out.setOriginalHash(as_data(bytes_of(*segment.original_hash)));
@@ -88,8 +88,8 @@ Segment decode_segment(std::string_view bytes) {
   return from_object<schema::Segment>(bytes, [](schema::Segment::Reader in) {
     check_bucket_format(in.getFormat());
     KJ_REQUIRE(in.getRecords().size() <= in.getLastSeq(), "it has more events than the log");
-    const Duration patience{in.getPatience()};
-    KJ_REQUIRE(Duration{} <= patience && patience <= std::chrono::days{1}, "a time is out of range");
+    const Duration timeout{in.getTimeout()};
+    KJ_REQUIRE(Duration{} <= timeout && timeout <= std::chrono::days{1}, "a time is out of range");
     return Segment{
         .previous = {in.getNumber() - 1, digest_in(in.getPrevious())},
         .last = {in.getLastSeq()},
@@ -97,7 +97,7 @@ Segment decode_segment(std::string_view bytes) {
         .cursors = read_pairs(in.getCursors()),
         .checkpoint = as_string(in.getCheckpoint()),
         .written_at = Timestamp{Duration{in.getWrittenAt()}},
-        .author = {as_string(in.getWriterId()), as_string(in.getWriterUrl()), patience},
+        .author = {as_string(in.getWriterId()), as_string(in.getWriterUrl()), timeout},
         .resigns = in.getResigns(),
         .is_moving = in.getIsMoving(),
         .original_hash = in.hasOriginalHash() ? std::optional{digest_in(in.getOriginalHash())} : std::nullopt};

@@ -24,7 +24,7 @@ struct SegmentId {
 struct Author {
   std::string id;  // Of its directory.
   std::string url;
-  Duration patience{};  // After so long a silence a standby takes over.
+  Duration timeout{};  // After so long a silence a standby takes over.
 };
 
 struct Segment {

@@ -16,7 +16,8 @@ constexpr std::string_view cache_position_key = "cache";
 }  // namespace
 
 bool is_shared_cursor(std::string_view key) {
-  return key != floor_cursor_key && key != swept_cursor_key && !is_local_erasure_cursor(key);
+  return key != floor_cursor_key && key != swept_cursor_key && key != unexplained_mark_cursor_key &&
+         !is_local_erasure_cursor(key);
 }
 
 CachePosition new_cache_position(std::string bucket) {

@@ -26,7 +26,10 @@ void erase_cache_position(Batch& batch);
 // Nothing else may be committing.
 void give_cache_new_id(Store& store);
 
-// The cursors that belong to the log. The others are of pruning, which each cache does for itself.
+// Holds the seq of the first event in a cache that is marked as altered by an erasure which has not come yet.
+inline constexpr std::string_view unexplained_mark_cursor_key = "unexplained mark";
+
+// Returns whether a cursor belongs to the log. The others record what each cache does for itself, such as pruning.
 [[nodiscard]] bool is_shared_cursor(std::string_view key);
 [[nodiscard]] std::vector<Cursor> shared_cursors(const ReadSnapshot& snapshot);
 

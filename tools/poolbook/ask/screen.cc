@@ -8,6 +8,7 @@
 
 #include "common/command_line.h"
 #include "model/names.h"
+#include "model/system.h"
 
 namespace poolbook {
 namespace {
@@ -15,10 +16,8 @@ namespace {
 constexpr std::size_t column_gap = 3;
 
 bool is_colour_wanted() {
-  const auto variable = [](const char* name) {
-    return std::string_view{std::getenv(name) != nullptr ? std::getenv(name) : ""};
-  };
-  return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return isatty(STDOUT_FILENO) != 0 && environment_variable("NO_COLOR").empty() &&
+         environment_variable("TERM") != "dumb";
 }
 
 fmt::text_style style_of(Tone tone) {

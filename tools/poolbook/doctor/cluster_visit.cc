@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/names.h"
+#include "net/kube/request_error.h"
 
 namespace poolbook {
 namespace {
@@ -43,10 +44,13 @@ std::string in_words(const Permission& permission) {
 }  // namespace
 
 ClusterVisit::ClusterVisit(std::string source, const kube::Endpoint& endpoint, Checkup& checkup)
-    : source_(std::move(source)), server_(endpoint.server.authority()), prober_(endpoint), checkup_(checkup) {}
+    : source_(std::move(source)),
+      server_(endpoint.server.authority()),
+      client_([endpoint] { return kube::Profile{.endpoint = endpoint}; }),
+      checkup_(checkup) {}
 
 Diagnosis ClusterVisit::connect() try {
-  const JsonDocument review{prober_.ask("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", "{}")};
+  const JsonDocument review{client_.ask("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", "{}")};
   user_ = review.root()["status"]["userInfo"]["username"].string();
   return Diagnosis::ok(fmt::format("{} knows it as {}", server_, user_));
 } catch (const kube::RequestError& error) {
@@ -90,11 +94,11 @@ void ClusterVisit::attempt_list_and_watch(const kube::Resource& resource) {
                         .without = can_be_missed ? "they will not be recorded" : ""};
   std::string position;
   attempt(permission, [&] {
-    const JsonDocument list{prober_.get(resource.target(kube::ListPage{.limit = 1}))};
+    const JsonDocument list{client_.get(resource.target(kube::ListPage{.limit = 1}))};
     position = list.root()["metadata"]["resourceVersion"].string();
   });
   permission.verb = "watch";
-  attempt(permission, [&] { prober_.begin(resource.target(kube::Follow{position, std::chrono::seconds{1}})); });
+  attempt(permission, [&] { client_.try_watch(resource.target(kube::Follow{position, std::chrono::seconds{1}})); });
 }
 
 }  // namespace poolbook

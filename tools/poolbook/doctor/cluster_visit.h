@@ -5,7 +5,7 @@
 
 #include "doctor/checkup.h"
 #include "ingest/kubernetes/resource.h"
-#include "net/kube/prober.h"
+#include "net/kube/blocking_client.h"
 
 namespace poolbook {
 
@@ -30,13 +30,13 @@ class ClusterVisit {
   bool attempt(const Permission& permission, const std::function<void()>& use);
   void attempt_list_and_watch(const kube::Resource& resource);
 
-  [[nodiscard]] kube::Prober& prober() { return prober_; }
+  [[nodiscard]] kube::BlockingClient& client() { return client_; }
 
  private:
   std::string source_;
   std::string server_;
   std::string user_ = "USER";  // Until the server has said.
-  kube::Prober prober_;
+  kube::BlockingClient client_;
   Checkup& checkup_;
 };
 

@@ -6,8 +6,9 @@
 #include "doctor/workload_clusters.h"
 #include "ingest/kubernetes/discovery.h"
 #include "ingest/kubernetes/identity.h"
-#include "ingest/kubernetes/roster.h"
+#include "ingest/kubernetes/watch_targets.h"
 #include "model/identity.h"
+#include "net/kube/request_error.h"
 
 namespace poolbook {
 namespace {
@@ -17,23 +18,23 @@ constexpr int doctor_page_size = 100;
 const std::string management_area{management_source};
 
 // Nothing for a store that cannot be read, which has a check of its own.
-std::optional<kube::Identity> recorded_identity(const std::string& data) try {
-  return kube::Identity::parse(Store{data, Store::Mode::read}.read().cursor("kubernetes identity"));
+std::optional<kube::ClusterIdentity> recorded_identity(const std::string& data) try {
+  return kube::ClusterIdentity::parse(Store{data, Store::Mode::read}.read().cursor("kubernetes identity"));
 } catch (const std::exception&) {
   return std::nullopt;
 }
 
 void examine_identity(const Setup& setup, const WatchOptions& options, ClusterVisit& visit, Checkup& checkup) {
-  kube::Identity found;
+  kube::ClusterIdentity found;
   visit.attempt({.verb = "get",
                  .resource = "namespaces",
                  .name = "kube-system",
                  .without = "the cluster will be known only by its address and certificate authority"},
                 [&] {
-                  const JsonDocument ns{visit.prober().get("/api/v1/namespaces/kube-system")};
+                  const JsonDocument ns{visit.client().get("/api/v1/namespaces/kube-system")};
                   found.uid = printable(ns.root()["metadata"]["uid"].text());
                 });
-  const std::optional<kube::Identity> known = recorded_identity(setup.flags.data);
+  const std::optional<kube::ClusterIdentity> known = recorded_identity(setup.flags.data);
   if (found.uid.empty() || !known || known->uid.empty()) return;
   checkup.attempt(management_area, "identity", [&] {
     (void)kube::recognize(known, found, options.management_moved);
@@ -44,20 +45,20 @@ void examine_identity(const Setup& setup, const WatchOptions& options, ClusterVi
 
 void examine_reviews(ClusterVisit& visit) {
   visit.attempt({.verb = "create", .resource = "tokenreviews.authentication.k8s.io"}, [&] {
-    (void)visit.prober().ask("POST", "/apis/authentication.k8s.io/v1/tokenreviews",
+    (void)visit.client().ask("POST", "/apis/authentication.k8s.io/v1/tokenreviews",
                              R"({"spec":{"token":"poolbook-doctor"}})");
   });
   visit.attempt({.verb = "create", .resource = "subjectaccessreviews.authorization.k8s.io"}, [&] {
-    (void)visit.prober().ask("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+    (void)visit.client().ask("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews",
                              R"({"spec":{"user":"poolbook-doctor","resourceAttributes":{"group":"poolbook"}}})");
   });
 }
 
 // Each that the watcher would follow, in each of its namespaces.
-std::vector<kube::Resource> discover_resources(kube::Prober& prober, const WatchOptions& options,
+std::vector<kube::Resource> discover_resources(kube::BlockingClient& client, const WatchOptions& options,
                                                const std::set<kube::GroupKind>& referred_to) {
   kube::Discovery discovery{referred_to};
-  for (const std::string& path : discovery.paths_in(prober.get("/apis"))) discovery.add(prober.get(path));
+  for (const std::string& path : discovery.paths_in(client.get("/apis"))) discovery.add(client.get(path));
   std::vector<kube::Resource> resources;
   for (const std::string& ns : options.namespaces.empty() ? std::set<std::string>{""} : options.namespaces) {
     for (const auto& [type, resource] : discovery.served()) resources.emplace_back(resource).ns = ns;
@@ -68,19 +69,19 @@ std::vector<kube::Resource> discover_resources(kube::Prober& prober, const Watch
 
 // What the Clusters and MachinePools say there is to watch.
 struct Inventory {
-  kube::Roster roster;
+  kube::WatchTargets targets;
   ListedClusters clusters;
   bool has_cluster_api = false;
   bool has_all_clusters = true;
 
-  void take(const kube::Resource& resource, kube::Prober& prober) try {
+  void take(const kube::Resource& resource, kube::BlockingClient& client) try {
     const bool is_of_clusters = resource.type.kind == "Cluster";
     if (resource.type.group != kube::cluster_api_group || (!is_of_clusters && resource.type.kind != machine_pool_kind))
       return;
     has_cluster_api = has_cluster_api || is_of_clusters;
     kube::ListPage page{.limit = doctor_page_size};
     do {
-      const JsonDocument list{prober.get(resource.target(page))};
+      const JsonDocument list{client.get(resource.target(page))};
       for (const Json object : list.root()["items"].items()) take(object);
       page.token = list.root()["metadata"]["continue"].string();
     } while (!page.token.empty());
@@ -93,7 +94,7 @@ struct Inventory {
     const std::optional<Input> input =
         make_input({.type = EventType::object_added, .source = management_area}, object.dump(), Arrival::listed);
     if (!input) return;
-    roster.apply({*input});
+    targets.apply({*input});
     const auto& version = std::get<Version>(input->change);
     const auto* facts = std::get_if<Cluster>(&version.facts);
     if (version.id.kind == "Cluster")
@@ -106,9 +107,9 @@ std::optional<ListedClusters> examine_resources(const WatchOptions& options, Clu
   Inventory inventory;
   std::vector<kube::Resource> resources;
   const bool is_known = checkup.attempt(management_area, "Cluster API", [&] {
-    for (const kube::Resource& each : discover_resources(visit.prober(), options, {}))
-      inventory.take(each, visit.prober());
-    resources = discover_resources(visit.prober(), options, inventory.roster.kinds);
+    for (const kube::Resource& each : discover_resources(visit.client(), options, {}))
+      inventory.take(each, visit.client());
+    resources = discover_resources(visit.client(), options, inventory.targets.kinds);
     if (!inventory.has_cluster_api)
       return Diagnosis::failed("it is not installed there",
                                "Name the management cluster, by --kubeconfig or --context");
@@ -133,8 +134,8 @@ void examine_kubernetes(const Setup& setup, Checkup& checkup) try {
   }
   std::optional<ClusterVisit> visit;
   const bool is_reached = checkup.attempt(management_area, "connection", [&] {
-    const kube::Lease lease = kube::load_credentials(management_profile(options)(), {});
-    return visit.emplace(management_area, lease.endpoint, checkup).connect();
+    const auto credentials = kube::load_credentials(management_profile(options)(), {});
+    return visit.emplace(management_area, credentials.endpoint, checkup).connect();
   });
   if (is_reached && reviews_tokens) examine_reviews(*visit);
   if (setup.is_reader()) return;

@@ -4,6 +4,7 @@
 
 #include "codec/json_writer.h"
 #include "net/fetch.h"
+#include "net/kube/request_error.h"
 
 namespace poolbook {
 namespace {
@@ -20,7 +21,7 @@ bool is_turned_down(kube::HttpStatus status, const std::function<std::string()>&
 }  // namespace
 
 void examine_lease(const QualifiedName& lease, ClusterVisit& management) {
-  kube::Prober& prober = management.prober();
+  kube::BlockingClient& client = management.client();
   const std::string leases = fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases", url_encoded(lease.ns));
   const std::string path = leases + '/' + url_encoded(lease.name);
   Permission permission{.verb = "get",
@@ -30,12 +31,12 @@ void examine_lease(const QualifiedName& lease, ClusterVisit& management) {
                         .without = "the writer's signs of life will go through the bucket"};
   bool is_absent = false;
   management.attempt(permission,
-                     [&] { is_absent = is_turned_down(kube::not_found, [&] { return prober.get(path); }); });
+                     [&] { is_absent = is_turned_down(kube::not_found, [&] { return client.get(path); }); });
 
   // A whole Lease would race with the writer's renewals, or need `create` too.
   permission.verb = "update";
   management.attempt(permission, [&] {
-    (void)is_turned_down(kube::bad_request, [&] { return prober.ask("PUT", path + "?dryRun=All", "{}"); });
+    (void)is_turned_down(kube::bad_request, [&] { return client.ask("PUT", path + "?dryRun=All", "{}"); });
   });
   if (!is_absent) return;
 
@@ -43,7 +44,7 @@ void examine_lease(const QualifiedName& lease, ClusterVisit& management) {
   permission.name.clear();  // RBAC cannot limit this verb to a name.
   const std::string fresh =
       json_object([&](JsonWriter& json) { json.object("metadata", [&] { json.member("name", lease.name); }); });
-  management.attempt(permission, [&] { (void)prober.ask("POST", leases + "?dryRun=All", fresh); });
+  management.attempt(permission, [&] { (void)client.ask("POST", leases + "?dryRun=All", fresh); });
 }
 
 }  // namespace poolbook

@@ -34,7 +34,7 @@ WayIn way_in_by_secret(const QualifiedName& cluster, ClusterVisit& management) {
       .verb = "get", .resource = "secrets", .name = cluster.name + "-kubeconfig", .ns = cluster.ns};
   std::string secret;
   const bool was_read = management.attempt(permission, [&] {
-    secret = management.prober().get(
+    secret = management.client().get(
         fmt::format("/api/v1/namespaces/{}/secrets/{}", url_encoded(permission.ns), url_encoded(permission.name)));
   });
   if (!was_read) return {};
@@ -73,7 +73,7 @@ void examine_workload_clusters(const WatchOptions& options, const std::optional<
     }
   }
 
-  // Each that is down takes its whole patience.
+  // Each that is down takes its whole timeout.
   std::deque<std::future<Checkup>> visits;
   const auto finish_visits = [&](std::size_t left) {
     for (; visits.size() > left; visits.pop_front()) checkup.add_all(visits.front().get());

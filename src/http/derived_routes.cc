@@ -1,0 +1,89 @@
+#include "codec/records.h"
+#include "http/routes.h"
+#include "query/derived.h"
+
+namespace poolbook {
+namespace {
+
+DerivedRequest derived_request(const Call& call, const std::vector<std::string_view>& types) {
+  return {call.fleet_filter(), call.range(), call.time("at"), call.one_of("type", types), call.page()};
+}
+
+void write_action_report(JsonWriter& json, const ActionReport& report) {
+  write_members(json, report.action);
+  json.member("closedBy", report.closed_by);
+}
+
+Response get_actions(const Call& call) {
+  using enum Action::State;
+  const auto state = call.choice("state", {open, overdue, done, lapsed});
+  return list_reply(list_actions(call.reading, derived_request(call, action_type_names()), state), write_action_report);
+}
+
+Response get_action(const Call& call) {
+  return item_reply(read_action_report(call.reading, call.path.at("id"), call.visible), write_action_report);
+}
+
+void write_finding_report(JsonWriter& json, const FindingReport& report) {
+  write_members(json, report.finding);
+  if (report.writers) json.member("writers", report.writers);
+}
+
+Response get_findings(const Call& call) {
+  const std::optional<std::string> state = call.one_of("state", {"open", "closed"});
+  const auto is_open = state ? std::optional{*state == "open"} : std::nullopt;
+  const auto severity = call.choice("severity", {Severity::info, Severity::warning, Severity::critical});
+  return list_reply(list_findings(call.reading, derived_request(call, finding_type_names()), is_open, severity),
+                    write_finding_report);
+}
+
+Response get_finding(const Call& call) {
+  const FindingReport report = read_finding_report(call.reading, call.path.at("id"), call.visible);
+  return json_reply([&](JsonWriter& json) {
+    write_finding_report(json, report);
+    json.objects("evidenceItems", report.evidence, [](JsonWriter& out, const EvidenceItem& item) {
+      out.member("seq", item.seq).member("time", item.time).member("type", item.type);
+      out.member("summary", item.summary).member("subject", item.subject).member("actor", item.actor);
+    });
+  });
+}
+
+void write_straggler(JsonWriter& json, const Straggler& straggler) {
+  json.member("providerID", straggler.provider_id).member_or_null("node", straggler.node);
+  json.member_or_null("version", straggler.version).member("reason", name_of(straggler.reason));
+}
+
+void write_operation(JsonWriter& json, const OperationReport& report) {
+  const Operation& operation = report.operation;
+  const Progress& progress = operation.progress;
+  json.member("type", name_of(operation.type))
+      .member("pool", operation.pool.pool_id())
+      .member("subject", operation.pool);
+  json.member("old", operation.old_value).member("new", operation.new_value).member("state", name_of(operation.state));
+  json.member("seq", operation.opened_by).member("startedAt", operation.opened_at);
+  if (operation.found_after) json.member("foundAfter", operation.found_after);
+  json.member("endedAt", operation.closed_at).member("durationSeconds", report.duration);
+  json.member("covered", operation.covered).member("lowestReady", operation.lowest_ready);
+  json.member("nodesAdded", progress.nodes_added).member("nodesRemoved", progress.nodes_removed);
+  json.objects("stragglers", progress.stragglers, write_straggler).member("missing", progress.missing);
+  json.member("actor", report.actor);
+}
+
+Response get_operations(const Call& call) {
+  using enum Operation::State;
+  const DerivedRequest request = derived_request(call, {"scale", "upgrade"});
+  const auto state = call.choice("state", {running, converged, superseded, abandoned});
+  return list_reply(list_operations(call.reading, request, state), write_operation);
+}
+
+}  // namespace
+
+Handlers derived_routes() {
+  return {{"listActions", get_actions},
+          {"getAction", get_action},
+          {"listFindings", get_findings},
+          {"getFinding", get_finding},
+          {"listOperations", get_operations}};
+}
+
+}  // namespace poolbook

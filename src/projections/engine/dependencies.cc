@@ -1,0 +1,176 @@
+#include "projections/engine/dependencies.h"
+
+#include <tuple>
+
+#include "projections/clouds/teardown.h"
+#include "projections/health/health.h"
+#include "projections/kinds/pool_kind.h"
+#include "projections/topology/topology.h"
+
+namespace poolbook {
+namespace {
+
+using OwnerKind = ReconcileKey::Kind;
+
+// The parts of a pool that change seldom, and that any rule may read without declaring them.
+auto basics_of(const Pool& pool) {
+  return std::tie(pool.meta.paused, pool.meta.deleting_since, pool.version, pool.infrastructure_kind,
+                  pool.infrastructure_name, pool.bootstrap_config, pool.meta.uid);
+}
+
+// The parts of a Machine that tell what its Node is for, and whether that is leaving the control plane.
+auto role_of(const Machine& machine) {
+  return std::tuple{machine.node, machine.provider_id, machine.meta.deleting_since, is_control_plane_machine(machine)};
+}
+
+}  // namespace
+
+ReconcileKey key_of(const Subject& owner) {
+  if (owner.kind == "Source") return {coverage_scope(owner.name), OwnerKind::source, owner.name};
+  ReconcileKey key{cluster_scope(owner.cluster_id()), OwnerKind::pool, owner.name};
+  if (owner.kind == "Cluster") key.kind = OwnerKind::cluster;
+  if (owner.kind == "MachineHealthCheck") key.kind = OwnerKind::check;
+  return key;
+}
+
+DirtySet& Dependents::pool(const std::string& name) const { return queue[{scope_name, OwnerKind::pool, name}]; }
+
+DirtySet& Dependents::cluster() const {
+  return queue[{scope_name, OwnerKind::cluster, cluster_of_scope(scope_name).name}];
+}
+
+void Dependents::of_everything() const {
+  for (const auto& [name, facts] : scope.all<Pool>()) pool(name).everything = true;
+  for (const Pool& remains : pools_in_teardown(scope)) pool(remains.meta.name).everything = true;
+  for (const auto& [name, check] : scope.all<HealthCheck>())
+    queue[{scope_name, OwnerKind::check, name}].everything = true;
+  for (const auto& [name, coverage] : scope.all<Coverage>())
+    queue[{scope_name, OwnerKind::source, name}].everything = true;
+  if (scope_name != fleet_scope) cluster().everything = true;
+}
+
+void Dependents::of(const Cluster* /*before*/, const Cluster* /*after*/) const { of_everything(); }
+
+void Dependents::of(const Pool* before, const Pool* after) const {
+  const std::string& name = (after != nullptr ? after : before)->meta.name;
+  of_pool_size();
+  DirtySet& dirty = pool(name);
+  dirty.inputs.add(RuleInput::pool);
+  const bool is_modified = before != nullptr && after != nullptr;
+  if (is_modified && before->reported.node_refs != after->reported.node_refs) dirty.inputs.add(RuleInput::node_refs);
+  if (is_modified && basics_of(*before) == basics_of(*after)) return;
+
+  dirty.everything = true;
+  if (!is_modified) cluster().inputs.add(RuleInput::pools);
+  // A pool tells whether its Machines are meant to go.
+  for (const Machine* machine : scope.index().machines_of(name)) add_checks_of(*machine);
+  for (const auto& [key, member] : entries_under(scope.all<Member>(), name)) {
+    for (const Machine* machine : scope.index().machines_with(member.provider_id)) add_checks_of(*machine);
+  }
+  // A living pool can take the place of one in teardown.
+  for (const Pool& remains : pools_in_teardown(scope)) pool(remains.meta.name).everything = true;
+}
+
+void Dependents::of(const Machine* before, const Machine* after) const {
+  const bool keeps_role = before != nullptr && after != nullptr && role_of(*before) == role_of(*after);
+  for (const Machine* machine : {before, after}) {
+    if (machine == nullptr) continue;
+    add_checks_of(*machine);
+    if (scope.find<Pool>(machine->pool) != nullptr) pool(machine->pool).inputs.add(RuleInput::pool_machines);
+    // A pool's rules look at the Machine of a Node only if that Node is not Ready.
+    if (const auto* node = scope.find<Node>(machine->node); node != nullptr && !node->ready)
+      of_node_name(machine->node);
+    if (keeps_role) continue;
+    cluster().add(RuleInput::nodes, machine->node);
+    for (const Node* node : scope.index().nodes_with(machine->provider_id))
+      cluster().add(RuleInput::nodes, node->meta.name);
+  }
+}
+
+void Dependents::of(const HealthCheck* before, const HealthCheck* after) const {
+  queue[{scope_name, OwnerKind::check, (after != nullptr ? after : before)->meta.name}].everything = true;
+  for (const auto& [name, facts] : scope.all<Pool>()) pool(name).inputs.add(RuleInput::health_checks);
+}
+
+void Dependents::of(const Node* before, const Node* after) const {
+  if (before != nullptr) of_node(*before);
+  if (after != nullptr && (before == nullptr || before->provider_id != after->provider_id)) of_node(*after);
+}
+
+void Dependents::of(const Canary* /*before*/, const Canary* /*after*/) const {
+  cluster().inputs.add(RuleInput::counts);
+}
+
+void Dependents::of(const Member* before, const Member* after) const {
+  const Member& member = after != nullptr ? *after : *before;
+  DirtySet& dirty = pool(member.pool);
+  dirty.inputs.add(RuleInput::counts);
+  dirty.add(RuleInput::members, member.provider_id);
+  for (const Member* version : {before, after}) {
+    if (version != nullptr) dirty.add(RuleInput::nodes, version->last_node.name);
+  }
+  for (const Machine* machine : scope.index().machines_with(member.provider_id)) add_checks_of(*machine);
+  for (const Node* node : scope.index().nodes_with(member.provider_id)) of_node(*node);
+  of_pool_size();
+}
+
+void Dependents::of(const Action& action, const std::string& key) const {
+  queue[key_of(action.owner)].rules[action.type].emplace(member_name_of(action.target));
+  if (action.overdue_at) cluster().add(RuleInput::actions, key);
+  if (action.closed_at) add_sharers(action.type, action.target, action.owner);
+}
+
+void Dependents::of(const Finding& finding, const std::string& /*key*/) const {
+  queue[key_of(finding.owner)].rules[finding.type].emplace(member_name_of(finding.subject));
+  if (finding.closed_at) add_sharers(finding.type, finding.subject, finding.owner);
+}
+
+void Dependents::of_node(const Node& node) const {
+  const std::string& name = node.meta.name;
+  cluster().add(RuleInput::nodes, name);
+  of_node_name(name);
+  of_instance(node.provider_id);
+  for (const Member* member : scope.index().members_with(node.provider_id))
+    pool(member->pool).add(RuleInput::nodes, name);
+  for (const Machine* machine : scope.index().machines_on(name)) add_checks_of(*machine);
+}
+
+void Dependents::of_node_name(std::string_view name) const {
+  for (const Member* member : scope.index().members_on(name)) pool(member->pool).add(RuleInput::nodes, name);
+  for (const NodeRefEntry& entry : scope.index().refs_to(name)) pool(entry.pool->meta.name).add(RuleInput::nodes, name);
+}
+
+void Dependents::of_instance(std::string_view provider_id) const {
+  for (const Member* member : scope.index().members_resembling(provider_id))
+    pool(member->pool).add(RuleInput::members, member->provider_id);
+}
+
+// A pool's size tells whether an unhealthy Machine is meant to go.
+void Dependents::of_pool_size() const {
+  for (const auto& [name, check] : scope.all<HealthCheck>()) {
+    if (!entries_under(scope.all<UnhealthyTarget>(), name).empty())
+      queue[{scope_name, OwnerKind::check, name}].inputs.add(RuleInput::pool);
+  }
+}
+
+void Dependents::add_checks_of(const Machine& machine) const {
+  for (const auto& [name, check] : scope.all<HealthCheck>()) {
+    if (selects(check, machine))
+      queue[{scope_name, OwnerKind::check, name}].add(RuleInput::machines, machine.meta.name);
+  }
+}
+
+// Owners that see the same need share one action or finding. When one of them closes it, another may still see it.
+void Dependents::add_sharers(const std::string& type, const Subject& subject, const Subject& owner) const {
+  if (subject.kind == "Machine") {
+    if (const auto* machine = scope.find<Machine>(subject.name)) add_checks_of(*machine);
+  } else if (subject.kind == "Node") {
+    of_node_name(subject.name);
+  } else if (subject.kind == "Instance") {
+    of_instance(subject.name);
+  } else if (subject != owner && find_pool_kind(owner.kind) != nullptr) {
+    for (const auto& [name, facts] : scope.all<Pool>()) pool(name).rules[type].emplace();
+  }
+}
+
+}  // namespace poolbook

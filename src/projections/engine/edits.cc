@@ -1,0 +1,76 @@
+#include "projections/engine/edits.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "projections/engine/finding_rule.h"
+#include "projections/kinds/pool_kind.h"
+
+namespace poolbook {
+namespace {
+
+// Removing the last finalizer of an object that is being deleted removes the object.
+template <class T>
+bool lost_a_finalizer(const T& before, const T* after) {
+  return after == nullptr ? before.meta.deleting_since && !before.meta.finalizers.empty()
+                          : after->meta.finalizers.size() < before.meta.finalizers.size();
+}
+
+void note_edit(const std::string& pool, const auto& object, std::string_view what, RuleContext& context) {
+  const PoolEdit edit{resource_name_of(object.kind) + '/' + object.meta.name, what};
+  notify_rules({pool, &edit}, context);
+}
+
+bool is_write_to_a_pool(const AuditEntry& entry) {
+  return entry.succeeded && !entry.dry_run && entry.target.source == management_source &&
+         entry.target.resource.ends_with("pools") && entry.subresource != "status" &&
+         (entry.verb == "update" || entry.verb == "patch");
+}
+
+}  // namespace
+
+std::string resource_name_of(std::string_view kind) {
+  std::string resource{kind};
+  for (char& c : resource) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return resource + 's';
+}
+
+void note_edits(const Pool& before, const Pool* after, RuleContext& context) {
+  const auto note_if = [&](bool changed, std::string_view what) {
+    if (changed) note_edit(before.meta.name, before, what, context);
+  };
+  note_if(lost_a_finalizer(before, after), "the finalizers");
+  if (after == nullptr) return;
+  note_if(before.replicas != after->replicas, "the replicas");
+  note_if(before.version != after->version, "the version");
+  note_if(
+      before.bootstrap_config != after->bootstrap_config || infrastructure_key(before) != infrastructure_key(*after),
+      "the template");
+}
+
+void note_edits(const std::string& pool, const InfraPool& before, const InfraPool* after, RuleContext& context) {
+  // The digest also changes when the same secret is redacted in another way.
+  if (after != nullptr && before.spec_digest != after->spec_digest &&
+      (!before.generation || before.generation != after->generation))
+    note_edit(pool, before, "the infrastructure spec", context);
+  if (lost_a_finalizer(before, after)) note_edit(pool, before, "the infrastructure finalizers", context);
+}
+
+void note_write(const AuditEntry& entry, World& world) {
+  if (!is_write_to_a_pool(entry)) return;
+  const AuditTarget& target = entry.target;
+  std::vector<ReconcileKey> pools = pools_where(world.state, target.ns, [&](const Pool& pool) {
+    return (pool.meta.name == target.name && resource_name_of(pool.kind) == target.resource) ||
+           (pool.infrastructure_name == target.name && resource_name_of(pool.infrastructure_kind) == target.resource);
+  });
+  // The write may have been the end of the pool, and then nothing tells which cluster it was of.
+  const auto is_target = [&](const PoolKind* kind) { return resource_name_of(kind->name()) == target.resource; };
+  if (pools.empty() && std::ranges::any_of(pool_kinds(), is_target)) {
+    for (const auto& [name, cluster] : world.state.scopes_starting(cluster_scopes_of(target.ns)))
+      pools.push_back({name, ReconcileKey::Kind::pool, target.name});
+  }
+  for (const ReconcileKey& key : pools)
+    apply_in_cluster(key.scope, world, [&](RuleContext& context) { notify_rules({key.name, &entry}, context); });
+}
+
+}  // namespace poolbook

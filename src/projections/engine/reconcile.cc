@@ -1,0 +1,238 @@
+#include "projections/engine/reconcile.h"
+
+#include <fmt/core.h>
+
+#include "projections/clouds/teardown.h"
+#include "projections/engine/action_ledger.h"
+#include "projections/engine/catalog.h"
+#include "projections/engine/finding_ledger.h"
+#include "projections/health/follow.h"
+#include "projections/kinds/member_rows.h"
+#include "projections/kinds/pool_kind.h"
+#include "projections/operations/follow.h"
+#include "projections/topology/follow.h"
+
+namespace poolbook {
+namespace {
+
+using enum ReconcileKey::Kind;
+
+// The name under which a failure outside any single rule is reported.
+constexpr const char* shared_work = "reconcile";
+
+// Runs the rules of one owner, each by itself, so that one that throws harms no other.
+class Reconciler {
+ public:
+  Reconciler(const ReconcileKey& key, DirtySet& dirty, OwnerState& state, RuleContext& context)
+      : key_(key), dirty_(dirty), state_(state), context_(context), view_(context.view) {}
+
+  bool run() {
+    const std::optional<Subject> owner = find_owner();
+    if (dirty_.everything || !owner) state_ = {};
+    state_.timers.collect_due(view_.now, dirty_);
+    if (!owner) {
+      run_without_owner();
+      return false;
+    }
+    owner_ = *owner;
+    const bool had_failures = !state_.failures.empty();
+    const std::optional<std::string> failure = context_.failure_of([this] { run_rules(); });
+    state_.failures.erase(shared_work);
+    // What the rules share may be half updated, so their next run starts afresh.
+    if (failure) state_ = {.failures = {{shared_work, *failure}}};
+    state_.failures.insert(dirty_.failures.begin(), dirty_.failures.end());
+    if (state_.is_new || had_failures || !state_.failures.empty()) report_failures();
+    state_.is_new = failure.has_value();
+    return true;
+  }
+
+ private:
+  [[nodiscard]] std::optional<Subject> find_owner() const {
+    const auto subject_of = [&](const auto* object) {
+      return object != nullptr ? std::optional{view_.subject(*object)} : std::nullopt;
+    };
+    if (key_.kind == pool) return subject_of(view_.scope.find<Pool>(key_.name));
+    if (key_.kind == check) return subject_of(view_.scope.find<HealthCheck>(key_.name));
+    return key_.kind == cluster ? view_.cluster_subject() : view_.subject("Source", {.name = key_.name});
+  }
+
+  void run_rules() {
+    if (state_.is_new) {
+      lapse_actions_of_former(owner_);
+      close_findings_of_former(owner_);
+    }
+    switch (key_.kind) {
+      case pool: return run_for(*view_.scope.find<Pool>(key_.name));
+      case check: return run_for(*view_.scope.find<HealthCheck>(key_.name));
+      case cluster: return run_for_cluster();
+      case source:
+        if (const auto* coverage = view_.scope.find<Coverage>(key_.name))
+          run_finding_rules(&FindingRule::examine_source, SourceSituation{view_, *coverage});
+    }
+  }
+
+  void run_for(const Pool& facts) {
+    if (state_.is_new) end_teardown(key_.name, context_);
+    update("members", {RuleInput::members}, [&](RuleRun& run) { forget_departed_members(facts, run); });
+    update("operations", {RuleInput::pool, RuleInput::counts},
+           [&](RuleRun& /*run*/) { follow_operations(facts, context_); });
+
+    const PoolSituation situation{facts, view_};
+    if (is_time_to_recount(situation.instances)) check_counts(facts, view_);
+    for (const auto* rule : kind_of(facts).action_rules())
+      run_action_rule(*rule, situation, view_.is_paused(facts.meta));
+    run_finding_rules(&FindingRule::examine_pool, situation, &facts);
+  }
+
+  void run_for(const HealthCheck& facts) {
+    update("verdicts", {RuleInput::machines}, [&](RuleRun& run) {
+      follow_health(facts, run.working_set<Health>(), run);
+      // To the other rules, a Machine whose timeout has passed is one that has changed.
+      for (const std::string_view machine : run.changed_subjects()) dirty_.add(RuleInput::machines, machine);
+      dirty_.inputs.add(RuleInput::counts);
+    });
+
+    const CheckSituation situation{view_, facts, std::any_cast<Health&>(state_.rules["verdicts"].working_set)};
+    if (is_time_to_recount(std::ssize(view_.scope.all<Machine>()))) check_counts(situation.health, facts, view_);
+    for (const auto* rule : check_action_rules()) run_action_rule(*rule, situation, view_.is_paused(facts.meta));
+    run_finding_rules(&FindingRule::examine_check, situation);
+  }
+
+  void run_for_cluster() {
+    update("topology", {RuleInput::nodes, RuleInput::counts}, [&](RuleRun& run) {
+      follow_topology(run.working_set<TopologyTable>(), run);
+      dirty_.inputs.add(RuleInput::counts);
+    });
+
+    const Topology& topology = std::any_cast<TopologyTable&>(state_.rules["topology"].working_set).topology();
+    if (is_time_to_recount(std::ssize(view_.scope.all<Node>())))
+      check_invariant(topology == topology_of(view_), "the cluster's topology differs from a recount");
+    run_finding_rules(&FindingRule::examine_cluster, ClusterSituation{view_, topology});
+  }
+
+  // A pool or a health check is gone, and so are its actions and findings. Only a pool's teardown goes on.
+  void run_without_owner() {
+    const std::optional<Pool> remains = key_.kind == pool ? follow_teardown(key_.name, context_) : std::nullopt;
+    if (remains) run_teardown(*remains);
+    const auto close_all = [&](std::string_view kind) {
+      const Subject gone{.kind = std::string{kind}, .name = key_.name};
+      if (!remains) lapse_actions_of_former(gone);
+      close_findings_of_former(gone);
+    };
+    if (key_.kind == check) return close_all("MachineHealthCheck");
+    for (const PoolKind* kind : pool_kinds()) close_all(kind->name());
+  }
+
+  void run_teardown(const Pool& remains) {
+    owner_ = view_.subject(remains);
+    const PoolSituation situation{remains, view_};
+    for (const auto* rule : kind_of(remains).action_rules()) {
+      if (outlasts_pool(*rule)) {
+        run_action_rule(*rule, situation, view_.is_paused(remains.meta));
+        continue;
+      }
+      OpenItems<Action> open;
+      view_.scope.index().collect_open(owner_, rule->type.name, std::nullopt, open);
+      for (const auto& [key, action] : open) lapse_action(*action, context_);
+    }
+  }
+
+  // These two close what any other owner of the same kind and name has left open.
+  void lapse_actions_of_former(const Subject& current) {
+    OpenItems<Action> open;
+    view_.scope.index().collect_open(current, "", std::nullopt, open);
+    for (const auto& [key, action] : open) {
+      if (action->owner != current) lapse_action(*action, context_);
+    }
+  }
+
+  void close_findings_of_former(const Subject& current) {
+    OpenItems<Finding> open;
+    view_.scope.index().collect_open(current, "", std::nullopt, open);
+    for (const auto& [key, finding] : open) {
+      if (finding->owner != current) close_finding(*finding, context_);
+    }
+  }
+
+  // Brings something up to date that the owner's rules rest on. If it throws, none of them runs.
+  void update(std::string_view name, Inputs inputs, const auto& work) {
+    if (!needs_to_run(name, inputs, dirty_, state_)) return;
+    RuleRun run{name, inputs, owner_, dirty_, state_, context_};
+    work(run);
+    run.finish();
+  }
+
+  // A recount takes a pass over all subjects, so it comes seldom enough to add little to the cost of each event.
+  bool is_time_to_recount(Count subjects) {
+    constexpr Count fewest_runs = 64;
+    constexpr Count runs_for_each_subject = 4;
+    if (++state_.runs_since_recount < fewest_runs + runs_for_each_subject * subjects) return false;
+    state_.runs_since_recount = 0;
+    return true;
+  }
+
+  void run_isolated(RuleRun& run, const auto& work) {
+    const std::optional<std::string> failure = context_.failure_of(work);
+    run.finish();
+    if (const auto earlier = state_.failures.find(run.rule()); earlier != state_.failures.end())
+      state_.failures.erase(earlier);
+    if (failure) state_.failures.emplace(run.rule(), *failure);
+  }
+
+  // Nothing is due while the owner is paused, but the rule still keeps its working set up to date.
+  template <class Situation>
+  void run_action_rule(const ActionRule<Situation>& rule, const Situation& situation, bool is_paused) {
+    if (!needs_to_run(rule.type.name, rule.inputs, dirty_, state_)) return;
+    RuleRun run{rule.type.name, rule.inputs, owner_, dirty_, state_, context_};
+    const auto fate = [&](const Action& action) {
+      const Fate found = rule.fate(action, situation, run);
+      return is_paused && found == Fate::unknown ? Fate::lapsed : found;
+    };
+    run_isolated(run, [&] {
+      std::vector<Need> needs = rule.due(situation, run);
+      if (is_paused) needs.clear();
+      reconcile_actions(rule.type, std::move(needs), fate, run);
+    });
+  }
+
+  void run_finding_rules(auto examine, const auto& situation, const Pool* of_pool = nullptr) {
+    for (const FindingRule* rule : context_.world.finding_rules) {
+      if (rule->*examine == nullptr || (of_pool != nullptr && !applies_to(*rule, *of_pool)) ||
+          !needs_to_run(rule->type.name, rule->inputs, dirty_, state_))
+        continue;
+      FindingContext run{rule->type, {rule->type.name, rule->inputs, owner_, dirty_, state_, context_}};
+      run_isolated(run, [&] { reconcile_findings((rule->*examine)(situation, run), run); });
+    }
+  }
+
+  void report_failures() {
+    std::vector<Symptom> symptoms;
+    for (const auto& [rule, message] : state_.failures) {
+      symptoms.push_back(
+          {.subject = owner_,
+           .summary = fmt::format("poolbook's rule {} has failed: {}. Recording goes on, but what the rule "
+                                  "reports here may be out of date. This is a bug in poolbook.",
+                                  rule, message),
+           .since = view_.now,
+           .wait = Duration{},
+           .occasion = rule});
+    }
+    FindingContext run{rule_failed, {rule_failed.name, {}, owner_, dirty_, state_, context_}};
+    reconcile_findings(std::move(symptoms), run);
+  }
+
+  const ReconcileKey& key_;
+  DirtySet& dirty_;
+  OwnerState& state_;
+  RuleContext& context_;
+  const ClusterView& view_;
+  Subject owner_;
+};
+
+}  // namespace
+
+bool reconcile(const ReconcileKey& key, DirtySet& dirty, OwnerState& state, RuleContext& context) {
+  return Reconciler{key, dirty, state, context}.run();
+}
+
+}  // namespace poolbook

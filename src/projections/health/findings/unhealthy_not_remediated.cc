@@ -1,0 +1,84 @@
+// UnhealthyNotRemediated: a Machine stays unhealthy, or a Node that no check looks at stays NotReady.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "projections/engine/finding_rule.h"
+
+namespace poolbook {
+namespace {
+
+std::string why_not_remediated(const CheckSituation& situation, const Machine& machine) {
+  const Health& health = situation.health;
+  if (situation.view.is_paused(situation.check.meta)) return "the health check is paused";
+  if (!health.remediation_allowed())
+    return fmt::format("{} targets are not healthy, and the limit is {}", health.not_healthy(), health.limit_spec);
+  if (!pool_of(machine, situation.view.scope).empty())
+    return "nothing remediates a pool's Machines: delete it yourself";
+  return "its owner has not acted: check that controller";
+}
+
+bool is_remediated_externally(const Machine& machine) {
+  const Condition* requested = find_condition(machine.conditions, "ExternalRemediationRequestAvailable");
+  return find_condition(machine.conditions, "ExternallyRemediated") != nullptr ||
+         (requested != nullptr && requested->status == "True");
+}
+
+Symptoms examine_unhealthy_targets(const CheckSituation& situation, FindingContext& finding) {
+  finding.depends_on(situation.health.certain);
+  if (!situation.health.certain) return std::nullopt;
+  std::vector<Symptom> symptoms;
+  for (const Target* target : situation.unhealthy_targets(finding)) {
+    const Machine& machine = *target->machine;
+    if (is_remediated_externally(machine)) continue;
+    symptoms.push_back(
+        {.subject = situation.view.subject(machine),
+         .summary = fmt::format("Machine {} is unhealthy ({}) and is not being replaced, because {}.",
+                                machine.meta.name, target->judgement.message, why_not_remediated(situation, machine)),
+         .evidence = {target->judgement.cause, situation.check.meta.changed_by},
+         .pool = pool_of(machine, situation.view.scope)});
+  }
+  return symptoms;
+}
+
+// The result is empty if a check has the Node's Machine as a target, or if that Machine is being deleted.
+std::string_view why_unchecked(const Node& node, const Scope& cluster) {
+  const auto machines = cluster.index().machines_on(node.meta.name);
+  if (machines.empty()) return "it has no Machine, so no health check sees it";
+  const Machine& machine = *machines.front();
+  if (machine.meta.deleting_since) return {};
+  if (std::ranges::none_of(std::views::values(cluster.all<HealthCheck>()),
+                           [&](const HealthCheck& check) { return selects(check, machine); })) {
+    return "no health check selects its Machine";
+  }
+  if (machine.meta.paused) return "its Machine is paused";
+  return machine.skips_remediation ? "its Machine is annotated skip-remediation" : std::string_view{};
+}
+
+Symptoms examine_unchecked_nodes(const PoolSituation& situation, FindingContext& finding) {
+  const ClusterView& view = situation.view;
+  if (!view.covered()) return std::nullopt;
+  if (situation.pool.meta.deleting_since) return no_symptoms;
+  std::vector<Symptom> symptoms;
+  for (const Node* node : situation.nodes(finding)) {
+    const std::string_view cause = node->ready ? std::string_view{} : why_unchecked(*node, view.scope);
+    if (cause.empty()) continue;
+    symptoms.push_back(
+        {.subject = view.subject(*node),
+         .summary = fmt::format("Node {} is not Ready and is not being replaced, because {}.", node->meta.name, cause),
+         .evidence = {node->meta.changed_by},
+         .wait = finding.duration("uncheckedAfter")});
+  }
+  return symptoms;
+}
+
+}  // namespace
+
+extern const FindingRule unhealthy_not_remediated{
+    .type = {"UnhealthyNotRemediated", Severity::warning, "10m", {{"uncheckedAfter", "15m"}}},
+    .inputs = {RuleInput::nodes, RuleInput::machines, RuleInput::health_checks},
+    .examine_pool = examine_unchecked_nodes,
+    .examine_check = examine_unhealthy_targets};
+
+}  // namespace poolbook

@@ -1,0 +1,98 @@
+// StatusMisreported: a pool's status disagrees with its Nodes, or two pools claim one Node.
+
+#include <fmt/core.h>
+
+#include "projections/engine/finding_rule.h"
+#include "projections/engine/groups.h"
+#include "projections/kinds/machine_pool/machine_pool.h"
+
+namespace poolbook {
+namespace {
+
+// What is wrong with the references to one Node, after its place among them. A missing one comes after all others.
+using RefFault = std::pair<std::size_t, std::string>;
+
+std::optional<RefFault> fault_in_refs_to(std::string_view name, const Pool& pool, const Scope& cluster) {
+  const auto* node = cluster.find<Node>(name);
+  bool needs_a_ref = find_pool_node(pool, name, cluster) != nullptr;
+  for (const NodeRefEntry& entry : refs_of(pool, name, cluster)) {
+    if (node == nullptr) return RefFault{entry.position, fmt::format("refers to Node {}, which is gone", name)};
+    if (!refers_to(entry.ref(), *node))
+      return RefFault{entry.position, fmt::format("refers to an earlier Node named {}", name)};
+    if (!std::exchange(needs_a_ref, false))
+      return RefFault{entry.position, fmt::format("refers to Node {}, whose ID is not listed", name)};
+  }
+  if (!needs_a_ref) return std::nullopt;
+  return RefFault{SIZE_MAX, fmt::format("does not refer to Node {}", name)};
+}
+
+// A pool claims its own Nodes, and any Node that it refers to though that was never its own.
+std::optional<Symptom> double_claim_on(std::string_view name, const PoolSituation& situation) {
+  const Scope& cluster = situation.view.scope;
+  const Pool& pool = situation.pool;
+  const auto* node = cluster.find<Node>(name);
+  if (node == nullptr) return std::nullopt;
+  const bool is_claimed = find_member(pool, node->provider_id, cluster) != nullptr
+                              ? find_pool_node(pool, name, cluster) != nullptr
+                              : !refs_of(pool, name, cluster).empty();
+  for (const Member* claim : cluster.index().members_with(node->provider_id)) {
+    if (!is_claimed || claim->pool == pool.meta.name || claim->retired_at) continue;
+    return Symptom{
+        .subject = situation.view.subject(*node),
+        .summary = fmt::format(
+            "Pools {} and {} both claim Node {}, and either may delete it. Find out which one owns its instance.",
+            pool.meta.name, claim->pool, name),
+        .evidence = {pool.meta.changed_by, cluster.find<Pool>(claim->pool)->meta.changed_by, node->meta.changed_by},
+        .wait = Duration{}};
+  }
+  return std::nullopt;
+}
+
+SubjectNames own_and_referenced_nodes(const PoolSituation& situation) {
+  SubjectNames names = situation.node_names();
+  for (const NodeRef& ref : situation.pool.reported.node_refs) {
+    if (find_pool_node(situation.pool, ref.name, situation.view.scope) == nullptr) names.emplace_back(ref.name);
+  }
+  return names;
+}
+
+Symptoms examine_status(const PoolSituation& situation, FindingContext& finding) {
+  if (!situation.view.covered()) return std::nullopt;
+  const Pool& pool = situation.pool;
+  std::vector<Symptom> symptoms;
+  auto& faults = finding.working_set<Groups<RefFault>>();
+  for (const std::string_view name : finding.subjects([&] { return own_and_referenced_nodes(situation); })) {
+    faults.set(name, fault_in_refs_to(name, pool, situation.view.scope));
+    if (std::optional<Symptom> claim = double_claim_on(name, situation)) symptoms.push_back(std::move(*claim));
+  }
+  if (pool.meta.deleting_since || situation.view.is_paused(pool.meta) || pool.reported == Reported{}) return symptoms;
+
+  const Count reported = pool.reported.ready_replicas.value_or(0);
+  const Count ready = situation.counts.ready;
+  if (reported == ready && faults.groups().empty()) return symptoms;
+  const std::string fault = reported != ready
+                                ? fmt::format("gives a ready count of {}, but the Nodes give {}", reported, ready)
+                                : faults.groups().begin()->first.second;
+  const auto add_unready_nodes = [&situation](Symptom& symptom) {
+    for (const Node* node : resolve_nodes(situation.pool, situation.view).nodes) {
+      if (!node->ready) symptom.evidence.push_back(node->meta.changed_by);
+    }
+  };
+  symptoms.push_back(
+      {.subject = finding.owner,
+       .summary = fmt::format("The status {}. Go by the Nodes, and check what relies on the status.", fault),
+       .evidence = {pool.meta.changed_by},
+       .fingerprint = fault,
+       .describe = add_unready_nodes});
+  return symptoms;
+}
+
+}  // namespace
+
+extern const FindingRule status_misreported{
+    .type = {"StatusMisreported", Severity::warning, "5m"},
+    .inputs = {RuleInput::nodes, RuleInput::pool, RuleInput::counts, RuleInput::node_refs},
+    .only_for = &machine_pool,
+    .examine_pool = examine_status};
+
+}  // namespace poolbook

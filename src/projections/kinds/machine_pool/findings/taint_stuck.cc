@@ -1,0 +1,60 @@
+// TaintStuck: a Node still has the taint that keeps Pods off it until Cluster API has adopted it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "projections/engine/finding_rule.h"
+#include "projections/kinds/machine_pool/machine_pool.h"
+
+namespace poolbook {
+namespace {
+
+struct Adoption {
+  std::string_view missing_step;
+  std::string pool;
+};
+
+Adoption adoption_of(const Node& node, const ClusterView& view) {
+  if (node.provider_id.empty()) return {"it has no provider ID: check the cloud controller manager"};
+  if (is_in_a_pool(node.provider_id, view.scope)) {
+    const Pool& pool = *view.scope.find<Pool>(first_holder(node.provider_id, view.scope)->pool);
+    return {refs_of(pool, node.meta.name, view.scope).empty()
+                ? "its pool lists it but does not refer to it: check the Cluster API controller"
+                : "its pool refers to it but has not patched it: check the Cluster API controller",
+            pool.meta.name};
+  }
+  for (const auto& [name, pool] : view.scope.all<Pool>()) {
+    const InfraPool* object = infrastructure_pool_of(pool, view.state);
+    if (object != nullptr && std::ranges::count(object->provider_ids, node.provider_id) != 0)
+      return {"the provider lists it but the MachinePool does not: check that the infrastructure pool is ready", name};
+  }
+  return {"no provider lists its ID: check the infrastructure provider's controller"};
+}
+
+Symptoms examine_taints(const ClusterSituation& situation, FindingContext& finding) {
+  const ClusterView& view = situation.view;
+  if (!view.covered()) return std::nullopt;
+  std::vector<Symptom> symptoms;
+  for (const Node* node : situation.nodes(finding)) {
+    if (!has_taint(*node, startup_taint)) continue;
+    const auto describe = [node, &view](Symptom& symptom) {
+      const Adoption adoption = adoption_of(*node, view);
+      symptom.summary =
+          fmt::format("Node {} still has the uninitialized taint, because {}.", node->meta.name, adoption.missing_step);
+      symptom.pool = adoption.pool;
+    };
+    symptoms.push_back({.subject = view.subject(*node),
+                        .evidence = {node->meta.changed_by},
+                        .since = node->meta.created_at,
+                        .describe = describe});
+  }
+  return symptoms;
+}
+
+}  // namespace
+
+extern const FindingRule taint_stuck{
+    .type = {"TaintStuck", Severity::warning, "5m"}, .inputs = {RuleInput::nodes}, .examine_cluster = examine_taints};
+
+}  // namespace poolbook

@@ -1,0 +1,39 @@
+// QuorumLost: a control plane that had quorum is without it.
+
+#include <fmt/core.h>
+
+#include "projections/engine/finding_rule.h"
+#include "projections/topology/follow.h"
+#include "projections/topology/quorum.h"
+#include "projections/wording.h"
+
+namespace poolbook {
+namespace {
+
+Symptoms examine_quorum(const ClusterSituation& situation, FindingContext& finding) {
+  const TopologyMemory* memory = living_topology(situation.view);
+  if (memory == nullptr) return no_symptoms;
+  if (!situation.view.nodes_covered) return std::nullopt;
+  if (!memory->quorum_loss.lasts) return no_symptoms;
+
+  Symptom symptom{.subject = finding.owner};
+  std::vector<std::string> not_ready;
+  const std::vector<const Node*> voters = voters_of(situation.topology, *memory, situation.view);
+  for (const Node* replica : voters) {
+    if (replica->ready) continue;
+    not_ready.push_back(replica->meta.name);
+    symptom.evidence.push_back(replica->meta.changed_by);
+  }
+  symptom.summary = fmt::format(
+      "{} of {} control-plane Nodes are Ready, and quorum needs {}. Bring back {} before you add or remove a replica.",
+      voters.size() - not_ready.size(), voters.size(), voters.size() / 2 + 1, a_few_of(not_ready));
+  return one_symptom(std::move(symptom));
+}
+
+}  // namespace
+
+extern const FindingRule quorum_lost{.type = {"QuorumLost", Severity::critical, "30s"},
+                                     .inputs = {RuleInput::counts},
+                                     .examine_cluster = examine_quorum};
+
+}  // namespace poolbook

@@ -1,0 +1,62 @@
+#include "projections/topology/table.h"
+
+#include "projections/kinds/pool_kind.h"
+
+namespace poolbook {
+namespace {
+
+enum class Purpose { unknown, worker, control_plane };
+
+// What a pool or a Machine says about a Node that has no control-plane role, or none yet.
+Purpose purpose_of(const Node& node, const Scope& cluster) {
+  const ClusterIndex& index = cluster.index();
+  if (!index.members_with(node.provider_id).empty() || find_pool_kind(node.owner.kind) != nullptr)
+    return Purpose::worker;
+  for (const auto machines : {index.machines_on(node.meta.name), index.machines_with(node.provider_id)}) {
+    if (!machines.empty())
+      return is_control_plane_machine(*machines.front()) ? Purpose::control_plane : Purpose::worker;
+  }
+  return Purpose::unknown;
+}
+
+}  // namespace
+
+void TopologyTable::update(std::string_view name, const ClusterView& view) {
+  bool changes_replicas = false;
+  if (const auto known = places_.find(name); known != places_.end()) {
+    topology_.count(known->second, -1);
+    changes_replicas = known->second.is_replica && replicas_.erase(known->first) != 0;
+    places_.erase(known);
+  }
+  std::optional<Worker> worker;
+  if (const auto* node = view.scope.find<Node>(name)) {
+    const NodePlace& place = places_.emplace(name, place_of(*node, view)).first->second;
+    topology_.count(place, 1);
+    if (place.is_replica) {
+      changes_replicas = replicas_.emplace(name, node).second;
+    } else if (const Purpose purpose = purpose_of(*node, view.scope); purpose != Purpose::control_plane) {
+      worker = {purpose == Purpose::worker, node->zone, node->meta.created_at};
+    }
+  }
+  workers_.set(name, worker);
+  if (!changes_replicas) return;
+  const auto replicas = std::views::values(replicas_);
+  topology_.replicas.assign(replicas.begin(), replicas.end());
+}
+
+const Node* TopologyTable::oldest_known_worker(const std::string& zone, const Scope& cluster) const {
+  return oldest({true, zone, Timestamp::min()}, cluster);
+}
+
+const Node* TopologyTable::oldest_presumed_worker(const std::string& zone, const Scope& cluster) const {
+  return oldest({false, zone, Timestamp::min()}, cluster);
+}
+
+const Node* TopologyTable::oldest(const Worker& first, const Scope& cluster) const {
+  const auto group = workers_.groups().lower_bound(first);
+  if (group == workers_.groups().end() || group->first.is_known != first.is_known || group->first.zone != first.zone)
+    return nullptr;
+  return cluster.find<Node>(*group->second.begin());
+}
+
+}  // namespace poolbook

@@ -1,0 +1,149 @@
+#include "query/derived.h"
+
+#include <fmt/core.h>
+
+#include "model/errors.h"
+#include "projections/engine/action_ledger.h"
+#include "projections/engine/catalog.h"
+#include "projections/operations/follow.h"
+#include "query/attribution.h"
+#include "query/moment.h"
+#include "store/index/history_index.h"
+
+namespace poolbook {
+namespace {
+
+// Reads a page of actions or of findings.
+template <class T>
+Page<T> derived_page(const ReadSnapshot& snapshot, const DerivedRequest& request, const auto& wanted) {
+  const std::optional<Timestamp> at = request.at;
+  if (at && request.range.is_given()) throw InputError("give 'at' or a window, not both");
+  if (at) snapshot.refuse_pruned(*at);
+  const Window window = at ? Window{*at, *at + Duration{1}} : request.range.window();
+  return read_derived<T>(snapshot, window, request.page, [&](const T& item) {
+    return request.filter.includes(item.owner.cluster_id(), item.pool) &&
+           (!request.type || item.type == *request.type) && (!at || item.closed_at != at) && wanted(item);
+  });
+}
+
+// Asking what is open is a question about the present, unless the request names a time.
+WindowCoverage derived_coverage(const ReadSnapshot& snapshot, const DerivedRequest& request, bool wants_only_open) {
+  Window window = request.at ? Window{*request.at, *request.at} : request.range.window();
+  if (wants_only_open && !request.at && !request.range.is_given()) window.from = snapshot.head().clock;
+  return WindowCoverageReader{snapshot, window}.of_part(request.filter);
+}
+
+template <class T>
+T derived_with_id(const ReadSnapshot& snapshot, std::string_view id, const Visibility& visible, std::string_view noun) {
+  std::vector<T> found = find_derived<T>(snapshot, id);
+  std::erase_if(found, [&](const T& item) { return !visible.includes(item.owner.ns); });
+  if (found.empty()) throw NotFoundError(fmt::format("the log holds no {} with the id '{}'", noun, id));
+  return found.back();
+}
+
+// Completes stored actions and findings with what is only worked out when they are read. Every action and finding that
+// a query returns passes through here.
+class Reporter {
+ public:
+  explicit Reporter(const ReadSnapshot& snapshot) : attribution_(snapshot), fleet_(snapshot) {}
+
+  ActionReport report(Action action) {
+    // The event that closed an action has all of its remedy.
+    if (!action.closed_at && needs_completing(action))
+      complete_action(action, fleet_.cluster(action.owner.cluster_id()));
+    std::optional<Actor> closer = attribution_.closer_of(action);
+    return {std::move(action), std::move(closer)};
+  }
+
+  FindingReport report(Finding finding) {
+    FindingReport report{std::move(finding)};
+    if (report.finding.type != replica_fight.type.name) return report;
+    // The writers are named only now, since their audit entries may have come after the finding.
+    static constexpr std::array<std::string_view, 1> replicas{"/spec/replicas"};
+    std::vector<Actor>& writers = report.writers.emplace();
+    for (const Sequence seq : report.finding.evidence) writers.push_back(attribution_.actor_of(seq, replicas));
+    return report;
+  }
+
+  template <class T>
+  auto report(Page<T> page) {
+    return transformed(std::move(page), [this](T item) { return report(std::move(item)); });
+  }
+
+ private:
+  Attribution attribution_;
+  FleetAt fleet_;
+};
+
+// The state holds no progress for a running operation. This goes cluster by cluster, so that each is loaded once.
+void add_progress(std::vector<Operation>& operations, const ReadSnapshot& snapshot) {
+  std::multimap<ClusterId, Operation*> running;
+  for (Operation& operation : operations) {
+    if (!operation.closed_at) running.emplace(operation.pool.cluster_id(), &operation);
+  }
+  FleetAt fleet{snapshot};
+  for (const auto& [cluster, operation] : running) {
+    const ClusterView view = fleet.cluster(cluster);
+    operation->progress = progress_of(*operation, *view.scope.find<Pool>(operation->pool.name), view);
+    if (snapshot.is_blind_to(SourceId::management()) || snapshot.is_blind_to(cluster)) operation->covered = false;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string_view> action_type_names() {
+  std::vector<std::string_view> names;
+  for (const ActionType* type : action_types()) names.push_back(type->name);
+  return names;
+}
+
+std::vector<std::string_view> finding_type_names() {
+  std::vector<std::string_view> names;
+  for (const FindingType* type : finding_types()) names.push_back(type->name);
+  return names;
+}
+
+WindowPage<ActionReport> list_actions(const ReadSnapshot& snapshot, const DerivedRequest& request,
+                                      std::optional<Action::State> state) {
+  const auto wanted = [&](const Action& action) { return !state || action.state == *state; };
+  return {Reporter{snapshot}.report(derived_page<Action>(snapshot, request, wanted)),
+          derived_coverage(snapshot, request, state == Action::State::open || state == Action::State::overdue)};
+}
+
+ActionReport read_action_report(const ReadSnapshot& snapshot, std::string_view id, const Visibility& visible) {
+  return Reporter{snapshot}.report(derived_with_id<Action>(snapshot, id, visible, "action"));
+}
+
+WindowPage<FindingReport> list_findings(const ReadSnapshot& snapshot, const DerivedRequest& request,
+                                        std::optional<bool> is_open, std::optional<Severity> severity) {
+  const auto wanted = [&](const Finding& finding) {
+    return (!is_open || finding.closed_at.has_value() != *is_open) && (!severity || finding.severity == *severity);
+  };
+  return {Reporter{snapshot}.report(derived_page<Finding>(snapshot, request, wanted)),
+          derived_coverage(snapshot, request, is_open.value_or(false))};
+}
+
+FindingReport read_finding_report(const ReadSnapshot& snapshot, std::string_view id, const Visibility& visible) {
+  FindingReport report = Reporter{snapshot}.report(derived_with_id<Finding>(snapshot, id, visible, "finding"));
+  report.evidence = evidence_of(snapshot, report.finding, visible);
+  return report;
+}
+
+WindowPage<OperationReport> list_operations(const ReadSnapshot& snapshot, const DerivedRequest& request,
+                                            std::optional<Operation::State> state) {
+  Page<Operation> page =
+      read_derived<Operation>(snapshot, request.range.window(), request.page, [&](const Operation& operation) {
+        return request.filter.includes(operation.pool.cluster_id(), operation.pool.pool_id()) &&
+               (!request.type || name_of(operation.type) == *request.type) && (!state || operation.state == *state);
+      });
+  add_progress(page.items, snapshot);
+  Attribution attribution{snapshot};
+  const auto report = [&](const Operation& operation) {
+    return OperationReport{operation, operation.closed_at.value_or(snapshot.head().clock) - operation.opened_at,
+                           attribution.actor_of(change_behind(operation))};
+  };
+  return {transformed(std::move(page), report),
+          derived_coverage(snapshot, request, state == Operation::State::running)};
+}
+
+}  // namespace poolbook

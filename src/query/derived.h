@@ -1,0 +1,57 @@
+#pragma once
+
+// Queries for what the rules derive: actions, findings and operations. Each list holds the items that were open at some
+// time in its window, as they stand now, in the order of their opening.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/operation.h"
+#include "query/event_account.h"
+#include "query/window_coverage.h"
+
+namespace poolbook {
+
+struct DerivedRequest {
+  FleetFilter filter;
+  TimeRange range;
+  std::optional<Timestamp> at;  // Asks for the items that were open at one moment, in place of a range.
+  std::optional<std::string> type;
+  PageRequest page;
+};
+
+struct ActionReport {
+  Action action;
+  std::optional<Actor> closed_by;  // Unset while the action is open.
+};
+
+[[nodiscard]] std::vector<std::string_view> action_type_names();
+[[nodiscard]] WindowPage<ActionReport> list_actions(const ReadSnapshot& snapshot, const DerivedRequest& request,
+                                                    std::optional<Action::State> state);
+// Like read_finding_report, this throws the same NotFoundError for an item that is not visible as for an unknown id.
+[[nodiscard]] ActionReport read_action_report(const ReadSnapshot& snapshot, std::string_view id,
+                                              const Visibility& visible);
+
+struct FindingReport {
+  Finding finding;
+  std::optional<std::vector<Actor>> writers;  // Only a ReplicaFight has these: one for each event of its evidence.
+  std::vector<EvidenceItem> evidence;         // Lists leave this empty.
+};
+
+[[nodiscard]] std::vector<std::string_view> finding_type_names();
+[[nodiscard]] WindowPage<FindingReport> list_findings(const ReadSnapshot& snapshot, const DerivedRequest& request,
+                                                      std::optional<bool> is_open, std::optional<Severity> severity);
+[[nodiscard]] FindingReport read_finding_report(const ReadSnapshot& snapshot, std::string_view id,
+                                                const Visibility& visible);
+
+struct OperationReport {
+  Operation operation;  // A running operation has its progress as of the head of the log.
+  Duration duration{};
+  Actor actor;  // Who started it.
+};
+
+[[nodiscard]] WindowPage<OperationReport> list_operations(const ReadSnapshot& snapshot, const DerivedRequest& request,
+                                                          std::optional<Operation::State> state);
+
+}  // namespace poolbook

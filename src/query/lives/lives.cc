@@ -1,0 +1,154 @@
+#include "query/lives/lives.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "projections/members.h"
+#include "query/attribution.h"
+#include "query/lives/circumstances.h"
+#include "query/lives/read_traces.h"
+#include "query/search.h"
+
+namespace poolbook {
+namespace {
+
+// The keys order the lives, oldest first.
+std::map<std::string, LifeTraces> lives_called(const ReadSnapshot& snapshot, const std::string& alias,
+                                               const NamedFilter& wanted) {
+  std::map<std::string, LifeTraces> lives;
+  for (LifeTraces& life : find_life_traces(snapshot, alias, wanted)) {
+    Key key = Key{}.add(life.from()).name(life.cluster.text()).name(life.provider_id());
+    key.name(life.node      ? life.node->last().meta.uid
+             : life.machine ? life.machine->last().meta.uid
+                            : life.pool().text());
+    lives.emplace(key.string(), std::move(life));
+  }
+  return lives;
+}
+
+void add_addresses(const auto& trace, std::vector<std::string>& addresses) {
+  if (!trace) return;
+  for (const auto& revision : trace->revisions) {
+    for (const std::string& address : revision.facts.addresses) {
+      if (std::ranges::count(addresses, address) == 0) addresses.push_back(address);
+    }
+  }
+}
+
+// A cursor is a time and a place among the steps of that time, so a late event about another time does not move it.
+Page<LifeStep> page_of_steps(std::vector<LifeStep> steps, const PageRequest& request) {
+  std::map<std::string, LifeStep> by_cursor;
+  std::uint64_t place = 0;
+  for (LifeStep& step : steps) {
+    place = step.delay == Duration{} ? place + 1 : 0;
+    by_cursor.emplace(Key{}.add(step.item.time).add(place).string(), std::move(step));
+  }
+  return page_of(std::move(by_cursor), request);
+}
+
+WindowCoverage coverage_of_life(const ReadSnapshot& snapshot, const LifeTraces& traces,
+                                const std::vector<LifeStep>& steps, bool is_gone) {
+  Window lived{traces.from()};
+  if (!steps.empty()) lived = {steps.front().item.time, is_gone ? steps.back().item.time : snapshot.head().clock};
+  WindowCoverage coverage = WindowCoverageReader{snapshot, lived}.of_cluster(traces.cluster);
+  coverage.covered = is_gone || as_of(FleetAt{snapshot}, traces.cluster).covered;
+  return coverage;
+}
+
+Life life_of(const ReadSnapshot& snapshot, const LifeTraces& traces, const Visibility& visible,
+             const PageRequest& page) {
+  Life life{.cluster = traces.cluster,
+            .pool = traces.pool(),
+            .node = traces.node ? traces.node->last() : Node{},
+            .machine = traces.machine ? traces.machine->last().meta.name : "",
+            .provider_id = traces.provider_id(),
+            .at = snapshot.head().clock};
+  add_addresses(traces.node, life.addresses);
+  add_addresses(traces.machine, life.addresses);
+
+  // A cloud's events have no namespace, so a tenant is not told of them.
+  const bool with_cloud = visible.is_whole();
+  Dependencies without_cloud{.has_cloud = false};
+  Attribution attribution{snapshot, with_cloud ? nullptr : &without_cloud};
+  const ActorOf actor_of = [&](const HistoryItem& item) { return attribution.actor_of(item); };
+  // Finding an actor is most of a step's cost, so it is done only for the verdict and for the page.
+  const auto attribute = [&](LifeStep& step) {
+    if (!step.is_of_cloud()) step.actor = actor_of(step.item);
+  };
+  std::vector<LifeStep> steps = read_steps(snapshot, traces, with_cloud);
+  const LifeStep* sign = first_sign_of_end(steps);
+  const auto is_for_verdict = [has_end = sign != nullptr](const LifeStep& step) {
+    return has_end && step.bears_on_end();
+  };
+  for (LifeStep& step : steps) {
+    if (is_for_verdict(step)) attribute(step);
+  }
+  if (sign != nullptr)
+    life.end = judge_end(traces, steps, read_circumstances(snapshot, traces, *sign, with_cloud), actor_of);
+
+  const bool is_gone = traces.node ? traces.node->end.has_value() : life.end.has_value();
+  if (traces.node) life.state = life.node.ready ? Life::State::ready : Life::State::not_ready;
+  if (is_gone) life.state = Life::State::gone;
+  life.coverage = coverage_of_life(snapshot, traces, steps, is_gone);
+  life.steps = page_of_steps(std::move(steps), page);
+  for (LifeStep& step : life.steps.items) {
+    if (!is_for_verdict(step)) attribute(step);
+  }
+  return life;
+}
+
+}  // namespace
+
+std::string_view name_of(Life::State state) {
+  return std::array{"launching", "notReady", "ready", "gone"}.at(static_cast<std::size_t>(state));
+}
+
+Page<Life> list_lives(const ReadSnapshot& snapshot, const std::string& name, const FleetFilter& filter,
+                      const PageRequest& page) {
+  const std::string alias = asked_alias(name);
+  const auto wanted = [&](const Named& named) {
+    const bool has_a_life =
+        named.table == table_of<Node>() || named.table == table_of<Machine>() || named.table == table_of<Member>();
+    return has_a_life && filter.includes(named.cluster);
+  };
+  std::map<std::string, LifeTraces> lives = lives_called(snapshot, alias, wanted);
+  if (lives.empty()) {
+    throw UnknownNameError(fmt::format("the log holds no Node, Machine, instance or address '{}'", name),
+                           nearest_aliases(snapshot, alias, wanted));
+  }
+  return transformed(page_of(std::move(lives), page), [&](const LifeTraces& traces) {
+    return life_of(snapshot, traces, filter.visible, {.limit = SIZE_MAX});
+  });
+}
+
+Life read_node_life(const ReadSnapshot& snapshot, const NodeLifeRequest& request) {
+  const std::string alias = asked_alias(request.node);
+  const auto wanted = [&](const Named& named) {
+    return named.table == table_of<Node>() && named.cluster == request.cluster;
+  };
+  std::optional<LifeTraces> chosen;
+  for (auto& [key, life] : lives_called(snapshot, alias, wanted)) {
+    const bool had_begun = !request.at || life.from() <= *request.at;
+    if (life.node && life.node->last().meta.name == request.node && (!chosen || had_begun)) chosen = std::move(life);
+  }
+  if (!chosen) {
+    throw UnknownNameError(fmt::format("the log holds no Node {} of cluster {}", request.node, request.cluster.text()),
+                           nearest_aliases(snapshot, alias, wanted));
+  }
+  return life_of(snapshot, *chosen, request.visible, request.steps);
+}
+
+PoolMachines read_pool_machines(const ReadSnapshot& snapshot, const PoolId& pool, Moment moment) {
+  FleetAt fleet{snapshot, moment};
+  const ClusterView view = fleet.cluster(fleet.cluster_of(object_id_of(pool)));
+  if (view.scope.find<Pool>(pool.name) == nullptr) throw fleet.not_found(object_id_of(pool));
+  PoolMachines result{.as_of = as_of(fleet, view.name)};
+  for (const auto& [name, machine] : view.scope.all<Machine>()) {
+    if (pool_of(machine, view.scope) == pool.name) result.machines.push_back(machine);
+  }
+  return result;
+}
+
+}  // namespace poolbook

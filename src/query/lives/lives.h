@@ -1,0 +1,56 @@
+#pragma once
+
+// The life of a Node, a Machine or an instance: its steps, and why it ended.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/lives/cause.h"
+#include "query/object_list.h"
+#include "query/window_coverage.h"
+
+namespace poolbook {
+
+struct Life {
+  enum class State { launching, not_ready, ready, gone };
+
+  ClusterId cluster;
+  PoolId pool;
+  Node node;  // The Node as it last was. It has no name if there never was one.
+  std::string machine;
+  std::string provider_id;
+  std::vector<std::string> addresses;  // All that the Node and the Machine have ever had.
+  State state = State::launching;
+  Page<LifeStep> steps;
+  std::optional<LifeEnd> end;  // Unset until the end has begun. It rests on all steps, whichever page was asked for.
+  Timestamp at;                // The log's clock.
+  WindowCoverage coverage;
+};
+
+[[nodiscard]] std::string_view name_of(Life::State state);
+
+// Returns each life that has gone by a name, an instance ID, a provider ID or an IP address, oldest first and with all
+// of its steps. Throws UnknownNameError if there is none.
+[[nodiscard]] Page<Life> list_lives(const ReadSnapshot& snapshot, const std::string& name, const FleetFilter& filter,
+                                    const PageRequest& page);
+
+struct NodeLifeRequest {
+  ClusterId cluster;
+  std::string node;
+  std::optional<Timestamp> at;  // Chooses among the Nodes that have had this name. By default it is the newest.
+  Visibility visible;
+  PageRequest steps;
+};
+
+// Throws UnknownNameError if the cluster never had such a Node.
+[[nodiscard]] Life read_node_life(const ReadSnapshot& snapshot, const NodeLifeRequest& request);
+
+struct PoolMachines {
+  std::vector<Machine> machines;
+  AsOf as_of;
+};
+
+[[nodiscard]] PoolMachines read_pool_machines(const ReadSnapshot& snapshot, const PoolId& pool, Moment moment);
+
+}  // namespace poolbook

@@ -1,0 +1,42 @@
+#include "query/readiness.h"
+
+#include <fmt/core.h>
+
+#include "model/errors.h"
+#include "model/gap_reasons.h"
+#include "projections/operations/readiness.h"
+#include "projections/versions.h"
+
+namespace poolbook {
+namespace {
+
+TargetReadiness readiness_of(FleetAt& fleet, const PoolId& id, const Expectation& expected) {
+  const ClusterView view = fleet.cluster(fleet.cluster_of(object_id_of(id)));
+  const auto* pool = view.scope.find<Pool>(id.name);
+  if (pool == nullptr) throw fleet.not_found(object_id_of(id));
+  // The gap alone would not hold back a pool that listed no instance when it was last readable.
+  const Coverage* coverage = view.state.coverage(view.name.text());
+  if (coverage != nullptr && coverage->reason.starts_with(unreadable_reason_prefix))
+    return {view.name, {coverage->reason}};
+  return {view.name, missing_in_pool(*pool, expected, view), view.covered()};
+}
+
+TargetReadiness readiness_of(FleetAt& fleet, const ClusterId& id, const Expectation& expected) {
+  if (!fleet.find_cluster(id)) throw fleet.not_found(object_id_of(id));
+  const ClusterView view = fleet.cluster(id);
+  return {id, missing_in_cluster(expected, view), view.covered()};
+}
+
+}  // namespace
+
+TargetReadiness check_readiness(const ReadSnapshot& snapshot, const ReadinessRequest& request) {
+  // An unset variable in a pipeline would otherwise pass at once.
+  if (request.version && request.version->empty()) throw InputError("'version' is empty");
+  if (request.version && !is_version(*request.version))
+    throw InputError(fmt::format("'version' must be such as v1.34.1 or 1.34, not '{}'", *request.version));
+  const Expectation expected{request.replicas, request.version.value_or("")};
+  FleetAt fleet{snapshot};
+  return std::visit([&](const auto& target) { return readiness_of(fleet, target, expected); }, request.target);
+}
+
+}  // namespace poolbook

@@ -1,0 +1,124 @@
+// The engine runs every rule that a change concerns, and goes on when one of them throws.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "codec/changes.h"
+#include "commit.h"
+#include "histories.h"
+#include "projections/engine/catalog.h"
+#include "query/event_query.h"
+#include "store/index/state_index.h"
+#include "store/temporary_directory.h"
+
+namespace poolbook {
+namespace {
+
+// Records a random history, and returns its log.
+std::vector<Event> record_history(Store& store, std::uint32_t seed) {
+  Recorder recorder{store, {}};
+  for (const TimedLine& line : random_history(seed, 400)) recorder.record({.items = {line.input()}}, {});
+  commit(recorder, store);
+  std::vector<Event> events;
+  for_each_event(store.read(), {}, false, [&](Event event) {
+    events.push_back(std::move(event));
+    return true;
+  });
+  return events;
+}
+
+std::string describe(const Proposal& proposal) {
+  const auto* action = std::get_if<Action>(&proposal.change);
+  const auto* finding = std::get_if<Finding>(&proposal.change);
+  return fmt::format("{} {} {} {}", format_time(proposal.time), name_of(event_type_of(proposal.change)),
+                     action != nullptr ? action->type : finding->type,
+                     action != nullptr ? action->target.name : finding->subject.name);
+}
+
+// Steps the log's inputs, with each proposal as the next event, as the writer does. Returns all the proposals.
+std::vector<Proposal> run_rules(const std::vector<Event>& log, std::span<const FindingRule* const> rules) {
+  Engine engine{{}, {}, rules};
+  Sequence seq;
+  std::vector<Proposal> all;
+  const auto accept = [&](Output output) {
+    while (!output.proposals.empty()) {
+      for (Proposal& proposal : std::exchange(output.proposals, {})) {
+        all.push_back(proposal);
+        seq = seq.next();
+        output =
+            engine.step({.seq = seq, .time = proposal.time, .type = event_type_of(proposal.change)}, proposal.change);
+      }
+    }
+  };
+  for (const Event& event : log) {
+    if (class_of(event.envelope.type) == EventClass::derived) continue;
+    Envelope envelope = event.envelope;
+    while (engine.next_deadline().value_or(Timestamp::max()) <= envelope.time) accept(engine.step_to(envelope.time));
+    envelope.seq = seq = seq.next();
+    Change change = decode_change(event);
+    accept(engine.step(envelope, change));
+  }
+  return all;
+}
+
+// A rule that has missed a change of its inputs has something to propose when it is made to look at everything.
+TEST(Engine, AResyncFindsNothingThatTheRulesHadMissed) {
+  const char* asked = std::getenv("POOLBOOK_LAST_SEED");
+  for (std::uint32_t seed = 1; seed <= (asked != nullptr ? std::stoul(asked) : 3); ++seed) {
+    const TemporaryDirectory directory;
+    Store store{directory.path(), Store::Mode::create_or_write};
+    const std::vector<Event> log = record_history(store, seed);
+    const ReadSnapshot snapshot = store.read();
+    std::size_t resyncs = 0;
+    for (std::size_t next = 1; next < log.size(); ++next) {
+      if (class_of(log[next].envelope.type) == EventClass::derived || next % 5 != 0) continue;
+      const Envelope& last = log[next - 1].envelope;
+      Engine engine{load_base(snapshot, last.seq), last.seq};
+      const auto* settings = engine.state().scope(fleet_scope).find<SettingsRecord>();
+      if (settings == nullptr) continue;
+      ++resyncs;
+      for (const Proposal& proposal : engine.replace_settings(*settings, last.time).proposals)
+        ADD_FAILURE() << "after event " << last.seq.value << " of seed " << seed << ": " << describe(proposal);
+    }
+    EXPECT_GT(resyncs, 50U);
+  }
+}
+
+Symptoms throw_for_three_replicas(const PoolSituation& situation, FindingContext& /*finding*/) {
+  if (situation.pool.replicas == 3) throw std::out_of_range("no such Node");
+  return no_symptoms;
+}
+
+TEST(Engine, ARuleThatThrowsIsReportedAndHarmsNoOther) {
+  const FindingRule faulty{.type = {"Faulty"}, .inputs = {RuleInput::pool}, .examine_pool = throw_for_three_replicas};
+  std::vector<const FindingRule*> rules{&faulty};
+  std::ranges::copy(all_finding_rules(), std::back_inserter(rules));
+  const TemporaryDirectory directory;
+  Store store{directory.path(), Store::Mode::create_or_write};
+  const std::vector<Event> log = record_history(store, 5);
+
+  std::vector<std::string> expected;
+  std::ranges::transform(run_rules(log, all_finding_rules()), std::back_inserter(expected), describe);
+  std::vector<std::string> others;
+  std::vector<Finding> failures;
+  for (const Proposal& proposal : run_rules(log, rules)) {
+    const auto* finding = std::get_if<Finding>(&proposal.change);
+    if (finding != nullptr && finding->type == rule_failed.name) {
+      failures.push_back(*finding);
+    } else {
+      others.push_back(describe(proposal));
+    }
+  }
+
+  ASSERT_GT(expected.size(), 100U);
+  EXPECT_EQ(others, expected);
+  ASSERT_FALSE(failures.empty());
+  EXPECT_THAT(failures.front().summary, testing::HasSubstr("rule Faulty has failed: no such Node"));
+  EXPECT_EQ(failures.front().pool, failures.front().owner.pool_id());
+  // The finding closes once the rule runs again without throwing.
+  EXPECT_TRUE(std::ranges::any_of(failures, [](const Finding& finding) { return finding.closed_at.has_value(); }));
+}
+
+}  // namespace
+}  // namespace poolbook

@@ -1,0 +1,162 @@
+// What an event costs does not depend on the size of its pool. The shapes are those that ops/bench times; here the
+// engine's work and the stored bytes are counted instead.
+
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include "commit.h"
+#include "histories.h"
+#include "store/temporary_directory.h"
+
+namespace poolbook {
+namespace {
+
+// One cluster with one pool, and one health check over all of its Machines.
+class PoolHistory {
+ public:
+  std::vector<TimedLine> lines;
+
+  explicit PoolHistory(int size) {
+    write(0, "Cluster", "c", "", R"("status":{"conditions":[{"type":"ControlPlaneInitialized","status":"True"}]})");
+    for (int number = 0; number < size; ++number) {
+      node(0, number);
+      machine(0, number);
+    }
+    pool(0, size, size);
+    write(0, "MachineHealthCheck", "all", "",
+          R"("spec":{"clusterName":"c","selector":{"matchLabels":{"cluster.x-k8s.io/pool-name":"p"}},"checks":)"
+          R"({"unhealthyNodeConditions":[{"type":"Ready","status":"Unknown","timeoutSeconds":300}]}})");
+  }
+
+  void node(double second, int number, std::string_view ready = "True", bool is_cordoned = false) {
+    write(second, "Node", fmt::format("n{}", number),
+          R"(,"annotations":{"cluster.x-k8s.io/cluster-name":"c","cluster.x-k8s.io/cluster-namespace":"a",)"
+          R"("cluster.x-k8s.io/owner-kind":"MachinePool","cluster.x-k8s.io/owner-name":"p"})",
+          fmt::format(R"("spec":{{"providerID":"aws:///z/i-{}","unschedulable":{}}},)"
+                      R"("status":{{"conditions":[{{"type":"Ready","status":"{}"}}]}})",
+                      number, is_cordoned, ready));
+  }
+
+  void machine(double second, int number, bool has_node = true) {
+    write(second, "Machine", fmt::format("m{}", number), R"(,"labels":{"cluster.x-k8s.io/pool-name":"p"})",
+          fmt::format(R"("spec":{{"clusterName":"c","providerID":"aws:///z/i-{}"}},"status":{{{}}})", number,
+                      has_node ? fmt::format(R"("nodeRef":{{"name":"n{}"}})", number) : ""));
+  }
+
+  void pool(double second, int size, int joined) {
+    std::vector<std::string> ids;
+    std::vector<std::string> refs;
+    for (int number = 0; number < size; ++number) {
+      ids.push_back(fmt::format(R"("aws:///z/i-{}")", number));
+      if (number < joined) refs.push_back(fmt::format(R"({{"name":"n{0}","uid":"n{0}"}})", number));
+    }
+    write(second, "MachinePool", "p", "",
+          fmt::format(R"("spec":{{"clusterName":"c","replicas":{},"providerIDList":[{}]}},)"
+                      R"("status":{{"readyReplicas":{},"nodeRefs":[{}]}})",
+                      size, fmt::join(ids, ","), joined, fmt::join(refs, ",")));
+  }
+
+  void make_last_a_deletion() { lines.back().type = EventType::object_deleted; }
+
+ private:
+  void write(double second, std::string_view kind, const std::string& name, std::string_view metadata,
+             const std::string& rest) {
+    const bool is_node = kind == "Node";
+    const auto elapsed = std::chrono::duration_cast<Duration>(std::chrono::duration<double>{second});
+    lines.push_back({*parse_time("2026-01-01T00:00:00Z") + elapsed, EventType::object_modified,
+                     is_node ? "a/c" : "management",
+                     fmt::format(R"({{"apiVersion":"{0}","kind":"{1}","metadata":{{"name":"{2}","uid":"{2}",)"
+                                 R"("resourceVersion":"{3}"{4}{5}}},{6}}})",
+                                 is_node ? "v1" : "cluster.x-k8s.io/v1beta2", kind, name, lines.size() + 1,
+                                 is_node ? "" : R"(,"namespace":"a")", metadata, rest)});
+  }
+};
+
+void outage_shape(PoolHistory& history, int size) {
+  for (int number = 0; number < size; ++number) history.node(1000 + 120.0 * number / size, number, "Unknown");
+  for (int number = 0; number < size; ++number) history.node(3000 + 120.0 * number / size, number);
+}
+
+void shrink_shape(PoolHistory& history, int size) {
+  history.pool(1000, 1, 1);
+  for (int number = 1; number < size; ++number) {
+    history.node(1010 + 300.0 * number / size, number);
+    history.make_last_a_deletion();
+  }
+  for (int number = 1; number < size; ++number) {
+    history.machine(1400 + 300.0 * number / size, number);
+    history.make_last_a_deletion();
+  }
+}
+
+void cordons_shape(PoolHistory& history, int size) {
+  for (int count = 0; count < 200; ++count) history.node(100 + count, count / 2 % size, "True", count % 2 == 0);
+}
+
+void grow_shape(PoolHistory& history, int size) {
+  history.pool(10, size, 1);
+  for (int number = 1; number < size; ++number) history.machine(11 + 10.0 * number / size, number, false);
+  for (int number = 1; number < size; ++number) {
+    history.node(60 + 120.0 * number / size, number);
+    history.machine(60 + 120.0 * number / size, number);
+  }
+  history.pool(200, size, size);
+}
+
+struct Shape {
+  const char* name;
+  void (*write)(PoolHistory& history, int size);
+};
+
+// For each of the shape's own lines.
+struct CostOfLine {
+  double work = 0;
+  double bytes = 0;
+};
+
+CostOfLine cost_of(const Shape& shape, int size) {
+  PoolHistory history{shape.write == grow_shape ? 1 : size};
+  const std::size_t quiet_lines = history.lines.size();
+  shape.write(history, size);
+
+  const TemporaryDirectory directory;
+  Store store{directory.path(), Store::Mode::create_or_write};
+  Recorder recorder{store, {}};
+  for (const TimedLine& line : std::span{history.lines}.first(quiet_lines))
+    recorder.record({.items = {line.input()}}, {});
+  commit(recorder, store);
+
+  const std::size_t work_before = recorder.engine().work_done();
+  std::size_t bytes = 0;
+  const auto own_lines = std::span{history.lines}.subspan(quiet_lines);
+  for (const TimedLine& line : own_lines) {
+    EXPECT_EQ(recorder.record({.items = {line.input()}}, {}).accepted, 1U);
+    // A live watch commits this often, so nothing is saved by batching.
+    const Batch batch = recorder.seal().value();
+    bytes += batch.bytes();
+    store.commit(batch);
+    recorder.confirm();
+  }
+  const auto for_each_line = [&](std::size_t total) {
+    return static_cast<double>(total) / static_cast<double>(own_lines.size());
+  };
+  return {for_each_line(recorder.engine().work_done() - work_before), for_each_line(bytes)};
+}
+
+class PoolSize : public testing::TestWithParam<Shape> {};
+
+TEST_P(PoolSize, DoesNotChangeWhatAnEventCosts) {
+  const CostOfLine small = cost_of(GetParam(), 20);
+  const CostOfLine large = cost_of(GetParam(), 300);
+  EXPECT_GT(small.work, 1);
+  EXPECT_LT(large.work, 1.5 * small.work);
+  EXPECT_LT(large.bytes, 1.5 * small.bytes);
+}
+
+INSTANTIATE_TEST_SUITE_P(Shapes, PoolSize,
+                         testing::Values(Shape{"outage", outage_shape}, Shape{"shrink", shrink_shape},
+                                         Shape{"cordons", cordons_shape}, Shape{"grow", grow_shape}),
+                         [](const auto& shape) { return shape.param.name; });
+
+}  // namespace
+}  // namespace poolbook

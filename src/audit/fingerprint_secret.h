@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "codec/redaction/event_redaction.h"
+#include "codec/redaction/redaction.h"
 
 namespace poolbook {
 

@@ -128,7 +128,7 @@ bool is_recorded_entry(const AuditEntry& entry) {
 std::string unreadable_audit_json(std::string_view message, std::string_view reason) {
   return json_object([&](JsonWriter& json) {
     json.member("unreadable", reason).member("bytes", message.size());
-    json.member("sha256", to_hex(bytes_of(Sha256{}.finish(message))));
+    json.member("sha256", to_hex(bytes_of(sha256(message))));
   });
 }
 

@@ -42,8 +42,7 @@ std::size_t shared_end_of(std::string_view base, std::string_view data) {
   return shared;
 }
 
-}  // namespace
-
+// Returns `data` as a zstd frame that has the base as its prefix.
 std::string difference_from(std::string_view base, std::string_view data) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(), ZSTD_freeCCtx};
   thread_local std::string buffer;
@@ -54,17 +53,7 @@ std::string difference_from(std::string_view base, std::string_view data) {
       0, zstd_checked(ZSTD_compress2(context.get(), buffer.data(), buffer.size(), data.data(), data.size())));
 }
 
-std::string with_difference(std::string_view base, std::string_view difference, std::string_view ending) {
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
-  const unsigned long long size = ZSTD_getFrameContentSize(difference.data(), difference.size());
-  if (size > max_request_bytes) throw StoreError("a difference has no valid size");
-  std::string data(size + ending.size(), '\0');
-  std::ranges::copy(ending, data.data() + size);
-  zstd_checked(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size()));
-  zstd_checked(ZSTD_decompressDCtx(context.get(), data.data(), size, difference.data(), difference.size()));
-  return data;
-}
-
+// A patch takes a tenth of zstd's time and half its bytes. Returns nothing if more has changed than a patch holds.
 std::optional<std::string> patch_from(std::string_view base, std::string_view data) {
   if (base.size() != data.size() || data.size() < patch_text_bytes) return std::nullopt;
   std::string patch;
@@ -78,6 +67,19 @@ std::optional<std::string> patch_from(std::string_view base, std::string_view da
     patch.append(reinterpret_cast<const char*>(&step), sizeof step).append(data.substr(at, patch_text_bytes));
   }
   return patch;
+}
+
+}  // namespace
+
+std::string with_difference(std::string_view base, std::string_view difference, std::string_view ending) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  const unsigned long long size = ZSTD_getFrameContentSize(difference.data(), difference.size());
+  if (size > max_request_bytes) throw StoreError("a difference has no valid size");
+  std::string data(size + ending.size(), '\0');
+  std::ranges::copy(ending, data.data() + size);
+  zstd_checked(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size()));
+  zstd_checked(ZSTD_decompressDCtx(context.get(), data.data(), size, difference.data(), difference.size()));
+  return data;
 }
 
 std::string with_patch(std::string_view base, std::string_view patch) {
@@ -97,6 +99,16 @@ Difference difference_between(std::string_view base, std::string_view data) {
   const std::size_t shared = shared_end_of(base, data);
   return {.bytes = difference_from(base.substr(0, base.size() - shared), data.substr(0, data.size() - shared)),
           .shared_end = shared};
+}
+
+void DeltaEncoder::pack(Input& input) {
+  const auto* version = std::get_if<Version>(&input.change);
+  if (version == nullptr || version->uid.empty()) return;
+  input.packed_against = std::exchange(last_by_uid_[std::hash<std::string>{}(version->uid)], input.event.data).lock();
+  if (input.packed_against) input.packed = difference_between(*input.packed_against, *input.event.data);
+  if (last_by_uid_.size() < tidy_at_size_) return;
+  std::erase_if(last_by_uid_, [](const auto& last) { return last.second.expired(); });
+  tidy_at_size_ = 2 * last_by_uid_.size();
 }
 
 }  // namespace poolbook

@@ -1,7 +1,6 @@
 #include "codec/edits.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "codec/audit.h"
 #include "codec/field_changes.h"

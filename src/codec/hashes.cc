@@ -1,7 +1,5 @@
 #include "codec/hashes.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "model/base64.h"

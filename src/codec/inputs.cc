@@ -22,7 +22,6 @@ std::string namespace_of(const Envelope& envelope, const Change& change) {
 }
 
 void check_source(const Envelope& envelope) {
-  const EventClass event_class = class_of(envelope.type);
   if (!moves_clock(envelope.type) && envelope.type != EventType::kubernetes_audit) return;
   if (envelope.type == EventType::clock_tick) return;
   const std::string& source = envelope.source;
@@ -31,9 +30,9 @@ void check_source(const Envelope& envelope) {
       slash != 0 && slash + 1 < source.size() && slash != source.npos && slash == source.rfind('/');
   const bool is_cloud = is_cloud_source(source) && slash == source.npos;
   const bool is_cluster = source == management_source || (names_cluster && !is_cloud_source(source));
-  const bool fits = event_class == EventClass::watching       ? is_cloud || is_cluster
-                    : envelope.type == EventType::cloud_state ? is_cloud
-                                                              : is_cluster;
+  const bool fits = class_of(envelope.type) == EventClass::watching ? is_cloud || is_cluster
+                    : envelope.type == EventType::cloud_state       ? is_cloud
+                                                                    : is_cluster;
   if (!fits || printable(source) != source) {
     throw InputError(fmt::format("the source '{}' is neither 'management' nor a cluster's namespace/name", source));
   }

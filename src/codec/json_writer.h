@@ -5,7 +5,6 @@
 #include <ranges>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "model/sequence.h"
 #include "model/time.h"

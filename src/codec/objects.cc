@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "codec/fields.h"
 #include "codec/infrastructure.h"
 #include "model/errors.h"
@@ -79,14 +77,9 @@ Cluster read_cluster(Json object, Meta meta) {
   return cluster;
 }
 
-Reported read_reported(Json status) {
-  return {.phase = status["phase"].string(),
-          .ready_replicas = status["readyReplicas"].integer(),
-          .node_refs = read_node_refs(status)};
-}
-
 Pool read_pool(Json object, Meta meta) {
   const Json spec = object["spec"];
+  const Json status = object["status"];
   const Json machine = spec["template"]["spec"];
   const Json manager = annotation(object, "cluster.x-k8s.io/replicas-managed-by");
   const Json config = machine["bootstrap"]["configRef"];
@@ -98,7 +91,9 @@ Pool read_pool(Json object, Meta meta) {
           .provider_ids = strings_of(spec, "providerIDList"),
           .infrastructure_kind = machine["infrastructureRef"]["kind"].string(),
           .infrastructure_name = machine["infrastructureRef"]["name"].string(),
-          .reported = read_reported(object["status"]),
+          .reported = {.phase = status["phase"].string(),
+                       .ready_replicas = status["readyReplicas"].integer(),
+                       .node_refs = read_node_refs(status)},
           .replicas_managed_externally = manager && manager.text() != "false",
           .has_bootstrap_data = machine["bootstrap"]["dataSecretName"].is_string(),  // Empty in a managed pool.
           .bootstrap_config = config ? fmt::format("{}/{}", config["kind"].text(), config["name"].text()) : ""};
@@ -272,8 +267,7 @@ std::optional<ObjectId> cluster_around(Json object, const ObjectId& id) {
     if (owner["kind"].text() == "Cluster") name = owner["name"];
   }
   if (name.text().empty()) return std::nullopt;
-  return ObjectId{
-      .source = id.source, .group = "cluster.x-k8s.io", .kind = "Cluster", .ns = id.ns, .name = name.string()};
+  return object_id_of(ClusterId{id.ns, name.string()});
 }
 
 // Events name their object, so that a pool's events can be found.

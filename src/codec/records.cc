@@ -7,6 +7,14 @@ namespace {
 
 std::uint64_t unsigned_of(Json json) { return static_cast<std::uint64_t>(json.integer().value_or(0)); }
 
+Subject read_subject(Json json) {
+  return {.kind = json["kind"].string(),
+          .ns = json["namespace"].string(),
+          .name = json["name"].string(),
+          .uid = json["uid"].string(),
+          .cluster = json["cluster"].string()};
+}
+
 Action::State read_state(std::string_view name) {
   using enum Action::State;
   for (const Action::State state : {overdue, done, lapsed}) {
@@ -163,14 +171,6 @@ void write_json(JsonWriter& json, const Actor& actor) {
 void write_members(JsonWriter& json, const AttributedItem& attributed) {
   write_members(json, attributed.item);
   json.member("actor", attributed.actor);
-}
-
-Subject read_subject(Json json) {
-  return {.kind = json["kind"].string(),
-          .ns = json["namespace"].string(),
-          .name = json["name"].string(),
-          .uid = json["uid"].string(),
-          .cluster = json["cluster"].string()};
 }
 
 Action read_action(Json json) {

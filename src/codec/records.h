@@ -27,7 +27,6 @@ void write_members(JsonWriter& json, const AttributedItem& attributed);
 void write_members(JsonWriter& json, const Action& action);
 void write_members(JsonWriter& json, const Finding& finding);
 
-[[nodiscard]] Subject read_subject(Json json);
 [[nodiscard]] Action read_action(Json json);
 [[nodiscard]] Finding read_finding(Json json);
 [[nodiscard]] Coverage read_coverage(Json json, const Envelope& envelope);

@@ -10,7 +10,7 @@
 #include "audit/signing_files.h"
 #include "codec/line.h"
 #include "http/routes.h"
-#include "ingest/files/json_reader.h"
+#include "ingest/files/document.h"
 #include "model/errors.h"
 #include "store/log/cache.h"
 

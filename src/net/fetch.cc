@@ -50,13 +50,6 @@ int check_stop(void* context, curl_off_t /*to_receive*/, curl_off_t /*received*/
   return static_cast<Transfer*>(context)->request.stop.stop_requested() ? 1 : 0;
 }
 
-void sign(CURL* handle, const SigV4& signature) {
-  const std::string scope = fmt::format("aws:amz:{}:{}", signature.region, signature.service);
-  curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, scope.c_str());
-  curl_easy_setopt(handle, CURLOPT_USERNAME, signature.access_key_id.c_str());
-  curl_easy_setopt(handle, CURLOPT_PASSWORD, signature.secret_access_key.c_str());
-}
-
 // One for each thread, so that its connections are used again.
 CURL* fresh_handle() {
   thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), curl_easy_cleanup};
@@ -94,7 +87,12 @@ FetchReply fetch(const FetchRequest& request) {
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
   }
   if (request.bypass_proxy) curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
-  if (request.signature) sign(handle, *request.signature);
+  if (const std::optional<SigV4>& signature = request.signature) {
+    const std::string scope = fmt::format("aws:amz:{}:{}", signature->region, signature->service);
+    curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, scope.c_str());
+    curl_easy_setopt(handle, CURLOPT_USERNAME, signature->access_key_id.c_str());
+    curl_easy_setopt(handle, CURLOPT_PASSWORD, signature->secret_access_key.c_str());
+  }
   if (!request.ca_file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, request.ca_file.c_str());
   if (request.method == "POST" || request.method == "PUT") {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());

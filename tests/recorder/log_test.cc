@@ -6,7 +6,7 @@
 #include <bit>
 #include <span>
 
-#include "codec/delta_encoder.h"
+#include "codec/difference.h"
 #include "codec/line.h"
 #include "commit.h"
 #include "histories.h"

@@ -12,7 +12,7 @@
 #include "codec/json.h"
 #include "http/access/access_log.h"
 #include "ingest/files/bytes.h"
-#include "ingest/files/json_reader.h"
+#include "ingest/files/document.h"
 #include "model/errors.h"
 #include "model/system.h"
 #include "net/fetch.h"

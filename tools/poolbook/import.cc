@@ -8,7 +8,7 @@
 #include "common/client.h"
 #include "http/access/access_log.h"
 #include "ingest/files/paths.h"
-#include "ingest/redaction/sink.h"
+#include "ingest/redaction/redactor.h"
 #include "memory_flag.h"
 #include "recorder/writer.h"
 #include "redaction_flags.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "common/command_line.h"
-#include "ingest/redaction/sink.h"
+#include "ingest/redaction/redactor.h"
 
 namespace poolbook {
 

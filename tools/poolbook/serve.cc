@@ -12,7 +12,7 @@
 #include "http/monitoring/monitor.h"
 #include "http/server.h"
 #include "ingest/aws/sources.h"
-#include "ingest/redaction/sink.h"
+#include "ingest/redaction/redactor.h"
 #include "recorder/retention.h"
 #include "replica/replica.h"
 #include "serve_flags.h"

@@ -9,8 +9,8 @@
 #include "commands.h"
 #include "common/bucket_flag.h"
 #include "ingest/files/bytes.h"
+#include "ingest/files/document.h"
 #include "ingest/files/faults.h"
-#include "ingest/files/json_reader.h"
 #include "model/limits.h"
 #include "replica/bucket_copy.h"
 

@@ -9,7 +9,7 @@
 #include "audit/bundle/format.h"
 #include "codec/hashes.h"
 #include "ingest/files/bytes.h"
-#include "ingest/files/json_reader.h"
+#include "ingest/files/document.h"
 #include "model/errors.h"
 #include "model/limits.h"
 #include "recorder/indexer.h"

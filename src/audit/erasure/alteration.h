@@ -8,7 +8,7 @@
 #include <string>
 
 #include "audit/erasure/request.h"
-#include "codec/redaction/event_redaction.h"
+#include "codec/redaction/redaction.h"
 #include "codec/redaction/text_replacement.h"
 
 namespace poolbook {

@@ -7,7 +7,7 @@
 #include "audit/erasure/record.h"
 #include "audit/erasure/rewrite.h"
 #include "codec/inputs.h"
-#include "codec/redaction/kept_rules.h"
+#include "codec/redaction/rules.h"
 #include "query/event_query.h"
 #include "recorder/indexer.h"
 #include "recorder/writer.h"

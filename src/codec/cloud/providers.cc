@@ -1,9 +1,7 @@
 #include "codec/cloud/providers.h"
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <map>
-#include <ranges>
 
 #include "codec/json_writer.h"
 #include "model/digest.h"

@@ -2,7 +2,6 @@
 
 // One decoder for each provider, and what they share. Each gives nothing for an entry in another's format.
 
-#include <algorithm>
 #include <initializer_list>
 #include <span>
 
@@ -14,8 +13,6 @@ namespace poolbook {
 [[nodiscard]] std::optional<CloudReport> read_aws_entry(Json entry);
 [[nodiscard]] std::optional<CloudReport> read_gcp_entry(Json entry);
 [[nodiscard]] std::optional<CloudReport> read_azure_entry(Json entry);
-[[nodiscard]] std::optional<CloudReport> read_plain_cloudevent(Json entry);
-[[nodiscard]] std::optional<CloudReport> read_unreadable_entry(Json entry);
 
 // A provider's word for something that happens, and ours.
 struct CloudTerm {

@@ -7,7 +7,7 @@
 
 #include "codec/json_writer.h"
 #include "codec/kube/field_selector.h"
-#include "model/names.h"
+#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -144,6 +144,7 @@ std::string deployment_ready_cell(Json deployment) {
 
 // By kind, or by kind and version where the versions differ. The name comes before them.
 std::map<std::string, KubeColumns, std::less<>> known_columns() {
+  const std::string pool{machine_pool_kind};
   const KubeColumn age = age_column();
   const KubeColumn cluster = text_column("Cluster", "spec.clusterName");
   const KubeColumn labelled_cluster = text_column("Cluster", "metadata.labels[cluster.x-k8s.io/cluster-name]");
@@ -183,8 +184,8 @@ std::map<std::string, KubeColumns, std::less<>> known_columns() {
         wide_column(count_column("W Ready", "status.workers.readyReplicas")),
         count_column("W Available", "status.workers.availableReplicas"),
         count_column("W Up-to-date", "status.workers.upToDateReplicas"), paused, phase, age, topology_version}},
-      {"MachinePool v1beta1", {cluster, wide_column(desired), replicas, phase, age, template_version}},
-      {"MachinePool v1beta2",
+      {pool + " v1beta1", {cluster, wide_column(desired), replicas, phase, age, template_version}},
+      {pool + " v1beta2",
        {cluster, desired, current, ready, available, up_to_date, paused, phase, age, template_version}},
       {"Machine v1beta1",
        {cluster, text_column("NodeName", "status.nodeRef.name"), text_column("ProviderID", "spec.providerID"), phase,

@@ -26,6 +26,4 @@ struct KubeResource {
 // Returns the resources that a cluster has even if the log holds no such object.
 [[nodiscard]] std::vector<KubeResource> standing_resources(std::string_view source);
 
-// The part of an `apiVersion` after the group.
-
 }  // namespace poolbook

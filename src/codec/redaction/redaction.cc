@@ -1,12 +1,14 @@
 #include "codec/redaction/redaction.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 
-#include "codec/redaction/json_edit.h"
+#include "codec/json.h"
 #include "codec/redaction/secret_keys.h"
 #include "codec/redaction/secret_texts.h"
 #include "model/base64.h"
@@ -79,7 +81,41 @@ bool starts_as_json(std::string_view text) {
   return first != std::string_view::npos && text[first] == '"';
 }
 
-// One walk through a document.
+// Replacements of values within a JSON text. They are found in a parsed document, and made in the text, so that every
+// other byte stays as it was.
+struct JsonEdit {
+  std::optional<std::string> replacement;  // JSON for the whole value.
+  std::vector<JsonEdit> within;            // For some of its members or items, in order.
+  std::size_t position = 0;                // Which member or item of its parent the value is.
+
+  [[nodiscard]] bool empty() const { return !replacement && within.empty(); }
+  void add(std::size_t at, JsonEdit inner) {
+    inner.position = at;
+    if (!inner.empty()) within.push_back(std::move(inner));
+  }
+};
+
+// Returns `json`, which must have no whitespace, with the replacements made.
+std::string edited(std::string_view json, const JsonEdit& edit) {
+  if (edit.replacement) return *edit.replacement;
+  std::vector<std::string_view> values;
+  if (json.starts_with('[')) {
+    values = raw_items(json);
+  } else {
+    for (const auto& [key, value] : raw_members(json)) values.push_back(value);
+  }
+  std::string result;
+  std::size_t copied = 0;
+  for (const JsonEdit& inner : edit.within) {
+    const std::string_view value = values.at(inner.position);
+    const auto start = static_cast<std::size_t>(value.data() - json.data());
+    result.append(json.substr(copied, start - copied)).append(edited(value, inner));
+    copied = start + value.size();
+  }
+  return result.append(json.substr(copied));
+}
+
+// One walk through a document, which finds the values to replace.
 class SecretSearch {
  public:
   SecretSearch(const Redaction& redaction, const Substitute& substitute)
@@ -230,12 +266,37 @@ class SecretSearch {
   std::vector<std::string_view> path_;
 };
 
+// Whoever can write one object must not learn from its fingerprints about another's values. But a selector is held
+// against the labels of other objects in the namespace.
+std::string fingerprint_scope(const Envelope& envelope, const ObjectId& id, KeyPath path) {
+  if (is_of_label(path)) return envelope.ns;
+  return fmt::format("{}\n{}\n{}\n{}\n{}", id.source, id.group, id.kind, id.ns, id.name);
+}
+
 }  // namespace
 
 std::optional<std::string> redact(std::string_view json, const Redaction& redaction, const Substitute& substitute) {
   const JsonDocument document{json};
   const JsonEdit edit = SecretSearch{redaction, substitute}.in_value(document.root(), Secrecy::none, 0);
   return edit.empty() ? std::nullopt : std::optional{edited(json, edit)};
+}
+
+std::optional<RedactedData> redact_event(const Event& event, const Change& change, const Redaction& redaction,
+                                         const FingerprintSecret& secret) {
+  const EventClass event_class = class_of(event.envelope.type);
+  if (event_class != EventClass::version && event_class != EventClass::evidence) return std::nullopt;
+  const auto* version = std::get_if<Version>(&change);
+  std::optional<Fingerprinter> fingerprinter;
+  RedactedData redacted;
+  std::optional<std::string> json = redact(*event.data, redaction, [&](KeyPath path, std::string_view value) {
+    redacted.paths.insert(text_of(path));
+    if (version == nullptr) return std::string{redacted_word};
+    if (!fingerprinter) fingerprinter.emplace(secret(), event.envelope.sender);
+    return fingerprinter->placeholder(redacted_word, fingerprint_scope(event.envelope, version->id, path), value);
+  });
+  if (!json) return std::nullopt;
+  redacted.json = std::move(*json);
+  return redacted;
 }
 
 }  // namespace poolbook

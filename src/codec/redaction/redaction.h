@@ -4,10 +4,13 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "codec/redaction/rules.h"
+#include "model/change.h"
+#include "model/event.h"
 
 namespace poolbook {
 
@@ -25,5 +28,18 @@ using Substitute = std::function<std::string(KeyPath path, std::string_view valu
 // last-applied-configuration is. Placeholders are left as they are. `json` is valid and has no whitespace.
 [[nodiscard]] std::optional<std::string> redact(std::string_view json, const Redaction& redaction,
                                                 const Substitute& substitute);
+
+// Gives the secret from which a store's fingerprints are made. It is asked only when one is needed.
+using FingerprintSecret = std::function<std::string()>;
+
+struct RedactedData {
+  std::string json;
+  std::set<std::string> paths;  // Where something was taken out.
+};
+
+// Returns the data of a version or of evidence with placeholders, or nothing if it needs none. Only a version gets
+// fingerprints: nothing is compared with evidence, and its copies from two senders must stay equal.
+[[nodiscard]] std::optional<RedactedData> redact_event(const Event& event, const Change& change,
+                                                       const Redaction& redaction, const FingerprintSecret& secret);
 
 }  // namespace poolbook

@@ -8,6 +8,8 @@
 #include <numeric>
 
 #include "codec/field_changes.h"
+#include "codec/inputs.h"
+#include "codec/json.h"
 #include "model/errors.h"
 
 namespace poolbook {
@@ -67,15 +69,20 @@ void RedactionRules::add(const RedactionRules& more) {
 }
 
 void write_json(JsonWriter& json, const RedactionRules& rules) {
-  json.object([&] {
-    json.member("fields", rules.fields);
-    json.member("annotations", rules.annotations);
-  });
+  json.object([&] { json.member("fields", rules.fields).member("annotations", rules.annotations); });
 }
 
-RedactionRules read_redaction_rules(Json json) {
+RedactionRules kept_rules(std::string_view cursor) {
   using Rules = std::set<std::string>;
+  if (cursor.empty()) return {};
+  const JsonDocument document{cursor};
+  const Json json = document.root();
   return {.fields = json["fields"].strings<Rules>(), .annotations = json["annotations"].strings<Rules>()};
+}
+
+std::vector<Item> items_keeping(const RedactionRules& rules) {
+  const std::string json = to_json(rules);
+  return {own_input(EventType::settings_redaction, json), Cursor{std::string{redaction_cursor}, json}};
 }
 
 PathPatterns::PathPatterns(const RedactionRules& rules) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// A user's own rules for what must never be logged.
+// A user's own rules for what must never be logged. The log keeps them, so that a writer which is started without
+// them still applies them.
 
 #include <set>
 #include <span>
@@ -8,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "codec/json.h"
 #include "codec/json_writer.h"
+#include "model/submission.h"
 
 namespace poolbook {
 
@@ -31,7 +32,14 @@ struct RedactionRules {
 };
 
 void write_json(JsonWriter& json, const RedactionRules& rules);
-[[nodiscard]] RedactionRules read_redaction_rules(Json json);
+
+inline constexpr std::string_view redaction_cursor = "redaction rules";
+
+// Reads the rules from the value of `redaction_cursor`.
+[[nodiscard]] RedactionRules kept_rules(std::string_view cursor);
+
+// Returns the `settings.redaction` event and the cursor that make `rules` the log's.
+[[nodiscard]] std::vector<Item> items_keeping(const RedactionRules& rules);
 
 // RedactionRules in a form that is ready to be matched.
 class PathPatterns {

@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <iterator>
 
 #include "codec/audit.h"
 #include "codec/inputs.h"
 #include "codec/json_writer.h"
 #include "codec/line.h"
 #include "ingest/cloud/evidence.h"
+#include "ingest/files/document.h"
 #include "ingest/files/faults.h"
-#include "ingest/files/json_reader.h"
 #include "model/base64.h"
 
 namespace poolbook {
@@ -82,120 +80,123 @@ Entry other_log_line(std::string_view line, const ReadContext& context) {
   }
 }
 
+class AuditReader {
+ public:
+  // What becomes of an entry that is malformed: an InputError, or a note in the log.
+  enum class OnFault { refuse, note };
+
+  AuditReader(const ReadContext& context, std::deque<Entry>& entries, OnFault on_fault)
+      : context_(context), entries_(entries), on_fault_(on_fault) {}
+
+  bool read(const Document& document) {
+    if (says_audit_group(document) && document.raw("kind") == R"("EventList")") {
+      document.for_each_item([this](std::string_view item) { read_entry(item, on_fault_); });
+    } else if (document.has("auditID") || (says_audit_group(document) && document.raw("kind") == R"("Event")") ||
+               is_gke_audit(document)) {
+      read_entry(document.json(), on_fault_);
+    } else if (document.has("logEvents")) {
+      read_cloudwatch_events(document, "logEvents");
+    } else if (document.raw("events").starts_with('[') && !document.has("kind")) {
+      read_cloudwatch_events(document, "events");
+    } else if (document.has("awslogs")) {
+      read_lambda_event(document);
+    } else if (is_aks_record(document)) {
+      read_log_line(Document{document.raw("properties")}.text("log"),
+                    parse_time(document.text("time")).value_or(context_.now));
+    } else if (document.has("AuditId")) {
+      read_entry(event_of_aks_row(document), on_fault_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void note_unreadable(std::string_view message, std::string_view reason, Timestamp time) {
+    if (context_.keeps_unreadable()) add(unreadable_audit_json(message, reason), time);
+  }
+
+ private:
+  void read_entry(std::string_view json, OnFault on_fault) {
+    try {
+      const AuditEntry entry = decode_audit(JsonDocument{json}.root(), source());
+      if (entry.verb.empty()) throw InputError("the audit entry has no verb");
+      if (!is_recorded_entry(entry)) return push({.ignored = true});
+      if (entry.received_at == Timestamp{}) throw InputError("the audit entry has no RFC 3339 time");
+      add(json, entry.received_at);
+    } catch (const InputError& fault) {
+      if (on_fault == OnFault::refuse) throw;
+      note_unreadable(json, fault.what(), context_.now);
+    }
+  }
+
+  // One line that a log service has kept. Nobody can mend it, so it never stops the rest from being read.
+  void read_log_line(std::string_view line, Timestamp logged_at) {
+    if (!line.starts_with('{') || line.find(R"("auditID")") == std::string_view::npos) {
+      return push(other_log_line(line, context_));
+    }
+    const bool is_whole = line.find(R"("stageTimestamp")") != std::string_view::npos &&
+                          line[line.find_last_not_of(json_whitespace)] == '}';
+    try {
+      read_entry(is_whole ? line : without_cut_bodies(line, logged_at).value_or(std::string{line}), OnFault::refuse);
+    } catch (const InputError& fault) {
+      note_unreadable(line, fault.what(), logged_at);
+    }
+  }
+
+  void read_cloudwatch_events(const Document& batch, std::string_view member) {
+    for (const std::string_view json : batch.items(member)) {
+      const JsonDocument event{json};
+      if (!event.root()["message"].is_string()) {
+        throw UnknownFormatError(
+            fmt::format("an item of '{}' has no 'message', as those of CloudWatch Logs do", member));
+      }
+      const std::optional<std::int64_t> milliseconds = event.root()["timestamp"].integer();
+      const bool is_dated = milliseconds && *milliseconds > 0 && *milliseconds < Duration::max().count() / 1000;
+      read_log_line(event.root()["message"].text(),
+                    is_dated ? Timestamp{std::chrono::milliseconds{*milliseconds}} : context_.now);
+    }
+  }
+
+  void read_lambda_event(const Document& event) {
+    const std::optional<std::string> packed = from_base64(Document{event.raw("awslogs")}.text("data"));
+    if (!packed) throw InputError("'awslogs.data' is not base64");
+    RequestBudget by_itself{{}};
+    const auto batches =
+        read_json(ByteWindow{(context_.budget != nullptr ? *context_.budget : by_itself).unpacked(*packed)});
+    while (const std::optional<Document> batch = batches->next()) read_cloudwatch_events(*batch, "logEvents");
+  }
+
+  void add(std::string_view json, Timestamp occurred_at) {
+    const Envelope envelope{.time = occurred_at,
+                            .occurred_at = occurred_at,
+                            .type = EventType::kubernetes_audit,
+                            .source = source(),
+                            .sender = context_.options.sender};
+    Input input = make_input(envelope, json, Arrival::timed).value();
+    Entry entry{.time = occurred_at};
+    if (context_.keep_lines) entry.line = line_of(input.event);
+    entry.items.emplace_back(std::move(input));
+    push(std::move(entry));
+  }
+
+  void push(Entry entry) {
+    context_.count_items(1);
+    entries_.push_back(std::move(entry));
+  }
+
+  [[nodiscard]] std::string source() const {
+    return context_.options.cluster ? context_.options.cluster->text() : std::string{management_source};
+  }
+
+  const ReadContext& context_;
+  std::deque<Entry>& entries_;
+  OnFault on_fault_;
+};
+
 }  // namespace
 
-bool AuditReader::read(const Document& document) {
-  if (says_audit_group(document) && document.raw("kind") == R"("EventList")") {
-    read_event_list(document);
-  } else if (document.has("auditID") || (says_audit_group(document) && document.raw("kind") == R"("Event")") ||
-             is_gke_audit(document)) {
-    read_entry(document.json());
-  } else if (document.has("logEvents")) {
-    read_cloudwatch_events(document, "logEvents");
-  } else if (document.raw("events").starts_with('[') && !document.has("kind")) {
-    read_cloudwatch_events(document, "events");
-  } else if (document.has("awslogs")) {
-    read_lambda_event(document);
-  } else if (is_aks_record(document)) {
-    read_aks_record(document);
-  } else if (document.has("AuditId")) {
-    read_entry(event_of_aks_row(document));
-  } else {
-    return false;
-  }
-  return true;
-}
-
-void AuditReader::read_entry(std::string_view json) {
-  try {
-    const AuditEntry entry = decode_audit(JsonDocument{json}.root(), source());
-    if (entry.verb.empty()) throw InputError("the audit entry has no verb");
-    if (!is_recorded_entry(entry)) return push({.ignored = true});
-    if (entry.received_at == Timestamp{}) throw InputError("the audit entry has no RFC 3339 time");
-    add(json, entry.received_at);
-  } catch (const InputError& fault) {
-    if (on_fault_ == OnFault::refuse) throw;
-    note_unreadable(json, fault.what(), context_.now);
-  }
-}
-
-void AuditReader::read_event_list(const Document& list) {
-  std::size_t number = 0;
-  for (const std::string_view item : list.items("items")) {
-    ++number;
-    try {
-      read_entry(item);
-    } catch (const InputError&) {
-      rethrow_with(fmt::format("item {}: ", number));
-    }
-  }
-}
-
-// One line that a log service has kept. Nobody can mend it, so it never stops the rest from being read.
-void AuditReader::read_log_line(std::string_view line, Timestamp logged_at) {
-  if (!line.starts_with('{') || line.find(R"("auditID")") == std::string_view::npos) {
-    return push(other_log_line(line, context_));
-  }
-  const bool is_whole =
-      line.find(R"("stageTimestamp")") != std::string_view::npos && line[line.find_last_not_of(json_whitespace)] == '}';
-  try {
-    AuditReader{context_, entries_}.read_entry(
-        is_whole ? line : without_cut_bodies(line, logged_at).value_or(std::string{line}));
-  } catch (const InputError& fault) {
-    note_unreadable(line, fault.what(), logged_at);
-  }
-}
-
-void AuditReader::read_cloudwatch_events(const Document& batch, std::string_view member) {
-  for (const std::string_view json : batch.items(member)) {
-    const JsonDocument event{json};
-    if (!event.root()["message"].is_string()) {
-      throw UnknownFormatError(fmt::format("an item of '{}' has no 'message', as those of CloudWatch Logs do", member));
-    }
-    const std::optional<std::int64_t> milliseconds = event.root()["timestamp"].integer();
-    const bool is_dated = milliseconds && *milliseconds > 0 && *milliseconds < Duration::max().count() / 1000;
-    read_log_line(event.root()["message"].text(),
-                  is_dated ? Timestamp{std::chrono::milliseconds{*milliseconds}} : context_.now);
-  }
-}
-
-void AuditReader::read_lambda_event(const Document& event) {
-  const std::optional<std::string> packed = from_base64(Document{event.raw("awslogs")}.text("data"));
-  if (!packed) throw InputError("'awslogs.data' is not base64");
-  RequestBudget by_itself{{}};
-  const auto batches =
-      read_json(ByteWindow{(context_.budget != nullptr ? *context_.budget : by_itself).unpacked(*packed)});
-  while (const std::optional<Document> batch = batches->next()) read_cloudwatch_events(*batch, "logEvents");
-}
-
-void AuditReader::read_aks_record(const Document& record) {
-  read_log_line(Document{record.raw("properties")}.text("log"), parse_time(record.text("time")).value_or(context_.now));
-}
-
-void AuditReader::note_unreadable(std::string_view message, std::string_view reason, Timestamp time) {
-  if (context_.keeps_unreadable()) add(unreadable_audit_json(message, reason), time);
-}
-
-void AuditReader::add(std::string_view json, Timestamp occurred_at) {
-  const Envelope envelope{.time = occurred_at,
-                          .occurred_at = occurred_at,
-                          .type = EventType::kubernetes_audit,
-                          .source = source(),
-                          .sender = context_.options.sender};
-  Input input = make_input(envelope, json, Arrival::timed).value();
-  Entry entry{.time = occurred_at};
-  if (context_.keep_lines) entry.line = line_of(input.event);
-  entry.items.emplace_back(std::move(input));
-  push(std::move(entry));
-}
-
-void AuditReader::push(Entry entry) {
-  context_.count_items(1);
-  entries_.push_back(std::move(entry));
-}
-
-std::string AuditReader::source() const {
-  return context_.options.cluster ? context_.options.cluster->text() : std::string{management_source};
+bool read_audit_document(const Document& document, const ReadContext& context, std::deque<Entry>& entries) {
+  return AuditReader{context, entries, AuditReader::OnFault::refuse}.read(document);
 }
 
 Submission read_audit_delivery(std::string_view body, const ReadOptions& options) {

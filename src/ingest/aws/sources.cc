@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <set>
 
-#include "ingest/aws/group_poll.h"
+#include "codec/inputs.h"
 #include "ingest/cloud/delivery.h"
 #include "model/system.h"
+#include "net/aws/auto_scaling.h"
 #include "net/aws/sqs.h"
 
 namespace poolbook::aws {
@@ -56,6 +57,62 @@ void drain_once(Client& client, const std::string& queue_url, Sink& sink) {
   sink.store(std::move(submission));
   delete_messages(client, queue_url, messages);
 }
+
+// Records the Auto Scaling groups of one account and region, and when they could not be described.
+class GroupPoll {
+ public:
+  GroupPoll(Client& client, Sink& sink, std::stop_token stop) : client_(client), sink_(sink), stop_(std::move(stop)) {}
+
+  // Polls once. A failure is logged as a gap, so that no group counts as missing, and is then rethrown.
+  void run() try { describe(); } catch (const std::exception& fault) {
+    // Once for each gap, since reasons differ in details such as how long a call took.
+    if (!stop_.stop_requested() && !has_logged_failure_) {
+      log_gap(fault.what());
+      has_logged_failure_ = true;
+    }
+    throw;
+  }
+
+ private:
+  void describe() {
+    client_.refresh_credentials();
+    const std::string account = client_.account();
+    const std::string source = aws_source(account, client_.region());
+    // The account is remembered, so that a gap has a source even when STS cannot be reached after a restart.
+    if (sink_.cursor(cursor_key()) != account) {
+      log_gap("the credentials are now those of another account");
+      sink_.store({.items = {Cursor{cursor_key(), account}}});
+      last_heard_.reset();
+      has_logged_failure_ = false;
+    }
+    const std::vector<std::string> groups = describe_groups(client_);
+    const Timestamp heard = wall_time();
+    Submission submission{
+        .items =
+            make_items({.account = account, .region = client_.region(), .groups = {groups.begin(), groups.end()}})};
+    if (!last_heard_ && !has_logged_failure_) {
+      submission.items.insert(submission.items.begin(), source_lost(source, "not described yet"));
+    }
+    submission.items.emplace_back(source_covered(source));
+    sink_.store(std::move(submission));
+    last_heard_ = heard;
+    has_logged_failure_ = false;
+  }
+
+  void log_gap(const std::string& reason) {
+    const std::string account = sink_.cursor(cursor_key());
+    if (!account.empty())
+      sink_.store({.items = {source_lost(aws_source(account, client_.region()), reason, last_heard_)}});
+  }
+
+  [[nodiscard]] std::string cursor_key() const { return "aws account " + client_.region(); }
+
+  Client& client_;
+  Sink& sink_;
+  std::stop_token stop_;
+  std::optional<Timestamp> last_heard_;
+  bool has_logged_failure_ = false;
+};
 
 }  // namespace
 

@@ -32,8 +32,7 @@ std::string with_data_withheld(const Document& event) {
     for (const auto& [key, value] : raw_members(event.json())) {
       if (key != "data" && key != "data_base64") json.member(key, RawJson{value});
     }
-    json.object("data",
-                [&] { json.member("withheld", true).member("sha256", to_hex(bytes_of(Sha256{}.finish(data)))); });
+    json.object("data", [&] { json.member("withheld", true).member("sha256", to_hex(bytes_of(sha256(data)))); });
   });
 }
 

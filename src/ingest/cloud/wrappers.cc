@@ -5,7 +5,6 @@
 #include <array>
 
 #include "codec/cloud/entries.h"
-#include "codec/json.h"
 #include "model/base64.h"
 #include "model/errors.h"
 

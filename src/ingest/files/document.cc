@@ -6,8 +6,6 @@
 
 #include "codec/json.h"
 #include "ingest/files/faults.h"
-#include "ingest/files/json_reader.h"
-#include "ingest/files/yaml_reader.h"
 
 namespace poolbook {
 
@@ -30,6 +28,17 @@ std::vector<std::string_view> Document::items(std::string_view key) const {
   if (json.empty() || json == "null") return {};
   if (!json.starts_with('[')) throw InputError(fmt::format("'{}' is not an array", key));
   return raw_items(json);
+}
+
+void Document::for_each_item(const std::function<void(std::string_view json)>& read) const {
+  for (std::size_t number = 1; const std::string_view json : items("items")) {
+    try {
+      read(json);
+    } catch (const InputError&) {
+      rethrow_with(fmt::format("item {}: ", number));
+    }
+    ++number;
+  }
 }
 
 std::unique_ptr<DocumentReader> read_documents(ByteSource source) {

@@ -12,6 +12,9 @@
 
 namespace poolbook {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+inline constexpr std::string_view json_whitespace = " \t\r\n";
+
 // A JSON object, cut into its members but not parsed. Holds views of its text.
 class Document {
  public:
@@ -26,6 +29,8 @@ class Document {
   [[nodiscard]] std::string text(std::string_view key) const;
   // Returns the JSON of each item of an array member, or none if it is absent or null. Throws InputError likewise.
   [[nodiscard]] std::vector<std::string_view> items(std::string_view key) const;
+  // Calls `read` with each item of the member `items`, and puts the item's number before any InputError that it throws.
+  void for_each_item(const std::function<void(std::string_view json)>& read) const;
 
  private:
   std::string_view json_;
@@ -49,5 +54,13 @@ class DocumentReader {
 
 // Like kubectl, takes text that starts with a bracket for JSON, and any other for YAML. Throws InputError.
 [[nodiscard]] std::unique_ptr<DocumentReader> read_documents(ByteSource source);
+
+// Streams JSON objects that follow one another, in any layout, or that are the items of arrays.
+[[nodiscard]] std::unique_ptr<DocumentReader> read_json(ByteWindow input);
+
+// Gives each YAML document as the JSON that kubectl would send for it. Empty documents are left out, and a sequence
+// is given as a List. A key with two values is refused, unless it is an `apiVersion` that starts another object. Throws
+// InputError.
+[[nodiscard]] std::unique_ptr<DocumentReader> read_yaml(ByteWindow input);
 
 }  // namespace poolbook

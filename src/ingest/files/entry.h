@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ingest/files/import.h"
+#include "model/limits.h"
 
 namespace poolbook {
 
@@ -39,6 +40,11 @@ struct ReadContext {
   ParallelLineParser* line_parser = nullptr;  // If set, it reads lines ahead.
 
   [[nodiscard]] bool is_of_files() const { return budget == nullptr; }
+  // Returns whether `time` is further ahead than a sender's clock may be off by. A pipe can stay open for days, so
+  // `now` is only a shortcut.
+  [[nodiscard]] bool is_in_future(Timestamp time) const {
+    return time > now + max_time_ahead && time > wall_time() + max_time_ahead;
+  }
   // These ask the RequestBudget, if there is one.
   void count_items(std::size_t count) const {
     if (budget != nullptr) budget->count_items(count);

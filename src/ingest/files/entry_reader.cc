@@ -9,6 +9,7 @@
 #include "ingest/files/recogniser.h"
 #include "ingest/files/snapshot.h"
 #include "ingest/files/state_formats.h"
+#include "model/redating.h"
 
 namespace poolbook {
 
@@ -41,7 +42,7 @@ bool EntryReader::take_line(std::string_view line, std::string_view at_hand) {
     if (entries) add(std::move(*entries));
     return entries.has_value();
   }
-  if (Heartbeats* heartbeats = context_.options.heartbeats) add(recognise_heartbeat(line, context_, *heartbeats));
+  if (Heartbeats* heartbeats = context_.options.heartbeats) add(read_heartbeat_line(line, *heartbeats, context_));
   return !ready_.empty();
 }
 
@@ -64,8 +65,7 @@ void EntryReader::add(std::vector<Entry> entries) {
     }
     if (entry.time_source == TimeSource::watch) date_by_watch(entry);
     // A server goes by its own clock.
-    if (entry.time_source == TimeSource::own && context_.is_of_files() && !context_.keep_lines)
-      future_.check(entry, context_);
+    if (entry.time_source == TimeSource::own && context_.is_of_files() && !context_.keep_lines) refuse_future(entry);
     entry.time_source == TimeSource::snapshot ? snapshot_.push_back(std::move(entry))
                                               : ready_.push_back(std::move(entry));
   }
@@ -76,6 +76,26 @@ void EntryReader::date_by_watch(Entry& entry) {
   watch_clock_ = context_.options.at ? context_.options.at : std::max(watch_clock_, newest_time_in(entry, context_));
   if (!watch_clock_) watch_clock_ = context_.now;
   set_time(entry, *watch_clock_);
+}
+
+// A wrong date in a file must not take the log's clock into the future. The lines of an export are not refused: they
+// say when they were received, and are dated by that.
+void EntryReader::refuse_future(Entry& entry) {
+  if (entry.items.empty()) return;
+  auto* input = std::get_if<Input>(&entry.items.front());
+  const bool is_exported = input != nullptr && input->arrival == Arrival::exported;
+  if (input != nullptr && !is_exported && class_of(input->event.envelope.type) == EventClass::evidence) return;
+  if (context_.is_in_future(entry.time)) {
+    if (!is_exported) {
+      throw InputError(fmt::format("it is dated {}, which is in the future: correct that, or this machine's clock",
+                                   format_time(entry.time)));
+    }
+    Envelope& envelope = input->event.envelope;
+    entry.time = redated(envelope, newest_own_time_, context_.now);
+    if (entry.time == Timestamp{}) entry.time = std::min(envelope.recorded_at, context_.now);
+    envelope.time = entry.time;
+  }
+  newest_own_time_ = std::max(newest_own_time_, entry.time);
 }
 
 }  // namespace poolbook

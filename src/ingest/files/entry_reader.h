@@ -7,7 +7,6 @@
 
 #include "ingest/files/document.h"
 #include "ingest/files/entry.h"
-#include "ingest/files/future.h"
 #include "ingest/files/parallel_line_parser.h"
 
 namespace poolbook {
@@ -27,6 +26,7 @@ class EntryReader {
   [[nodiscard]] std::optional<std::vector<Entry>> take_parsed_ahead(std::string_view line, std::string_view at_hand);
   void add(std::vector<Entry> entries);
   void date_by_watch(Entry& entry);
+  void refuse_future(Entry& entry);
 
   const ReadContext& context_;
   std::unique_ptr<DocumentReader> documents_;  // Null once they are all read.
@@ -35,7 +35,7 @@ class EntryReader {
   std::deque<Entry> ready_;
   std::vector<Entry> snapshot_;
   std::optional<Timestamp> watch_clock_;
-  FutureGuard future_;
+  Timestamp newest_own_time_;
 };
 
 }  // namespace poolbook

@@ -2,28 +2,84 @@
 
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <iterator>
+#include <set>
 #include <thread>
 #include <utility>
 
 #include "ingest/files/batcher.h"
 #include "ingest/files/faults.h"
-#include "ingest/files/future.h"
 #include "ingest/files/merge.h"
 #include "ingest/files/parallel_line_parser.h"
-#include "ingest/files/progress.h"
-#include "ingest/files/warnings.h"
+#include "model/system.h"
 
 namespace poolbook {
 namespace {
 
+// Tells the user on standard error how an import goes.
+class ImportReporter {
+ public:
+  explicit ImportReporter(const ReadContext& context) : context_(context) {}
+  ~ImportReporter() { erase_progress(); }
+
+  // Warns, once for each cause, of what is stored although the user may not have meant it.
+  void warn_about(const Entry& entry) {
+    if (entry.time == context_.now && !context_.options.at && !std::exchange(warned_of_no_time_, true)) {
+      warn("a file holds no RFC 3339 time, so it is dated now; --at gives it another time");
+    }
+    if (!context_.keep_lines) return;  // A writer in this process logs the flaws itself.
+    for (const Item& item : entry.items) {
+      const Version* version = version_in(item);
+      if (version == nullptr || version->flaw.empty()) continue;
+      if (flawed_.size() == max_flaws_named || !flawed_.insert(version->id).second) continue;
+      const ObjectId& id = version->id;
+      warn(fmt::format("{} {}/{} is stored, but no rule can read it: {}{}", id.kind, id.ns.empty() ? id.source : id.ns,
+                       id.name, version->flaw, flawed_.size() == max_flaws_named ? " (any others are not named)" : ""));
+    }
+  }
+
+  // Updates the line of progress, if standard error is a terminal. It is cheap enough to call for every entry.
+  void show_progress(const Merge& merge, const Receipt& receipt) {
+    if (!on_terminal_ || Instant::clock::now() < progress_due_) return;
+    progress_due_ = Instant::clock::now() + progress_interval;
+    shows_progress_ = true;
+    const std::optional<double> share = merge.share_read();
+    const std::string line =
+        fmt::format("{}importing: {}{} events stored, {} duplicates", erase_line,
+                    share ? fmt::format("{:.0f}% read, ", *share * 100) : "", receipt.accepted, receipt.duplicates);
+    std::fputs(line.c_str(), stderr);
+  }
+
+ private:
+  static constexpr std::size_t max_flaws_named = 20;
+  static constexpr std::chrono::milliseconds progress_interval{200};
+  static constexpr const char* erase_line = "\r\x1b[K";
+
+  void warn(std::string_view warning) {
+    erase_progress();
+    spdlog::warn("{}", printable(warning));
+  }
+
+  void erase_progress() {
+    if (std::exchange(shows_progress_, false)) std::fputs(erase_line, stderr);
+  }
+
+  const ReadContext& context_;
+  bool warned_of_no_time_ = false;
+  std::set<ObjectId> flawed_;
+  bool on_terminal_ = ::isatty(STDERR_FILENO) != 0;
+  bool shows_progress_ = false;
+  Instant progress_due_;
+};
+
 // Feeds `batcher` until the files end or one is broken, and returns that fault.
 std::exception_ptr pump(Merge& merge, Batcher& batcher, const ReadContext& context) {
-  Warnings warnings{context};
-  ImportProgress progress;
+  ImportReporter reporter{context};
   while (true) {
     std::optional<Entry> entry;
     try {
@@ -32,12 +88,9 @@ std::exception_ptr pump(Merge& merge, Batcher& batcher, const ReadContext& conte
       return std::current_exception();
     }
     if (!entry) return nullptr;
-    for (const std::string& warning : warnings.about(*entry)) {
-      progress.erase();
-      spdlog::warn("{}", printable(warning));
-    }
+    reporter.warn_about(*entry);
     batcher.add(std::move(*entry));
-    progress.show(merge, batcher.receipt());
+    reporter.show_progress(merge, batcher.receipt());
   }
 }
 
@@ -55,7 +108,7 @@ std::size_t default_reading_threads() {
 }
 
 Receipt run_import(const std::vector<std::string>& paths, ReadContext context, Batcher::Send send) {
-  if (context.options.at && is_in_future(*context.options.at, context))
+  if (context.options.at && context.is_in_future(*context.options.at))
     throw InputError(fmt::format("--at {} is in the future", format_time(*context.options.at)));
   ParallelLineParser line_parser{context, context.options.threads.value_or(default_reading_threads())};
   if (!context.options.on_export_line)

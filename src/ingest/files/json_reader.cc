@@ -1,11 +1,10 @@
-#include "ingest/files/json_reader.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/stream_parser.hpp>
 
+#include "ingest/files/document.h"
 #include "ingest/files/faults.h"
 
 namespace poolbook {

@@ -7,12 +7,6 @@
 #include "ingest/files/faults.h"
 
 namespace poolbook {
-namespace {
-
-// Further files are closed until their turn comes, so that a large folder needs few descriptors and little memory.
-constexpr std::size_t files_kept_open = 16;
-
-}  // namespace
 
 Merge::Merge(std::vector<InputFile> files, const ReadContext& context, std::function<void()> on_pause)
     : context_(context), on_pause_(std::move(on_pause)) {
@@ -34,6 +28,8 @@ std::optional<Entry> Merge::next() {
 }
 
 void Merge::start() {
+  // Further files are closed until their turn comes, so that a large folder needs few descriptors and little memory.
+  constexpr std::size_t files_kept_open = 16;
   bool any_read = false;
   for (std::size_t index = 0; index < feeds_.size(); ++index) {
     any_read |= try_first(index);

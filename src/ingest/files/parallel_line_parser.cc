@@ -6,9 +6,10 @@
 #include <future>
 #include <utility>
 
-#include "codec/delta_encoder.h"
-#include "ingest/files/json_reader.h"
+#include "codec/difference.h"
+#include "ingest/files/document.h"
 #include "ingest/files/recogniser.h"
+#include "ingest/files/state_formats.h"
 #include "model/limits.h"
 
 namespace poolbook {
@@ -44,7 +45,7 @@ struct ParallelLineParser::Worker {
 
   std::optional<std::vector<Entry>> read(std::string_view line) try {
     if (context.keep_lines) return recognise(Document{line}, context, nullptr);  // The server does the rest.
-    std::vector<Entry> entries = recognise_heartbeat(line, context, heartbeats);
+    std::vector<Entry> entries = read_heartbeat_line(line, heartbeats, context);
     if (entries.empty()) entries = recognise(Document{line}, context, &heartbeats);
     for (Entry& entry : entries) {
       for (Item& item : entry.items) {

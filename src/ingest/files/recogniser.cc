@@ -12,8 +12,8 @@
 #include "ingest/audit/formats.h"
 #include "ingest/cloud/evidence.h"
 #include "ingest/cloud/wrappers.h"
+#include "ingest/files/document.h"
 #include "ingest/files/faults.h"
-#include "ingest/files/json_reader.h"
 #include "ingest/files/state_formats.h"
 
 namespace poolbook {
@@ -79,7 +79,7 @@ class Recogniser {
 void Recogniser::recognise(const Document& document, std::size_t depth) {
   check_wrapper_depth(depth);
   // A CloudEvent's extensions can have any name.
-  if (!document.has("specversion") && AuditReader{context_, found_}.read(document)) return;
+  if (!document.has("specversion") && read_audit_document(document, context_, found_)) return;
   const bool timed = document.has("time");
   if (is_list(document)) return read_list(document, depth);
   if (open_cloud_wrapper(document, [&](const WrappedMessage& wrapped) { read_message(wrapped, depth); })) return;
@@ -104,20 +104,11 @@ void Recogniser::recognise(const Document& document, std::size_t depth) {
 
 void Recogniser::read_list(const Document& list, std::size_t depth) {
   const bool names_kind = list.text("kind").size() > list_suffix.size();
-  std::size_t number = 0;
-  for (const std::string_view json : list.items("items")) {
-    ++number;
-    try {
-      const Document item{json};
-      if (names_kind && item.has("metadata") && !item.has("kind")) {
-        recognise(Document{with_type_of(list, item)}, depth + 1);
-      } else {
-        recognise(item, depth + 1);
-      }
-    } catch (const InputError&) {
-      rethrow_with(fmt::format("item {}: ", number));
-    }
-  }
+  list.for_each_item([&](std::string_view json) {
+    const Document item{json};
+    if (!names_kind || !item.has("metadata") || item.has("kind")) return recognise(item, depth + 1);
+    recognise(Document{with_type_of(list, item)}, depth + 1);
+  });
 }
 
 void Recogniser::read_message(const WrappedMessage& wrapped, std::size_t depth) {
@@ -179,15 +170,6 @@ std::vector<Entry> recognise(const Document& document, const ReadContext& contex
   Recogniser recogniser{context, heartbeats};
   recogniser.recognise(document, 0);
   return recogniser.take();
-}
-
-std::vector<Entry> recognise_heartbeat(std::string_view line, const ReadContext& context, Heartbeats& heartbeats) {
-  std::vector<Entry> entries;
-  if (std::optional<Entry> entry = read_heartbeat_line(line, heartbeats, context)) {
-    context.count_items(1);
-    entries.push_back(std::move(*entry));
-  }
-  return entries;
 }
 
 }  // namespace poolbook

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
 #include <vector>
 
 #include "codec/heartbeats.h"
@@ -15,9 +13,5 @@ namespace poolbook {
 // Throws InputError.
 [[nodiscard]] std::vector<Entry> recognise(const Document& document, const ReadContext& context,
                                            Heartbeats* heartbeats);
-
-// Reads a line that has not been checked, if it is a heartbeat. Returns no entry for any other line.
-[[nodiscard]] std::vector<Entry> recognise_heartbeat(std::string_view line, const ReadContext& context,
-                                                     Heartbeats& heartbeats);
 
 }  // namespace poolbook

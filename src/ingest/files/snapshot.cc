@@ -6,7 +6,6 @@
 #include <set>
 
 #include "codec/json.h"
-#include "ingest/files/future.h"
 #include "ingest/files/state_formats.h"
 #include "model/identity.h"
 
@@ -23,7 +22,7 @@ constexpr std::array<std::string_view, 13> past_time_keys{
 
 // A request's sender is there to be told, so that is refused instead.
 std::optional<Timestamp> unless_slip(std::optional<Timestamp> time, const ReadContext& context) {
-  return time && context.is_of_files() && is_in_future(*time, context) ? std::nullopt : time;
+  return time && context.is_of_files() && context.is_in_future(*time) ? std::nullopt : time;
 }
 
 std::optional<Timestamp> newest_time_in(Json json, const ReadContext& context) {

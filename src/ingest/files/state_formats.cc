@@ -15,10 +15,8 @@ constexpr std::string_view more_follows_member = R"("moreFollows":true)";
 
 bool says_more_follows(const Document& line) { return line.raw("moreFollows") == "true"; }
 
-Entry ignored_entry() { return {.ignored = true}; }
-
 Entry entry_of(std::optional<Input> input) {
-  if (!input) return ignored_entry();
+  if (!input) return {.ignored = true};
   Entry entry{.time = input->event.envelope.time};
   entry.items.emplace_back(std::move(*input));
   return entry;
@@ -81,11 +79,11 @@ Entry read_version(std::string_view object, EventType type, std::string source, 
   try {
     std::optional<Input> input = make_input(
         {.type = type, .source = std::move(source), .sender = context.options.sender}, object, Arrival::timed);
-    if (input && is_event_of_no_concern(std::get<Version>(input->change))) return ignored_entry();
+    if (input && is_event_of_no_concern(std::get<Version>(input->change))) return {.ignored = true};
     return entry_of(std::move(input));
   } catch (const InputError&) {
     // Asked only now, so that a recording is parsed once.
-    if (is_of_no_concern(JsonDocument{object}.root())) return ignored_entry();
+    if (is_of_no_concern(JsonDocument{object}.root())) return {.ignored = true};
     throw;
   }
 }
@@ -138,7 +136,7 @@ Entry read_export_line(const Document& line, const ReadContext& context) {
   if (envelope.type == EventType::unknown)
     throw InputError(fmt::format("{} is not a type of event", to_json(envelope.unknown_type)));
   if (options.on_export_line) options.on_export_line({envelope, data});
-  if (!is_imported(envelope.type, options.trusted)) return ignored_entry();
+  if (!is_imported(envelope.type, options.trusted)) return {.ignored = true};
   if (envelope.sender.empty()) envelope.sender = options.sender;
   if (!options.trusted) drop_claims(envelope, *data, says_more_follows(line), options);
   Entry entry = entry_of(make_input(std::move(envelope), *data, options.trusted ? Arrival::exported : Arrival::timed));
@@ -150,7 +148,7 @@ Entry read_export_line(const Document& line, const ReadContext& context) {
 
 Entry read_watch_line(const Document& line, const ReadContext& context) {
   const std::string type = line.text("type");
-  if (type == "BOOKMARK" || type == "ERROR") return ignored_entry();
+  if (type == "BOOKMARK" || type == "ERROR") return {.ignored = true};
   const EventType event_type = type_of_watch_event(type);
   const std::optional<Timestamp> time = time_of(line);
   if (!line.has("object")) throw InputError("the line has no 'object'");
@@ -161,11 +159,11 @@ Entry read_watch_line(const Document& line, const ReadContext& context) {
   return entry;
 }
 
-std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartbeats, const ReadContext& context) {
+std::vector<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartbeats, const ReadContext& context) {
   static constexpr std::string_view object_key = R"(,"object":)";
   static constexpr std::size_t longest_head = 512;
   const std::size_t head_size = line.substr(0, longest_head).find(object_key);
-  if (head_size == std::string_view::npos || !line.ends_with('}')) return std::nullopt;
+  if (head_size == std::string_view::npos || !line.ends_with('}')) return {};
   const auto envelope = [&]() -> std::optional<Envelope> {
     try {
       const JsonDocument document{std::string{line.substr(0, head_size)} + '}'};
@@ -183,7 +181,11 @@ std::optional<Entry> read_heartbeat_line(std::string_view line, Heartbeats& hear
   };
   const std::size_t begin = head_size + object_key.size();
   std::optional<Input> input = heartbeats.recognise(line.substr(begin, line.size() - 1 - begin), envelope);
-  return input ? std::optional{entry_of(std::move(input))} : std::nullopt;
+  if (!input) return {};
+  context.count_items(1);
+  std::vector<Entry> entries;
+  entries.push_back(entry_of(std::move(input)));
+  return entries;
 }
 
 Entry read_object(std::string_view object, const ReadContext& context) {

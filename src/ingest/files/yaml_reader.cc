@@ -1,6 +1,4 @@
-#include "ingest/files/yaml_reader.h"
-
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml.h>
 
 #include <exception>
@@ -10,8 +8,8 @@
 #include "codec/json.h"
 #include "codec/json_writer.h"
 #include "codec/yaml.h"
+#include "ingest/files/document.h"
 #include "ingest/files/faults.h"
-#include "ingest/files/json_reader.h"
 
 namespace poolbook {
 namespace {
@@ -57,14 +55,6 @@ std::string mapping_json(std::vector<std::string>& nodes) {
   return std::move(json += '}');
 }
 
-std::string sequence_json(const std::vector<std::string>& nodes) {
-  JsonWriter json;
-  json.array([&] {
-    for (const std::string& node : nodes) json.value(RawJson{node});
-  });
-  return json.take();
-}
-
 std::string_view text_of(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
 
 std::string scalar_json(const yaml_event_t& event) {
@@ -88,7 +78,7 @@ class JsonBuilder {
       case YAML_ALIAS_EVENT: add(repeat(anchored(text_of(event.data.alias.anchor))), {}); break;
       case YAML_SEQUENCE_START_EVENT: open(text_of(event.data.sequence_start.anchor), false); break;
       case YAML_MAPPING_START_EVENT: open(text_of(event.data.mapping_start.anchor), true); break;
-      case YAML_SEQUENCE_END_EVENT: close(sequence_json(open_.back().nodes)); break;
+      case YAML_SEQUENCE_END_EVENT: close(fmt::format("[{}]", fmt::join(open_.back().nodes, ","))); break;
       case YAML_MAPPING_END_EVENT: close(mapping_json(open_.back().nodes)); break;
       case YAML_DOCUMENT_END_EVENT: anchored_.clear(); return std::move(root_);
       default: break;

@@ -5,15 +5,11 @@
 #include "codec/inputs.h"
 
 namespace poolbook::kube {
-namespace {
-
-// A server whose complaint is different each time must not fill the log.
-constexpr std::size_t max_reasons_per_gap = 16;
-
-}  // namespace
 
 std::optional<Input> CoverageLedger::behind(const std::string& watch, const std::string& reason,
                                             std::optional<Timestamp> last_heard) {
+  // A server whose complaint is different each time must not fill the log.
+  constexpr std::size_t max_reasons_per_gap = 16;
   behind_.insert(watch);
   const bool opens_gap = std::exchange(logged_covered_, false);
   if (logged_reasons_.size() == max_reasons_per_gap || !logged_reasons_.insert(reason).second) return std::nullopt;

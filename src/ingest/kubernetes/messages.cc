@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 
 #include "codec/inputs.h"
 #include "codec/json_writer.h"
 #include "codec/objects.h"
+#include "ingest/files/document.h"
 #include "model/limits.h"
 #include "net/kube/request_error.h"
 
@@ -16,32 +16,22 @@ namespace {
 
 constexpr std::size_t longest_name = 253;  // Kubernetes allows no longer one.
 
-// An object's members, cut but not parsed, so that one too deep or too large to log can still be named and passed.
-class Members {
- public:
-  explicit Members(std::string_view json) : members_(raw_members(json)) {}
-
-  [[nodiscard]] std::string_view raw(std::string_view key) const {
-    const auto found = std::ranges::find_if(members_, [&](const auto& member) { return member.first == key; });
-    return found == members_.end() ? std::string_view{} : found->second;
-  }
-  [[nodiscard]] std::string text(std::string_view key) const {
-    return raw(key).starts_with('"') ? JsonDocument{raw(key)}.root().string() : std::string{};
-  }
-  [[nodiscard]] Members object(std::string_view key) const {
-    return Members{raw(key).starts_with('{') ? raw(key) : "{}"};
-  }
-
- private:
-  std::vector<std::pair<std::string, std::string_view>> members_;
-};
-
-QualifiedName name_in(const Members& metadata) {
-  return {.ns = metadata.text("namespace"), .name = metadata.text("name")};
+// Objects are read as Documents, which are not parsed, so that one too deep or too large to log can still be named.
+// These two read a member of another type as empty.
+std::string text_in(const Document& object, std::string_view key) {
+  return object.raw(key).starts_with('"') ? object.text(key) : "";
 }
 
-std::string version_of(const Members& list) {
-  std::string version = list.object("metadata").text("resourceVersion");
+Document object_in(const Document& object, std::string_view key) {
+  return Document{object.raw(key).starts_with('{') ? object.raw(key) : "{}"};
+}
+
+QualifiedName name_in(const Document& metadata) {
+  return {.ns = text_in(metadata, "namespace"), .name = text_in(metadata, "name")};
+}
+
+std::string version_of(const Document& list) {
+  std::string version = text_in(object_in(list, "metadata"), "resourceVersion");
   if (version.empty() || list.raw("items").empty()) throw InputError("the API server's answer is not a list");
   return version;
 }
@@ -53,15 +43,15 @@ std::string with_type(std::string_view json, const Resource& resource) {
 }
 
 // Says which version of which object could not be logged, and of which cluster it is.
-std::string stand_in_for(const Members& object, const Resource& resource, std::string_view cause) {
-  const Members metadata = object.object("metadata");
-  std::string cluster = object.object("spec").text("clusterName");
-  if (cluster.empty()) cluster = metadata.object("labels").text("cluster.x-k8s.io/cluster-name");
+std::string stand_in_for(const Document& object, const Resource& resource, std::string_view cause) {
+  const Document metadata = object_in(object, "metadata");
+  std::string cluster = text_in(object_in(object, "spec"), "clusterName");
+  if (cluster.empty()) cluster = text_in(object_in(metadata, "labels"), "cluster.x-k8s.io/cluster-name");
   return json_object([&](JsonWriter& json) {
     json.member("apiVersion", resource.api_version()).member("kind", resource.type.kind);
     json.object("metadata", [&] {
       for (const std::string_view key : {"name", "namespace", "uid", "resourceVersion", "creationTimestamp"}) {
-        if (const std::string value = metadata.text(key); !value.empty()) json.member(key, value);
+        if (const std::string value = text_in(metadata, key); !value.empty()) json.member(key, value);
       }
       if (!cluster.empty() && cluster.size() <= longest_name)
         json.object("labels", [&] { json.member("cluster.x-k8s.io/cluster-name", cluster); });
@@ -75,7 +65,7 @@ std::optional<Input> input_or_stand_in(const Resource& resource, const Envelope&
   return make_input(envelope, json, arrival);
 } catch (const LimitError& error) {
   if (resource.type.kind == "Event") throw;  // It stands for no state, so none goes stale without it.
-  return make_input(envelope, stand_in_for(Members{json}, resource, error.what()), arrival);
+  return make_input(envelope, stand_in_for(Document{json}, resource, error.what()), arrival);
 }
 
 // Returns false for an object that is of no concern.
@@ -86,7 +76,7 @@ bool add_object(Batch& batch, const Resource& resource, const Envelope& envelope
   if (input) batch.items.emplace_back(std::move(*input));
   return input.has_value();
 } catch (const InputError& error) {
-  const QualifiedName name = name_in(Members{json}.object("metadata"));
+  const QualifiedName name = name_in(object_in(Document{json}, "metadata"));
   batch.refusals.push_back(
       printable(fmt::format("{} {}: {}", resource.type.kind, name.ns.empty() ? name.name : name.text(), error.what())));
   return true;
@@ -105,34 +95,35 @@ Failure failure_in(std::string_view status) {
 }  // namespace
 
 Page read_page(std::string_view body, const std::string& source, const Resource& resource) {
-  const Members list{body};
+  const Document list{body};
   Page page;
   page.resource_version = version_of(list);
-  page.next_token = list.object("metadata").text("continue");
+  page.next_token = text_in(object_in(list, "metadata"), "continue");
   if (list.raw("items") == "null") return page;
   for (const std::string_view json : raw_items(list.raw("items"))) {
     ++page.objects;
-    const Members item{json};
+    const Document item{json};
     const std::string typed =
         item.raw("kind").empty() && !item.raw("metadata").empty() ? with_type(json, resource) : "";
     const Envelope envelope{.type = EventType::object_added, .source = source};
     if (add_object(page, resource, envelope, Arrival::listed, typed.empty() ? json : typed)) {
-      page.names.insert(name_in(item.object("metadata")));
+      page.names.insert(name_in(object_in(item, "metadata")));
     }
   }
   return page;
 }
 
 PageChecked check_page(std::string_view body) {
-  const Members list{body};
-  PageChecked page{.next_token = list.object("metadata").text("continue"), .resource_version = version_of(list)};
+  const Document list{body};
+  PageChecked page{.next_token = text_in(object_in(list, "metadata"), "continue"),
+                   .resource_version = version_of(list)};
   if (list.raw("items") == "null") return page;
   for (const std::string_view json : raw_items(list.raw("items")))
-    page.object_versions.push_back(Members{json}.object("metadata").text("resourceVersion"));
+    page.object_versions.push_back(text_in(object_in(Document{json}, "metadata"), "resourceVersion"));
   return page;
 }
 
-std::string version_of_list(std::string_view body) { return version_of(Members{body}); }
+std::string version_of_list(std::string_view body) { return version_of(Document{body}); }
 
 StreamBatch StreamReader::feed(std::string_view bytes) {
   StreamBatch batch;
@@ -153,14 +144,14 @@ void StreamReader::read_line(std::string_view line, StreamBatch& batch) const {
                                                       {"MODIFIED", EventType::object_modified},
                                                       {"DELETED", EventType::object_deleted}};
   if (line.find_first_not_of(" \r") == line.npos) return;
-  const Members event{line};
-  const std::string type = event.text("type");
+  const Document event{line};
+  const std::string type = text_in(event, "type");
   const std::string_view object = event.raw("object");
   if (type == "ERROR") {
     batch.failure = failure_in(object);
     return;
   }
-  std::string version = event.object("object").object("metadata").text("resourceVersion");
+  std::string version = text_in(object_in(object_in(event, "object"), "metadata"), "resourceVersion");
   if (version.empty()) throw InputError("an event has no resourceVersion");
   if (const auto known = types.find(type); known != types.end()) {
     add_object(batch, resource_, {.type = known->second, .source = source_}, Arrival::watched, object);

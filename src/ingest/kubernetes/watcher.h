@@ -10,6 +10,9 @@
 #include "net/kube/kubeconfig.h"
 
 namespace poolbook {
+namespace kube {
+class Management;
+}
 
 struct WatchOptions {
   std::string kubeconfig;  // A file, or a list as in KUBECONFIG. With only a `context`, kubectl's default.
@@ -39,8 +42,7 @@ class Watcher {
   ~Watcher();
 
  private:
-  class Running;
-  std::unique_ptr<Running> running_;
+  std::unique_ptr<kube::Management> management_;
 };
 
 }  // namespace poolbook

@@ -1,8 +1,9 @@
 #include "ingest/redaction/redactor.h"
 
 #include <algorithm>
+
 #include "codec/inputs.h"
-#include "codec/redaction/kept_rules.h"
+#include "codec/redaction/rules.h"
 #include "model/cloud_event.h"
 
 namespace poolbook {
@@ -42,28 +43,6 @@ void adopt_exported_rules(Submission& submission, RedactionRules& rules) {
 
 }  // namespace
 
-// The Nodes in which nothing was found. Their heartbeats differ only in digits, and need no search. Thread-safe.
-class CleanNodes {
- public:
-  [[nodiscard]] bool has(const std::shared_ptr<const Version>& likeness) const {
-    const std::scoped_lock lock{mutex_};
-    return clean_.contains(likeness);
-  }
-
-  void add(const std::shared_ptr<const Version>& likeness) {
-    const std::scoped_lock lock{mutex_};
-    clean_.insert(likeness);
-    if (clean_.size() <= 2 * size_when_tidied_) return;
-    std::erase_if(clean_, [](const auto& each) { return each.expired(); });
-    size_when_tidied_ = clean_.size();
-  }
-
- private:
-  mutable std::mutex mutex_;
-  std::set<std::weak_ptr<const Version>, std::owner_less<>> clean_;
-  std::size_t size_when_tidied_ = 0;
-};
-
 RedactionRules RuleChanges::applied_to(RedactionRules kept) const {
   for (const std::string& rule : removed) {
     kept.fields.erase(rule);
@@ -73,6 +52,8 @@ RedactionRules RuleChanges::applied_to(RedactionRules kept) const {
   return kept;
 }
 
+// One set of rules, and the Nodes in which it found nothing. Their heartbeats differ only in digits, and need no
+// search. Thread-safe.
 class Redactor::RuleSet {
  public:
   explicit RuleSet(RedactionRules rules) : rules_(std::move(rules)), redaction_{.patterns = PathPatterns{rules_}} {}
@@ -80,7 +61,7 @@ class Redactor::RuleSet {
   [[nodiscard]] const RedactionRules& rules() const { return rules_; }
 
   void apply(Input& input, const FingerprintSecret& secret) {
-    if (input.is_heartbeat() && clean_nodes_.has(input.likeness)) return;
+    if (input.is_heartbeat() && is_clean(input.likeness)) return;
     const std::optional<RedactedData> redacted = redact_event(input.event, input.change, redaction_, secret);
     const auto* cloud = std::get_if<CloudEvidence>(&input.change);
     if (cloud != nullptr && (*cloud)->what == CloudEvent::What::unreadable && (redacted || !rules_.empty())) {
@@ -88,14 +69,29 @@ class Redactor::RuleSet {
     } else if (redacted) {
       replace_data(input, redacted->json);
     } else if (input.likeness) {
-      clean_nodes_.add(input.likeness);
+      note_clean(input.likeness);
     }
   }
 
  private:
+  bool is_clean(const std::shared_ptr<const Version>& likeness) {
+    const std::scoped_lock lock{mutex_};
+    return clean_nodes_.contains(likeness);
+  }
+
+  void note_clean(const std::shared_ptr<const Version>& likeness) {
+    const std::scoped_lock lock{mutex_};
+    clean_nodes_.insert(likeness);
+    if (clean_nodes_.size() <= 2 * size_when_tidied_) return;
+    std::erase_if(clean_nodes_, [](const auto& each) { return each.expired(); });
+    size_when_tidied_ = clean_nodes_.size();
+  }
+
   RedactionRules rules_;
   Redaction redaction_;
-  CleanNodes clean_nodes_;
+  std::mutex mutex_;
+  std::set<std::weak_ptr<const Version>, std::owner_less<>> clean_nodes_;
+  std::size_t size_when_tidied_ = 0;
 };
 
 // The kept rules are read each time, since an erasure or another writer of the bucket can add to them.

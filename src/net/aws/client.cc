@@ -5,13 +5,9 @@
 #include <algorithm>
 
 namespace poolbook::aws {
-namespace {
-
-constexpr std::chrono::minutes renew_before_expiry{5};
-
-}  // namespace
 
 void Client::refresh_credentials() {
+  constexpr std::chrono::minutes renew_before_expiry{5};
   const Timestamp expires_at = credentials_ ? credentials_->expires_at.value_or(Timestamp{}) : Timestamp{};
   if (wall_time() + renew_before_expiry < expires_at) return;
   try {

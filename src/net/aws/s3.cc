@@ -131,27 +131,24 @@ std::vector<ObjectVersion> S3::replaced_versions(const std::string& folder) {
 }
 
 std::optional<LockedObject> S3::remove(const ObjectVersion& version) {
+  LockedObject locked{.url = location_.text() + '/' + version.key, .version = version.id};
+  // Keeps the first refusal. A GET is refused too if the version has no such lock, or the credentials may not know.
   const auto ask_about = [&](const std::string& method, std::string_view part) {
     const std::string url =
         fmt::format("{}{}{}?{}versionId={}", url_, location_.prefix, version.key, part, url_encoded(version.id));
-    return send(method, version.key, {.method = method, .url = url}).body;
-  };
-  LockedObject locked{.url = location_.text() + '/' + version.key, .version = version.id};
-  // Either question is refused too if the version has no such lock, or the credentials may not know.
-  const auto unless_refused = [](const auto& request, std::string& refusal) {
     try {
-      return parse_xml(request());
+      return parse_xml(send(method, version.key, {.method = method, .url = url}).body);
     } catch (const Unavailable&) {
       throw;
     } catch (const Error& fault) {
-      if (refusal.empty()) refusal = fault.what();
+      if (locked.refusal.empty()) locked.refusal = fault.what();
       return Xml{};
     }
   };
-  (void)unless_refused([&] { return ask_about("DELETE", ""); }, locked.refusal);
+  (void)ask_about("DELETE", "");
   if (locked.refusal.empty()) return std::nullopt;
-  const Xml retention = unless_refused([&] { return ask_about("GET", "retention=&"); }, locked.refusal);
-  const Xml hold = unless_refused([&] { return ask_about("GET", "legal-hold=&"); }, locked.refusal);
+  const Xml retention = ask_about("GET", "retention=&");
+  const Xml hold = ask_about("GET", "legal-hold=&");
   locked.until = parse_time(retention["RetainUntilDate"].text);
   if (locked.until < wall_time()) locked.until.reset();
   locked.has_legal_hold = hold["Status"].text == "ON";

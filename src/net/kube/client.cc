@@ -90,14 +90,14 @@ Async<> Client::send(std::string method, std::string target, std::string json, D
       if (access_->provider_.tells_time) note_time_of_answer(*connection_, asked_at);
       co_return;
     } catch (RequestError& error) {
-      if (!vetted) close();
+      if (!vetted) connection_.reset();
       access_->note_failure(credentials, error);
       const bool was_closed = reused && error.status == 0 && !error.timed_out;
       if (may_retry && (was_closed || error.status == unauthorized)) continue;
       if (!vetted) error.status = 0;
       throw;
     } catch (...) {
-      close();
+      connection_.reset();
       throw;
     }
   }

@@ -61,8 +61,6 @@ class Client {
   }
   [[nodiscard]] Async<std::optional<std::string>> read_some() { return connection_->read_some(); }
 
-  void close() { connection_.reset(); }
-
  private:
   Async<> send(std::string method, std::string target, std::string json, Duration timeout);
 

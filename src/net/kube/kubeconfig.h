@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "net/kube/endpoint.h"
 #include "net/kube/exec_plugin.h"

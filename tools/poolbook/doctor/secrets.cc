@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "audit/erasure/plan.h"
-#include "codec/redaction/kept_rules.h"
+#include "codec/redaction/rules.h"
 #include "doctor/store.h"
 #include "store/log/cache.h"
 #include "store/log/erasure_state.h"

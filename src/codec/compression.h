@@ -10,7 +10,7 @@ namespace poolbook {
 // Throws StoreError if the frame is damaged, or holds over a gibibyte.
 [[nodiscard]] std::string uncompressed(std::string_view frame);
 
-// Throws StoreError if a call of zstd's has failed.
+// Returns `result`, which a zstd function returned. Throws StoreError if it is an error code.
 std::size_t zstd_checked(std::size_t result);
 
 }  // namespace poolbook

@@ -20,7 +20,7 @@ constexpr std::size_t patch_text_bytes = 8;  // As long as a time of day.
 constexpr std::size_t patch_part_bytes = patch_step_bytes + patch_text_bytes;
 constexpr std::size_t max_patch_parts = 16;
 
-// The first place from `from` on at which two texts of one size differ. memcmp is quick, but does not say where.
+// Returns the first offset from `from` on at which two texts of one size differ. memcmp alone does not say where.
 std::size_t next_difference(std::string_view one, std::string_view other, std::size_t from) {
   const auto skip_equal = [&](std::size_t step) {
     while (from + step <= one.size() && std::memcmp(one.data() + from, other.data() + from, step) == 0) from += step;
@@ -31,7 +31,7 @@ std::size_t next_difference(std::string_view one, std::string_view other, std::s
   return from;
 }
 
-// In whole steps, which memcmp compares quickly.
+// Returns the size of the texts' common suffix, rounded down to whole blocks, which memcmp compares quickly.
 std::size_t shared_end_of(std::string_view base, std::string_view data) {
   constexpr std::size_t step = 128;
   std::size_t shared = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Two ways to write a text down against an earlier one, its base. Reading throws StoreError if it is damaged.
+// Encodes a text as a difference from an earlier one, its base. Decoding throws StoreError if that is damaged.
 
 #include <memory>
 #include <string>
@@ -28,7 +28,7 @@ class DeltaEncoder {
   void pack(Input& input);
 
  private:
-  // The key is the uid's hash, which will do for a guess.
+  // The key is the uid's hash. A collision only wastes work, since the writer checks the base.
   std::unordered_map<std::size_t, std::weak_ptr<const std::string>> last_by_uid_;
   std::size_t tidy_at_size_ = 0;
 };

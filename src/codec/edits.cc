@@ -10,14 +10,14 @@
 namespace poolbook {
 namespace {
 
-// RFC 6901.
+// Returns `key` as one step of a JSON pointer (RFC 6901).
 std::string pointer_token(std::string_view key) {
   std::string token = "/";
   for (const char c : key) token += c == '~' ? "~0" : c == '/' ? "~1" : std::string{c};
   return token;
 }
 
-// What no client changes.
+// Returns whether only the API server sets the field.
 bool is_bookkeeping(std::string_view field) {
   return field == "/apiVersion" || field == "/kind" || field == "/@type" || field == "/metadata/managedFields" ||
          field == "/metadata/resourceVersion" || field == "/metadata/generation";
@@ -45,7 +45,7 @@ Fields changed_fields(Json before, Json after, std::span<const std::string_view>
   return changed;
 }
 
-// What a `fieldsV1` says of a field: absent unless it is held.
+// Returns the part of a `fieldsV1` that covers `field`, which is absent unless the manager owns the field.
 Json held_part(Json held, std::string_view field) {
   for (const auto& [key, inner] : held.members()) {
     if (!key.starts_with("f:")) continue;
@@ -58,7 +58,7 @@ Json held_part(Json held, std::string_view field) {
 
 bool is_renewed(Json entry, Json before, Timestamp before_seen_at) {
   const std::vector<Json> earlier = before["metadata"]["managedFields"].items();
-  if (earlier.empty()) return entry["time"].time() > before_seen_at;  // They were left out.
+  if (earlier.empty()) return entry["time"].time() > before_seen_at;  // The earlier version has no managedFields.
   return std::ranges::none_of(earlier, [&](Json other) {
     const auto same = [&](std::string_view key) { return entry[key].text() == other[key].text(); };
     return same("manager") && same("operation") && same("subresource") && same("time");
@@ -95,7 +95,7 @@ Edit edit_shown_by(const Envelope& envelope, Json object, Edit::Kind kind) {
           .delayed_since = is_resumed(envelope) ? envelope.found_after : std::nullopt};
 }
 
-// The timestamp is that of the request, plus any grace.
+// The deletionTimestamp is the time of the request plus the grace period.
 std::optional<Timestamp> deletion_asked_at(Json object) {
   constexpr std::int64_t longest_grace_seconds = 1'000'000'000;
   const std::optional<Timestamp> due = object["metadata"]["deletionTimestamp"].time();

@@ -11,7 +11,7 @@
 
 namespace poolbook {
 
-// Guessing at a malformed field would give confident wrong answers.
+// A field is malformed. Guessing at its meaning would give confident wrong answers.
 struct Flaw : std::runtime_error {
   Flaw(std::string_view field, std::string_view expected);
 };

@@ -23,7 +23,7 @@ std::size_t end_of_first(std::string_view part, std::string_view text, std::size
 
 std::size_t hash_of_uid_in(std::string_view json) { return std::hash<std::string_view>{}(first_uid_in(json)); }
 
-// The text, and about what its facts take.
+// Estimates the memory that a text and its facts take.
 std::size_t held_bytes(const Data& data) { return data->size() + 2048; }
 
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
@@ -35,9 +35,9 @@ std::string_view first_uid_in(std::string_view json) {
   return begin == std::string_view::npos ? "" : json.substr(begin, json.find('"', begin) - begin);
 }
 
-// Each stops short of any escape, in which a digit means something else.
-std::vector<Heartbeats::Stretch> Heartbeats::values_of(std::string_view opening, std::string_view json) {
-  std::vector<Stretch> values;
+// Finds the value after each `opening`. A value is cut at its first escape, in which a digit means something else.
+std::vector<Heartbeats::ByteRange> Heartbeats::values_of(std::string_view opening, std::string_view json) {
+  std::vector<ByteRange> values;
   for (std::size_t at = end_of_first(opening, json); at != std::string_view::npos; at = end_of_first(opening, json, at))
     values.push_back({at, json.find_first_of("\"\\", at)});
   return values;
@@ -53,13 +53,13 @@ std::optional<Heartbeats::LastText> Heartbeats::last_text_of(const Version& vers
   // The one in the metadata could be spelt with an escape, and this be another of the same value.
   if (json.find("\\u") != std::string_view::npos) return std::nullopt;
   for (const std::string_view opening : time_openings) {
-    // A taint is a fact as a whole.
+    // A taint's whole JSON is a fact, so a time within one must not be skipped.
     if (std::ranges::any_of(std::get<Node>(version.facts).taints,
                             [&](const Taint& taint) { return taint.json.find(opening) != std::string::npos; }))
       return std::nullopt;
     std::ranges::copy(values_of(opening, json), std::back_inserter(last.unread));
   }
-  std::ranges::sort(last.unread, {}, &Stretch::begin);
+  std::ranges::sort(last.unread, {}, &ByteRange::begin);
   last.likeness = std::make_shared<const Version>(version);
   return last;
 }
@@ -75,7 +75,7 @@ void Heartbeats::note(Input& input) {
   input.likeness = last->likeness;
   bytes_ += held_bytes(last->data);
   by_uid_.emplace(uid, std::move(*last));
-  while (bytes_ > room_bytes_) forget(by_uid_.begin()->first);
+  while (bytes_ > max_bytes_) forget(by_uid_.begin()->first);
 }
 
 void Heartbeats::forget(std::size_t uid) {

@@ -15,7 +15,7 @@ namespace poolbook {
 // Holds the last text of each Node that it is shown, as far as there is room. Thread-safe.
 class Heartbeats {
  public:
-  explicit Heartbeats(std::size_t room_bytes) : room_bytes_(room_bytes) {}
+  explicit Heartbeats(std::size_t max_bytes) : max_bytes_(max_bytes) {}
 
   // Remembers an input from make_input, and sets its `likeness` if heartbeats can follow it.
   void note(Input& input);
@@ -26,26 +26,26 @@ class Heartbeats {
                                                const std::function<std::optional<Envelope>()>& envelope);
 
  private:
-  struct Stretch {
+  struct ByteRange {
     std::size_t begin = 0;
     std::size_t end = 0;
   };
   struct LastText {
     Data data;
     std::shared_ptr<const Version> likeness;
-    std::vector<Stretch> unread;  // In order.
-    Stretch resource_version;
+    std::vector<ByteRange> unread;  // The values that no rule reads, in order.
+    ByteRange resource_version;
   };
 
-  [[nodiscard]] static std::vector<Stretch> values_of(std::string_view opening, std::string_view json);
+  [[nodiscard]] static std::vector<ByteRange> values_of(std::string_view opening, std::string_view json);
   [[nodiscard]] static bool only_digits_moved(const LastText& last, std::string_view json);
 
   [[nodiscard]] static std::optional<LastText> last_text_of(const Version& version, const Data& data);
   void forget(std::size_t uid);
 
-  const std::size_t room_bytes_;
+  const std::size_t max_bytes_;
   std::mutex mutex_;
-  std::unordered_map<std::size_t, LastText> by_uid_;  // By its hash: the text that is found is then compared.
+  std::unordered_map<std::size_t, LastText> by_uid_;  // By the uid's hash, since the text is compared anyway.
   std::size_t bytes_ = 0;
 };
 

@@ -17,14 +17,14 @@ namespace {
 // AWSMachinePool and Auto Scaling use the same names, but for the first letter.
 enum class Spelling { kubernetes, aws };
 
-std::string spelt(std::string name, Spelling spelling) {
+std::string field_name(std::string name, Spelling spelling) {
   if (spelling == Spelling::aws) name[0] = static_cast<char>(std::toupper(name[0]));
   return name;
 }
 
 std::optional<InstanceMix> read_mix(Json policy, Spelling spelling) {
   if (!policy) return std::nullopt;
-  const auto key = [&](const char* name) { return spelt(name, spelling); };
+  const auto key = [&](const char* name) { return field_name(name, spelling); };
   InstanceMix mix;
   for (const Json each : list_of(spelling == Spelling::aws ? policy["LaunchTemplate"] : policy, key("overrides"))) {
     mix.instance_types.push_back(each[key("instanceType")].string());
@@ -40,14 +40,14 @@ std::optional<InstanceMix> read_mix(Json policy, Spelling spelling) {
 
 GroupShape read_shape(Json json, Spelling spelling, std::vector<std::string> subnets) {
   std::ranges::sort(subnets);
-  return {.min_size = count_of(json, spelt("minSize", spelling)),
-          .max_size = count_of(json, spelt("maxSize", spelling)),
-          .capacity_rebalance = json[spelt("capacityRebalance", spelling)].is_true(),
-          .mix = read_mix(json[spelt("mixedInstancesPolicy", spelling)], spelling),
+  return {.min_size = count_of(json, field_name("minSize", spelling)),
+          .max_size = count_of(json, field_name("maxSize", spelling)),
+          .capacity_rebalance = json[field_name("capacityRebalance", spelling)].is_true(),
+          .mix = read_mix(json[field_name("mixedInstancesPolicy", spelling)], spelling),
           .subnets = std::move(subnets)};
 }
 
-// Which subnets a filter stands for, only the cloud knows.
+// Returns no subnets if any is given by a filter, which only the cloud can resolve.
 std::vector<std::string> subnets_in_spec(Json spec) {
   std::vector<std::string> ids;
   for (const Json subnet : list_of(spec, "subnets")) {
@@ -56,7 +56,7 @@ std::vector<std::string> subnets_in_spec(Json spec) {
   return ids;
 }
 
-// Less what the provider writes there itself.
+// Leaves out the fields that the provider writes itself.
 std::string digest_of_spec(Json spec) {
   Sha256 hash;
   for (const auto& [key, value] : spec.members()) {
@@ -65,7 +65,7 @@ std::string digest_of_spec(Json spec) {
   return to_hex(bytes_of(hash.finish()).substr(0, 8));
 }
 
-// Where Azure, EKS and GKE state it.
+// Reads the limit from where Azure, EKS or GKE puts it.
 std::optional<UnhealthyLimit> read_max_unavailable(Json spec) {
   if (const Json percentage = spec["updateConfig"]["maxUnavailablePercentage"])
     return parse_unhealthy_limit(percentage.dump() + '%');

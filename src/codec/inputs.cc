@@ -13,7 +13,7 @@
 namespace poolbook {
 namespace {
 
-// The namespace that a reader must be allowed to see this event.
+// Returns the namespace to which a reader needs access in order to see this event.
 std::string namespace_of(const Envelope& envelope, const Change& change) {
   if (const ClusterId cluster = SourceId::from_text(envelope.source).cluster(); !cluster.empty()) return cluster.ns;
   if (const auto* version = std::get_if<Version>(&change)) return version->id.ns;

@@ -38,7 +38,7 @@ std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t size, void* co
       transfer.reply.body.append(bytes, size);
     }
     return size;
-  } catch (...) {  // It must not pass through C.
+  } catch (...) {  // An exception must not pass through libcurl.
     transfer.failure = std::current_exception();
     return CURL_WRITEFUNC_ERROR;
   }
@@ -50,7 +50,7 @@ int check_stop(void* context, curl_off_t /*to_receive*/, curl_off_t /*received*/
   return static_cast<Transfer*>(context)->request.stop.stop_requested() ? 1 : 0;
 }
 
-// One for each thread, so that its connections are used again.
+// Each thread has one handle, so that its connections are used again.
 CURL* fresh_handle() {
   thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), curl_easy_cleanup};
   curl_easy_reset(handle.get());
@@ -103,7 +103,7 @@ FetchReply fetch(const FetchRequest& request) {
   transfer.reply.status = status_of(handle);
   for (curl_header* header = nullptr; (header = curl_easy_nextheader(handle, CURLH_HEADER, -1, header)) != nullptr;)
     transfer.reply.headers.emplace_back(header->name, header->value);
-  curl_easy_reset(handle);  // It points at what is about to go.
+  curl_easy_reset(handle);  // The handle points at local variables.
   if (transfer.failure) std::rethrow_exception(transfer.failure);
   if (result != CURLE_OK) throw NetworkError(detail[0] != '\0' ? detail.data() : curl_easy_strerror(result));
   return std::move(transfer.reply);

@@ -40,7 +40,7 @@ constexpr auto eks_calls = std::to_array<CloudTerm>({
 
 // By `detail-type`, or by a notification's `Event` or `LifecycleTransition`. An instance in a launch hook has not
 // joined yet, and may never.
-constexpr auto happenings = std::to_array<CloudTerm>({
+constexpr auto event_names = std::to_array<CloudTerm>({
     {"EC2 Instance Launch Successful", launched},
     {"EC2 Instance Launch Unsuccessful", launched},
     {"EC2 Instance Terminate Successful", terminated},
@@ -146,9 +146,9 @@ CloudReport read_cloudtrail(Json record) {
 }
 
 // `detail` is an EventBridge event's, or a whole notification. Its StatusCode is InProgress on success: go by the name.
-CloudEvent happening(std::string_view name, Json detail) {
+CloudEvent event_named(std::string_view name, Json detail) {
   CloudEvent event{.provider = "aws",
-                   .what = meaning_of(name, happenings).value_or(other),
+                   .what = meaning_of(name, event_names).value_or(other),
                    .name = std::string{name},
                    .failed = name.ends_with("Unsuccessful") || name.ends_with("Failed") || name.ends_with("_ERROR"),
                    .group = detail["AutoScalingGroupName"].string()};
@@ -163,7 +163,7 @@ CloudEvent happening(std::string_view name, Json detail) {
 CloudReport read_eventbridge(Json envelope) {
   const std::string_view service = envelope["source"].text();
   const Json detail = envelope["detail"];
-  CloudEvent event = happening(envelope["detail-type"].text(), detail);
+  CloudEvent event = event_named(envelope["detail-type"].text(), detail);
   if (service == "aws.health") {
     for (const Json entity : detail["affectedEntities"].items()) add_instance_id(event, entity["entityValue"]);
     event.detail = detail["eventTypeCode"].string();
@@ -185,7 +185,7 @@ CloudReport read_eventbridge(Json envelope) {
 CloudReport read_notification(Json notification) {
   const std::string_view name = notification["Event"].or_else(notification["LifecycleTransition"]).text();
   if (name == "autoscaling:TEST_NOTIFICATION") return {};
-  CloudEvent event = happening(name, notification);
+  CloudEvent event = event_named(name, notification);
   event.id = notification["RequestId"].string();
   event.source = source_of_arn(notification["AutoScalingGroupARN"].text());
   if (event.source == aws_source("", "")) event.source = aws_source(notification["AccountId"].text(), "");

@@ -32,9 +32,9 @@ constexpr auto operations = std::to_array<CloudTerm>({
 });
 
 // The REST shape writes `{"value", "localizedValue"}` where the others write text.
-std::string_view word(Json value) { return value["value"].or_else(value).text(); }
+std::string_view value_text(Json value) { return value["value"].or_else(value).text(); }
 
-// Streamed records shout. Azure's names are the same in any case, and Cluster API's are in lower case.
+// Streamed records are in upper case. Azure ignores the case of a name, and Cluster API's names are in lower case.
 std::string in_canonical_case(std::string_view id) {
   const std::string text{id};
   return boost::to_upper_copy(text) == text ? boost::to_lower_copy(text) : text;
@@ -48,7 +48,7 @@ std::string caller_in(Json claims) {
       .string();
 }
 
-// An event about a resource. It has no instance and no group if that is of no concern.
+// Returns an event about a resource. It names no instance and no group if poolbook does not track the resource.
 CloudEvent event_about(std::string_view resource, std::string_view operation) {
   const std::string id = in_canonical_case(resource);
   const std::string verb = boost::to_lower_copy(std::string{operation.substr(operation.find('/') + 1)});
@@ -103,10 +103,10 @@ CloudReport read_event_grid(Json envelope, Json type) {
 
 CloudReport read_activity(Json record) {
   const Json properties = record["properties"];
-  const bool is_autoscale = word(record["category"]) == "Autoscale";
+  const bool is_autoscale = value_text(record["category"]) == "Autoscale";
   const std::string_view resource = (is_autoscale ? properties["ResourceName"] : record["resourceId"]).text();
-  const std::string_view status = word(record["status"].or_else(record["resultType"]));
-  CloudEvent event = event_about(resource, word(record["operationName"]));
+  const std::string_view status = value_text(record["status"].or_else(record["resultType"]));
+  CloudEvent event = event_about(resource, value_text(record["operationName"]));
   event.id = record["eventDataId"].or_else(record["correlationId"]).string();
   event.failed = boost::istarts_with(status, "fail") || boost::istarts_with(status, "cancel");
   event.user = caller_in(record["claims"].or_else(record["identity"]["claims"]));

@@ -41,7 +41,7 @@ std::optional<CloudReport> read_unreadable_entry(Json entry) {
 }  // namespace
 
 std::optional<CloudReport> read_cloud_report(Json entry) {
-  // Azure's events can be CloudEvents too, so it is asked first.
+  // Azure's events can be CloudEvents too, so its decoder comes first.
   for (const auto read :
        {read_azure_entry, read_plain_cloudevent, read_aws_entry, read_gcp_entry, read_unreadable_entry}) {
     std::optional<CloudReport> report = read(entry);

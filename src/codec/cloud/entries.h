@@ -15,8 +15,8 @@ namespace poolbook {
 
 // What an entry of some cloud's format says.
 struct CloudReport {
-  std::optional<CloudEvent> event;  // Unset if it is of no concern, as a read or a call to another service is.
-  std::optional<Timestamp> time;    // Unset if it does not say. The event's own `occurred_at` is not set.
+  std::optional<CloudEvent> event;  // Unset if the entry is not recorded, as a read or another service's call is not.
+  std::optional<Timestamp> time;    // Unset if the entry has no time. The event's own `occurred_at` is not set.
 };
 
 // Returns nothing if `entry` is in no cloud's format. Never throws.
@@ -37,7 +37,7 @@ inline constexpr std::size_t max_kept_message_bytes = mebibyte;
 // A message that can never be read.
 struct UnreadableMessage {
   std::string_view provider;
-  std::string_view id;  // The carrier's, if it gave one.
+  std::string_view id;  // The ID that the queue or the webhook gave the message, if any.
   std::string_view content;
   std::string_view reason;
   bool withheld = false;

@@ -9,7 +9,7 @@
 namespace poolbook {
 namespace {
 
-// Empty for a value that says nothing.
+// Returns the empty string for a value that is null or empty.
 std::string canonical_form(Json value) {
   if (!value) return {};
   if (value.is_string()) return value.text().empty() ? "" : to_json(value.text());

@@ -1,6 +1,6 @@
 #pragma once
 
-// One decoder for each provider, and what they share. Each gives nothing for an entry in another's format.
+// One decoder for each cloud, and the helpers that they share. A decoder returns nothing for another cloud's entry.
 
 #include <initializer_list>
 #include <span>
@@ -14,7 +14,7 @@ namespace poolbook {
 [[nodiscard]] std::optional<CloudReport> read_gcp_entry(Json entry);
 [[nodiscard]] std::optional<CloudReport> read_azure_entry(Json entry);
 
-// A provider's word for something that happens, and ours.
+// Maps a cloud's name for an operation or an event to its meaning.
 struct CloudTerm {
   std::string_view name;
   CloudEvent::What what;

@@ -14,7 +14,7 @@ namespace {
 
 using KubeColumns = std::vector<KubeColumn>;
 
-// As Kubernetes writes an age: the older, the coarser.
+// Formats an age as Kubernetes does, in coarser units the older it is.
 std::string kube_age(std::optional<Timestamp> since, Timestamp now) {
   if (!since) return "<unknown>";
   const std::int64_t seconds = std::chrono::duration_cast<std::chrono::seconds>(now - *since).count();
@@ -39,7 +39,7 @@ KubeColumn computed_column(std::string_view name, std::string (*text)(Json)) {
   return {name, "string", [text](Json object, Timestamp /*now*/) { return to_json(printable(text(object))); }};
 }
 
-// Null if the field is absent, unless there is a text for that.
+// If the field is absent, the cell is `if_empty`, or null without that.
 KubeColumn text_column(std::string_view name, std::string path, std::optional<std::string_view> if_empty = {}) {
   return {name, "string", [path = std::move(path), if_empty](Json object, Timestamp /*now*/) {
             const std::string text = field_text(field_at(object, path));
@@ -52,7 +52,7 @@ KubeColumn count_column(std::string_view name, std::string_view path) {
           [path](Json object, Timestamp /*now*/) { return to_json(field_at(object, path).integer()); }};
 }
 
-// From the first of these times that the object has.
+// The age counts from the first of `paths` that the object has.
 KubeColumn age_column(std::string_view name = "Age",
                       std::vector<std::string_view> paths = {"metadata.creationTimestamp"}) {
   return {name, "string", [paths = std::move(paths)](Json object, Timestamp now) {
@@ -142,7 +142,7 @@ std::string deployment_ready_cell(Json deployment) {
                      deployment["spec"]["replicas"].integer().value_or(1));
 }
 
-// By kind, or by kind and version where the versions differ. The name comes before them.
+// The key is the kind, with the version where versions differ. columns_of adds the Name column.
 std::map<std::string, KubeColumns, std::less<>> known_columns() {
   const std::string pool{machine_pool_kind};
   const KubeColumn age = age_column();

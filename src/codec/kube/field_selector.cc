@@ -16,7 +16,7 @@ Json bracketed_part(Json parent, std::string_view name) {
   return parent[name];
 }
 
-// An API server's, and a few that are worth having on Cluster API's kinds. Any other is refused, since a misspelt
+// Returns an API server's fields, and a few more for Cluster API's kinds. Any other is refused, since a misspelt
 // field would look like an empty cluster.
 std::vector<std::string_view> selectable_fields(const KubeResource& resource) {
   std::vector<std::string_view> fields{"metadata.name", "metadata.namespace"};

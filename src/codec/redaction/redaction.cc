@@ -75,7 +75,7 @@ bool renders_structure(std::string_view go_template) {
          go_template.substr(0, go_template.find_last_not_of('\n')).find('\n') != std::string_view::npos;
 }
 
-// Unlike a list of errors, which controllers also put in brackets.
+// Tells JSON from a list of errors, which controllers also put in brackets.
 bool starts_as_json(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n[{");
   return first != std::string_view::npos && text[first] == '"';

@@ -14,7 +14,7 @@
 
 namespace poolbook {
 
-// Says what redaction takes out.
+// Says which values redaction replaces.
 struct Redaction {
   PathPatterns patterns;      // A user's rules.
   bool with_defaults = true;  // Also what secret_keys.h and secret_texts.h find.

@@ -15,7 +15,7 @@
 namespace poolbook {
 namespace {
 
-// Without these, an event could not be filed.
+// These fields say what an event is about, so no rule may redact them.
 constexpr std::array identifying_fields{"apiVersion",
                                         "kind",
                                         "metadata.name",

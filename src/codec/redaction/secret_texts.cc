@@ -23,7 +23,7 @@ std::string_view name_at_end_of(std::string_view text) {
   return text.substr(start);
 }
 
-// What is within the quotes that `text` starts with, or else all before the first of `ends`.
+// Returns the quoted string that `text` starts with, or else all before the first of `ends`.
 std::string_view value_at_start_of(std::string_view text, std::string_view ends) {
   if (text.empty() || !is_quote(text.front())) return text.substr(0, text.find_first_of(ends));
   std::size_t end = 1;
@@ -39,7 +39,7 @@ std::string_view secret_of_url(std::string_view before, std::string_view after) 
   const std::string_view user = authority.substr(0, at_sign);
   if (is_placeholder(user)) return {};
   if (const std::size_t colon = user.find(':'); colon != nowhere) return user.substr(colon + 1);
-  return before.ends_with("http") || before.ends_with("https") ? user : std::string_view{};  // Then it is a token.
+  return before.ends_with("http") || before.ends_with("https") ? user : std::string_view{};  // A lone user is a token.
 }
 
 std::string_view without_leading(std::string_view text, std::string_view characters) {
@@ -96,7 +96,7 @@ std::string_view secret_after_colon(std::string_view before, std::string_view af
   return is_quoted && names_secret(name) ? value_at_start_of(rest, "") : "";
 }
 
-// As a flag, a shell, a query or an INI or TOML file has it.
+// Finds the secret in `name=value`, as in a flag, a shell, a query or an INI or TOML file.
 std::string_view secret_after_equals_sign(std::string_view before, std::string_view after) {
   const std::string_view key = before.substr(0, before.find_last_not_of(" \t") + 1);
   if (!names_secret(name_at_end_of(key)) || after.starts_with('=')) return {};
@@ -121,7 +121,7 @@ std::string_view refused_value_in(std::string_view text) {
   return {};
 }
 
-// The secret that the character at `at` introduces, if any.
+// Returns the secret that the character at `at` introduces, if any.
 std::string_view secret_introduced_at(std::string_view text, std::size_t at) {
   const std::string_view before = text.substr(0, at);
   const std::string_view after = text.substr(at + 1);

@@ -11,7 +11,7 @@
 namespace poolbook {
 namespace {
 
-constexpr std::size_t shortest_telling_bytes = 12;
+constexpr std::size_t shortest_distinctive_bytes = 12;
 constexpr std::size_t max_layers_of_quotes = 8;
 constexpr std::size_t base64_group_bytes = 3;
 
@@ -19,7 +19,7 @@ bool has_part(std::string_view text, std::string_view part) {
   return ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
-// Just after the quotation mark that closes the string which opens at `open`, or npos.
+// Returns the offset just after the end of the string that opens at `open`, or npos.
 std::size_t end_of_string(std::string_view text, std::size_t open) {
   std::size_t at = open + 1;
   while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
@@ -30,7 +30,7 @@ std::optional<std::string> unquoted(std::string_view quoted) try {
   if (quoted.find('\\') == std::string_view::npos) return std::string{quoted.substr(1, quoted.size() - 2)};
   return JsonDocument{quoted}.root().string();
 } catch (const InputError&) {
-  return std::nullopt;  // Quotation marks in prose.
+  return std::nullopt;  // These were quotation marks in prose, not a JSON string.
 }
 
 // A text without its line ends and the indentation after them.
@@ -47,7 +47,7 @@ struct Unwrapped {
   }
 
   std::string characters;
-  std::vector<std::size_t> positions;  // Of each, in the text.
+  std::vector<std::size_t> positions;  // The offset of each character in the original text.
 };
 
 std::optional<std::string> with_part_replaced(std::string_view text, std::string_view part,
@@ -81,7 +81,7 @@ void TextReplacement::add_text(const std::string& text, const std::string& place
 }
 
 void TextReplacement::add_value(const std::string& value, const std::string& placeholder) {
-  if (!value.empty()) (value.size() < shortest_telling_bytes ? whole_ : anywhere_).emplace(value, placeholder);
+  if (!value.empty()) (value.size() < shortest_distinctive_bytes ? whole_ : anywhere_).emplace(value, placeholder);
 }
 
 void TextReplacement::add_label(const std::string& key, const std::string& value, const std::string& placeholder) {

@@ -23,13 +23,13 @@ bool is_gke_audit(const Document& document) {
          JsonDocument{document.raw("protoPayload")}.root()["serviceName"].text() == "k8s.io";
 }
 
-// Whatever its category: the others are the plain logs of the control plane.
+// Any category counts: those that are not for audit hold the control plane's plain logs.
 bool is_aks_record(const Document& record) {
   return record.has("category") && record.raw("properties").starts_with('{') &&
          Document{record.raw("properties")}.has("log");
 }
 
-// A row of the tables AKSAudit and AKSAuditAdmin, as the Event that it was made from.
+// Turns a row of the table AKSAudit or AKSAuditAdmin back into the audit Event that it was made from.
 std::string event_of_aks_row(const Document& row) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> columns{
       {{"Level", "level"},
@@ -129,7 +129,7 @@ class AuditReader {
     }
   }
 
-  // One line that a log service has kept. Nobody can mend it, so it never stops the rest from being read.
+  // Reads a line from a log service. Nobody can correct a broken one, so it never stops the rest from being read.
   void read_log_line(std::string_view line, Timestamp logged_at) {
     if (!line.starts_with('{') || line.find(R"("auditID")") == std::string_view::npos) {
       return push(other_log_line(line, context_));

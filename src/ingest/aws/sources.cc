@@ -65,7 +65,7 @@ class GroupPoll {
 
   // Polls once. A failure is logged as a gap, so that no group counts as missing, and is then rethrown.
   void run() try { describe(); } catch (const std::exception& fault) {
-    // Once for each gap, since reasons differ in details such as how long a call took.
+    // Only a gap's first failure is logged, since reasons differ in details such as how long a call took.
     if (!stop_.stop_requested() && !has_logged_failure_) {
       log_gap(fault.what());
       has_logged_failure_ = true;

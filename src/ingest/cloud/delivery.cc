@@ -35,7 +35,7 @@ std::string_view without_lead(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(json_whitespace), text.size()));
 }
 
-// Each event of a batch by itself, so that a broken one takes no other with it.
+// Splits a batch into its events, so that a broken one does not stop the others from being read.
 std::vector<std::string_view> events_in(std::string_view body) try {
   return without_lead(body).starts_with('[') ? raw_items(without_lead(body)) : std::vector{body};
 } catch (const InputError&) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a webhook or a queue delivers. Unlike a user's file, nobody will mend it and send it again.
+// Reads what a webhook or a queue delivers. Unlike with a user's file, nobody will correct a fault and send it again.
 
 #include <map>
 #include <optional>
@@ -14,7 +14,7 @@ namespace poolbook {
 
 struct Delivery {
   std::string_view provider;
-  std::string id;  // The carrier's, if it gives one.
+  std::string id;  // The ID that the queue or the webhook gave the message, if any.
   std::string_view body;
 };
 

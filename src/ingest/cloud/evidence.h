@@ -1,6 +1,6 @@
 #pragma once
 
-// Clouds' entries, out of their wrappers, as `cloud.event`.
+// Turns clouds' entries, once they are out of their wrappers, into `cloud.event` inputs.
 
 #include <optional>
 #include <string_view>

@@ -14,7 +14,7 @@ namespace {
 
 using Signs = std::span<const std::string_view>;
 
-// As words_of gives them, so that each stands for its JSON and its YAML. A typed client leaves out a Secret's kind.
+// These are in the form of words_of, so each matches JSON and YAML. A typed client leaves out a Secret's kind.
 constexpr auto sure_signs = std::to_array<std::string_view>(
     {" kind secret ", " kind secretlist ", " kind tokenre", " resource secrets ", " apiversion v1 data ",
      " type opaque ", " type kubernetes io ", " type cluster x k8s io secret ", " type bootstrap kubernetes io ",
@@ -31,7 +31,7 @@ constexpr std::size_t base64_group = 4;
 
 bool is_letter_or_digit(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
-// However often it was quoted, and without the zeros of UTF-16.
+// Undoes JSON's escapes, however often the text was quoted, and drops the zero bytes of UTF-16.
 std::string without_escapes(std::string_view text) {
   constexpr std::size_t hex_digits = 4;
   std::string plain;
@@ -50,7 +50,7 @@ std::string without_escapes(std::string_view text) {
   return plain;
 }
 
-// In lower case, with one space around each.
+// Returns the words of `text` in lower case, with one space around each.
 std::string words_of(std::string_view text) {
   std::string words = " ";
   for (const char c : text) {
@@ -65,7 +65,7 @@ std::string words_of(std::string_view text) {
 
 bool has_sign(std::string_view content, Signs signs, std::size_t layer);
 
-// Other letters may have run into its start, so each alignment is tried.
+// Other letters may come just before the base64, so each alignment is tried.
 bool has_sign_in_base64(std::string_view run, Signs signs, std::size_t layer) {
   if (run.size() < shortest_base64) return false;
   if (run.starts_with("H4sI") || run.starts_with("KLUv/")) return true;  // gzip and zstd.

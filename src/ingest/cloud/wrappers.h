@@ -15,8 +15,8 @@ namespace poolbook {
 struct WrappedMessage {
   std::string content;
   std::string provider;
-  std::size_t number = 0;  // Its place in a list, from 1. Zero for a message, which its receiver cannot mend.
-  std::string id;          // A message's.
+  std::size_t number = 0;  // Its place in a list, from 1. Zero in an envelope, where a fault is not the user's.
+  std::string id;          // The ID that its envelope gives it.
   std::optional<Timestamp> sent_at;
   std::string cloudevent;  // The CloudEvent that held it, which is kept whole if its data is of no known format.
 };

@@ -17,7 +17,7 @@ std::size_t bytes_of(const Entry& entry) {
   return std::max(bytes, entry.line.size() + 1);
 }
 
-// How many inputs can be accepted without moving the clock.
+// Counts the inputs that can be accepted without moving the clock.
 std::size_t count_stateless(const std::vector<Entry>& entries) {
   std::size_t count = 0;
   for (const Entry& entry : entries) {
@@ -68,7 +68,7 @@ void Batcher::flush() noexcept {
 
 // Sends even an empty batch: its receipt tells the log's last seq.
 void Batcher::send() {
-  wait_until(most_on_their_way - 1);
+  wait_until(max_in_flight - 1);
   if (has_timely_state_) {
     storing_.push_back(send_(std::exchange(entries_, {}), false));
   } else {

@@ -30,7 +30,7 @@ class Batcher {
 
  private:
   static constexpr std::size_t default_bytes = std::size_t{4} << 20;
-  static constexpr std::size_t most_on_their_way = 4;
+  static constexpr std::size_t max_in_flight = 4;
 
   void send();
   void wait_until(std::size_t left);

@@ -19,7 +19,7 @@
 namespace poolbook {
 namespace {
 
-// Enough to share among threads, and yet to stay in the cache.
+// A read is large enough to share among threads, and small enough to stay in the CPU's cache.
 constexpr std::size_t read_bytes = mebibyte / 2;
 constexpr int pause_milliseconds = 500;
 

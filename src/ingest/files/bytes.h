@@ -37,7 +37,7 @@ class ByteWindow {
   void drop(std::size_t count) { begin_ += count; }
   // Reads some more. Returns false at the end of the stream.
   bool extend();
-  // Reads as much as it takes to tell.
+  // Reads on until it can tell whether the window starts with `prefix`.
   [[nodiscard]] bool starts_with(std::string_view prefix);
   // Takes bytes as a ByteSource gives them, without buffering any more.
   std::size_t read(std::span<char> out);

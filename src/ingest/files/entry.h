@@ -21,7 +21,7 @@ struct Entry {
   Stage stage = Stage::recorded;
   TimeSource time_source = TimeSource::own;
   std::vector<Item> items;
-  bool ignored = false;  // It is well-formed and of no concern.
+  bool ignored = false;  // The input is well formed, but not of a kind that is recorded.
   std::string line;  // JSON that reads back as these items, whatever the options. Only with ReadContext::keep_lines.
 };
 
@@ -35,7 +35,7 @@ struct ReadContext {
   ReadOptions options;
   Timestamp now;  // For manifests, which hold no time at all.
   bool keep_lines = false;
-  bool keep_unreadable = false;               // Whether nobody could mend a fault and send it again, as with a webhook.
+  bool keep_unreadable = false;               // Set where nobody can correct a fault and resend, as for a webhook.
   RequestBudget* budget = nullptr;            // Null for files, which are streamed.
   ParallelLineParser* line_parser = nullptr;  // If set, it reads lines ahead.
 

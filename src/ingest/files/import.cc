@@ -78,7 +78,7 @@ class ImportReporter {
 };
 
 // Feeds `batcher` until the files end or one is broken, and returns that fault.
-std::exception_ptr pump(Merge& merge, Batcher& batcher, const ReadContext& context) {
+std::exception_ptr feed_batcher(Merge& merge, Batcher& batcher, const ReadContext& context) {
   ImportReporter reporter{context};
   while (true) {
     std::optional<Entry> entry;
@@ -94,7 +94,7 @@ std::exception_ptr pump(Merge& merge, Batcher& batcher, const ReadContext& conte
   }
 }
 
-std::string how_far(const Receipt& receipt) {
+std::string describe_progress(const Receipt& receipt) {
   if (receipt.accepted + receipt.duplicates == 0) return ". Nothing was stored";
   return fmt::format(
       ". The import stopped with {} accepted and {} already stored, up to seq {}; once that is mended, run it again "
@@ -103,8 +103,8 @@ std::string how_far(const Receipt& receipt) {
 }
 
 std::size_t default_reading_threads() {
-  constexpr std::size_t more_than_the_writer_can_follow = 8;
-  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, more_than_the_writer_can_follow) - 1;
+  constexpr std::size_t max_useful_cores = 8;
+  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, max_useful_cores) - 1;
 }
 
 Receipt run_import(const std::vector<std::string>& paths, ReadContext context, Batcher::Send send) {
@@ -112,11 +112,11 @@ Receipt run_import(const std::vector<std::string>& paths, ReadContext context, B
     throw InputError(fmt::format("--at {} is in the future", format_time(*context.options.at)));
   ParallelLineParser line_parser{context, context.options.threads.value_or(default_reading_threads())};
   if (!context.options.on_export_line)
-    context.line_parser = &line_parser;  // That is shown the lines in order, on this thread.
+    context.line_parser = &line_parser;  // on_export_line must see the lines in order, on this thread.
   Batcher batcher{std::move(send)};
   Merge merge{find_files(paths), context, [&batcher] { batcher.flush(); }};
   try {
-    const std::exception_ptr fault = pump(merge, batcher, context);
+    const std::exception_ptr fault = feed_batcher(merge, batcher, context);
     try {
       batcher.finish();
     } catch (const AllLateError&) {
@@ -130,11 +130,11 @@ Receipt run_import(const std::vector<std::string>& paths, ReadContext context, B
         "them together with the store's other files, or with an export of it, into a new store; or, if they are a "
         "newer snapshot, say when it was taken with --at");
   } catch (const InputError&) {
-    rethrow_with({}, how_far(batcher.receipt()));
+    rethrow_with({}, describe_progress(batcher.receipt()));
   } catch (const StoreError& fault) {
-    throw StoreError(fault.what() + how_far(batcher.receipt()));
+    throw StoreError(fault.what() + describe_progress(batcher.receipt()));
   } catch (const std::runtime_error& fault) {
-    throw std::runtime_error(fault.what() + how_far(batcher.receipt()));
+    throw std::runtime_error(fault.what() + describe_progress(batcher.receipt()));
   }
 }
 
@@ -162,7 +162,7 @@ Receipt import_files(const std::vector<std::string>& paths, const ReadOptions& o
   const auto submit = [&](std::vector<Entry> entries, bool refuse_if_all_late) {
     const auto has_failed = std::make_shared<std::atomic<bool>>();
     Submission submission{.refuse_if_all_late = refuse_if_all_late};
-    // One that may be refused is waited for, and then sent again with more.
+    // A batch that may be refused is waited for, and then sent again with more entries.
     if (!refuse_if_all_late)
       submission.is_withdrawn = [has_failed, before = std::exchange(last_has_failed, has_failed)] {
         return *has_failed = before->load();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Users' files and request bodies in, submissions out. docs/sources/files.md lists the formats.
+// Turns users' files and request bodies into submissions. docs/sources/files.md lists the formats.
 
 #include <functional>
 #include <optional>
@@ -23,9 +23,9 @@ struct ReadOptions {
   bool trusted = false;  // Whether an export's coverage, ticks, settings and senders are taken.
   // This is shown every line of an export, also those that are not imported, and perhaps more than once.
   std::function<void(const Event&)> on_export_line;
-  HoldBytes hold_bytes;                // For a request.
-  Heartbeats* heartbeats = nullptr;    // Likewise: the Nodes that earlier requests brought.
-  std::optional<std::size_t> threads;  // That read files. By default, one for each core but the writer's.
+  HoldBytes hold_bytes;                // Is told how much memory a request needs.
+  Heartbeats* heartbeats = nullptr;    // Holds the Nodes that earlier requests brought.
+  std::optional<std::size_t> threads;  // How many read files. The default is one for each core but the writer's.
 };
 
 // Reads all of a request's body, plain or compressed. Throws InputError, naming the line and the cause, and

@@ -47,7 +47,7 @@ class JsonReader final : public DocumentReader {
     throw InputError(place_ == Place::after_item ? "not valid JSON: expected ',' or ']'" : "expected a JSON object");
   }
 
-  // The next character that is not blank. Files joined with `cat` can each bring a byte-order mark.
+  // Returns the next character that is not blank. Files joined with `cat` can each bring a byte-order mark.
   std::optional<char> peek() {
     while (true) {
       document_line_ = line_;
@@ -78,7 +78,7 @@ class JsonReader final : public DocumentReader {
     return Document{json.substr(0, json.rfind('}') + 1)};
   }
 
-  // Less the blanks at its end.
+  // Returns the rest of the line without the blanks at its end.
   std::string_view rest_of_line() {
     std::size_t end = 0;
     do {
@@ -88,7 +88,7 @@ class JsonReader final : public DocumentReader {
     return text.substr(0, text.find_last_not_of(json_whitespace) + 1);
   }
 
-  // The quick way, for an object that has a line to itself: cutting it into members also shows that it is whole.
+  // The fast path for an object that has a line to itself: cutting it into members also shows that it is whole.
   std::optional<Document> read_line() {
     if (line_ == tried_line_) return std::nullopt;
     tried_line_ = line_;

@@ -17,7 +17,7 @@ namespace {
 
 // Bounds what waits to be taken, if lines are short.
 constexpr std::size_t max_lines_ahead = 2048;
-constexpr std::size_t bytes_of_last_nodes = 256 * mebibyte;  // Of all threads together.
+constexpr std::size_t heartbeat_cache_bytes = 256 * mebibyte;  // Of all threads together.
 
 std::string_view without_blanks_around(std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of(json_whitespace), line.size()));
@@ -37,7 +37,7 @@ std::vector<std::string_view> lines_ahead_in(std::string_view text) {
 }  // namespace
 
 struct ParallelLineParser::Worker {
-  Worker(const ReadContext& of, std::size_t room_bytes) : context(of), heartbeats(room_bytes) {}
+  Worker(const ReadContext& of, std::size_t max_bytes) : context(of), heartbeats(max_bytes) {}
 
   void run() {
     for (const auto& [text, line] : std::exchange(share, {})) line->entries = read(text);
@@ -70,7 +70,7 @@ struct ParallelLineParser::Threads : boost::asio::thread_pool {
 ParallelLineParser::ParallelLineParser(const ReadContext& context, std::size_t threads)
     : threads_(std::make_unique<Threads>(threads - 1)) {
   while (workers_.size() < threads)
-    workers_.push_back(std::make_unique<Worker>(context, bytes_of_last_nodes / threads));
+    workers_.push_back(std::make_unique<Worker>(context, heartbeat_cache_bytes / threads));
 }
 
 ParallelLineParser::~ParallelLineParser() = default;
@@ -91,7 +91,7 @@ std::deque<LineAhead> ParallelLineParser::read(std::string_view text) {
     runs.push_back(run.get_future());
     *worker == workers_.front() ? run() : boost::asio::post(*threads_, [run = std::move(run)]() mutable { run(); });
   }
-  // None may still be at the lines when another's failure is thrown.
+  // No worker may still be reading the lines when another's failure is thrown.
   for (const std::future<void>& run : runs) run.wait();
   for (std::future<void>& run : runs) run.get();
   return lines;

@@ -12,7 +12,7 @@
 namespace poolbook {
 
 struct LineAhead {
-  std::size_t size = 0;  // Less the blanks around it.
+  std::size_t size = 0;  // The line's size without the blanks around it.
   // This is unset unless the line is one whole document without a fault.
   std::optional<std::vector<Entry>> entries;
 };

@@ -10,7 +10,7 @@ namespace poolbook {
 struct InputFile {
   std::string path;                    // `-` for standard input.
   std::optional<std::uintmax_t> size;  // Unset for a pipe, which can be read only once.
-  bool in_folder = false;              // It was found, not named.
+  bool in_folder = false;              // The user named a folder that holds the file.
 
   // Returns what messages call the file.
   [[nodiscard]] std::string name() const { return path == "-" ? "standard input" : path; }

@@ -41,14 +41,14 @@ void check_wrapper_depth(std::size_t depth) {
   if (depth > max_wrapper_depth) throw LimitError(fmt::format("lists are nested more than {} deep", max_wrapper_depth));
 }
 
-// None unless `content` is an array that holds objects.
+// Returns no items unless `content` is an array that holds objects.
 std::vector<std::string_view> batched_items(std::string_view content) {
   const std::size_t start = content.find_first_not_of(json_whitespace);
   const bool is_batch = start != content.npos && content[start] == '[' && content.find('{') != content.npos;
   return is_batch ? raw_items(content) : std::vector<std::string_view>{};
 }
 
-// A sender's own data can have a member that one of our formats has, and then seem to be of no concern.
+// A sender's own data can share a member with a known format, and would then be ignored by mistake.
 bool is_surely_of_known_format(const WrappedMessage& data) {
   const auto has = [&](std::string_view key) { return data.content.find(key) != std::string::npos; };
   return (has(R"("apiVersion")") && has(R"("metadata")")) || has(R"("subscription")") || has(R"("auditID")") ||

@@ -16,7 +16,7 @@ constexpr std::size_t bytes_held_for_value = 48;
 // An import's batches count each item at its size, and must pass.
 static_assert(max_request_bytes / sizeof(Item) <= max_request_items);
 
-// In blocks of a fixed size, which the compiler counts with vector instructions.
+// Counts in blocks of a fixed size, for which the compiler uses vector instructions.
 std::size_t commas_in(std::string_view text) {
   constexpr std::size_t block = 128;
   std::size_t count = 0;

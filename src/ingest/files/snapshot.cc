@@ -20,8 +20,8 @@ constexpr std::array<std::string_view, 13> past_time_keys{
     "lastUpdated",        "firstTimestamp",    "lastTimestamp", "eventTime",
     "lastObservedTime"};
 
-// A request's sender is there to be told, so that is refused instead.
-std::optional<Timestamp> unless_slip(std::optional<Timestamp> time, const ReadContext& context) {
+// A future time in a file is skipped. One in a request is kept, so that the sender is told of it by a refusal.
+std::optional<Timestamp> unless_future(std::optional<Timestamp> time, const ReadContext& context) {
   return time && context.is_of_files() && context.is_in_future(*time) ? std::nullopt : time;
 }
 
@@ -31,7 +31,7 @@ std::optional<Timestamp> newest_time_in(Json json, const ReadContext& context) {
   for (const auto& [key, value] : json.members()) {
     if (key == "annotations" || key == "labels") continue;  // Their keys are the user's.
     const bool is_past_time = std::ranges::find(past_time_keys, key) != past_time_keys.end();
-    newest = std::max(newest, is_past_time ? unless_slip(value.time(), context) : newest_time_in(value, context));
+    newest = std::max(newest, is_past_time ? unless_future(value.time(), context) : newest_time_in(value, context));
   }
   return newest;
 }

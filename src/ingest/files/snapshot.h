@@ -1,6 +1,6 @@
 #pragma once
 
-// Times and an order for what comes without them.
+// Dates and orders the objects that come without a time of their own.
 
 #include <deque>
 #include <optional>
@@ -11,7 +11,7 @@
 namespace poolbook {
 
 // Returns the newest time at which the entry's objects say that something happened to them. In a file, one that is in
-// the future is passed over as a slip.
+// the future is skipped as a mistake.
 [[nodiscard]] std::optional<Timestamp> newest_time_in(const Entry& entry, const ReadContext& context);
 
 // Gives the objects of one file one time, and puts them in stages. Versions of one object keep their order.

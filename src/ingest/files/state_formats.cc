@@ -30,8 +30,8 @@ std::optional<Timestamp> time_of(const Document& line) {
   return time;
 }
 
-// Whether it says that it is of a kind that is not recorded. Some of those, such as a Kustomization, have no name.
-bool is_of_no_concern(Json object) {
+// Returns whether the object names a kind that is not recorded. Some, such as a Kustomization, have no name.
+bool is_unrecorded_kind(Json object) {
   const std::string_view api_version = object["apiVersion"].text();
   const std::string_view kind = object["kind"].text();
   if (api_version.empty() || kind.empty()) return false;
@@ -46,7 +46,7 @@ bool is_event_about_node(Json object) {
          about["kind"].text() == "Node" && about["apiVersion"].text().find('/') == std::string_view::npos;
 }
 
-bool is_event_of_no_concern(const Version& version) {
+bool is_unrecorded_event(const Version& version) {
   if (version.id.kind != "Event") return false;
   const std::optional<ObjectId>& about = version.regarding;
   return !about || about->kind == "Event" || !is_recorded_kind(about->group, about->kind);
@@ -79,11 +79,11 @@ Entry read_version(std::string_view object, EventType type, std::string source, 
   try {
     std::optional<Input> input = make_input(
         {.type = type, .source = std::move(source), .sender = context.options.sender}, object, Arrival::timed);
-    if (input && is_event_of_no_concern(std::get<Version>(input->change))) return {.ignored = true};
+    if (input && is_unrecorded_event(std::get<Version>(input->change))) return {.ignored = true};
     return entry_of(std::move(input));
   } catch (const InputError&) {
     // Asked only now, so that a recording is parsed once.
-    if (is_of_no_concern(JsonDocument{object}.root())) return {.ignored = true};
+    if (is_unrecorded_kind(JsonDocument{object}.root())) return {.ignored = true};
     throw;
   }
 }
@@ -117,8 +117,8 @@ bool is_imported(EventType type, bool trusted) {
   return false;
 }
 
-// Who sent a line, whose it is and what stands beside its data are not for its sender to say.
-void drop_claims(Envelope& envelope, std::string_view data, bool more_follows, const ReadOptions& options) {
+// An untrusted sender may not set a line's sender, its namespace or the members beside its data.
+void reset_untrusted_fields(Envelope& envelope, std::string_view data, bool more_follows, const ReadOptions& options) {
   envelope.sender = options.sender;
   envelope.ns.clear();
   envelope.beside = more_follows ? more_follows_member : "";
@@ -138,7 +138,7 @@ Entry read_export_line(const Document& line, const ReadContext& context) {
   if (options.on_export_line) options.on_export_line({envelope, data});
   if (!is_imported(envelope.type, options.trusted)) return {.ignored = true};
   if (envelope.sender.empty()) envelope.sender = options.sender;
-  if (!options.trusted) drop_claims(envelope, *data, says_more_follows(line), options);
+  if (!options.trusted) reset_untrusted_fields(envelope, *data, says_more_follows(line), options);
   Entry entry = entry_of(make_input(std::move(envelope), *data, options.trusted ? Arrival::exported : Arrival::timed));
   if (entry.ignored) return entry;
   std::get<Input>(entry.items.front()).more_follows = says_more_follows(line);
@@ -176,7 +176,7 @@ std::vector<Entry> read_heartbeat_line(std::string_view line, Heartbeats& heartb
                       .source = head["source"].string(),
                       .sender = context.options.sender};
     } catch (const InputError&) {
-      return std::nullopt;  // The key was of something nested, or the line is broken: the long way tells which.
+      return std::nullopt;  // The key was of something nested, or the line is broken: the full parser tells which.
     }
   };
   const std::size_t begin = head_size + object_key.size();

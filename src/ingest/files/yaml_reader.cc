@@ -203,7 +203,7 @@ class YamlReader final : public DocumentReader {
         fmt::format("not valid YAML: {} at column {}", parser_.problem, parser_.problem_mark.column + 1);
     if (parser_.context != nullptr)
       cause += fmt::format(", {} from line {}", parser_.context, parser_.context_mark.line + 1);
-    if (unseen_trap_ != nullptr) cause += fmt::format("; the text has {}", unseen_trap_);
+    if (invisible_cause_ != nullptr) cause += fmt::format("; the text has {}", invisible_cause_);
     throw InputError(cause);
   }
 
@@ -215,8 +215,8 @@ class YamlReader final : public DocumentReader {
     if (input_.bytes().empty() && !input_.extend()) return 0;
     std::string_view text = input_.bytes().substr(0, out.size());
     if (const std::size_t end = text.find("\n\xef"); end != text.npos) text = text.substr(0, end + 1);
-    if (text.find('\t') != text.npos) unseen_trap_ = "a tab, and only spaces can indent";
-    if (text.find("\xc2\xa0") != text.npos) unseen_trap_ = "a no-break space, which does not count as a space";
+    if (text.find('\t') != text.npos) invisible_cause_ = "a tab, and only spaces can indent";
+    if (text.find("\xc2\xa0") != text.npos) invisible_cause_ = "a no-break space, which does not count as a space";
     at_line_start_ = text.ends_with('\n');
     input_.drop(text.copy(out.data(), out.size()));
     return text.size();
@@ -246,7 +246,7 @@ class YamlReader final : public DocumentReader {
   std::size_t line_ = 0;  // Counts from 0, as the parser does.
   std::size_t root_line_ = 0;
   bool at_line_start_ = true;
-  const char* unseen_trap_ = nullptr;  // A likely cause of a fault, which an editor does not show.
+  const char* invisible_cause_ = nullptr;  // A likely cause of a fault, which an editor does not show.
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-// Chooses, from an API server's discovery documents, what to watch in a management cluster.
+// Chooses what to watch in a management cluster, from its API server's discovery documents.
 
 #include <map>
 #include <set>

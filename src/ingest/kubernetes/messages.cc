@@ -68,7 +68,7 @@ std::optional<Input> input_or_stand_in(const Resource& resource, const Envelope&
   return make_input(envelope, stand_in_for(Document{json}, resource, error.what()), arrival);
 }
 
-// Returns false for an object that is of no concern.
+// Returns false for an object that is filtered out, or of a kind that is not recorded.
 bool add_object(Batch& batch, const Resource& resource, const Envelope& envelope, Arrival arrival,
                 std::string_view json) try {
   if (resource.keeps != nullptr && !resource.keeps(JsonDocument{json}.root())) return false;

@@ -15,14 +15,14 @@ namespace poolbook::kube {
 
 struct Batch {
   std::vector<Item> items;
-  std::string resource_version;  // Up to which `items` reach. Empty if a stream has not moved.
+  std::string resource_version;  // The position after `items`. Empty if a stream has not moved.
   std::vector<std::string> refusals;
 };
 
 struct Page : Batch {
-  std::set<QualifiedName> names;  // Of refused objects too, which still exist.
+  std::set<QualifiedName> names;  // Includes refused objects, which still exist.
   std::string next_token;
-  std::int64_t objects = 0;  // Those of no concern too.
+  std::int64_t objects = 0;  // Those that are not recorded count too.
 };
 
 // These throw InputError unless `body` is a list, so that nothing else can pass for an empty one.
@@ -32,7 +32,7 @@ struct Page : Batch {
 
 struct StreamBatch : Batch {
   std::optional<Failure> failure;  // Ends the stream, after `items`.
-  std::int64_t growth = 0;         // The objects added, less those deleted. Those of no concern count too.
+  std::int64_t growth = 0;         // The objects added, less those deleted. Unrecorded ones count too.
 };
 
 // Reads the body of one watch, wherever its pieces are cut.

@@ -24,7 +24,7 @@ struct Resource {
   std::string ns;  // Empty for all namespaces.
   std::string field_selector;
   std::string label_selector;
-  bool (*keeps)(Json object) = nullptr;  // For what no selector can say. Null keeps all.
+  bool (*keeps)(Json object) = nullptr;  // Filters where no selector can. Null keeps all objects.
   bool optional = false;                 // Its source is covered without it, if it has never been readable.
   // Its watch may go on from the RV of a list that shows no change. That would skip an object which came and went
   // unseen, so it is only for Events: they last an hour, and a quiet watch of them gets no bookmarks and would expire.

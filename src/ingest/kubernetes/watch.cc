@@ -152,7 +152,7 @@ class Driver {
     co_return machine_.on(StreamEnded{lasted});
   }
 
-  // Bookmarks and objects of no concern are not worth a commit each: their position is stored when the stream ends.
+  // Bookmarks and unrecorded objects are not worth a commit each: their position is stored when the stream ends.
   Async<> store(Batch& batch, std::string position) {
     for (const std::string& refusal : batch.refusals) spdlog::warn("{}: not recorded: {}", source_->name(), refusal);
     if (batch.items.empty()) co_return;

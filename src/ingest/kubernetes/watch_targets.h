@@ -13,8 +13,8 @@ namespace poolbook::kube {
 // The clusters and kinds that the management cluster's objects refer to. A watch that resumes sees none of those
 // objects again, so the targets are stored under a cursor.
 struct WatchTargets {
-  std::map<QualifiedName, std::string> clusters;  // To each one's uid.
-  std::set<GroupKind> kinds;                      // That were ever referred to, or watched.
+  std::map<QualifiedName, std::string> clusters;  // The value is the Cluster's uid.
+  std::set<GroupKind> kinds;                      // Every kind that was ever referred to or watched.
 
   // Takes note of Clusters, of MachinePools, and of a complete list of Clusters. Doing so twice changes nothing.
   void apply(const std::vector<Item>& items);

@@ -25,9 +25,9 @@ constexpr const char* discovery_watch = "discovery";  // Holds back coverage unt
 
 constexpr std::chrono::seconds wait_for_first_contact{5};
 constexpr std::chrono::seconds identity_timeout{10};
-constexpr std::chrono::milliseconds least_between_surveys{250};
+constexpr std::chrono::milliseconds min_sync_interval{250};
 
-// Finds now what would otherwise only show as a cluster that is never reached.
+// Finds unusable files and certificates now, which would otherwise only show as a cluster that is never reached.
 Profile checked(Profile profile) {
   const TlsContext usable = make_tls_context(with_files_read(profile));
   return profile;
@@ -108,7 +108,7 @@ class Management {
         workloads_(context_, source_->access(), given_kubeconfigs(options)),
         identity_(ClusterIdentity::parse(sink.cursor(identity_key))),
         targets_(WatchTargets::parse(sink.cursor(targets_key))),
-        survey_due_(loop_),
+        sync_due_(loop_),
         task_(loop_.spawn(run())) {}
   ~Management() { loop_.stop(); }
 
@@ -129,7 +129,7 @@ class Management {
 
   std::shared_ptr<Source> make_source();
   Async<> run();
-  Async<> survey(Client& client);
+  Async<> sync_watches(Client& client);
   Async<> check_identity(Connection& connection);
   void note_contact(const std::exception_ptr& refusal = nullptr);
   Async<> retire(GroupKind type, bool server_is_ready);
@@ -148,8 +148,8 @@ class Management {
   std::optional<ClusterIdentity> identity_;
   WatchTargets targets_;
   std::map<std::string, Watched> watched_;  // By the resource's key.
-  std::optional<Timestamp> surveyed_at_;
-  Latch survey_due_;
+  std::optional<Timestamp> synced_at_;
+  Latch sync_due_;
   std::promise<void> first_contact_;
   bool contacted_ = false;
   Task task_;
@@ -157,8 +157,8 @@ class Management {
 
 std::shared_ptr<Source> Management::make_source() {
   ClusterAccess::Provider provider = local_credentials(loop_, management_profile(options_));
-  provider.vet = [this](Connection& connection) { return check_identity(connection); };
-  provider.tells_time = true;
+  provider.verify = [this](Connection& connection) { return check_identity(connection); };
+  provider.is_time_source = true;
   return std::make_shared<Source>(context_, std::string{management_source}, std::move(provider));
 }
 
@@ -166,31 +166,31 @@ Async<> Management::run() {
   Client client{source_->access()};
   Backoff backoff{std::random_device{}()};
   source_->coverage().expect(discovery_watch);
-  for (std::string complaint;;) {
-    survey_due_ = Latch{loop_, options_.discovery_interval};
+  for (std::string last_reason;;) {
+    sync_due_ = Latch{loop_, options_.discovery_interval};
     std::optional<Failure> failure;
     try {
-      co_await survey(client);
+      co_await sync_watches(client);
     } catch (const OtherClusterError&) {
       failure = current_failure();
       note_contact(std::current_exception());
     } catch (const std::exception&) {
       failure = current_failure();
       note_contact();
-      watch_workloads();  // Some need no Secret.
+      watch_workloads();  // Those with a given kubeconfig do not need the management cluster.
     }
     if (!failure) {
       backoff.reset();
-      complaint.clear();
-      co_await loop_.sleep(least_between_surveys);
-      co_await survey_due_.wait();
+      last_reason.clear();
+      co_await loop_.sleep(min_sync_interval);
+      co_await sync_due_.wait();
       continue;
     }
-    if (std::exchange(complaint, failure->reason) != failure->reason) spdlog::warn("management: {}", complaint);
+    if (std::exchange(last_reason, failure->reason) != failure->reason) spdlog::warn("management: {}", last_reason);
     try {
       // Later on, the watches themselves know best whether anything is being missed.
-      const WatchStatus behind{.reason = complaint};
-      if (!surveyed_at_) co_await source_->report(discovery_watch, behind);
+      const WatchStatus behind{.reason = last_reason};
+      if (!synced_at_) co_await source_->report(discovery_watch, behind);
     } catch (const std::exception& error) {
       spdlog::debug("management: the gap's reason is not logged yet: {}", error.what());
     }
@@ -198,11 +198,11 @@ Async<> Management::run() {
   }
 }
 
-Async<> Management::survey(Client& client) {
+Async<> Management::sync_watches(Client& client) {
   const Timestamp started = wall_time();
   const bool ready = co_await is_ready(client);
   const Discovery discovery = co_await discover(client, targets_.kinds);
-  if (!surveyed_at_ && discovery.served().empty()) spdlog::warn("management: Cluster API is not installed, so far");
+  if (!synced_at_ && discovery.served().empty()) spdlog::warn("management: Cluster API is not installed, so far");
 
   const std::set<GroupKind> known = targets_.kinds;
   for (const GroupKind& type : known) {
@@ -214,13 +214,13 @@ Async<> Management::survey(Client& client) {
     watch(resource);
   }
   watch_workloads();
-  if (!surveyed_at_) co_await report_clusters_left_out();
-  surveyed_at_ = started;
+  if (!synced_at_) co_await report_clusters_left_out();
+  synced_at_ = started;
   const WatchStatus caught_up{.state = WatchStatus::State::caught_up};
   co_await source_->report(discovery_watch, caught_up);
 }
 
-// Every new connection comes here, since what answers at an address can change at any time.
+// Every new connection is checked, since what answers at an address can change at any time.
 Async<> Management::check_identity(Connection& connection) {
   ClusterIdentity found = co_await identify(connection);
   found.namespaces = options_.namespaces;
@@ -231,7 +231,7 @@ Async<> Management::check_identity(Connection& connection) {
     co_await source_->store(std::move(items));
     identity_ = identity;
   }
-  options_.management_moved = false;  // One move for each time that it is announced.
+  options_.management_moved = false;  // The flag allows one move only.
   source_->set_epoch(std::to_string(identity.epoch));
   note_contact();
 }
@@ -263,11 +263,11 @@ Async<> Management::retire(GroupKind type, bool server_is_ready) {
 
 void Management::watch(const Resource& resource) {
   const WatchHooks hooks{.amend = [this](std::vector<Item>& items) { amend(items); },
-                         .not_found = [this] { survey_due_.open(); }};
+                         .not_found = [this] { sync_due_.open(); }};
   for (const Resource& scoped : in_each_namespace(resource)) {
     Watched& watched = watched_[scoped.key()];
     if (watched.task && watched.resource == scoped) continue;
-    watched = {.resource = scoped, .task = start_watch(source_, scoped, hooks, surveyed_at_)};
+    watched = {.resource = scoped, .task = start_watch(source_, scoped, hooks, synced_at_)};
   }
 }
 
@@ -275,7 +275,7 @@ void Management::watch(const Resource& resource) {
 void Management::amend(std::vector<Item>& items) {
   const std::size_t kinds_before = targets_.kinds.size();
   targets_.apply(items);
-  if (targets_.kinds.size() != kinds_before) survey_due_.open();
+  if (targets_.kinds.size() != kinds_before) sync_due_.open();
   const std::string stored = context_.sink.cursor(targets_key);
   std::string wanted = targets_.text();
   watch_workloads();

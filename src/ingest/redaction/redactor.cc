@@ -19,7 +19,7 @@ std::string with_message_withheld(std::string_view unreadable) {
   });
 }
 
-// Made anew, so that its facts and its leaf come from the bytes that are stored.
+// Makes the input again, so that its facts and its Merkle leaf come from the bytes that are stored.
 void replace_data(Input& input, std::string_view json) {
   Envelope envelope = input.event.envelope;
   if (std::holds_alternative<CloudEvidence>(input.change)) envelope.beside.clear();  // It repeats parts of the data.

@@ -78,7 +78,7 @@ std::optional<double> number_in(const std::string& text) {
   return error == std::errc{} && *end == '\0' && std::isfinite(number) ? std::optional{number} : std::nullopt;
 }
 
-// As Python writes a time.
+// Formats a time as the AWS CLI does.
 std::string cli_time(Timestamp time) {
   std::string text = format_time(time);
   text.resize(text.ends_with(".000000Z") ? text.rfind('.') : text.size() - 1);

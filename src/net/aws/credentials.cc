@@ -24,7 +24,7 @@ std::string variable_or(const std::string& name, std::string_view otherwise) {
   return value.empty() ? std::string{otherwise} : value;
 }
 
-// Read for each use, since the kubelet replaces it.
+// The file is read for each use, since the kubelet replaces it.
 std::string token_in(const std::string& path) try {
   return boost::trim_copy(read_file(path));
 } catch (const InputError& fault) {
@@ -103,7 +103,7 @@ std::optional<Credentials> from_container(const ClientOptions& options) {
   return from_json(exchange(origin, std::move(request)), origin);
 }
 
-// IMDSv2.
+// Uses IMDSv2, which needs a session token.
 Credentials from_instance_metadata(const ClientOptions& options) {
   constexpr std::string_view origin = "instance metadata";
   if (boost::iequals(environment_variable("AWS_EC2_METADATA_DISABLED"), "true")) {

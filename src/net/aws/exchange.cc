@@ -33,7 +33,7 @@ std::string refusal_in(const std::string& body) {
     const std::string_view type = json.root()["__type"].text();
     return refusal_of(type.substr(type.find('#') + 1), json.root()["message"].or_else(json.root()["Message"]).text());
   } catch (const InputError&) {
-    return {};  // Not AWS's, but perhaps a proxy's.
+    return {};  // The body is not from AWS, but perhaps from a proxy.
   }
 }
 

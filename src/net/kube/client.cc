@@ -12,7 +12,7 @@ constexpr std::chrono::minutes retry_failed_reload{1};
 
 constexpr std::chrono::seconds slowest_answer_with_time{5};
 
-// The header is rounded down, and was written at some moment while we waited.
+// The Date header is rounded down, and was written at some moment while we waited.
 void note_time_of_answer(const Connection& connection, std::chrono::steady_clock::time_point asked_at) {
   const auto waited = std::chrono::floor<Duration>(std::chrono::steady_clock::now() - asked_at);
   const std::optional<Timestamp> time = connection.answered_at();
@@ -80,21 +80,21 @@ Async<> Client::send(std::string method, std::string target, std::string json, D
   for (bool may_retry = true;; may_retry = false) {
     const std::shared_ptr<const Credentials> credentials = co_await access_->credentials();
     const bool reused = connection_ && connection_->is_reusable() && connection_->endpoint() == credentials->endpoint;
-    bool vetted = reused;
+    bool verified = reused;
     try {
       if (!reused) connection_ = std::make_unique<Connection>(access_->loop_, credentials->endpoint);
-      if (!reused && access_->provider_.vet) co_await access_->provider_.vet(*connection_);
-      vetted = true;
+      if (!reused && access_->provider_.verify) co_await access_->provider_.verify(*connection_);
+      verified = true;
       const auto asked_at = std::chrono::steady_clock::now();
       co_await connection_->send(method, target, json, timeout);
-      if (access_->provider_.tells_time) note_time_of_answer(*connection_, asked_at);
+      if (access_->provider_.is_time_source) note_time_of_answer(*connection_, asked_at);
       co_return;
     } catch (RequestError& error) {
-      if (!vetted) connection_.reset();
+      if (!verified) connection_.reset();
       access_->note_failure(credentials, error);
       const bool was_closed = reused && error.status == 0 && !error.timed_out;
       if (may_retry && (was_closed || error.status == unauthorized)) continue;
-      if (!vetted) error.status = 0;
+      if (!verified) error.status = 0;
       throw;
     } catch (...) {
       connection_.reset();

@@ -19,8 +19,8 @@ class ClusterAccess {
     std::function<Async<Credentials>()> load;
     bool reload_on_reconnect = false;
     // This looks at each new connection before it is used, and throws to refuse it.
-    std::function<Async<>(Connection&)> vet;
-    bool tells_time = false;  // Whether the wall clock is held against this server's. A tenant's must not be.
+    std::function<Async<>(Connection&)> verify;
+    bool is_time_source = false;  // Whether our clock is checked against this server's. Never for a tenant's.
   };
 
   ClusterAccess(const Loop& loop, Provider provider) : loop_(loop), provider_(std::move(provider)) {}

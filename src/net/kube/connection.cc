@@ -181,7 +181,7 @@ class Connection::Wire {
       co_await asio::async_write(tcp_stream(), bytes, use_awaitable);
     }
     while (!parser_->is_header_done()) co_await advance();
-    parser_->body_limit(boost::none);  // That was for a declared length. A watch has none.
+    parser_->body_limit(boost::none);  // The limit was for a declared length, and a watch has none.
     parser_->eager(true);
   }
 

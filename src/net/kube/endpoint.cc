@@ -63,7 +63,7 @@ bool in_domain(std::string_view host, std::string domain) {
   return domain.starts_with('.') ? host.ends_with(domain) : host == domain || host.ends_with('.' + domain);
 }
 
-// In upper case, or else in lower.
+// Reads the variable by its name in upper case, or else in lower case.
 std::string proxy_variable(const std::string& name) {
   const std::string value = environment_variable(name);
   return value.empty() ? environment_variable(boost::to_lower_copy(name)) : value;

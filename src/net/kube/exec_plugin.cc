@@ -70,7 +70,7 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
-  // All that it prints. Throws unless it ends well.
+  // Returns all that the program prints. Throws unless it exits with status 0.
   std::string output(const std::stop_token& stop) {
     const auto deadline = std::chrono::steady_clock::now() + time_limit;
     std::string text;
@@ -86,7 +86,7 @@ class Child {
   }
 
  private:
-  // Looks for its end before its output, so that none is left once it has ended and this returns false.
+  // Checks for the exit before reading, so that no output is left once the program has ended and this returns false.
   bool read_more(std::string& text) {
     if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
     pollfd readable{.fd = drained_ ? -1 : output_, .events = POLLIN};

@@ -52,7 +52,7 @@ class Section {
 
   [[nodiscard]] fs::path path(const char* key) const { return text(key).empty() ? fs::path{} : folder_ / text(key); }
 
-  // The PEM in `<key>-data`, which excludes a file in `<key>`.
+  // Returns the PEM in `<key>-data`. Throws if `<key>` also names a file.
   [[nodiscard]] std::string data(const char* key) const {
     const std::string data_key = fmt::format("{}-data", key);
     std::string encoded = text(data_key.c_str());

@@ -19,7 +19,7 @@ namespace {
 
 namespace asio = boost::asio;
 
-// Enough to kill a plugin. A DNS lookup cannot be interrupted, and is left behind.
+// This is long enough to kill a plugin. A DNS lookup cannot be interrupted, and is left behind.
 constexpr std::chrono::seconds wait_for_offloaded_work{1};
 
 struct Cancellation {

@@ -16,7 +16,7 @@ namespace poolbook::kube {
 template <class T = void>
 using Async = boost::asio::awaitable<T>;
 
-// Owns a running coroutine. Letting go of it cancels: the coroutine's present wait and every later one throw.
+// Owns a running coroutine. Releasing the task cancels it: its present wait and every later one throw.
 using Task = std::shared_ptr<void>;
 
 // Apart from `start` and `stop`, and while it runs, use a loop only from its own coroutines.

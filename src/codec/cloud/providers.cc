@@ -1,5 +1,6 @@
 #include "codec/cloud/providers.h"
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 

@@ -32,6 +32,14 @@ Cursor Source::cursor_at(const Resource& resource, const std::string& position) 
           .value = epoch_ + url_encoded(resource.label_selector) + ' ' + position};
 }
 
+CompleteList Source::complete_list(const Resource& resource, std::set<QualifiedName> names) const {
+  return {.source = name_,
+          .group = resource.type.group,
+          .kind = resource.type.kind,
+          .ns = resource.ns.empty() ? std::nullopt : std::optional{resource.ns},
+          .names = std::move(names)};
+}
+
 Async<> Source::store(std::vector<Item> items) {
   if (items.empty()) co_return;
   const auto outcome = std::make_shared<Sink::Outcome>();

@@ -34,6 +34,8 @@ class Source {
   // Returns whether the log may hold objects of the resource, from any epoch.
   [[nodiscard]] bool has_recorded(const Resource& resource) const;
   [[nodiscard]] Cursor cursor_at(const Resource& resource, const std::string& position) const;
+  // Returns the item which says that `names` are all the objects of a resource.
+  [[nodiscard]] CompleteList complete_list(const Resource& resource, std::set<QualifiedName> names) const;
 
   // These wait until all is durable, and throw what the writer reports.
   [[nodiscard]] Async<> store(std::vector<Item> items);

@@ -96,7 +96,7 @@ class Driver {
     if (request.token.empty()) head_read_at_ = last_heard_;
     listed_.merge(page.names);
     const bool is_last = page.next_token.empty();
-    if (is_last) page.items.emplace_back(complete_list_of(*source_, resource_, std::exchange(listed_, {})));
+    if (is_last) page.items.emplace_back(source_->complete_list(resource_, std::exchange(listed_, {})));
     // After half a list, the old position no longer says what the log holds.
     const std::string position = is_last ? page.resource_version : "";
     co_await store(page, position);
@@ -188,14 +188,6 @@ Task start_watch(std::shared_ptr<Source> source, Resource resource, WatchHooks h
   source->coverage().expect(resource.key());
   return loop.spawn(
       Driver::run(std::make_unique<Driver>(std::move(source), std::move(resource), std::move(hooks), missed_since)));
-}
-
-CompleteList complete_list_of(const Source& source, const Resource& resource, std::set<QualifiedName> names) {
-  return {.source = source.name(),
-          .group = resource.type.group,
-          .kind = resource.type.kind,
-          .ns = resource.ns.empty() ? std::nullopt : std::optional{resource.ns},
-          .names = std::move(names)};
 }
 
 }  // namespace poolbook::kube

@@ -19,8 +19,4 @@ struct WatchHooks {
 [[nodiscard]] Task start_watch(std::shared_ptr<Source> source, Resource resource, WatchHooks hooks = {},
                                std::optional<Timestamp> missed_since = {});
 
-// Returns the item which says that `names` are all the objects of a resource.
-[[nodiscard]] CompleteList complete_list_of(const Source& source, const Resource& resource,
-                                            std::set<QualifiedName> names);
-
 }  // namespace poolbook::kube

@@ -254,7 +254,7 @@ Async<> Management::retire(GroupKind type, bool server_is_ready) {
     source_->coverage().forget(resource.key());
     co_await source_->report(discovery_watch, behind);
     std::vector<Item> items;
-    items.emplace_back(complete_list_of(*source_, resource, {}));
+    items.emplace_back(source_->complete_list(resource, {}));
     amend(items);
     items.emplace_back(Cursor{.key = cursor_key});
     co_await source_->store(std::move(items));

@@ -35,7 +35,7 @@ Async<Credentials> read_secret(std::shared_ptr<ClusterAccess> management, Qualif
 // Canaries of an earlier run would otherwise pass for available for ever.
 Async<> drop_canaries(std::shared_ptr<Source> source, Resource resource) {
   std::vector<Item> items;
-  items.emplace_back(complete_list_of(*source, resource, {}));
+  items.emplace_back(source->complete_list(resource, {}));
   items.emplace_back(Cursor{.key = source->cursor_at(resource, "").key});
   try {
     co_await source->store(std::move(items));

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "net/aws/credentials.h"
-#include "net/aws/environment.h"
 #include "net/aws/exchange.h"
 #include "net/aws/xml.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds credentials and the default region in the variables and shared files that AWS's own tools read.
+
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -25,5 +27,8 @@ struct ClientOptions {
 // and, if it is allowed, instance metadata. One that is set up and fails is an Error: going on to the next would
 // quietly act as someone else.
 [[nodiscard]] Credentials find_credentials(const ClientOptions& options);
+
+// Returns the region that AWS_REGION, AWS_DEFAULT_REGION or the profile names, or else "". Throws Error.
+[[nodiscard]] std::string default_region();
 
 }  // namespace poolbook::aws

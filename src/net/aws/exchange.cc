@@ -7,7 +7,6 @@
 #include "model/limits.h"
 #include "model/names.h"
 #include "model/system.h"
-#include "net/aws/environment.h"
 #include "net/aws/xml.h"
 
 namespace poolbook::aws {
@@ -38,6 +37,13 @@ std::string refusal_in(const std::string& body) {
 }
 
 }  // namespace
+
+std::string endpoint_of(Service service, std::string_view region) {
+  for (const std::string& name : {fmt::format("AWS_ENDPOINT_URL_{}", service.id), std::string{"AWS_ENDPOINT_URL"}}) {
+    if (const std::string url = environment_variable(name); !url.empty()) return url.ends_with('/') ? url : url + '/';
+  }
+  return fmt::format("https://{}.{}.amazonaws.com{}/", service.name, region, region.starts_with("cn-") ? ".cn" : "");
+}
 
 FetchRequest form_request(std::string url, const Parameters& parameters) {
   FetchRequest request{.method = "POST",

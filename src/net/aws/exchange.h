@@ -2,6 +2,7 @@
 
 // One request to AWS and its answer, signed or not.
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,6 +11,24 @@
 #include "net/fetch.h"
 
 namespace poolbook::aws {
+
+// A call to AWS could not be made or was refused. The message names the cause, and holds no secret.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// One of AWS's APIs.
+struct Service {
+  std::string_view name;  // In host names and signatures.
+  std::string_view id;    // In AWS_ENDPOINT_URL_<id>.
+};
+
+inline constexpr Service sts{"sts", "STS"};
+inline constexpr Service sqs{"sqs", "SQS"};
+inline constexpr Service auto_scaling{"autoscaling", "AUTO_SCALING"};
+
+// Returns AWS_ENDPOINT_URL_<id>, else AWS_ENDPOINT_URL, else AWS's own for the region, with a final slash.
+[[nodiscard]] std::string endpoint_of(Service service, std::string_view region);
 
 using Parameters = std::vector<std::pair<std::string_view, std::string>>;
 

@@ -63,9 +63,9 @@ void point_to_writer(const ReplicaStatus& status, Response& refusal) {
   refusal.ends_connection = true;  // So that a load balancer chooses again.
 }
 
-Namespaces namespaces_in_log(const ReadSnapshot& reading) {
+Namespaces namespaces_in_log(const ReadSnapshot& snapshot) {
   Namespaces namespaces;
-  for (const ClusterId& cluster : recorded_clusters(reading)) namespaces.insert(cluster.ns);
+  for (const ClusterId& cluster : recorded_clusters(snapshot)) namespaces.insert(cluster.ns);
   return namespaces;
 }
 
@@ -114,7 +114,7 @@ Response Api::dispatch(const Request& request, Visit& visit) const {
 
   Response response = run(request, destination, visit.caller);
   if (visit.demand.role == Role::exporting && response.status == 200) {
-    // Only now is it known not to be refused. It starts again, from a reading that holds its own record, so that a
+    // Only now is it known not to be refused. It starts again, from a snapshot that holds its own record, so that a
     // checkpoint taken just after it covers no more than it holds.
     const ExportRecord record{wall_time(), visit.caller, visit.address, visit.operation, destination.query};
     policy_.log != nullptr ? policy_.log->log_export(record) : leave_export_note(service_.store.directory(), record);
@@ -135,12 +135,12 @@ Response Api::run(const Request& request, const Destination& destination, const 
   const Role role = destination.route->role;
   const bool is_query = role == Role::read || role == Role::any;
   const auto limit = std::make_shared<QueryLimit>(request, is_query ? policy_.query_timeout : Duration{});
-  ReadSnapshot reading = role == Role::none ? service_.store.read() : service_.read();
-  const Head floor = reading.floor();
-  const std::string stale = reading.blindness ? reading.blindness->reason : "";
-  reading.check_reads_with([limit] { limit->check(); });
-  Response response = destination.route->handler(
-      Call{service_, request, destination.placeholders, destination.query, std::move(reading), caller.visible, caller});
+  ReadSnapshot snapshot = role == Role::none ? service_.store.read() : service_.read();
+  const Head floor = snapshot.floor();
+  const std::string stale = snapshot.blindness ? snapshot.blindness->reason : "";
+  snapshot.check_reads_with([limit] { limit->check(); });
+  Response response = destination.route->handler(Call{service_, request, destination.placeholders, destination.query,
+                                                      std::move(snapshot), caller.visible, caller});
   limit->lift_timeout();
   if (floor.seq != Sequence{} && role != Role::none)
     response.headers.emplace_back("Poolbook-Pruned-Until", format_time(floor.clock));

@@ -11,8 +11,8 @@ Response get_bucket(const Call& call) {
   const ReplicaStatus status = replica->status();
   return json_reply([&](JsonWriter& json) {
     json.member("bucket", replica->bucket_url()).member("role", name_of(status.role));
-    json.member_or_null("writer", status.writer_url).member("segment", cache_position(call.reading)->segment.number);
-    json.member("firstSeq", call.reading.floor().seq.next()).member("lastSeq", call.reading.head().seq);
+    json.member_or_null("writer", status.writer_url).member("segment", cache_position(call.snapshot)->segment.number);
+    json.member("firstSeq", call.snapshot.floor().seq.next()).member("lastSeq", call.snapshot.head().seq);
     json.member("lag", status.lag).member("reachable", status.is_reachable).member_or_null("fault", status.fault);
   });
 }

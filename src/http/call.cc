@@ -35,15 +35,15 @@ std::optional<WriterHealth> Service::writer_health() const {
 }
 
 ReadSnapshot Service::read() const {
-  ReadSnapshot reading = store.read();
+  ReadSnapshot snapshot = store.read();
   const Timestamp now = wall_time();
   const std::optional<WriterHealth> health = writer_health();
-  std::optional<Blindness>& blindness = reading.blindness;
-  blindness = blindness_of_clock(reading, now);
-  if (!blindness && replica != nullptr) blindness = replica->blindness(reading);
-  if (!blindness && health) blindness = blindness_of_writer(reading, *health);
-  if (!blindness && !health && replica == nullptr) blindness = blindness_of_files(store, reading, now);
-  return reading;
+  std::optional<Blindness>& blindness = snapshot.blindness;
+  blindness = blindness_of_clock(snapshot, now);
+  if (!blindness && replica != nullptr) blindness = replica->blindness(snapshot);
+  if (!blindness && health) blindness = blindness_of_writer(snapshot, *health);
+  if (!blindness && !health && replica == nullptr) blindness = blindness_of_files(store, snapshot, now);
+  return snapshot;
 }
 
 std::uint64_t parse_number(std::string_view text, std::string_view what) {
@@ -100,7 +100,7 @@ std::optional<Timestamp> Call::time(std::string_view parameter) const {
 
 Window Call::window() const {
   const Window window = parse_window(text("from"), text("to"), now);
-  reading.refuse_pruned(window);
+  snapshot.refuse_pruned(window);
   return window;
 }
 
@@ -110,15 +110,15 @@ TimeRange Call::range() const {
 }
 
 Sequence Call::resumed_after(std::uint64_t seq) const {
-  if (seq <= reading.head().seq.value) return {seq};
+  if (seq <= snapshot.head().seq.value) return {seq};
   throw HttpError(409,
                   fmt::format("cannot go on after event {}, as the log ends at {}: that event is of another store, "
                               "or this one was restored from a backup",
-                              seq, reading.head().seq.value));
+                              seq, snapshot.head().seq.value));
 }
 
 EventFilter Call::event_filter() const {
-  if (const auto after = number("after"); after && !text("from")) reading.refuse_pruned(Sequence{*after});
+  if (const auto after = number("after"); after && !text("from")) snapshot.refuse_pruned(Sequence{*after});
   return {.window = window(),
           .after = resumed_after(number("after").value_or(0)),
           .types = parse_event_types(text("type").value_or("")),
@@ -131,7 +131,7 @@ Moment Call::moment() const {
   const std::optional<Timestamp> at = time("at");
   const std::optional<std::uint64_t> seq = number("seq");
   if (at && seq) throw InputError("give 'at' or 'seq', not both");
-  return seq ? moment_after(reading, {*seq}) : moment_at(reading, at.value_or(reading.head().clock));
+  return seq ? moment_after(snapshot, {*seq}) : moment_at(snapshot, at.value_or(snapshot.head().clock));
 }
 
 PageRequest Call::page(std::size_t least_cursor_bytes) const {

@@ -42,7 +42,7 @@ struct Call {
   const Request& request;
   Labels path;   // The values of the route's {placeholders}.
   Labels query;  // Decoded. It holds only parameters that the route declares.
-  ReadSnapshot reading;
+  ReadSnapshot snapshot;
   Visibility visible;  // What the caller may see.
   Caller caller;
   Timestamp now = wall_time();

@@ -32,11 +32,11 @@ void write_cluster(JsonWriter& json, const ClusterStatus& cluster) {
 }
 
 Response get_clusters(const Call& call) {
-  return list_reply(list_clusters(call.reading, call.list_request()), write_cluster);
+  return list_reply(list_clusters(call.snapshot, call.list_request()), write_cluster);
 }
 
 Response get_cluster(const Call& call) {
-  return item_reply(read_cluster_status(call.reading, call.cluster(), call.moment()), write_cluster);
+  return item_reply(read_cluster_status(call.snapshot, call.cluster(), call.moment()), write_cluster);
 }
 
 }  // namespace

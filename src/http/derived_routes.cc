@@ -17,11 +17,12 @@ void write_action_report(JsonWriter& json, const ActionReport& report) {
 Response get_actions(const Call& call) {
   using enum Action::State;
   const auto state = call.choice("state", {open, overdue, done, lapsed});
-  return list_reply(list_actions(call.reading, derived_request(call, action_type_names()), state), write_action_report);
+  return list_reply(list_actions(call.snapshot, derived_request(call, action_type_names()), state),
+                    write_action_report);
 }
 
 Response get_action(const Call& call) {
-  return item_reply(read_action_report(call.reading, call.path.at("id"), call.visible), write_action_report);
+  return item_reply(read_action_report(call.snapshot, call.path.at("id"), call.visible), write_action_report);
 }
 
 void write_finding_report(JsonWriter& json, const FindingReport& report) {
@@ -33,12 +34,12 @@ Response get_findings(const Call& call) {
   const std::optional<std::string> state = call.one_of("state", {"open", "closed"});
   const auto is_open = state ? std::optional{*state == "open"} : std::nullopt;
   const auto severity = call.choice("severity", {Severity::info, Severity::warning, Severity::critical});
-  return list_reply(list_findings(call.reading, derived_request(call, finding_type_names()), is_open, severity),
+  return list_reply(list_findings(call.snapshot, derived_request(call, finding_type_names()), is_open, severity),
                     write_finding_report);
 }
 
 Response get_finding(const Call& call) {
-  const FindingReport report = read_finding_report(call.reading, call.path.at("id"), call.visible);
+  const FindingReport report = read_finding_report(call.snapshot, call.path.at("id"), call.visible);
   return json_reply([&](JsonWriter& json) {
     write_finding_report(json, report);
     json.objects("evidenceItems", report.evidence, [](JsonWriter& out, const EvidenceItem& item) {
@@ -73,7 +74,7 @@ Response get_operations(const Call& call) {
   using enum Operation::State;
   const DerivedRequest request = derived_request(call, {"scale", "upgrade"});
   const auto state = call.choice("state", {running, converged, superseded, abandoned});
-  return list_reply(list_operations(call.reading, request, state), write_operation);
+  return list_reply(list_operations(call.snapshot, request, state), write_operation);
 }
 
 }  // namespace

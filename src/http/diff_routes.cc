@@ -21,7 +21,7 @@ void write_changed_node(JsonWriter& json, const std::pair<Node, Node>& node) {
 }
 
 Response get_pool_diff(const Call& call) {
-  const PoolDiff diff = diff_pool(call.reading, call.pool(), call.range(), call.visible);
+  const PoolDiff diff = diff_pool(call.snapshot, call.pool(), call.range(), call.visible);
   return json_reply([&](JsonWriter& json) {
     write_coverage(json.member("pool", call.pool()), diff.coverage);
     json.object("from", [&] { write_side(json, diff.from); }).object("to", [&] { write_side(json, diff.to); });

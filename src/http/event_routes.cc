@@ -33,7 +33,7 @@ void follow(const Store& store, const Request& request, const EventFilter& filte
 Response follow_events(const Call& call, EventFilter filter) {
   if (const std::string last = call.request.header("last-event-id"); !last.empty())
     filter.after = call.resumed_after(parse_number(last, "Last-Event-ID"));
-  // Refuses while there is still a status to refuse with. Its own reading, since no time limit holds for a stream.
+  // Refuses while there is still a status to refuse with. Its own snapshot, since no time limit holds for a stream.
   (void)stretch_of(call.service.store.read(), filter);
   return {.content_type = "text/event-stream",
           .headers = {{"Cache-Control", "no-store"}},
@@ -45,7 +45,7 @@ Response follow_events(const Call& call, EventFilter filter) {
 Response get_events(const Call& call) {
   const EventFilter filter = call.event_filter();
   if (call.flag("follow")) return follow_events(call, filter);
-  const WindowPage<Event> page = list_events(call.reading, filter, call.page());
+  const WindowPage<Event> page = list_events(call.snapshot, filter, call.page());
   return json_reply([&](JsonWriter& json) {
     json.array("items", [&] {
       for (const Event& event : page.items) json.value(RawJson{line_of(event)});
@@ -57,7 +57,7 @@ Response get_events(const Call& call) {
 
 Event event_in_path(const Call& call) {
   const Sequence seq{parse_number(call.path.at("seq"), "seq")};
-  Event event = read_event(call.reading, seq);
+  Event event = read_event(call.snapshot, seq);
   if (!call.visible.includes(event.envelope.ns))
     throw HttpError(403, fmt::format("event {} is outside the namespaces of '{}'", seq.value, call.caller.name));
   return event;
@@ -68,7 +68,7 @@ Response get_event(const Call& call) { return {.body = line_of(event_in_path(cal
 Response diff_event(const Call& call) {
   const Event event = event_in_path(call);
   const Envelope& envelope = event.envelope;
-  const VersionDiff diff = diff_of_version(call.reading, event);
+  const VersionDiff diff = diff_of_version(call.snapshot, event);
   return json_reply([&](JsonWriter& json) {
     json.member("seq", envelope.seq).member("previousSeq", diff.previous).member("time", envelope.time);
     json.member("type", envelope.type_name()).member("subject", diff.subject).member("actor", diff.actor);

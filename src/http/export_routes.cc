@@ -57,14 +57,14 @@ Response follow_export(const Call& call, const EventFilter& filter, const Export
 std::set<std::uint64_t> older_checkpoint_sizes(const Call& call) {
   std::set<std::uint64_t> sizes;
   if (const std::optional<std::uint64_t> size = call.number("checkpointSize")) {
-    if (*size > call.reading.head().seq.value)
+    if (*size > call.snapshot.head().seq.value)
       throw InputError(
-          fmt::format("'checkpointSize' is {}, but the log's size is {}", *size, call.reading.head().seq.value));
-    call.reading.refuse_pruned(Sequence{*size});
+          fmt::format("'checkpointSize' is {}, but the log's size is {}", *size, call.snapshot.head().seq.value));
+    call.snapshot.refuse_pruned(Sequence{*size});
     sizes.insert(*size);
   }
   const std::optional<LastSigned> last = read_last_signed(call.service.store.directory());
-  if (last && last->tree.size >= call.reading.floor().seq.value) sizes.insert(last->tree.size);
+  if (last && last->tree.size >= call.snapshot.floor().seq.value) sizes.insert(last->tree.size);
   return sizes;
 }
 
@@ -72,26 +72,26 @@ auto bundle_stream(const Call& call, const EventFilter& filter) {
   const Signer& signer = signer_of(call);
   signer.check_ready();
   // A cache prunes without an event, so nothing would show that the period starts where it is said to.
-  const bool starts_at_floor = stretch_of(call.reading, {.window = filter.window}).after <= call.reading.floor().seq;
-  if (filter.window.from != Timestamp{} && starts_at_floor && cache_position(call.reading))
-    call.reading.refuse_pruned(Sequence{});
-  return [reading = call.reading, filter, &signer, sizes = older_checkpoint_sizes(call)](const Send& send) {
-    write_bundle(reading, filter, signer, sizes, send);
+  const bool starts_at_floor = stretch_of(call.snapshot, {.window = filter.window}).after <= call.snapshot.floor().seq;
+  if (filter.window.from != Timestamp{} && starts_at_floor && cache_position(call.snapshot))
+    call.snapshot.refuse_pruned(Sequence{});
+  return [snapshot = call.snapshot, filter, &signer, sizes = older_checkpoint_sizes(call)](const Send& send) {
+    write_bundle(snapshot, filter, signer, sizes, send);
   };
 }
 
 Response export_reply(const Call& call) {
   const ExportFormat format = export_format(call);
   EventFilter filter = call.event_filter();
-  check_pool_is_known(call.reading, filter.pool);  // An empty export would pass for a quiet pool.
+  check_pool_is_known(call.snapshot, filter.pool);  // An empty export would pass for a quiet pool.
   if (call.flag("follow")) return follow_export(call, filter, format);
 
-  filter.until = reach_of(call.reading, filter);
+  filter.until = reach_of(call.snapshot, filter);
   // A collector that has passed the window's end is not sent back to it.
   const Sequence next_after = std::max(filter.until, filter.after);
   // Nothing that a caller wrote goes into the name.
   const std::string name = fmt::format("poolbook-{}.{}", filter.until.value, format.extension);
-  const WindowCoverage coverage = coverage_of(call.reading, filter);
+  const WindowCoverage coverage = coverage_of(call.snapshot, filter);
   Response response{.content_type = format.content_type,
                     .headers = {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)},
                                 {"Cache-Control", "no-store"},

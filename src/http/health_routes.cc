@@ -25,12 +25,12 @@ void write_health_check(JsonWriter& json, const HealthCheckStatus& check) {
 }
 
 Response get_health_checks(const Call& call) {
-  return list_reply(list_health_checks(call.reading, call.list_request()), write_health_check);
+  return list_reply(list_health_checks(call.snapshot, call.list_request()), write_health_check);
 }
 
 Response get_health_check(const Call& call) {
   const HealthCheckStatus check =
-      read_health_check(call.reading, call.name(), call.moment(), call.inner_page(state_cursor_bytes));
+      read_health_check(call.snapshot, call.name(), call.moment(), call.inner_page(state_cursor_bytes));
   return json_reply([&](JsonWriter& json) {
     write_health_check(json, check);
     if (call.is_paged()) write_next(json, check.targets.next);

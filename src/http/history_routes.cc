@@ -20,8 +20,9 @@ HistoryTypes history_types(const Call& call) {
 }
 
 Response history_reply(const Call& call, const Stream& stream) {
-  return list_reply(list_history(call.reading, {stream, call.window(), history_types(call), call.visible, call.page()}),
-                    [](JsonWriter& json, const AttributedItem& item) { write_members(json, item); });
+  return list_reply(
+      list_history(call.snapshot, {stream, call.window(), history_types(call), call.visible, call.page()}),
+      [](JsonWriter& json, const AttributedItem& item) { write_members(json, item); });
 }
 
 void write_span(JsonWriter& json, const CoverageSpan& span) {
@@ -32,7 +33,7 @@ void write_span(JsonWriter& json, const CoverageSpan& span) {
 Response get_coverage(const Call& call) {
   CoverageRequest request{.window = call.window(), .visible = call.visible, .page = call.page(1)};
   if (const std::optional<std::string> source = call.text("source")) request.source = SourceId::from_text(*source);
-  return list_reply(list_coverage(call.reading, request), [](JsonWriter& json, const SourceCoverage& spans) {
+  return list_reply(list_coverage(call.snapshot, request), [](JsonWriter& json, const SourceCoverage& spans) {
     json.member("source", spans.back().coverage.source).member("covered", spans.back().coverage.covered);
     json.objects("spans", spans, write_span);
   });

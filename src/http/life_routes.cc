@@ -35,13 +35,13 @@ void write_life(JsonWriter& json, const Life& life) {
 }
 
 Response get_lives(const Call& call) {
-  return list_reply(list_lives(call.reading, call.text("q").value_or(""), call.fleet_filter(), call.page()),
+  return list_reply(list_lives(call.snapshot, call.text("q").value_or(""), call.fleet_filter(), call.page()),
                     write_life);
 }
 
 Response get_node_life(const Call& call) {
   const Life life = read_node_life(
-      call.reading, {call.cluster(), call.path.at("node"), call.time("at"), call.visible, call.inner_page()});
+      call.snapshot, {call.cluster(), call.path.at("node"), call.time("at"), call.visible, call.inner_page()});
   return json_reply([&](JsonWriter& json) {
     write_life(json, life);
     if (call.is_paged()) write_next(json, life.steps.next);
@@ -55,8 +55,8 @@ void write_match(JsonWriter& json, const SearchMatch& match) {
 }
 
 Response get_matches(const Call& call) {
-  const SearchPage page = search(call.reading, {call.text("q").value_or(""), call.one_of("kind", searched_kinds()),
-                                                call.fleet_filter(), call.page(2)});
+  const SearchPage page = search(call.snapshot, {call.text("q").value_or(""), call.one_of("kind", searched_kinds()),
+                                                 call.fleet_filter(), call.page(2)});
   return json_reply([&](JsonWriter& json) {
     write_page(json, page, write_match);
     json.member("suggestions", page.suggestions);
@@ -70,7 +70,7 @@ void write_pool_machine(JsonWriter& json, const Machine& machine) {
 }
 
 Response get_pool_machines(const Call& call) {
-  const PoolMachines pool = read_pool_machines(call.reading, call.pool(), call.moment());
+  const PoolMachines pool = read_pool_machines(call.snapshot, call.pool(), call.moment());
   return json_reply(
       [&](JsonWriter& json) { write_as_of(json.objects("machines", pool.machines, write_pool_machine), pool.as_of); });
 }

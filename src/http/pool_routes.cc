@@ -51,14 +51,14 @@ Response list_pools(const Call& call) {
     if (call.fleet_filter().includes(pool.cluster) && selector.matches(pool.facts.labels))
       list.add(pool.facts.meta, {pool.cluster, pool.facts.meta.name, deletion});
   };
-  for (const IndexedPool& pool : PoolReader{call.reading, seq}.pools(call.text("namespace"))) add(pool, std::nullopt);
+  for (const IndexedPool& pool : PoolReader{call.snapshot, seq}.pools(call.text("namespace"))) add(pool, std::nullopt);
   if (call.flag("includeDeleted")) {
-    for (const DeletedPool& pool : deleted_pools(call.reading, seq)) add(pool.last, pool.deletion);
+    for (const DeletedPool& pool : deleted_pools(call.snapshot, seq)) add(pool.last, pool.deletion);
   }
   return list.reply([&](JsonWriter& json, FleetAt& fleet, const Listed& item) {
     // A deleted pool is shown as it last was.
     const Moment moment = item.deleted ? just_before(*item.deleted) : fleet.moment();
-    write_pool(json, read_pool(call.reading, moment, {item.cluster.ns, item.name}, lists).value(),
+    write_pool(json, read_pool(call.snapshot, moment, {item.cluster.ns, item.name}, lists).value(),
                item.deleted ? std::optional{item.deleted->time} : std::nullopt, lists);
     return true;
   });
@@ -66,9 +66,9 @@ Response list_pools(const Call& call) {
 
 Response get_pool(const Call& call) {
   PageRequest lists = call.inner_page(state_cursor_bytes);
-  FleetAt fleet{call.reading, moment_of_page(call.reading, call.moment(), lists)};
+  FleetAt fleet{call.snapshot, moment_of_page(call.snapshot, call.moment(), lists)};
   if (lists.start) lists.start->erase(0, state_cursor_bytes);
-  const std::optional<PoolState> pool = read_pool(call.reading, fleet.moment(), call.pool(), lists);
+  const std::optional<PoolState> pool = read_pool(call.snapshot, fleet.moment(), call.pool(), lists);
   if (!pool) {
     (void)fleet.cluster_of(object_id_of(call.pool()));  // Throws a better error if the pool is malformed.
     throw fleet.not_found(object_id_of(call.pool()));

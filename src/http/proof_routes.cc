@@ -23,10 +23,10 @@ std::uint64_t count_within(const Call& call, std::string_view parameter, std::ui
 }
 
 std::uint64_t tree_size(const Call& call, std::string_view parameter) {
-  return count_within(call, parameter, call.reading.head().seq.value, "the log's size");
+  return count_within(call, parameter, call.snapshot.head().seq.value, "the log's size");
 }
 
-Response get_checkpoint(const Call& call) { return note_reply(signer_of(call).newest_checkpoint(call.reading)); }
+Response get_checkpoint(const Call& call) { return note_reply(signer_of(call).newest_checkpoint(call.snapshot)); }
 
 Response get_verifier_key(const Call& call) { return note_reply(signer_of(call).verifier_key().text() + '\n'); }
 
@@ -34,13 +34,13 @@ Response prove_inclusion(const Call& call) {
   const std::uint64_t size = tree_size(call, "size");
   const std::uint64_t seq = count_within(call, "seq", size, "'size'");
   if (seq == 0) throw InputError("'seq' starts at 1");
-  return proof_reply(inclusion_proof(subtrees_of(call.reading), seq - 1, size));
+  return proof_reply(inclusion_proof(subtrees_of(call.snapshot), seq - 1, size));
 }
 
 Response prove_consistency(const Call& call) {
   const std::uint64_t new_size = tree_size(call, "newSize");
   const std::uint64_t old_size = count_within(call, "oldSize", new_size, "'newSize'");
-  return proof_reply(consistency_proof(subtrees_of(call.reading), old_size, new_size));
+  return proof_reply(consistency_proof(subtrees_of(call.snapshot), old_size, new_size));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ Response post_replay(const Call& call) {
   ReplayRequest request = read_request(document.root(), call.now);
   if (!request.pool.empty()) check_namespace(call.caller, request.pool.ns);
   request.visible = call.visible;
-  return {.body = replay_json(replay(call.reading, std::move(request))) + '\n'};
+  return {.body = replay_json(replay(call.snapshot, std::move(request))) + '\n'};
 }
 
 void write_what_if(JsonWriter& json, const Labels& settings) {

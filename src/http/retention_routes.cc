@@ -13,40 +13,40 @@ Retention& retention_of(const Call& call) {
   return *call.service.retention;
 }
 
-void write_extent(JsonWriter& json, Head floor, const ReadSnapshot& reading) {
-  json.member("firstSeq", floor.seq.next()).member("lastSeq", reading.head().seq);
+void write_extent(JsonWriter& json, Head floor, const ReadSnapshot& snapshot) {
+  json.member("firstSeq", floor.seq.next()).member("lastSeq", snapshot.head().seq);
   json.member("prunedUntil", floor.seq != Sequence{} ? std::optional{floor.clock} : std::nullopt);
   json.array("holds", [&] {
-    for (const auto& [name, hold] : read_holds(reading)) json.value(hold);
+    for (const auto& [name, hold] : read_holds(snapshot)) json.value(hold);
   });
 }
 
 Response retention_reply(const Service& service) {
-  const ReadSnapshot reading = service.store.read();
+  const ReadSnapshot snapshot = service.store.read();
   return json_reply([&](JsonWriter& json) {
     write_members(json, service.retention != nullptr ? service.retention->policy() : RetentionPolicy{});
     json.member("size", service.store.database().size());
-    json.member("erasing", last_erasure(reading, ErasureStep::logged) > last_erasure(reading, ErasureStep::purged));
-    write_extent(json, reading.floor(), reading);
+    json.member("erasing", last_erasure(snapshot, ErasureStep::logged) > last_erasure(snapshot, ErasureStep::purged));
+    write_extent(json, snapshot.floor(), snapshot);
   });
 }
 
 Response get_retention(const Call& call) { return retention_reply(call.service); }
 
 Response plan_pruning(const Call& call) {
-  const ReadSnapshot& reading = call.reading;
+  const ReadSnapshot& snapshot = call.snapshot;
   RetentionPolicy policy = parse_retention(call.text("retain"), call.number("maxSize"));
   if (!policy.retain && !policy.max_size && call.service.retention != nullptr)
     policy = call.service.retention->policy();
-  const bool is_held = !read_holds(reading).empty();
+  const bool is_held = !read_holds(snapshot).empty();
   const std::optional<Head> planned =
-      !is_held ? planned_floor(reading, call.service.store.database().size(), policy, call.now) : std::nullopt;
-  const Head floor = planned.value_or(reading.floor());
+      !is_held ? planned_floor(snapshot, call.service.store.database().size(), policy, call.now) : std::nullopt;
+  const Head floor = planned.value_or(snapshot.floor());
   return json_reply([&](JsonWriter& json) {
     write_members(json.member("dryRun", true), policy);
-    json.member("droppedEvents", floor.seq.value - reading.floor().seq.value);
-    json.member("keptEvents", reading.head().seq.value - floor.seq.value);
-    write_extent(json, floor, reading);
+    json.member("droppedEvents", floor.seq.value - snapshot.floor().seq.value);
+    json.member("keptEvents", snapshot.head().seq.value - floor.seq.value);
+    write_extent(json, floor, snapshot);
   });
 }
 

@@ -5,7 +5,7 @@ namespace poolbook {
 StateList::StateList(const Call& call)
     : call_(call),
       request_(call.page(state_cursor_bytes)),
-      fleet_(call.reading, moment_of_page(call.reading, call.moment(), request_)) {}
+      fleet_(call.snapshot, moment_of_page(call.snapshot, call.moment(), request_)) {}
 
 void StateList::add(const Meta& meta, Listed item) {
   const Moment moment = fleet_.moment();

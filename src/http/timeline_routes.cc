@@ -48,7 +48,7 @@ Response get_pool_timeline(const Call& call) {
       .lane_offset = call.number("laneOffset").value_or(0),
       .lane_limit = call.number_within("laneLimit", 0, max_lanes).value_or(default_lanes),
       .visible = call.visible};
-  return item_reply(read_pool_timeline(call.reading, request), write_timeline);
+  return item_reply(read_pool_timeline(call.snapshot, request), write_timeline);
 }
 
 void write_fleet_pool(JsonWriter& json, const FleetPool& pool) {
@@ -66,7 +66,7 @@ void write_fleet_pool(JsonWriter& json, const FleetPool& pool) {
 }
 
 Response get_fleet(const Call& call) {
-  const FleetPage fleet = list_fleet(call.reading, {call.fleet_filter(), call.moment(), call.page(1)}, call.range());
+  const FleetPage fleet = list_fleet(call.snapshot, {call.fleet_filter(), call.moment(), call.page(1)}, call.range());
   return json_reply([&](JsonWriter& json) {
     write_page(json, fleet, write_fleet_pool);
     json.member("at", fleet.moment.time).member("seq", fleet.moment.seq);

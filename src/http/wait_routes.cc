@@ -49,10 +49,10 @@ Response wait_for(const Call& call, ReadinessRequest request) {
   const Instant deadline = std::chrono::steady_clock::now() + timeout_of(call);
   Head head;
   const auto find_missing = [&] {
-    const ReadSnapshot reading = call.service.read();
-    head = reading.head();
-    TargetReadiness readiness = check_readiness(reading, request);
-    if (auto reason = why_not_current(reading, readiness.cluster, must_be_live && readiness.is_covered))
+    const ReadSnapshot snapshot = call.service.read();
+    head = snapshot.head();
+    TargetReadiness readiness = check_readiness(snapshot, request);
+    if (auto reason = why_not_current(snapshot, readiness.cluster, must_be_live && readiness.is_covered))
       readiness.missing.push_back(std::move(*reason));
     return readiness.missing;
   };

@@ -15,13 +15,13 @@ namespace {
 constexpr std::chrono::minutes longest_silence_of_sender{5};
 constexpr std::chrono::milliseconds between_looks_at_writer{50};
 
-bool has_recent_line(const ReadSnapshot& reading, const ClusterId& cluster, std::string_view source) {
+bool has_recent_line(const ReadSnapshot& snapshot, const ClusterId& cluster, std::string_view source) {
   const Timestamp since = wall_time() - longest_silence_of_sender;
-  const EventFilter filter{.window = reading.unpruned({.from = since}),
+  const EventFilter filter{.window = snapshot.unpruned({.from = since}),
                            .types = {EventType::object_added, EventType::object_modified, EventType::object_deleted},
                            .cluster = cluster};
   bool found = false;
-  for_each_event(reading, filter, true, [&](const Event& event) {
+  for_each_event(snapshot, filter, true, [&](const Event& event) {
     found = event.envelope.source == source && event.envelope.occurred_at >= since && !event.envelope.superseded;
     return !found;
   });
@@ -30,12 +30,12 @@ bool has_recent_line(const ReadSnapshot& reading, const ClusterId& cluster, std:
 
 }  // namespace
 
-std::optional<std::string> why_not_current(const ReadSnapshot& reading, const ClusterId& cluster, bool must_be_live) {
-  if (reading.is_blind_to(SourceId::management()) || reading.is_blind_to(cluster)) return reading.blindness->reason;
+std::optional<std::string> why_not_current(const ReadSnapshot& snapshot, const ClusterId& cluster, bool must_be_live) {
+  if (snapshot.is_blind_to(SourceId::management()) || snapshot.is_blind_to(cluster)) return snapshot.blindness->reason;
   if (!must_be_live) return std::nullopt;
-  const auto live = read_live_sources(reading);
+  const auto live = read_live_sources(snapshot);
   for (const std::string& source : {std::string{management_source}, cluster.text()}) {
-    if (live.contains(source) || has_recent_line(reading, cluster, source)) continue;
+    if (live.contains(source) || has_recent_line(snapshot, cluster, source)) continue;
     return fmt::format("this is only a recording: {} is not being watched, and has sent no line from the last {}",
                        source, format_duration(longest_silence_of_sender));
   }

@@ -10,9 +10,9 @@
 
 namespace poolbook {
 
-// Why the end of `reading` may not be the present of this cluster. With `must_be_live`, it
+// Why the end of `snapshot` may not be the present of this cluster. With `must_be_live`, it
 // is also a reason that nothing is following the cluster now.
-[[nodiscard]] std::optional<std::string> why_not_current(const ReadSnapshot& reading, const ClusterId& cluster,
+[[nodiscard]] std::optional<std::string> why_not_current(const ReadSnapshot& snapshot, const ClusterId& cluster,
                                                          bool must_be_live);
 
 // Waits until the store holds all that had been received when this was called. Returns false if that fails, or is not

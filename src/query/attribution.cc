@@ -28,7 +28,7 @@ bool is_same_life(const std::string& uid, const std::string& other) {
 
 Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fields) {
   if (const std::optional<Shown> shown = object_version(seq)) return writer(shown->version.id, edit_of(*shown, fields));
-  if (!holds_event(reading_, seq)) return {};
+  if (!holds_event(snapshot_, seq)) return {};
   const Change change = decode_change(log_.event(seq));
   if (const auto* cloud = std::get_if<CloudEvidence>(&change)) return caller_of({seq, *cloud});
   const auto* audit = std::get_if<AuditEvidence>(&change);
@@ -46,13 +46,13 @@ Actor Attribution::actor_of(const HistoryItem& item) {
 // Of the items that look through to the cloud, only those of the change register are ever kept to dependencies.
 Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
   if (dependencies_ != nullptr && !dependencies_->has_cloud) return {};
-  Actor caller = cloud_caller_behind(reading_, item);
+  Actor caller = cloud_caller_behind(snapshot_, item);
   const auto* pool = std::get_if<Pool>(&shown.version.facts);
   if (dependencies_ == nullptr || item.type != HistoryType::replicas_changed || pool == nullptr ||
       !pool->replicas_managed_externally)
     return caller;
   const Window before{item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
-  for (const auto& [group, window] : groups_of_pool(reading_, item.pool, pool->infrastructure_name, before))
+  for (const auto& [group, window] : groups_of_pool(snapshot_, item.pool, pool->infrastructure_name, before))
     note_evidence(group, window);
   // Whether an older resize explains the change depends on versions from before the base.
   const std::optional<Sequence> oldest = version_until(shown.version.id, dependencies_->base);
@@ -64,16 +64,16 @@ Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
 void Attribution::note_evidence(const Topic& topic, Window window) {
   if (dependencies_ == nullptr) return;
   // All of it, since that there is too much to weigh is an answer too.
-  const std::vector<Sequence> found = find_evidence(reading_, topic, window, SIZE_MAX).value();
+  const std::vector<Sequence> found = find_evidence(snapshot_, topic, window, SIZE_MAX).value();
   dependencies_->consulted.insert(found.begin(), found.end());
 }
 
 std::optional<Sequence> Attribution::version_until(const ObjectId& id, Sequence seq) {
-  const std::optional<VersionEntry> entry = poolbook::version_until(reading_, id, seq);
+  const std::optional<VersionEntry> entry = poolbook::version_until(snapshot_, id, seq);
   if (!entry) return std::nullopt;
   if (dependencies_ == nullptr) return entry->seq;
   if (entry->seq > dependencies_->base) return *dependencies_->consulted.insert(entry->seq).first;
-  const bool is_in_base = poolbook::version_until(reading_, id, dependencies_->base)->seq == entry->seq &&
+  const bool is_in_base = poolbook::version_until(snapshot_, id, dependencies_->base)->seq == entry->seq &&
                           log_.record(entry->seq).envelope.type != EventType::object_deleted;
   return is_in_base ? std::optional{entry->seq} : std::nullopt;
 }
@@ -84,7 +84,7 @@ std::optional<Attribution::Shown> Attribution::shown_until(const ObjectId& id, S
 
 std::optional<Actor> Attribution::closer_of(const Action& action) {
   if (!action.closed_at) return std::nullopt;
-  if (Actor caller = cloud_closer_of(reading_, action); caller.via != Actor::Via::nothing) return caller;
+  if (Actor caller = cloud_closer_of(snapshot_, action); caller.via != Actor::Via::nothing) return caller;
   // An action that a timeout or the end of a gap has closed cites whatever changed last.
   const std::optional<Shown> shown = object_version(action.closing_cause);
   if (!shown || shown->event.envelope.time != *action.closed_at) return Actor{};
@@ -124,7 +124,7 @@ Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
 }
 
 std::optional<Attribution::Shown> Attribution::object_version(Sequence seq) {
-  if (!holds_event(reading_, seq)) return std::nullopt;
+  if (!holds_event(snapshot_, seq)) return std::nullopt;
   Record record = log_.record(seq);
   const EventType type = record.envelope.type;
   if (class_of(type) != EventClass::version || type == EventType::cloud_state) return std::nullopt;
@@ -150,7 +150,7 @@ Edit Attribution::edit_of(const Shown& shown, std::span<const std::string_view> 
 Edit Attribution::deletion_of(const Shown& shown) {
   Edit edit = read_edit(nullptr, shown.event, {});
   if (!edit.stamped_at) return edit;
-  const Sequence last = std::min(last_event_until(reading_, *edit.stamped_at + largest_clock_skew), edit.seq);
+  const Sequence last = std::min(last_event_until(snapshot_, *edit.stamped_at + largest_clock_skew), edit.seq);
   for (auto earlier = shown_until(shown.version.id, last); earlier; earlier = version_before(*earlier)) {
     const Edit then = read_edit(nullptr, earlier->event, {});
     if (then.kind != Edit::Kind::deletion || then.uid != edit.uid) break;
@@ -175,7 +175,7 @@ std::vector<Edit> Attribution::edits_until(const ObjectId& id, Sequence last, Ti
 
 std::vector<Edit> Attribution::backlog_around(const ObjectId& id, const Edit& edit) {
   std::vector<Edit> edits = edits_until(id, {edit.seq.value - 1}, edit.since());
-  for (Edit& later : edits_until(id, last_event_until(reading_, edit.seen_at + longest_catching_up), edit.seen_at)) {
+  for (Edit& later : edits_until(id, last_event_until(snapshot_, edit.seen_at + longest_catching_up), edit.seen_at)) {
     if (later.seq > edit.seq && later.delayed_since == edit.delayed_since) edits.push_back(std::move(later));
   }
   return edits;
@@ -185,7 +185,7 @@ std::vector<Write> Attribution::writes_near(const ObjectId& id, const Edit& edit
   std::set<Sequence> found;
   const auto search = [&](const Topic& topic, Window window) {
     note_evidence(topic, window);
-    const auto some = find_evidence(reading_, topic, window, max_writes_weighed);
+    const auto some = find_evidence(snapshot_, topic, window, max_writes_weighed);
     if (some) found.insert(some->begin(), some->end());
     return some.has_value();
   };

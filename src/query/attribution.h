@@ -20,12 +20,12 @@ struct Dependencies {
   std::set<Sequence> consulted;  // Receives the evidence that is weighed, and the later versions that are looked up.
 };
 
-// Says who did what, by all the evidence that a reading holds. It looks things up; src/query/actors decides.
-// Keeps a reference to `reading`, and to `dependencies` if there are any. Not thread-safe.
+// Says who did what, by all the evidence that a snapshot holds. It looks things up; src/query/actors decides.
+// Keeps a reference to `snapshot`, and to `dependencies` if there are any. Not thread-safe.
 class Attribution {
  public:
-  explicit Attribution(const ReadSnapshot& reading, Dependencies* dependencies = nullptr)
-      : reading_(reading), log_(reading), dependencies_(dependencies) {}
+  explicit Attribution(const ReadSnapshot& snapshot, Dependencies* dependencies = nullptr)
+      : snapshot_(snapshot), log_(snapshot), dependencies_(dependencies) {}
 
   // Who made the version of an object that the event `seq` holds: its change of the given fields (JSON Pointers), or
   // of any. For a deletion, who asked for it. For an audit entry or a cloud event, the user that it names.
@@ -59,7 +59,7 @@ class Attribution {
   [[nodiscard]] Actor cloud_caller(const HistoryItem& item, const Shown& shown);
   void note_evidence(const Topic& topic, Window window);
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   LogReader log_;
   Dependencies* dependencies_;
 };

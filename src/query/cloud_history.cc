@@ -21,20 +21,20 @@ constexpr std::size_t max_records_weighed = 10'000;
 // The cloud's side of one pool.
 class PoolInCloud {
  public:
-  PoolInCloud(const ReadSnapshot& reading, const PoolId& pool)
-      : reading_(reading), log_(reading), pool_(pool), id_(object_id_of(pool)) {}
+  PoolInCloud(const ReadSnapshot& snapshot, const PoolId& pool)
+      : snapshot_(snapshot), log_(snapshot), pool_(pool), id_(object_id_of(pool)) {}
 
   // `prefixes` are those of other items to merge in.
   Page<HistoryItem> read(std::vector<std::string> prefixes, Window window, const PageRequest& request,
                          const HistoryTypes& types = {}) {
-    window = reading_.unpruned(window);
-    const PoolTopics topics = topics_of_pool(reading_, pool_);
+    window = snapshot_.unpruned(window);
+    const PoolTopics topics = topics_of_pool(snapshot_, pool_);
     for (const auto& [topic, provider_id] : topics) {
       if (topic.is_in_cloud()) prefixes.push_back(evidence_by_time(topic));
     }
-    const std::set<Sequence> withheld = evidence_withheld_from(reading_, pool_);
+    const std::set<Sequence> withheld = evidence_withheld_from(snapshot_, pool_);
     Page<HistoryItem> page;
-    for (MergedScan scan{reading_, prefixes, Key{}.add(window.from), Key{}.add(window.to), request}; !scan.at_end();
+    for (MergedScan scan{snapshot_, prefixes, Key{}.add(window.from), Key{}.add(window.to), request}; !scan.at_end();
          scan.advance()) {
       const bool is_evidence = scan.value().empty();
       if (is_evidence && withheld.contains(sequence_in(scan.key().substr(number_bytes)))) continue;
@@ -68,7 +68,7 @@ class PoolInCloud {
     const auto* after = std::get_if<CloudGroup>(&version.facts);
     if (version.deleted || (after != nullptr && after->being_deleted))
       return maker_or_deleter(group_deleted, records());
-    const std::optional<VersionEntry> earlier = version_until(reading_, version.id, {shown->envelope.seq.value - 1});
+    const std::optional<VersionEntry> earlier = version_until(snapshot_, version.id, {shown->envelope.seq.value - 1});
     const std::optional<CloudGroup> before = earlier ? facts_at<CloudGroup>(earlier->seq) : std::nullopt;
     if (!before || after == nullptr) return {};
     window = {std::chrono::floor<std::chrono::seconds>(log_.record(earlier->seq).envelope.occurred_at),
@@ -90,7 +90,7 @@ class PoolInCloud {
       if (listed != topics.end()) provider_ids.push_back(listed->second);
     }
     HistoryItem item = history_item_of(found, provider_ids);
-    const ClusterId cluster = version_until(reading_, id_, reading_.head().seq).value_or(VersionEntry{}).cluster;
+    const ClusterId cluster = version_until(snapshot_, id_, snapshot_.head().seq).value_or(VersionEntry{}).cluster;
     item.pool = pool_;
     item.subject.ns = pool_.ns;
     item.subject.cluster = cluster.name;
@@ -105,7 +105,7 @@ class PoolInCloud {
   CloudRecords records_of(const std::vector<TopicDuring>& topics) {
     CloudRecords records;
     for (const auto& [topic, window] : topics) {
-      const auto found = find_evidence(reading_, topic, window, max_records_weighed);
+      const auto found = find_evidence(snapshot_, topic, window, max_records_weighed);
       if (!found) return {};
       for (const Sequence seq : *found) records.push_back(record(seq));
     }
@@ -115,7 +115,7 @@ class PoolInCloud {
 
   // `place` is where a description shows the group to be, or is empty.
   CloudRecords group_records(const std::string& group, std::string_view place, Window window) {
-    CloudRecords records = records_of(groups_of_pool(reading_, pool_, group, window));
+    CloudRecords records = records_of(groups_of_pool(snapshot_, pool_, group, window));
     std::erase_if(records, [&](const CloudRecord& each) { return !may_be_one_place(place, each.event->source); });
     return records;
   }
@@ -123,7 +123,7 @@ class PoolInCloud {
   Actor caller_of_instance(CloudEvent::What what, const std::string& provider_id, const HistoryItem& item,
                            const Actor& resizer) {
     const std::string instance = instance_key(provider_id);
-    if (is_anothers_instance(reading_, pool_.ns, instance)) return resizer;
+    if (is_anothers_instance(snapshot_, pool_.ns, instance)) return resizer;
     return poolbook::caller_behind(what, instance, records_of({{Topic::of_instance(instance), window_before(item)}}),
                                    resizer);
   }
@@ -142,10 +142,10 @@ class PoolInCloud {
     const CloudRecords records = group_records(after->infrastructure_name, "", window_before(item));
     const CloudRecord* resize = last_resize(records);
     if (resize == nullptr) return {};
-    const Sequence at_resize = last_event_until(reading_, resize->event->occurred_at);
+    const Sequence at_resize = last_event_until(snapshot_, resize->event->occurred_at);
     std::vector<Count> sizes;
     for (Sequence seq = item.seq; sizes.empty() || seq > at_resize;) {
-      const std::optional<VersionEntry> entry = version_until(reading_, id_, {seq.value - 1});
+      const std::optional<VersionEntry> entry = version_until(snapshot_, id_, {seq.value - 1});
       const std::optional<Pool> pool = entry ? facts_at<Pool>(entry->seq) : std::nullopt;
       if (!pool) break;
       sizes.push_back(size_of(*pool));
@@ -170,7 +170,7 @@ class PoolInCloud {
     Actor behind_removal;
     const Window window = window_before(item);
     const PageRequest newest{.limit = max_records_weighed, .descending = true};
-    for (const HistoryItem& earlier : read_history(reading_, item.pool, window, newest).items) {
+    for (const HistoryItem& earlier : read_history(snapshot_, item.pool, window, newest).items) {
       if (earlier.subject.name != node->provider_id) continue;
       if (earlier.type == HistoryType::instance_removed && !earlier.by_timeout)
         behind_removal = resizer(earlier, instance_total);
@@ -179,7 +179,7 @@ class PoolInCloud {
     return caller_of_instance(CloudEvent::What::terminated, node->provider_id, item, behind_removal);
   }
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   LogReader log_;
   PoolId pool_;
   ObjectId id_;
@@ -187,38 +187,38 @@ class PoolInCloud {
 
 }  // namespace
 
-Page<HistoryItem> read_joined_history(const ReadSnapshot& reading, const Stream& stream, Window window,
+Page<HistoryItem> read_joined_history(const ReadSnapshot& snapshot, const Stream& stream, Window window,
                                       const PageRequest& request, const HistoryTypes& types) {
   const auto* pool = std::get_if<PoolId>(&stream);
   const bool wants_cloud = pool != nullptr && (types.empty() || types.contains(HistoryType::cloud_event));
-  if (!wants_cloud) return read_history(reading, stream, window, request, types);
-  return PoolInCloud{reading, *pool}.read({history_prefix(stream)}, window, request, types);
+  if (!wants_cloud) return read_history(snapshot, stream, window, request, types);
+  return PoolInCloud{snapshot, *pool}.read({history_prefix(stream)}, window, request, types);
 }
 
-std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& reading, const PoolId& pool, Window window,
+std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                                           std::size_t limit) {
   std::vector<HistoryItem> items;
-  for (const PoolId& each : pool.empty() ? recorded_pools(reading) : std::vector{pool}) {
-    Page<HistoryItem> page = PoolInCloud{reading, each}.read({}, window, {.limit = limit - items.size()});
+  for (const PoolId& each : pool.empty() ? recorded_pools(snapshot) : std::vector{pool}) {
+    Page<HistoryItem> page = PoolInCloud{snapshot, each}.read({}, window, {.limit = limit - items.size()});
     std::ranges::move(page.items, std::back_inserter(items));
   }
   return items;
 }
 
-Actor cloud_caller_behind(const ReadSnapshot& reading, const HistoryItem& item) {
+Actor cloud_caller_behind(const ReadSnapshot& snapshot, const HistoryItem& item) {
   const bool can_follow_cloud = item.type == HistoryType::instance_added ||
                                 item.type == HistoryType::instance_removed || item.type == HistoryType::node_deleted ||
                                 item.type == HistoryType::replicas_changed;
-  if (!can_follow_cloud || item.pool.empty() || item.by_timeout || !has_cloud_evidence(reading)) return {};
-  return PoolInCloud{reading, item.pool}.caller_behind(item);
+  if (!can_follow_cloud || item.pool.empty() || item.by_timeout || !has_cloud_evidence(snapshot)) return {};
+  return PoolInCloud{snapshot, item.pool}.caller_behind(item);
 }
 
-Actor cloud_closer_of(const ReadSnapshot& reading, const Action& action) {
-  if (action.pool.empty() || !action.closed_at || !has_cloud_evidence(reading)) return {};
+Actor cloud_closer_of(const ReadSnapshot& snapshot, const Action& action) {
+  if (action.pool.empty() || !action.closed_at || !has_cloud_evidence(snapshot)) return {};
   std::optional<Event> shown;
   const Sequence cause = action.closing_cause;
-  if (cause != Sequence{} && cause <= reading.head().seq && holds_event(reading, cause)) {
-    LogReader log{reading};
+  if (cause != Sequence{} && cause <= snapshot.head().seq && holds_event(snapshot, cause)) {
+    LogReader log{snapshot};
     Record record = log.record(cause);
     // An update is seen to be done only when a gap has ended, which can be after its description came.
     const bool is_update = action.type == "UpdateGroup" && action.state == Action::State::done;
@@ -226,7 +226,7 @@ Actor cloud_closer_of(const ReadSnapshot& reading, const Action& action) {
       shown = log.unpack(std::move(record));
     }
   }
-  return PoolInCloud{reading, action.pool}.closer_of(action, shown);
+  return PoolInCloud{snapshot, action.pool}.closer_of(action, shown);
 }
 
 }  // namespace poolbook

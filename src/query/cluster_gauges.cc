@@ -38,19 +38,19 @@ ClusterGauges gauges_of(const ClusterView& view, PoolReader& pools) {
 
 }  // namespace
 
-SharedGauges read_shared_gauges(const ReadSnapshot& reading) {
+SharedGauges read_shared_gauges(const ReadSnapshot& snapshot) {
   State state;
-  load_scope(reading, std::string{fleet_scope}, reading.head().seq, state);
+  load_scope(snapshot, std::string{fleet_scope}, snapshot.head().seq, state);
   return {state.scope(fleet_scope).all<Coverage>(), count_open(state.scope(fleet_scope))};
 }
 
-std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& reading, const Visibility& visible) {
-  FleetAt fleet{reading};
-  PoolReader pools{reading, reading.head().seq};
+std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& snapshot, const Visibility& visible) {
+  FleetAt fleet{snapshot};
+  PoolReader pools{snapshot, snapshot.head().seq};
   std::vector<ClusterGauges> all;
   const std::scoped_lock lock{mutex_};
-  for (const ClusterId& cluster : recorded_clusters(reading, {visible})) {
-    const Sequence changed_by = last_change_of_scope(reading, cluster_scope(cluster));
+  for (const ClusterId& cluster : recorded_clusters(snapshot, {visible})) {
+    const Sequence changed_by = last_change_of_scope(snapshot, cluster_scope(cluster));
     const auto kept = kept_.find(cluster);
     if (kept == kept_.end() || kept->second.changed_by != changed_by) {
       const EntryFilter wanted = only_tables<Coverage, Cluster, Pool, Action, Finding>();

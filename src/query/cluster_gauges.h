@@ -27,7 +27,7 @@ struct SharedGauges {
   OpenCounts open;
 };
 
-[[nodiscard]] SharedGauges read_shared_gauges(const ReadSnapshot& reading);
+[[nodiscard]] SharedGauges read_shared_gauges(const ReadSnapshot& snapshot);
 
 // One cluster at the head of the log, in the few numbers that are watched from outside.
 struct ClusterGauges {
@@ -40,7 +40,7 @@ struct ClusterGauges {
 // Reads a cluster's state only if that has changed since it was last asked for. Thread-safe.
 class GaugeCache {
  public:
-  [[nodiscard]] std::vector<ClusterGauges> of_clusters(const ReadSnapshot& reading, const Visibility& visible);
+  [[nodiscard]] std::vector<ClusterGauges> of_clusters(const ReadSnapshot& snapshot, const Visibility& visible);
 
  private:
   struct Kept {

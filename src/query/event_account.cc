@@ -18,9 +18,9 @@ namespace poolbook {
 namespace {
 
 // Leaves the actor unknown.
-VersionDiff changes_in(const ReadSnapshot& reading, const Event& event, const Version& version) {
+VersionDiff changes_in(const ReadSnapshot& snapshot, const Event& event, const Version& version) {
   const Sequence seq = event.envelope.seq;
-  const ClusterId cluster = version_until(reading, version.id, seq).value_or(VersionEntry{}).cluster;
+  const ClusterId cluster = version_until(snapshot, version.id, seq).value_or(VersionEntry{}).cluster;
   VersionDiff diff{.subject = {.kind = version.id.kind,
                                .ns = event.envelope.ns,
                                .name = version.id.name,
@@ -28,8 +28,8 @@ VersionDiff changes_in(const ReadSnapshot& reading, const Event& event, const Ve
                                .cluster = cluster.name}};
 
   std::optional<JsonDocument> before;
-  if (const std::optional<VersionEntry> entry = version_until(reading, version.id, {seq.value - 1})) {
-    const Event earlier = LogReader{reading}.event(entry->seq);
+  if (const std::optional<VersionEntry> entry = version_until(snapshot, version.id, {seq.value - 1})) {
+    const Event earlier = LogReader{snapshot}.event(entry->seq);
     const auto known = std::get<Version>(decode_change(earlier));
     if (!known.deleted && (known.uid == version.uid || known.uid.empty() || version.uid.empty())) {
       diff.previous = entry->seq;
@@ -58,7 +58,7 @@ EvidenceItem as_evidence(const HistoryItem& item) {
 }
 
 // For an event that history has no item for.
-EvidenceItem event_in_words(const ReadSnapshot& reading, const Event& event) {
+EvidenceItem event_in_words(const ReadSnapshot& snapshot, const Event& event) {
   const Envelope& envelope = event.envelope;
   EvidenceItem item{.seq = envelope.seq,
                     .time = class_of(envelope.type) == EventClass::evidence ? envelope.occurred_at : envelope.time,
@@ -67,7 +67,7 @@ EvidenceItem event_in_words(const ReadSnapshot& reading, const Event& event) {
                     .summary = fmt::format("{} of {}", envelope.type_name(), envelope.source)};
   const Change change = decode_change(event);
   if (const auto* version = std::get_if<Version>(&change)) {
-    const VersionDiff diff = changes_in(reading, event, *version);
+    const VersionDiff diff = changes_in(snapshot, event, *version);
     item.subject = diff.subject;
     item.summary = version_in_words(diff, version->deleted);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
@@ -90,14 +90,14 @@ EvidenceItem event_in_words(const ReadSnapshot& reading, const Event& event) {
 }
 
 // One version of a pool can give rise to many items. The one about the finding's subject is the one to show.
-std::optional<HistoryItem> item_shown_by(const ReadSnapshot& reading, const Envelope& envelope,
+std::optional<HistoryItem> item_shown_by(const ReadSnapshot& snapshot, const Envelope& envelope,
                                          const Finding& finding) {
   const Subject& owner = finding.owner;
   const std::array<Stream, 3> streams{finding.pool, QualifiedName{owner.ns, owner.name}, owner.cluster_id()};
   std::vector<HistoryItem> items;
   for (const Stream& stream : streams) {
     const Window instant{envelope.time, envelope.time + Duration{1}};
-    for (HistoryItem& item : read_history(reading, stream, instant, {.limit = SIZE_MAX}).items) {
+    for (HistoryItem& item : read_history(snapshot, stream, instant, {.limit = SIZE_MAX}).items) {
       if (item.seq == envelope.seq && !item.by_timeout) items.push_back(std::move(item));
     }
   }
@@ -109,7 +109,7 @@ std::optional<HistoryItem> item_shown_by(const ReadSnapshot& reading, const Enve
 
 }  // namespace
 
-VersionDiff diff_of_version(const ReadSnapshot& reading, const Event& event) {
+VersionDiff diff_of_version(const ReadSnapshot& snapshot, const Event& event) {
   const Change change = decode_change(event);
   const auto* version = std::get_if<Version>(&change);
   if (version == nullptr) {
@@ -117,22 +117,22 @@ VersionDiff diff_of_version(const ReadSnapshot& reading, const Event& event) {
         fmt::format("event {} is of the type {}: only a version of an object or of a cloud group has a diff",
                     event.envelope.seq.value, event.envelope.type_name()));
   }
-  VersionDiff diff = changes_in(reading, event, *version);
-  diff.actor = Attribution{reading}.actor_of(event.envelope.seq);
+  VersionDiff diff = changes_in(snapshot, event, *version);
+  diff.actor = Attribution{snapshot}.actor_of(event.envelope.seq);
   return diff;
 }
 
-std::vector<EvidenceItem> evidence_of(const ReadSnapshot& reading, const Finding& finding, const Visibility& visible) {
+std::vector<EvidenceItem> evidence_of(const ReadSnapshot& snapshot, const Finding& finding, const Visibility& visible) {
   std::vector<EvidenceItem> items;
-  Attribution attribution{reading};
-  LogReader log{reading};
+  Attribution attribution{snapshot};
+  LogReader log{snapshot};
   for (const Sequence seq : finding.evidence) {
-    if (!holds_event(reading, seq)) continue;
+    if (!holds_event(snapshot, seq)) continue;
     const Event event = log.event(seq);
     if (!visible.includes(event.envelope.ns)) continue;
     const std::optional<HistoryItem> item =
-        seq > reading.floor().seq ? item_shown_by(reading, event.envelope, finding) : std::nullopt;
-    items.push_back(item ? as_evidence(*item) : event_in_words(reading, event));
+        seq > snapshot.floor().seq ? item_shown_by(snapshot, event.envelope, finding) : std::nullopt;
+    items.push_back(item ? as_evidence(*item) : event_in_words(snapshot, event));
     items.back().actor = item ? attribution.actor_of(*item) : attribution.actor_of(seq);
   }
   return items;

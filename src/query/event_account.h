@@ -21,7 +21,7 @@ struct VersionDiff {
 };
 
 // Throws InputError unless the event is a version of an object or of a cloud group.
-[[nodiscard]] VersionDiff diff_of_version(const ReadSnapshot& reading, const Event& event);
+[[nodiscard]] VersionDiff diff_of_version(const ReadSnapshot& snapshot, const Event& event);
 
 // One event that a finding cites, in words.
 struct EvidenceItem {
@@ -34,7 +34,7 @@ struct EvidenceItem {
 };
 
 // Returns an item for each event that the finding cites, but for those that are pruned or not `visible`.
-[[nodiscard]] std::vector<EvidenceItem> evidence_of(const ReadSnapshot& reading, const Finding& finding,
+[[nodiscard]] std::vector<EvidenceItem> evidence_of(const ReadSnapshot& snapshot, const Finding& finding,
                                                     const Visibility& visible);
 
 }  // namespace poolbook

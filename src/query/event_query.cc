@@ -20,12 +20,12 @@ namespace {
 constexpr std::size_t max_page_bytes = 32 * mebibyte;
 
 // Evidence is not placed in a pool when it comes, since it may come before the pool.
-std::vector<std::string> evidence_prefixes(const ReadSnapshot& reading, const EventFilter& filter) {
+std::vector<std::string> evidence_prefixes(const ReadSnapshot& snapshot, const EventFilter& filter) {
   if (filter.pool.empty()) return {};
-  const std::optional<VersionEntry> pool = version_until(reading, object_id_of(filter.pool), reading.head().seq);
+  const std::optional<VersionEntry> pool = version_until(snapshot, object_id_of(filter.pool), snapshot.head().seq);
   if (!pool || (!filter.cluster.empty() && filter.cluster != pool->cluster)) return {};
   std::vector<std::string> prefixes;
-  for (const auto& [topic, provider_id] : topics_of_pool(reading, filter.pool))
+  for (const auto& [topic, provider_id] : topics_of_pool(snapshot, filter.pool))
     prefixes.push_back(evidence_by_seq(topic));
   return prefixes;
 }
@@ -48,18 +48,18 @@ std::set<EventType> parse_event_types(std::string_view list) {
   return types;
 }
 
-Stretch stretch_of(const ReadSnapshot& reading, const EventFilter& filter) {
-  if (filter.after != Sequence{} && filter.window.from <= reading.floor().clock) reading.refuse_pruned(filter.after);
-  return {std::max(filter.after, last_event_before(reading, filter.window.from)),
-          std::min(filter.until, last_event_before(reading, filter.window.to))};
+Stretch stretch_of(const ReadSnapshot& snapshot, const EventFilter& filter) {
+  if (filter.after != Sequence{} && filter.window.from <= snapshot.floor().clock) snapshot.refuse_pruned(filter.after);
+  return {std::max(filter.after, last_event_before(snapshot, filter.window.from)),
+          std::min(filter.until, last_event_before(snapshot, filter.window.to))};
 }
 
-void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool descending,
+void for_each_event(const ReadSnapshot& snapshot, const EventFilter& filter, bool descending,
                     const std::function<bool(const Event&)>& visit) {
-  const auto [after, last] = stretch_of(reading, filter);
+  const auto [after, last] = stretch_of(snapshot, filter);
   if (after >= last) return;
 
-  LogReader log{reading};
+  LogReader log{snapshot};
   const auto offer = [&](Sequence seq) {
     Record record = log.record(seq);
     const bool is_wanted = (filter.types.empty() || filter.types.contains(record.envelope.type)) &&
@@ -71,13 +71,13 @@ void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool
     while (after < seq && seq <= last && offer(seq)) seq = descending ? log.preceding(seq) : log.following(seq);
     return;
   }
-  MergedScan evidence{reading,
-                      evidence_prefixes(reading, filter),
+  MergedScan evidence{snapshot,
+                      evidence_prefixes(snapshot, filter),
                       Key{}.add(after.next()),
                       Key{}.add(last.next()),
                       {.descending = descending}};
   const std::set<Sequence> withheld =
-      filter.pool.empty() ? std::set<Sequence>{} : evidence_withheld_from(reading, filter.pool);
+      filter.pool.empty() ? std::set<Sequence>{} : evidence_withheld_from(snapshot, filter.pool);
   bool wants_more = true;
   const auto offer_evidence_until = [&](Sequence end) {
     for (; wants_more && !evidence.at_end(); evidence.advance()) {
@@ -86,7 +86,7 @@ void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool
       wants_more = withheld.contains(seq) || offer(seq);
     }
   };
-  for_each_placed(reading, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending,
+  for_each_placed(snapshot, {.cluster = filter.cluster, .pool = filter.pool}, after, last, descending,
                   [&](Sequence seq) {
                     offer_evidence_until(seq);
                     return wants_more = wants_more && offer(seq);
@@ -94,21 +94,21 @@ void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool
   offer_evidence_until(descending ? after : last);
 }
 
-WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter) {
+WindowCoverage coverage_of(const ReadSnapshot& snapshot, const EventFilter& filter) {
   const Timestamp resumed_at =
-      filter.after > reading.floor().seq ? moment_after(reading, filter.after).time : Timestamp{};
-  return WindowCoverageReader{reading, filter.window, resumed_at}.of_part(
+      filter.after > snapshot.floor().seq ? moment_after(snapshot, filter.after).time : Timestamp{};
+  return WindowCoverageReader{snapshot, filter.window, resumed_at}.of_part(
       {.visible = filter.visible, .cluster = filter.cluster, .pool = filter.pool});
 }
 
-WindowPage<Event> list_events(const ReadSnapshot& reading, EventFilter filter, const PageRequest& request) {
-  WindowPage<Event> page{{}, coverage_of(reading, filter)};
+WindowPage<Event> list_events(const ReadSnapshot& snapshot, EventFilter filter, const PageRequest& request) {
+  WindowPage<Event> page{{}, coverage_of(snapshot, filter)};
   if (request.start && request.descending) filter.until = sequence_in(*request.start);
   if (request.start && !request.descending)
     filter.after = std::max(filter.after, Sequence{number_in(*request.start) - 1});
   PageRequest room = request;
   std::size_t bytes = 0;
-  for_each_event(reading, filter, request.descending, [&](const Event& event) {
+  for_each_event(snapshot, filter, request.descending, [&](const Event& event) {
     if (bytes > max_page_bytes) room.limit = page.items.size();
     bytes += event.data->size() + event.envelope.beside.size();
     return page.add(room, Key{}.add(event.envelope.seq), event);
@@ -116,10 +116,10 @@ WindowPage<Event> list_events(const ReadSnapshot& reading, EventFilter filter, c
   return page;
 }
 
-Event read_event(const ReadSnapshot& reading, Sequence seq) {
+Event read_event(const ReadSnapshot& snapshot, Sequence seq) {
   if (seq == Sequence{}) throw NotFoundError("there is no event 0: the log starts at 1");
   // The base keeps some of the events under the floor.
-  return LogReader{reading}.event(seq <= reading.floor().seq ? seq : moment_after(reading, seq).seq);
+  return LogReader{snapshot}.event(seq <= snapshot.floor().seq ? seq : moment_after(snapshot, seq).seq);
 }
 
 }  // namespace poolbook

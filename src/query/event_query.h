@@ -29,20 +29,20 @@ struct Stretch {
 };
 
 // Where the filter's bounds put it in the log. Throws PrunedError if it resumes before the floor, which would be a gap.
-[[nodiscard]] Stretch stretch_of(const ReadSnapshot& reading, const EventFilter& filter);
+[[nodiscard]] Stretch stretch_of(const ReadSnapshot& snapshot, const EventFilter& filter);
 
 // Visits the matching events, oldest or newest first, for as long as `visit` returns true.
-void for_each_event(const ReadSnapshot& reading, const EventFilter& filter, bool descending,
+void for_each_event(const ReadSnapshot& snapshot, const EventFilter& filter, bool descending,
                     const std::function<bool(const Event&)>& visit);
 
 // Returns the coverage of the filter's window, for the part of the fleet that its events are about.
-[[nodiscard]] WindowCoverage coverage_of(const ReadSnapshot& reading, const EventFilter& filter);
+[[nodiscard]] WindowCoverage coverage_of(const ReadSnapshot& snapshot, const EventFilter& filter);
 
 // A page also ends once its events hold more than 32 MiB.
-[[nodiscard]] WindowPage<Event> list_events(const ReadSnapshot& reading, EventFilter filter,
+[[nodiscard]] WindowPage<Event> list_events(const ReadSnapshot& snapshot, EventFilter filter,
                                             const PageRequest& request);
 
 // Throws NotFoundError if the log has no such event, and PrunedError if it no longer has.
-[[nodiscard]] Event read_event(const ReadSnapshot& reading, Sequence seq);
+[[nodiscard]] Event read_event(const ReadSnapshot& snapshot, Sequence seq);
 
 }  // namespace poolbook

@@ -12,52 +12,52 @@
 
 namespace poolbook {
 
-Moment moment_at(const ReadSnapshot& reading, Timestamp time) {
-  if (time < reading.floor().clock) reading.refuse_pruned(time);
-  return {last_event_until(reading, time), time};
+Moment moment_at(const ReadSnapshot& snapshot, Timestamp time) {
+  if (time < snapshot.floor().clock) snapshot.refuse_pruned(time);
+  return {last_event_until(snapshot, time), time};
 }
 
-Moment moment_after(const ReadSnapshot& reading, Sequence seq) {
-  if (seq > reading.head().seq) {
-    throw NotFoundError(fmt::format("there is no event {}: the log ends at {}", seq.value, reading.head().seq.value));
+Moment moment_after(const ReadSnapshot& snapshot, Sequence seq) {
+  if (seq > snapshot.head().seq) {
+    throw NotFoundError(fmt::format("there is no event {}: the log ends at {}", seq.value, snapshot.head().seq.value));
   }
-  reading.refuse_pruned(seq);
-  return {seq, seq == reading.floor().seq ? reading.floor().clock : LogReader{reading}.record(seq).envelope.time};
+  snapshot.refuse_pruned(seq);
+  return {seq, seq == snapshot.floor().seq ? snapshot.floor().clock : LogReader{snapshot}.record(seq).envelope.time};
 }
 
-void check_pool_is_known(const ReadSnapshot& reading, const PoolId& pool) {
-  if (!pool.empty() && !version_until(reading, object_id_of(pool), reading.head().seq)) {
+void check_pool_is_known(const ReadSnapshot& snapshot, const PoolId& pool) {
+  if (!pool.empty() && !version_until(snapshot, object_id_of(pool), snapshot.head().seq)) {
     throw NotFoundError(fmt::format("the log holds no {} {}", pool.kind, pool.text()));
   }
 }
 
-std::vector<ClusterId> recorded_clusters(const ReadSnapshot& reading, const FleetFilter& filter) {
+std::vector<ClusterId> recorded_clusters(const ReadSnapshot& snapshot, const FleetFilter& filter) {
   std::vector<ClusterId> clusters;
-  for (const std::string& scope : scope_names(reading, cluster_scope({.ns = filter.ns.value_or("")}))) {
+  for (const std::string& scope : scope_names(snapshot, cluster_scope({.ns = filter.ns.value_or("")}))) {
     if (ClusterId id = cluster_of_scope(scope); filter.includes(id)) clusters.push_back(std::move(id));
   }
   return clusters;
 }
 
-Data object_at(const ReadSnapshot& reading, const ObjectId& id, Sequence seq) {
-  const std::optional<VersionEntry> version = version_until(reading, id, seq);
+Data object_at(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq) {
+  const std::optional<VersionEntry> version = version_until(snapshot, id, seq);
   if (!version) return nullptr;
-  const Event event = LogReader{reading}.event(version->seq);
+  const Event event = LogReader{snapshot}.event(version->seq);
   return event.envelope.type == EventType::object_deleted ? nullptr : event.data;
 }
 
-FleetAt::FleetAt(const ReadSnapshot& reading, Moment moment) : reading_(reading), moment_(moment) {
-  reading.refuse_pruned(moment.seq);
+FleetAt::FleetAt(const ReadSnapshot& snapshot, Moment moment) : snapshot_(snapshot), moment_(moment) {
+  snapshot.refuse_pruned(moment.seq);
 }
 
 ClusterView FleetAt::cluster(const ClusterId& cluster, const EntryFilter& wanted) {
   if (!std::exchange(has_fleet_scope_, true)) {
-    load_scope(reading_, std::string{fleet_scope}, moment_.seq, state_);
+    load_scope(snapshot_, std::string{fleet_scope}, moment_.seq, state_);
     settings_ = settings_of(state_);
   }
   if (loaded_ != cluster || !loaded_whole_) {
     state_.adopt(cluster_scope(std::exchange(loaded_, cluster)), Scope{});
-    load_scope(reading_, cluster_scope(cluster), moment_.seq, state_, wanted);
+    load_scope(snapshot_, cluster_scope(cluster), moment_.seq, state_, wanted);
     loaded_whole_ = !wanted;
   }
   return {state_, cluster, settings_, moment_.time};
@@ -65,26 +65,26 @@ ClusterView FleetAt::cluster(const ClusterId& cluster, const EntryFilter& wanted
 
 void FleetAt::load_infrastructure(const Pool& pool) {
   const std::string object = infrastructure_key(pool);
-  load_scope(reading_, infrastructure_scope(pool.meta.ns), moment_.seq, state_,
+  load_scope(snapshot_, infrastructure_scope(pool.meta.ns), moment_.seq, state_,
              [&](std::size_t /*table*/, std::string_view key) { return key == object; });
   if (cloud_provider_of(pool) == nullptr) return;
-  load_scope(reading_, claims_scope(pool.infrastructure_name), moment_.seq, state_);
+  load_scope(snapshot_, claims_scope(pool.infrastructure_name), moment_.seq, state_);
   const std::string groups = pool.infrastructure_name + '/';
-  load_scope(reading_, std::string{cloud_scope}, moment_.seq, state_,
+  load_scope(snapshot_, std::string{cloud_scope}, moment_.seq, state_,
              [&](std::size_t /*table*/, std::string_view key) { return key.starts_with(groups); });
 }
 
 std::optional<Meta> FleetAt::find_cluster(const ClusterId& id) {
   const ClusterView view = cluster(id, only_tables<Cluster>());
   if (const auto* object = view.scope.find<Cluster>(view.name.name)) return object->meta;
-  if (version_until(reading_, object_id_of(id), moment_.seq)) return std::nullopt;
+  if (version_until(snapshot_, object_id_of(id), moment_.seq)) return std::nullopt;
   const Scope& scope = cluster(id).scope;
   if (scope.all<Node>().empty() && scope.all<Pool>().empty()) return std::nullopt;
   return Meta{.ns = view.name.ns, .name = view.name.name};
 }
 
 ClusterId FleetAt::cluster_of(const ObjectId& id) {
-  const std::optional<VersionEntry> version = version_until(reading_, id, moment_.seq);
+  const std::optional<VersionEntry> version = version_until(snapshot_, id, moment_.seq);
   if (!version) throw not_found(id);
   if (version->cluster.empty()) {
     throw NotFoundError(fmt::format("{} {}/{} is in the log, as event {}, but too malformed for the rules to read",
@@ -98,7 +98,7 @@ NotFoundError FleetAt::not_found(const ObjectId& id) const {
 }
 
 bool FleetAt::covers(const SourceId& source) const {
-  return moment_.time <= reading_.head().clock && was_covered(reading_, source, moment_.time);
+  return moment_.time <= snapshot_.head().clock && was_covered(snapshot_, source, moment_.time);
 }
 
 }  // namespace poolbook

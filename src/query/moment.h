@@ -23,28 +23,27 @@ struct Moment {
 };
 
 // Both throw PrunedError for a moment under the floor.
-[[nodiscard]] Moment moment_at(const ReadSnapshot& reading, Timestamp time);
+[[nodiscard]] Moment moment_at(const ReadSnapshot& snapshot, Timestamp time);
 // Throws NotFoundError if the log does not reach that far.
-[[nodiscard]] Moment moment_after(const ReadSnapshot& reading, Sequence seq);
+[[nodiscard]] Moment moment_after(const ReadSnapshot& snapshot, Sequence seq);
 
 // Throws NotFoundError unless `pool` is empty or is somewhere in the log.
-void check_pool_is_known(const ReadSnapshot& reading, const PoolId& pool);
+void check_pool_is_known(const ReadSnapshot& snapshot, const PoolId& pool);
 
 // Returns every cluster that the log has spoken of and that the filter lets through.
-[[nodiscard]] std::vector<ClusterId> recorded_clusters(const ReadSnapshot& reading, const FleetFilter& filter = {});
+[[nodiscard]] std::vector<ClusterId> recorded_clusters(const ReadSnapshot& snapshot, const FleetFilter& filter = {});
 
 // Returns the JSON of an object after the event `seq`, or null if the object did not exist then.
-[[nodiscard]] Data object_at(const ReadSnapshot& reading, const ObjectId& id, Sequence seq);
+[[nodiscard]] Data object_at(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq);
 
-// The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `reading`. Not thread-safe.
+// The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `snapshot`. Not thread-safe.
 class FleetAt {
  public:
-  FleetAt(const ReadSnapshot& reading, Moment moment);
+  FleetAt(const ReadSnapshot& snapshot, Moment moment);
   // Shows the fleet at the head of the log.
-  explicit FleetAt(const ReadSnapshot& reading) : FleetAt(reading, {reading.head().seq, reading.head().clock}) {}
+  explicit FleetAt(const ReadSnapshot& snapshot) : FleetAt(snapshot, {snapshot.head().seq, snapshot.head().clock}) {}
 
   [[nodiscard]] Moment moment() const { return moment_; }
-  [[nodiscard]] const ReadSnapshot& reading() const { return reading_; }
 
   // The view lasts until the next call.
   [[nodiscard]] ClusterView cluster(const ClusterId& cluster, const EntryFilter& wanted = {});
@@ -63,7 +62,7 @@ class FleetAt {
   [[nodiscard]] bool covers(const SourceId& source) const;
 
  private:
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   Moment moment_;
   State state_;
   Settings settings_;

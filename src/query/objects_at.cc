@@ -25,13 +25,13 @@ Data namespace_object(const std::string& name) {
 
 }  // namespace
 
-ObjectsAt::ObjectsAt(ReadSnapshot reading, std::string source, Moment moment, Visibility visible)
-    : reading_(std::move(reading)), source_(std::move(source)), moment_(moment), visible_(std::move(visible)) {}
+ObjectsAt::ObjectsAt(ReadSnapshot snapshot, std::string source, Moment moment, Visibility visible)
+    : snapshot_(std::move(snapshot)), source_(std::move(source)), moment_(moment), visible_(std::move(visible)) {}
 
 std::vector<KubeResource> ObjectsAt::resources() const {
   std::set<KubeResource> all;
   for (const KubeResource& resource : standing_resources(source_)) all.insert(resource);
-  for (const auto& [group, kind] : recorded_kinds(reading_, source_, visible_)) all.insert({group, kind});
+  for (const auto& [group, kind] : recorded_kinds(snapshot_, source_, visible_)) all.insert({group, kind});
   return {all.begin(), all.end()};
 }
 
@@ -39,7 +39,7 @@ std::vector<QualifiedName> ObjectsAt::names(const KubeResource& resource, const 
   if (resource.is_core("Namespace")) return namespaces();
   const std::string scope = presence_scope({.source = source_, .group = resource.group, .kind = resource.kind});
   State state;
-  load_scope(reading_, scope, moment_.seq, state, [&](std::size_t /*table*/, std::string_view key) {
+  load_scope(snapshot_, scope, moment_.seq, state, [&](std::size_t /*table*/, std::string_view key) {
     const std::string own = QualifiedName::from_text(key).ns;
     return visible_.includes(own) && (!ns || own == *ns);
   });
@@ -63,7 +63,7 @@ Data ObjectsAt::find(const KubeResource& resource, const QualifiedName& name) co
   if (resource.is_core("Namespace"))
     return std::ranges::binary_search(namespaces(), name) ? namespace_object(name.name) : nullptr;
   if (!visible_.includes(name.ns)) return nullptr;
-  return object_at(reading_, {source_, resource.group, resource.kind, name.ns, name.name}, moment_.seq);
+  return object_at(snapshot_, {source_, resource.group, resource.kind, name.ns, name.name}, moment_.seq);
 }
 
 Data ObjectsAt::listed(const KubeResource& resource, const QualifiedName& name) const {
@@ -83,11 +83,11 @@ std::optional<std::string> ObjectsAt::doubt(const std::optional<std::string>& ns
 std::set<std::string> ObjectsAt::namespaces_left_out(const std::optional<std::string>& ns) const {
   std::set<std::string> left_out;
   if (source_ != management_source) return left_out;
-  for (const ClusterId& cluster : recorded_clusters(reading_, {visible_, ns})) {
+  for (const ClusterId& cluster : recorded_clusters(snapshot_, {visible_, ns})) {
     const std::string& own = cluster.ns;
     if (left_out.contains(own)) continue;
     State state;
-    load_scope(reading_, cluster_scope(cluster), moment_.seq, state, only_tables<Coverage>());
+    load_scope(snapshot_, cluster_scope(cluster), moment_.seq, state, only_tables<Coverage>());
     const Coverage* coverage = state.coverage(cluster.text());
     if (coverage != nullptr && coverage->reason == namespace_left_out_reason) left_out.insert(own);
   }
@@ -98,12 +98,12 @@ std::set<std::string> ObjectsAt::namespaces_left_out(const std::optional<std::st
 std::optional<std::string> ObjectsAt::doubt_of_source() const {
   const std::string cluster = source_ == management_source ? "the management cluster" : "the cluster " + source_;
   State state;
-  load_scope(reading_, coverage_scope(source_), moment_.seq, state, only_tables<Coverage>());
+  load_scope(snapshot_, coverage_scope(source_), moment_.seq, state, only_tables<Coverage>());
   const Coverage* coverage = state.coverage(source_);
   if (coverage == nullptr || !coverage->ever_covered)
     return fmt::format("{} had not yet been recorded at this moment, so objects may be missing", cluster);
-  const Timestamp clock = reading_.head().clock;
-  if (!was_covered(reading_, SourceId::from_text(source_), std::min(moment_.time, clock))) {
+  const Timestamp clock = snapshot_.head().clock;
+  if (!was_covered(snapshot_, SourceId::from_text(source_), std::min(moment_.time, clock))) {
     const std::string since = coverage->covered ? "" : ", from before " + format_time(coverage->since);
     return fmt::format("{} was not being watched at this moment: this is its last known state{}", cluster, since);
   }

@@ -15,7 +15,7 @@ namespace poolbook {
 class ObjectsAt {
  public:
   // `visible` is of that cluster's own namespaces.
-  ObjectsAt(ReadSnapshot reading, std::string source, Moment moment, Visibility visible);
+  ObjectsAt(ReadSnapshot snapshot, std::string source, Moment moment, Visibility visible);
 
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] Moment moment() const { return moment_; }
@@ -40,7 +40,7 @@ class ObjectsAt {
   [[nodiscard]] std::set<std::string> namespaces_left_out(const std::optional<std::string>& ns) const;
   [[nodiscard]] std::vector<QualifiedName> namespaces() const;
 
-  ReadSnapshot reading_;
+  ReadSnapshot snapshot_;
   std::string source_;
   Moment moment_;
   Visibility visible_;

@@ -253,31 +253,31 @@ class Replayer {
   std::vector<KnownItem> history_;
 };
 
-Replay run_rules_again(const ReadSnapshot& reading, ReplayRequest& request) {
-  const Stretch stretch = stretch_of(reading, {.window = request.window});
+Replay run_rules_again(const ReadSnapshot& snapshot, ReplayRequest& request) {
+  const Stretch stretch = stretch_of(snapshot, {.window = request.window});
   std::optional<PoolPart> part;
-  if (!request.pool.empty()) part.emplace(reading, request.pool, stretch);
-  Replayer replayer{request, part ? part->take_base() : load_base(reading, stretch.after), stretch.after,
-                    long_silences(reading, request.window)};
+  if (!request.pool.empty()) part.emplace(snapshot, request.pool, stretch);
+  Replayer replayer{request, part ? part->take_base() : load_base(snapshot, stretch.after), stretch.after,
+                    long_silences(snapshot, request.window)};
   const auto take = [&](const Event& event) { return replayer.take(event); };
   if (part) {
     if (!request.settings.empty()) part->add_idle_evidence();
     part->for_each_event(take);
   } else {
-    for_each_event(reading, {.window = request.window}, false, take);
+    for_each_event(snapshot, {.window = request.window}, false, take);
   }
-  return replayer.finish(reading.head().clock);
+  return replayer.finish(snapshot.head().clock);
 }
 
 // Evidence joins a replay as it joins history: all that the store holds now, whenever it came.
-void add_evidence(const ReadSnapshot& reading, const ReplayRequest& request, Replay& replay) {
-  if (request.visible.is_whole() && has_cloud_evidence(reading)) {
-    for (HistoryItem& item : read_cloud_items(reading, request.pool, request.window, max_replay_items + 1))
+void add_evidence(const ReadSnapshot& snapshot, const ReplayRequest& request, Replay& replay) {
+  if (request.visible.is_whole() && has_cloud_evidence(snapshot)) {
+    for (HistoryItem& item : read_cloud_items(snapshot, request.pool, request.window, max_replay_items + 1))
       replay.timeline.push_back({.item = std::move(item)});
   }
   check_length(replay.timeline.size());
   std::ranges::stable_sort(replay.timeline, {}, [](const AttributedItem& told) { return told.item.time; });
-  Attribution attribution{reading};
+  Attribution attribution{snapshot};
   for (auto& [item, actor] : replay.timeline) actor = attribution.actor_of(item);
   const auto note_closer = [&](const Action& action) {
     if (action.closed_at) replay.closers.try_emplace({action.id, *action.closed_at}, *attribution.closer_of(action));
@@ -306,20 +306,20 @@ void check_derived_type(std::string_view type) {
                                fmt::join(actions, ", "), fmt::join(findings, ", ")));
 }
 
-Replay replay(const ReadSnapshot& reading, ReplayRequest request) {
-  reading.refuse_pruned(request.window);
+Replay replay(const ReadSnapshot& snapshot, ReplayRequest request) {
+  snapshot.refuse_pruned(request.window);
   const Timestamp asked_from = request.window.from;
-  request.window = reading.unpruned(request.window);
+  request.window = snapshot.unpruned(request.window);
   check_settings(request.settings, SettingsUse::what_if);
   if (!request.until.empty()) check_derived_type(request.until);
-  check_pool_is_known(reading, request.pool);
+  check_pool_is_known(snapshot, request.pool);
   Replay result;
-  if (request.window.from <= reading.head().clock && request.window.from != request.window.to) {
-    result = run_rules_again(reading, request);
-    add_evidence(reading, request, result);
+  if (request.window.from <= snapshot.head().clock && request.window.from != request.window.to) {
+    result = run_rules_again(snapshot, request);
+    add_evidence(snapshot, request, result);
   }
   result.coverage = coverage_of(
-      reading, {.window = {asked_from, request.window.to}, .pool = request.pool, .visible = request.visible});
+      snapshot, {.window = {asked_from, request.window.to}, .pool = request.pool, .visible = request.visible});
   result.pool = std::move(request.pool);
   result.settings = std::move(request.settings);
   return result;

@@ -57,6 +57,6 @@ void check_derived_type(std::string_view type);
 // Runs the rules again over the window's events, decoded afresh, from the state at its start. Changes nothing.
 // For one pool it reads only that pool's PoolPart.
 // Throws NotFoundError for a pool that the log never speaks of, and LimitError if the result would be too long.
-[[nodiscard]] Replay replay(const ReadSnapshot& reading, ReplayRequest request);
+[[nodiscard]] Replay replay(const ReadSnapshot& snapshot, ReplayRequest request);
 
 }  // namespace poolbook

@@ -21,14 +21,14 @@ constexpr std::uint64_t events_per_slice = 65'536;
 
 }  // namespace
 
-PoolPart::PoolPart(const ReadSnapshot& reading, PoolId pool, Stretch stretch)
-    : reading_(reading), pool_(std::move(pool)), ns_(pool_.ns), stretch_(stretch) {
+PoolPart::PoolPart(const ReadSnapshot& snapshot, PoolId pool, Stretch stretch)
+    : snapshot_(snapshot), pool_(std::move(pool)), ns_(pool_.ns), stretch_(stretch) {
   find_clusters();
   for (const ClusterId& cluster : clusters_) load_cluster(cluster);
-  load_scope(reading_, std::string{fleet_scope}, stretch_.after, base_);
-  load_scope(reading_, infrastructure_scope(ns_), stretch_.after, base_,
+  load_scope(snapshot_, std::string{fleet_scope}, stretch_.after, base_);
+  load_scope(snapshot_, infrastructure_scope(ns_), stretch_.after, base_,
              [&](std::size_t /*table*/, std::string_view key) { return has_infrastructure(key); });
-  load_scope(reading_, std::string{cloud_scope}, stretch_.after, base_,
+  load_scope(snapshot_, std::string{cloud_scope}, stretch_.after, base_,
              [&](std::size_t /*table*/, std::string_view key) { return has_group(key); });
   load_claims();
   load_presence();
@@ -40,15 +40,15 @@ void PoolPart::load_claims() {
   std::ranges::transform(groups_, std::back_inserter(claimed), node_group_name);
   for (const std::string& group : claimed) {
     const std::string name = claims_scope(group);
-    load_scope(reading_, name, stretch_.last, base_);
+    load_scope(snapshot_, name, stretch_.last, base_);
     const auto is_own = [&](const GroupClaim& claim) { return claim.pool.ns == ns_; };
     if (std::ranges::all_of(claims_on(group, base_), is_own)) {
-      load_scope(reading_, name, stretch_.after, base_);
+      load_scope(snapshot_, name, stretch_.after, base_);
       continue;
     }
     // The group may have passed on within the stretch, and then the outcome lacks the claim that it started with.
     State at_start;
-    load_scope(reading_, name, stretch_.after, at_start);
+    load_scope(snapshot_, name, stretch_.after, at_start);
     for (const GroupClaim& claim : claims_on(group, at_start)) {
       if (is_own(claim) && !claim_of(claim.pool, group, base_)) put_claim(group, claim, base_);
     }
@@ -57,10 +57,10 @@ void PoolPart::load_claims() {
 
 void PoolPart::find_clusters() {
   const ObjectId id = object_id_of(pool_);
-  std::optional<VersionEntry> version = version_until(reading_, id, stretch_.last);
+  std::optional<VersionEntry> version = version_until(snapshot_, id, stretch_.last);
   // Its Machines may come before it does.
-  if (!version) version = version_until(reading_, id, reading_.head().seq);
-  for (; version; version = version_until(reading_, id, {std::min(version->seq.value - 1, stretch_.last.value)})) {
+  if (!version) version = version_until(snapshot_, id, snapshot_.head().seq);
+  for (; version; version = version_until(snapshot_, id, {std::min(version->seq.value - 1, stretch_.last.value)})) {
     if (!version->cluster.empty()) clusters_.insert(version->cluster);
     if (version->seq <= stretch_.after) break;
   }
@@ -68,10 +68,10 @@ void PoolPart::find_clusters() {
 
 void PoolPart::load_cluster(const ClusterId& cluster) {
   const std::string name = cluster_scope(cluster);
-  load_scope(reading_, name, stretch_.after, base_);
+  load_scope(snapshot_, name, stretch_.after, base_);
   for (const auto& [key, pool] : base_.scope(name).all<Pool>()) note_infrastructure(infrastructure_key(pool));
   for (const Pool& remains : pools_in_teardown(base_.scope(name))) note_infrastructure(infrastructure_key(remains));
-  for_each_change_of(reading_, name, stretch_.after, stretch_.last,
+  for_each_change_of(snapshot_, name, stretch_.after, stretch_.last,
                      [&](Sequence /*seq*/, std::size_t table, std::string_view /*key*/, std::string_view entry) {
                        if (table == table_of<Pool>() && !entry.empty())
                          note_infrastructure(infrastructure_key(std::get<Pool>(decode_entry(entry))));
@@ -86,8 +86,8 @@ void PoolPart::note_infrastructure(std::string_view key) {
 // Only of the kinds that have facts: by it, a deletion finds them.
 void PoolPart::load_presence() {
   const auto load = [&](const std::string& source, const auto& has_kind, const EntryFilter& wanted) {
-    for (const std::string& name : scope_names(reading_, std::string{presence_scope_prefix} + source)) {
-      if (has_kind(name)) load_scope(reading_, name, stretch_.after, base_, wanted);
+    for (const std::string& name : scope_names(snapshot_, std::string{presence_scope_prefix} + source)) {
+      if (has_kind(name)) load_scope(snapshot_, name, stretch_.after, base_, wanted);
     }
   };
   const auto is_no_event = [](const std::string& name) { return !name.ends_with(" Event"); };
@@ -108,8 +108,8 @@ void PoolPart::load_presence() {
 }
 
 void PoolPart::add_idle_evidence() {
-  withheld_ = evidence_withheld_from(reading_, pool_);
-  for (const auto& [topic, provider_id] : topics_of_pool(reading_, pool_)) {
+  withheld_ = evidence_withheld_from(snapshot_, pool_);
+  for (const auto& [topic, provider_id] : topics_of_pool(snapshot_, pool_)) {
     if (provider_id.empty()) evidence_prefixes_.push_back(evidence_by_seq(topic));
   }
 }
@@ -118,14 +118,14 @@ void PoolPart::add_idle_evidence() {
 std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
   std::map<Sequence, bool> events;
   const auto add_changers = [&](const std::string& scope, const auto& is_wanted) {
-    for_each_change_of(reading_, scope, slice.after, slice.last,
+    for_each_change_of(snapshot_, scope, slice.after, slice.last,
                        [&](Sequence seq, std::size_t /*table*/, std::string_view key, std::string_view /*entry*/) {
                          if (is_wanted(key)) events[seq] = true;
                        });
   };
   const auto any = [](std::string_view /*key*/) { return true; };
   for (const ClusterId& cluster : clusters_) {
-    for_each_placed(reading_, {.cluster = cluster}, slice.after, slice.last, false, [&](Sequence seq) {
+    for_each_placed(snapshot_, {.cluster = cluster}, slice.after, slice.last, false, [&](Sequence seq) {
       events.try_emplace(seq);
       return true;
     });
@@ -134,7 +134,7 @@ std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
   add_changers(std::string{fleet_scope}, any);
   add_changers(infrastructure_scope(ns_), [&](std::string_view key) { return has_infrastructure(key); });
   add_changers(std::string{cloud_scope}, [&](std::string_view key) { return has_group(key); });
-  for (MergedScan scan{reading_, evidence_prefixes_, Key{}.add(slice.after.next()), Key{}.add(slice.last.next()), {}};
+  for (MergedScan scan{snapshot_, evidence_prefixes_, Key{}.add(slice.after.next()), Key{}.add(slice.last.next()), {}};
        !scan.at_end(); scan.advance()) {
     if (const Sequence seq = sequence_in(scan.key()); !withheld_.contains(seq)) events.try_emplace(seq);
   }
@@ -144,18 +144,18 @@ std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
 // The rules would tell this from the other namespace's pool, which the part lacks.
 bool PoolPart::is_of_anothers_instance(const Event& event) const {
   const auto cloud = std::get<CloudEvidence>(decode_change(event));
-  const auto is_anothers = [&](const std::string& instance) { return is_anothers_instance(reading_, ns_, instance); };
+  const auto is_anothers = [&](const std::string& instance) { return is_anothers_instance(snapshot_, ns_, instance); };
   return !groups_.contains(cloud->group) && !cloud->instances.empty() &&
          std::ranges::all_of(cloud->instances, is_anothers);
 }
 
 void PoolPart::for_each_event(const std::function<bool(const Event&)>& visit) const {
-  LogReader log{reading_};
+  LogReader log{snapshot_};
   for (Sequence after = stretch_.after; after < stretch_.last; after.value += events_per_slice) {
     for (const auto& [seq, left_trace] :
          events_in({after, std::min(stretch_.last, Sequence{after.value + events_per_slice})})) {
       // The event after a deadline may be anyone's, or one that an excerpt leaves out.
-      if (!holds_event(reading_, seq)) continue;
+      if (!holds_event(snapshot_, seq)) continue;
       Record record = log.record(seq);
       const Envelope& envelope = record.envelope;
       if (!envelope.ns.empty() && envelope.ns != ns_) continue;

@@ -13,10 +13,10 @@ namespace poolbook {
 
 // All that the rules need to reach one pool's actions and findings over a stretch of the log: its whole cluster, since
 // health checks and Nodes are shared, the infrastructure and cloud groups of that cluster's pools, settings and
-// coverage. Keeps a reference to `reading`.
+// coverage. Keeps a reference to `snapshot`.
 class PoolPart {
  public:
-  PoolPart(const ReadSnapshot& reading, PoolId pool, Stretch stretch);
+  PoolPart(const ReadSnapshot& snapshot, PoolId pool, Stretch stretch);
 
   // The part's state at the start of the stretch. Call it once.
   [[nodiscard]] State take_base() { return std::move(base_); }
@@ -40,7 +40,7 @@ class PoolPart {
   // With whether each left a trace in the state.
   [[nodiscard]] std::map<Sequence, bool> events_in(Stretch slice) const;
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   PoolId pool_;
   std::string ns_;
   Stretch stretch_;

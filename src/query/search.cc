@@ -58,14 +58,14 @@ bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
   });
 }
 
-Page<Alias> search_aliases(const ReadSnapshot& reading, std::string_view asked, const NamedFilter& wanted,
+Page<Alias> search_aliases(const ReadSnapshot& snapshot, std::string_view asked, const NamedFilter& wanted,
                            const PageRequest& request) {
   const auto is_earlier = [&](const std::string& one, const std::string& other) {
     return request.descending ? one > other : one < other;
   };
   std::map<std::string, Alias, decltype(is_earlier)> best{is_earlier};
   for_each_alias(
-      reading, "", [&](std::string_view text) { return has_part(text, asked); },
+      snapshot, "", [&](std::string_view text) { return has_part(text, asked); },
       [&](Alias alias) {
         std::string key = result_key(alias, asked);
         if (!wanted(alias.of) || is_shown_otherwise(alias, asked) || (request.start && is_earlier(key, *request.start)))
@@ -79,9 +79,9 @@ Page<Alias> search_aliases(const ReadSnapshot& reading, std::string_view asked, 
 }
 
 // Returns the bare name of the alias's pool, which is empty if it has none.
-std::string pool_behind(const ReadSnapshot& reading, const Alias& alias) {
+std::string pool_behind(const ReadSnapshot& snapshot, const Alias& alias) {
   if (!alias.pool.empty() || alias.provider_id.empty()) return alias.pool;
-  for (const Alias& other : find_aliases(reading, alias_for(alias.provider_id))) {
+  for (const Alias& other : find_aliases(snapshot, alias_for(alias.provider_id))) {
     if (other.of.cluster == alias.of.cluster && !other.pool.empty()) return other.pool;
   }
   return "";
@@ -98,20 +98,20 @@ bool exists_now(const Alias& alias, FleetAt& present) {
 
 }  // namespace
 
-SearchPage search(const ReadSnapshot& reading, const SearchRequest& request) {
+SearchPage search(const ReadSnapshot& snapshot, const SearchRequest& request) {
   const std::string asked = asked_alias(request.text);
   const auto wanted = [&](const Named& named) {
     return request.filter.includes(named.cluster) && (!request.kind || searched_kind(named) == *request.kind);
   };
-  FleetAt present{reading};
+  FleetAt present{snapshot};
   const auto match_of = [&](const Alias& alias) {
     const Named& named = alias.of;
     return SearchMatch{searched_kind(named), named.name,
-                       named.cluster,        {named.cluster.ns, pool_behind(reading, alias)},
+                       named.cluster,        {named.cluster.ns, pool_behind(snapshot, alias)},
                        alias.text,           !exists_now(alias, present)};
   };
-  SearchPage page{transformed(search_aliases(reading, asked, wanted, request.page), match_of)};
-  if (page.items.empty()) page.suggestions = nearest_aliases(reading, asked, wanted);
+  SearchPage page{transformed(search_aliases(snapshot, asked, wanted, request.page), match_of)};
+  if (page.items.empty()) page.suggestions = nearest_aliases(snapshot, asked, wanted);
   return page;
 }
 
@@ -131,7 +131,7 @@ UnknownNameError::UnknownNameError(const std::string& message, std::vector<std::
                                     : fmt::format("{}; did you mean {}?", message, fmt::join(nearest, " or "))),
       suggestions(std::move(nearest)) {}
 
-std::vector<std::string> nearest_aliases(const ReadSnapshot& reading, std::string_view asked,
+std::vector<std::string> nearest_aliases(const ReadSnapshot& snapshot, std::string_view asked,
                                          const NamedFilter& wanted) {
   const std::size_t most = std::min<std::size_t>(1 + asked.size() / 6, 4);
   std::size_t distance = 0;
@@ -141,7 +141,7 @@ std::vector<std::string> nearest_aliases(const ReadSnapshot& reading, std::strin
     return distance <= most || has_part(text, asked);
   };
   std::set<std::pair<std::size_t, std::string>> nearest;
-  for_each_alias(reading, "", is_near, [&](Alias alias) {
+  for_each_alias(snapshot, "", is_near, [&](Alias alias) {
     if (wanted(alias.of)) nearest.emplace(distance, std::move(alias.text));
     if (nearest.size() > max_suggestions) nearest.erase(std::prev(nearest.end()));
   });

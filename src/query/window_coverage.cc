@@ -16,17 +16,17 @@ namespace {
 constexpr Duration one_moment{1};
 
 // Events from before the clock was first set have no time of their own.
-Timestamp first_logged_time(const ReadSnapshot& reading) {
-  if (reading.floor().seq != Sequence{}) return reading.unpruned({}).from;
-  if (reading.head().clock == Timestamp{}) return {};
-  LogReader log{reading};
-  return log.record(log.following(last_event_until(reading, {}))).envelope.time;
+Timestamp first_logged_time(const ReadSnapshot& snapshot) {
+  if (snapshot.floor().seq != Sequence{}) return snapshot.unpruned({}).from;
+  if (snapshot.head().clock == Timestamp{}) return {};
+  LogReader log{snapshot};
+  return log.record(log.following(last_event_until(snapshot, {}))).envelope.time;
 }
 
 // Only a live source moves the clock, so it can stand still for as long as this lasts.
-bool is_failing_to_watch(const ReadSnapshot& reading) {
+bool is_failing_to_watch(const ReadSnapshot& snapshot) {
   State state;
-  load_scope(reading, coverage_scope(management_source), reading.head().seq, state, only_tables<Coverage>());
+  load_scope(snapshot, coverage_scope(management_source), snapshot.head().seq, state, only_tables<Coverage>());
   const Coverage* coverage = state.coverage(management_source);
   return coverage != nullptr && !coverage->covered && coverage->via == Coverage::Via::watch &&
          coverage->reason != stopped_reason;
@@ -40,10 +40,10 @@ struct ClusterStage {
   bool has_api_server = false;  // A cluster that is being made or removed has none, and so no Nodes to follow.
 };
 
-ClusterStage stage_after(const ReadSnapshot& reading, const ObjectId& id, Sequence seq) {
-  const std::optional<VersionEntry> entry = version_until(reading, id, seq);
+ClusterStage stage_after(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq) {
+  const std::optional<VersionEntry> entry = version_until(snapshot, id, seq);
   if (!entry) return {};
-  const Event event = LogReader{reading}.event(entry->seq);
+  const Event event = LogReader{snapshot}.event(entry->seq);
   const Version version = std::get<Version>(decode_change(event));
   ClusterStage stage{entry->seq, event.envelope.time, version.uid, event.envelope.type != EventType::object_deleted};
   if (const auto* cluster = std::get_if<Cluster>(&version.facts); cluster != nullptr && stage.has_api_server) {
@@ -54,10 +54,10 @@ ClusterStage stage_after(const ReadSnapshot& reading, const ObjectId& id, Sequen
 }
 
 // Adds the parts of a gap in which the Cluster had Nodes to follow.
-void add_while_up(const ReadSnapshot& reading, const ObjectId& id, Window gap, std::vector<Window>& gaps) {
-  const ClusterStage first = stage_after(reading, id, last_event_until(reading, gap.from));
-  for (Sequence seq = last_event_before(reading, gap.to); gap.from < gap.to;) {
-    const ClusterStage stage = stage_after(reading, id, seq);
+void add_while_up(const ReadSnapshot& snapshot, const ObjectId& id, Window gap, std::vector<Window>& gaps) {
+  const ClusterStage first = stage_after(snapshot, id, last_event_until(snapshot, gap.from));
+  for (Sequence seq = last_event_before(snapshot, gap.to); gap.from < gap.to;) {
+    const ClusterStage stage = stage_after(snapshot, id, seq);
     // One Cluster comes up once and goes down once, so the versions in between need not be read.
     if (first.has_api_server && stage.has_api_server && first.uid == stage.uid) return gaps.push_back(gap);
     if (stage.has_api_server) gaps.push_back({std::max(gap.from, stage.since), gap.to});
@@ -69,14 +69,14 @@ void add_while_up(const ReadSnapshot& reading, const ObjectId& id, Window gap, s
 
 }  // namespace
 
-WindowCoverageReader::WindowCoverageReader(const ReadSnapshot& reading, Window window, Timestamp not_before)
-    : reading_(reading), has_open_start_(window.from == Timestamp{}), counted_(window) {
-  const Timestamp clock = reading.head().clock;
-  if (has_open_start_) counted_.from = first_logged_time(reading);
+WindowCoverageReader::WindowCoverageReader(const ReadSnapshot& snapshot, Window window, Timestamp not_before)
+    : snapshot_(snapshot), has_open_start_(window.from == Timestamp{}), counted_(window) {
+  const Timestamp clock = snapshot.head().clock;
+  if (has_open_start_) counted_.from = first_logged_time(snapshot);
   counted_.from = std::max(counted_.from, not_before);
   if (window.to == Timestamp::max()) {
     const bool reaches_past_log =
-        counted_.from > clock || reading.is_blind_to(SourceId::management()) || is_failing_to_watch(reading);
+        counted_.from > clock || snapshot.is_blind_to(SourceId::management()) || is_failing_to_watch(snapshot);
     counted_.to = reaches_past_log ? std::max({clock, counted_.from, wall_time()}) : clock;
   }
   if (counted_.to == clock + one_moment) counted_.to = clock;
@@ -87,11 +87,11 @@ WindowCoverageReader::WindowCoverageReader(const ReadSnapshot& reading, Window w
 }
 
 std::vector<Window> WindowCoverageReader::gaps_of(const SourceId& source) const {
-  const Timestamp clock = reading_.head().clock;
+  const Timestamp clock = snapshot_.head().clock;
   const Timestamp known_until = counted_.to > clock ? clock : clock + one_moment;
   std::vector<Window> followed;
   bool awaits_first_sight = has_open_start_;
-  for (const auto& [coverage, until] : read_coverage_spans(reading_, judged_, source)) {
+  for (const auto& [coverage, until] : read_coverage_spans(snapshot_, judged_, source)) {
     if (coverage.covered)
       followed.push_back({awaits_first_sight ? judged_.from : coverage.since, until.value_or(known_until)});
     awaits_first_sight = awaits_first_sight && !coverage.ever_covered;
@@ -100,14 +100,14 @@ std::vector<Window> WindowCoverageReader::gaps_of(const SourceId& source) const 
 }
 
 WindowCoverage WindowCoverageReader::of_clusters(const std::vector<ClusterId>& clusters) const {
-  const Head head = reading_.head();
+  const Head head = snapshot_.head();
   std::vector<Window> gaps = management_gaps_;
   for (const ClusterId& cluster : clusters) {
     const ObjectId id = object_id_of(cluster);
     for (const Window gap : gaps_of(cluster))
-      version_until(reading_, id, head.seq) ? add_while_up(reading_, id, gap, gaps) : gaps.push_back(gap);
+      version_until(snapshot_, id, head.seq) ? add_while_up(snapshot_, id, gap, gaps) : gaps.push_back(gap);
   }
-  const bool is_stale = judged_.to > head.clock && !FleetAt{reading_}.covers(SourceId::management());
+  const bool is_stale = judged_.to > head.clock && !FleetAt{snapshot_}.covers(SourceId::management());
   return {.covered = gaps.empty() && !is_stale, .unrecorded = overlap(counted_, gaps)};
 }
 
@@ -117,7 +117,7 @@ WindowCoverage WindowCoverageReader::of_object(const ObjectId& id) const {
   // One that is made again can be of another cluster.
   std::vector<ClusterId> clusters;
   for (const Timestamp time : {judged_.from, judged_.to}) {
-    const auto version = version_until(reading_, id, last_event_until(reading_, time));
+    const auto version = version_until(snapshot_, id, last_event_until(snapshot_, time));
     if (version && !version->cluster.empty() && std::ranges::count(clusters, version->cluster) == 0)
       clusters.push_back(version->cluster);
   }
@@ -125,11 +125,11 @@ WindowCoverage WindowCoverageReader::of_object(const ObjectId& id) const {
 }
 
 WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const ClusterId&)>& wanted) const {
-  const Head head = reading_.head();
-  std::vector<ClusterId> clusters = recorded_clusters(reading_);
+  const Head head = snapshot_.head();
+  std::vector<ClusterId> clusters = recorded_clusters(snapshot_);
   // A pool that names no real Cluster must not put the whole fleet in doubt.
   std::erase_if(clusters, [&](const ClusterId& cluster) {
-    return !wanted(cluster) || !version_until(reading_, object_id_of(cluster), head.seq);
+    return !wanted(cluster) || !version_until(snapshot_, object_id_of(cluster), head.seq);
   });
   return of_clusters(clusters);
 }

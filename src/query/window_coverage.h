@@ -24,13 +24,13 @@ struct WindowPage : Page<T> {
   WindowCoverage coverage;
 };
 
-// One window, judged for any part of the fleet. Keeps a reference to `reading`.
+// One window, judged for any part of the fleet. Keeps a reference to `snapshot`.
 class WindowCoverageReader {
  public:
   // With an open start, each source counts from when it was first followed, and none before `not_before`. An open end
-  // is the log's clock, or the wall clock if the window starts after that, the reading is blind, or the watch of the
+  // is the log's clock, or the wall clock if the window starts after that, the snapshot is blind, or the watch of the
   // management cluster is failing.
-  WindowCoverageReader(const ReadSnapshot& reading, Window window, Timestamp not_before = {});
+  WindowCoverageReader(const ReadSnapshot& snapshot, Window window, Timestamp not_before = {});
 
   [[nodiscard]] WindowCoverage of_cluster(const ClusterId& cluster) const;
   // For a Cluster API object, such as a MachinePool, with the cluster that it was in.
@@ -44,7 +44,7 @@ class WindowCoverageReader {
   [[nodiscard]] std::vector<Window> gaps_of(const SourceId& source) const;
   [[nodiscard]] WindowCoverage of_clusters(const std::vector<ClusterId>& clusters) const;
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   bool has_open_start_;
   Window counted_;
   // The same, but never empty, and with the clock's own moment if the end is open.

@@ -150,7 +150,7 @@ void check_pool_index(const ReadSnapshot& reading, Outcomes& outcomes) {
   const std::uint64_t step = reading.head().seq.value / (2 * moments_in_a_history);
   for (Sequence seq{step}; seq <= reading.head().seq; seq.value += step) {
     FleetAt fleet{reading, moment_after(reading, seq)};
-    for (const ClusterId& cluster : recorded_clusters(fleet.reading())) {
+    for (const ClusterId& cluster : recorded_clusters(reading)) {
       const ClusterView view = fleet.cluster(cluster);
       for (const auto& [name, pool] : view.scope.all<Pool>()) {
         fleet.load_infrastructure(pool);

@@ -129,8 +129,8 @@ std::optional<Continuation> Continuation::of(const Call& call) {
     const JsonDocument document{from_base64(token).value_or("")};
     const Json json = document.root();
     const auto seq = static_cast<std::uint64_t>(json["seq"].integer().value_or(-1));
-    if (seq <= call.reading.head().seq.value && json["at"].time())
-      return Continuation{{moment_after(call.reading, {seq}).seq, *json["at"].time()}, json["after"].string()};
+    if (seq <= call.snapshot.head().seq.value && json["at"].time())
+      return Continuation{{moment_after(call.snapshot, {seq}).seq, *json["at"].time()}, json["after"].string()};
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is refused below.
   }
   throw InputError("'continue' is not that of a page of this list");

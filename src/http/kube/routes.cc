@@ -11,7 +11,7 @@ namespace {
 
 Moment kube_moment(const Call& call) {
   if (const std::optional<Continuation> continuation = Continuation::of(call)) return continuation->moment;
-  return moment_at(call.reading, parse_user_time(call.path.at("time"), call.now));
+  return moment_at(call.snapshot, parse_user_time(call.path.at("time"), call.now));
 }
 
 Response kube_reply(const Call& call, const ObjectsAt& objects) {
@@ -30,15 +30,15 @@ Response kube_reply(const Call& call, const ObjectsAt& objects) {
 }
 
 Response read_management_kube(const Call& call) {
-  return kube_reply(call, {call.reading, std::string{management_source}, kube_moment(call), call.visible});
+  return kube_reply(call, {call.snapshot, std::string{management_source}, kube_moment(call), call.visible});
 }
 
 // Whoever may see a cluster may see all of its own namespaces.
 Response read_workload_kube(const Call& call) {
   const ClusterId cluster = ClusterId::parse(call.cluster().text());
-  if (recorded_clusters(call.reading, {.ns = cluster.ns, .cluster_name = cluster.name}).empty())
+  if (recorded_clusters(call.snapshot, {.ns = cluster.ns, .cluster_name = cluster.name}).empty())
     throw NotFoundError(fmt::format("the log holds no cluster {}", cluster.text()));
-  return kube_reply(call, {call.reading, cluster.text(), kube_moment(call), Visibility{}});
+  return kube_reply(call, {call.snapshot, cluster.text(), kube_moment(call), Visibility{}});
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ void add_coverage_series(const Call& call, const Coverage& coverage, const std::
                          Exposition& out) {
   const std::string via{name_of(coverage.via)};
   out.gauge("poolbook_source_covered", "Whether the source is being followed.",
-            coverage.covered && !call.reading.is_blind_to(coverage.source),
+            coverage.covered && !call.snapshot.is_blind_to(coverage.source),
             with_labels(about, {{"source", coverage.source.text()}, {"kind", kind}, {"via", via}}));
 }
 
@@ -49,7 +49,7 @@ bool is_watched_now(const Coverage& coverage) { return coverage.covered && cover
 
 // The management cluster and the clouds are of no namespace.
 void add_shared_series(const Call& call, const std::vector<ClusterGauges>& clusters, Exposition& out) {
-  const SharedGauges shared = read_shared_gauges(call.reading);
+  const SharedGauges shared = read_shared_gauges(call.snapshot);
   bool is_live = std::ranges::any_of(
       clusters, [](const ClusterGauges& cluster) { return cluster.coverage && is_watched_now(*cluster.coverage); });
   for (const auto& [source, coverage] : shared.sources) {
@@ -58,19 +58,19 @@ void add_shared_series(const Call& call, const std::vector<ClusterGauges>& clust
   }
   add_open_series(shared.open, {}, out);
   out.gauge("poolbook_clock_lag_seconds", "How far the log's clock is behind, while any source is watched; else 0.",
-            is_live ? std::max(call.now - call.reading.head().clock, Duration{}) : Duration{});
+            is_live ? std::max(call.now - call.snapshot.head().clock, Duration{}) : Duration{});
   out.gauge("poolbook_clock_ahead_seconds", "How far the log's clock is in the future, if by over five minutes.",
-            clock_ahead_by(call.reading, call.now));
+            clock_ahead_by(call.snapshot, call.now));
   out.gauge("poolbook_system_clock_error_seconds", "How far the machine's clock is ahead, or behind if negative.",
             system_clock_error());
   out.gauge("poolbook_stale", "Whether this process knows that its answers may not show the present.",
-            call.reading.blindness.has_value());
+            call.snapshot.blindness.has_value());
 }
 
 }  // namespace
 
 void add_fleet_series(const Call& call, Exposition& out) {
-  const std::vector<ClusterGauges> clusters = call.service.monitor->gauges().of_clusters(call.reading, call.visible);
+  const std::vector<ClusterGauges> clusters = call.service.monitor->gauges().of_clusters(call.snapshot, call.visible);
   for (const ClusterGauges& cluster : clusters) {
     // Prometheus has its own use for `namespace` and `cluster`: where a target runs.
     const SeriesLabels about{{"cluster_namespace", cluster.name.ns}, {"cluster_name", cluster.name.name}};

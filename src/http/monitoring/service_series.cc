@@ -16,10 +16,10 @@ namespace {
 void add_store_series(const Call& call, Exposition& out) {
   Store& store = call.service.store;
   out.counter("poolbook_events_total", "Events that were ever logged, the pruned included.",
-              call.reading.head().seq.value);
+              call.snapshot.head().seq.value);
   out.gauge("poolbook_store_size_bytes", "The size of the log and its indexes.", store.database().size());
   out.gauge("poolbook_legal_holds", "Legal holds. While there is one, nothing is pruned.",
-            read_holds(call.reading).size());
+            read_holds(call.snapshot).size());
   const Retention* retention = call.service.retention;
   if (retention != nullptr && retention->policy().max_size)
     out.gauge("poolbook_store_max_size_bytes", "The value of --max-size.", *retention->policy().max_size);

@@ -18,23 +18,23 @@ namespace {
 constexpr std::size_t max_items_around_end = 20'000;
 constexpr std::chrono::hours longest_refresh{24};
 
-CloudRecords read_cloud_records(const ReadSnapshot& reading, const std::vector<TopicDuring>& topics) {
-  LogReader log{reading};
+CloudRecords read_cloud_records(const ReadSnapshot& snapshot, const std::vector<TopicDuring>& topics) {
+  LogReader log{snapshot};
   CloudRecords records;
   for (const auto& [topic, window] : topics) {
     for (const Sequence seq :
-         find_evidence(reading, topic, window, max_items_around_end).value_or(std::vector<Sequence>{}))
+         find_evidence(snapshot, topic, window, max_items_around_end).value_or(std::vector<Sequence>{}))
       records.push_back({seq, std::get<CloudEvidence>(decode_change(log.event(seq)))});
   }
   std::ranges::stable_sort(records, {}, [](const CloudRecord& record) { return record.event->occurred_at; });
   return records;
 }
 
-std::optional<CloudRecord> refresh_under_way(const ReadSnapshot& reading, const Pool& pool, Timestamp time) {
-  const std::vector<TopicDuring> groups =
-      groups_of_pool(reading, {pool.meta.ns, pool.meta.name}, pool.infrastructure_name, {time - longest_refresh, time});
+std::optional<CloudRecord> refresh_under_way(const ReadSnapshot& snapshot, const Pool& pool, Timestamp time) {
+  const std::vector<TopicDuring> groups = groups_of_pool(snapshot, {pool.meta.ns, pool.meta.name},
+                                                         pool.infrastructure_name, {time - longest_refresh, time});
   std::optional<CloudRecord> start;
-  for (const CloudRecord& record : read_cloud_records(reading, groups)) {
+  for (const CloudRecord& record : read_cloud_records(snapshot, groups)) {
     if (record.event->what == CloudEvent::What::refresh_ended) start.reset();
     // The call names its caller, and the notice that follows it does not.
     if (record.event->what == CloudEvent::What::refresh_started && !record.event->failed &&
@@ -45,12 +45,12 @@ std::optional<CloudRecord> refresh_under_way(const ReadSnapshot& reading, const 
 }
 
 // Walks back through the group's descriptions around `time`.
-std::optional<GroupDeparture> departure_from(const ReadSnapshot& reading, const ObjectId& group,
+std::optional<GroupDeparture> departure_from(const ReadSnapshot& snapshot, const ObjectId& group,
                                              const std::string& instance, Timestamp time) {
-  LogReader log{reading};
+  LogReader log{snapshot};
   std::optional<GroupDeparture> later;
-  for (auto version = version_until(reading, group, last_event_until(reading, time + longest_cloud_lag)); version;
-       version = version_until(reading, group, {version->seq.value - 1})) {
+  for (auto version = version_until(snapshot, group, last_event_until(snapshot, time + longest_cloud_lag)); version;
+       version = version_until(snapshot, group, {version->seq.value - 1})) {
     const Event event = log.event(version->seq);
     const Facts facts = std::get<Version>(decode_change(event)).facts;
     const auto* described = std::get_if<CloudGroup>(&facts);
@@ -66,28 +66,28 @@ std::optional<GroupDeparture> departure_from(const ReadSnapshot& reading, const 
 }
 
 // The group may be gone by the end of the life, or not yet described at its start.
-std::optional<GroupDeparture> read_departure(const ReadSnapshot& reading, const LifeTraces& life, const Pool& pool,
+std::optional<GroupDeparture> read_departure(const ReadSnapshot& snapshot, const LifeTraces& life, const Pool& pool,
                                              Moment end) {
-  for (const Sequence seq : {end.seq, last_event_until(reading, life.from())}) {
+  for (const Sequence seq : {end.seq, last_event_until(snapshot, life.from())}) {
     State state;
-    load_scope(reading, std::string{cloud_scope}, seq, state, [&](std::size_t /*table*/, std::string_view key) {
+    load_scope(snapshot, std::string{cloud_scope}, seq, state, [&](std::size_t /*table*/, std::string_view key) {
       return key.starts_with(pool.infrastructure_name + '/');
     });
-    load_scope(reading, claims_scope(pool.infrastructure_name), seq, state);
+    load_scope(snapshot, claims_scope(pool.infrastructure_name), seq, state);
     for (const auto& [key, group] : state.scope(cloud_scope).all<CloudGroup>()) {
       if (is_anothers_group(pool.meta.ns, group.meta.name, group.source, state)) continue;
       const ObjectId id = cloud_group_id(group.source, group.meta.name);
-      if (auto departure = departure_from(reading, id, instance_key(life.provider_id()), end.time)) return departure;
+      if (auto departure = departure_from(snapshot, id, instance_key(life.provider_id()), end.time)) return departure;
     }
   }
   return std::nullopt;
 }
 
 // The item that tells of the deletion of a pool or a cluster.
-std::optional<HistoryItem> deletion_begun(const ReadSnapshot& reading, const Stream& stream, const Meta* meta) {
+std::optional<HistoryItem> deletion_begun(const ReadSnapshot& snapshot, const Stream& stream, const Meta* meta) {
   if (meta == nullptr || !meta->deleting_since) return std::nullopt;
-  const Window window = reading.unpruned({*meta->deleting_since - std::chrono::minutes{1}});
-  for (HistoryItem& item : read_history(reading, stream, window, {.limit = max_items_around_end}).items) {
+  const Window window = snapshot.unpruned({*meta->deleting_since - std::chrono::minutes{1}});
+  for (HistoryItem& item : read_history(snapshot, stream, window, {.limit = max_items_around_end}).items) {
     if (item.subject.uid == meta->uid &&
         (item.type == HistoryType::pool_deleting || item.type == HistoryType::cluster_deleting))
       return std::move(item);
@@ -95,13 +95,13 @@ std::optional<HistoryItem> deletion_begun(const ReadSnapshot& reading, const Str
   return std::nullopt;
 }
 
-PoolCourse read_course(const ReadSnapshot& reading, const Stream& stream, const Pool& pool, Moment moment) {
+PoolCourse read_course(const ReadSnapshot& snapshot, const Stream& stream, const Pool& pool, Moment moment) {
   const bool has_too_many = std::ssize(pool.provider_ids) > pool.replicas.value_or(0);
   const Window before{has_too_many ? Timestamp{} : moment.time - PoolCourse::reach, moment.time + Duration{1}};
   const Window after{moment.time, moment.time + longest_cloud_lag};
   PoolCourse course{pool,
-                    read_history(reading, stream, before, {.limit = max_items_around_end, .descending = true}).items,
-                    read_history(reading, stream, after, {.limit = max_items_around_end}).items};
+                    read_history(snapshot, stream, before, {.limit = max_items_around_end, .descending = true}).items,
+                    read_history(snapshot, stream, after, {.limit = max_items_around_end}).items};
   std::erase_if(course.before, [&](const HistoryItem& item) { return item.seq > moment.seq; });
   std::erase_if(course.after, [&](const HistoryItem& item) { return item.seq <= moment.seq; });
   return course;
@@ -109,11 +109,11 @@ PoolCourse read_course(const ReadSnapshot& reading, const Stream& stream, const 
 
 }  // namespace
 
-Circumstances read_circumstances(const ReadSnapshot& reading, const LifeTraces& life, const LifeStep& sign,
+Circumstances read_circumstances(const ReadSnapshot& snapshot, const LifeTraces& life, const LifeStep& sign,
                                  bool with_cloud) {
   const Timestamp time = sign.item.time;
-  const Sequence before = sign.is_of_cloud() ? last_event_until(reading, time) : Sequence{sign.item.seq.value - 1};
-  FleetAt fleet{reading, {std::max(before, reading.floor().seq), time}};
+  const Sequence before = sign.is_of_cloud() ? last_event_until(snapshot, time) : Sequence{sign.item.seq.value - 1};
+  FleetAt fleet{snapshot, {std::max(before, snapshot.floor().seq), time}};
   const Scope& scope = fleet.cluster(life.cluster, only_tables<Cluster, Pool, Action, Operation>()).scope;
 
   Circumstances around;
@@ -122,27 +122,28 @@ Circumstances read_circumstances(const ReadSnapshot& reading, const LifeTraces& 
       around.remediation = action;
   }
   const auto* cluster = scope.find<Cluster>(life.cluster.name);
-  around.teardown = deletion_begun(reading, life.cluster, cluster != nullptr ? &cluster->meta : nullptr);
+  around.teardown = deletion_begun(snapshot, life.cluster, cluster != nullptr ? &cluster->meta : nullptr);
 
   const PoolId stream = life.pool();
   const auto* pool = scope.find<Pool>(stream.name);
   if (pool == nullptr) return around;
-  if (!around.teardown) around.teardown = deletion_begun(reading, stream, &pool->meta);
+  if (!around.teardown) around.teardown = deletion_begun(snapshot, stream, &pool->meta);
   for (const auto& [key, operation] : scope.all<Operation>()) {
     if (operation.type == Operation::Type::upgrade && operation.pool.name == pool->meta.name)
       around.upgrade = operation;
   }
-  if (with_cloud) around.refresh = refresh_under_way(reading, *pool, time);
-  around.departure = read_departure(reading, life, *pool, fleet.moment());
-  around.course = read_course(reading, stream, *pool, fleet.moment());
+  if (with_cloud) around.refresh = refresh_under_way(snapshot, *pool, time);
+  around.departure = read_departure(snapshot, life, *pool, fleet.moment());
+  around.course = read_course(snapshot, stream, *pool, fleet.moment());
   return around;
 }
 
-std::vector<LifeStep> read_steps(const ReadSnapshot& reading, const LifeTraces& life, bool with_cloud) {
+std::vector<LifeStep> read_steps(const ReadSnapshot& snapshot, const LifeTraces& life, bool with_cloud) {
   const std::vector<HistoryItem> verdicts =
-      life.machine ? read_verdicts(reading, life.cluster, *life.machine) : std::vector<HistoryItem>{};
+      life.machine ? read_verdicts(snapshot, life.cluster, *life.machine) : std::vector<HistoryItem>{};
   const Topic instance = Topic::of_instance(instance_key(life.provider_id()));
-  return steps_of(life, verdicts, with_cloud ? read_cloud_records(reading, {{instance, life.window}}) : CloudRecords{});
+  return steps_of(life, verdicts,
+                  with_cloud ? read_cloud_records(snapshot, {{instance, life.window}}) : CloudRecords{});
 }
 
 }  // namespace poolbook

@@ -11,10 +11,10 @@
 namespace poolbook {
 namespace {
 
-Sighting sighting_at(const ReadSnapshot& reading, LogReader& log, Sequence seq) {
-  if (seq <= reading.floor().seq) return {seq, reading.floor().clock};
+Sighting sighting_at(const ReadSnapshot& snapshot, LogReader& log, Sequence seq) {
+  if (seq <= snapshot.floor().seq) return {seq, snapshot.floor().clock};
   // What a deadline changes is noted under the event after it, which an excerpt may leave out.
-  const Envelope envelope = log.record(holds_event(reading, seq) ? seq : log.following(seq)).envelope;
+  const Envelope envelope = log.record(holds_event(snapshot, seq) ? seq : log.following(seq)).envelope;
   return {seq, envelope.time, envelope.found_after};
 }
 
@@ -23,13 +23,13 @@ std::string incarnation_of(const Member& member) { return member.pool + ' ' + fo
 std::string incarnation_of(const auto& object) { return object.meta.uid; }
 
 template <class T>
-std::vector<Trace<T>> read_traces(const ReadSnapshot& reading, const Named& named) {
+std::vector<Trace<T>> read_traces(const ReadSnapshot& snapshot, const Named& named) {
   std::vector<Trace<T>> traces;
   if (named.table != table_of<T>()) return traces;
-  LogReader log{reading};
+  LogReader log{snapshot};
   std::optional<std::string> open_under;  // The owner of the last trace, while that has not ended.
-  for (StoredRevision& revision : read_revisions(reading, named)) {
-    const Sighting seen = sighting_at(reading, log, revision.seq);
+  for (StoredRevision& revision : read_revisions(snapshot, named)) {
+    const Sighting seen = sighting_at(snapshot, log, revision.seq);
     T* facts = revision.entry ? &std::get<T>(*revision.entry) : nullptr;
     if (open_under == revision.owner &&
         (facts == nullptr || incarnation_of(*facts) != incarnation_of(traces.back().last()))) {
@@ -46,7 +46,7 @@ std::vector<Trace<T>> read_traces(const ReadSnapshot& reading, const Named& name
 // Reads the traces of each name once, and hands them out by instance. A name that is used again can stand for several.
 class TraceReader {
  public:
-  explicit TraceReader(const ReadSnapshot& reading) : reading_(reading) {}
+  explicit TraceReader(const ReadSnapshot& snapshot) : snapshot_(snapshot) {}
 
   // The keys are the aliases of provider IDs. Traces without a provider ID are under the empty key.
   std::map<std::string, InstanceTraces>& by_instance(const Named& named) {
@@ -62,7 +62,7 @@ class TraceReader {
   // Returns all that has stood for the instance, under any name. Each instance can be taken once.
   InstanceTraces take(const ClusterId& cluster, const std::string& instance) {
     InstanceTraces all;
-    for (const Alias& alias : find_aliases(reading_, instance)) {
+    for (const Alias& alias : find_aliases(snapshot_, instance)) {
       if (alias.of.cluster != cluster || alias.text != instance) continue;
       InstanceTraces& some = by_instance(alias.of)[instance];
       std::ranges::move(some.nodes, std::back_inserter(all.nodes));
@@ -76,19 +76,19 @@ class TraceReader {
   template <class T>
   void add(const Named& named, std::vector<Trace<T>> InstanceTraces::* list,
            std::map<std::string, InstanceTraces>& to) {
-    for (Trace<T>& trace : read_traces<T>(reading_, named)) {
+    for (Trace<T>& trace : read_traces<T>(snapshot_, named)) {
       InstanceTraces& of_instance = to[alias_for(trace.last().provider_id)];
       (of_instance.*list).push_back(std::move(trace));
     }
   }
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   std::map<Named, std::map<std::string, InstanceTraces>> read_;
 };
 
 }  // namespace
 
-std::vector<LifeTraces> find_life_traces(const ReadSnapshot& reading, std::string_view asked,
+std::vector<LifeTraces> find_life_traces(const ReadSnapshot& snapshot, std::string_view asked,
                                          const std::function<bool(const Named&)>& wanted) {
   std::vector<LifeTraces> lives;
   const auto add_lives = [&](const ClusterId& cluster, InstanceTraces traces) {
@@ -97,11 +97,11 @@ std::vector<LifeTraces> find_life_traces(const ReadSnapshot& reading, std::strin
     }
   };
   std::set<Named> named;
-  for (const Alias& alias : find_aliases(reading, asked)) {
+  for (const Alias& alias : find_aliases(snapshot, asked)) {
     if (wanted(alias.of)) named.insert(alias.of);
   }
   std::set<std::pair<ClusterId, std::string>> instances;  // With their clusters.
-  TraceReader reader{reading};
+  TraceReader reader{snapshot};
   for (const Named& each : named) {
     for (auto& [instance, traces] : reader.by_instance(each)) {
       if (instance.empty()) {
@@ -115,18 +115,18 @@ std::vector<LifeTraces> find_life_traces(const ReadSnapshot& reading, std::strin
   return lives;
 }
 
-std::vector<HistoryItem> read_verdicts(const ReadSnapshot& reading, const ClusterId& cluster,
+std::vector<HistoryItem> read_verdicts(const ReadSnapshot& snapshot, const ClusterId& cluster,
                                        const Trace<Machine>& machine) {
   const Meta& meta = machine.last().meta;
-  LogReader log{reading};
+  LogReader log{snapshot};
   // The revisions say when to look, so that the rest of a check's history is not read.
   std::map<std::pair<Timestamp, std::string>, HistoryItem> verdicts;
-  for (const StoredRevision& revision : read_revisions(reading, {cluster, table_of<UnhealthyTarget>(), meta.name})) {
-    if (revision.seq <= reading.floor().seq) continue;
-    const Window window{sighting_at(reading, log, {revision.seq.value - 1}).time,
-                        sighting_at(reading, log, revision.seq).time + Duration{1}};
+  for (const StoredRevision& revision : read_revisions(snapshot, {cluster, table_of<UnhealthyTarget>(), meta.name})) {
+    if (revision.seq <= snapshot.floor().seq) continue;
+    const Window window{sighting_at(snapshot, log, {revision.seq.value - 1}).time,
+                        sighting_at(snapshot, log, revision.seq).time + Duration{1}};
     const QualifiedName check{cluster.ns, revision.owner};
-    for (HistoryItem& item : read_history(reading, check, window, {.limit = SIZE_MAX}).items) {
+    for (HistoryItem& item : read_history(snapshot, check, window, {.limit = SIZE_MAX}).items) {
       const bool is_verdict =
           item.type == HistoryType::machine_unhealthy || item.type == HistoryType::machine_recovered;
       if (item.subject.name != meta.name || item.subject.uid != meta.uid || !is_verdict) continue;

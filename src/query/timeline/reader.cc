@@ -13,12 +13,12 @@
 
 namespace poolbook {
 
-TimelineReader::TimelineReader(const ReadSnapshot& reading, Window window)
-    : reading_(reading),
-      window_{window.from, window.to == reading.head().clock ? window.to + Duration{1} : window.to},
-      end_(std::max(window.from, std::min(window.to, reading.head().clock))),
-      before_(last_event_before(reading, window.from)) {
-  for (CoverageSpan& span : read_coverage_spans(reading, window_)) {
+TimelineReader::TimelineReader(const ReadSnapshot& snapshot, Window window)
+    : snapshot_(snapshot),
+      window_{window.from, window.to == snapshot.head().clock ? window.to + Duration{1} : window.to},
+      end_(std::max(window.from, std::min(window.to, snapshot.head().clock))),
+      before_(last_event_before(snapshot, window.from)) {
+  for (CoverageSpan& span : read_coverage_spans(snapshot, window_)) {
     std::vector<CoverageSpan>& of_source = coverage_[span.coverage.source];
     of_source.push_back(std::move(span));
   }
@@ -27,8 +27,8 @@ TimelineReader::TimelineReader(const ReadSnapshot& reading, Window window)
 ClusterId TimelineReader::cluster_after(const PoolId& pool, Sequence seq) const {
   // A malformed version has no cluster, and the rules go on with the one before.
   const ObjectId id = object_id_of(pool);
-  std::optional<VersionEntry> version = version_until(reading_, id, seq);
-  while (version && version->cluster.empty()) version = version_until(reading_, id, {version->seq.value - 1});
+  std::optional<VersionEntry> version = version_until(snapshot_, id, seq);
+  while (version && version->cluster.empty()) version = version_until(snapshot_, id, {version->seq.value - 1});
   return version ? version->cluster : ClusterId{};
 }
 
@@ -36,7 +36,7 @@ const Scope& TimelineReader::cluster_at_start(const PoolId& pool, bool with_node
   const std::string scope = cluster_scope(cluster_after(pool, before_));
   if (scope != loaded_ || (with_nodes && !loaded_with_nodes_)) {
     start_ = {};
-    load_scope(reading_, scope, before_, start_,
+    load_scope(snapshot_, scope, before_, start_,
                with_nodes ? only_tables<Pool, Member, Node, Machine, UnhealthyTarget, Operation, Action, Finding>()
                           : only_tables<Pool, Member>());
     loaded_ = scope;
@@ -50,7 +50,7 @@ std::vector<CountStep> TimelineReader::counts(const PoolId& pool) {
   const auto add = [&](Timestamp time, const MemberChange& change) { counts.add(time, change); };
   for (const MemberChange& change : standing_members(pool.name, cluster_at_start(pool, false)))
     add(window_.from, change);
-  for_each_member_change(reading_, pool, window_, add);
+  for_each_member_change(snapshot_, pool, window_, add);
   return counts.steps();
 }
 
@@ -63,7 +63,7 @@ TimelineReader::Members TimelineReader::members(const PoolId& pool) {
   };
   for (const MemberChange& change : standing_members(pool.name, cluster_at_start(pool, true)))
     add(window_.from, change);
-  for_each_member_change(reading_, pool, window_, add);
+  for_each_member_change(snapshot_, pool, window_, add);
   return {counts.steps(), std::move(lanes).finish(end_)};
 }
 
@@ -71,7 +71,7 @@ std::vector<TimelineMark> TimelineReader::marks(const PoolId& pool, const Bucket
   const Scope& cluster = cluster_at_start(pool, true);
   std::multimap<Sequence, TimelineMark> open_at_start;
   const auto note_if = [&](bool is_of_pool, const auto& item) {
-    if (is_of_pool) open_at_start.emplace(item.opened_by, current_mark(reading_, pool, mark_of(item)));
+    if (is_of_pool) open_at_start.emplace(item.opened_by, current_mark(snapshot_, pool, mark_of(item)));
   };
   for (const auto& [key, operation] : cluster.all<Operation>()) note_if(operation.pool.name == pool.name, operation);
   for (const auto& [key, action] : cluster.all<Action>()) note_if(action.pool == pool, action);
@@ -79,9 +79,9 @@ std::vector<TimelineMark> TimelineReader::marks(const PoolId& pool, const Bucket
 
   MarkMerger merger{buckets};
   for (auto& [seq, mark] : open_at_start) merger.add(std::move(mark));
-  for_each_mark_starting(reading_, pool, window_, [&](TimelineMark mark) { merger.add(std::move(mark)); });
-  if (with_cloud && has_cloud_evidence(reading_)) {
-    for (const HistoryItem& item : read_cloud_items(reading_, pool, window_, SIZE_MAX)) merger.add(mark_of(item));
+  for_each_mark_starting(snapshot_, pool, window_, [&](TimelineMark mark) { merger.add(std::move(mark)); });
+  if (with_cloud && has_cloud_evidence(snapshot_)) {
+    for (const HistoryItem& item : read_cloud_items(snapshot_, pool, window_, SIZE_MAX)) merger.add(mark_of(item));
   }
   add_gaps(pool, merger);
   return std::move(merger).finish();
@@ -90,7 +90,7 @@ std::vector<TimelineMark> TimelineReader::marks(const PoolId& pool, const Bucket
 void TimelineReader::add_gaps(const PoolId& pool, MarkMerger& merger) const {
   // A pool that is made again can be of another cluster.
   const std::set<SourceId> sources{SourceId::management(), cluster_after(pool, before_),
-                                   cluster_after(pool, last_event_before(reading_, window_.to))};
+                                   cluster_after(pool, last_event_before(snapshot_, window_.to))};
   for (const auto& [source, spans] : coverage_) {
     if (!sources.contains(source)) continue;
     const bool is_management = source.is_management();

@@ -15,7 +15,7 @@
 namespace poolbook {
 
 // Reads one window, which starts from the state and so costs what it holds. A window that ends at the log's clock
-// includes what happened then. Keeps a reference to `reading`. Not thread-safe.
+// includes what happened then. Keeps a reference to `snapshot`. Not thread-safe.
 class TimelineReader {
  public:
   struct Members {
@@ -24,7 +24,7 @@ class TimelineReader {
   };
 
   // `window` must be within what is not pruned.
-  TimelineReader(const ReadSnapshot& reading, Window window);
+  TimelineReader(const ReadSnapshot& snapshot, Window window);
 
   // Quickest if the pools of a cluster are asked for together.
   [[nodiscard]] std::vector<CountStep> counts(const PoolId& pool);
@@ -40,7 +40,7 @@ class TimelineReader {
   [[nodiscard]] ClusterId cluster_after(const PoolId& pool, Sequence seq) const;
   void add_gaps(const PoolId& pool, MarkMerger& merger) const;
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   Window window_;  // As it is read, with the clock's own time.
   Timestamp end_;  // Of what is known in it.
   Sequence before_;

@@ -7,12 +7,42 @@
 #include "http/access/gate.h"
 #include "http/kube/status.h"
 #include "http/monitoring/monitor.h"
-#include "http/query_limit.h"
 #include "query/search.h"
 #include "replica/replica.h"
 
 namespace poolbook {
 namespace {
+
+// Ends a request's reads of the store once its client has left or its time is up.
+class QueryLimit {
+ public:
+  // A `timeout` of zero is none. Keeps a reference to `request`.
+  QueryLimit(const Request& request, Duration timeout) : request_(request), timeout_(timeout) {}
+
+  void check() {
+    const Clock::time_point now = Clock::now();
+    if (timeout_ != Duration{} && now - start_ > timeout_) {
+      throw HttpError(503,
+                      fmt::format("the query ran past the limit of {}: narrow it, or raise serve's --query-timeout",
+                                  format_duration(timeout_)));
+    }
+    if (now - client_seen_ < client_check_interval) return;
+    client_seen_ = now;
+    if (request_.is_abandoned()) throw HttpError(503, "the client has left, or the server is stopping");
+  }
+
+  // A stream goes at its client's pace.
+  void lift_timeout() { timeout_ = {}; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds client_check_interval{500};  // Each check is a system call.
+
+  const Request& request_;
+  Duration timeout_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point client_seen_ = start_;
+};
 
 Response refusal_of(const Request& request, int status, std::string_view detail) {
   return is_for_kube(request) ? kube_refusal(request, status, detail) : problem(status, detail);
@@ -114,8 +144,8 @@ Response Api::dispatch(const Request& request, Visit& visit) const {
 
   Response response = run(request, destination, visit.caller);
   if (visit.demand.role == Role::exporting && response.status == 200) {
-    // Only now is it known not to be refused. It starts again, from a snapshot that holds its own record, so that a
-    // checkpoint taken just after it covers no more than it holds.
+    // Only now is the export known not to be refused. It starts again, from a snapshot that holds its own access
+    // record, so that a checkpoint taken just after it covers no more than it holds.
     const ExportRecord record{wall_time(), visit.caller, visit.address, visit.operation, destination.query};
     policy_.log != nullptr ? policy_.log->log_export(record) : leave_export_note(service_.store.directory(), record);
     response = run(request, destination, visit.caller);

@@ -8,7 +8,7 @@ class AccessLog;
 class Gate;
 struct Visit;
 
-// What a server holds its callers to. The default is for a command that has opened the store itself.
+// The checks and limits that a server applies. The default is for a command that has opened the store itself.
 struct ApiPolicy {
   Gate* gate = nullptr;      // Without one, the caller is the user of this process.
   AccessLog* log = nullptr;  // Without one, an export leaves a note in the store's spool.

@@ -6,8 +6,6 @@
 #include <charconv>
 
 #include "model/errors.h"
-#include "recorder/blindness.h"
-#include "replica/replica.h"
 
 namespace poolbook {
 namespace {
@@ -28,23 +26,6 @@ Id parsed_id(const std::optional<std::string>& text) {
 }
 
 }  // namespace
-
-std::optional<WriterHealth> Service::writer_health() const {
-  if (replica != nullptr) return replica->writer_health();
-  return writer != nullptr ? std::optional{writer->health()} : std::nullopt;
-}
-
-ReadSnapshot Service::read() const {
-  ReadSnapshot snapshot = store.read();
-  const Timestamp now = wall_time();
-  const std::optional<WriterHealth> health = writer_health();
-  std::optional<Blindness>& blindness = snapshot.blindness;
-  blindness = blindness_of_clock(snapshot, now);
-  if (!blindness && replica != nullptr) blindness = replica->blindness(snapshot);
-  if (!blindness && health) blindness = blindness_of_writer(snapshot, *health);
-  if (!blindness && !health && replica == nullptr) blindness = blindness_of_files(store, snapshot, now);
-  return snapshot;
-}
 
 std::uint64_t parse_number(std::string_view text, std::string_view what) {
   std::int64_t number = 0;

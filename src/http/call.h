@@ -7,34 +7,10 @@
 
 #include "http/access/caller.h"
 #include "http/reply.h"
+#include "http/service.h"
 #include "query/event_query.h"
 
 namespace poolbook {
-
-class Monitor;
-class Replica;
-class Retention;
-class Signer;
-class Writer;
-struct Eraser;
-struct WriterHealth;
-
-// What routes work on.
-struct Service {
-  Store& store;
-  Writer* writer = nullptr;        // Null where the store is only read, and with a bucket.
-  Replica* replica = nullptr;      // Null without a bucket.
-  Signer* signer = nullptr;        // Null where nothing is signed.
-  Retention* retention = nullptr;  // Null where the store is only read.
-  Sink* intake = nullptr;          // The way to the writer for what senders send, if not straight.
-  const Eraser* eraser = nullptr;  // Null but in a server.
-  Monitor* monitor = nullptr;      // Null but in a server.
-
-  // Unset unless this process is the writer now.
-  [[nodiscard]] std::optional<WriterHealth> writer_health() const;
-  // The store as it stands, with what this process knows of why that may not be the present.
-  [[nodiscard]] ReadSnapshot read() const;
-};
 
 // One request that has found its route. Every accessor throws InputError for a value of the wrong form.
 struct Call {
@@ -47,7 +23,7 @@ struct Call {
   Caller caller;
   Timestamp now = wall_time();
 
-  // From the path's {namespace} and {name}.
+  // These read the path's {namespace} and {name}.
   [[nodiscard]] QualifiedName name() const { return {path.at("namespace"), path.at("name")}; }
   [[nodiscard]] PoolId pool() const { return {path.at("namespace"), path.at("name")}; }
   [[nodiscard]] ClusterId cluster() const { return {path.at("namespace"), path.at("name")}; }
@@ -70,16 +46,16 @@ struct Call {
   }
   [[nodiscard]] std::optional<Timestamp> time(std::string_view parameter) const;
 
-  // From `from` and `to`. Throws PrunedError if either is given and lies in pruned time.
+  // These read `from` and `to`. They throw PrunedError if either is given and lies in pruned time.
   [[nodiscard]] Window window() const;
   [[nodiscard]] TimeRange range() const;
   // Throws a 409 as HttpError if the log has no such event yet.
   [[nodiscard]] Sequence resumed_after(std::uint64_t seq) const;
-  // From the window, `after`, `type`, `pool` and `cluster`, within what the caller may see.
+  // Reads the window, `after`, `type`, `pool` and `cluster`, within what the caller may see.
   [[nodiscard]] EventFilter event_filter() const;
-  // From `at` or `seq`; by default the head of the log.
+  // Reads `at` or `seq`. The default is the head of the log.
   [[nodiscard]] Moment moment() const;
-  // From `limit`, `cursor` and `order`. A cursor of fewer than `least_cursor_bytes` is refused.
+  // Reads `limit`, `cursor` and `order`. A cursor of fewer than `least_cursor_bytes` is refused.
   [[nodiscard]] PageRequest page(std::size_t least_cursor_bytes = 8) const;
   // A long list inside one object is whole unless the call has a `limit` or a `cursor`.
   [[nodiscard]] bool is_paged() const { return text("limit") || text("cursor"); }

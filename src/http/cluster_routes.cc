@@ -5,13 +5,14 @@
 namespace poolbook {
 namespace {
 
-void write_node_count(JsonWriter& json, const ClusterStatus::NodeCount& count) {
+void write_node_count(JsonWriter& json, const NodeCounts& count) {
   json.member("replicas", count.replicas).member("ready", count.ready);
 }
 
-void write_spread(JsonWriter& json, const ClusterStatus::Nodes& nodes) {
-  const auto write_places = [&](const ClusterStatus::ByPlace& places) {
-    for (const auto& place : places) json.object(place.first, [&] { write_node_count(json, place.second); });
+void write_spread(JsonWriter& json, const Spread& nodes) {
+  const auto write_places = [&](const auto& places) {
+    for (const auto& place : places)
+      json.object(place_name(place.first), [&] { write_node_count(json, place.second); });
   };
   write_node_count(json, nodes.total);
   json.object("zones", [&] { write_places(nodes.zones); }).object("regions", [&] { write_places(nodes.regions); });

@@ -57,9 +57,8 @@ void write_straggler(JsonWriter& json, const Straggler& straggler) {
 void write_operation(JsonWriter& json, const OperationReport& report) {
   const Operation& operation = report.operation;
   const Progress& progress = operation.progress;
-  json.member("type", name_of(operation.type))
-      .member("pool", operation.pool.pool_id())
-      .member("subject", operation.pool);
+  json.member("type", name_of(operation.type));
+  json.member("pool", operation.pool.pool_id()).member("subject", operation.pool);
   json.member("old", operation.old_value).member("new", operation.new_value).member("state", name_of(operation.state));
   json.member("seq", operation.opened_by).member("startedAt", operation.opened_at);
   if (operation.found_after) json.member("foundAfter", operation.found_after);

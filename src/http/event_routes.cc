@@ -33,7 +33,7 @@ void follow(const Store& store, const Request& request, const EventFilter& filte
 Response follow_events(const Call& call, EventFilter filter) {
   if (const std::string last = call.request.header("last-event-id"); !last.empty())
     filter.after = call.resumed_after(parse_number(last, "Last-Event-ID"));
-  // Refuses while there is still a status to refuse with. Its own snapshot, since no time limit holds for a stream.
+  // This refuses pruned time before the status is sent. It takes its own snapshot, since a stream has no time limit.
   (void)stretch_of(call.service.store.read(), filter);
   return {.content_type = "text/event-stream",
           .headers = {{"Cache-Control", "no-store"}},

@@ -18,8 +18,8 @@ void write_health_check(JsonWriter& json, const HealthCheckStatus& check) {
     json.member("spec", check.limit_spec).member("min", check.min_unhealthy).member("max", check.max_unhealthy);
   });
   json.member("remediationAllowed", check.remediation_allowed);
-  json.objects("skipped", check.skipped, [](JsonWriter& out, const HealthCheckStatus::Skipped& skipped) {
-    out.member("machine", skipped.machine).member("reason", skipped.reason);
+  json.objects("skipped", check.skipped, [](JsonWriter& out, const auto& skipped) {
+    out.member("machine", skipped.first).member("reason", skipped.second);
   });
   write_as_of(json.objects("targets", check.targets.items, write_target), check.as_of);
 }

@@ -35,7 +35,7 @@ struct Request {
   // Whether the client has left or the server is stopping, so that long work can end.
   std::function<bool()> is_abandoned = [] { return false; };
 
-  // Empty if it is absent.
+  // Returns an empty string if the header is absent.
   [[nodiscard]] std::string header(std::string_view name) const {
     const auto found = headers.find(name);
     return found == headers.end() ? "" : found->second;
@@ -50,7 +50,7 @@ struct Response {
   std::string content_type = "application/json";
   std::string body;
   std::vector<std::pair<std::string, std::string>> headers;
-  // In place of `body`, for one of any length. If it throws, the reply is broken off so that it cannot pass for whole.
+  // Replaces `body` for a reply of any length. If it throws, the reply is broken off so that it cannot pass for whole.
   std::function<void(const Send&)> stream;
   bool ends_connection = false;
 };
@@ -61,7 +61,7 @@ struct HttpError : std::runtime_error {
   int status;
 };
 
-// An RFC 9457 problem, with any members that `write_more` adds.
+// Returns an RFC 9457 problem, with any members that `write_more` adds.
 [[nodiscard]] Response problem(int status, std::string_view detail,
                                const std::function<void(JsonWriter&)>& write_more = {});
 

@@ -1,86 +1,132 @@
-#include "http/infrastructure_json.h"
-#include "http/pool_json.h"
 #include "http/routes.h"
-#include "http/state_lists.h"
+#include "query/fleet.h"
+#include "query/pools.h"
 
 namespace poolbook {
 namespace {
 
-constexpr std::size_t unpaged = SIZE_MAX;
 constexpr std::size_t max_node_limit = 1000;
 
-void write_member_node(JsonWriter& json, const std::string& provider_id, const MemberNode& node) {
-  json.member("name", node.ref.name).member("uid", node.ref.uid).member("providerID", provider_id);
+void write_mix(JsonWriter& json, const InstanceMix& mix) {
+  json.member("overrides", mix.instance_types);
+  if (!mix.distribution) return;
+  json.object("instancesDistribution", [&] {
+    json.member_or_null("onDemandAllocationStrategy", mix.distribution->on_demand_strategy);
+    json.member_or_null("spotAllocationStrategy", mix.distribution->spot_strategy);
+    json.member("onDemandBaseCapacity", mix.distribution->on_demand_base);
+    json.member("onDemandPercentageAboveBaseCapacity", mix.distribution->on_demand_percentage);
+  });
+}
+
+void write_drifted_value(JsonWriter& json, std::string_view field, std::optional<Count> size, const GroupShape& shape) {
+  if (field == "desiredCapacity") json.value(size);
+  if (field == "minSize") json.value(shape.min_size);
+  if (field == "maxSize") json.value(shape.max_size);
+  if (field == "capacityRebalance") json.value(shape.capacity_rebalance);
+  if (field == "subnets") json.value(shape.subnets);
+  if (field == "mixedInstancesPolicy")
+    shape.mix ? json.object([&] { write_mix(json, *shape.mix); }) : json.value(std::nullopt);
+}
+
+void write_drift(JsonWriter& json, std::string_view field, const Pool& pool, const Infrastructure& infrastructure) {
+  json.member("field", field);
+  if (infrastructure.group == nullptr) {
+    json.member("want", true).member("have", false);
+    return;
+  }
+  write_drifted_value(json.key("want"), field, pool.replicas, infrastructure.object->shape);
+  write_drifted_value(json.key("have"), field, infrastructure.group->desired_size, infrastructure.group->shape);
+}
+
+void write_infrastructure(JsonWriter& json, const Pool& pool, const Infrastructure& infrastructure) {
+  json.member_or_null("kind", pool.infrastructure_kind).member_or_null("name", pool.infrastructure_name);
+  json.member("ready", infrastructure.object != nullptr ? std::optional{infrastructure.is_ready()} : std::nullopt);
+  json.member_or_null("reason", infrastructure.gate);
+  json.member_or_null("message", infrastructure.object != nullptr ? infrastructure.object->failure : "");
+  if (!infrastructure.is_known()) {
+    json.member("driftStatus", infrastructure.cloud == Infrastructure::Cloud::unsupported ? "unsupported" : "unknown");
+    json.member("drift", std::nullopt);
+    return;
+  }
+  json.member("driftStatus", "known").objects("drift", infrastructure.drift, [&](std::string_view field) {
+    write_drift(json, field, pool, infrastructure);
+  });
+}
+
+void write_pool_counts(JsonWriter& json, const IndexedPool& pool) {
+  json.object("replicas", [&] {
+    json.member("desired", pool.facts.replicas).member("instances", pool.counts.instances);
+    json.member("joined", pool.counts.joined).member("ready", pool.counts.ready);
+  });
+  std::map<std::string_view, Count> by_version;
+  for (const auto& [version, count] : pool.counts.by_version)
+    by_version[version.empty() ? "unknown" : std::string_view{version}] += count;
+  json.object("version", [&] { json.member_or_null("desired", pool.facts.version).map("nodes", by_version); });
+}
+
+void write_member(JsonWriter& json, const MemberRow& member) {
+  const MemberNode& node = *member.node;
+  json.member("name", node.ref.name).member("uid", node.ref.uid).member("providerID", member.provider_id);
   json.member("ready", node.ready).member_or_null("version", node.version).member_or_null("zone", node.zone);
   json.member("cordoned", node.cordoned);
 }
 
-void write_pool(JsonWriter& json, const PoolState& pool, std::optional<Timestamp> deleted_at,
-                const PageRequest& lists) {
+void write_pool(JsonWriter& json, const PoolState& pool, bool is_paged) {
   const Pool& facts = pool.facts;
-  write_header(json, header_of(machine_pool_kind, facts.meta, pool.view()));
-  json.object("labels", [&] {
-    for (const auto& [key, value] : facts.labels) json.member(key, value);
-  });
-  write_pool_counts(json, pool);
-  json.array("nodeRefs", [&] {
-    for (const MemberRow& member : pool.lists.joined)
-      json.object([&] { write_member_node(json, member.provider_id, *member.node); });
-  });
-  json.member("missingProviderIDs", pool.lists.missing_provider_ids);
+  write_header(json, pool.header());
+  write_pool_counts(json.map("labels", facts.labels), pool);
+  json.objects("nodeRefs", pool.lists.joined, write_member)
+      .member("missingProviderIDs", pool.lists.missing_provider_ids);
   json.member_or_null("reason", pool.has_no_available_nodes() ? "NoAvailableNodes" : "");
   json.object("reported", [&] {
     json.member_or_null("phase", facts.reported.phase).member("readyReplicas", facts.reported.ready_replicas);
     json.member("nodeRefs", pool.lists.reported_nodes);
   });
   json.object("infrastructure", [&] { write_infrastructure(json, facts, pool.infrastructure()); });
-  json.member("deletedAt", deleted_at);
-  if (lists.limit == unpaged) return;
-  write_next(json,
-             pool.lists.next ? std::optional{state_cursor(pool.moment).string() + *pool.lists.next} : std::nullopt);
+  json.member("deletedAt", pool.deleted_at);
+  if (is_paged) write_next(json, pool.lists.next);
+  write_as_of(json, pool.as_of);
 }
 
-Response list_pools(const Call& call) {
-  const Selector selector = Selector::parse(call.text("labelSelector").value_or(""));
-  const PageRequest lists{.limit = call.number("nodeLimit").value_or(unpaged)};
-  if (lists.limit != unpaged && lists.limit > max_node_limit)
-    throw InputError("'nodeLimit' must be from 0 to " + std::to_string(max_node_limit));
-  StateList list{call};
-  const Sequence seq = list.fleet().moment().seq;
-  const auto add = [&](const IndexedPool& pool, std::optional<Moment> deletion) {
-    if (call.fleet_filter().includes(pool.cluster) && selector.matches(pool.facts.labels))
-      list.add(pool.facts.meta, {pool.cluster, pool.facts.meta.name, deletion});
-  };
-  for (const IndexedPool& pool : PoolReader{call.snapshot, seq}.pools(call.text("namespace"))) add(pool, std::nullopt);
-  if (call.flag("includeDeleted")) {
-    for (const DeletedPool& pool : deleted_pools(call.snapshot, seq)) add(pool.last, pool.deletion);
-  }
-  return list.reply([&](JsonWriter& json, FleetAt& fleet, const Listed& item) {
-    // A deleted pool is shown as it last was.
-    const Moment moment = item.deleted ? just_before(*item.deleted) : fleet.moment();
-    write_pool(json, read_pool(call.snapshot, moment, {item.cluster.ns, item.name}, lists).value(),
-               item.deleted ? std::optional{item.deleted->time} : std::nullopt, lists);
-    return true;
-  });
+Response get_pools(const Call& call) {
+  const PoolListRequest request{call.list_request(), Selector::parse(call.text("labelSelector").value_or("")),
+                                call.flag("includeDeleted"),
+                                call.number_within("nodeLimit", 0, max_node_limit).value_or(SIZE_MAX)};
+  const bool is_paged = request.node_limit != SIZE_MAX;
+  return list_reply(list_pools(call.snapshot, request),
+                    [&](JsonWriter& json, const PoolState& pool) { write_pool(json, pool, is_paged); });
 }
 
 Response get_pool(const Call& call) {
-  PageRequest lists = call.inner_page(state_cursor_bytes);
-  FleetAt fleet{call.snapshot, moment_of_page(call.snapshot, call.moment(), lists)};
-  if (lists.start) lists.start->erase(0, state_cursor_bytes);
-  const std::optional<PoolState> pool = read_pool(call.snapshot, fleet.moment(), call.pool(), lists);
-  if (!pool) {
-    (void)fleet.cluster_of(object_id_of(call.pool()));  // Throws a better error if the pool is malformed.
-    throw fleet.not_found(object_id_of(call.pool()));
-  }
+  const PoolState pool = read_pool(call.snapshot, call.moment(), call.pool(), call.inner_page(state_cursor_bytes));
+  return json_reply([&](JsonWriter& json) { write_pool(json, pool, call.is_paged()); });
+}
+
+void write_fleet_pool(JsonWriter& json, const FleetPool& pool) {
+  write_pool_counts(json.member("pool", pool.id).member("cluster", pool.cluster.name), pool);
+  json.member("outdatedNodes", count_outdated(pool)).member("coveredAt", pool.covered_at_moment);
+  write_coverage(json, pool.coverage);
+  json.objects("openFindings", pool.open_findings, [](JsonWriter& out, const Finding& finding) {
+    out.member("id", finding.id).member("type", finding.type).member("severity", name_of(finding.severity));
+    out.member("summary", finding.summary).member("openedAt", finding.opened_at);
+  });
+  json.member("belowDesiredSeconds", pool.below_desired);
+  json.objects("recent", pool.recent, [](JsonWriter& out, const CountStep& step) {
+    out.member("time", step.time).member("desired", step.desired).member("minReady", step.min_ready);
+  });
+}
+
+Response get_fleet(const Call& call) {
+  const FleetPage fleet = list_fleet(call.snapshot, {call.fleet_filter(), call.moment(), call.page(1)}, call.range());
   return json_reply([&](JsonWriter& json) {
-    write_pool(json, *pool, std::nullopt, lists);
-    write_as_of(json, as_of(fleet, pool->cluster));
+    write_page(json, fleet, write_fleet_pool);
+    json.member("at", fleet.moment.time).member("seq", fleet.moment.seq);
+    write_coverage(json.member("from", fleet.window.from).member("to", fleet.window.to), fleet.coverage);
   });
 }
 
 }  // namespace
 
-Handlers pool_routes() { return {{"listPools", list_pools}, {"getPool", get_pool}}; }
+Handlers pool_routes() { return {{"listPools", get_pools}, {"getPool", get_pool}, {"listFleet", get_fleet}}; }
 
 }  // namespace poolbook

@@ -44,9 +44,7 @@ Response post_replay(const Call& call) {
 void write_what_if(JsonWriter& json, const Labels& settings) {
   if (settings.empty()) return void(json.member("whatIf", std::nullopt));
   json.object("whatIf", [&] {
-    json.object("set", [&] {
-      for (const auto& [key, value] : settings) json.member(key, value);
-    });
+    json.map("set", settings);
     json.member("note",
                 "This is a what-if: the recorded world does not react to what would have been done. Machines and Nodes "
                 "come and go as they did. The settings take effect at the start of the window.");
@@ -55,24 +53,18 @@ void write_what_if(JsonWriter& json, const Labels& settings) {
 
 void write_impact(JsonWriter& json, const std::string& pool, const std::vector<Shortfall>& shortfalls, Timestamp end) {
   Duration total{};
-  json.member("pool", pool).array("shortfalls", [&] {
-    for (const Shortfall& shortfall : shortfalls) {
-      total += shortfall.to.value_or(end) - shortfall.from;
-      json.object([&] {
-        json.member("from", shortfall.from).member("to", shortfall.to);
-        json.member("desired", shortfall.desired).member("ready", shortfall.ready);
-      });
-    }
+  json.member("pool", pool).objects("shortfalls", shortfalls, [&](const Shortfall& shortfall) {
+    total += shortfall.to.value_or(end) - shortfall.from;
+    json.member("from", shortfall.from).member("to", shortfall.to);
+    json.member("desired", shortfall.desired).member("ready", shortfall.ready);
   });
   json.member("secondsBelowDesired", total);
 }
 
 void write_pool_step(JsonWriter& json, const PoolStep& step) {
   const PoolCounts& counts = step.counts;
-  json.member("time", step.time)
-      .member("pool", step.pool)
-      .member("exists", counts.exists)
-      .member("deleting", counts.deleting);
+  json.member("time", step.time).member("pool", step.pool);
+  json.member("exists", counts.exists).member("deleting", counts.deleting);
   json.member("covered", counts.covered).member_or_null("version", counts.version).object("replicas", [&] {
     json.member("desired", counts.desired).member("instances", counts.instances);
     json.member("joined", counts.joined).member("ready", counts.ready);
@@ -91,21 +83,13 @@ void write_pool_step(JsonWriter& json, const PoolStep& step) {
 }
 
 void write_course(JsonWriter& json, const Replay& replay) {
-  json.array("impact", [&] {
-    for (const auto& [pool, shortfalls] : replay.course.shortfalls())
-      json.object([&] { write_impact(json, pool, shortfalls, *replay.end); });
+  json.objects("impact", replay.course.shortfalls(),
+               [&](const auto& pool) { write_impact(json, pool.first, pool.second, *replay.end); });
+  json.objects("gaps", replay.course.gaps(), [&](const CoverageSpan& gap) {
+    json.member("source", gap.coverage.source).member("from", gap.coverage.since).member("to", gap.until);
+    json.member_or_null("reason", gap.coverage.reason);
   });
-  json.array("gaps", [&] {
-    for (const Gap& gap : replay.course.gaps()) {
-      json.object([&] {
-        json.member("source", gap.source).member("from", gap.from).member("to", gap.to);
-        json.member_or_null("reason", gap.reason);
-      });
-    }
-  });
-  json.array("steps", [&] {
-    for (const PoolStep& step : replay.course.steps()) json.object([&] { write_pool_step(json, step); });
-  });
+  json.objects("steps", replay.course.steps(), write_pool_step);
 }
 
 }  // namespace
@@ -134,16 +118,14 @@ std::string replay_json(const Replay& replay) {
       });
     };
     json.member("identical", replay.identical()).member("events", replay.events).member("rulesVersion", rules_version);
-    json.member("recordedRulesVersions",
-                std::vector(replay.recorded_rules_versions.begin(), replay.recorded_rules_versions.end()));
+    json.member("recordedRulesVersions", replay.recorded_rules_versions);
     json.member_or_null("pool", replay.pool).member("start", replay.start).member("end", replay.end);
     json.member("stopped", replay.stopped).member("notes", replay.notes);
     write_coverage(json, replay.coverage);
     write_what_if(json, replay.settings);
     write_course(json, replay);
-    json.array("timeline", [&] { write_each(replay.timeline); });
-    json.array("actions", [&] { write_each(replay.actions); });
-    json.array("findings", [&] { write_each(replay.findings); });
+    json.objects("timeline", replay.timeline, write_item);
+    json.objects("actions", replay.actions, write_item).objects("findings", replay.findings, write_item);
     write_both("added", write_each, replay.action_changes.added, replay.finding_changes.added);
     write_both("removed", write_each, replay.action_changes.removed, replay.finding_changes.removed);
     write_both("moved", write_moves, replay.action_changes.moved, replay.finding_changes.moved);

@@ -23,10 +23,7 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 [[nodiscard]] Handlers proof_routes();
 [[nodiscard]] Handlers retention_routes();
 [[nodiscard]] Handlers erasure_routes();
-[[nodiscard]] Handlers bucket_routes();
 [[nodiscard]] Handlers ingest_routes();
-[[nodiscard]] Handlers audit_routes();
-[[nodiscard]] Handlers cloud_routes();
 [[nodiscard]] Handlers replay_routes();
 [[nodiscard]] Handlers life_routes();
 [[nodiscard]] Handlers timeline_routes();
@@ -37,13 +34,10 @@ using Handlers = std::map<std::string, Response (*)(const Call&), std::less<>>;
 // A route that stores calls this first. Throws HttpError if this process is not the writer, or is behind.
 void check_takes_writes(const Call& call);
 
-// Stores what the caller has sent, redacted. Throws HttpError if any of it is outside the caller's namespaces.
-[[nodiscard]] Receipt store_sent(const Call& call, Submission submission);
-
-// Throws HttpError if there is none.
+// Throws HttpError if this process has no signer.
 [[nodiscard]] const Signer& signer_of(const Call& call);
 
-// The files in openapi/, merged, as JSON.
+// Returns the files in openapi/ as one JSON document, with the lists of types and the default responses filled in.
 [[nodiscard]] const std::string& openapi_json();
 
 }  // namespace poolbook

@@ -65,9 +65,9 @@ class Connection {
 
   void serve() {
     // A client that has yet to ask for anything is not waited for as long as one that has.
-    Duration patience = limits().header_timeout;
-    for (bool is_open = shake_hands(); is_open && !shared_.stopping; patience = limits().idle_timeout) {
-      is_open = request_begins(patience) && answer_request();
+    Duration timeout = limits().header_timeout;
+    for (bool is_open = shake_hands(); is_open && !shared_.stopping; timeout = limits().idle_timeout) {
+      is_open = request_begins(timeout) && answer_request();
       entry_.end_request();
     }
     linger();
@@ -91,9 +91,9 @@ class Connection {
     return !error;
   }
 
-  bool request_begins(Duration patience) {
+  bool request_begins(Duration timeout) {
     error_code error;
-    socket_.expire_after(patience);
+    socket_.expire_after(timeout);
     if (buffer_.size() == 0) buffer_.commit(wire_.read_some(buffer_.prepare(read_bytes), error));
     return !error;
   }

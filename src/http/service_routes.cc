@@ -1,8 +1,11 @@
+// The routes that describe this process.
+
 #include <fmt/format.h>
 
-#include "http/monitoring/readiness.h"
 #include "http/monitoring/series.h"
 #include "http/routes.h"
+#include "replica/replica.h"
+#include "store/log/cache.h"
 
 namespace poolbook {
 namespace {
@@ -10,7 +13,7 @@ namespace {
 Response healthz(const Call& /*call*/) { return {.content_type = "text/plain; charset=utf-8", .body = "ok\n"}; }
 
 Response readyz(const Call& call) {
-  const std::vector<std::string> reasons = reasons_not_ready(call.service, call.one_of("for", {"queries"}).has_value());
+  const std::vector<std::string> reasons = call.service.reasons_not_ready(call.one_of("for", {"queries"}).has_value());
   if (reasons.empty()) return healthz(call);
   return problem(503, fmt::format("not ready: {}", fmt::join(reasons, ", and ")),
                  [&](JsonWriter& json) { json.member("reasons", reasons); });
@@ -24,12 +27,28 @@ Response get_metrics(const Call& call) {
   return {.content_type = std::string{Exposition::content_type}, .body = out.text()};
 }
 
+Response get_bucket(const Call& call) {
+  const Replica* replica = call.service.replica;
+  if (replica == nullptr) throw HttpError(404, "this server was not given --bucket");
+  const ReplicaStatus status = replica->status();
+  return json_reply([&](JsonWriter& json) {
+    json.member("bucket", replica->bucket_url()).member("role", name_of(status.role));
+    json.member_or_null("writer", status.writer_url).member("segment", cache_position(call.snapshot)->segment.number);
+    json.member("firstSeq", call.snapshot.floor().seq.next()).member("lastSeq", call.snapshot.head().seq);
+    json.member("lag", status.lag).member("reachable", status.is_reachable).member_or_null("fault", status.fault);
+  });
+}
+
 Response openapi(const Call& /*call*/) { return {.body = openapi_json()}; }
 
 }  // namespace
 
 Handlers service_routes() {
-  return {{"healthz", healthz}, {"readyz", readyz}, {"getMetrics", get_metrics}, {"openapi", openapi}};
+  return {{"healthz", healthz},
+          {"readyz", readyz},
+          {"getMetrics", get_metrics},
+          {"getBucket", get_bucket},
+          {"openapi", openapi}};
 }
 
 }  // namespace poolbook

@@ -1,6 +1,4 @@
-#include "http/pool_json.h"
 #include "http/routes.h"
-#include "query/fleet.h"
 #include "query/timeline/timeline.h"
 
 namespace poolbook {
@@ -51,31 +49,8 @@ Response get_pool_timeline(const Call& call) {
   return item_reply(read_pool_timeline(call.snapshot, request), write_timeline);
 }
 
-void write_fleet_pool(JsonWriter& json, const FleetPool& pool) {
-  write_pool_counts(json.member("pool", pool.id).member("cluster", pool.cluster.name), pool);
-  json.member("outdatedNodes", count_outdated(pool)).member("coveredAt", pool.covered_at_moment);
-  write_coverage(json, pool.coverage);
-  json.objects("openFindings", pool.open_findings, [](JsonWriter& out, const Finding& finding) {
-    out.member("id", finding.id).member("type", finding.type).member("severity", name_of(finding.severity));
-    out.member("summary", finding.summary).member("openedAt", finding.opened_at);
-  });
-  json.member("belowDesiredSeconds", pool.below_desired);
-  json.objects("recent", pool.recent, [](JsonWriter& out, const CountStep& step) {
-    out.member("time", step.time).member("desired", step.desired).member("minReady", step.min_ready);
-  });
-}
-
-Response get_fleet(const Call& call) {
-  const FleetPage fleet = list_fleet(call.snapshot, {call.fleet_filter(), call.moment(), call.page(1)}, call.range());
-  return json_reply([&](JsonWriter& json) {
-    write_page(json, fleet, write_fleet_pool);
-    json.member("at", fleet.moment.time).member("seq", fleet.moment.seq);
-    write_coverage(json.member("from", fleet.window.from).member("to", fleet.window.to), fleet.coverage);
-  });
-}
-
 }  // namespace
 
-Handlers timeline_routes() { return {{"getPoolTimeline", get_pool_timeline}, {"listFleet", get_fleet}}; }
+Handlers timeline_routes() { return {{"getPoolTimeline", get_pool_timeline}}; }
 
 }  // namespace poolbook

@@ -21,7 +21,7 @@ class Wire {
 
   TimedSocket& socket() { return socket_; }
 
-  // After a failure it is plain again.
+  // After a failed handshake, the connection is plain again.
   Error accept_tls(SSL_CTX* context) {
     Error error;
     (void)tls_.emplace(socket_, SSL_new(context)).handshake(boost::asio::ssl::stream_base::server, error);

@@ -14,7 +14,7 @@
 namespace poolbook {
 namespace {
 
-// Past these, the audit log is not asked: a part of it could name the wrong user.
+// Past these limits the audit log is not used, since only a part of it could name the wrong user.
 constexpr std::size_t max_writes_weighed = 5000;
 constexpr std::size_t max_versions_weighed = 64;
 
@@ -27,7 +27,8 @@ bool is_same_life(const std::string& uid, const std::string& other) {
 }  // namespace
 
 Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fields) {
-  if (const std::optional<Shown> shown = object_version(seq)) return writer(shown->version.id, edit_of(*shown, fields));
+  if (const std::optional<Loaded> loaded = object_version(seq))
+    return writer(loaded->version.id, edit_of(*loaded, fields));
   if (!holds_event(snapshot_, seq)) return {};
   const Change change = decode_change(log_.event(seq));
   if (const auto* cloud = std::get_if<CloudEvidence>(&change)) return caller_of({seq, *cloud});
@@ -38,16 +39,16 @@ Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fiel
 
 Actor Attribution::actor_of(const HistoryItem& item) {
   if (item.by_timeout) return {};
-  const std::optional<Shown> shown = object_version(item.seq);
-  if (!shown) return actor_of(item.seq);
-  return behind_writer(writer_behind(item, *shown), cloud_caller(item, *shown));
+  const std::optional<Loaded> loaded = object_version(item.seq);
+  if (!loaded) return actor_of(item.seq);
+  return behind_writer(writer_behind(item, *loaded), cloud_caller(item, *loaded));
 }
 
 // Of the items that look through to the cloud, only those of the change register are ever kept to dependencies.
-Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
+Actor Attribution::cloud_caller(const HistoryItem& item, const Loaded& loaded) {
   if (dependencies_ != nullptr && !dependencies_->has_cloud) return {};
   Actor caller = cloud_caller_behind(snapshot_, item);
-  const auto* pool = std::get_if<Pool>(&shown.version.facts);
+  const auto* pool = std::get_if<Pool>(&loaded.version.facts);
   if (dependencies_ == nullptr || item.type != HistoryType::replicas_changed || pool == nullptr ||
       !pool->replicas_managed_externally)
     return caller;
@@ -55,7 +56,7 @@ Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
   for (const auto& [group, window] : groups_of_pool(snapshot_, item.pool, pool->infrastructure_name, before))
     note_evidence(group, window);
   // Whether an older resize explains the change depends on versions from before the base.
-  const std::optional<Sequence> oldest = version_until(shown.version.id, dependencies_->base);
+  const std::optional<Sequence> oldest = version_until(loaded.version.id, dependencies_->base);
   const bool is_older =
       oldest && caller.seq && log_.record(*caller.seq).envelope.occurred_at < log_.record(*oldest).envelope.time;
   return is_older ? Actor{} : caller;
@@ -63,7 +64,7 @@ Actor Attribution::cloud_caller(const HistoryItem& item, const Shown& shown) {
 
 void Attribution::note_evidence(const Topic& topic, Window window) {
   if (dependencies_ == nullptr) return;
-  // All of it, since that there is too much to weigh is an answer too.
+  // All evidence is noted, since a verifier must also be able to see that there was too much to weigh.
   const std::vector<Sequence> found = find_evidence(snapshot_, topic, window, SIZE_MAX).value();
   dependencies_->consulted.insert(found.begin(), found.end());
 }
@@ -78,7 +79,7 @@ std::optional<Sequence> Attribution::version_until(const ObjectId& id, Sequence 
   return is_in_base ? std::optional{entry->seq} : std::nullopt;
 }
 
-std::optional<Attribution::Shown> Attribution::shown_until(const ObjectId& id, Sequence seq) {
+std::optional<Attribution::Loaded> Attribution::load_until(const ObjectId& id, Sequence seq) {
   return object_version(version_until(id, seq).value_or(Sequence{}));
 }
 
@@ -86,72 +87,72 @@ std::optional<Actor> Attribution::closer_of(const Action& action) {
   if (!action.closed_at) return std::nullopt;
   if (Actor caller = cloud_closer_of(snapshot_, action); caller.via != Actor::Via::nothing) return caller;
   // An action that a timeout or the end of a gap has closed cites whatever changed last.
-  const std::optional<Shown> shown = object_version(action.closing_cause);
-  if (!shown || shown->event.envelope.time != *action.closed_at) return Actor{};
+  const std::optional<Loaded> loaded = object_version(action.closing_cause);
+  if (!loaded || loaded->event.envelope.time != *action.closed_at) return Actor{};
   const bool is_done = action.state == Action::State::done;
   const bool is_of_target =
-      shown->version.id.kind == action.target.kind && shown->version.id.name == action.target.name;
-  if (is_done && is_of_target && !is_same_life(shown->version.uid, action.target.uid)) {
-    return writer_behind({.type = HistoryType::machine_deleted, .subject = action.target}, *shown);
+      loaded->version.id.kind == action.target.kind && loaded->version.id.name == action.target.name;
+  if (is_done && is_of_target && !is_same_life(loaded->version.uid, action.target.uid)) {
+    return writer_behind({.type = HistoryType::machine_deleted, .subject = action.target}, *loaded);
   }
   return actor_of(action.closing_cause, fields_behind(is_done && is_of_target ? action.type : ""));
 }
 
-Actor Attribution::writer_behind(const HistoryItem& item, const Shown& shown) {
+Actor Attribution::writer_behind(const HistoryItem& item, const Loaded& loaded) {
   const Subject& subject = item.subject;
-  const ObjectId& id = shown.version.id;
+  const ObjectId& id = loaded.version.id;
   if (subject.kind == "Node" && (id.kind != "Node" || id.name != subject.name)) {
     // The pool has listed the instance of a Node that was already there.
     const ObjectId node{.source = subject.cluster_id().text(), .kind = "Node", .name = subject.name};
     const std::optional<Sequence> known = version_until(node, item.seq);
     return known && item.type == HistoryType::node_joined ? writer(node, read_creation(log_.event(*known))) : Actor{};
   }
-  if (name_of(item.type).ends_with("Created")) return writer(id, read_creation(shown.event));
-  if (name_of(item.type).ends_with("Deleted") && !shown.version.deleted) {
+  if (name_of(item.type).ends_with("Created")) return writer(id, read_creation(loaded.event));
+  if (name_of(item.type).ends_with("Deleted") && !loaded.version.deleted) {
     // Another object has taken its name, and its deletion was not seen.
-    std::optional<Shown> gone = shown_until(id, {shown.event.envelope.seq.value - 1});
-    if (!gone || is_same_life(gone->version.uid, shown.version.uid)) return {};
+    std::optional<Loaded> gone = load_until(id, {loaded.event.envelope.seq.value - 1});
+    if (!gone || is_same_life(gone->version.uid, loaded.version.uid)) return {};
     Envelope& envelope = gone->event.envelope;
     envelope.type = EventType::object_deleted;
-    envelope.found_after = std::exchange(envelope.occurred_at, shown.event.envelope.occurred_at);
+    envelope.found_after = std::exchange(envelope.occurred_at, loaded.event.envelope.occurred_at);
     return writer(id, deletion_of(*gone));
   }
-  const Edit edit = edit_of(shown, fields_behind(name_of(item.type)));
+  const Edit edit = edit_of(loaded, fields_behind(name_of(item.type)));
   // What an object already showed when it was first seen need not be its maker's doing.
   const bool was_seen_late = edit.stamped_at && edit.seen_at > *edit.stamped_at + longest_watch_lag;
   if (edit.kind == Edit::Kind::creation && was_seen_late && item.type != HistoryType::node_joined) return {};
   return writer(id, edit);
 }
 
-std::optional<Attribution::Shown> Attribution::object_version(Sequence seq) {
+std::optional<Attribution::Loaded> Attribution::object_version(Sequence seq) {
   if (!holds_event(snapshot_, seq)) return std::nullopt;
   Record record = log_.record(seq);
   const EventType type = record.envelope.type;
   if (class_of(type) != EventClass::version || type == EventType::cloud_state) return std::nullopt;
   Event event = log_.unpack(std::move(record));
   auto version = std::get<Version>(decode_change(event));
-  return Shown{std::move(event), std::move(version)};
+  return Loaded{std::move(event), std::move(version)};
 }
 
-// Of the same object, not of an earlier one with its name.
-std::optional<Attribution::Shown> Attribution::version_before(const Shown& shown) {
-  std::optional<Shown> before = shown_until(shown.version.id, {shown.event.envelope.seq.value - 1});
-  if (before && (before->version.deleted || !is_same_life(before->version.uid, shown.version.uid))) before.reset();
+// Returns the previous version of the same object, and never one of an earlier object with its name.
+std::optional<Attribution::Loaded> Attribution::version_before(const Loaded& loaded) {
+  std::optional<Loaded> before = load_until(loaded.version.id, {loaded.event.envelope.seq.value - 1});
+  if (before && (before->version.deleted || !is_same_life(before->version.uid, loaded.version.uid))) before.reset();
   return before;
 }
 
-Edit Attribution::edit_of(const Shown& shown, std::span<const std::string_view> fields) {
-  if (shown.version.deleted) return deletion_of(shown);
-  const std::optional<Shown> before = version_before(shown);
-  return read_edit(before ? &before->event : nullptr, shown.event, fields);
+Edit Attribution::edit_of(const Loaded& loaded, std::span<const std::string_view> fields) {
+  if (loaded.version.deleted) return deletion_of(loaded);
+  const std::optional<Loaded> before = version_before(loaded);
+  return read_edit(before ? &before->event : nullptr, loaded.event, fields);
 }
 
 // A deletion that waited for finalizers is dated by the first version that showed it.
-Edit Attribution::deletion_of(const Shown& shown) {
-  Edit edit = read_edit(nullptr, shown.event, {});
+Edit Attribution::deletion_of(const Loaded& loaded) {
+  Edit edit = read_edit(nullptr, loaded.event, {});
   if (!edit.stamped_at) return edit;
   const Sequence last = std::min(last_event_until(snapshot_, *edit.stamped_at + largest_clock_skew), edit.seq);
-  for (auto earlier = shown_until(shown.version.id, last); earlier; earlier = version_before(*earlier)) {
+  for (auto earlier = load_until(loaded.version.id, last); earlier; earlier = version_before(*earlier)) {
     const Edit then = read_edit(nullptr, earlier->event, {});
     if (then.kind != Edit::Kind::deletion || then.uid != edit.uid) break;
     edit.seen_at = std::min(edit.seen_at, then.seen_at);
@@ -159,15 +160,15 @@ Edit Attribution::deletion_of(const Shown& shown) {
   return edit;
 }
 
-// Those whose writes could be taken for one that was made after `since`, oldest first.
+// Returns the edits whose writes could be mistaken for a write made after `since`, oldest first.
 std::vector<Edit> Attribution::edits_until(const ObjectId& id, Sequence last, Timestamp since) {
   const Timestamp earliest = since - longest_watch_lag - largest_clock_skew;
-  std::optional<Shown> shown = shown_until(id, last);
+  std::optional<Loaded> loaded = load_until(id, last);
   std::vector<Edit> edits;
-  while (shown && shown->event.envelope.occurred_at >= earliest && edits.size() < max_versions_weighed) {
-    std::optional<Shown> before = version_before(*shown);
-    edits.push_back(read_edit(before ? &before->event : nullptr, shown->event, {}));
-    shown = std::move(before);
+  while (loaded && loaded->event.envelope.occurred_at >= earliest && edits.size() < max_versions_weighed) {
+    std::optional<Loaded> before = version_before(*loaded);
+    edits.push_back(read_edit(before ? &before->event : nullptr, loaded->event, {}));
+    loaded = std::move(before);
   }
   std::ranges::reverse(edits);
   return edits;

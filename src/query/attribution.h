@@ -13,50 +13,50 @@
 
 namespace poolbook {
 
-// Keeps answers to what a bundle can carry, so that they can be worked out again from it alone.
+// Limits attribution to what a bundle can carry, so that the answers can be worked out again from the bundle alone.
 struct Dependencies {
-  Sequence base;                 // Of the versions up to this event, only each live object's last is looked at.
+  Sequence base;                 // Up to this event, only the last version of each live object is read.
   bool has_cloud = true;         // Whether cloud events may be weighed.
   std::set<Sequence> consulted;  // Receives the evidence that is weighed, and the later versions that are looked up.
 };
 
-// Says who did what, by all the evidence that a snapshot holds. It looks things up; src/query/actors decides.
-// Keeps a reference to `snapshot`, and to `dependencies` if there are any. Not thread-safe.
+// Works out who did what from the evidence in a snapshot. This class looks things up, and query/actors/ decides. It
+// keeps references to `snapshot` and `dependencies`, and is not thread-safe.
 class Attribution {
  public:
   explicit Attribution(const ReadSnapshot& snapshot, Dependencies* dependencies = nullptr)
       : snapshot_(snapshot), log_(snapshot), dependencies_(dependencies) {}
 
-  // Who made the version of an object that the event `seq` holds: its change of the given fields (JSON Pointers), or
-  // of any. For a deletion, who asked for it. For an audit entry or a cloud event, the user that it names.
+  // Returns who changed the given fields (JSON Pointers), or any field, in the version that the event `seq` holds. For
+  // a deletion it returns who asked for it, and for an audit entry or a cloud event the user that it names.
   [[nodiscard]] Actor actor_of(Sequence seq, std::span<const std::string_view> fields = {});
 
-  // Looks through a controller to the cloud's caller, where the cloud's records explain the item.
+  // Returns the cloud's caller where the cloud's records explain the item, and else the writer of the object.
   [[nodiscard]] Actor actor_of(const HistoryItem& item);
 
-  // Who made the change that closed the action. Nothing while it is open.
+  // Returns who made the change that closed the action, or nothing while the action is open.
   [[nodiscard]] std::optional<Actor> closer_of(const Action& action);
 
-  // The object's newest version up to the event `seq`, if it is within the dependencies.
+  // Returns the object's newest version up to the event `seq`, if that is within the dependencies.
   [[nodiscard]] std::optional<Sequence> version_until(const ObjectId& id, Sequence seq);
 
  private:
-  struct Shown {
+  struct Loaded {
     Event event;
     Version version;
   };
 
-  [[nodiscard]] std::optional<Shown> object_version(Sequence seq);
-  [[nodiscard]] std::optional<Shown> shown_until(const ObjectId& id, Sequence seq);
-  [[nodiscard]] std::optional<Shown> version_before(const Shown& shown);
-  [[nodiscard]] Edit edit_of(const Shown& shown, std::span<const std::string_view> fields);
-  [[nodiscard]] Edit deletion_of(const Shown& shown);
+  [[nodiscard]] std::optional<Loaded> object_version(Sequence seq);
+  [[nodiscard]] std::optional<Loaded> load_until(const ObjectId& id, Sequence seq);
+  [[nodiscard]] std::optional<Loaded> version_before(const Loaded& loaded);
+  [[nodiscard]] Edit edit_of(const Loaded& loaded, std::span<const std::string_view> fields);
+  [[nodiscard]] Edit deletion_of(const Loaded& loaded);
   [[nodiscard]] std::vector<Edit> edits_until(const ObjectId& id, Sequence last, Timestamp since);
   [[nodiscard]] std::vector<Edit> backlog_around(const ObjectId& id, const Edit& edit);
   [[nodiscard]] std::vector<Write> writes_near(const ObjectId& id, const Edit& edit);
   [[nodiscard]] Actor writer(const ObjectId& id, const Edit& edit);
-  [[nodiscard]] Actor writer_behind(const HistoryItem& item, const Shown& shown);
-  [[nodiscard]] Actor cloud_caller(const HistoryItem& item, const Shown& shown);
+  [[nodiscard]] Actor writer_behind(const HistoryItem& item, const Loaded& loaded);
+  [[nodiscard]] Actor cloud_caller(const HistoryItem& item, const Loaded& loaded);
   void note_evidence(const Topic& topic, Window window);
 
   const ReadSnapshot& snapshot_;

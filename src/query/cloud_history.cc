@@ -101,7 +101,7 @@ class PoolInCloud {
     return {item.found_after.value_or(item.time) - longest_cloud_lag, item.time + Duration{1}};
   }
 
-  // None if there are too many to weigh.
+  // Returns no records if there are too many to weigh.
   CloudRecords records_of(const std::vector<TopicDuring>& topics) {
     CloudRecords records;
     for (const auto& [topic, window] : topics) {
@@ -135,7 +135,7 @@ class PoolInCloud {
     return facts != nullptr ? std::optional{std::move(*facts)} : std::nullopt;
   }
 
-  // Who resized the group, if that explains how the item's version of the pool changed in size.
+  // Returns who resized the group, if that explains how the item's version of the pool changed in size.
   Actor resizer(const HistoryItem& item, Count (*size_of)(const Pool&)) {
     const std::optional<Pool> after = facts_at<Pool>(item.seq);
     if (!after) return {};

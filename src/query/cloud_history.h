@@ -11,18 +11,18 @@
 
 namespace poolbook {
 
-// A history. A pool's also holds its cloud events, as items of the type CloudEvent at the time when they occurred.
+// Reads a history. A pool's history also holds its cloud events, as CloudEvent items at the time when they occurred.
 [[nodiscard]] Page<HistoryItem> read_joined_history(const ReadSnapshot& snapshot, const Stream& stream, Window window,
                                                     const PageRequest& request, const HistoryTypes& types = {});
 
-// Only those items, of one pool or, if `pool` is empty, of each in turn. Stops after `limit`.
+// Reads only the CloudEvent items of one pool or, if `pool` is empty, of each in turn. Stops after `limit` items.
 [[nodiscard]] std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                                                         std::size_t limit);
 
-// Who did in the cloud what the item shows, if its records say.
+// Returns who caused the item in the cloud, if the cloud's records say.
 [[nodiscard]] Actor cloud_caller_behind(const ReadSnapshot& snapshot, const HistoryItem& item);
 
-// Who made the change to the pool's group that closed the action, if the cloud's records say.
+// Returns who made the change to the pool's group that closed the action, if the cloud's records say.
 [[nodiscard]] Actor cloud_closer_of(const ReadSnapshot& snapshot, const Action& action);
 
 }  // namespace poolbook

@@ -7,10 +7,9 @@
 namespace poolbook {
 namespace {
 
-// Whether one that was never reached is overdue is for CoverageGap to say.
+// A cluster that was never reached counts only once a CoverageGap finding says that it is overdue.
 bool is_worth_following(const Coverage& coverage, const ClusterView& view) {
-  const auto* cluster = view.scope.find<Cluster>(view.name.name);
-  if (coverage.covered || (coverage.ever_covered && cluster != nullptr && !cluster->meta.deleting_since)) return true;
+  if (coverage.covered || (coverage.ever_covered && view.cluster() != nullptr && !view.is_being_deleted())) return true;
   return std::ranges::any_of(view.scope.all<Finding>(),
                              [](const auto& entry) { return entry.second.type == coverage_gap.type.name; });
 }
@@ -29,7 +28,7 @@ OpenCounts count_open(const Scope& scope) {
 
 ClusterGauges gauges_of(const ClusterView& view, PoolReader& pools) {
   ClusterGauges gauges{.name = view.name, .open = count_open(view.scope)};
-  const auto* coverage = view.scope.find<Coverage>(view.name.text());
+  const auto* coverage = view.node_coverage();
   if (coverage != nullptr && is_worth_following(*coverage, view)) gauges.coverage = *coverage;
   for (const auto& [name, pool] : view.scope.all<Pool>())
     gauges.pools.push_back(pools.pool(view.pool_id(name)).value());
@@ -53,8 +52,8 @@ std::vector<ClusterGauges> GaugeCache::of_clusters(const ReadSnapshot& snapshot,
     const Sequence changed_by = last_change_of_scope(snapshot, cluster_scope(cluster));
     const auto kept = kept_.find(cluster);
     if (kept == kept_.end() || kept->second.changed_by != changed_by) {
-      const EntryFilter wanted = only_tables<Coverage, Cluster, Pool, Action, Finding>();
-      kept_.insert_or_assign(cluster, Kept{changed_by, gauges_of(fleet.cluster(cluster, wanted), pools)});
+      const ClusterView view = fleet.cluster<Coverage, Cluster, Pool, Action, Finding>(cluster);
+      kept_.insert_or_assign(cluster, Kept{changed_by, gauges_of(view, pools)});
     }
     all.push_back(kept_.at(cluster).gauges);
   }

@@ -14,7 +14,7 @@ namespace poolbook {
 // What is open in one scope, counted by bare pool name (empty for none) and by type.
 struct OpenCounts {
   struct Actions {
-    Count open = 0;  // The overdue too.
+    Count open = 0;  // This includes the overdue ones.
     Count overdue = 0;
   };
   std::map<std::tuple<std::string, std::string, Severity>, Count> findings;
@@ -29,7 +29,7 @@ struct SharedGauges {
 
 [[nodiscard]] SharedGauges read_shared_gauges(const ReadSnapshot& snapshot);
 
-// One cluster at the head of the log, in the few numbers that are watched from outside.
+// The numbers that /metrics gives for one cluster, at the head of the log.
 struct ClusterGauges {
   ClusterId name;
   std::optional<Coverage> coverage;  // Unset for a cluster that has no API server to follow, yet or any more.

@@ -1,19 +1,7 @@
 #include "query/clusters.h"
 
-#include "projections/topology/topology.h"
-
 namespace poolbook {
 namespace {
-
-ClusterStatus::Nodes nodes_in(const Spread& spread) {
-  const auto by_place = [](const auto& tallies) {
-    ClusterStatus::ByPlace places;
-    for (const auto& [place, tally] : tallies)
-      places.emplace_back(place_name(place), ClusterStatus::NodeCount{tally.replicas, tally.ready});
-    return places;
-  };
-  return {{spread.total.replicas, spread.total.ready}, by_place(spread.zones), by_place(spread.regions)};
-}
 
 ClusterStatus status_of_cluster(FleetAt& fleet, const ClusterId& cluster) {
   const std::optional<Meta> meta = fleet.find_cluster(cluster);
@@ -21,12 +9,12 @@ ClusterStatus status_of_cluster(FleetAt& fleet, const ClusterId& cluster) {
   const ClusterView view = fleet.cluster(cluster);
   const Topology topology = topology_of(view);
   ClusterStatus status{.header = header_of("Cluster", *meta, view),
-                       .control_plane = nodes_in(topology.control_plane),
+                       .control_plane = topology.control_plane,
                        .quorum = topology.quorum(),
                        .survives_zone_loss = topology.survives_zone_loss(),
-                       .workers = nodes_in(topology.workers),
+                       .workers = topology.workers,
                        .canaries = view.scope.all<Canary>(),
-                       .as_of = as_of(fleet, cluster)};
+                       .as_of = fleet.as_of(cluster)};
   for (const Node* node : topology.replicas) status.control_plane_nodes.push_back(*node);
   for (const auto& [name, pool] : view.scope.all<Pool>()) status.pools.push_back(view.pool_id(name));
   if (const auto* memory = view.scope.find<TopologyMemory>()) status.steps = memory->steps;
@@ -46,7 +34,7 @@ StatePage<ClusterStatus> list_clusters(const ReadSnapshot& snapshot, const ListR
     if (const std::optional<Meta> meta = list.fleet().find_cluster(cluster)) list.add(cluster, *meta);
   }
   return std::move(list).read<ClusterStatus>(
-      [](FleetAt& fleet, const ClusterId& cluster, const auto& /*name*/) { return status_of_cluster(fleet, cluster); });
+      [](FleetAt& fleet, const ListedObject& listed) { return status_of_cluster(fleet, listed.cluster); });
 }
 
 }  // namespace poolbook

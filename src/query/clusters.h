@@ -1,34 +1,22 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 #include <vector>
 
+#include "projections/topology/topology.h"
 #include "query/object_list.h"
 
 namespace poolbook {
 
 // The control plane and the workers of a cluster at one moment.
 struct ClusterStatus {
-  struct NodeCount {
-    Count replicas = 0;
-    Count ready = 0;
-  };
-  // Nodes without a zone or a region count under `unknown`.
-  using ByPlace = std::vector<std::pair<std::string, NodeCount>>;
-  struct Nodes {
-    NodeCount total;
-    ByPlace zones;
-    ByPlace regions;
-  };
-
   ObjectHeader header;
-  Nodes control_plane;
+  Spread control_plane;
   std::vector<Node> control_plane_nodes;
   // Both are unset if the control plane has no Nodes, as when a cloud manages it.
   std::optional<bool> quorum;
   std::optional<bool> survives_zone_loss;
-  Nodes workers;
+  Spread workers;
   std::vector<PoolId> pools;
   Table<Canary> canaries;
   std::vector<TopologyStep> steps;  // The steps that are under way.

@@ -6,6 +6,7 @@
 #include "projections/engine/action_ledger.h"
 #include "projections/engine/catalog.h"
 #include "projections/operations/follow.h"
+#include "query/actors/actors.h"
 #include "query/attribution.h"
 #include "query/moment.h"
 #include "store/index/history_index.h"
@@ -41,39 +42,31 @@ T derived_with_id(const ReadSnapshot& snapshot, std::string_view id, const Visib
   return found.back();
 }
 
-// Completes stored actions and findings with what is only worked out when they are read. Every action and finding that
-// a query returns passes through here.
-class Reporter {
- public:
-  explicit Reporter(const ReadSnapshot& snapshot) : attribution_(snapshot), fleet_(snapshot) {}
-
-  ActionReport report(Action action) {
-    // The event that closed an action has all of its remedy.
-    if (!action.closed_at && needs_completing(action))
-      complete_action(action, fleet_.cluster(action.owner.cluster_id()));
-    std::optional<Actor> closer = attribution_.closer_of(action);
-    return {std::move(action), std::move(closer)};
+// Adds to stored actions what is only worked out when they are read.
+Page<ActionReport> report_actions(const ReadSnapshot& snapshot, Page<Action> page) {
+  // The event that closed an action has all of its remedy. The open ones go by cluster, so that each is loaded once.
+  std::multimap<ClusterId, Action*> incomplete;
+  for (Action& action : page.items) {
+    if (!action.closed_at && needs_completing(action)) incomplete.emplace(action.owner.cluster_id(), &action);
   }
+  FleetAt fleet{snapshot};
+  for (const auto& [cluster, action] : incomplete) complete_action(*action, fleet.cluster<Pool, Node>(cluster));
+  Attribution attribution{snapshot};
+  return transformed(std::move(page), [&](Action action) {
+    std::optional<Actor> closer = attribution.closer_of(action);
+    return ActionReport{std::move(action), std::move(closer)};
+  });
+}
 
-  FindingReport report(Finding finding) {
-    FindingReport report{std::move(finding)};
-    if (report.finding.type != replica_fight.type.name) return report;
-    // The writers are named only now, since their audit entries may have come after the finding.
-    static constexpr std::array<std::string_view, 1> replicas{"/spec/replicas"};
-    std::vector<Actor>& writers = report.writers.emplace();
-    for (const Sequence seq : report.finding.evidence) writers.push_back(attribution_.actor_of(seq, replicas));
-    return report;
-  }
-
-  template <class T>
-  auto report(Page<T> page) {
-    return transformed(std::move(page), [this](T item) { return report(std::move(item)); });
-  }
-
- private:
-  Attribution attribution_;
-  FleetAt fleet_;
-};
+FindingReport report_finding(Attribution& attribution, Finding finding) {
+  FindingReport report{std::move(finding)};
+  if (report.finding.type != replica_fight.type.name) return report;
+  // The writers are named only now, since their audit entries may have come after the finding.
+  std::vector<Actor>& writers = report.writers.emplace();
+  for (const Sequence seq : report.finding.evidence)
+    writers.push_back(attribution.actor_of(seq, fields_behind(name_of(HistoryType::replicas_changed))));
+  return report;
+}
 
 // The state holds no progress for a running operation. This goes cluster by cluster, so that each is loaded once.
 void add_progress(std::vector<Operation>& operations, const ReadSnapshot& snapshot) {
@@ -83,7 +76,7 @@ void add_progress(std::vector<Operation>& operations, const ReadSnapshot& snapsh
   }
   FleetAt fleet{snapshot};
   for (const auto& [cluster, operation] : running) {
-    const ClusterView view = fleet.cluster(cluster);
+    const ClusterView view = fleet.cluster<Coverage, Pool, Member, Node, Operation, OperationNode>(cluster);
     operation->progress = progress_of(*operation, *view.scope.find<Pool>(operation->pool.name), view);
     if (snapshot.is_blind_to(SourceId::management()) || snapshot.is_blind_to(cluster)) operation->covered = false;
   }
@@ -106,12 +99,12 @@ std::vector<std::string_view> finding_type_names() {
 WindowPage<ActionReport> list_actions(const ReadSnapshot& snapshot, const DerivedRequest& request,
                                       std::optional<Action::State> state) {
   const auto wanted = [&](const Action& action) { return !state || action.state == *state; };
-  return {Reporter{snapshot}.report(derived_page<Action>(snapshot, request, wanted)),
+  return {report_actions(snapshot, derived_page<Action>(snapshot, request, wanted)),
           derived_coverage(snapshot, request, state == Action::State::open || state == Action::State::overdue)};
 }
 
 ActionReport read_action_report(const ReadSnapshot& snapshot, std::string_view id, const Visibility& visible) {
-  return Reporter{snapshot}.report(derived_with_id<Action>(snapshot, id, visible, "action"));
+  return report_actions(snapshot, {.items = {derived_with_id<Action>(snapshot, id, visible, "action")}}).items.front();
 }
 
 WindowPage<FindingReport> list_findings(const ReadSnapshot& snapshot, const DerivedRequest& request,
@@ -119,12 +112,15 @@ WindowPage<FindingReport> list_findings(const ReadSnapshot& snapshot, const Deri
   const auto wanted = [&](const Finding& finding) {
     return (!is_open || finding.closed_at.has_value() != *is_open) && (!severity || finding.severity == *severity);
   };
-  return {Reporter{snapshot}.report(derived_page<Finding>(snapshot, request, wanted)),
+  Attribution attribution{snapshot};
+  const auto report = [&](Finding finding) { return report_finding(attribution, std::move(finding)); };
+  return {transformed(derived_page<Finding>(snapshot, request, wanted), report),
           derived_coverage(snapshot, request, is_open.value_or(false))};
 }
 
 FindingReport read_finding_report(const ReadSnapshot& snapshot, std::string_view id, const Visibility& visible) {
-  FindingReport report = Reporter{snapshot}.report(derived_with_id<Finding>(snapshot, id, visible, "finding"));
+  Attribution attribution{snapshot};
+  FindingReport report = report_finding(attribution, derived_with_id<Finding>(snapshot, id, visible, "finding"));
   report.evidence = evidence_of(snapshot, report.finding, visible);
   return report;
 }

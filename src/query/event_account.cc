@@ -57,7 +57,7 @@ EvidenceItem as_evidence(const HistoryItem& item) {
   return {item.seq, item.time, std::string{name_of(item.type)}, item.subject, item.summary};
 }
 
-// For an event that history has no item for.
+// Describes an event that history has no item for.
 EvidenceItem event_in_words(const ReadSnapshot& snapshot, const Event& event) {
   const Envelope& envelope = event.envelope;
   EvidenceItem item{.seq = envelope.seq,

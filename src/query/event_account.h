@@ -1,6 +1,6 @@
 #pragma once
 
-// Single events, told for a person: what a version changed, and what a finding's evidence says.
+// Describes single events for a person: what a version changed, and what a finding's evidence says.
 
 #include <optional>
 #include <vector>
@@ -15,7 +15,7 @@ namespace poolbook {
 
 struct VersionDiff {
   Subject subject;
-  std::optional<Sequence> previous;  // Of the same object, not of an earlier one with its name.
+  std::optional<Sequence> previous;  // It is never a version of an earlier object with the same name.
   std::vector<FieldChange> changes;  // Every field of a first version is new, and every field of a deletion is gone.
   Actor actor;
 };

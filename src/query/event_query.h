@@ -22,13 +22,13 @@ struct EventFilter {
 // Reads `object.added,action.*`. Throws InputError for a name that matches no type.
 [[nodiscard]] std::set<EventType> parse_event_types(std::string_view list);
 
-// The events after `after`, up to and with `last`.
+// The events after `after`, up to and including `last`.
 struct Stretch {
   Sequence after;
   Sequence last;
 };
 
-// Where the filter's bounds put it in the log. Throws PrunedError if it resumes before the floor, which would be a gap.
+// Returns the part of the log that the filter's bounds select. Throws PrunedError if it resumes among pruned events.
 [[nodiscard]] Stretch stretch_of(const ReadSnapshot& snapshot, const EventFilter& filter);
 
 // Visits the matching events, oldest or newest first, for as long as `visit` returns true.

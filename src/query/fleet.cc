@@ -50,13 +50,11 @@ FleetPage list_fleet(const ReadSnapshot& snapshot, const ListRequest& request, c
     return coverage;
   };
   Page<FleetPool> page = page_of_fleet(snapshot, request);
-  bool is_moment_covered = fleet.covers(SourceId::management());
-  std::optional<ClusterView> view;
+  bool is_moment_covered = fleet.as_of().covered;
   for (FleetPool& item : page.items) {
-    if (!view || view->name != item.cluster) view.emplace(fleet.cluster(item.cluster, only_tables<Finding>()));
-    item.covered_at_moment = as_of(fleet, item.cluster).covered;
+    item.covered_at_moment = fleet.as_of(item.cluster).covered;
     item.coverage = with_moment(recorded.of_cluster(item.cluster), item.covered_at_moment);
-    item.open_findings = open_findings_of(item.id, view->scope);
+    item.open_findings = open_findings_of(item.id, fleet.cluster<Finding>(item.cluster).scope);
     const std::vector<CountStep> steps = timelines.counts(item.id);
     for (const Window part : timelines.covered_parts(item.cluster))
       item.below_desired += time_below_desired(steps, part);

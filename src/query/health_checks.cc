@@ -6,7 +6,7 @@ namespace {
 HealthCheckStatus status_of_check(FleetAt& fleet, const ClusterId& cluster, const std::string& name,
                                   const PageRequest& targets) {
   const ObjectId id = cluster_api_id("MachineHealthCheck", {cluster.ns, name});
-  const ClusterView view = fleet.cluster(cluster);
+  const ClusterView view = fleet.cluster<Cluster, Coverage, HealthCheck, Machine, Node>(cluster);
   const auto* check = view.scope.find<HealthCheck>(name);
   if (check == nullptr) throw fleet.not_found(id);
   const Health health = judge_health(*check, view);
@@ -17,13 +17,12 @@ HealthCheckStatus status_of_check(FleetAt& fleet, const ClusterId& cluster, cons
                            .min_unhealthy = health.min_unhealthy,
                            .max_unhealthy = health.max_unhealthy,
                            .remediation_allowed = health.remediation_allowed(),
-                           .as_of = as_of(fleet, cluster)};
-  for (const auto& [machine, reason] : health.skipped) status.skipped.push_back({machine, std::string{reason}});
-  for (const auto& [machine_name, target] : health.targets) {
-    const Machine& machine = *target.machine;
-    const std::string cursor = state_cursor(fleet.moment()).raw(machine.meta.name).string();
-    if (targets.start && cursor < *targets.start) continue;
-    if (!status.targets.add(targets, cursor, {machine.meta.name, machine.node, target.judgement})) break;
+                           .skipped = health.skipped,
+                           .as_of = fleet.as_of(cluster)};
+  const std::string moment = state_cursor(fleet.moment()).string();
+  const auto first = health.targets.lower_bound(targets.start.value_or(moment).substr(moment.size()));
+  for (const auto& [machine, target] : std::ranges::subrange(first, health.targets.end())) {
+    if (!status.targets.add(targets, moment + machine, {machine, target.machine->node, target.judgement})) break;
   }
   return status;
 }
@@ -39,11 +38,11 @@ HealthCheckStatus read_health_check(const ReadSnapshot& snapshot, const Qualifie
 StatePage<HealthCheckStatus> list_health_checks(const ReadSnapshot& snapshot, const ListRequest& request) {
   ObjectList list{snapshot, request};
   for (const ClusterId& cluster : recorded_clusters(snapshot, request.filter)) {
-    const ClusterView view = list.fleet().cluster(cluster, only_tables<HealthCheck>());
+    const ClusterView view = list.fleet().cluster<HealthCheck>(cluster);
     for (const auto& [name, check] : view.scope.all<HealthCheck>()) list.add(cluster, check.meta);
   }
-  return std::move(list).read<HealthCheckStatus>([](FleetAt& fleet, const ClusterId& cluster, const std::string& name) {
-    return status_of_check(fleet, cluster, name, {.limit = SIZE_MAX});
+  return std::move(list).read<HealthCheckStatus>([](FleetAt& fleet, const ListedObject& listed) {
+    return status_of_check(fleet, listed.cluster, listed.name, {.limit = SIZE_MAX});
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <string>
 
 #include "projections/health/health.h"
 #include "query/object_list.h"
@@ -14,10 +14,6 @@ struct HealthCheckStatus {
     std::string node;  // Empty until the Machine has a Node.
     Judgement judgement;
   };
-  struct Skipped {
-    std::string machine;
-    std::string reason;
-  };
 
   ObjectHeader header;
   Count expected = 0;  // All targets count here, whichever page of them was asked for.
@@ -26,7 +22,7 @@ struct HealthCheckStatus {
   Count min_unhealthy = 0;
   Count max_unhealthy = 0;
   bool remediation_allowed = false;
-  std::vector<Skipped> skipped;
+  decltype(Health::skipped) skipped;
   Page<Target> targets;  // In the order of the Machines' names.
   AsOf as_of;
 };

@@ -17,11 +17,15 @@ Moment moment_at(const ReadSnapshot& snapshot, Timestamp time) {
   return {last_event_until(snapshot, time), time};
 }
 
-Moment moment_after(const ReadSnapshot& snapshot, Sequence seq) {
+void check_log_reaches(const ReadSnapshot& snapshot, Sequence seq) {
   if (seq > snapshot.head().seq) {
     throw NotFoundError(fmt::format("there is no event {}: the log ends at {}", seq.value, snapshot.head().seq.value));
   }
   snapshot.refuse_pruned(seq);
+}
+
+Moment moment_after(const ReadSnapshot& snapshot, Sequence seq) {
+  check_log_reaches(snapshot, seq);
   return {seq, seq == snapshot.floor().seq ? snapshot.floor().clock : LogReader{snapshot}.record(seq).envelope.time};
 }
 
@@ -46,21 +50,35 @@ Data object_at(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq) {
   return event.envelope.type == EventType::object_deleted ? nullptr : event.data;
 }
 
+std::optional<Coverage> coverage_after(const ReadSnapshot& snapshot, const SourceId& source, Sequence seq) {
+  State state;
+  load_scope(snapshot, coverage_scope(source.text()), seq, state, only_tables<Coverage>());
+  const Coverage* coverage = state.coverage(source.text());
+  return coverage != nullptr ? std::optional{*coverage} : std::nullopt;
+}
+
 FleetAt::FleetAt(const ReadSnapshot& snapshot, Moment moment) : snapshot_(snapshot), moment_(moment) {
   snapshot.refuse_pruned(moment.seq);
 }
 
-ClusterView FleetAt::cluster(const ClusterId& cluster, const EntryFilter& wanted) {
-  if (!std::exchange(has_fleet_scope_, true)) {
+ClusterView FleetAt::load(const ClusterId& cluster, TableSet tables) {
+  if (loaded_tables_.none()) {
     load_scope(snapshot_, std::string{fleet_scope}, moment_.seq, state_);
     settings_ = settings_of(state_);
   }
-  if (loaded_ != cluster || !loaded_whole_) {
+  if (loaded_ != cluster || (tables & loaded_tables_) != tables) {
     state_.adopt(cluster_scope(std::exchange(loaded_, cluster)), Scope{});
-    load_scope(snapshot_, cluster_scope(cluster), moment_.seq, state_, wanted);
-    loaded_whole_ = !wanted;
+    load_scope(snapshot_, cluster_scope(cluster), moment_.seq, state_,
+               [&](std::size_t table, std::string_view /*key*/) { return tables[table]; });
+    loaded_tables_ = tables;
   }
   return {state_, cluster, settings_, moment_.time};
+}
+
+ClusterView FleetAt::cluster_with(const PoolId& pool) {
+  ClusterView view = cluster(cluster_of(object_id_of(pool)));
+  if (view.scope.find<Pool>(pool.name) == nullptr) throw not_found(object_id_of(pool));
+  return view;
 }
 
 void FleetAt::load_infrastructure(const Pool& pool) {
@@ -75,7 +93,7 @@ void FleetAt::load_infrastructure(const Pool& pool) {
 }
 
 std::optional<Meta> FleetAt::find_cluster(const ClusterId& id) {
-  const ClusterView view = cluster(id, only_tables<Cluster>());
+  const ClusterView view = cluster<Cluster>(id);
   if (const auto* object = view.scope.find<Cluster>(view.name.name)) return object->meta;
   if (version_until(snapshot_, object_id_of(id), moment_.seq)) return std::nullopt;
   const Scope& scope = cluster(id).scope;
@@ -97,8 +115,10 @@ NotFoundError FleetAt::not_found(const ObjectId& id) const {
   return NotFoundError{fmt::format("{} {}/{} did not exist at {}", id.kind, id.ns, id.name, format_time(moment_.time))};
 }
 
-bool FleetAt::covers(const SourceId& source) const {
-  return moment_.time <= snapshot_.head().clock && was_covered(snapshot_, source, moment_.time);
+AsOf FleetAt::as_of(const ClusterId& cluster) {
+  if (moment_.time > snapshot_.head().clock) return {moment_, false};
+  if (!is_management_covered_) is_management_covered_ = was_covered(snapshot_, SourceId::management(), moment_.time);
+  return {moment_, *is_management_covered_ && (cluster.empty() || was_covered(snapshot_, cluster, moment_.time))};
 }
 
 }  // namespace poolbook

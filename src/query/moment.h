@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -22,10 +23,17 @@ struct Moment {
   Timestamp time;
 };
 
-// Both throw PrunedError for a moment under the floor.
+// Says which moment an answer shows, and whether its sources were being followed at that moment.
+struct AsOf {
+  Moment moment;
+  bool covered = false;
+};
+
+// These three throw PrunedError for a moment that has been pruned.
 [[nodiscard]] Moment moment_at(const ReadSnapshot& snapshot, Timestamp time);
-// Throws NotFoundError if the log does not reach that far.
+// These two throw NotFoundError if the log does not reach that far.
 [[nodiscard]] Moment moment_after(const ReadSnapshot& snapshot, Sequence seq);
+void check_log_reaches(const ReadSnapshot& snapshot, Sequence seq);
 
 // Throws NotFoundError unless `pool` is empty or is somewhere in the log.
 void check_pool_is_known(const ReadSnapshot& snapshot, const PoolId& pool);
@@ -36,6 +44,10 @@ void check_pool_is_known(const ReadSnapshot& snapshot, const PoolId& pool);
 // Returns the JSON of an object after the event `seq`, or null if the object did not exist then.
 [[nodiscard]] Data object_at(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq);
 
+// Returns a source's coverage after the event `seq`, or nothing if the log had not yet spoken of the source.
+[[nodiscard]] std::optional<Coverage> coverage_after(const ReadSnapshot& snapshot, const SourceId& source,
+                                                     Sequence seq);
+
 // The fleet at one moment, loaded as far as it is asked about. Keeps a reference to `snapshot`. Not thread-safe.
 class FleetAt {
  public:
@@ -45,8 +57,14 @@ class FleetAt {
 
   [[nodiscard]] Moment moment() const { return moment_; }
 
-  // The view lasts until the next call.
-  [[nodiscard]] ClusterView cluster(const ClusterId& cluster, const EntryFilter& wanted = {});
+  // Returns a view with at least the given tables of the cluster, or with all if none is given. The view lasts until
+  // the next call. Only the last cluster stays loaded, so ask for one cluster's objects together.
+  template <class... Tables>
+  [[nodiscard]] ClusterView cluster(const ClusterId& id) {
+    return load(id, sizeof...(Tables) == 0 ? TableSet{}.set() : TableSet{(0ULL | ... | (1ULL << table_of<Tables>()))});
+  }
+  // Returns the whole view of the pool's cluster. Throws NotFoundError unless the pool exists in it.
+  [[nodiscard]] ClusterView cluster_with(const PoolId& pool);
 
   // Adds to the views what assess_infrastructure needs for this pool.
   void load_infrastructure(const Pool& pool);
@@ -58,17 +76,21 @@ class FleetAt {
   [[nodiscard]] ClusterId cluster_of(const ObjectId& id);
   [[nodiscard]] NotFoundError not_found(const ObjectId& id) const;
 
-  // Whether the source was being followed at this moment.
-  [[nodiscard]] bool covers(const SourceId& source) const;
+  // An answer is covered if the management cluster was being followed, and the Nodes of `cluster` if one is given.
+  [[nodiscard]] AsOf as_of(const ClusterId& cluster = {});
 
  private:
+  using TableSet = std::bitset<std::variant_size_v<StateEntry>>;
+
+  [[nodiscard]] ClusterView load(const ClusterId& cluster, TableSet tables);
+
   const ReadSnapshot& snapshot_;
   Moment moment_;
   State state_;
   Settings settings_;
   ClusterId loaded_;
-  bool loaded_whole_ = false;
-  bool has_fleet_scope_ = false;
+  TableSet loaded_tables_;  // Empty until the first cluster is loaded.
+  std::optional<bool> is_management_covered_;
 };
 
 }  // namespace poolbook

@@ -11,12 +11,6 @@
 
 namespace poolbook {
 
-// Says which moment an answer shows, and whether its sources were being followed at that moment.
-struct AsOf {
-  Moment moment;
-  bool covered = false;
-};
-
 // The part that the state of every object starts with.
 struct ObjectHeader {
   std::string kind;
@@ -26,7 +20,6 @@ struct ObjectHeader {
 };
 
 [[nodiscard]] ObjectHeader header_of(std::string_view kind, const Meta& meta, const ClusterView& view);
-[[nodiscard]] AsOf as_of(const FleetAt& fleet, const ClusterId& cluster);
 
 // The cursor of a list of state starts with the list's moment, so that later pages stay at the moment of the first.
 inline constexpr std::size_t state_cursor_bytes = 2 * number_bytes;
@@ -45,6 +38,12 @@ struct StatePage : Page<T> {
   AsOf as_of;  // The page is covered only if all of its items are.
 };
 
+struct ListedObject {
+  ClusterId cluster;
+  std::string name;
+  std::optional<Moment> deletion;  // Set if the object had been deleted by the list's moment.
+};
+
 // Gathers the objects of a list, and reads one page of them, oldest first. Keeps references to its arguments.
 class ObjectList {
  public:
@@ -52,19 +51,18 @@ class ObjectList {
       : request_(request), fleet_(snapshot, moment_of_page(snapshot, request.moment, request.page)) {}
 
   [[nodiscard]] FleetAt& fleet() { return fleet_; }
-  void add(const ClusterId& cluster, const Meta& meta);
+  void add(const ClusterId& cluster, const Meta& meta, std::optional<Moment> deletion = {});
 
-  // `read_item(fleet, cluster, name)` returns a T, which has a member `as_of`.
+  // `read_item(fleet, listed_object)` returns a T, which has a member `as_of`.
   template <class T>
   [[nodiscard]] StatePage<T> read(const auto& read_item) && {
     const auto listed = page_of(std::move(objects_), request_.page);
-    StatePage<T> page{{std::vector<T>(listed.items.size()), listed.next},
-                      {fleet_.moment(), fleet_.covers(SourceId::management())}};
+    StatePage<T> page{{std::vector<T>(listed.items.size()), listed.next}, fleet_.as_of()};
     // The items are read cluster by cluster, so that each cluster is loaded once.
     std::multimap<ClusterId, std::size_t> by_cluster;
-    for (std::size_t i = 0; i < listed.items.size(); ++i) by_cluster.emplace(listed.items[i].first, i);
+    for (std::size_t i = 0; i < listed.items.size(); ++i) by_cluster.emplace(listed.items[i].cluster, i);
     for (const auto& [cluster, index] : by_cluster) {
-      page.items[index] = read_item(fleet_, cluster, listed.items[index].second);
+      page.items[index] = read_item(fleet_, listed.items[index]);
       page.as_of.covered = page.as_of.covered && page.items[index].as_of.covered;
     }
     return page;
@@ -73,7 +71,7 @@ class ObjectList {
  private:
   const ListRequest& request_;
   FleetAt fleet_;
-  std::map<std::string, std::pair<ClusterId, std::string>> objects_;  // By cursor.
+  std::map<std::string, ListedObject> objects_;  // By cursor.
 };
 
 }  // namespace poolbook

@@ -72,8 +72,8 @@ Data ObjectsAt::listed(const KubeResource& resource, const QualifiedName& name) 
   return data;
 }
 
-std::optional<std::string> ObjectsAt::doubt(const std::optional<std::string>& ns) const {
-  std::optional<std::string> general = doubt_of_source();
+std::optional<std::string> ObjectsAt::coverage_warning(const std::optional<std::string>& ns) const {
+  std::optional<std::string> general = source_warning();
   const std::set<std::string> left_out = namespaces_left_out(ns);
   if (left_out.empty()) return general;
   return fmt::format("these namespaces were no longer being watched, so their objects are as last seen: {}{}",
@@ -84,23 +84,18 @@ std::set<std::string> ObjectsAt::namespaces_left_out(const std::optional<std::st
   std::set<std::string> left_out;
   if (source_ != management_source) return left_out;
   for (const ClusterId& cluster : recorded_clusters(snapshot_, {visible_, ns})) {
-    const std::string& own = cluster.ns;
-    if (left_out.contains(own)) continue;
-    State state;
-    load_scope(snapshot_, cluster_scope(cluster), moment_.seq, state, only_tables<Coverage>());
-    const Coverage* coverage = state.coverage(cluster.text());
-    if (coverage != nullptr && coverage->reason == namespace_left_out_reason) left_out.insert(own);
+    if (left_out.contains(cluster.ns)) continue;
+    const std::optional<Coverage> coverage = coverage_after(snapshot_, cluster, moment_.seq);
+    if (coverage && coverage->reason == namespace_left_out_reason) left_out.insert(cluster.ns);
   }
   return left_out;
 }
 
 // It does not name the moment, which moves between the requests of one command: kubectl prints each text once.
-std::optional<std::string> ObjectsAt::doubt_of_source() const {
+std::optional<std::string> ObjectsAt::source_warning() const {
   const std::string cluster = source_ == management_source ? "the management cluster" : "the cluster " + source_;
-  State state;
-  load_scope(snapshot_, coverage_scope(source_), moment_.seq, state, only_tables<Coverage>());
-  const Coverage* coverage = state.coverage(source_);
-  if (coverage == nullptr || !coverage->ever_covered)
+  const std::optional<Coverage> coverage = coverage_after(snapshot_, SourceId::from_text(source_), moment_.seq);
+  if (!coverage || !coverage->ever_covered)
     return fmt::format("{} had not yet been recorded at this moment, so objects may be missing", cluster);
   const Timestamp clock = snapshot_.head().clock;
   if (!was_covered(snapshot_, SourceId::from_text(source_), std::min(moment_.time, clock))) {

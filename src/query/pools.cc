@@ -24,16 +24,18 @@ bool is_known_to_lack_node(const MemberRow& member, const Coverage* nodes) {
   return nodes->covered || (nodes->ever_covered && member.listed_at && *member.listed_at < nodes->since);
 }
 
-// A start is the size of the members' start, the members' start, and the start of the reported Nodes.
-PoolLists read_pool_lists(PoolReader& reader, const PoolId& id, const PageRequest& request, const Coverage* nodes) {
+// A cursor holds the moment, the length of the members' start, the members' start, and the reported Nodes' start.
+PoolLists read_pool_lists(PoolReader& reader, const PoolId& id, const PoolState& pool, const PageRequest& request) {
   PageRequest of_members = request;
   PageRequest of_reported = request;
-  if (const auto& start = request.start) {
-    if (start->size() < number_bytes || number_in(*start) > start->size() - number_bytes)
+  if (request.start) {
+    const std::string start = request.start->substr(state_cursor_bytes);
+    if (start.size() < number_bytes || number_in(start) > start.size() - number_bytes)
       throw InputError("'cursor' is not the 'next' of a page of this list");
-    of_members.start = start->substr(number_bytes, number_in(*start));
-    of_reported.start = start->substr(number_bytes + number_in(*start));
+    of_members.start = start.substr(number_bytes, number_in(start));
+    of_reported.start = start.substr(number_bytes + number_in(start));
   }
+  const Coverage* nodes = pool.context.coverage(pool.cluster.text());
   Page<MemberRow> members = reader.members(id, of_members);
   Page<std::string> reported = reader.reported_node_names(id, of_reported);
   PoolLists lists{.reported_nodes = std::move(reported.items)};
@@ -47,9 +49,29 @@ PoolLists read_pool_lists(PoolReader& reader, const PoolId& id, const PageReques
   }
   if (members.next || reported.next) {
     const std::string next_members = members.next.value_or("");
-    lists.next = Key{}.add(next_members.size()).raw(next_members).raw(reported.next.value_or("")).string();
+    lists.next =
+        state_cursor(pool.moment).add(next_members.size()).raw(next_members).raw(reported.next.value_or("")).string();
   }
   return lists;
+}
+
+Moment just_before(Moment deletion) { return {Sequence{deletion.seq.value - 1}, deletion.time}; }
+
+PoolState state_of_pool(const ReadSnapshot& snapshot, FleetAt& fleet, const PoolId& id, std::optional<Moment> deletion,
+                        const PageRequest& lists) {
+  const Moment moment = deletion ? just_before(*deletion) : fleet.moment();
+  PoolReader reader{snapshot, moment.seq};
+  std::optional<IndexedPool> indexed = reader.pool(id);
+  if (!indexed) {
+    (void)fleet.cluster_of(object_id_of(id));  // Throws a better error if the pool is malformed.
+    throw fleet.not_found(object_id_of(id));
+  }
+  PoolState pool{std::move(*indexed), moment};
+  if (deletion) pool.deleted_at = deletion->time;
+  pool.as_of = deletion ? fleet.as_of() : fleet.as_of(pool.cluster);
+  load_pool_context(reader, pool);
+  pool.lists = read_pool_lists(reader, id, pool, lists);
+  return pool;
 }
 
 }  // namespace
@@ -59,32 +81,37 @@ ClusterView PoolState::view() const {
   return {context, cluster, defaults, moment.time};
 }
 
-std::optional<PoolState> read_pool(const ReadSnapshot& snapshot, Moment moment, const PoolId& id,
-                                   const PageRequest& lists) {
-  PoolReader reader{snapshot, moment.seq};
-  std::optional<IndexedPool> indexed = reader.pool(id);
-  if (!indexed) return std::nullopt;
-  PoolState pool{std::move(*indexed), moment};
-  load_pool_context(reader, pool);
-  pool.lists = read_pool_lists(reader, id, lists, pool.context.coverage(pool.cluster.text()));
-  return pool;
+PoolState read_pool(const ReadSnapshot& snapshot, Moment moment, const PoolId& id, const PageRequest& lists) {
+  FleetAt fleet{snapshot, moment_of_page(snapshot, moment, lists)};
+  return state_of_pool(snapshot, fleet, id, std::nullopt, lists);
+}
+
+StatePage<PoolState> list_pools(const ReadSnapshot& snapshot, const PoolListRequest& request) {
+  ObjectList list{snapshot, request};
+  const Sequence seq = list.fleet().moment().seq;
+  const auto add = [&](const IndexedPool& pool, std::optional<Moment> deletion) {
+    if (request.filter.includes(pool.cluster) && request.selector.matches(pool.facts.labels))
+      list.add(pool.cluster, pool.facts.meta, deletion);
+  };
+  for (const IndexedPool& pool : PoolReader{snapshot, seq}.pools(request.filter.ns)) add(pool, std::nullopt);
+  if (request.include_deleted) {
+    for (const HistoryItem& item : read_history(snapshot, DeletedPools{}, {}, {.limit = SIZE_MAX}).items) {
+      if (item.seq > seq) continue;
+      const Moment deletion{item.seq, item.time};
+      if (auto last = PoolReader{snapshot, just_before(deletion).seq}.pool(item.subject.pool_id()))
+        add(*last, deletion);
+    }
+  }
+  return std::move(list).read<PoolState>([&](FleetAt& fleet, const ListedObject& listed) {
+    return state_of_pool(snapshot, fleet, {listed.cluster.ns, listed.name}, listed.deletion,
+                         {.limit = request.node_limit});
+  });
 }
 
 Count count_outdated(const IndexedPool& pool) {
   Count outdated = 0;
   for (const auto& [version, count] : pool.counts.by_version) outdated += is_outdated(pool.facts, version) ? count : 0;
   return outdated;
-}
-
-std::vector<DeletedPool> deleted_pools(const ReadSnapshot& snapshot, Sequence seq) {
-  std::vector<DeletedPool> pools;
-  for (const HistoryItem& item : read_history(snapshot, DeletedPools{}, {}, {.limit = SIZE_MAX}).items) {
-    if (item.seq > seq) continue;
-    const Moment deletion{item.seq, item.time};
-    if (auto last = PoolReader{snapshot, just_before(deletion).seq}.pool(item.subject.pool_id()))
-      pools.push_back({std::move(*last), deletion});
-  }
-  return pools;
 }
 
 }  // namespace poolbook

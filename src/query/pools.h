@@ -1,14 +1,14 @@
 #pragma once
 
-// The state of pools at one moment, from the index of pools. Every function throws PrunedError for a moment under the
-// floor.
+// The state of pools at one moment, from the index of pools.
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "model/selector.h"
 #include "projections/clouds/infrastructure.h"
-#include "query/moment.h"
+#include "query/object_list.h"
 #include "store/index/pool_index.h"
 
 namespace poolbook {
@@ -19,36 +19,37 @@ struct PoolLists {
   // In a gap, an ID is missing only if its Node would have been seen, so some members are in neither list.
   std::vector<std::string> missing_provider_ids;
   std::vector<std::string> reported_nodes;  // The names in the pool's status.
-  std::optional<std::string> next;          // A `start` for the same pool and moment.
+  std::optional<std::string> next;          // The `start` of the next page, which stays at this moment.
 };
 
 struct PoolState : IndexedPool {
-  Moment moment;
+  Moment moment;  // For a deleted pool, this is the moment just before its deletion.
+  std::optional<Timestamp> deleted_at;
+  AsOf as_of;
   PoolLists lists;
   State context;  // What PoolReader::load_context gives for this pool.
 
-  // Both point into this object.
+  // The results of both point into this object.
   [[nodiscard]] ClusterView view() const;
   [[nodiscard]] Infrastructure infrastructure() const { return assess_infrastructure(facts, view()); }
 
+  [[nodiscard]] ObjectHeader header() const { return header_of(facts.kind, facts.meta, view()); }
   [[nodiscard]] bool has_no_available_nodes() const { return counts.instances > 0 && counts.joined == 0; }
 };
 
-// Returns nothing if the pool did not exist. The request's limit bounds the members, with and without Nodes together,
-// and the reported Nodes. Throws InputError if its start is not the `next` of a PoolLists.
-[[nodiscard]] std::optional<PoolState> read_pool(const ReadSnapshot& snapshot, Moment moment, const PoolId& id,
-                                                 const PageRequest& lists);
+// The limit of `lists` bounds the members, with and without Nodes together, and the reported Nodes.
+[[nodiscard]] PoolState read_pool(const ReadSnapshot& snapshot, Moment moment, const PoolId& id,
+                                  const PageRequest& lists);
 
-// The pool's Nodes that run another version than it asks for.
-[[nodiscard]] Count count_outdated(const IndexedPool& pool);
-
-struct DeletedPool {
-  IndexedPool last;  // As it was just before.
-  Moment deletion;
+struct PoolListRequest : ListRequest {
+  Selector selector;
+  bool include_deleted = false;       // A deleted pool is shown as it last was.
+  std::size_t node_limit = SIZE_MAX;  // Bounds each pool's lists.
 };
 
-// The pools that had been deleted by the event `seq`, in the order of their deletions.
-[[nodiscard]] std::vector<DeletedPool> deleted_pools(const ReadSnapshot& snapshot, Sequence seq);
-[[nodiscard]] inline Moment just_before(Moment deletion) { return {Sequence{deletion.seq.value - 1}, deletion.time}; }
+[[nodiscard]] StatePage<PoolState> list_pools(const ReadSnapshot& snapshot, const PoolListRequest& request);
+
+// Counts the pool's Nodes that run another version than the pool asks for.
+[[nodiscard]] Count count_outdated(const IndexedPool& pool);
 
 }  // namespace poolbook

@@ -6,19 +6,18 @@
 #include "model/gap_reasons.h"
 #include "projections/operations/readiness.h"
 #include "projections/versions.h"
+#include "query/event_query.h"
 
 namespace poolbook {
 namespace {
 
 TargetReadiness readiness_of(FleetAt& fleet, const PoolId& id, const Expectation& expected) {
-  const ClusterView view = fleet.cluster(fleet.cluster_of(object_id_of(id)));
-  const auto* pool = view.scope.find<Pool>(id.name);
-  if (pool == nullptr) throw fleet.not_found(object_id_of(id));
+  const ClusterView view = fleet.cluster_with(id);
   // The gap alone would not hold back a pool that listed no instance when it was last readable.
-  const Coverage* coverage = view.state.coverage(view.name.text());
+  const Coverage* coverage = view.node_coverage();
   if (coverage != nullptr && coverage->reason.starts_with(unreadable_reason_prefix))
     return {view.name, {coverage->reason}};
-  return {view.name, missing_in_pool(*pool, expected, view), view.covered()};
+  return {view.name, missing_in_pool(*view.scope.find<Pool>(id.name), expected, view), view.covered()};
 }
 
 TargetReadiness readiness_of(FleetAt& fleet, const ClusterId& id, const Expectation& expected) {
@@ -37,6 +36,19 @@ TargetReadiness check_readiness(const ReadSnapshot& snapshot, const ReadinessReq
   const Expectation expected{request.replicas, request.version.value_or("")};
   FleetAt fleet{snapshot};
   return std::visit([&](const auto& target) { return readiness_of(fleet, target, expected); }, request.target);
+}
+
+bool has_version_since(const ReadSnapshot& snapshot, const ClusterId& cluster, std::string_view source,
+                       Timestamp since) {
+  const EventFilter filter{.window = snapshot.unpruned({.from = since}),
+                           .types = {EventType::object_added, EventType::object_modified, EventType::object_deleted},
+                           .cluster = cluster};
+  bool found = false;
+  for_each_event(snapshot, filter, true, [&](const Event& event) {
+    found = event.envelope.source == source && event.envelope.occurred_at >= since && !event.envelope.superseded;
+    return !found;
+  });
+  return found;
 }
 
 }  // namespace poolbook

@@ -25,4 +25,8 @@ struct TargetReadiness {
 // Judges the target at the head of the log. Throws NotFoundError while the target does not exist.
 [[nodiscard]] TargetReadiness check_readiness(const ReadSnapshot& snapshot, const ReadinessRequest& request);
 
+// Returns whether the log holds a version of one of the cluster's objects from `source` that occurred since `since`.
+[[nodiscard]] bool has_version_since(const ReadSnapshot& snapshot, const ClusterId& cluster, std::string_view source,
+                                     Timestamp since);
+
 }  // namespace poolbook

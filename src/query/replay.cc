@@ -4,17 +4,17 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "codec/changes.h"
 #include "model/errors.h"
-#include "projections/engine/catalog.h"
 #include "projections/engine/engine.h"
 #include "query/attribution.h"
 #include "query/cloud_history.h"
-#include "query/derived_book.h"
+#include "query/derived.h"
 #include "query/event_query.h"
 #include "query/moment.h"
-#include "query/replay_carried.h"
+#include "query/replay_ledger.h"
 #include "query/replay_part.h"
 #include "store/index/evidence_index.h"
 #include "store/index/silences.h"
@@ -38,9 +38,9 @@ class Replayer {
       : request_(request),
         silences_(silences.begin(), silences.end()),
         seq_(seq),
-        recorded_(base, is_told_),
+        recorded_(base, is_reported_),
         carried_(base, request.settings, request.window.from),
-        replayed_(base, is_told_),
+        replayed_(base, is_reported_),
         engine_(std::move(base), seq),
         result_{.course = Course{request.pool, request.steps}} {
     start();
@@ -56,7 +56,7 @@ class Replayer {
       step(envelope, event.data ? decode_change(event) : Change{});
       collect(envelope.time);
     } else if (!request_.record) {
-      note_recorded(event);
+      recorded_.note(decode_change(event));
     }
     return true;
   }
@@ -67,7 +67,7 @@ class Replayer {
     if (!result_.start) result_.start = request_.window.from != Timestamp{} ? request_.window.from : result_.end;
     if (request_.record) {
       for (const Event& event : *request_.record) {
-        if (request_.window.contains(event.envelope.time)) note_recorded(event);
+        if (request_.window.contains(event.envelope.time)) recorded_.note(decode_change(event));
       }
     }
     result_.actions = replayed_.actions.items();
@@ -129,8 +129,8 @@ class Replayer {
     }
   }
 
-  // Puts a what-if's settings in force, ahead of any deadline that the recorded ones set for this very moment. What
-  // they end at once would not have been: it is not told as lapsed, closed or recovered.
+  // Puts a what-if's settings in force, ahead of any deadline that the recorded ones set for this very moment. What the
+  // new settings end at once would never have opened, so it is not reported as lapsed, closed or recovered.
   void take_over(SettingsRecord settings) {
     is_taking_over_ = true;
     settings.values = merged_settings(settings.values, request_.settings);
@@ -140,10 +140,10 @@ class Replayer {
     replayed_.findings.drop_closed();
     collect_history();
     std::erase_if(result_.timeline,
-                  [](const AttributedItem& told) { return told.item.type == HistoryType::machine_recovered; });
+                  [](const AttributedItem& entry) { return entry.item.type == HistoryType::machine_recovered; });
   }
 
-  // One deadline at a time, so that the pools are seen as each leaves them.
+  // Passes one deadline at a time, so that the pools are observed after each.
   void advance(Timestamp time) {
     for (auto due = engine_.next_deadline(); due && *due <= time && *due < request_.window.to;
          due = engine_.next_deadline()) {
@@ -194,8 +194,6 @@ class Replayer {
     return more;
   }
 
-  void note_recorded(const Event& event) { recorded_.note(decode_change(event)); }
-
   // Takes what has changed since the last call, all of it at `time`.
   void collect(Timestamp time) {
     std::set<std::string> changed;
@@ -239,13 +237,13 @@ class Replayer {
   ReplayRequest& request_;
   std::deque<Window> silences_;  // Those that are not over.
   bool is_in_silence_ = false;
-  const DerivedFilter is_told_ = [this](const Subject& owner, const PoolId& pool) {
+  const DerivedFilter is_reported_ = [this](const Subject& owner, const PoolId& pool) {
     return request_.visible.includes(owner.ns) && (request_.pool.empty() || pool == request_.pool);
   };
   Sequence seq_;
-  DerivedBooks recorded_;
+  ReplayLedgers recorded_;
   CarriedItems carried_;
-  DerivedBooks replayed_;
+  ReplayLedgers replayed_;
   Engine engine_;
   Replay result_;
   bool is_taking_over_ = false;
@@ -276,7 +274,7 @@ void add_evidence(const ReadSnapshot& snapshot, const ReplayRequest& request, Re
       replay.timeline.push_back({.item = std::move(item)});
   }
   check_length(replay.timeline.size());
-  std::ranges::stable_sort(replay.timeline, {}, [](const AttributedItem& told) { return told.item.time; });
+  std::ranges::stable_sort(replay.timeline, {}, [](const AttributedItem& entry) { return entry.item.time; });
   Attribution attribution{snapshot};
   for (auto& [item, actor] : replay.timeline) actor = attribution.actor_of(item);
   const auto note_closer = [&](const Action& action) {
@@ -297,11 +295,10 @@ std::optional<Actor> Replay::closer_of(const Action& action) const {
 }
 
 void check_derived_type(std::string_view type) {
-  std::set<std::string_view> actions;
-  std::set<std::string_view> findings;
-  for (const ActionType* known : action_types()) actions.insert(known->name);
-  for (const FindingType* known : finding_types()) findings.insert(known->name);
-  if (actions.contains(type) || findings.contains(type)) return;
+  std::vector<std::string_view> actions = action_type_names();
+  const std::vector<std::string_view> findings = finding_type_names();
+  if (std::ranges::count(actions, type) != 0 || std::ranges::count(findings, type) != 0) return;
+  std::ranges::sort(actions);
   throw InputError(fmt::format("'{}' is no type of action or finding. The actions are {}. The findings are {}", type,
                                fmt::join(actions, ", "), fmt::join(findings, ", ")));
 }

@@ -9,7 +9,6 @@
 #include "model/actor.h"
 #include "model/change.h"
 #include "model/visibility.h"
-#include "query/comparison.h"
 #include "query/replay_course.h"
 #include "query/window_coverage.h"
 #include "store/store.h"
@@ -19,12 +18,26 @@ namespace poolbook {
 struct ReplayRequest {
   PoolId pool;  // Empty for the whole fleet.
   Window window;
-  Labels settings;     // To use in place of the recorded ones.
+  Labels settings;     // These replace the recorded settings.
   std::string until;   // A type of action or finding. The window ends with the moment at which one first opens.
   bool steps = false;  // Whether to keep each pool's steps.
-  // The derived events to hold the result against, if not the store's own: those of the export that it was made from.
+  // If set, the result is compared with these derived events of an export, and not with the store's own.
   std::optional<std::vector<Event>> record;
-  Visibility visible;  // The rules run on all, as they did; only this much is told.
+  Visibility visible;  // The rules run on the whole fleet, but only this much is reported.
+};
+
+// How the actions or the findings of a replay differ from those on record.
+template <class T>
+struct Comparison {
+  struct Move {
+    T recorded;
+    T replayed;
+  };
+  std::vector<T> added;
+  std::vector<T> removed;
+  std::vector<Move> moved;  // The same need, but opened, overdue or closed at another time or in another way.
+
+  [[nodiscard]] bool identical() const { return added.empty() && removed.empty() && moved.empty(); }
 };
 
 struct Replay {
@@ -33,7 +46,7 @@ struct Replay {
   // The first and the last moment of the window that the log reaches. Unset if there is none.
   std::optional<Timestamp> start;
   std::optional<Timestamp> end;
-  bool stopped = false;  // By `until`.
+  bool stopped = false;  // Whether `until` ended the window.
   WindowCoverage coverage;
   std::size_t events = 0;
   Course course{{}, false};
@@ -46,12 +59,12 @@ struct Replay {
   Comparison<Finding> finding_changes;
   std::map<std::pair<std::string, Timestamp>, Actor> closers;  // By an action's id and its closing time.
 
-  // For any of the actions above. Nothing while it is open.
+  // Returns who closed one of the actions above, or nothing while it is open.
   [[nodiscard]] std::optional<Actor> closer_of(const Action& action) const;
   [[nodiscard]] bool identical() const { return action_changes.identical() && finding_changes.identical(); }
 };
 
-// Throws InputError, with the valid ones, unless `type` is a type of action or of finding.
+// Throws InputError, which lists the valid types, unless `type` is a type of action or of finding.
 void check_derived_type(std::string_view type);
 
 // Runs the rules again over the window's events, decoded afresh, from the state at its start. Changes nothing.

@@ -1,5 +1,7 @@
 #include "query/replay_course.h"
 
+#include <utility>
+
 #include "projections/kinds/pool_kind.h"
 
 namespace poolbook {
@@ -60,9 +62,9 @@ void Course::follow_shortfall(const std::string& pool, const PoolCounts& counts,
 
 void Course::observe(const Coverage& coverage) {
   if (coverage.covered) {
-    if (const auto open = open_gaps_.extract(coverage.source.text())) gaps_[open.mapped()].to = coverage.since;
+    if (const auto open = open_gaps_.extract(coverage.source.text())) gaps_[open.mapped()].until = coverage.since;
   } else if (open_gaps_.try_emplace(coverage.source.text(), gaps_.size()).second) {
-    gaps_.push_back({.source = coverage.source.text(), .from = coverage.since, .reason = coverage.reason});
+    gaps_.push_back({coverage, std::nullopt});
     ++size_;
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// How the pools fared over a replay: their shortfalls, the gaps in what was seen, and each pool's steps. Pure.
+// Follows the pools through a replay: their shortfalls, the gaps in coverage, and each pool's steps. It does no I/O.
 
 #include <map>
 #include <optional>
@@ -9,6 +9,7 @@
 
 #include "model/state.h"
 #include "query/replay_rows.h"
+#include "store/index/history_index.h"
 
 namespace poolbook {
 
@@ -18,13 +19,6 @@ struct Shortfall {
   std::optional<Timestamp> to;  // Unset if it outlasts the window.
   Count desired = 0;            // This and `ready` are as at its worst.
   Count ready = 0;
-};
-
-struct Gap {
-  std::string source;
-  Timestamp from;
-  std::optional<Timestamp> to;  // Unset if it outlasts the window.
-  std::string reason;
 };
 
 struct PoolCounts {
@@ -60,9 +54,9 @@ class Course {
   void observe(const Coverage& coverage);
 
   [[nodiscard]] const std::map<std::string, std::vector<Shortfall>>& shortfalls() const { return shortfalls_; }
-  [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
+  [[nodiscard]] const std::vector<CoverageSpan>& gaps() const { return gaps_; }
   [[nodiscard]] const std::vector<PoolStep>& steps() const { return steps_; }
-  // How many items all three hold, with the steps' rows.
+  // Returns how many items the three lists hold, counting the steps' rows.
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
@@ -79,7 +73,7 @@ class Course {
   std::map<ClusterId, SeenCluster> seen_;
   std::map<std::string, std::size_t> open_gaps_;  // By source.
   std::map<std::string, std::vector<Shortfall>> shortfalls_;
-  std::vector<Gap> gaps_;
+  std::vector<CoverageSpan> gaps_;
   std::vector<PoolStep> steps_;
   std::size_t size_ = 0;
 };

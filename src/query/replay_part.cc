@@ -83,7 +83,7 @@ void PoolPart::note_infrastructure(std::string_view key) {
   groups_.emplace(key.substr(key.find('/') + 1));
 }
 
-// Only of the kinds that have facts: by it, a deletion finds them.
+// Loads presence only for the kinds that have facts, since a deletion finds the facts through it.
 void PoolPart::load_presence() {
   const auto load = [&](const std::string& source, const auto& has_kind, const EntryFilter& wanted) {
     for (const std::string& name : scope_names(snapshot_, std::string{presence_scope_prefix} + source)) {
@@ -114,7 +114,7 @@ void PoolPart::add_idle_evidence() {
   }
 }
 
-// What is no cluster's own, such as a setting or a cloud's group, is found by the trace that it left in the state.
+// An event that belongs to no cluster, such as a setting or a cloud's group, is found by its change to the state.
 std::map<Sequence, bool> PoolPart::events_in(Stretch slice) const {
   std::map<Sequence, bool> events;
   const auto add_changers = [&](const std::string& scope, const auto& is_wanted) {

@@ -18,7 +18,7 @@ class PoolPart {
  public:
   PoolPart(const ReadSnapshot& snapshot, PoolId pool, Stretch stretch);
 
-  // The part's state at the start of the stretch. Call it once.
+  // Returns the part's state at the start of the stretch. Call it once.
   [[nodiscard]] State take_base() { return std::move(base_); }
 
   // Adds the evidence about the pool that changed nothing when it was recorded. Under other settings it may.
@@ -37,7 +37,7 @@ class PoolPart {
   [[nodiscard]] bool has_infrastructure(std::string_view key) const { return infrastructure_.contains(key); }
   [[nodiscard]] bool has_group(std::string_view key) const { return groups_.contains(key.substr(0, key.find('/'))); }
   [[nodiscard]] bool is_of_anothers_instance(const Event& event) const;
-  // With whether each left a trace in the state.
+  // Maps each event to whether it changed the state.
   [[nodiscard]] std::map<Sequence, bool> events_in(Stretch slice) const;
 
   const ReadSnapshot& snapshot_;
@@ -48,7 +48,7 @@ class PoolPart {
   std::set<std::string, std::less<>> infrastructure_;  // As `kind/name`.
   std::set<std::string, std::less<>> groups_;
   std::vector<std::string> evidence_prefixes_;
-  std::set<Sequence> withheld_;  // Of the evidence under those.
+  std::set<Sequence> withheld_;  // Evidence under those prefixes that is another namespace's.
   State base_;
 };
 

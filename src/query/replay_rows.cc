@@ -1,5 +1,7 @@
 #include "query/replay_rows.h"
 
+#include <utility>
+
 #include "projections/health/health.h"
 #include "projections/members.h"
 

@@ -47,7 +47,7 @@ std::string result_key(const Alias& alias, std::string_view asked) {
   return Key{}.raw(rank).name(alias.text).name(alias.of.cluster.text()).name(alias.of.name).string();
 }
 
-// One thing is shown once: by its closest alias, and among equals by its name.
+// Each object is shown once: by its closest alias, and among equals by its name.
 bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
   const std::vector<std::string> others = aliases_of(alias.of.name, alias.provider_id);
   bool is_ahead = true;
@@ -87,11 +87,13 @@ std::string pool_behind(const ReadSnapshot& snapshot, const Alias& alias) {
   return "";
 }
 
-bool exists_now(const Alias& alias, FleetAt& present) {
+bool exists_now(const ReadSnapshot& snapshot, const Alias& alias) {
   const Named& named = alias.of;
   const std::string key = named.table == table_of<Member>() ? member_key(alias.pool, named.name) : named.name;
   const auto is_it = [&](std::size_t table, std::string_view entry) { return table == named.table && entry == key; };
-  const Scope& scope = present.cluster(named.cluster, is_it).scope;
+  State state;
+  load_scope(snapshot, cluster_scope(named.cluster), snapshot.head().seq, state, is_it);
+  const Scope& scope = state.scope(cluster_scope(named.cluster));
   const auto* member = scope.find<Member>(key);
   return member != nullptr ? !member->retired_at : scope.size() != 0;
 }
@@ -103,12 +105,11 @@ SearchPage search(const ReadSnapshot& snapshot, const SearchRequest& request) {
   const auto wanted = [&](const Named& named) {
     return request.filter.includes(named.cluster) && (!request.kind || searched_kind(named) == *request.kind);
   };
-  FleetAt present{snapshot};
   const auto match_of = [&](const Alias& alias) {
     const Named& named = alias.of;
     return SearchMatch{searched_kind(named), named.name,
                        named.cluster,        {named.cluster.ns, pool_behind(snapshot, alias)},
-                       alias.text,           !exists_now(alias, present)};
+                       alias.text,           !exists_now(snapshot, alias)};
   };
   SearchPage page{transformed(search_aliases(snapshot, asked, wanted, request.page), match_of)};
   if (page.items.empty()) page.suggestions = nearest_aliases(snapshot, asked, wanted);

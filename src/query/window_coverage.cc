@@ -25,11 +25,8 @@ Timestamp first_logged_time(const ReadSnapshot& snapshot) {
 
 // Only a live source moves the clock, so it can stand still for as long as this lasts.
 bool is_failing_to_watch(const ReadSnapshot& snapshot) {
-  State state;
-  load_scope(snapshot, coverage_scope(management_source), snapshot.head().seq, state, only_tables<Coverage>());
-  const Coverage* coverage = state.coverage(management_source);
-  return coverage != nullptr && !coverage->covered && coverage->via == Coverage::Via::watch &&
-         coverage->reason != stopped_reason;
+  const std::optional<Coverage> coverage = coverage_after(snapshot, SourceId::management(), snapshot.head().seq);
+  return coverage && !coverage->covered && coverage->via == Coverage::Via::watch && coverage->reason != stopped_reason;
 }
 
 // What a version of a Cluster says about its Nodes, from its time on.
@@ -107,7 +104,7 @@ WindowCoverage WindowCoverageReader::of_clusters(const std::vector<ClusterId>& c
     for (const Window gap : gaps_of(cluster))
       version_until(snapshot_, id, head.seq) ? add_while_up(snapshot_, id, gap, gaps) : gaps.push_back(gap);
   }
-  const bool is_stale = judged_.to > head.clock && !FleetAt{snapshot_}.covers(SourceId::management());
+  const bool is_stale = judged_.to > head.clock && !FleetAt{snapshot_}.as_of().covered;
   return {.covered = gaps.empty() && !is_stale, .unrecorded = overlap(counted_, gaps)};
 }
 

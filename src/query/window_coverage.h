@@ -24,7 +24,7 @@ struct WindowPage : Page<T> {
   WindowCoverage coverage;
 };
 
-// One window, judged for any part of the fleet. Keeps a reference to `snapshot`.
+// Judges one window for any part of the fleet. Keeps a reference to `snapshot`.
 class WindowCoverageReader {
  public:
   // With an open start, each source counts from when it was first followed, and none before `not_before`. An open end
@@ -33,9 +33,9 @@ class WindowCoverageReader {
   WindowCoverageReader(const ReadSnapshot& snapshot, Window window, Timestamp not_before = {});
 
   [[nodiscard]] WindowCoverage of_cluster(const ClusterId& cluster) const;
-  // For a Cluster API object, such as a MachinePool, with the cluster that it was in.
+  // Judges a Cluster API object, such as a pool, by the cluster that it was in.
   [[nodiscard]] WindowCoverage of_object(const ObjectId& id) const;
-  // With every Cluster that is `wanted`. Time counts once, however many of them were not recorded in it.
+  // Judges every Cluster that is `wanted`. Gaps that overlap count once.
   [[nodiscard]] WindowCoverage of_fleet(const std::function<bool(const ClusterId&)>& wanted) const;
   // Judges the filter's pool, or else its cluster, or else every Cluster that it lets through.
   [[nodiscard]] WindowCoverage of_part(const FleetFilter& filter) const;
@@ -47,7 +47,7 @@ class WindowCoverageReader {
   const ReadSnapshot& snapshot_;
   bool has_open_start_;
   Window counted_;
-  // The same, but never empty, and with the clock's own moment if the end is open.
+  // Like `counted_`, but never empty, and with the clock's own moment if the end is open.
   Window judged_;
   std::vector<Window> management_gaps_;
 };

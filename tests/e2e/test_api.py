@@ -48,6 +48,16 @@ def test_every_described_query_answers_as_described(server):
             assert status == 200 or (status == 412 and path.endswith("/wait")), (pattern, reply)
 
 
+@pytest.mark.parametrize(
+    "path, parameter, schema",
+    [("actions", "type", "ActionType"), ("findings", "type", "FindingType"), ("search", "kind", "SearchKind")],
+)
+def test_the_description_lists_the_types_that_a_route_takes(server, path, parameter, schema):
+    names = server.description["components"]["schemas"][schema]["enum"]
+    status, problem = server.request(f"/v1/{path}", **{parameter: "None"})
+    assert status == 400 and f"must be one of {', '.join(names)}, not" in problem["detail"]
+
+
 @pytest.mark.parametrize("path", ["actions", "coverage", f"pools/{POOL}/history", "events?type=action.*"])
 def test_pages_join_up_in_both_orders(server, path):
     path, _, query = ("/v1/" + path).partition("?")

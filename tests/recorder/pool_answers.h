@@ -41,19 +41,21 @@ inline std::string answer_from_state(const std::string& name, const ClusterView&
   return answer_of(*pool, counts, lists, view);
 }
 
-inline std::string answer_from_index(const ReadSnapshot& snapshot, Moment moment, const PoolId& id, std::size_t limit) {
-  const std::optional<PoolState> pool = read_pool(snapshot, moment, id, {.limit = limit});
-  if (!pool) return "";
+inline std::string answer_from_index(const ReadSnapshot& snapshot, Moment moment, const PoolId& id,
+                                     std::size_t limit) try {
+  const PoolState pool = read_pool(snapshot, moment, id, {.limit = limit});
   const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
-  PoolLists lists = pool->lists;
+  PoolLists lists = pool.lists;
   while (lists.next) {
-    const PoolLists page = read_pool(snapshot, moment, id, {.limit = limit, .start = lists.next}).value().lists;
+    const PoolLists page = read_pool(snapshot, moment, id, {.limit = limit, .start = lists.next}).lists;
     append(lists.joined, page.joined);
     append(lists.missing_provider_ids, page.missing_provider_ids);
     append(lists.reported_nodes, page.reported_nodes);
     lists.next = page.next;
   }
-  return answer_of(pool->facts, pool->counts, lists, pool->view());
+  return answer_of(pool.facts, pool.counts, lists, pool.view());
+} catch (const NotFoundError&) {
+  return "";
 }
 
 }  // namespace poolbook

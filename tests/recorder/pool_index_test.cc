@@ -176,7 +176,7 @@ std::size_t reads_of_first_page(const IndexedState& indexed) {
   std::size_t reads = 0;
   ReadSnapshot snapshot = indexed.read();
   snapshot.check_reads_with([&] { ++reads; });
-  EXPECT_EQ(read_pool(snapshot, indexed.now(), {"team", "a"}, {.limit = 50}).value().lists.joined.size(), 50U);
+  EXPECT_EQ(read_pool(snapshot, indexed.now(), {"team", "a"}, {.limit = 50}).lists.joined.size(), 50U);
   return reads;
 }
 

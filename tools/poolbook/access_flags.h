@@ -39,7 +39,7 @@ class AccessFlags {
   std::string remember_for_ = format_duration(ReviewOptions{}.remember_for);
   bool allow_unauthenticated_ = false;
   std::vector<std::string> hosts_;
-  std::string log_interval_ = format_duration(AccessLog::usual_interval);
+  std::string log_interval_ = format_duration(AccessLog::default_interval);
   std::string max_connections_ = std::to_string(server_.max_connections);
   std::string header_timeout_ = format_duration(server_.header_timeout);
   std::string body_timeout_ = format_duration(server_.body_timeout);

@@ -16,16 +16,9 @@ constexpr std::size_t max_tallied_addresses = 16;
 constexpr std::size_t max_unwritten_records = 1000;  // Further exports are only counted.
 constexpr const char* other_callers = "(others)";
 
-// Its identity is its time and its data, so one that is written again after a fault is stored once.
+// An event is identified by its time and its data, so one that is written again after a fault is stored once.
 Input access_input(EventType type, Timestamp time, const std::string& json) {
   return *make_input({.occurred_at = time, .type = type, .source = "poolbook"}, json, Arrival::timed);
-}
-
-void write_counts(JsonWriter& json, std::string_view name, const std::map<std::string, std::size_t>& counts) {
-  if (counts.empty()) return;
-  json.object(name, [&] {
-    for (const auto& [key, count] : counts) json.member(key, count);
-  });
 }
 
 }  // namespace
@@ -90,10 +83,10 @@ Input AccessLog::input_of(const TallyKey& key, const Tally& tally) {
   return access_input(std::get<EventType>(key), tally.last, json_object([&](JsonWriter& json) {
                         json.member_or_null("caller", std::get<std::string>(key));
                         json.member("via", name_of(std::get<Caller::Via>(key)));
-                        json.member("addresses", std::vector(tally.addresses.begin(), tally.addresses.end()));
+                        json.member("addresses", tally.addresses);
                         json.member("first", tally.first).member("last", tally.last).member("count", tally.count);
-                        write_counts(json, "operations", tally.operations);
-                        write_counts(json, "statuses", tally.statuses);
+                        json.map("operations", tally.operations);
+                        if (!tally.statuses.empty()) json.map("statuses", tally.statuses);
                       }));
 }
 

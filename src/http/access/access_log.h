@@ -14,7 +14,7 @@
 
 namespace poolbook {
 
-// One request, as far as it got.
+// What is known of one request, as far as its handling got.
 struct Visit {
   std::string operation;  // Empty if it found no route.
   Demand demand{.role = Role::none};
@@ -28,15 +28,15 @@ struct Visit {
 // Writes the `access.*` events. What cannot be written is kept, within bounds, until it can. Thread-safe.
 class AccessLog {
  public:
-  static constexpr std::chrono::minutes usual_interval{1};
+  static constexpr std::chrono::minutes default_interval{1};
 
-  // Logs the notes in the store's spool now, and those and the sums every `interval` and at the end.
-  AccessLog(std::filesystem::path store, Sink& sink, Duration interval = usual_interval);
+  // Logs the export notes in the store's spool at once. Logs new notes and the tallies every `interval` and at the end.
+  AccessLog(std::filesystem::path store, Sink& sink, Duration interval = default_interval);
   ~AccessLog();
   AccessLog(const AccessLog&) = delete;
   AccessLog& operator=(const AccessLog&) = delete;
 
-  // Returns once it is durable, or has been kept for later.
+  // Returns once the record is durable, or has been kept for later.
   void log_export(const ExportRecord& record);
 
   void count_read(const Visit& visit);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who asks, what a route demands of them, and whether the two agree.
+// The caller of a request, the rights that a route demands, and the checks of one against the other.
 
 #include <optional>
 #include <set>
@@ -22,11 +22,11 @@ using Namespaces = std::set<std::string, std::less<>>;
 
 [[nodiscard]] bool is_namespace_name(std::string_view text);
 
-// What one request needs.
+// The rights that one request needs.
 struct Demand {
   Role role = Role::admin;
   bool is_hook = false;
-  Namespaces namespaces;  // Those that its path and its query name.
+  Namespaces namespaces;  // The namespaces that its path and its query name.
 };
 
 struct Caller {
@@ -34,19 +34,19 @@ struct Caller {
 
   std::string name;  // Empty without authentication.
   Via via = Via::none;
-  Visibility visible{Namespaces{}};  // Where it holds the role that was demanded.
-  bool is_admin = false;             // Of the whole fleet.
+  Visibility visible{Namespaces{}};  // Where the caller holds the role that was demanded.
+  bool is_admin = false;             // The caller is an admin of the whole fleet.
 };
 
 [[nodiscard]] std::string_view name_of(Caller::Via via);
 
-// Whoever runs this process. They can read the store's files, so they hold every role.
+// Returns the user who runs this process. They can read the store's files, so they hold every role.
 [[nodiscard]] Caller local_caller();
 
 // Each of these throws a 403 as HttpError.
 void check_rights(const Caller& caller, const Demand& demand);
 void check_namespace(const Caller& caller, std::string_view ns);
-// That nothing in it would be filed in, or change the state of, a namespace that is not the sender's.
+// Checks that no item would be stored in, or change the state of, a namespace that is not the sender's.
 void check_submission(const Caller& sender, const Submission& submission);
 
 }  // namespace poolbook

@@ -40,8 +40,7 @@ std::string export_record_json(const ExportRecord& record) {
     json.object("filters", [&] {
       for (const auto& [name, value] : record.filters) json.member(utf_to_utf<char>(name), utf_to_utf<char>(value));
     });
-    if (const auto& namespaces = record.caller.visible.namespaces)
-      json.member("namespaces", std::vector(namespaces->begin(), namespaces->end()));
+    if (record.caller.visible.namespaces) json.member("namespaces", record.caller.visible.namespaces);
   });
 }
 

@@ -22,10 +22,10 @@ struct ExportRecord {
 
 [[nodiscard]] std::string export_record_json(const ExportRecord& record);
 
-// Warns if it cannot.
+// Logs a warning, and does not throw, if the note cannot be written.
 void leave_export_note(const std::filesystem::path& store, const ExportRecord& record);
 
-// Shows each note to `log`, and removes it once that has returned. Throws what `log` throws.
+// Passes each note to `log`, and removes the note once that has returned. Throws what `log` throws.
 void take_export_notes(const std::filesystem::path& store, const std::function<void(const ExportRecord&)>& log);
 
 }  // namespace poolbook

@@ -15,7 +15,7 @@ namespace poolbook {
 struct GateOptions {
   std::optional<std::string> tokens_file;
   std::optional<ReviewOptions> kubernetes;  // For a token that is not in the file.
-  Site site;                                // Applies only without either.
+  Site site;                                // Applies only without authentication.
 
   [[nodiscard]] bool authenticates() const { return tokens_file || kubernetes; }
 };
@@ -26,7 +26,7 @@ class Gate {
   // Throws InputError for a bad file of tokens.
   explicit Gate(const GateOptions& options);
 
-  // The caller and their rights as far as `demand` needs them, for check_rights. `known` gives the log's namespaces.
+  // Returns the caller, with the rights that check_rights needs for `demand`. `known` gives the log's namespaces.
   // Throws HttpError: 401 without a valid token, 403 for a foreign site, 503 if Kubernetes cannot be asked.
   [[nodiscard]] Caller identify(const Request& request, const Labels& query, const Demand& demand,
                                 const std::function<Namespaces()>& known);

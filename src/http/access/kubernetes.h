@@ -13,8 +13,8 @@
 namespace poolbook {
 
 struct ReviewOptions {
-  std::function<kube::Profile()> profile;  // Of the cluster to ask.
-  std::string audience;                    // That a token must be made for. Empty for the API server's own.
+  std::function<kube::Profile()> profile;  // How to reach the API server that reviews.
+  std::string audience;                    // What a token must be issued for. Empty for the API server's own audience.
   Duration remember_for = std::chrono::seconds{10};
 };
 
@@ -40,7 +40,7 @@ class KubernetesReviews {
   ReviewOptions options_;
   kube::BlockingClient client_;
   std::mutex mutex_;
-  std::map<Digest, Verdict> verdicts_;  // By the question, which can hold a token.
+  std::map<Digest, Verdict> verdicts_;  // Keyed by a digest, since the question can hold a token.
 };
 
 }  // namespace poolbook

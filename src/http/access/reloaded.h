@@ -13,7 +13,7 @@ class FileWatch {
  public:
   explicit FileWatch(std::vector<std::string> paths) : paths_(std::move(paths)), seen_(stamp()) {}
 
-  // Calls `reload` if they have changed since the last call, and logs how that went. Not thread-safe.
+  // Calls `reload` if the files have changed since the last call, and logs the outcome. Not thread-safe.
   void if_changed(const std::function<void()>& reload);
 
  private:
@@ -23,7 +23,7 @@ class FileWatch {
   std::string seen_;
 };
 
-// What some files hold now. If they stop making sense, what they held last. Thread-safe.
+// A value that is loaded again when its files change. If they become invalid, the last value stays. Thread-safe.
 template <class T>
 class Reloaded {
  public:

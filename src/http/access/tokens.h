@@ -16,7 +16,7 @@ class Tokens {
   // Throws InputError, which names the line and never quotes it.
   explicit Tokens(const std::string& path);
 
-  // Whose token this is, and where they hold `role`. Takes as long whichever token it resembles.
+  // Returns the token's holder, and where they hold `role`. The comparison takes constant time.
   [[nodiscard]] std::optional<Caller> holder_of(std::string_view token, Role role) const;
 
   struct Entry {

@@ -40,11 +40,10 @@ GroupVersions group_versions(const ObjectsAt& objects) {
 
 void write_api_group(JsonWriter& json, const std::string& group, const std::vector<std::string>& versions) {
   const auto write_version = [&](const std::string& version) {
-    json.object([&] { json.member("groupVersion", group + '/' + version).member("version", version); });
+    json.member("groupVersion", group + '/' + version).member("version", version);
   };
-  json.member("name", group).array("versions", [&] { std::ranges::for_each(versions, write_version); });
-  json.key("preferredVersion");
-  write_version(versions.front());
+  json.member("name", group).objects("versions", versions, write_version);
+  json.object("preferredVersion", [&] { write_version(versions.front()); });
 }
 
 void write_api_resource(JsonWriter& json, const KubeResource& resource) {
@@ -62,9 +61,7 @@ Response groups_reply(const ObjectsAt& objects, const std::string& only) {
   const GroupVersions groups = group_versions(objects);
   if (only.empty()) {
     return discovery_document("APIGroupList", [&](JsonWriter& json) {
-      json.array("groups", [&] {
-        for (const auto& group : groups) json.object([&] { write_api_group(json, group.first, group.second); });
-      });
+      json.objects("groups", groups, [&](const auto& group) { write_api_group(json, group.first, group.second); });
     });
   }
   if (!groups.contains(only)) throw NotFoundError("the log holds nothing of the API group " + only);
@@ -76,9 +73,7 @@ Response resources_reply(const ObjectsAt& objects, const KubePath& path) {
   const std::string api_version = KubeResource{.group = path.group}.api_version(path.version);
   if (resources.empty()) throw NotFoundError("the log holds nothing of " + api_version);
   return discovery_document("APIResourceList", [&](JsonWriter& json) {
-    json.member("groupVersion", api_version).array("resources", [&] {
-      for (const KubeResource& resource : resources) json.object([&] { write_api_resource(json, resource); });
-    });
+    json.member("groupVersion", api_version).objects("resources", resources, write_api_resource);
   });
 }
 

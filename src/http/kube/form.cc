@@ -37,9 +37,8 @@ KubeForm::KubeForm(const Call& call, const KubeResource& resource, std::string_v
   JsonWriter json;
   if (accepts_table_first(call.request.header("accept"))) {
     columns_ = columns_of(resource, recorded_version);
-    json.member("kind", "Table").member("apiVersion", "meta.k8s.io/v1").array("columnDefinitions", [&] {
-      for (const KubeColumn& column : columns_) json.object([&] { write_column_definition(json, column); });
-    });
+    json.member("kind", "Table").member("apiVersion", "meta.k8s.io/v1");
+    json.objects("columnDefinitions", columns_, write_column_definition);
   } else {
     json.member("kind", resource.kind + "List").member("apiVersion", resource.api_version(asked_version));
   }

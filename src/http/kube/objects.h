@@ -6,12 +6,12 @@
 
 namespace poolbook {
 
-// Where a list goes on. It keeps the moment of the first page, which `now` or `-2h` would not.
+// Where the next page of a list starts. It keeps the moment of the first page, which `now` or `-2h` would not.
 struct Continuation {
   Moment moment;
   std::string after;  // The `namespace/name` of the last object given.
 
-  // From `continue`, if that is given. Throws InputError.
+  // Reads the parameter `continue`, if that is given. Throws InputError.
   [[nodiscard]] static std::optional<Continuation> of(const Call& call);
   [[nodiscard]] std::string text() const;
 };

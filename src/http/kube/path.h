@@ -19,7 +19,7 @@ struct KubePath {
 
   [[nodiscard]] static KubePath parse(std::string_view text);
 
-  // The namespace that it looks into, or at.
+  // Returns the namespace that the path lies in, or the Namespace that it names.
   [[nodiscard]] std::optional<std::string> named_namespace() const;
 };
 

@@ -22,10 +22,10 @@ Response kube_reply(const Call& call, const ObjectsAt& objects) {
   Response response;
   try {
     response = objects_reply(call, objects, path);
-  } catch (const NotFoundError& absence) {  // In a gap, that is in doubt too.
+  } catch (const NotFoundError& absence) {  // In a gap, this answer needs the warning too.
     response = kube_refusal(call.request, 404, absence.what());
   }
-  if (const std::optional<std::string> doubt = objects.doubt(path.ns)) add_warning(response, *doubt);
+  if (const std::optional<std::string> warning = objects.coverage_warning(path.ns)) add_warning(response, *warning);
   return response;
 }
 

@@ -43,12 +43,14 @@ bool is_for_kube(const Request& request) {
 Response kube_refusal(const Request& request, int status, std::string_view message) {
   std::string text = printable(as_valid_utf8(message));
   if (status == 401 && request.header("authorization").empty()) text += "; kubectl sends one only over TLS";
-  Response response{.status = status, .body = json_object([&](JsonWriter& json) {
-                                        json.member("kind", "Status").member("apiVersion", "v1");
-                                        json.member("metadata", RawJson{"{}"}).member("status", "Failure");
-                                        json.member("message", text).member("reason", status_reason(status));
-                                        json.member("code", status);
-                                      })};
+  Response response{.status = status};
+  response.body = json_object([&](JsonWriter& json) {
+    json.member("kind", "Status").member("apiVersion", "v1").member("metadata", RawJson{"{}"});
+    json.member("status", "Failure")
+        .member("message", text)
+        .member("reason", status_reason(status))
+        .member("code", status);
+  });
   // kubectl starts with these, and there it drops the message of a Status.
   const std::string_view path = path_of_target(request);
   for (const std::string_view document : {"/api", "/apis", "/version", "/openapi/v2"}) {

@@ -8,10 +8,10 @@
 
 namespace poolbook {
 
-// Whether it is for a path under /kube.
+// Returns whether the request is for a path under /kube.
 [[nodiscard]] bool is_for_kube(const Request& request);
 
-// A Status, in place of a problem.
+// Returns a Kubernetes Status, which takes the place of a problem under /kube.
 [[nodiscard]] Response kube_refusal(const Request& request, int status, std::string_view message);
 
 // Adds a header that kubectl prints. The text can be anything.

@@ -7,10 +7,10 @@ namespace poolbook {
 
 // Both need the service's monitor.
 
-// Those of pools, sources, findings and actions, as far as the caller may see them. Every replica has the same.
+// Adds the series of the pools, sources, findings and actions that the caller may see. Every replica has the same.
 void add_fleet_series(const Call& call, Exposition& out);
 
-// Those of the store and the process. Only for a caller who sees all.
+// Adds the series of the store and the process. They are only for a caller who sees the whole fleet.
 void add_service_series(const Call& call, Exposition& out);
 
 }  // namespace poolbook

@@ -5,7 +5,6 @@
 #include <fstream>
 
 #include "http/monitoring/monitor.h"
-#include "http/monitoring/readiness.h"
 #include "http/monitoring/series.h"
 #include "recorder/retention.h"
 #include "replica/replica.h"
@@ -84,7 +83,7 @@ std::int64_t resident_bytes() {
 void add_process_series(const Call& call, Exposition& out) {
   const Monitor& monitor = *call.service.monitor;
   out.gauge("poolbook_build_info", "Always 1.", 1, {{"version", monitor.version()}});
-  out.gauge("poolbook_ready", "Whether /readyz answers 200.", reasons_not_ready(call.service).empty());
+  out.gauge("poolbook_ready", "Whether /readyz answers 200.", call.service.reasons_not_ready().empty());
   for (const auto& [level, count] :
        {std::pair{"warning", monitor.logged_warnings()}, {"error", monitor.logged_errors()}})
     out.counter("poolbook_logged_problems_total", "Warnings and errors on standard error.", count, {{"level", level}});

@@ -22,4 +22,3 @@ paths:
                   lag: {type: number, description: The seconds since it last knew that it had the whole log.}
                   reachable: {type: boolean, description: Whether the bucket can be used.}
                   fault: {type: [string, "null"], description: Why it is neither following nor writing.}
-        default: {$ref: "#/components/responses/Problem"}

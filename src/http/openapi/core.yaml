@@ -1,5 +1,6 @@
 # The API is this file merged with the others in its folder. The router is built from them, and the tests hold every
-# reply against them.
+# reply against them. description.cc adds Problem as the `default` response of each operation that names none, and the
+# schemas ActionType, FindingType, HistoryType, EventType and SearchKind.
 openapi: 3.1.0
 info:
   title: poolbook
@@ -30,7 +31,6 @@ paths:
         - &order {$ref: "#/components/parameters/order"}
       responses:
         "200": {description: A page of pools, content: {application/json: {schema: {$ref: "#/components/schemas/PoolList"}}}}
-        default: &problem {$ref: "#/components/responses/Problem"}
   /v1/pools/{namespace}/{name}:
     get:
       operationId: getPool
@@ -50,7 +50,6 @@ paths:
         - *cursor
       responses:
         "200": {description: The pool, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
-        default: *problem
   /v1/pools/{namespace}/{name}/history:
     get:
       operationId: getPoolHistory
@@ -67,7 +66,6 @@ paths:
         - *order
       responses: &historyResponses
         "200": {description: A page of history, content: {application/json: {schema: {$ref: "#/components/schemas/HistoryList"}}}}
-        default: *problem
   /v1/pools/{namespace}/{name}/diff:
     get:
       operationId: diffPool
@@ -80,7 +78,6 @@ paths:
         - {name: to, in: query, description: The later moment. By default the log's clock., schema: {type: string}}
       responses:
         "200": {description: The difference, content: {application/json: {schema: {$ref: "#/components/schemas/PoolDiff"}}}}
-        default: *problem
   /v1/pools/{namespace}/{name}/wait:
     get:
       operationId: waitForPool
@@ -95,7 +92,6 @@ paths:
         - &recorded {name: recorded, in: query, description: "Judge the log's end even if nothing follows the cluster now. Not for a gate.", schema: {type: boolean, default: false}}
       responses: &waitResponses
         "200": {description: It is there, content: {application/json: {schema: {$ref: "#/components/schemas/Reached"}}}}
-        default: *problem
 
   /v1/clusters:
     get:
@@ -105,7 +101,6 @@ paths:
       parameters: [*at, *seq, *inNamespace, *cluster, *limit, *cursor, *order]
       responses:
         "200": {description: A page of clusters, content: {application/json: {schema: {$ref: "#/components/schemas/ClusterList"}}}}
-        default: *problem
   /v1/clusters/{namespace}/{name}:
     get:
       operationId: getCluster
@@ -114,7 +109,6 @@ paths:
       parameters: [*namespace, *name, *at, *seq]
       responses:
         "200": {description: The cluster, content: {application/json: {schema: {$ref: "#/components/schemas/Cluster"}}}}
-        default: *problem
   /v1/clusters/{namespace}/{name}/history:
     get:
       operationId: getClusterHistory
@@ -138,16 +132,20 @@ paths:
       parameters: [*at, *seq, *inNamespace, *cluster, *limit, *cursor, *order]
       responses:
         "200": {description: A page of health checks, content: {application/json: {schema: {$ref: "#/components/schemas/HealthCheckList"}}}}
-        default: *problem
   /v1/healthchecks/{namespace}/{name}:
     get:
       operationId: getHealthCheck
       x-role: read
       summary: One health check at one moment
-      parameters: [*namespace, *name, *at, *seq]
+      parameters:
+        - *namespace
+        - *name
+        - *at
+        - *seq
+        - {name: limit, in: query, description: Bounds `targets`. Without `limit` and `cursor` the list is whole., schema: {type: integer, minimum: 1, maximum: 1000}}
+        - *cursor
       responses:
         "200": {description: The health check, content: {application/json: {schema: {$ref: "#/components/schemas/HealthCheck"}}}}
-        default: *problem
   /v1/healthchecks/{namespace}/{name}/history:
     get:
       operationId: getHealthCheckHistory
@@ -174,7 +172,6 @@ paths:
         - *order
       responses:
         "200": {description: A page of actions, content: {application/json: {schema: {$ref: "#/components/schemas/ActionList"}}}}
-        default: *problem
   /v1/findings:
     get:
       operationId: listFindings
@@ -195,7 +192,6 @@ paths:
         - *order
       responses:
         "200": {description: A page of findings, content: {application/json: {schema: {$ref: "#/components/schemas/FindingList"}}}}
-        default: *problem
   /v1/operations:
     get:
       operationId: listOperations
@@ -213,7 +209,6 @@ paths:
         - *order
       responses:
         "200": {description: A page of operations, content: {application/json: {schema: {$ref: "#/components/schemas/OperationList"}}}}
-        default: *problem
   /v1/coverage:
     get:
       operationId: listCoverage
@@ -222,7 +217,6 @@ paths:
       parameters: [*from, *to, {name: source, in: query, schema: {type: string}}, *limit, *cursor, *order]
       responses:
         "200": {description: A page of sources, content: {application/json: {schema: {$ref: "#/components/schemas/CoverageList"}}}}
-        default: *problem
 
   /v1/events:
     get:
@@ -230,10 +224,10 @@ paths:
       x-role: read
       summary: The log
       parameters:
-        - &after {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
-        - &eventTypes {name: type, in: query, description: "Types, with commas between them. `action.*` is a whole family.", schema: {type: string}}
+        - {$ref: "#/components/parameters/after"}
+        - {$ref: "#/components/parameters/eventTypes"}
         - *pool
-        - &ofCluster {name: cluster, in: query, description: "`namespace/name`.", schema: {type: string}}
+        - {$ref: "#/components/parameters/ofCluster"}
         - *from
         - *to
         - {name: follow, in: query, description: "Stream server-sent events, honouring Last-Event-ID.", schema: {type: boolean}}
@@ -246,7 +240,6 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/EventList"}}
             text/event-stream: {}
-        default: *problem
     post:
       operationId: postEvents
       x-role: ingest
@@ -258,7 +251,6 @@ paths:
       requestBody: {required: true, content: {"*/*": {}}}
       responses: &receiptResponses
         "200": {description: It is durable and visible, content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}}
-        default: *problem
   /v1/hooks/kubernetes-audit:
     post:
       operationId: postAudit
@@ -286,7 +278,6 @@ paths:
       parameters: [{name: seq, in: path, required: true, example: 2, schema: {type: integer, minimum: 1}}]
       responses:
         "200": {description: The event, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
-        default: *problem
   /v1/replays:
     post:
       operationId: postReplay
@@ -307,7 +298,6 @@ paths:
                 steps: {type: boolean, description: Also give each pool after each of its changes.}
       responses:
         "200": {description: The result, content: {application/json: {schema: {$ref: "#/components/schemas/Replay"}}}}
-        default: *problem
 
   /v1/hooks/aws:
     post:
@@ -317,7 +307,6 @@ paths:
         requestBody: {required: true, content: {"*/*": {}}}
         responses:
           "200": {description: "It is durable, even if it cannot be read", content: {application/json: {schema: {$ref: "#/components/schemas/CloudReceipt"}}}}
-          default: *problem
       operationId: postAws
       x-role: ingest
       summary: Take what SNS or an EventBridge API destination delivers
@@ -342,7 +331,6 @@ paths:
                 oneOf:
                   - {$ref: "#/components/schemas/CloudReceipt"}
                   - {type: object, required: [validationResponse], properties: {validationResponse: {type: string}}}
-        default: *problem
     options: &webhookHandshake
       operationId: allowAzure
       x-role: ingest
@@ -351,7 +339,6 @@ paths:
       parameters: [{name: WebHook-Request-Origin, in: header, schema: {type: string}}]
       responses:
         "200": {description: "`WebHook-Allowed-Origin` and `WebHook-Allowed-Rate` allow it"}
-        default: *problem
   /v1/hooks/cloudevents:
     post:
       <<: *cloudHook
@@ -371,7 +358,6 @@ paths:
       summary: Whether the process answers
       responses:
         "200": {description: It does, content: {text/plain: {}}}
-        default: *problem
   /openapi.json:
     get:
       operationId: openapi
@@ -380,7 +366,6 @@ paths:
       summary: This description
       responses:
         "200": {description: OpenAPI 3.1, content: {application/json: {}}}
-        default: *problem
 
 components:
   securitySchemes:
@@ -399,6 +384,9 @@ components:
     inNamespace: {name: namespace, in: query, schema: {type: string}}
     cluster: {name: cluster, in: query, description: "A name, or `namespace/name`.", schema: {type: string}}
     pool: {name: pool, in: query, description: "`namespace/name`.", schema: {type: string}}
+    ofCluster: {name: cluster, in: query, description: "`namespace/name`.", schema: {type: string}}
+    after: {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
+    eventTypes: {name: type, in: query, description: "Types, with commas between them. `action.*` is a whole family.", schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     cursor: {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
     order: {name: order, in: query, schema: {enum: [asc, desc], default: asc}}
@@ -411,10 +399,26 @@ components:
           schema:
             type: object
             required: [type, title, status, detail]
-            properties: {type: &text {type: string}, title: *text, status: &count {type: integer}, detail: *text, missing: {type: array, items: *text}}
+            properties:
+              type: &text {type: string}
+              title: *text
+              status: &count {type: integer}
+              detail: *text
+              suggestions: &texts {type: array, items: *text}
+              # The 412 of a wait that ran out says what is missing, and at which point of the log it last looked.
+              <<: &waitOutcome {reached: &flag {type: boolean}, missing: *texts, at: &time {$ref: "#/components/schemas/Time"}, seq: *count}
 
   schemas:
     Time: {type: string, format: date-time, pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$'}
+    WindowCovered:
+      type: boolean
+      description: False if any of the window was not recorded, or if it is open to a present that is not being recorded.
+    UnrecordedSeconds:
+      type: number
+      minimum: 0
+      description: >-
+        For how long in the window the management cluster, or the Nodes of a cluster that was asked about, were not
+        followed. Without `from` it counts from when each was first followed, and without `to` up to the log's clock.
     Subject:
       type: object
       required: [kind, namespace, name, uid, cluster]
@@ -430,9 +434,9 @@ components:
           name: *text
           uid: *text
           cluster: *text
-          createdAt: &maybeTime {oneOf: [&time {$ref: "#/components/schemas/Time"}, {type: "null"}]}
+          createdAt: &maybeTime {oneOf: [*time, {type: "null"}]}
           deletingSince: *maybeTime
-          paused: &flag {type: boolean}
+          paused: *flag
           at: *time
           seq: *count
           covered: &covered {type: boolean, description: "False in a gap, past the clock, or while the server is not current, for a reason that the header Poolbook-Stale gives. The answer is then the last known state."}
@@ -453,7 +457,7 @@ components:
             type: object
             required: [name, uid, providerID, ready, version, zone]
             properties: {name: *text, uid: *text, providerID: *text, ready: *flag, version: *maybeText, zone: *maybeText, cordoned: *flag}
-        missingProviderIDs: &texts {type: array, items: *text}
+        missingProviderIDs: *texts
         reason: {enum: [NoAvailableNodes, null]}
         reported:
           type: object
@@ -498,6 +502,7 @@ components:
         healthy: *count
         limit: {type: object, required: [spec, min, max], properties: {spec: *text, min: *count, max: *count}}
         remediationAllowed: *flag
+        next: {type: [string, "null"], description: "Only if `targets` is bounded: the `cursor` of its next page."}
         skipped:
           type: array
           items: {type: object, required: [machine, reason], properties: {machine: *text, reason: {enum: [Paused, SkipRemediation]}}}
@@ -538,16 +543,7 @@ components:
       properties:
         seq: *count
         time: *time
-        type:
-          enum: [
-            PoolCreated, PoolPaused, PoolResumed, PoolDeleting, PoolDeleted, ReplicasChanged, VersionChanged, PhaseChanged,
-            InstanceAdded, InstanceRemoved, CloudEvent,
-            NodeJoined, NodeReady, NodeNotReady, NodeCordoned, NodeUncordoned, NodeVersionChanged, NodeLeft, NodeDeleted,
-            MachineCreated, MachinePaused, MachineResumed, MachineDeleting, MachineDeleted, MachineUnhealthy, MachineRecovered, MachineUnchecked,
-            CheckCreated, CheckPaused, CheckResumed, CheckDeleting, CheckDeleted, CheckChanged, LimitChanged, LimitExceeded, LimitRestored,
-            ClusterCreated, ClusterPaused, ClusterResumed, ClusterDeleting, ClusterDeleted,
-            ScaleConverged, UpgradeConverged,
-            ControlPlaneReplicaAdded, ControlPlaneReplicaRemoved, WorkerZoneAdded, WorkerZoneRemoved, TopologyStepEnded]
+        type: {$ref: "#/components/schemas/HistoryType"}
         subject: &subject {$ref: "#/components/schemas/Subject"}
         pool: *maybeText
         summary: *text
@@ -558,7 +554,10 @@ components:
         foundAfter: &foundAfter {<<: *time, description: It was found after a gap. It happened between this and `time`.}
     HistoryList:
       <<: &list {type: object, required: [items, next]}
-      properties: {next: *maybeText, items: &historyItems {type: array, items: {$ref: "#/components/schemas/HistoryItem"}}}
+      properties:
+        <<: &window {covered: {$ref: "#/components/schemas/WindowCovered"}, unrecordedSeconds: {$ref: "#/components/schemas/UnrecordedSeconds"}}
+        next: *maybeText
+        items: &historyItems {type: array, items: {$ref: "#/components/schemas/HistoryItem"}}
 
     Operation:
       type: object
@@ -589,15 +588,16 @@ components:
         missing: {<<: *texts, description: "What holds it open, or did as it ended, in words."}
     OperationList:
       <<: *list
-      properties: {next: *maybeText, items: {type: array, items: {$ref: "#/components/schemas/Operation"}}}
+      properties: {<<: *window, next: *maybeText, items: {type: array, items: {$ref: "#/components/schemas/Operation"}}}
     Reached:
       type: object
       required: [reached, missing, at, seq]
-      properties: {reached: *flag, missing: *texts, at: *time, seq: *count}
+      properties: *waitOutcome
     PoolDiff:
       type: object
       required: [pool, from, to, fields, nodesAdded, nodesRemoved, nodesChanged]
       properties:
+        <<: *window
         pool: *text
         from: &diffSide {type: object, properties: {at: *time, seq: *count, covered: *covered, exists: *flag, joined: *count, ready: *count}}
         to: *diffSide
@@ -646,10 +646,6 @@ components:
         canariesAvailable: *maybeFlag
         failedCanaries: *texts
 
-    ActionType:
-      enum: [
-        SetNodeRefs, PatchNode, DeleteRetiredNode, MarkUnhealthy, RemediateMachine, AddFinalizer, RemoveFinalizer,
-        CreateLaunchTemplate, CreateGroup, UpdateGroup, DeleteGroup, SyncReplicasFromGroup]
     ActionState: {enum: [open, overdue, done, lapsed]}
     Action:
       type: object
@@ -683,14 +679,8 @@ components:
         recorded: {$ref: "#/components/schemas/Action", description: "In a replay's `moved`, how it stands on record."}
     ActionList:
       <<: *list
-      properties: {next: *maybeText, items: &actions {type: array, items: {$ref: "#/components/schemas/Action"}}}
+      properties: {<<: *window, next: *maybeText, items: &actions {type: array, items: {$ref: "#/components/schemas/Action"}}}
 
-    FindingType:
-      enum: [
-        ReplicaFight, ScalingOwnerIgnored, ProviderIDMismatch, StatusMisreported, MembershipLag, TaintStuck, ScaleStuck,
-        DeleteStuck, NeverJoined, RefreshLoop, RolloutStalled, CapacityLost, WrongVictim, UndrainedTermination,
-        UnhealthyNotRemediated, RemediationStorm, OrphanNode, LiveNodeDeleted, CoverageGap, OutOfBandChange,
-        ControllerStalled, RemediationBlocked, QuorumLost, SingleZoneControlPlane, RuleFailed]
     Finding:
       type: object
       required: [id, type, severity, subject, pool, summary, evidence, openedAt, closedAt, state]
@@ -705,17 +695,31 @@ components:
         summary: *text
         evidence: {type: array, description: The seqs of the events that it rests on., items: *count}
         writers: {type: array, description: "For ReplicaFight, who made each of those changes.", items: *actor}
+        evidenceItems:
+          type: array
+          description: Only of one finding by its id. Events that are pruned, or outside the caller's namespaces, are left out.
+          items:
+            type: object
+            required: [seq, time, type, summary, subject, actor]
+            properties:
+              seq: *count
+              time: *time
+              type: {<<: *text, description: "That of its item of history, or else of the event."}
+              summary: *text
+              subject: *subject
+              actor: *actor
         openedAt: *time
         closedAt: *maybeTime
         state: {enum: [open, closed]}
         recorded: {$ref: "#/components/schemas/Finding", description: "In a replay's `moved`, how it stands on record."}
     FindingList:
       <<: *list
-      properties: {next: *maybeText, items: &findings {type: array, items: {$ref: "#/components/schemas/Finding"}}}
+      properties: {<<: *window, next: *maybeText, items: &findings {type: array, items: {$ref: "#/components/schemas/Finding"}}}
 
     CoverageList:
       <<: *list
       properties:
+        <<: *window
         next: *maybeText
         items:
           type: array
@@ -742,14 +746,7 @@ components:
         time: {<<: *time, description: The log's clock.}
         occurredAt: {<<: *time, description: What its source claims.}
         recordedAt: {<<: *time, description: The wall clock at the append.}
-        type:
-          description: A reader may also serve the types of a later release, while its writer runs that release.
-          enum: [
-            object.added, object.modified, object.deleted, cloud.state, kubernetes.audit, cloud.event,
-            action.opened, action.overdue, action.done, action.lapsed, finding.opened, finding.closed,
-            coverage.started, coverage.lost, clock.tick, clock.reset, settings.changed, settings.key,
-            access.read, access.refused, access.export, retention.pruned, retention.held, retention.released,
-            retention.lost, retention.erased, settings.redaction]
+        type: {$ref: "#/components/schemas/EventType", description: "A reader may also serve the types of a later release, while its writer runs that release."}
         erased:
           type: object
           description: Something was erased from it, by the `retention.erased` event `by`. `leaf` is the Merkle leaf that it keeps.
@@ -769,7 +766,7 @@ components:
         moreFollows: {const: true, description: It is of a snapshot that was not yet whole.}
     EventList:
       <<: *list
-      properties: {next: *maybeText, items: {type: array, items: {$ref: "#/components/schemas/Event"}}}
+      properties: {<<: *window, next: *maybeText, items: {type: array, items: {$ref: "#/components/schemas/Event"}}}
     Receipt:
       type: object
       required: [accepted, duplicates, ignored, late, lastSeq]
@@ -785,6 +782,7 @@ components:
       type: object
       required: [identical, timeline, actions, findings, added, removed, moved]
       properties:
+        <<: *window
         identical: *flag
         events: *count
         rulesVersion: *count

@@ -26,7 +26,6 @@ paths:
                 dryRun: {type: boolean}
       responses:
         "200": {description: What was or would be altered, content: {application/json: {schema: {$ref: "#/components/schemas/Erasure"}}}}
-        default: {$ref: "#/components/responses/Problem"}
 
 components:
   schemas:

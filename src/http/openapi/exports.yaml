@@ -7,9 +7,9 @@ paths:
       description: A reply that breaks off lacks its last chunk, which every HTTP/1.1 client reports as an error.
       parameters:
         - {name: format, in: query, description: "`csv` is the change register.", schema: {enum: [jsonl, ocsf, csv, bundle], default: jsonl}}
-        - {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
-        - {name: type, in: query, description: "Types, with commas between them. `action.*` is a whole family.", schema: {type: string}}
-        - {name: cluster, in: query, description: "`namespace/name`.", schema: {type: string}}
+        - {$ref: "#/components/parameters/after"}
+        - {$ref: "#/components/parameters/eventTypes"}
+        - {$ref: "#/components/parameters/ofCluster"}
         - {$ref: "#/components/parameters/pool"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
@@ -32,4 +32,3 @@ paths:
               schema: {type: string}
             Content-Disposition: {description: "A name for the file. Absent with `follow`.", schema: {type: string}}
           content: {application/x-ndjson: {}, text/csv: {}}
-        default: {$ref: "#/components/responses/Problem"}

@@ -6,7 +6,7 @@ paths:
       summary: What has ever had this in its name, instance ID or IP address, whole matches first
       parameters:
         - {name: q, in: query, required: true, example: "-", description: Case does not matter., schema: {type: string}}
-        - {name: kind, in: query, schema: &kind {enum: [MachinePool, Cluster, Node, Machine, Instance, MachineHealthCheck]}}
+        - {name: kind, in: query, schema: &kind {$ref: "#/components/schemas/SearchKind"}}
         - &inNamespace {$ref: "#/components/parameters/inNamespace"}
         - &cluster {$ref: "#/components/parameters/cluster"}
         - &limit {$ref: "#/components/parameters/limit"}
@@ -14,7 +14,6 @@ paths:
         - &order {$ref: "#/components/parameters/order"}
       responses:
         "200": {description: A page of matches, content: {application/json: {schema: {$ref: "#/components/schemas/MatchList"}}}}
-        default: &problem {$ref: "#/components/responses/Problem"}
   /v1/lives:
     get:
       operationId: listLives
@@ -29,7 +28,6 @@ paths:
         - *order
       responses:
         "200": {description: A page of lives, content: {application/json: {schema: {$ref: "#/components/schemas/LifeList"}}}}
-        default: *problem
   /v1/clusters/{namespace}/{name}/nodes/{node}:
     get:
       operationId: getNodeLife
@@ -40,9 +38,10 @@ paths:
         - &name {$ref: "#/components/parameters/name"}
         - {name: node, in: path, required: true, example: team-1, schema: {type: string}}
         - {name: at, in: query, description: "Chooses among Nodes that have had this name. By default the newest.", schema: {type: string}}
+        - {name: limit, in: query, description: Bounds `steps`. Without `limit` and `cursor` the list is whole., schema: {type: integer, minimum: 1, maximum: 1000}}
+        - *cursor
       responses:
         "200": {description: The life, content: {application/json: {schema: {$ref: "#/components/schemas/Life"}}}}
-        default: *problem
   /v1/pools/{namespace}/{name}/machines:
     get:
       operationId: getPoolMachines
@@ -51,24 +50,15 @@ paths:
       parameters: [*namespace, *name, {$ref: "#/components/parameters/at"}, {$ref: "#/components/parameters/seq"}]
       responses:
         "200": {description: The Machines, content: {application/json: {schema: {$ref: "#/components/schemas/PoolMachines"}}}}
-        default: *problem
 
 components:
-  responses:
-    Problem:
-      content:
-        application/problem+json:
-          schema:
-            properties:
-              suggestions: &texts {type: array, items: &text {type: string}}
-
   schemas:
     MatchList:
       type: object
       required: [items, next, suggestions]
       properties:
         next: &maybeText {type: [string, "null"]}
-        suggestions: {<<: *texts, description: "The nearest names, if nothing matches."}
+        suggestions: {type: array, items: &text {type: string}, description: "The nearest names, if nothing matches."}
         items:
           type: array
           items:
@@ -83,13 +73,17 @@ components:
         uid: *maybeText
         machine: *maybeText
         providerID: *maybeText
-        addresses: *texts
+        addresses: {type: array, items: *text}
         cluster: *text
         pool: *maybeText
         zone: *maybeText
         version: *maybeText
         instanceType: *maybeText
         state: {enum: [launching, notReady, ready, gone]}
+        at: {$ref: "#/components/schemas/Time", description: The log's clock.}
+        covered: {type: boolean, description: False if it is not gone and is not being recorded. This is then its last known state.}
+        unrecordedSeconds: {type: number, minimum: 0, description: "How much of the time from its first step until it was gone, or until `at`, was not recorded."}
+        next: {type: [string, "null"], description: "Only if `steps` is bounded: the `cursor` of its next page."}
         steps:
           type: array
           items:

@@ -22,7 +22,6 @@ paths:
                   status: {type: integer}
                   detail: {type: string}
                   reasons: {type: array, minItems: 1, items: {type: string}}
-        default: {$ref: "#/components/responses/Problem"}
   /metrics:
     get:
       operationId: getMetrics
@@ -30,4 +29,3 @@ paths:
       summary: Metrics for Prometheus. A caller who is limited to namespaces gets only the series of those
       responses:
         "200": {description: "Prometheus's text format, 0.0.4", content: {text/plain: {}}}
-        default: {$ref: "#/components/responses/Problem"}

@@ -9,25 +9,24 @@ paths:
       responses:
         "200": {description: The page, content: {text/html: {}}}
         "304": &kept {description: It still has the tag in `If-None-Match`}
-        default: &problem {$ref: "#/components/responses/Problem"}
   /app.js:
     get:
       operationId: pageScript
       x-role: none
       security: []
       summary: The web timeline's script
-      responses: {"200": {description: The script, content: {text/javascript: {}}}, "304": *kept, default: *problem}
+      responses: {"200": {description: The script, content: {text/javascript: {}}}, "304": *kept}
   /app.css:
     get:
       operationId: pageStyle
       x-role: none
       security: []
       summary: The web timeline's style sheet
-      responses: {"200": {description: The style sheet, content: {text/css: {}}}, "304": *kept, default: *problem}
+      responses: {"200": {description: The style sheet, content: {text/css: {}}}, "304": *kept}
   /icon.svg:
     get:
       operationId: pageIcon
       x-role: none
       security: []
       summary: The web timeline's icon
-      responses: {"200": {description: The icon, content: {image/svg+xml: {}}}, "304": *kept, default: *problem}
+      responses: {"200": {description: The icon, content: {image/svg+xml: {}}}, "304": *kept}

@@ -6,7 +6,6 @@ paths:
       summary: The log's size and Merkle root, signed
       responses:
         "200": {description: A C2SP signed checkpoint, content: {text/plain: {}}}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/key:
     get:
       operationId: key
@@ -14,7 +13,6 @@ paths:
       summary: The key that verifies checkpoints
       responses:
         "200": {description: A C2SP verifier key, content: {text/plain: {}}}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/proofs/inclusion:
     get:
       operationId: inclusionProof
@@ -25,7 +23,6 @@ paths:
         - {name: size, in: query, required: true, example: 2, description: The checkpoint's size., schema: {type: integer, minimum: 1}}
       responses:
         "200": {description: The RFC 6962 audit path, content: {application/json: {schema: {$ref: "#/components/schemas/Proof"}}}}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/proofs/consistency:
     get:
       operationId: consistencyProof
@@ -36,7 +33,6 @@ paths:
         - {name: newSize, in: query, required: true, example: 2, schema: {type: integer, minimum: 0}}
       responses:
         "200": {description: "The RFC 6962 proof; empty if `oldSize` is 0 or `newSize`", content: {application/json: {schema: {$ref: "#/components/schemas/Proof"}}}}
-        default: {$ref: "#/components/responses/Problem"}
 
 components:
   schemas:

@@ -4,9 +4,8 @@ paths:
       operationId: getRetention
       x-role: admin
       summary: What the store keeps, and the legal holds on it
-      responses:
+      responses: &retention
         "200": {description: Retention as it now stands, content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/retention/plan:
     get:
       operationId: planPruning
@@ -17,7 +16,6 @@ paths:
         - {name: maxSize, in: query, description: In bytes. What it would drop is an estimate., schema: {type: integer}}
       responses:
         "200": {description: The store as it would then be, content: {application/json: {schema: {$ref: "#/components/schemas/PruningPlan"}}}}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/holds:
     post:
       operationId: placeHold
@@ -35,9 +33,7 @@ paths:
               properties:
                 name: {type: string, pattern: "^[A-Za-z0-9_-][A-Za-z0-9._-]{0,127}$"}
                 reason: {type: string, maxLength: 4096}
-      responses:
-        "200": {description: Retention as it now stands, content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}}
-        default: {$ref: "#/components/responses/Problem"}
+      responses: *retention
   /v1/holds/{hold}:
     delete:
       operationId: releaseHold
@@ -45,9 +41,7 @@ paths:
       summary: Release a legal hold
       parameters:
         - {name: hold, in: path, required: true, example: case-17, description: Its name., schema: {type: string}}
-      responses:
-        "200": {description: Retention as it now stands, content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}}
-        default: {$ref: "#/components/responses/Problem"}
+      responses: *retention
 
 components:
   schemas:

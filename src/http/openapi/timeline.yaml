@@ -16,7 +16,6 @@ paths:
         - {$ref: "#/components/parameters/order"}
       responses:
         "200": {description: A page of pools, content: {application/json: {schema: {$ref: "#/components/schemas/FleetList"}}}}
-        default: &problem {$ref: "#/components/responses/Problem"}
   /v1/pools/{namespace}/{name}/timeline:
     get:
       operationId: getPoolTimeline
@@ -33,7 +32,6 @@ paths:
         - {name: laneLimit, in: query, schema: {type: integer, minimum: 0, maximum: 10000, default: 200}}
       responses:
         "200": {description: The timeline, content: {application/json: {schema: {$ref: "#/components/schemas/PoolTimeline"}}}}
-        default: *problem
   /v1/events/{seq}/diff:
     get:
       operationId: diffEvent
@@ -42,7 +40,6 @@ paths:
       parameters: [{name: seq, in: path, required: true, example: 2, schema: {type: integer, minimum: 1}}]
       responses:
         "200": {description: The difference, content: {application/json: {schema: {$ref: "#/components/schemas/EventDiff"}}}}
-        default: *problem
   /v1/findings/{id}:
     get:
       operationId: getFinding
@@ -51,7 +48,6 @@ paths:
       parameters: [{name: id, in: path, required: true, example: "2d80123abf3931316d12bc7c", schema: {type: string}}]
       responses:
         "200": {description: The finding, content: {application/json: {schema: {$ref: "#/components/schemas/Finding"}}}}
-        default: *problem
   /v1/actions/{id}:
     get:
       operationId: getAction
@@ -60,7 +56,6 @@ paths:
       parameters: [{name: id, in: path, required: true, example: "6cf60ee54c91a771780808a1", schema: {type: string}}]
       responses:
         "200": {description: The action, content: {application/json: {schema: {$ref: "#/components/schemas/Action"}}}}
-        default: *problem
 
 components:
   schemas:
@@ -72,6 +67,8 @@ components:
         to: *time
         first: {<<: *time, description: "When the pool was first recorded, or else the first time that is not pruned."}
         clock: *time
+        covered: {$ref: "#/components/schemas/WindowCovered"}
+        unrecordedSeconds: {$ref: "#/components/schemas/UnrecordedSeconds"}
         seq: &count {type: integer}
         counts:
           type: array
@@ -134,12 +131,17 @@ components:
         seq: *count
         from: *time
         to: *time
+        <<: &fleetCoverage
+          covered: {type: boolean, description: "False if the moment `at` was not recorded. With `from` or `to`, also if any of the window was not."}
+          unrecordedSeconds: {type: number, minimum: 0, description: How much of the time from `from` to `to` was not recorded.}
         items:
           type: array
           items:
             type: object
             required: [pool, cluster, replicas, version, outdatedNodes, covered, openFindings, belowDesiredSeconds, unrecordedSeconds, recent]
             properties:
+              <<: *fleetCoverage
+              coveredAt: {type: boolean, description: False if the moment `at` was not recorded. The counts are then the last known.}
               pool: {<<: *text, description: "`namespace/name`."}
               cluster: *text
               replicas: {$ref: "#/components/schemas/Pool/properties/replicas"}
@@ -174,25 +176,9 @@ components:
         previousSeq: {<<: *maybeCount, description: Null for the first version that the log holds of this object.}
         time: *time
         type: {enum: [object.added, object.modified, object.deleted, cloud.state]}
-        subject: &subject {$ref: "#/components/schemas/Subject"}
-        actor: &actor {$ref: "#/components/schemas/Actor"}
+        subject: {$ref: "#/components/schemas/Subject"}
+        actor: {$ref: "#/components/schemas/Actor"}
         changes:
           type: array
           description: Less the API server's bookkeeping. Every field of a first version is new, and every field of a deletion is gone.
           items: {type: object, required: [path, old, new], properties: {path: *text, old: {}, new: {}}}
-
-    Finding:
-      properties:
-        evidenceItems:
-          type: array
-          description: Only of one finding by its id. Events that are pruned, or outside the caller's namespaces, are left out.
-          items:
-            type: object
-            required: [seq, time, type, summary, subject, actor]
-            properties:
-              seq: *count
-              time: *time
-              type: {<<: *text, description: "That of its item of history, or else of the event."}
-              summary: *text
-              subject: *subject
-              actor: *actor

@@ -33,7 +33,7 @@ struct ActionType {
   // The controller that carries it out, in words. This is empty if a running controller may leave it undone.
   std::string_view controller;
   // Adds the part of the remedy that grows with the pool. The state does not hold that part, since it would have to
-  // be stored again at every change.
+  // be stored again at every change. A query gives it a view with only the cluster's pools and Nodes.
   void (*complete)(Action& action, const ClusterView& view) = nullptr;
 };
 

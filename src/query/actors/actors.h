@@ -8,14 +8,13 @@
 
 namespace poolbook {
 
-// The answer when each of `fitting` is known and could have done it. Of several with one name, the first is cited.
+// Returns the one actor that all of `fitting` name, or else an ambiguous one that lists them. Each must be known.
 [[nodiscard]] Actor one_or_all(const std::vector<Actor>& fitting);
 
-// The fields that a type of history item or of action is about. None stands for all that its event changed.
+// Returns the fields that a type of history item or of action is about. An empty list means any field.
 [[nodiscard]] std::span<const std::string_view> fields_behind(std::string_view type);
 
-// Whether the name that signed in is a person's, going by how Kubernetes and the clouds name their own and their
-// robots.
+// Returns whether the user is a person, going by how Kubernetes and the clouds name their service accounts.
 [[nodiscard]] bool is_person(const Actor& actor);
 
 }  // namespace poolbook

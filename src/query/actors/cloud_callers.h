@@ -1,6 +1,6 @@
 #pragma once
 
-// Who did in a cloud what a controller then wrote into Kubernetes.
+// Decides which caller in a cloud caused a change that a controller then wrote into Kubernetes.
 
 #include <vector>
 
@@ -21,34 +21,34 @@ struct CloudRecord {
 // Records are always in the order in which they occurred.
 using CloudRecords = std::vector<CloudRecord>;
 
-// The caller that a record names.
+// Returns the caller that a record names, which may be unknown.
 [[nodiscard]] Actor caller_of(const CloudRecord& record);
 
-// The last resize that succeeded, among a group's records, if it names its size and its caller. Else null.
+// Returns a group's last successful resize, or null unless that resize names its size and its caller.
 [[nodiscard]] const CloudRecord* last_resize(const CloudRecords& of_group);
 
-// Whether a resize explains that a pool's size moved from `before` to `after`. `sizes` are those that it has had from
-// the resize until `before`: a resize that the pool has caught up with explains nothing more.
+// Returns whether a resize to `desired` explains that a pool's size moved to `after`. `sizes` are the sizes that the
+// pool has had since the resize. Once the pool has caught up, the resize explains nothing more.
 [[nodiscard]] bool explains_step(Count desired, const std::vector<Count>& sizes, Count after);
 
-// Who launched or terminated (as `what` says) the instance with this key and these records. Where the cloud did that
-// by itself, it is `resizer`, if one is known.
+// Returns who launched or terminated the instance, as `what` says. Where the cloud did that by itself, the result is
+// `resizer`, if that is known.
 [[nodiscard]] Actor caller_behind(CloudEvent::What what, const std::string& instance, const CloudRecords& of_instance,
                                   const Actor& resizer);
 
-// Who last created or deleted (as `what` says) the group of these records.
+// Returns who last created or deleted the group, as `what` says.
 [[nodiscard]] Actor maker_or_deleter(CloudEvent::What what, const CloudRecords& of_group);
 
-// Who changed a group between two descriptions, by the records between them. If any of `fields` changed, which are
-// named as drift is, only those count.
+// Returns who changed a group between two descriptions, going by the records between them. If any of the drift fields
+// in `fields` changed, only those count.
 [[nodiscard]] Actor updater(const CloudGroup& before, const CloudGroup& after, const std::vector<std::string>& fields,
                             const CloudRecords& of_group);
 
-// The answer, from who wrote a change and who caused it in the cloud. A person's own write is theirs in any case.
+// Chooses between the writer of a change and the cloud's caller behind it. A person's own write is always theirs.
 [[nodiscard]] Actor behind_writer(const Actor& writer, Actor caller);
 
-// A cloud's record as an item of a pool's history, which leaves `pool` and the subject's place to be filled in.
-// `provider_ids` are those of its instances that the pool has listed.
+// Turns a cloud's record into an item of a pool's history. The caller fills in `pool` and the subject's namespace and
+// cluster. `provider_ids` are those of the record's instances that the pool has listed.
 [[nodiscard]] HistoryItem history_item_of(const CloudRecord& record, const std::vector<std::string>& provider_ids);
 
 }  // namespace poolbook

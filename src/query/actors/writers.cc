@@ -148,7 +148,7 @@ Writes effective_writes(const Writes& writes, const Edit& edit) {
   return effective;
 }
 
-// The earliest write that each edit can have, if each has one of its own and they are in the same order. Else nothing.
+// Gives each edit the earliest write that keeps the writes distinct and in order. Returns nothing if none does.
 template <class Order>
 std::optional<Writes> earliest_in_turn(const std::vector<Writes>& fitting, Order is_before) {
   Writes chosen;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who made a change to a Kubernetes object. docs/attribution.md tells the rules in words.
+// Decides who made a change to a Kubernetes object. docs/attribution.md explains the rules.
 
 #include <vector>
 
@@ -13,13 +13,13 @@ namespace poolbook {
 inline constexpr std::chrono::seconds longest_watch_lag{5};
 inline constexpr std::chrono::seconds largest_clock_skew{2};
 
-// When a write that made the edit was received, unless it returned the edit's resourceVersion.
+// Returns when a write that made the edit can have been received, unless it returned the edit's resourceVersion.
 [[nodiscard]] std::vector<Window> windows_to_search(const Edit& edit);
 
-// The writes, among those to the edit's object, that could have made it. `writes` are in the order of their receipt.
+// Returns the writes that could have made the edit. `writes` are those to its object, in the order of their receipt.
 [[nodiscard]] std::vector<const Write*> fitting_writes(const Edit& edit, const std::vector<Write>& writes);
 
-// Whether more than its time says that a write made the edit.
+// Returns whether a uid or a resourceVersion, and not just the time, shows that the write made the edit.
 [[nodiscard]] bool is_proven_by(const Edit& edit, const Write& write);
 
 // Drops each write that alone explains one of the object's earlier edits, which are oldest first.
@@ -29,7 +29,7 @@ void drop_spent_writes(const std::vector<Edit>& earlier, std::vector<Write>& wri
 // object's edits from the same gap, oldest first.
 void keep_writes_in_turn(const Edit& edit, const std::vector<Edit>& backlog, std::vector<Write>& writes);
 
-// The user of the writes that fit, or else the field manager.
+// Returns the user of the writes that fit the edit, or else its field manager.
 [[nodiscard]] Actor writer_of(const Edit& edit, const std::vector<Write>& writes);
 
 }  // namespace poolbook

@@ -37,7 +37,7 @@ class EndJudge {
            const ActorOf& actor_of)
       : life_(life), steps_(steps), around_(around), actor_of_(actor_of), sign_(*first_sign_of_end(steps)) {}
 
-  // The first that fits counts. What was aimed at this one machine comes before what was going on in its pool.
+  // The first cause that fits counts. What was aimed at this one machine comes before what was going on in its pool.
   [[nodiscard]] LifeEnd judge() const {
     for (const auto cause : {&EndJudge::by_spot, &EndJudge::by_teardown, &EndJudge::by_remediation,
                              &EndJudge::by_person, &EndJudge::by_scale_down, &EndJudge::by_autoscaler,
@@ -88,8 +88,8 @@ class EndJudge {
 
   [[nodiscard]] Fit by_scale_down() const {
     if (!course_.pool || !has_instance_left()) return {};
-    const HistoryItem* decrease = course_.decrease_owed();
-    if (decrease == nullptr) decrease = course_.decrease_in_tow(sign_.item.seq);
+    const HistoryItem* decrease = course_.pending_decrease();
+    if (decrease == nullptr) decrease = course_.accompanying_decrease(sign_.item.seq);
     if (decrease == nullptr) return by_smaller_group();
     if (by_upgrade() && course_.ends_surge(*decrease, around_.upgrade->opened_at)) return {};
     const Actor actor = actor_of_(*decrease);
@@ -205,7 +205,7 @@ class EndJudge {
             .actor = actor};
   }
 
-  // What was going on, and may have been the cause.
+  // Adds what was going on in the pool, and may have been the cause.
   [[nodiscard]] LifeEnd with_hints(LifeEnd end) const {
     if (!course_.pool || !has_instance_left()) return end;
     if (const HistoryItem* decrease = course_.recent_decrease(sign_.item.time)) {

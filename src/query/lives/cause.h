@@ -1,6 +1,6 @@
 #pragma once
 
-// Why a life ended. It says only what the log shows.
+// Judges why a life ended, from only what the log shows.
 
 #include <functional>
 #include <optional>
@@ -26,8 +26,8 @@ struct Circumstances {
   std::optional<HistoryItem> teardown;  // The pool or the cluster began to be deleted.
   std::optional<Action> remediation;
   std::optional<Operation> upgrade;
-  std::optional<CloudRecord> refresh;       // The start of one that had not ended.
-  std::optional<GroupDeparture> departure;  // Near that time.
+  std::optional<CloudRecord> refresh;       // The start of an instance refresh that had not ended.
+  std::optional<GroupDeparture> departure;  // Set if the instance left its group at about that time.
 };
 
 struct LifeEnd {

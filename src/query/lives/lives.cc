@@ -7,8 +7,7 @@
 
 #include "projections/members.h"
 #include "query/attribution.h"
-#include "query/lives/circumstances.h"
-#include "query/lives/read_traces.h"
+#include "query/lives/reader.h"
 #include "query/search.h"
 
 namespace poolbook {
@@ -53,7 +52,7 @@ WindowCoverage coverage_of_life(const ReadSnapshot& snapshot, const LifeTraces& 
   Window lived{traces.from()};
   if (!steps.empty()) lived = {steps.front().item.time, is_gone ? steps.back().item.time : snapshot.head().clock};
   WindowCoverage coverage = WindowCoverageReader{snapshot, lived}.of_cluster(traces.cluster);
-  coverage.covered = is_gone || as_of(FleetAt{snapshot}, traces.cluster).covered;
+  coverage.covered = is_gone || FleetAt{snapshot}.as_of(traces.cluster).covered;
   return coverage;
 }
 
@@ -142,9 +141,8 @@ Life read_node_life(const ReadSnapshot& snapshot, const NodeLifeRequest& request
 
 PoolMachines read_pool_machines(const ReadSnapshot& snapshot, const PoolId& pool, Moment moment) {
   FleetAt fleet{snapshot, moment};
-  const ClusterView view = fleet.cluster(fleet.cluster_of(object_id_of(pool)));
-  if (view.scope.find<Pool>(pool.name) == nullptr) throw fleet.not_found(object_id_of(pool));
-  PoolMachines result{.as_of = as_of(fleet, view.name)};
+  const ClusterView view = fleet.cluster_with(pool);
+  PoolMachines result{.as_of = fleet.as_of(view.name)};
   for (const auto& [name, machine] : view.scope.all<Machine>()) {
     if (pool_of(machine, view.scope) == pool.name) result.machines.push_back(machine);
   }

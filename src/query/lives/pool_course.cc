@@ -15,7 +15,7 @@ bool is_decrease(const HistoryItem& item) {
 }  // namespace
 
 // Walks back for as long as it had too many instances.
-const HistoryItem* PoolCourse::decrease_owed() const {
+const HistoryItem* PoolCourse::pending_decrease() const {
   const Count had = std::ssize(pool->provider_ids);
   Count instances = had;
   Count replicas = pool->replicas.value_or(had);
@@ -31,7 +31,7 @@ const HistoryItem* PoolCourse::decrease_owed() const {
   return owed;
 }
 
-const HistoryItem* PoolCourse::decrease_in_tow(Sequence seq) const {
+const HistoryItem* PoolCourse::accompanying_decrease(Sequence seq) const {
   for (const HistoryItem& item : after) {
     if (item.seq != seq && !pool->replicas_managed_externally) break;
     if (is_decrease(item)) return &item;

@@ -17,19 +17,19 @@ struct PoolCourse {
   std::vector<HistoryItem> before;  // Newest first: within `reach`, and for as long as it had too many instances.
   std::vector<HistoryItem> after;   // Oldest first.
 
-  // Each of these three is an item of ReplicasChanged, or null.
-  // The one that the pool had yet to catch up with.
-  [[nodiscard]] const HistoryItem* decrease_owed() const;
-  // One that came with the event `seq`; or after it, where the cloud is in charge of the size and replicas follow.
-  [[nodiscard]] const HistoryItem* decrease_in_tow(Sequence seq) const;
-  // The last within `reach`, even if it was undone.
+  // Each of the next three returns a ReplicasChanged item, or null. This one is the decrease that the pool had yet to
+  // catch up with.
+  [[nodiscard]] const HistoryItem* pending_decrease() const;
+  // The decrease that came with the event `seq`, or after it where the cloud decides the size and replicas follow.
+  [[nodiscard]] const HistoryItem* accompanying_decrease(Sequence seq) const;
+  // The last decrease within `reach`, even if it was undone.
   [[nodiscard]] const HistoryItem* recent_decrease(Timestamp now) const;
 
-  // By how many instances it was under its replicas after the event `seq`.
+  // Returns by how many instances the pool was below its replicas after the event `seq`.
   [[nodiscard]] Count shortfall_after(Sequence seq) const;
-  // Whether the decrease only takes back what was added since `start`.
+  // Returns whether the decrease only takes back what was added since `start`.
   [[nodiscard]] bool ends_surge(const HistoryItem& decrease, Timestamp start) const;
-  // Whether an upgrade began, or a Node of its version joined, within `reach`.
+  // Returns whether an upgrade began, or a Node of the new version joined, within `reach`.
   [[nodiscard]] bool is_rolling(Timestamp start, Timestamp now) const;
 };
 

@@ -13,71 +13,72 @@ namespace {
 // An object that is first seen later than this after its creation was there before the recording.
 constexpr std::chrono::minutes longest_first_sight{1};
 
-class StepTeller {
+class StepBuilder {
  public:
   using enum LifeStep::Kind;
 
-  explicit StepTeller(const LifeTraces& life) : life_(life), pool_(life.pool()) {}
+  explicit StepBuilder(const LifeTraces& life) : life_(life), pool_(life.pool()) {}
 
   void follow(const Trace<Node>& trace) {
-    about("Node", trace.last().meta);
+    set_subject("Node", trace.last().meta);
     const Node& first = trace.revisions.front().facts;
-    const bool is_old = tell_creation(trace, joined, HistoryType::node_joined,
-                                      first.version.empty() ? "joined" : "joined with kubelet " + first.version);
+    const bool is_old = add_creation(trace, joined, HistoryType::node_joined,
+                                     first.version.empty() ? "joined" : "joined with kubelet " + first.version);
     Node before{.version = first.version};
     for (const auto& [seen, node] : trace.revisions) {
-      if (node.ready != before.ready) tell_readiness(node, seen, is_old && &node == &first);
+      if (node.ready != before.ready) add_readiness(node, seen, is_old && &node == &first);
       if (node.version != before.version)
-        tell(version_changed, HistoryType::node_version_changed, seen, "now runs kubelet " + node.version);
+        add_step(version_changed, HistoryType::node_version_changed, seen, "now runs kubelet " + node.version);
       if (is_autoscalers_choice(node) && !is_autoscalers_choice(before))
-        tell(marked, HistoryType::node_marked, seen, "was tainted for removal by the cluster autoscaler");
+        add_step(marked, HistoryType::node_marked, seen, "was tainted for removal by the cluster autoscaler");
       if (!is_autoscalers_choice(node) && is_autoscalers_choice(before))
-        tell(unmarked, HistoryType::node_unmarked, seen, "lost the cluster autoscaler's taint");
-      if (node.cordoned && !before.cordoned) tell(cordoned, HistoryType::node_cordoned, seen, "was cordoned");
-      if (!node.cordoned && before.cordoned) tell(uncordoned, HistoryType::node_uncordoned, seen, "was uncordoned");
+        add_step(unmarked, HistoryType::node_unmarked, seen, "lost the cluster autoscaler's taint");
+      if (node.cordoned && !before.cordoned) add_step(cordoned, HistoryType::node_cordoned, seen, "was cordoned");
+      if (!node.cordoned && before.cordoned) add_step(uncordoned, HistoryType::node_uncordoned, seen, "was uncordoned");
       before = node;
     }
-    if (trace.end) tell(removed, HistoryType::node_deleted, *trace.end, "was deleted");
+    if (trace.end) add_step(removed, HistoryType::node_deleted, *trace.end, "was deleted");
   }
 
   void follow(const Trace<Machine>& trace) {
-    about("Machine", trace.last().meta);
-    tell_creation(trace, machine_created, HistoryType::machine_created, "was created");
+    set_subject("Machine", trace.last().meta);
+    add_creation(trace, machine_created, HistoryType::machine_created, "was created");
     Machine before;
     for (const auto& [seen, machine] : trace.revisions) {
       if (machine.marked_for_deletion && !before.marked_for_deletion)
-        tell(marked, HistoryType::machine_marked, seen, "was marked to go first in a scale-down");
+        add_step(marked, HistoryType::machine_marked, seen, "was marked to go first in a scale-down");
       if (machine.meta.deleting_since && !before.meta.deleting_since)
-        tell(machine_deleting, HistoryType::machine_deleting, seen, "is being deleted");
+        add_step(machine_deleting, HistoryType::machine_deleting, seen, "is being deleted");
       before = machine;
     }
-    if (trace.end) tell(machine_gone, HistoryType::machine_deleted, *trace.end, "is gone");
+    if (trace.end) add_step(machine_gone, HistoryType::machine_deleted, *trace.end, "is gone");
   }
 
   void follow(const Trace<Member>& trace) {
-    about("Instance", {.name = trace.last().provider_id});
+    set_subject("Instance", {.name = trace.last().provider_id});
     bool is_listed = false;
     for (const auto& [seen, member] : trace.revisions) {
       if (is_listed == !member.retired_at) continue;
       is_listed = !is_listed;
       if (!is_listed) {
-        tell(unlisted, HistoryType::instance_removed, seen, "left the list of pool " + member.pool);
+        add_step(unlisted, HistoryType::instance_removed, seen, "left the list of pool " + member.pool);
       } else if (&member == &trace.revisions.front().facts) {
-        tell_since(listed, HistoryType::instance_added, seen, member.listed_at, "was listed by pool " + member.pool);
+        add_step_since(listed, HistoryType::instance_added, seen, member.listed_at,
+                       "was listed by pool " + member.pool);
       } else {
-        tell(listed, HistoryType::instance_added, seen, "is listed again");
+        add_step(listed, HistoryType::instance_added, seen, "is listed again");
       }
     }
     if (!is_listed || !trace.end) return;
-    about(pool_.kind, {.name = trace.last().pool});
-    tell(pool_gone, HistoryType::pool_deleted, *trace.end, "is gone");
+    set_subject(pool_.kind, {.name = trace.last().pool});
+    add_step(pool_gone, HistoryType::pool_deleted, *trace.end, "is gone");
   }
 
   void add_verdict(const HistoryItem& item) {
     steps_.push_back({item.type == HistoryType::machine_unhealthy ? unhealthy : recovered, item});
   }
 
-  // A cloud tells of one happening by several routes: the first record dates it.
+  // A cloud reports one occurrence by several routes. The first record dates it.
   void add_cloud_step(LifeStep::Kind kind, CloudEvent::What what, const CloudRecords& cloud) {
     const auto first = std::ranges::find_if(cloud, [&](const CloudRecord& record) {
       return record.event->what == what && !record.event->failed && belongs(kind, record.event->occurred_at);
@@ -109,11 +110,11 @@ class StepTeller {
     return window.from == Timestamp{} || time >= life_.node->from();
   }
 
-  void about(std::string kind, const Meta& meta) {
+  void set_subject(std::string kind, const Meta& meta) {
     subject_ = {std::move(kind), life_.cluster.ns, meta.name, meta.uid, life_.cluster.name};
   }
 
-  void tell(LifeStep::Kind kind, HistoryType type, const Sighting& seen, std::string_view what) {
+  void add_step(LifeStep::Kind kind, HistoryType type, const Sighting& seen, std::string_view what) {
     const std::string name = subject_.kind == "Instance" ? instance_key(subject_.name) : subject_.name;
     steps_.push_back({kind,
                       {.seq = seen.seq,
@@ -125,27 +126,28 @@ class StepTeller {
                        .pool = pool_}});
   }
 
-  // For what had long been so when it was seen. The event that shows it is then nobody's doing of it.
-  bool tell_since(LifeStep::Kind kind, HistoryType type, const Sighting& seen, Timestamp since, std::string_view what) {
+  // Dates the step to `since` if that is long before it was seen, and then gives it no actor. Returns whether it did.
+  bool add_step_since(LifeStep::Kind kind, HistoryType type, const Sighting& seen, Timestamp since,
+                      std::string_view what) {
     const bool is_old = since + longest_first_sight < seen.time;
-    tell(kind, type, is_old ? Sighting{seen.seq, since} : seen, what);
+    add_step(kind, type, is_old ? Sighting{seen.seq, since} : seen, what);
     steps_.back().item.by_timeout = is_old;
     return is_old;
   }
 
-  bool tell_creation(const auto& trace, LifeStep::Kind kind, HistoryType type, std::string_view what) {
-    return tell_since(kind, type, trace.revisions.front().seen, trace.last().meta.created_at, what);
+  bool add_creation(const auto& trace, LifeStep::Kind kind, HistoryType type, std::string_view what) {
+    return add_step_since(kind, type, trace.revisions.front().seen, trace.last().meta.created_at, what);
   }
 
-  void tell_readiness(const Node& node, const Sighting& seen, bool was_so_before) {
+  void add_readiness(const Node& node, const Sighting& seen, bool was_so_before) {
     const Condition* condition = find_condition(node.conditions, "Ready");
     if (node.ready) {
-      tell_since(ready, HistoryType::node_ready, seen, was_so_before ? condition->since.value_or(seen.time) : seen.time,
-                 "is Ready");
+      add_step_since(ready, HistoryType::node_ready, seen,
+                     was_so_before ? condition->since.value_or(seen.time) : seen.time, "is Ready");
     } else {
       const bool is_silent = condition != nullptr && condition->status == "Unknown";
-      tell(not_ready, HistoryType::node_not_ready, seen,
-           is_silent ? "is no longer Ready: its kubelet is silent" : "is no longer Ready");
+      add_step(not_ready, HistoryType::node_not_ready, seen,
+               is_silent ? "is no longer Ready: its kubelet is silent" : "is no longer Ready");
     }
   }
 
@@ -167,15 +169,15 @@ std::string_view name_of(LifeStep::Kind kind) {
 
 std::vector<LifeStep> steps_of(const LifeTraces& life, const std::vector<HistoryItem>& verdicts,
                                const CloudRecords& cloud) {
-  StepTeller teller{life};
-  if (life.node) teller.follow(*life.node);
-  if (life.machine) teller.follow(*life.machine);
-  if (life.member) teller.follow(*life.member);
-  for (const HistoryItem& verdict : verdicts) teller.add_verdict(verdict);
-  teller.add_cloud_step(LifeStep::Kind::launched, CloudEvent::What::launched, cloud);
-  teller.add_cloud_step(LifeStep::Kind::spot_reclaim, CloudEvent::What::spot_reclaim, cloud);
-  teller.add_cloud_step(LifeStep::Kind::terminated, CloudEvent::What::terminated, cloud);
-  return teller.take();
+  StepBuilder builder{life};
+  if (life.node) builder.follow(*life.node);
+  if (life.machine) builder.follow(*life.machine);
+  if (life.member) builder.follow(*life.member);
+  for (const HistoryItem& verdict : verdicts) builder.add_verdict(verdict);
+  builder.add_cloud_step(LifeStep::Kind::launched, CloudEvent::What::launched, cloud);
+  builder.add_cloud_step(LifeStep::Kind::spot_reclaim, CloudEvent::What::spot_reclaim, cloud);
+  builder.add_cloud_step(LifeStep::Kind::terminated, CloudEvent::What::terminated, cloud);
+  return builder.take();
 }
 
 const LifeStep* first_sign_of_end(const std::vector<LifeStep>& steps) {

@@ -47,14 +47,15 @@ struct LifeStep {
 
 [[nodiscard]] std::string_view name_of(LifeStep::Kind kind);
 
-// Oldest first. `verdicts` are the health checks' items about its Machine, and `cloud` the records of its instance.
+// Returns the life's steps, oldest first. `verdicts` are the health checks' items about its Machine, and `cloud` holds
+// the records of its instance.
 [[nodiscard]] std::vector<LifeStep> steps_of(const LifeTraces& life, const std::vector<HistoryItem>& verdicts,
                                              const CloudRecords& cloud);
 
-// The step with which its end began, or null if it has not.
+// Returns the step with which the end of the life began, or null if the end has not begun.
 [[nodiscard]] const LifeStep* first_sign_of_end(const std::vector<LifeStep>& steps);
 
-// The first of this kind, or null.
+// Returns the first step of this kind, or null.
 [[nodiscard]] const LifeStep* find_step(const std::vector<LifeStep>& steps, LifeStep::Kind kind);
 
 }  // namespace poolbook

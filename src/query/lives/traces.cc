@@ -16,7 +16,7 @@ class TraceStock {
     std::ranges::stable_sort(traces_, {}, &Trace<T>::from);
   }
 
-  // The newest that existed at some time with `other`. Two Nodes can share one.
+  // Returns the newest trace that overlaps `other` in time. Two Nodes can share one.
   std::optional<Trace<T>> take_beside(const auto& other) {
     for (std::size_t i = traces_.size(); i-- > 0;) {
       if (traces_[i].from() > other.until() || traces_[i].until() < other.from()) continue;

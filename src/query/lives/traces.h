@@ -10,7 +10,7 @@
 
 namespace poolbook {
 
-// Where the log showed something.
+// The event and the time at which the log showed a change.
 struct Sighting {
   Sequence seq;
   Timestamp time;
@@ -33,7 +33,7 @@ struct Trace {
   [[nodiscard]] Timestamp until() const { return end ? end->time : Timestamp::max(); }
 };
 
-// All that has stood for one provider ID in a cluster. On GCP an instance that is made again keeps its ID.
+// The objects that have had one provider ID in a cluster. On GCP an instance that is made again keeps its ID.
 struct InstanceTraces {
   std::vector<Trace<Node>> nodes;
   std::vector<Trace<Machine>> machines;
@@ -49,13 +49,13 @@ struct LifeTraces {
 
   [[nodiscard]] Timestamp from() const;
   [[nodiscard]] std::string provider_id() const;
-  // `namespace/name`, or empty.
+  // The result is empty if no part of the life names a pool.
   [[nodiscard]] PoolId pool() const;
-  // Whether any of its parts has gone by this name, which is as alias_for gives it.
+  // Returns whether its Node, Machine or instance has gone by the alias `asked`.
   [[nodiscard]] bool is_called(std::string_view asked) const;
 };
 
-// Puts together what existed at the same time.
+// Joins the Nodes, Machines and members that existed at the same time into lives.
 [[nodiscard]] std::vector<LifeTraces> join_traces(const ClusterId& cluster, InstanceTraces traces);
 
 }  // namespace poolbook

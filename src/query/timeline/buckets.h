@@ -7,7 +7,7 @@
 
 namespace poolbook {
 
-// A window cut into at most `count` equal parts: as fine as a drawing of it can be.
+// A window cut into at most `count` equal parts, which set the resolution of a drawing.
 class Buckets {
  public:
   Buckets(Window window, Count count)
@@ -18,7 +18,7 @@ class Buckets {
   [[nodiscard]] Window window() const { return window_; }
   [[nodiscard]] Count count() const { return count_; }
   [[nodiscard]] Duration width() const { return width_; }
-  // A time outside the window counts to the nearest.
+  // A time outside the window belongs to the nearest bucket.
   [[nodiscard]] Count index_of(Timestamp time) const {
     return std::clamp<Count>((time - window_.from) / width_, 0, count_ - 1);
   }

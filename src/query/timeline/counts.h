@@ -26,7 +26,7 @@ struct CountStep {
 
 class CountFollower {
  public:
-  // In the order of time. Of the changes at one time only the outcome shows, as it does to `at=`.
+  // Call this in the order of time. Of several changes at one time only the outcome shows, as it does to `at=`.
   void add(Timestamp time, const MemberChange& change);
   [[nodiscard]] const std::vector<CountStep>& steps() const { return steps_; }
 
@@ -37,14 +37,14 @@ class CountFollower {
   std::vector<CountStep> steps_;
 };
 
-// The steps themselves if there are no more changes than buckets. Else the first, and each bucket's last with the
-// extremes of that bucket; a quiet bucket after those has a step that ends them. Each step is true at its own time.
+// Returns the steps unchanged if there are no more changes than buckets. Otherwise it returns the first step, each
+// bucket's last step with that bucket's extremes, and a step that resets the extremes where a quiet bucket follows.
 [[nodiscard]] std::vector<CountStep> summarise_counts(std::span<const CountStep> steps, const Buckets& buckets);
 
-// A step at the start of every bucket, with the counts at its end and the extremes of all of it.
+// Returns a step at the start of every bucket, with the bucket's final counts and its extremes.
 [[nodiscard]] std::vector<CountStep> sample_counts(std::span<const CountStep> steps, const Buckets& buckets);
 
-// For how long, within the window, fewer were Ready than desired.
+// Returns for how long, within the window, fewer Nodes were Ready than desired.
 [[nodiscard]] Duration time_below_desired(std::span<const CountStep> steps, Window window);
 
 }  // namespace poolbook

@@ -34,9 +34,9 @@ struct Lane {
 
 class LaneFollower {
  public:
-  // In the order of time.
+  // Call this in the order of time.
   void add(Timestamp time, const MemberChange& change);
-  // The lanes in the order of their first appearance, with what still stands ending at `end`.
+  // Returns the lanes in the order of their first appearance. Segments that are still open end at `end`.
   [[nodiscard]] std::vector<Lane> finish(Timestamp end) &&;
 
  private:

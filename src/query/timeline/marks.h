@@ -16,9 +16,9 @@ class MarkMerger {
  public:
   explicit MarkMerger(const Buckets& buckets) : buckets_(buckets) {}
 
-  // Those of one kind must come in the order of their starts.
+  // The marks of one kind must come in the order of their starts.
   void add(TimelineMark mark);
-  // In the order of their starts.
+  // Returns the merged marks in the order of their starts.
   [[nodiscard]] std::vector<TimelineMark> finish() &&;
 
  private:

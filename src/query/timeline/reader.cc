@@ -6,7 +6,6 @@
 
 #include "projections/kinds/member_changes.h"
 #include "query/cloud_history.h"
-#include "query/moment.h"
 #include "store/index/event_index.h"
 #include "store/index/evidence_index.h"
 #include "store/index/timeline_index.h"
@@ -17,11 +16,10 @@ TimelineReader::TimelineReader(const ReadSnapshot& snapshot, Window window)
     : snapshot_(snapshot),
       window_{window.from, window.to == snapshot.head().clock ? window.to + Duration{1} : window.to},
       end_(std::max(window.from, std::min(window.to, snapshot.head().clock))),
-      before_(last_event_before(snapshot, window.from)) {
-  for (CoverageSpan& span : read_coverage_spans(snapshot, window_)) {
-    std::vector<CoverageSpan>& of_source = coverage_[span.coverage.source];
-    of_source.push_back(std::move(span));
-  }
+      before_(last_event_before(snapshot, window.from)),
+      start_(snapshot, {before_, window.from}) {
+  for (const CoverageSpan& span : read_coverage_spans(snapshot, window_))
+    coverage_[span.coverage.source].push_back(span);
 }
 
 ClusterId TimelineReader::cluster_after(const PoolId& pool, Sequence seq) const {
@@ -33,16 +31,11 @@ ClusterId TimelineReader::cluster_after(const PoolId& pool, Sequence seq) const 
 }
 
 const Scope& TimelineReader::cluster_at_start(const PoolId& pool, bool with_nodes) {
-  const std::string scope = cluster_scope(cluster_after(pool, before_));
-  if (scope != loaded_ || (with_nodes && !loaded_with_nodes_)) {
-    start_ = {};
-    load_scope(snapshot_, scope, before_, start_,
-               with_nodes ? only_tables<Pool, Member, Node, Machine, UnhealthyTarget, Operation, Action, Finding>()
-                          : only_tables<Pool, Member>());
-    loaded_ = scope;
-    loaded_with_nodes_ = with_nodes;
-  }
-  return start_.scope(scope);
+  const ClusterId cluster = cluster_after(pool, before_);
+  const ClusterView view =
+      with_nodes ? start_.cluster<Pool, Member, Node, Machine, UnhealthyTarget, Operation, Action, Finding>(cluster)
+                 : start_.cluster<Pool, Member>(cluster);
+  return view.state.scope(cluster_scope(cluster));  // Empty, and not the fleet's scope, if the pool had no cluster yet.
 }
 
 std::vector<CountStep> TimelineReader::counts(const PoolId& pool) {

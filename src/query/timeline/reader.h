@@ -6,16 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "query/moment.h"
 #include "query/timeline/counts.h"
 #include "query/timeline/lanes.h"
 #include "query/timeline/marks.h"
 #include "store/index/history_index.h"
-#include "store/index/state_index.h"
 
 namespace poolbook {
 
-// Reads one window, which starts from the state and so costs what it holds. A window that ends at the log's clock
-// includes what happened then. Keeps a reference to `snapshot`. Not thread-safe.
+// Reads one window. It starts from the stored state, so its cost follows the window and not the whole history. A window
+// that ends at the log's clock includes that moment. Keeps a reference to `snapshot`. Not thread-safe.
 class TimelineReader {
  public:
   struct Members {
@@ -26,28 +26,26 @@ class TimelineReader {
   // `window` must be within what is not pruned.
   TimelineReader(const ReadSnapshot& snapshot, Window window);
 
-  // Quickest if the pools of a cluster are asked for together.
+  // These are quickest if the pools of a cluster are asked for together.
   [[nodiscard]] std::vector<CountStep> counts(const PoolId& pool);
   [[nodiscard]] Members members(const PoolId& pool);
   [[nodiscard]] std::vector<TimelineMark> marks(const PoolId& pool, const Buckets& buckets, bool with_cloud);
 
-  // The parts of the window in which both the management cluster and this one's Nodes were followed.
+  // Returns the parts of the window in which both the management cluster and this cluster's Nodes were followed.
   [[nodiscard]] std::vector<Window> covered_parts(const ClusterId& cluster) const;
 
  private:
-  // The pool's cluster as it was when the window started.
+  // Returns the pool's cluster as it was when the window started.
   [[nodiscard]] const Scope& cluster_at_start(const PoolId& pool, bool with_nodes);
   [[nodiscard]] ClusterId cluster_after(const PoolId& pool, Sequence seq) const;
   void add_gaps(const PoolId& pool, MarkMerger& merger) const;
 
   const ReadSnapshot& snapshot_;
-  Window window_;  // As it is read, with the clock's own time.
-  Timestamp end_;  // Of what is known in it.
+  Window window_;  // Extended to include the log's clock, if it ends there.
+  Timestamp end_;  // The end of the part of the window that the log reaches.
   Sequence before_;
   std::map<SourceId, std::vector<CoverageSpan>> coverage_;
-  State start_;
-  std::string loaded_;
-  bool loaded_with_nodes_ = false;
+  FleetAt start_;
 };
 
 }  // namespace poolbook

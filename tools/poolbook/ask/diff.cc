@@ -34,12 +34,12 @@ std::vector<SizeStep> size_steps(const Asker& asker, const Focus& pool, Query wi
   return steps;
 }
 
-// Just before the pool's latest spell below its desired size.
+// Returns the moment just before the pool last fell below its desired size.
 Timestamp last_healthy_moment(const Asker& asker, const Focus& pool, const std::optional<std::string>& to) {
   const std::vector<SizeStep> steps = size_steps(asker, pool, {{"to", to}});
-  const auto spell = std::ranges::find_if(steps.rbegin(), steps.rend(), &SizeStep::fell_short);
+  const auto shortfall = std::ranges::find_if(steps.rbegin(), steps.rend(), &SizeStep::fell_short);
   const auto whole =
-      spell == steps.rend() ? spell : std::ranges::find_if(spell + 1, steps.rend(), &SizeStep::ends_whole);
+      shortfall == steps.rend() ? shortfall : std::ranges::find_if(shortfall + 1, steps.rend(), &SizeStep::ends_whole);
   if (whole == steps.rend())
     throw std::runtime_error(
         fmt::format("pool {} has not fallen from its desired size in the log; give --from", pool.name.text()));
@@ -61,7 +61,7 @@ std::string ask_diff(const Asker& asker, const DiffFlags& flags) {
   if (!from) from = format_time(last_healthy_moment(asker, pool, to));
   const Query window{{"from", from}, {"to", to}};
   const std::string diff = asker.get(pool.path() + "/diff", window);
-  std::map<std::string, std::string> history = ask_history(asker, pool, window, {}, usual_history_items);
+  std::map<std::string, std::string> history = ask_history(asker, pool, window, {}, default_history_items);
   history.erase("covered");  // The diff has its own.
   history.erase("unrecordedSeconds");
   return with_members(diff, history);

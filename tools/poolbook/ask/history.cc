@@ -17,7 +17,7 @@ struct HistoryFlags {
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::optional<std::string> types;
-  std::string limit = std::to_string(usual_history_items);
+  std::string limit = std::to_string(default_history_items);
 };
 
 void show_history(Json reply) {

@@ -13,6 +13,6 @@ namespace poolbook {
 // Prints those of a reply that holds these members, after what its caller has printed of the items.
 void show_history_end(Json reply);
 
-inline constexpr std::size_t usual_history_items = 200;
+inline constexpr std::size_t default_history_items = 200;
 
 }  // namespace poolbook

@@ -11,8 +11,8 @@
 namespace poolbook {
 namespace {
 
-// A name that is used again and again is told in full only for its newest lives.
-constexpr std::size_t most_lives_told = 5;
+// A name that is used again and again is shown in full only for its newest lives.
+constexpr std::size_t max_lives_shown = 5;
 
 Tone tone_of_step(std::string_view step) {
   if (step == "ready" || step == "recovered") return Tone::good;
@@ -103,7 +103,7 @@ void show_life(Json life) {
 
 void show_lives(Json reply) {
   const std::vector<Json> lives = reply["items"].items();
-  const std::size_t left_out = lives.size() - std::min(lives.size(), most_lives_told);
+  const std::size_t left_out = lives.size() - std::min(lives.size(), max_lives_shown);
   if (lives.size() > 1)
     print_line({{fmt::format("{} have gone by this name; the newest is last.{}", lives.size(),
                              left_out > 0 ? " -o json has all of them." : ""),

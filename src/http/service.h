@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/submission.h"
+#include "store/store.h"
+
+namespace poolbook {
+
+class Monitor;
+class Replica;
+class Retention;
+class Signer;
+class Writer;
+struct Eraser;
+struct WriterHealth;
+
+// The parts of the process that routes work with.
+struct Service {
+  Store& store;
+  Writer* writer = nullptr;        // Null where the store is only read, and with a bucket.
+  Replica* replica = nullptr;      // Null without a bucket.
+  Signer* signer = nullptr;        // Null where nothing is signed.
+  Retention* retention = nullptr;  // Null where the store is only read.
+  Sink* intake = nullptr;          // If set, what senders post goes through this to the writer.
+  const Eraser* eraser = nullptr;  // Null except in a server.
+  Monitor* monitor = nullptr;      // Null except in a server.
+
+  // Returns nothing unless this process is the writer now.
+  [[nodiscard]] std::optional<WriterHealth> writer_health() const;
+  // Returns the newest snapshot, with any reason that this process knows why it may not show the present.
+  [[nodiscard]] ReadSnapshot read() const;
+  // Returns the reasons to send requests to another replica. Anyone may read them, so they name no namespace, cluster
+  // or file. A gap in coverage is no reason: every replica has it, and history is wanted most just then. With
+  // `for_queries`, neither a failing writer nor an unreachable bucket is a reason.
+  [[nodiscard]] std::vector<std::string> reasons_not_ready(bool for_queries = false) const;
+};
+
+}  // namespace poolbook

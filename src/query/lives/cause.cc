@@ -144,7 +144,7 @@ class EndJudge {
       return {};
     if (!course_.is_rolling(around_.upgrade->opened_at, sign_.item.time)) return {};
     HistoryItem change = change_behind(*around_.upgrade);
-    change.summary = fmt::format("MachinePool {} changed version from {} to {}", change.subject.name,
+    change.summary = fmt::format("{} {} changed version from {} to {}", change.subject.kind, change.subject.name,
                                  change.old_value->text, change.new_value->text);
     const Actor actor = actor_of_(change);
     return LifeEnd{Cause::upgrade,

@@ -6,7 +6,7 @@
 namespace poolbook {
 namespace {
 
-constexpr std::string_view key_changes_cursor = "key changes";
+constexpr const char* key_changes_cursor = "key changes";
 
 std::string endorsement_of(const VerifierKey& key) { return statement_text("next key", key.text() + '\n'); }
 
@@ -44,19 +44,18 @@ void write_json(JsonWriter& json, const KeyChange& change) {
   });
 }
 
-std::vector<KeyChange> key_changes(const ReadSnapshot& reading) {
-  const std::string stored = reading.cursor(key_changes_cursor);
+std::vector<KeyChange> key_changes(const ReadSnapshot& snapshot) {
+  const std::string stored = snapshot.cursor(key_changes_cursor);
   const JsonDocument list{stored.empty() ? "[]" : stored};
   std::vector<KeyChange> changes;
   for (const Json change : list.root().items()) changes.push_back(KeyChange::read(change));
   return changes;
 }
 
-Submission submission_of(const KeyChange& change, const ReadSnapshot& reading) {
-  std::vector<KeyChange> changes = key_changes(reading);
+Submission submission_of(const KeyChange& change, const ReadSnapshot& snapshot) {
+  std::vector<KeyChange> changes = key_changes(snapshot);
   changes.push_back(change);
-  return {.items = {own_input(EventType::settings_key, to_json(change)),
-                    Cursor{std::string{key_changes_cursor}, to_json(changes)}}};
+  return {.items = {own_input(EventType::settings_key, to_json(change)), Cursor{key_changes_cursor, to_json(changes)}}};
 }
 
 }  // namespace poolbook

@@ -33,9 +33,9 @@ void write_json(JsonWriter& json, const KeyChange& change);
 
 // Returns every change of the store's key, oldest first. They are kept beside the log too, so this neither scans it nor
 // misses those that were pruned.
-[[nodiscard]] std::vector<KeyChange> key_changes(const ReadSnapshot& reading);
+[[nodiscard]] std::vector<KeyChange> key_changes(const ReadSnapshot& snapshot);
 
-// Returns the submission that logs `change`, after the changes that `reading` has.
-[[nodiscard]] Submission submission_of(const KeyChange& change, const ReadSnapshot& reading);
+// Returns the submission that logs `change`, after the changes that `snapshot` has.
+[[nodiscard]] Submission submission_of(const KeyChange& change, const ReadSnapshot& snapshot);
 
 }  // namespace poolbook

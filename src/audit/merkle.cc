@@ -51,8 +51,8 @@ std::uint64_t largest_subtree(std::uint64_t begin, std::uint64_t end) {
 
 }  // namespace
 
-Subtrees subtrees_of(const ReadSnapshot& reading) {
-  return [&reading](std::uint64_t begin, std::uint64_t end) { return hash_of_range(reading, begin, end); };
+Subtrees subtrees_of(const ReadSnapshot& snapshot) {
+  return [&snapshot](std::uint64_t begin, std::uint64_t end) { return hash_of_range(snapshot, begin, end); };
 }
 
 Digest hash_leaf(std::string_view line) { return Sha256{}.update({"\0", 1}).finish(line); }

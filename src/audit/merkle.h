@@ -25,8 +25,8 @@ using Proof = std::vector<Digest>;
 // A tree, as the hash of the subtree from leaf `begin` up to `end`.
 using Subtrees = std::function<Digest(std::uint64_t begin, std::uint64_t end)>;
 
-// Returns the log's tree, which keeps a reference to `reading`.
-[[nodiscard]] Subtrees subtrees_of(const ReadSnapshot& reading);
+// Returns the log's tree, which keeps a reference to `snapshot`.
+[[nodiscard]] Subtrees subtrees_of(const ReadSnapshot& snapshot);
 
 [[nodiscard]] Digest hash_leaf(std::string_view line);
 

@@ -2,7 +2,6 @@
 
 // C2SP signed notes, and the two kinds that poolbook signs: checkpoints and statements. Pure.
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>

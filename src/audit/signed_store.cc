@@ -12,11 +12,11 @@ namespace {
 constexpr int tries_for_pruning = 10;
 constexpr std::chrono::milliseconds between_tries{50};
 
-bool was_pruned_after(const ReadSnapshot& reading, Sequence seq) try {
-  if (reading.floor().seq == Sequence{}) return false;
-  if (seq < reading.floor().seq) return true;
+bool was_pruned_after(const ReadSnapshot& snapshot, Sequence seq) try {
+  if (snapshot.floor().seq == Sequence{}) return false;
+  if (seq < snapshot.floor().seq) return true;
   bool found = false;
-  for_each_event(reading, {.after = seq, .types = {EventType::retention_pruned}}, true, [&](const Event& /*event*/) {
+  for_each_event(snapshot, {.after = seq, .types = {EventType::retention_pruned}}, true, [&](const Event& /*event*/) {
     found = true;
     return false;
   });

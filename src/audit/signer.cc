@@ -25,16 +25,16 @@ SigningKey given_or_new(const KeyText& given, const std::string& origin) {
   return given ? SigningKey::parse(*given, origin) : SigningKey::generate(origin);
 }
 
-TreeHead tree_of(const ReadSnapshot& reading) {
-  const std::uint64_t size = reading.head().seq.value;
-  return {size, subtrees_of(reading)(0, size)};
+TreeHead tree_of(const ReadSnapshot& snapshot) {
+  const std::uint64_t size = snapshot.head().seq.value;
+  return {size, subtrees_of(snapshot)(0, size)};
 }
 
-// By a proof, not by looking the smaller root up, so that a damaged index cannot vouch for itself.
-bool are_consistent(const ReadSnapshot& reading, TreeHead older, TreeHead newer) {
+// This checks a proof instead of looking the smaller root up, so that a damaged index cannot vouch for itself.
+bool are_consistent(const ReadSnapshot& snapshot, TreeHead older, TreeHead newer) {
   if (older.size > newer.size) std::swap(older, newer);
   return older.size == 0 ||
-         proves_consistency(consistency_proof(subtrees_of(reading), older.size, newer.size), older, newer);
+         proves_consistency(consistency_proof(subtrees_of(snapshot), older.size, newer.size), older, newer);
 }
 
 // One use of the store's key, during which nobody else signs.
@@ -42,9 +42,9 @@ class Signing {
  public:
   Signing(const Store& store, KeyText given) : store_(store), given_(std::move(given)), files_(store.directory()) {}
 
-  std::string checkpoint(const ReadSnapshot& reading) const {
+  std::string checkpoint(const ReadSnapshot& snapshot) const {
     const LastSigned last = last_signed();
-    const TreeHead tree = tree_of(reading);
+    const TreeHead tree = tree_of(snapshot);
     if (tree == last.tree) return last.note.string();
     const SigningKey key = key_to_sign_with(last);
     check_agreement(last, tree);
@@ -69,7 +69,7 @@ class Signing {
 
   SigningKey key_to_sign_with(const LastSigned& last) const {
     refuse_if_backup();
-    if (change_cut_short(last)) refuse("a change of its key was cut short", "Start the server, which finishes it");
+    if (unfinished_key_change(last)) refuse("a change of its key was cut short", "Start the server, which finishes it");
     return private_key(last.key);
   }
 
@@ -117,7 +117,7 @@ class Signing {
   void check_given_key() const {
     const std::optional<LastSigned> last = kept();
     if (!given_ || !last) return;
-    const std::optional<KeyChange> change = change_cut_short(*last);
+    const std::optional<KeyChange> change = unfinished_key_change(*last);
     (void)private_key(change ? change->key : last->key);
   }
 
@@ -161,8 +161,8 @@ class Signing {
     return std::nullopt;
   }
 
-  // One that was logged, and whose key never came into force.
-  std::optional<KeyChange> change_cut_short(const LastSigned& last) const {
+  // Returns a key change that was logged, but whose key never came into force.
+  std::optional<KeyChange> unfinished_key_change(const LastSigned& last) const {
     const std::vector<KeyChange> changes = key_changes(store_.read());
     return !changes.empty() && changes.back().previous == last.key ? std::optional{changes.back()} : std::nullopt;
   }
@@ -170,7 +170,7 @@ class Signing {
   // For the writer: finishes what a crash cut short, and checks that signing will work.
   LastSigned ready_to_sign() const {
     LastSigned last = last_signed();
-    const std::optional<KeyChange> change = change_cut_short(last);
+    const std::optional<KeyChange> change = unfinished_key_change(last);
     if (!change || !change->starts_new_log()) check_agreement(last, tree_of(store_.read()));
     const SigningKey key = private_key(change ? change->key : last.key);
     if (change) return put_in_force(key);
@@ -206,7 +206,7 @@ class Signing {
     return {key.verifier(), Note::sign(Checkpoint{key.verifier().name(), tree}.text(), key), tree};
   }
 
-  // The event decides. After a crash before it, the old key stands; after one behind it, the next writer finishes.
+  // The event is the commit point. A crash before it keeps the old key, and after it the next writer finishes.
   void change_key(Sink& writer, const KeyChange& change, const SigningKey& key, bool is_kept_elsewhere) const {
     refuse_if_used(change);
     if (!is_kept_elsewhere) files_.stage_private_key(key);
@@ -252,14 +252,14 @@ void Signer::start_writing(Sink& writer) const { Signing{store_, given_key_}.sta
 
 void Signer::check_given_key() const { Signing{store_, given_key_}.check_given_key(); }
 
-std::string Signer::checkpoint(const ReadSnapshot& reading) const {
-  return Signing{store_, given_key_}.checkpoint(reading);
+std::string Signer::checkpoint(const ReadSnapshot& snapshot) const {
+  return Signing{store_, given_key_}.checkpoint(snapshot);
 }
 
-std::string Signer::newest_checkpoint(const ReadSnapshot& reading) const {
+std::string Signer::newest_checkpoint(const ReadSnapshot& snapshot) const {
   const Signing signing{store_, given_key_};
   return signing.is_backup() || signing.is_cache_without_key() ? signing.last_signed().note.string()
-                                                               : signing.checkpoint(reading);
+                                                               : signing.checkpoint(snapshot);
 }
 
 std::string Signer::sign_statement(std::string_view kind, std::string_view body) const {

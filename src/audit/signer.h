@@ -28,10 +28,10 @@ class Signer {
   // Throws if a key was given that is of no use for this log.
   void check_given_key() const;
 
-  // Returns the signed note for the head of `reading`. If that note is kept already, no key or write is needed.
-  [[nodiscard]] std::string checkpoint(const ReadSnapshot& reading) const;
+  // Returns the signed note for the head of `snapshot`. If that note is kept already, no key or write is needed.
+  [[nodiscard]] std::string checkpoint(const ReadSnapshot& snapshot) const;
   // This is like `checkpoint`, but a backup, or a cache without the key, returns the note that it already has.
-  [[nodiscard]] std::string newest_checkpoint(const ReadSnapshot& reading) const;
+  [[nodiscard]] std::string newest_checkpoint(const ReadSnapshot& snapshot) const;
 
   // Returns a signed note of `statement_text(kind, body)`, which cannot pass for a checkpoint.
   [[nodiscard]] std::string sign_statement(std::string_view kind, std::string_view body) const;

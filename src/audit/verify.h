@@ -32,5 +32,7 @@ class FileVerifier {
 // Returns a verifier for the kind of file that starts with `first_line`, which is empty for an empty file. Throws
 // InputError if no such file can be verified.
 [[nodiscard]] std::unique_ptr<FileVerifier> verifier_for(std::string_view first_line, const TrustAnchors& anchors);
+// Returns a verifier of bundles, whose first `add` throws InputError for a header that cannot be read.
+[[nodiscard]] std::unique_ptr<FileVerifier> bundle_verifier(const TrustAnchors& anchors);
 
 }  // namespace poolbook

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "audit/bundle/check.h"
 #include "audit/bundle/format.h"
 #include "audit/log_check.h"
 #include "audit/verify.h"

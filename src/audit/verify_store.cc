@@ -14,11 +14,11 @@ namespace {
 
 class StoreWalk {
  public:
-  StoreWalk(const ReadSnapshot& reading, LogCheck& check) : reading_(reading), log_(reading), check_(check) {}
+  StoreWalk(const ReadSnapshot& snapshot, LogCheck& check) : snapshot_(snapshot), log_(snapshot), check_(check) {}
 
   void run() {
-    const std::optional<Digest> base_hash = reading_.floor().seq != Sequence{} ? check_base() : std::nullopt;
-    while (check_.next() <= reading_.head().seq && !check_.report().is_full()) {
+    const std::optional<Digest> base_hash = snapshot_.floor().seq != Sequence{} ? check_base() : std::nullopt;
+    while (check_.next() <= snapshot_.head().seq && !check_.report().is_full()) {
       const Sequence seq = check_.next();
       try {
         check_event(seq);
@@ -28,14 +28,14 @@ class StoreWalk {
       }
     }
     if (base_hash && check_.pruned_to() && !check_.is_logged_base(*base_hash))
-      report({1, reading_.floor().seq.value},
+      report({1, snapshot_.floor().seq.value},
              "the base that stands for what was pruned is not the one that was logged");
   }
 
  private:
   // Returns its hash, unless it cannot be read.
   std::optional<Digest> check_base() try {
-    const Base base = read_base(reading_);
+    const Base base = read_base(snapshot_);
     check_.start_after({base.last.seq.value, base.frontier});
     for (const auto& [seq, leaf] : base.events) {
       const Event event = log_.event(seq);
@@ -44,7 +44,7 @@ class StoreWalk {
     }
     return base.hash();
   } catch (const std::exception& fault) {
-    const std::uint64_t floor = reading_.floor().seq.value;
+    const std::uint64_t floor = snapshot_.floor().seq.value;
     report({1, floor}, fmt::format("the base that stands for what was pruned cannot be read: {}", fault.what()));
     check_.start_after(RunningRoot::after_unknown(floor));
     return std::nullopt;
@@ -61,7 +61,7 @@ class StoreWalk {
     const Digest leaf = record.leaf;
     const Event event = log_.unpack(std::move(record));
     check_leaf(event, leaf);
-    if (seq == reading_.head().seq && event.envelope.time != reading_.head().clock)
+    if (seq == snapshot_.head().seq && event.envelope.time != snapshot_.head().clock)
       report({seq.value, seq.value}, fmt::format("the log's clock is not the time of its last event, {}", seq.value));
     // Going on with the stored hash leaves the root right if this event is all that changed.
     check_.add(event, leaf, [&](std::uint64_t leaves, const Digest& hash) {
@@ -71,23 +71,21 @@ class StoreWalk {
 
   void check_subtree(SeqRange range, const Digest& hash) {
     // Smaller ones are not indexed, and a larger one around known damage tells nothing new.
-    if (range.last - range.first + 1 < least_indexed_subtree || range.first <= last_bad_subtree_) return;
+    if (range.last - range.first + 1 < least_indexed_leaves || range.first <= last_bad_subtree_) return;
     if (indexed_hash(range) == hash) return;
     last_bad_subtree_ = range.first;
     report(range, fmt::format("the tree's index does not have the hash of {}", describe(range)));
   }
 
   [[nodiscard]] std::optional<Digest> indexed_hash(SeqRange range) const try {
-    return hash_of_range(reading_, range.first - 1, range.last);
+    return hash_of_range(snapshot_, range.first - 1, range.last);
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
 
   void report(SeqRange range, std::string message) { check_.report().damage.push_back({std::move(message), range}); }
 
-  static constexpr std::uint64_t least_indexed_subtree = 16;
-
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   LogReader log_;
   LogCheck& check_;
   std::uint64_t last_bad_subtree_ = 0;  // Its first seq.
@@ -107,19 +105,19 @@ Report verify_store(const std::filesystem::path& directory, const TrustAnchors& 
     claims.push_back(Claim::of("the store's own checkpoint", last->note));
   }
 
-  const ReadSnapshot reading = store->read();
+  const ReadSnapshot snapshot = store->read();
   LogCheck check{"store", std::move(trust), std::move(claims)};
   check.report().damage = std::move(damage);
-  StoreWalk{reading, check}.run();
+  StoreWalk{snapshot, check}.run();
   try {
     if (check.report().damage.empty()) store->database().check_tables();
   } catch (const StoreError& flaw) {
     check.report().damage.push_back({fmt::format("the log is whole, but an index is not: {}", flaw.what())});
   }
   Report report = check.finish();
-  if (const auto cache = cache_position(reading); cache && reading.floor().seq != Sequence{} && !check.pruned_to()) {
+  if (const auto cache = cache_position(snapshot); cache && snapshot.floor().seq != Sequence{} && !check.pruned_to()) {
     report.obstacles = {fmt::format("it is a cache that lacks {}: verify the whole log with --bucket {}",
-                                    describe({1, reading.floor().seq.value}), cache->bucket)};
+                                    describe({1, snapshot.floor().seq.value}), cache->bucket)};
   }
   if (report.passes() && !anchors.checkpoint)
     report.notes.emplace_back(

@@ -51,21 +51,21 @@ std::size_t targets_added_by(const Version& version, const State& state) {
 
 Appender::Appender(Store& store)
     : store_(store),
-      reading_(store.read()),
-      indexer_(reading_, reading_.head()),
+      snapshot_(store.read()),
+      indexer_(snapshot_, snapshot_.head()),
       batch_(store.batch()),
-      last_erasure_(last_erasure(reading_, ErasureStep::logged)) {}
+      last_erasure_(last_erasure(snapshot_, ErasureStep::logged)) {}
 
 bool Appender::has(const Identity& identity) const {
   return building_.identities.contains(identity) || sealed_.identities.contains(identity) ||
-         has_identity(reading_, identity);
+         has_identity(snapshot_, identity);
 }
 
 const LastVersion* Appender::last_version(const ObjectId& id) {
   if (const auto known = last_versions_.find(id); known != last_versions_.end()) return &known->second;
-  const std::optional<VersionEntry> entry = version_until(reading_, id, reading_.head().seq);
+  const std::optional<VersionEntry> entry = version_until(snapshot_, id, snapshot_.head().seq);
   if (!entry) return nullptr;
-  LogReader log{reading_};
+  LogReader log{snapshot_};
   Record record = log.record(entry->seq);
   const unsigned depth = record.depth;
   const Event event = log.unpack(std::move(record));
@@ -83,18 +83,18 @@ Data Appender::data_at(const ObjectId& id, Timestamp time) const {
       if (pending.time <= time && *pending.id == id) return pending.data;
     }
   }
-  const std::optional<VersionEntry> entry = version_until(reading_, id, last_event_until(reading_, time));
+  const std::optional<VersionEntry> entry = version_until(snapshot_, id, last_event_until(snapshot_, time));
   if (!entry) return nullptr;
-  const Event event = LogReader{reading_}.event(entry->seq);
+  const Event event = LogReader{snapshot_}.event(entry->seq);
   return std::get<Version>(decode_change(event)).deleted ? nullptr : event.data;
 }
 
 void Appender::append(Input input, std::optional<Identity> identity) {
-  const std::size_t bytes_before = filed_bytes();
+  const std::size_t bytes_before = used_bytes();
   const Timestamp time = input.event.envelope.time;
   while (engine().next_deadline().value_or(Timestamp::max()) <= time)
     append_proposals(indexer_.pass_time(time, batch_));
-  bytes_of_deadlines_ += filed_bytes() - bytes_before;
+  bytes_of_deadlines_ += used_bytes() - bytes_before;
 
   if (const auto* version = std::get_if<Version>(&input.change); version != nullptr && !input.event.envelope.superseded)
     targets_added_ += targets_added_by(*version, state());
@@ -128,8 +128,8 @@ std::vector<Proposal> Appender::append_one(Input input, const std::optional<Iden
   // An erasure rewrites earlier events while later ones are logged, so none of those may be needed to read these.
   if (previous.seq < last_erasure_) previous.data.reset();
   if (envelope.type == EventType::retention_erased) {
-    const Cursor logged = erasure_cursor(ErasureStep::logged, last_erasure_ = envelope.seq);
-    set_cursor(logged.key, logged.value);
+    last_erasure_ = envelope.seq;
+    set_cursor(erasure_cursor(ErasureStep::logged, last_erasure_));
   }
   put_event(batch_, input.event, leaf, previous,
             input.packed_against == previous.data ? std::optional{std::move(input.packed)} : std::nullopt);
@@ -160,19 +160,19 @@ Predecessor Appender::follow_version(Input& input) {
 }
 
 // The batch is copied as it grows, and again into RocksDB's write buffers.
-std::size_t Appender::filed_bytes() const {
+std::size_t Appender::used_bytes() const {
   constexpr std::size_t copies_of_batch = 3;
   return copies_of_batch * batch_.bytes() + indexer_.state_growth();
 }
 
 std::size_t Appender::built_bytes() const {
   constexpr std::size_t bytes_for_target = 4096;  // What its timeout builds, as measured.
-  return filed_bytes() - bytes_of_deadlines_ + targets_added_ * bytes_for_target;
+  return used_bytes() - bytes_of_deadlines_ + targets_added_ * bytes_for_target;
 }
 
 std::optional<Batch> Appender::seal() {
   if (batch_.empty()) return std::nullopt;
-  indexer_.finish(reading_, batch_);
+  indexer_.finish(snapshot_, batch_);
   put_head(batch_, head());
   std::swap(sealed_, building_);
   bytes_of_deadlines_ = 0;
@@ -180,13 +180,13 @@ std::optional<Batch> Appender::seal() {
 }
 
 void Appender::confirm() {
-  reading_ = store_.read();
+  snapshot_ = store_.read();
   // Memory is for the objects that exist. One that has come up again in the next commit is left to that.
   std::set<ObjectId> gone;
   for (const PendingVersion& pending : sealed_.versions) {
     if (pending.data) continue;
     const LastVersion& last = last_versions_.at(*pending.id);
-    if (last.deleted && last.stored.seq <= reading_.head().seq) gone.insert(*pending.id);
+    if (last.deleted && last.stored.seq <= snapshot_.head().seq) gone.insert(*pending.id);
   }
   for (const ObjectId& id : gone) last_versions_.erase(id);
   sealed_.versions.clear();

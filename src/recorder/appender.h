@@ -22,8 +22,8 @@ struct LastVersion {
   std::shared_ptr<const Version> likeness;  // As in Input.
 };
 
-// Builds the next commit: events, what the rules make of them, and their indexes. What it is asked takes account
-// of what is not committed yet. Not thread-safe. After any exception it is out of step with the store: make another.
+// Builds the next commit: events, the events that the rules derive from them, and their indexes. Its lookups also see
+// uncommitted events. Not thread-safe. After any exception it no longer matches the store, and must be replaced.
 class Appender {
  public:
   explicit Appender(Store& store);
@@ -31,29 +31,29 @@ class Appender {
   [[nodiscard]] Head head() const { return indexer_.head(); }
   [[nodiscard]] const State& state() const { return indexer_.state(); }
   [[nodiscard]] const Engine& engine() const { return indexer_.engine(); }
-  [[nodiscard]] const ReadSnapshot& committed() const { return reading_; }
+  [[nodiscard]] const ReadSnapshot& committed() const { return snapshot_; }
 
   [[nodiscard]] bool has(const Identity& identity) const;
-  // Null if the object was never seen.
+  // Returns null if the object was never seen.
   [[nodiscard]] const LastVersion* last_version(const ObjectId& id);
-  // The object's data at that time, or null if it did not exist.
+  // Returns the object's data at that time, or null if it did not exist.
   [[nodiscard]] Data data_at(const ObjectId& id, Timestamp time) const;
 
-  // Appends what the deadlines up to its time cause, the input, and what it causes. Its time must not be before the
-  // clock.
+  // Appends the events of any deadlines that are due by the input's time, then the input, and then the events that
+  // the rules derive from it. The input's time must not be before the clock.
   void append(Input input, std::optional<Identity> identity);
   // Makes an input that is not appended count as one that the log has.
   void note_identity(Identity identity);
-  void set_cursor(std::string_view key, std::string_view value) { put_cursor(batch_, key, value); }
+  void set_cursor(const Cursor& cursor) { put_cursor(batch_, cursor); }
 
-  // A count of the memory that appending has taken, and that writing it will. It only grows within one commit.
+  // Estimates the memory needed to build and write the commit. The estimate only grows within one commit.
   // What deadlines caused is left out: it falls due whichever input moves the clock. Instead, an input that gives a
   // health check more targets counts for what their timeouts may build.
   [[nodiscard]] std::size_t built_bytes() const;
 
-  // Ends a commit, and gives it for the store to write; or nothing, if it is empty. The next can be built meanwhile.
+  // Ends a commit and returns its batch, or nothing if it is empty. The next can be built while this one is written.
   [[nodiscard]] std::optional<Batch> seal();
-  // Call this once the store has it, and before the next `seal`.
+  // Call this once the store has committed the batch, and before the next `seal`.
   void confirm();
 
  private:
@@ -70,7 +70,7 @@ class Appender {
     }
   };
 
-  // What one commit adds to the store, for as long as `reading_` does not show it.
+  // What one commit adds to the store, for as long as `snapshot_` does not show it.
   struct Pending {
     std::vector<PendingVersion> versions;
     boost::unordered_flat_set<Identity, std::hash<Identity>> identities;
@@ -79,13 +79,13 @@ class Appender {
   void append_proposals(std::vector<Proposal> proposals);
   [[nodiscard]] std::vector<Proposal> append_one(Input input, const std::optional<Identity>& identity);
   [[nodiscard]] Predecessor follow_version(Input& input);
-  [[nodiscard]] std::size_t filed_bytes() const;
+  [[nodiscard]] std::size_t used_bytes() const;
 
   Store& store_;
-  ReadSnapshot reading_;
+  ReadSnapshot snapshot_;
   Indexer indexer_;
   Batch batch_;
-  std::size_t bytes_of_deadlines_ = 0;  // Of `filed_bytes`, in this commit.
+  std::size_t bytes_of_deadlines_ = 0;  // Of `used_bytes`, in this commit.
   std::size_t targets_added_ = 0;
   Sequence last_erasure_;
   std::unordered_map<ObjectId, LastVersion, HashOfName> last_versions_;

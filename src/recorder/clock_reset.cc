@@ -18,32 +18,32 @@
 namespace poolbook {
 namespace {
 
-void check_can_be_reset(const ReadSnapshot& reading, Timestamp now) {
-  if (clock_ahead_by(reading, now) == Duration{}) {
+void check_can_be_reset(const ReadSnapshot& snapshot, Timestamp now) {
+  if (clock_ahead_by(snapshot, now) == Duration{}) {
     throw InputError(fmt::format("the log's clock, {}, is not in the future: there is nothing to reset",
-                                 format_time(reading.head().clock)));
+                                 format_time(snapshot.head().clock)));
   }
-  if (const std::optional<CachePosition> cache = cache_position(reading)) {
+  if (const std::optional<CachePosition> cache = cache_position(snapshot)) {
     throw InputError(fmt::format(
         "this store is only a cache of {}, whose events cannot be dated anew. Stop its servers, take a backup "
         "of a cache that has all the history, reset that, and serve it with an unused prefix as --bucket",
         cache->bucket));
   }
-  if (reading.floor().clock > now) {
+  if (snapshot.floor().clock > now) {
     throw InputError(
         fmt::format("the log was pruned up to {}, so no state from before the slip is left. Run this after that time, "
                     "or import an export of it into a new store",
-                    format_time(reading.floor().clock)));
+                    format_time(snapshot.floor().clock)));
   }
 }
 
 // A log that runs smoothly past the present, and was all written later than it, shows a machine that is behind.
-void check_log_is_at_fault(const ReadSnapshot& reading, Timestamp now) {
-  const Sequence last_past = last_event_until(reading, now);
-  LogReader log{reading};
-  const Timestamp before = moment_after(reading, last_past).time;
+void check_log_is_at_fault(const ReadSnapshot& snapshot, Timestamp now) {
+  const Sequence last_past = last_event_until(snapshot, now);
+  LogReader log{snapshot};
+  const Timestamp before = moment_after(snapshot, last_past).time;
   if (before != Timestamp{} && log.record(last_past.next()).envelope.time - before > max_time_ahead) return;
-  for (Sequence seq = last_past.next(); seq <= reading.head().seq; seq = seq.next()) {
+  for (Sequence seq = last_past.next(); seq <= snapshot.head().seq; seq = seq.next()) {
     if (log.record(seq).envelope.recorded_at <= now) return;
   }
   throw InputError(fmt::format(
@@ -53,10 +53,10 @@ void check_log_is_at_fault(const ReadSnapshot& reading, Timestamp now) {
 }
 
 // A log that slipped at its very start has no time to go on from, and so starts with the first that can be believed.
-Timestamp first_believable_time(const ReadSnapshot& reading, Timestamp now) {
-  LogReader log{reading};
+Timestamp first_believable_time(const ReadSnapshot& snapshot, Timestamp now) {
+  LogReader log{snapshot};
   Timestamp recorded = now;
-  for (Sequence seq = reading.floor().seq.next(); seq <= reading.head().seq; seq = seq.next()) {
+  for (Sequence seq = snapshot.floor().seq.next(); seq <= snapshot.head().seq; seq = seq.next()) {
     const Envelope envelope = log.record(seq).envelope;
     if (const Timestamp time = redated(envelope, {}, now); time != Timestamp{}) return time;
     recorded = std::min(recorded, envelope.recorded_at);
@@ -65,18 +65,18 @@ Timestamp first_believable_time(const ReadSnapshot& reading, Timestamp now) {
 }
 
 void redate_records(Store& store, const ClockReset& reset, Timestamp now) {
-  const ReadSnapshot reading = store.read();
-  LogReader log{reading};
+  const ReadSnapshot snapshot = store.read();
+  LogReader log{snapshot};
   BulkWriter writer{store};
   Timestamp time = reset.start;
-  for (Sequence seq = reset.first; seq <= reading.head().seq; seq = seq.next()) {
+  for (Sequence seq = reset.first; seq <= snapshot.head().seq; seq = seq.next()) {
     Record record = log.record(seq);
     Envelope& envelope = record.envelope;
     envelope.logged_time = envelope.logged_time.value_or(envelope.time);
     envelope.time = time = redated(envelope, time, now);
     Batch& batch = writer.next();
     batch.put(Family::log, Key{}.add(seq), encode_record(record));
-    if (seq == reading.head().seq) put_head(batch, {seq, time});
+    if (seq == snapshot.head().seq) put_head(batch, {seq, time});
   }
   writer.finish();
 }
@@ -87,17 +87,17 @@ void write_members(JsonWriter& json, const ClockReset& reset) {
   json.member("firstSeq", reset.first).member("from", reset.from).member("to", reset.to);
 }
 
-ClockReset plan_clock_reset(const ReadSnapshot& reading, Timestamp now) {
-  check_can_be_reset(reading, now);
-  check_log_is_at_fault(reading, now);
+ClockReset plan_clock_reset(const ReadSnapshot& snapshot, Timestamp now) {
+  check_can_be_reset(snapshot, now);
+  check_log_is_at_fault(snapshot, now);
   // The deadlines that the slip fired are dated between the last true time and the false one.
-  const Timestamp last_true = moment_after(reading, last_clock_move_until(reading, now)).time;
-  ClockReset reset{.first = last_event_until(reading, last_true).next(),
-                   .start = last_true != Timestamp{} ? last_true : first_believable_time(reading, now),
-                   .from = reading.head().clock};
+  const Timestamp last_true = moment_after(snapshot, last_clock_move_until(snapshot, now)).time;
+  ClockReset reset{.first = last_event_until(snapshot, last_true).next(),
+                   .start = last_true != Timestamp{} ? last_true : first_believable_time(snapshot, now),
+                   .from = snapshot.head().clock};
   reset.to = reset.start;
-  LogReader log{reading};
-  for (Sequence seq = reset.first; seq <= reading.head().seq; seq = seq.next())
+  LogReader log{snapshot};
+  for (Sequence seq = reset.first; seq <= snapshot.head().seq; seq = seq.next())
     reset.to = redated(log.record(seq).envelope, reset.to, now);
   return reset;
 }

@@ -22,7 +22,7 @@ void write_members(JsonWriter& json, const ClockReset& reset);
 
 // Returns what `reset_clock` would do. Throws InputError, naming the cause, if the log's clock is not ahead of `now`,
 // if it is `now` that seems to be wrong, or if the store cannot be reset.
-[[nodiscard]] ClockReset plan_clock_reset(const ReadSnapshot& reading, Timestamp now);
+[[nodiscard]] ClockReset plan_clock_reset(const ReadSnapshot& snapshot, Timestamp now);
 
 // Logs the reset, dates the events anew, and rebuilds the indexes. Nothing else may use the store meanwhile.
 // Throws as the plan does, and StoreError; a reset that was cut short is finished by the next.

@@ -2,7 +2,6 @@
 
 #include "codec/changes.h"
 #include "projections/placement.h"
-#include "recorder/base_index.h"
 #include "recorder/base_upgrade.h"
 #include "recorder/identity.h"
 #include "store/index/state_index.h"
@@ -23,9 +22,9 @@ bool ends_another_life(const Version& version, const State& state) {
 
 }  // namespace
 
-Indexer::Indexer(const ReadSnapshot& reading, Head head)
-    : head_(head), engine_(load_base(reading, head.seq), head.seq) {
-  for (const auto& index : indexes_) index->resume(reading, state(), head.seq);
+Indexer::Indexer(const ReadSnapshot& snapshot, Head head)
+    : head_(head), engine_(load_base(snapshot, head.seq), head.seq) {
+  for (const auto& index : indexes_) index->resume(snapshot, state(), head.seq);
 }
 
 std::vector<Proposal> Indexer::add(const Envelope& envelope, Change& change, const Digest& leaf,
@@ -56,12 +55,12 @@ void Indexer::index(const IndexedEvent& event, Batch& batch) {
   head_ = {event.envelope.seq, event.envelope.time};
 }
 
-void Indexer::finish(const ReadSnapshot& reading, Batch& batch) {
+void Indexer::finish(const ReadSnapshot& snapshot, Batch& batch) {
   // In a rebuild, rules can still be waiting for proposals that the log does not hold. No deadline is reached here,
   // since its changes would belong to the next event, and so to the next commit.
   while (!pass_time(Timestamp::min(), batch).empty()) {
   }
-  for (const auto& index : indexes_) index->finish_commit(reading, state(), head_.seq, batch);
+  for (const auto& index : indexes_) index->finish_commit(snapshot, state(), head_.seq, batch);
 }
 
 std::vector<Proposal> Indexer::index(Output output, Batch& batch) {
@@ -77,6 +76,26 @@ std::vector<Proposal> Indexer::index(Output output, Batch& batch) {
   return std::move(output.proposals);
 }
 
+void index_base(const ReadSnapshot& snapshot, const Base& base, const State& state, Batch& batch) {
+  put_base(batch, base);
+  const Indexes indexes = make_indexes();
+  for (const auto& index : indexes) {
+    index->seed_copies(state, base.last.seq, batch);
+    index->seed(state, base.last.seq, batch);
+  }
+  LogReader log{snapshot};
+  for (const auto& [seq, leaf] : base.events) {
+    const Event event = log.event(seq);
+    const Change change = decode_change(event);
+    const auto* version = std::get_if<Version>(&change);
+    const ObjectId* object = version != nullptr ? &version->id : nullptr;
+    const Placement placement = place(change, state);
+    const std::optional<Identity> identity = identity_of(event, change);
+    for (const auto& index : indexes)
+      index->seed_event({event.envelope, change, object, placement, leaf, identity}, state, batch);
+  }
+}
+
 Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit) {
   store.start_indexes_afresh();
   Batch batch = store.batch();
@@ -85,16 +104,16 @@ Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit) {
     index_base(emptied, base, upgrade_base_state(emptied, base), batch);
   }
   store.commit(std::exchange(batch, store.batch()));
-  const ReadSnapshot reading = store.read();
-  LogReader log{reading};
-  Indexer indexer{reading, reading.floor()};
+  const ReadSnapshot snapshot = store.read();
+  LogReader log{snapshot};
+  Indexer indexer{snapshot, snapshot.floor()};
   std::uint64_t count = 0;
   const auto commit = [&] {
     indexer.finish(store.read(), batch);
     store.commit(std::exchange(batch, store.batch()));
     count = 0;
   };
-  for (; indexer.head().seq < reading.head().seq; ++count) {
+  for (; indexer.head().seq < snapshot.head().seq; ++count) {
     Record record = log.record(log.following(indexer.head().seq));
     if (count >= events_a_commit && class_of(record.envelope.type) != EventClass::derived) commit();
     const Digest leaf = record.leaf;
@@ -102,7 +121,7 @@ Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit) {
   }
   if (count != 0) commit();
   store.mark_indexes_current();
-  return reading.head().seq;
+  return snapshot.head().seq;
 }
 
 }  // namespace poolbook

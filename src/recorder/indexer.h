@@ -5,6 +5,7 @@
 #include "projections/engine/engine.h"
 #include "store/index/event_index.h"
 #include "store/index/index.h"
+#include "store/log/base.h"
 
 namespace poolbook {
 
@@ -12,7 +13,7 @@ namespace poolbook {
 class Indexer {
  public:
   // Goes on from `head`, up to which the store's indexes are complete.
-  Indexer(const ReadSnapshot& reading, Head head);
+  Indexer(const ReadSnapshot& snapshot, Head head);
 
   [[nodiscard]] const Engine& engine() const { return engine_; }
   [[nodiscard]] const State& state() const { return engine_.state(); }
@@ -37,7 +38,7 @@ class Indexer {
 
   // Call this last before a commit, with a snapshot from after the commit before. A commit must not part an event from
   // those that are derived from it.
-  void finish(const ReadSnapshot& reading, Batch& batch);
+  void finish(const ReadSnapshot& snapshot, Batch& batch);
 
  private:
   void index(const IndexedEvent& event, Batch& batch);
@@ -50,6 +51,10 @@ class Indexer {
   std::size_t state_growth_ = 0;
   std::size_t most_scopes_ = engine_.state().scopes().size();
 };
+
+// Adds the index entries that stand for the base at the store's floor, whose state is `state`. A rebuild starts from
+// them, and pruning keeps exactly their keys, so both leave the same answers.
+void index_base(const ReadSnapshot& snapshot, const Base& base, const State& state, Batch& batch);
 
 // Makes all indexes again from the base and the log, and appends nothing. Returns the last event.
 Sequence rebuild_indexes(Store& store, std::uint64_t events_a_commit = 1024);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "codec/hashes.h"
 #include "model/errors.h"
@@ -20,13 +21,13 @@ namespace {
 // Every pruning rewrites the indexes, so it should buy some time.
 constexpr double size_to_aim_for = 0.85;
 constexpr std::uintmax_t least_max_size = 100'000;
-constexpr std::chrono::hours time_to_believe_leap{24};
+constexpr std::chrono::hours time_to_trust_clock_jump{24};
 constexpr std::chrono::hours longest_usual_silence{1};
 
 // Evidence can be logged long before the change that it is about, as when an audit log is imported first. And trust in
 // today's key may rest on every change of key.
-void add_lasting_events(const ReadSnapshot& reading, Head last, const Base& earlier, std::set<Sequence>& events) {
-  LogReader log{reading};
+void add_lasting_events(const ReadSnapshot& snapshot, Head last, const Base& earlier, std::set<Sequence>& events) {
+  LogReader log{snapshot};
   const auto consider = [&](Sequence seq) {
     const Envelope envelope = log.record(seq).envelope;
     const bool is_recent_evidence =
@@ -34,9 +35,25 @@ void add_lasting_events(const ReadSnapshot& reading, Head last, const Base& earl
     if (is_recent_evidence || envelope.type == EventType::settings_key) events.insert(seq);
   };
   for (const auto& [seq, leaf] : earlier.events) {
-    if (holds_event(reading, seq)) consider(seq);
+    if (holds_event(snapshot, seq)) consider(seq);
   }
   for (Sequence seq = earlier.last.seq.next(); seq <= last.seq; seq = seq.next()) consider(seq);
+}
+
+// Returns the events that say who is behind what is still going on in `state`.
+std::set<Sequence> events_behind(const ReadSnapshot& snapshot, const State& state) {
+  std::set<Sequence> events;
+  ReadSnapshot traced = snapshot;
+  traced.on_event_read = [&](Sequence seq) { events.insert(seq); };
+  Attribution attribution{traced};
+  for (const auto& [name, scope] : state.scopes()) {
+    for (const auto& [key, operation] : scope.all<Operation>()) (void)attribution.actor_of(change_behind(operation));
+    for (const auto& [key, action] : scope.all<Action>()) (void)attribution.actor_of(action.cause);
+    for (const auto& [key, finding] : scope.all<Finding>()) {
+      for (const Sequence seq : finding.evidence) (void)attribution.actor_of(seq);
+    }
+  }
+  return events;
 }
 
 }  // namespace
@@ -71,70 +88,55 @@ void write_members(JsonWriter& json, const PrunedTo& pruned) {
   write_hashes(json.member("baseHash", hash_text(pruned.base_hash)).key("frontier"), pruned.frontier);
 }
 
-std::optional<Head> floor_before(const ReadSnapshot& reading, Timestamp time) {
-  const Sequence last = last_event_before(reading, std::min(time, reading.head().clock));
-  if (last <= reading.floor().seq) return std::nullopt;
-  return Head{last, moment_after(reading, last).time};
+std::optional<Head> floor_before(const ReadSnapshot& snapshot, Timestamp time) {
+  const Sequence last = last_event_before(snapshot, std::min(time, snapshot.head().clock));
+  if (last <= snapshot.floor().seq) return std::nullopt;
+  return Head{last, moment_after(snapshot, last).time};
 }
 
-Sequence last_clock_move_until(const ReadSnapshot& reading, Timestamp time) {
-  LogReader log{reading};
-  for (Sequence seq = last_event_until(reading, time); seq > reading.floor().seq; --seq.value) {
-    seq = last_event_before(reading, log.record(seq).envelope.time).next();
+Sequence last_clock_move_until(const ReadSnapshot& snapshot, Timestamp time) {
+  LogReader log{snapshot};
+  for (Sequence seq = last_event_until(snapshot, time); seq > snapshot.floor().seq; --seq.value) {
+    seq = last_event_before(snapshot, log.record(seq).envelope.time).next();
     if (class_of(log.record(seq).envelope.type) != EventClass::derived) return seq;
   }
-  return reading.floor().seq;
+  return snapshot.floor().seq;
 }
 
-std::optional<Head> floor_by_age(const ReadSnapshot& reading, Duration age, Timestamp now) {
-  now = std::min(now, reading.head().clock);
+std::optional<Head> floor_by_age(const ReadSnapshot& snapshot, Duration age, Timestamp now) {
+  now = std::min(now, snapshot.head().clock);
   // It goes by when that event was recorded, so that the years which an import spans do count.
-  if (const Sequence settled = last_clock_move_until(reading, now - time_to_believe_leap);
-      settled > reading.floor().seq) {
-    const Timestamp recorded_at = LogReader{reading}.record(settled).envelope.recorded_at;
-    now = std::min(now, recorded_at + time_to_believe_leap + longest_usual_silence);
+  if (const Sequence settled = last_clock_move_until(snapshot, now - time_to_trust_clock_jump);
+      settled > snapshot.floor().seq) {
+    const Timestamp recorded_at = LogReader{snapshot}.record(settled).envelope.recorded_at;
+    now = std::min(now, recorded_at + time_to_trust_clock_jump + longest_usual_silence);
   }
-  const std::optional<Head> last = floor_before(reading, now - age);
+  const std::optional<Head> last = floor_before(snapshot, now - age);
   // What was logged before the clock was first set is no older than its first time.
   return last && last->clock != Timestamp{} ? last : std::nullopt;
 }
 
-std::optional<Head> planned_floor(const ReadSnapshot& reading, std::uintmax_t size, const RetentionPolicy& policy,
+std::optional<Head> planned_floor(const ReadSnapshot& snapshot, std::uintmax_t size, const RetentionPolicy& policy,
                                   Timestamp now) {
-  const std::optional<Head> by_age = policy.retain ? floor_by_age(reading, *policy.retain, now) : std::nullopt;
-  const std::optional<Head> by_size = policy.max_size ? floor_to_fit(reading, size, *policy.max_size) : std::nullopt;
+  const std::optional<Head> by_age = policy.retain ? floor_by_age(snapshot, *policy.retain, now) : std::nullopt;
+  const std::optional<Head> by_size = policy.max_size ? floor_to_fit(snapshot, size, *policy.max_size) : std::nullopt;
   return by_size && (!by_age || by_size->seq > by_age->seq) ? by_size : by_age;
 }
 
-std::optional<Head> floor_to_fit(const ReadSnapshot& reading, std::uintmax_t size, std::uintmax_t max_size) {
-  const std::uint64_t events = reading.head().seq.value - reading.floor().seq.value;
+std::optional<Head> floor_to_fit(const ReadSnapshot& snapshot, std::uintmax_t size, std::uintmax_t max_size) {
+  const std::uint64_t events = snapshot.head().seq.value - snapshot.floor().seq.value;
   if (size <= max_size || events == 0) return std::nullopt;
   const double share_to_keep = size_to_aim_for * static_cast<double>(max_size) / static_cast<double>(size);
   const auto kept = static_cast<std::uint64_t>(share_to_keep * static_cast<double>(events));
-  return floor_before(reading, moment_after(reading, {reading.head().seq.value - kept}).time + Duration{1});
+  return floor_before(snapshot, moment_after(snapshot, {snapshot.head().seq.value - kept}).time + Duration{1});
 }
 
-std::set<Sequence> events_behind(const ReadSnapshot& reading, const State& state) {
-  std::set<Sequence> events;
-  ReadSnapshot traced = reading;
-  traced.on_event_read = [&](Sequence seq) { events.insert(seq); };
-  Attribution attribution{traced};
-  for (const auto& [name, scope] : state.scopes()) {
-    for (const auto& [key, operation] : scope.all<Operation>()) (void)attribution.actor_of(change_behind(operation));
-    for (const auto& [key, action] : scope.all<Action>()) (void)attribution.actor_of(action.cause);
-    for (const auto& [key, finding] : scope.all<Finding>()) {
-      for (const Sequence seq : finding.evidence) (void)attribution.actor_of(seq);
-    }
-  }
-  return events;
-}
-
-Base base_for_pruning(const ReadSnapshot& reading, Head last, const Base& earlier) {
-  const State state = load_base(reading, last.seq);
-  Base base = make_base(reading, last, state);
-  std::set<Sequence> more = events_behind(reading, state);
-  add_lasting_events(reading, last, earlier, more);
-  LogReader log{reading};
+Base base_for_pruning(const ReadSnapshot& snapshot, Head last, const Base& earlier) {
+  const State state = load_base(snapshot, last.seq);
+  Base base = make_base(snapshot, last, state);
+  std::set<Sequence> more = events_behind(snapshot, state);
+  add_lasting_events(snapshot, last, earlier, more);
+  LogReader log{snapshot};
   for (const Sequence seq : more) {
     if (seq <= last.seq) base.events.emplace(seq, log.record(seq).leaf);
   }

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 
 #include "codec/json.h"
 #include "codec/json_writer.h"
@@ -33,30 +32,27 @@ struct PrunedTo {
 
 void write_members(JsonWriter& json, const PrunedTo& pruned);
 
-// The last event before `time`, or before the log's clock if that is earlier: the present moment always stays, and a
-// floor never parts the events of one moment. Nothing if that would prune no more.
-[[nodiscard]] std::optional<Head> floor_before(const ReadSnapshot& reading, Timestamp time);
+// Returns the last event before `time`, or before the log's clock if that is earlier, so that a floor never splits the
+// events of one timestamp and the newest always stay. Returns nothing if that is not above the current floor.
+[[nodiscard]] std::optional<Head> floor_before(const ReadSnapshot& snapshot, Timestamp time);
 
-// The last event up to `time` that moved the log's clock of its own accord, as a deadline does not. Else the floor.
-[[nodiscard]] Sequence last_clock_move_until(const ReadSnapshot& reading, Timestamp time);
+// Returns the last event up to `time` that moved the log's clock and was not derived from a deadline, or the floor.
+[[nodiscard]] Sequence last_clock_move_until(const ReadSnapshot& snapshot, Timestamp time);
 
-// The floor that drops what is older than `age`. That is counted back from the log's clock, or from `now` if that is
-// earlier. A leap of both counts only once a day has been recorded after it, since it may be a slip.
-[[nodiscard]] std::optional<Head> floor_by_age(const ReadSnapshot& reading, Duration age, Timestamp now);
+// Returns the floor that drops what is older than `age`, counted back from the earlier of the log's clock and `now`.
+// A forward jump of both counts only once a day has been recorded after it, since the system clock may be wrong.
+[[nodiscard]] std::optional<Head> floor_by_age(const ReadSnapshot& snapshot, Duration age, Timestamp now);
 
-// The floor that should bring a store of `size` bytes a margin under `max_size`.
-[[nodiscard]] std::optional<Head> floor_to_fit(const ReadSnapshot& reading, std::uintmax_t size,
+// Returns the floor that should bring a store of `size` bytes a margin under `max_size`.
+[[nodiscard]] std::optional<Head> floor_to_fit(const ReadSnapshot& snapshot, std::uintmax_t size,
                                                std::uintmax_t max_size);
 
-// Where the policy would put the floor now, holds aside. By size that is an estimate.
-[[nodiscard]] std::optional<Head> planned_floor(const ReadSnapshot& reading, std::uintmax_t size,
+// Returns where the policy would put the floor now, ignoring legal holds. A floor by size is an estimate.
+[[nodiscard]] std::optional<Head> planned_floor(const ReadSnapshot& snapshot, std::uintmax_t size,
                                                 const RetentionPolicy& policy, Timestamp now);
 
-// The events that say who is behind what is still going on in `state`.
-[[nodiscard]] std::set<Sequence> events_behind(const ReadSnapshot& reading, const State& state);
-
-// The base at `last`, with all the earlier events that later answers rest on. The log is read from `earlier` on,
-// which is a base at or after the floor.
-[[nodiscard]] Base base_for_pruning(const ReadSnapshot& reading, Head last, const Base& earlier);
+// Returns the base at `last`, with all the earlier events that later answers rest on. The log is read from `earlier`
+// on, which is a base at or after the floor.
+[[nodiscard]] Base base_for_pruning(const ReadSnapshot& snapshot, Head last, const Base& earlier);
 
 }  // namespace poolbook

@@ -18,12 +18,12 @@
 namespace poolbook {
 namespace {
 
-constexpr std::chrono::hours longest_unconfirmed_leap{1};
+constexpr std::chrono::hours longest_unconfirmed_jump{1};
 constexpr std::chrono::hours longest_lead_over_watch{1};  // A stalled watch is noticed well within it.
 constexpr const char* own_source = "poolbook";
 
 // Settings and coverage can change and change back within one moment, and the second change is no duplicate.
-bool changes_standing(const Change& change, const State& state) {
+bool changes_settings_or_coverage(const Change& change, const State& state) {
   if (const auto* settings = std::get_if<SettingsRecord>(&change)) {
     const auto* known = state.scope(fleet_scope).find<SettingsRecord>();
     return known == nullptr || *known != *settings;
@@ -32,11 +32,11 @@ bool changes_standing(const Change& change, const State& state) {
   return coverage != nullptr && coverage->covered != state.is_covered(coverage->source.text());
 }
 
-// Whether it is a duplicate can no longer be told, and it could bring back an object that is long gone.
-bool is_of_pruned_time(const Input& input, const ReadSnapshot& reading) {
+// An input from before the floor cannot be checked for being a duplicate, and could bring back a deleted object.
+bool is_of_pruned_time(const Input& input, const ReadSnapshot& snapshot) {
   const Envelope& envelope = input.event.envelope;
-  return reading.floor().seq != Sequence{} && moves_clock(envelope.type) && !is_live(input.arrival) &&
-         envelope.time <= reading.floor().clock;
+  return snapshot.floor().seq != Sequence{} && moves_clock(envelope.type) && !is_live(input.arrival) &&
+         envelope.time <= snapshot.floor().clock;
 }
 
 // What is built is measured between items. Only a pool can build too much by itself: a Member and its history for
@@ -53,7 +53,7 @@ std::size_t bytes_to_record(const Item& item) {
 Recorder::Recorder(Store& store, Labels settings, std::set<std::string> watched)
     : appender_(store),
       unlogged_settings_(std::move(settings)),
-      unreadable_(appender_.committed().cursor(std::string{unreadable_objects_cursor})),
+      unreadable_(appender_.committed().cursor(unreadable_objects_cursor)),
       live_sources_(read_live_sources(appender_.committed())),
       watched_sources_(std::move(watched)) {
   if (appender_.head().seq != Sequence{}) log_settings(clock());
@@ -74,7 +74,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
   };
   for (Item& item : submission.items) {
     hold_built(bytes_to_record(item));
-    if (const auto* cursor = std::get_if<Cursor>(&item)) appender_.set_cursor(cursor->key, cursor->value);
+    if (const auto* cursor = std::get_if<Cursor>(&item)) appender_.set_cursor(*cursor);
     if (const auto* list = std::get_if<CompleteList>(&item)) record_complete_list(*list, received_at, receipt);
     auto* input = std::get_if<Input>(&item);
     if (input == nullptr) continue;
@@ -90,7 +90,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
       record_input(std::move(*input), receipt);
     }
   }
-  if (const auto text = unreadable_.take_text_if_changed()) appender_.set_cursor(unreadable_objects_cursor, *text);
+  if (const auto text = unreadable_.take_text_if_changed()) appender_.set_cursor({unreadable_objects_cursor, *text});
   hold_built(0);
   receipt.last_seq = appender_.head().seq;
   return receipt;
@@ -100,7 +100,7 @@ Receipt Recorder::record(Submission submission, Timestamp received_at) {
 // certificates and signatures are refused. So such a complaint alone does not take the log's clock far.
 Timestamp Recorder::time_of_live(const Input& input, Timestamp received_at) const {
   const bool is_unconfirmed = input.event.envelope.type == EventType::coverage_lost && live_sources_.empty();
-  const bool leaps = clock() != Timestamp{} && received_at - clock() > longest_unconfirmed_leap;
+  const bool leaps = clock() != Timestamp{} && received_at - clock() > longest_unconfirmed_jump;
   return is_unconfirmed && leaps ? clock() : std::max(received_at, clock());
 }
 
@@ -123,7 +123,7 @@ void Recorder::refuse_if_all_late(const Submission& submission) {
 bool Recorder::is_duplicate(const Input& input, const Identity& identity) {
   if (appender_.has(identity)) {
     if (confirms_outdated(input)) return false;
-    return input.event.envelope.time < clock() || !changes_standing(input.change, appender_.state());
+    return input.event.envelope.time < clock() || !changes_settings_or_coverage(input.change, appender_.state());
   }
   const auto* version = std::get_if<Version>(&input.change);
   if (version == nullptr || is_numbered(*version)) return false;
@@ -143,7 +143,7 @@ void Recorder::record_input(Input input, Receipt& receipt) {
     return;
   }
   Identity identity = *identity_of(input.event, input.change);
-  if (input.arrival == Arrival::listed ? !place_listed(input, receipt) : is_duplicate(input, identity)) {
+  if (input.arrival == Arrival::listed ? !classify_listed(input, receipt) : is_duplicate(input, identity)) {
     // What equalled the state at its time may no longer when that moment is over and it is sent again.
     if (!is_live(input.arrival) && !appender_.has(identity)) appender_.note_identity(std::move(identity));
     // The log may have come by it in another way, as from an export.
@@ -226,7 +226,7 @@ bool Recorder::is_outdated_first_sight(const Input& input) {
   });
 }
 
-// Whether it shows that an object exists of which the log holds only superseded lines. It may have their identity.
+// Whether the input shows that an object exists of which the log has only superseded lines. It may repeat one of them.
 bool Recorder::confirms_outdated(const Input& input) {
   const auto* version = std::get_if<Version>(&input.change);
   const Envelope& envelope = input.event.envelope;
@@ -236,7 +236,7 @@ bool Recorder::confirms_outdated(const Input& input) {
 }
 
 // A list shows the present, so it is held against the last version only: after a restore of etcd it can go back.
-bool Recorder::place_listed(Input& input, Receipt& receipt) {
+bool Recorder::classify_listed(Input& input, Receipt& receipt) {
   Envelope& envelope = input.event.envelope;
   const auto& version = std::get<Version>(input.change);
   const LastVersion* last = appender_.last_version(version.id);
@@ -345,11 +345,11 @@ void Recorder::record_live_coverage(Input input) {
       append_coverage({.source = SourceId::from_text(source), .reason = "the recording ended"}, clock());
   }
   const Coverage* known = appender_.state().coverage(coverage.source.text());
-  const bool is_news = known == nullptr || std::tie(known->covered, known->via, known->reason) !=
-                                               std::tie(coverage.covered, coverage.via, coverage.reason);
+  const bool is_new = known == nullptr || std::tie(known->covered, known->via, known->reason) !=
+                                              std::tie(coverage.covered, coverage.via, coverage.reason);
   if (is_followed != coverage.covered) {
-    if (is_news) append_coverage(coverage, input.event.envelope.time);
-  } else if (is_news) {
+    if (is_new) append_coverage(coverage, input.event.envelope.time);
+  } else if (is_new) {
     append(std::move(input));
   } else {
     return;
@@ -359,7 +359,7 @@ void Recorder::record_live_coverage(Input input) {
 
 void Recorder::set_live(const std::string& source, bool live) {
   const bool changed = live ? live_sources_.insert(source).second : live_sources_.erase(source) != 0;
-  if (changed) appender_.set_cursor(live_sources_cursor, to_json(live_sources_));
+  if (changed) appender_.set_cursor({live_sources_cursor, to_json(live_sources_)});
 }
 
 std::optional<Timestamp> Recorder::next_tick() {
@@ -373,7 +373,7 @@ void Recorder::end_live_coverage(const std::string& reason, Timestamp time) {
   for (const std::string& source : std::exchange(live_sources_, {})) {
     append_coverage({.source = SourceId::from_text(source), .via = Coverage::Via::watch, .reason = reason},
                     std::max(time, clock()));
-    appender_.set_cursor(live_sources_cursor, "");
+    appender_.set_cursor({live_sources_cursor, ""});
   }
 }
 

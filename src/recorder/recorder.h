@@ -53,7 +53,7 @@ class Recorder {
   [[nodiscard]] bool is_outdated_first_sight(const Input& input);
   [[nodiscard]] bool confirms_outdated(const Input& input);
   [[nodiscard]] Timestamp time_of_live(const Input& input, Timestamp received_at) const;
-  [[nodiscard]] bool place_listed(Input& input, Receipt& receipt);
+  [[nodiscard]] bool classify_listed(Input& input, Receipt& receipt);
   void record_complete_list(const CompleteList& list, Timestamp received_at, Receipt& receipt);
   void record_live_coverage(Input input);
   void record_missed_deletion(const ObjectId& id, Timestamp time, bool is_live, const std::string& sender,
@@ -71,9 +71,9 @@ class Recorder {
   Appender appender_;
   std::optional<Labels> unlogged_settings_;
   UnreadableObjects unreadable_;
-  // Those now followed by a live watch. They are covered, unless one of their objects is unreadable.
+  // The sources now followed by a live watch. They are covered, unless one of their objects is unreadable.
   std::set<std::string, std::less<>> live_sources_;
-  std::set<std::string> watched_sources_;  // Those that a watch has spoken of.
+  std::set<std::string> watched_sources_;  // The sources whose coverage a watch has reported.
 };
 
 }  // namespace poolbook

@@ -10,12 +10,11 @@
 #include "codec/json_writer.h"
 #include "model/system.h"
 #include "query/moment.h"
-#include "recorder/base_index.h"
+#include "recorder/indexer.h"
 #include "recorder/writer.h"
 #include "store/bulk_writer.h"
 #include "store/files.h"
 #include "store/index/index.h"
-#include "store/index/sweep.h"
 #include "store/keys.h"
 #include "store/log/cache.h"
 #include "store/log/erasure_state.h"
@@ -31,7 +30,7 @@ constexpr std::chrono::seconds after_failed_check{10};
 constexpr std::chrono::days longest_slack{1};
 
 Cursor cursor_of(const std::map<std::string, Hold>& holds) {
-  return {std::string{holds_cursor}, to_json(std::views::values(holds))};
+  return {holds_cursor, to_json(std::views::values(holds))};
 }
 
 }  // namespace
@@ -48,9 +47,9 @@ void write_members(JsonWriter& json, const RetentionPolicy& policy) {
       .member("maxSize", policy.max_size);
 }
 
-std::map<std::string, Hold> read_holds(const ReadSnapshot& reading) {
+std::map<std::string, Hold> read_holds(const ReadSnapshot& snapshot) {
   std::map<std::string, Hold> holds;
-  const std::string stored = reading.cursor(holds_cursor);
+  const std::string stored = snapshot.cursor(holds_cursor);
   const JsonDocument list{stored.empty() ? "[]" : stored};
   for (const Json hold : list.root().items()) {
     holds[hold["name"].string()] = {hold["name"].string(), hold["reason"].string(), hold["placedBy"].string(),
@@ -79,8 +78,8 @@ void Retention::keep_pruning() {
 }
 
 void Retention::prune(const std::stop_token& stop, Duration slack) {
-  const std::unique_lock upkeep{store_.upkeep(), std::try_to_lock};
-  if (!upkeep || store_.is_being_rebuilt()) return;
+  const std::unique_lock maintenance{store_.maintenance(), std::try_to_lock};
+  if (!maintenance || store_.is_being_rebuilt()) return;
   const bool is_aged = policy_.retain && floor_by_age(store_.read(), *policy_.retain + slack, wall_time());
   const bool is_over_policy = is_aged || (policy_.max_size && store_.database().size() > *policy_.max_size);
   if (!is_swept() || (is_over_policy && read_holds(store_.read()).empty()))
@@ -91,15 +90,14 @@ void Retention::prune(const std::stop_token& stop, Duration slack) {
 // A record that was replaced is still in the write-ahead log or in a table, until that is compacted.
 void Retention::purge(const std::stop_token& stop) {
   const Sequence erasure = last_erasure(store_.read(), ErasureStep::applied);
-  if (!outlast_readers(stop)) return;
-  store_.database().flush();
+  if (!wait_for_old_snapshots(stop)) return;
   for (const Family family : all_families) store_.database().compact(family);
   if (!stop.stop_requested()) store({erasure_cursor(ErasureStep::purged, erasure)});
 }
 
 bool Retention::is_swept() const {
   const Sequence floor = store_.read().floor().seq;
-  return floor == Sequence{} || writer_.cursor(std::string{swept_cursor_key}) == std::to_string(floor.value);
+  return floor == Sequence{} || writer_.cursor(swept_cursor_key) == std::to_string(floor.value);
 }
 
 void Retention::prune_now(const std::stop_token& stop, bool is_aged) {
@@ -120,65 +118,66 @@ void Retention::prune_now(const std::stop_token& stop, bool is_aged) {
 bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_token& stop) {
   sign_();  // The next checkpoint could not be held against one from under the floor.
   {
-    const ReadSnapshot reading = store_.read();
-    const Base base = base_for_pruning(reading, last, read_base(reading));
+    const ReadSnapshot snapshot = store_.read();
+    const Base base = base_for_pruning(snapshot, last, read_base(snapshot));
     BulkWriter writer{store_};
     writer.next().erase_range(Family::meta, base_key(last.seq), base_key(last.seq.next()));  // An earlier try's.
     put_base(writer.next(), base);
-    const State state = load_base(reading, last.seq);
+    const State state = load_base(snapshot, last.seq);
     for (const auto& index : make_indexes()) index->seed_copies(state, last.seq, writer.next());
-    LogReader reader{reading};
+    LogReader reader{snapshot};
     for (const auto& [seq, leaf] : base.events) put_base_event(writer.next(), last.seq, reader.event(seq), leaf);
     writer.finish();
 
-    const std::scoped_lock lock{deciding_};
+    const std::scoped_lock lock{holds_mutex_};
     if (!read_holds(store_.read()).empty()) return false;
     const std::string record = json_object([&](JsonWriter& json) {
-      write_members(json.member("firstSeq", reading.floor().seq.next()), PrunedTo{last, base.frontier, base.hash()});
+      write_members(json.member("firstSeq", snapshot.floor().seq.next()), PrunedTo{last, base.frontier, base.hash()});
       write_members(json.member("cause", cause), policy_);
     });
-    if (cache_position(reading)) {
+    if (cache_position(snapshot)) {
       store({floor_cursor({last})});  // No event: the log loses nothing.
     } else {
-      log(EventType::retention_pruned, record, floor_cursor({last}));
+      store({own_input(EventType::retention_pruned, record), floor_cursor({last})});
     }
   }
   spdlog::info("pruned the log up to event {}, at {}", last.seq.value, format_time(last.clock));
   return sweep(stop);
 }
 
-// Until this is done the store's size overstates it, and to go by that would prune too much.
+// Until the sweep is done the store's size includes pruned data, and pruning by that size would remove too much.
 bool Retention::sweep(const std::stop_token& stop) {
   if (is_swept()) return true;
   const Sequence floor = store_.read().floor().seq;
   Database& database = store_.database();
   const bool needs_room_now = policy_.max_size || database.is_short_of_room();
   sign_();  // Until a checkpoint covers the pruning, it cannot be told from a removal.
-  erase_log_under_floor(store_);
-  if (!outlast_readers(stop)) return false;
+  // Erasing the events takes next to no room, and frees some for the rest of the sweep.
   const Key first_kept = Key{}.add(floor.next());
+  store_.write([&](Batch& batch) { batch.erase_range(Family::log, "", first_kept); });
+  if (!wait_for_old_snapshots(stop)) return false;
   database.compact(Family::log, first_kept);
 
   Batch of_base = store_.batch();
   index_base(store_.read(), read_base(store_.read()), load_base(store_.read(), floor), of_base);
   std::set<std::string, std::less<>> kept;
   of_base.for_each_put([&](Family /*family*/, std::string_view key, std::string_view /*value*/) { kept.emplace(key); });
-  if (!sweep_under_floor(store_, kept, stop) || !outlast_readers(stop)) return false;
+  if (!sweep_under_floor(store_, kept, stop) || !wait_for_old_snapshots(stop)) return false;
   for (const Family family : all_families) {
     // RocksDB gets to the indexes in its own time, which is much cheaper.
     if (family == Family::meta || (family != Family::log && needs_room_now)) database.compact(family);
   }
   if (stop.stop_requested()) return false;
-  store({Cursor{std::string{swept_cursor_key}, std::to_string(floor.value)}});
+  store({Cursor{swept_cursor_key, std::to_string(floor.value)}});
   return true;
 }
 
-// The space of what was erased cannot be given back while a reading still shows it.
-bool Retention::outlast_readers(const std::stop_token& stop) {
+// The space of what was erased cannot be given back while a snapshot still shows it.
+bool Retention::wait_for_old_snapshots(const std::stop_token& stop) {
   Database& database = store_.database();
   const std::uint64_t erased = database.mark();
   // The writer takes a new snapshot only as it commits.
-  store({Cursor{std::string{swept_cursor_key}, store_.read().cursor(swept_cursor_key)}});
+  store({Cursor{swept_cursor_key, store_.read().cursor(swept_cursor_key)}});
   while (database.has_snapshot_before(erased)) {
     if (!pause(std::chrono::milliseconds{100}, stop)) return false;
   }
@@ -195,32 +194,28 @@ void Retention::place(const Hold& hold) {
   if (hold.reason.size() > max_hold_reason_bytes) {
     throw LimitError(fmt::format("a hold's reason is at most {} bytes", max_hold_reason_bytes));
   }
-  const std::scoped_lock lock{deciding_};
+  const std::scoped_lock lock{holds_mutex_};
   std::map<std::string, Hold> holds = read_holds(store_.read());
   if (!holds.emplace(hold.name, hold).second) throw InputError(fmt::format("there is a hold '{}' already", hold.name));
-  log(EventType::retention_held, to_json(hold), cursor_of(holds));
+  store({own_input(EventType::retention_held, to_json(hold)), cursor_of(holds)});
 }
 
 void Retention::release(const std::string& name, const std::string& by) {
-  const std::scoped_lock lock{deciding_};
+  const std::scoped_lock lock{holds_mutex_};
   std::map<std::string, Hold> holds = read_holds(store_.read());
   if (holds.erase(name) == 0) throw NotFoundError(fmt::format("there is no hold '{}'", name));
-  log(EventType::retention_released,
-      json_object([&](JsonWriter& json) { json.member("name", name).member("releasedBy", by); }), cursor_of(holds));
+  const std::string record = json_object([&](JsonWriter& json) { json.member("name", name).member("releasedBy", by); });
+  store({own_input(EventType::retention_released, record), cursor_of(holds)});
 }
 
 void Retention::unless_held(const std::function<void()>& erase) {
-  const std::scoped_lock lock{deciding_};
+  const std::scoped_lock lock{holds_mutex_};
   if (const std::map<std::string, Hold> holds = read_holds(store_.read()); !holds.empty())
     throw InputError(fmt::format("nothing is erased while the legal hold '{}' stands", holds.begin()->first));
   erase();
 }
 
-void Retention::log(EventType type, const std::string& json, Cursor cursor) {
-  store({own_input(type, json), std::move(cursor)});
-}
-
-// A hold too, since a full disk that is held could otherwise never be pruned.
+// Changes of holds use the reserve too, since a full disk under a hold could otherwise never be pruned.
 void Retention::store(std::vector<Item> items) {
   store_.database().with_reserve([&] { writer_.store({.items = std::move(items), .may_use_reserve = true}); });
 }

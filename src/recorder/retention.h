@@ -12,7 +12,7 @@
 
 namespace poolbook {
 
-inline constexpr std::string_view holds_cursor = "holds";
+inline constexpr const char* holds_cursor = "holds";
 
 // A legal hold. While there is one, nothing is pruned or erased.
 struct Hold {
@@ -24,7 +24,7 @@ struct Hold {
 
 void write_json(JsonWriter& json, const Hold& hold);
 void write_members(JsonWriter& json, const RetentionPolicy& policy);
-[[nodiscard]] std::map<std::string, Hold> read_holds(const ReadSnapshot& reading);
+[[nodiscard]] std::map<std::string, Hold> read_holds(const ReadSnapshot& snapshot);
 
 // Drops the oldest events as the policy says, unless they are held, and logs both. Thread-safe.
 // Calls throw StoreError; a pruning that was cut short is finished by the next.
@@ -50,22 +50,21 @@ class Retention {
   void unless_held(const std::function<void()>& erase);
 
  private:
-  // Leaves what is overdue by less than `slack`.
+  // Does not prune by age until some event is overdue by `slack`.
   void prune(const std::stop_token& stop, Duration slack);
   [[nodiscard]] bool raise_floor(Head last, std::string_view cause, const std::stop_token& stop);
   [[nodiscard]] bool sweep(const std::stop_token& stop);
-  [[nodiscard]] bool outlast_readers(const std::stop_token& stop);
+  [[nodiscard]] bool wait_for_old_snapshots(const std::stop_token& stop);
   void purge(const std::stop_token& stop);
   [[nodiscard]] bool is_swept() const;
   void prune_now(const std::stop_token& stop, bool is_aged);
   void store(std::vector<Item> items);
-  void log(EventType type, const std::string& json, Cursor cursor);
 
   Store& store_;
   Sink& writer_;
   RetentionPolicy policy_;
   std::function<void()> sign_;
-  std::mutex deciding_;  // So that no hold is placed between looking for one and raising the floor.
+  std::mutex holds_mutex_;  // So that no hold is placed between looking for one and raising the floor.
   std::jthread thread_;
 };
 

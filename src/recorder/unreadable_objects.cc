@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <utility>
-#include <vector>
 
 #include "codec/json.h"
 #include "codec/json_writer.h"

@@ -13,7 +13,7 @@
 
 namespace poolbook {
 
-inline constexpr std::string_view unreadable_objects_cursor = "unreadable objects";
+inline constexpr const char* unreadable_objects_cursor = "unreadable objects";
 
 class UnreadableObjects {
  public:

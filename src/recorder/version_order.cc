@@ -36,11 +36,11 @@ bool is_older(const Input& input, const LastVersion& last) {
   const Life life = life_of(input, last);
   // An object that was moved to another cluster has a later life, and may have a lower resourceVersion.
   if (life == Life::earlier || life == Life::later) return life == Life::earlier;
-  // A deletion is the last word on its uid, even if it was told with an older copy of the object.
+  // A deletion is final for its uid, even if it carried an older copy of the object.
   if (life == Life::same && (last.deleted || version.deleted)) return last.deleted;
   const auto order = compare_resource_versions(version.resource_version, last.resource_version);
   if (std::is_lt(order) || std::is_gt(order)) return std::is_lt(order);
-  // It is the very copy that the deletion was told with, less its uid.
+  // This version is the copy that the deletion carried, without its uid.
   if (last.deleted && version.uid.empty() && !version.resource_version.empty() &&
       version.resource_version == last.resource_version)
     return true;
@@ -50,11 +50,11 @@ bool is_older(const Input& input, const LastVersion& last) {
 std::vector<ObjectId> witnesses_of(const Version& version, const State& state) {
   constexpr std::size_t enough_nodes = 16;  // Every kubelet reports every few minutes.
   const std::string home = home_of(version);
-  if (cluster_of_scope(home).empty()) return {};
+  const ClusterId cluster = cluster_of_scope(home);
+  if (cluster.empty()) return {};
   const Scope& scope = state.scope(home);
   std::vector<ObjectId> ids;
   if (version.id.source == management_source) {
-    const ClusterId cluster = cluster_of_scope(home);
     ids.push_back(object_id_of(cluster));
     for (const auto& [name, pool] : scope.all<Pool>()) ids.push_back(object_id_of(PoolId{cluster.ns, name}));
     return ids;

@@ -132,7 +132,7 @@ void Writer::run() {
   std::unique_lock lock{mutex_};
   while (!stopping_ || !queue_.empty()) {
     const auto has_work = [&] { return stopping_ || !queue_.empty() || reload_; };
-    work_.wait_for(lock, time_to_next_duty(), has_work);
+    work_.wait_for(lock, time_to_next_wakeup(), has_work);
     if (options_.ready_at)
       work_.wait_until(lock, options_.ready_at(),
                        [&] { return stopping_ || health_.queued_bytes >= bytes_worth_a_commit; });
@@ -176,7 +176,7 @@ void Writer::reload_now(std::promise<void>& done) try {
   done.set_exception(std::current_exception());
 }
 
-Duration Writer::time_to_next_duty() {
+Duration Writer::time_to_next_wakeup() {
   if (!recorder_) return retry_after_fault;
   if (has_stalled_) return {};
   const std::optional<Timestamp> tick = recorder_->next_tick();

@@ -33,11 +33,11 @@ struct WriterOptions {
 // How a writer is doing. The counts are since it started.
 struct WriterHealth {
   std::size_t queued_bytes = 0;
-  Duration busy_for{};      // With the commit that it is at.
+  Duration busy_for{};      // How long the current commit has taken.
   bool is_failing = false;  // A commit failed, and none has been written since.
   std::uint64_t commits = 0;
   std::uint64_t failed_commits = 0;
-  Receipt stored;  // The sum of all.
+  Receipt stored;  // The sum of all receipts.
   Histogram lag;   // From a submission's arrival until it was durable.
 
   // Returns whether so much is queued that senders who can try again later should be told to.
@@ -74,7 +74,7 @@ class Writer final : public Sink {
   };
 
   void run();
-  [[nodiscard]] Duration time_to_next_duty();
+  [[nodiscard]] Duration time_to_next_wakeup();
   void report_system_clock();
   void commit_now();
   void reload_now(std::promise<void>& done);
@@ -94,7 +94,7 @@ class Writer final : public Sink {
   Store& store_;
   WriterOptions options_;
   std::unique_ptr<Recorder> recorder_;  // Null after a failed commit.
-  std::future<void> writing_;           // Of the commit before, if another thread has it.
+  std::future<void> writing_;           // Valid while another thread writes the previous commit.
   bool distrusts_system_clock_ = false;
   bool has_stalled_ = false;  // The last commit kept the sources waiting for long enough to count as a gap.
 

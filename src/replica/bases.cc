@@ -10,7 +10,6 @@
 #include "recorder/indexer.h"
 #include "recorder/pruning.h"
 #include "store/bulk_writer.h"
-#include "store/keys.h"
 #include "store/log/cache.h"
 #include "store/log/erasure_state.h"
 #include "store/log/log.h"
@@ -43,7 +42,7 @@ std::optional<BaseName> choose_base(Bucket& bucket, Timestamp since) {
   return bases.front();
 }
 
-// The last commit makes it count, so one that is cut short can be done again.
+// The base takes effect only with the last commit, so an interrupted call can be repeated.
 void put_bucket_base(Store& store, const BucketBase& content, const CachePosition& position) {
   const Head last = content.base.last;
   BulkWriter writer{store};
@@ -53,9 +52,8 @@ void put_bucket_base(Store& store, const BucketBase& content, const CachePositio
     put_base_event(writer.next(), last.seq, event, record.leaf);
   });
   Batch& batch = writer.next();
-  for (const auto& [key, value] : content.cursors) put_cursor(batch, key, value);
-  const Cursor floor = floor_cursor({last});
-  put_cursor(batch, floor.key, floor.value);
+  for (const Cursor& cursor : content.cursors) put_cursor(batch, cursor);
+  put_cursor(batch, floor_cursor({last}));
   put_head(batch, last);
   put_cache_position(batch, position);
   writer.finish();
@@ -80,27 +78,27 @@ SignedBase fetch_base(Bucket& bucket, const BaseName& name) {
   }
 }
 
-std::string sealed_base(const BucketBase& content, const ReadSnapshot& reading, const Signer& signer) {
-  const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(reading))};
+std::string sealed_base(const BucketBase& content, const ReadSnapshot& snapshot, const Signer& signer) {
+  const LastSigned checkpoint{signer.verifier_key(), Note::parse(signer.checkpoint(snapshot))};
   SealedBase sealed{.base = encode_bucket_base(content), .checkpoint = checkpoint.text()};
   sealed.seal = signer.sign_statement(base_statement, statement_of(sealed.base));
   return encode_sealed_base(sealed);
 }
 
-BaseName upload_base(const ReadSnapshot& reading, const Base& base, SegmentId segment, const Signer& signer,
+BaseName upload_base(const ReadSnapshot& snapshot, const Base& base, SegmentId segment, const Signer& signer,
                      Bucket& bucket) {
-  BucketBase content{.base = base, .cursors = shared_cursors(reading), .segment = segment};
-  LogReader log{reading};
+  BucketBase content{.base = base, .cursors = shared_cursors(snapshot), .segment = segment};
+  LogReader log{snapshot};
   BaseRecords part;
   for (std::size_t bytes = 0; const auto& [seq, leaf] : base.events) {
-    const Event event = LogReader{reading}.event(seq);
+    const Event event = LogReader{snapshot}.event(seq);
     bytes += (part[seq] = encode_record({.envelope = event.envelope, .leaf = leaf, .payload = *event.data})).size();
     if (bytes < base_part_bytes && seq != base.events.rbegin()->first) continue;
     content.parts.push_back(encode_base_part(std::exchange(part, {})));
     bytes = 0;
   }
   const BaseName name{base.last.seq, segment.number, log.record(base.last.seq.next()).envelope.time};
-  bucket.add_base(name, sealed_base(content, reading, signer));
+  bucket.add_base(name, sealed_base(content, snapshot, signer));
   return name;
 }
 
@@ -110,9 +108,7 @@ void start_cache(Store& store, Bucket& bucket, Timestamp since, Sequence rewritt
   const std::optional<BaseName> name = choose_base(bucket, since);
   CachePosition position = new_cache_position(bucket.url());
   store.clear();
-  Batch first = store.batch();
-  put_cursor(first, applied.key, applied.value);
-  store.commit(first);
+  store.write([&](Batch& batch) { put_cursor(batch, applied); });
   if (name) {
     spdlog::info("starting from the base at event {}", name->last.value);
     const SignedBase base = fetch_base(bucket, *name);
@@ -120,37 +116,36 @@ void start_cache(Store& store, Bucket& bucket, Timestamp since, Sequence rewritt
     SigningFiles{store.directory()}.keep(base.checkpoint);
     put_bucket_base(store, base.content, position);
   } else {
-    Batch batch = store.batch();
-    put_cache_position(batch, position);
-    store.commit(batch);
+    store.write([&](Batch& batch) { put_cache_position(batch, position); });
   }
   rebuild_indexes(store);
 }
 
 void BaseKeeper::add_if_due() {
   // A base from a cache that still has what is being erased would put that back into the bucket.
-  const std::unique_lock upkeep{store_.upkeep(), std::try_to_lock};
-  if (!upkeep || last_erasure(store_.read(), ErasureStep::logged) > last_erasure(store_.read(), ErasureStep::applied))
+  const std::unique_lock maintenance{store_.maintenance(), std::try_to_lock};
+  if (!maintenance ||
+      last_erasure(store_.read(), ErasureStep::logged) > last_erasure(store_.read(), ErasureStep::applied))
     return;
   if (!newest_) {
     const std::vector<BaseName> bases = bucket_.bases();
     newest_ = bases.empty() ? BaseName{} : bases.back();
   }
-  const ReadSnapshot reading = store_.read();
-  const std::uint64_t segment = cache_position(reading)->segment.number;
-  const std::optional<Head> last = floor_before(reading, reading.head().clock);
+  const ReadSnapshot snapshot = store_.read();
+  const std::uint64_t segment = cache_position(snapshot)->segment.number;
+  const std::optional<Head> last = floor_before(snapshot, snapshot.head().clock);
   if (!last || last->seq <= newest_->last) return;
   if (last->seq.value - newest_->last.value + events_as_a_segment * (segment - newest_->segment) < events_between_)
     return;
   signer_.check_ready();
-  const Base base = base_for_pruning(reading, *last, earlier_base(reading));
-  newest_ = upload_base(reading, base, segment_before(last->seq.next(), segment), signer_, bucket_);
+  const Base base = base_for_pruning(snapshot, *last, earlier_base(snapshot));
+  newest_ = upload_base(snapshot, base, segment_before(last->seq.next(), segment), signer_, bucket_);
   spdlog::info("added a base at event {}", last->seq.value);
 }
 
-// So that the log is not read from its start each time.
-Base BaseKeeper::earlier_base(const ReadSnapshot& reading) {
-  if (newest_->last <= reading.floor().seq) return read_base(reading);
+// Returns the newest base, so that the log is not read from its start each time.
+Base BaseKeeper::earlier_base(const ReadSnapshot& snapshot) {
+  if (newest_->last <= snapshot.floor().seq) return read_base(snapshot);
   BucketBase content = fetch_base(bucket_, *newest_).content;
   for_each_record(content, [&](const Record& record) { content.base.events[record.envelope.seq] = record.leaf; });
   return std::move(content.base);

@@ -18,11 +18,11 @@ struct SignedBase {
 // Fetches a base. Throws BucketDamage unless the base is as it was signed.
 [[nodiscard]] SignedBase fetch_base(Bucket& bucket, const BaseName& name);
 
-// Returns the object that holds `content`, signed together with a checkpoint of `reading`.
-[[nodiscard]] std::string sealed_base(const BucketBase& content, const ReadSnapshot& reading, const Signer& signer);
+// Returns the object that holds `content`, signed together with a checkpoint of `snapshot`.
+[[nodiscard]] std::string sealed_base(const BucketBase& content, const ReadSnapshot& snapshot, const Signer& signer);
 
-// Signs `base`, whose events `reading` has, and adds it. `segment` is the last that holds nothing after it.
-BaseName upload_base(const ReadSnapshot& reading, const Base& base, SegmentId segment, const Signer& signer,
+// Signs `base`, whose events `snapshot` has, and adds it. `segment` is the last that holds nothing after it.
+BaseName upload_base(const ReadSnapshot& snapshot, const Base& base, SegmentId segment, const Signer& signer,
                      Bucket& bucket);
 
 // Empties a store, and makes it a cache of the bucket. It starts from the newest base that leaves it an event from
@@ -39,7 +39,7 @@ class BaseKeeper {
   void add_if_due();
 
  private:
-  [[nodiscard]] Base earlier_base(const ReadSnapshot& reading);
+  [[nodiscard]] Base earlier_base(const ReadSnapshot& snapshot);
   [[nodiscard]] SegmentId segment_before(Sequence seq, std::uint64_t newest);
 
   const Store& store_;

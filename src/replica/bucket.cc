@@ -50,7 +50,7 @@ auto translating_errors(const auto& ask) try { return ask(); } catch (const aws:
   throw BucketError(fmt::format("cannot use the bucket: {}", fault.what()), false);
 }
 
-// For what can be done twice. It is tried a second time, however long the first took.
+// Retries an idempotent request until `timeout`, and at least once however long the first attempt took.
 auto with_retries(Duration timeout, const auto& ask) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   return translating_errors([&] {
@@ -154,7 +154,7 @@ std::optional<SegmentId> Bucket::append(const Segment& segment) {
   return SegmentId{segment.number(), sha256(bytes)};
 }
 
-// Only a 200 settles it by itself. Even a 412 may be the answer to a second copy of our own request.
+// Only a 200 proves who wrote the object. Even a 412 may be the answer to a second copy of our own request.
 bool Bucket::create(const std::string& key, const std::string& bytes) {
   bool was_sent = false;
   return with_retries(settle_within, [&] {
@@ -181,7 +181,7 @@ std::string Bucket::base(const BaseName& name) {
 }
 
 void Bucket::add_base(const BaseName& name, const std::string& bytes) {
-  (void)create(key_of(name), bytes);  // Another's of that name is as good.
+  (void)create(key_of(name), bytes);  // A base of that name from another writer is as good.
 }
 
 void Bucket::replace(const Segment& segment) {

@@ -23,10 +23,10 @@ void check_base_against_log(Bucket& bucket, const BaseName& name, const Store& s
     throw BucketDamage(fmt::format("the base at event {} {}", name.last.value, why));
   };
   if (!is_logs_key(checkpoint.key, store)) refuse("is signed by a key that the log never had");
-  const ReadSnapshot reading = store.read();
-  if (std::max(name.last.value, checkpoint.tree.size) > reading.head().seq.value)
+  const ReadSnapshot snapshot = store.read();
+  if (std::max(name.last.value, checkpoint.tree.size) > snapshot.head().seq.value)
     refuse("knows of events that the log has lost");
-  if (content.base.frontier != frontier_at(reading, name.last.value)) refuse("is of another log");
+  if (content.base.frontier != frontier_at(snapshot, name.last.value)) refuse("is of another log");
 }
 
 }  // namespace
@@ -44,9 +44,7 @@ Report verify_bucket(Bucket& bucket, const TrustAnchors& anchors) try {
   const std::vector<BaseName> bases = bucket.bases();  // First, or one could be of more than is then read.
   BucketCopy copy{bucket, Timestamp{}};
   for (const BaseName& name : bases) check_base_against_log(bucket, name, copy.store());
-  Batch whole = copy.store().batch();
-  erase_cache_position(whole);
-  copy.store().commit(whole);
+  copy.store().write(erase_cache_position);
   Report report = verify_store(copy.store().directory(), anchors);
   report.subject = "bucket";
   return report;

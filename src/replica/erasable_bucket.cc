@@ -28,14 +28,14 @@ bool alter_cursors(std::vector<Cursor>& cursors, const Alteration& alteration) {
 }
 
 // Its events are held against the log's, which an earlier erasure that was cut short may have altered already.
-bool alter_base(BucketBase& content, const ReadSnapshot& reading, const ErasurePlan& plan) {
+bool alter_base(BucketBase& content, const ReadSnapshot& snapshot, const ErasurePlan& plan) {
   bool has_changed = alter_cursors(content.cursors, plan.alteration);
   Alteration of_scopes = plan.alteration;
-  LogReader log{reading};
+  LogReader log{snapshot};
   for (std::string& part : content.parts) {
     BaseRecords records = decode_base_part(part);
     for (auto& [seq, bytes] : records) {
-      if (!holds_event(reading, seq)) continue;
+      if (!holds_event(snapshot, seq)) continue;
       const Record logged = log.record(seq);
       if (!logged.envelope.erased && !plan.events.contains(seq)) continue;
       Record kept = decode_record(seq, bytes);
@@ -62,21 +62,21 @@ ReadSnapshot ErasableBucket::read() {
 
 // The bases go last: a segment may hold a difference from one of their events.
 void ErasableBucket::rewrite(const ErasurePlan& plan) {
-  const ReadSnapshot reading = read();
-  rewrite_segments(reading, plan);
+  const ReadSnapshot snapshot = read();
+  rewrite_segments(snapshot, plan);
   for (const BaseName& name : bucket_.bases()) {
     BucketBase content = fetch_base(bucket_, name).content;
-    if (alter_base(content, reading, plan)) bucket_.replace_base(name, sealed_base(content, cache_.read(), signer_));
+    if (alter_base(content, snapshot, plan)) bucket_.replace_base(name, sealed_base(content, cache_.read(), signer_));
   }
-  const Sequence last = last_erasure(reading, ErasureStep::logged);
+  const Sequence last = last_erasure(snapshot, ErasureStep::logged);
   bucket_.note_rewritten(last);
   writer_.store({.items = {erasure_cursor(ErasureStep::rewritten, last)}});
 }
 
-void ErasableBucket::rewrite_segments(const ReadSnapshot& reading, const ErasurePlan& plan) {
-  const std::vector<Sequence> seqs = records_to_rewrite(reading, plan);
+void ErasableBucket::rewrite_segments(const ReadSnapshot& snapshot, const ErasurePlan& plan) {
+  const std::vector<Sequence> seqs = records_to_rewrite(snapshot, plan);
   std::vector<std::uint64_t> numbers;
-  for (std::uint64_t next = 1; next <= cache_position(reading)->segment.number;) {
+  for (std::uint64_t next = 1; next <= cache_position(snapshot)->segment.number;) {
     std::vector<StoredSegment> run = bucket_.segments(next, segments_searched_at_once);
     if (run.empty()) run.push_back(bucket_.required_segment(next));
     next += run.size();
@@ -88,7 +88,7 @@ void ErasableBucket::rewrite_segments(const ReadSnapshot& reading, const Erasure
   for (const std::uint64_t number : std::views::reverse(numbers)) {
     auto [id, segment] = bucket_.required_segment(number);
     const std::span<const Sequence> own = seqs_within(segment, seqs);
-    for (auto seq = own.begin(); std::string & record : rewritten_records(reading, plan, own))
+    for (auto seq = own.begin(); std::string & record : rewritten_records(snapshot, plan, own))
       segment.records.at((seq++)->value - segment.after().value - 1) = std::move(record);
     (void)alter_cursors(segment.cursors, plan.alteration);
     segment.original_hash = id.hash;

@@ -21,7 +21,7 @@ class ErasableBucket final : public ErasableLog {
   [[nodiscard]] std::vector<LockedObject> remove_old_versions() override;
 
  private:
-  void rewrite_segments(const ReadSnapshot& reading, const ErasurePlan& plan);
+  void rewrite_segments(const ReadSnapshot& snapshot, const ErasurePlan& plan);
 
   Bucket& bucket_;
   const Store& cache_;

@@ -2,32 +2,76 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "audit/key_change.h"
 #include "codec/line.h"
-#include "replica/checkpoint_check.h"
 #include "store/keys.h"
 #include "store/log/cache.h"
+#include "store/log/tree.h"
 
 namespace poolbook {
 namespace {
 
 constexpr std::size_t longest_run = 1024;  // Of segments that are fetched and committed together.
 
-Event checked_event(LogReader& log, Record record, Timestamp clock) {
-  const Digest leaf = record.leaf;
-  Event event = log.unpack(std::move(record));
-  const std::uint64_t seq = event.envelope.seq.value;
-  if (!has_leaf(event, leaf))
-    throw InputError(fmt::format("event {} does not have the hash that is stored with it", seq));
-  if (event.envelope.time < clock) throw InputError(fmt::format("the time goes back at event {}", seq));
-  return event;
-}
+// Checks the checkpoints in a run of segments against the log that those segments make.
+class CheckpointCheck {
+ public:
+  // `snapshot` ends before the run, and `kept` is its checkpoint. Keeps a reference to `snapshot`.
+  CheckpointCheck(const ReadSnapshot& snapshot, std::optional<LastSigned> kept, const std::vector<StoredSegment>& run)
+      : snapshot_(snapshot),
+        kept_(std::move(kept)),
+        tree_(snapshot.head().seq.value, frontier_at(snapshot, snapshot.head().seq.value)) {
+    for (const auto& [id, segment] : run) {
+      if (!segment.checkpoint.empty()) roots_[published_.emplace_back(LastSigned::parse(segment.checkpoint)).tree.size];
+    }
+    for (const KeyChange& change : key_changes(snapshot)) logged_keys_.push_back(change.key);
+  }
+
+  // Takes each event after the snapshot's head.
+  void add(const Event& event, const Digest& leaf) {
+    if (event.envelope.type == EventType::settings_key)
+      logged_keys_.push_back(KeyChange::read(JsonDocument{*event.data}.root()).key);
+    tree_.append(leaf);
+    if (const auto wanted = roots_.find(tree_.size()); wanted != roots_.end()) wanted->second = tree_.head().root;
+  }
+
+  // Returns the newest checkpoint, if it is newer than the kept one. Throws InputError if any does not fit.
+  std::optional<LastSigned> finish() {
+    std::optional<LastSigned> newest;
+    for (const LastSigned& checkpoint : published_) {
+      const auto& [size, root] = checkpoint.tree;
+      if (size < snapshot_.floor().seq.value) continue;  // Its events are not here, and a later one covers them.
+      if (root != (size <= snapshot_.head().seq.value ? hash_of_range(snapshot_, 0, size) : roots_.at(size)))
+        throw InputError(fmt::format("the checkpoint of {} events has another root than those events", size));
+      // A key that has signed no event yet binds nobody.
+      const bool is_bound = kept_ && kept_->tree.size != 0;
+      if (is_bound && size <= kept_->tree.size) continue;
+      if (is_bound && checkpoint.key != kept_->key && std::ranges::count(logged_keys_, checkpoint.key) == 0) {
+        throw InputError(fmt::format("the checkpoint of {} events is signed by {}, and no event hands on to that key",
+                                     size, checkpoint.key.label()));
+      }
+      newest = kept_ = checkpoint;
+    }
+    return newest;
+  }
+
+ private:
+  const ReadSnapshot& snapshot_;
+  std::optional<LastSigned> kept_;
+  std::vector<LastSigned> published_;
+  std::map<std::uint64_t, std::optional<Digest>> roots_;  // At their sizes.
+  RunningRoot tree_;
+  std::vector<VerifierKey> logged_keys_;
+};
 
 }  // namespace
 
 bool Follower::catch_up(const std::stop_token& stop) {
   if (!last_) {
     recall_unexplained_marks();
-    find_own_place();
+    check_position();
   }
   for (std::size_t count = 1; !stop.stop_requested(); count = std::min(2 * count, longest_run)) {
     std::vector<StoredSegment> run = bucket_.segments(cache_position(store_.read())->segment.number + 1, count);
@@ -56,16 +100,16 @@ bool Follower::catch_up(const std::stop_token& stop) {
 
 // Events are stored before the erasure that explains their marks has come, and a restart must not excuse them.
 void Follower::recall_unexplained_marks() {
-  const ReadSnapshot reading = store_.read();
-  const std::string first = reading.cursor(unexplained_mark_cursor_key);
+  const ReadSnapshot snapshot = store_.read();
+  const std::string first = snapshot.cursor(unexplained_mark_cursor_key);
   if (first.empty()) return;
-  LogReader log{reading};
-  for (Sequence seq = std::max(Sequence{std::stoull(first)}, reading.floor().seq.next()); seq <= reading.head().seq;
+  LogReader log{snapshot};
+  for (Sequence seq = std::max(Sequence{std::stoull(first)}, snapshot.floor().seq.next()); seq <= snapshot.head().seq;
        seq = seq.next())
     erasures_.add(log.event(seq));
 }
 
-void Follower::find_own_place() {
+void Follower::check_position() {
   const CachePosition position = *cache_position(store_.read());
   if (position.segment.number == 0) return;
   std::optional<StoredSegment> own = bucket_.segment(position.segment.number);
@@ -81,18 +125,14 @@ void Follower::find_own_place() {
 
 void Follower::apply(const std::vector<StoredSegment>& run) try {
   store_records(run);
-  const ReadSnapshot reading = store_.read();
-  CheckpointCheck checkpoints{reading, read_last_signed(store_.directory()), run};
   Batch batch = store_.batch();
-  index_records(run.back().segment.last, checkpoints, batch);
-  const std::optional<LastSigned> newest = checkpoints.finish();
-
+  const std::optional<LastSigned> newest = index_records(run, batch);
   for (const auto& [id, segment] : run) {
-    for (const auto& [key, value] : segment.cursors) put_cursor(batch, key, value);
+    for (const Cursor& cursor : segment.cursors) put_cursor(batch, cursor);
   }
   const std::optional<Sequence> unexplained = erasures_.first_unexplained();
-  put_cursor(batch, unexplained_mark_cursor_key, unexplained ? std::to_string(unexplained->value) : "");
-  CachePosition position = *cache_position(reading);
+  put_cursor(batch, {unexplained_mark_cursor_key, unexplained ? std::to_string(unexplained->value) : ""});
+  CachePosition position = *cache_position(store_.read());
   position.segment = run.back().id;
   put_cache_position(batch, position);
   store_.commit(batch);
@@ -103,18 +143,18 @@ void Follower::apply(const std::vector<StoredSegment>& run) try {
   throw;
 }
 
-// They count for nothing until the head has moved. Until then they are there for later versions to be read against.
+// Queries do not see these records until the head moves. They are stored first so that differences can be unpacked.
 void Follower::store_records(const std::vector<StoredSegment>& run) {
-  const ReadSnapshot reading = store_.read();
-  SegmentId previous = cache_position(reading)->segment;
-  Sequence stored = reading.head().seq;
+  const ReadSnapshot snapshot = store_.read();
+  SegmentId previous = cache_position(snapshot)->segment;
+  Sequence stored = snapshot.head().seq;
   Batch batch = store_.batch();
   for (const auto& [id, segment] : run) {
     if (segment.previous != previous)
       throw InputError(fmt::format("segment {} follows another than the one before it", id.number));
     // Only the first after a base can start before the head.
     if (segment.after() > stored || segment.last < stored ||
-        (segment.after() < stored && stored != reading.floor().seq)) {
+        (segment.after() < stored && stored != snapshot.floor().seq)) {
       throw InputError(fmt::format("segment {} starts after event {}, but the log here ends at {}", id.number,
                                    segment.after().value, stored.value));
     }
@@ -125,23 +165,31 @@ void Follower::store_records(const std::vector<StoredSegment>& run) {
   if (!batch.empty()) store_.commit(batch);
 }
 
-void Follower::index_records(Sequence last, CheckpointCheck& checkpoints, Batch& batch) {
-  const ReadSnapshot reading = store_.read();
-  if (last == reading.head().seq) return;
-  if (!indexer_) indexer_.emplace(reading, reading.head());
-  LogReader log{reading};
+std::optional<LastSigned> Follower::index_records(const std::vector<StoredSegment>& run, Batch& batch) {
+  const ReadSnapshot snapshot = store_.read();
+  CheckpointCheck checkpoints{snapshot, read_last_signed(store_.directory()), run};
+  const Sequence last = run.back().segment.last;
+  if (last == snapshot.head().seq) return checkpoints.finish();
+  if (!indexer_) indexer_.emplace(snapshot, snapshot.head());
+  LogReader log{snapshot};
   log.adopt(std::move(last_versions_));
   while (indexer_->head().seq < last) {
-    Record record = log.record(indexer_->head().seq.next());
+    const Sequence seq = indexer_->head().seq.next();
+    Record record = log.record(seq);
     const Digest leaf = record.leaf;
-    const Event event = checked_event(log, std::move(record), indexer_->head().clock);
+    const Event event = log.unpack(std::move(record));
+    if (!has_leaf(event, leaf))
+      throw InputError(fmt::format("event {} does not have the hash that is stored with it", seq.value));
+    if (event.envelope.time < indexer_->head().clock)
+      throw InputError(fmt::format("the time goes back at event {}", seq.value));
     checkpoints.add(event, leaf);
     erasures_.add(event);
     indexer_->follow(event, leaf, batch);
   }
-  indexer_->finish(reading, batch);
+  indexer_->finish(snapshot, batch);
   put_head(batch, indexer_->head());
   last_versions_ = std::move(log).release();
+  return checkpoints.finish();
 }
 
 }  // namespace poolbook

@@ -5,13 +5,12 @@
 #include <vector>
 
 #include "audit/erasure/check.h"
+#include "audit/signing_files.h"
 #include "recorder/indexer.h"
 #include "replica/bucket.h"
 #include "store/log/log.h"
 
 namespace poolbook {
-
-class CheckpointCheck;
 
 // Brings a cache up to the bucket's end. It takes a segment only if that follows the one before by its hash, each event
 // has its own hash or is marked as altered, and its checkpoint has the root of those events. An erasure comes later in
@@ -28,13 +27,14 @@ class Follower {
   // Returns the newest segment without its records, or nothing if the bucket is empty or has not answered yet.
   [[nodiscard]] const std::optional<Segment>& last() const { return last_; }
   // Checks that the cache's last segment is the bucket's segment of that number, as `catch_up` does first.
-  void find_own_place();
+  void check_position();
 
  private:
   void recall_unexplained_marks();
   void apply(const std::vector<StoredSegment>& run);
   void store_records(const std::vector<StoredSegment>& run);
-  void index_records(Sequence last, CheckpointCheck& checkpoints, Batch& batch);
+  // Returns the newest checkpoint of the run, if it is newer than the kept one.
+  [[nodiscard]] std::optional<LastSigned> index_records(const std::vector<StoredSegment>& run, Batch& batch);
 
   Store& store_;
   Bucket& bucket_;

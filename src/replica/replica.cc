@@ -28,7 +28,7 @@ bool is_of_access(const Item& item) {
   return input != nullptr && name_of(input->event.envelope.type).starts_with("access.");
 }
 
-bool is_caches_own(const Item& item) {
+bool is_local_cursor(const Item& item) {
   const auto* cursor = std::get_if<Cursor>(&item);
   return cursor != nullptr && !is_shared_cursor(cursor->key);
 }
@@ -116,10 +116,10 @@ void Replica::step(const std::stop_token& stop) try {
   detector_->restart();
 }
 
-// Also if an earlier try was cut short.
+// This is also true if an earlier fetch was interrupted.
 bool Replica::must_fetch_again() const {
-  const ReadSnapshot reading = store_.read();
-  return is_erasure_due(reading, ErasureStep::applied) || !cache_position(reading) || !store_.indexes_are_current();
+  const ReadSnapshot snapshot = store_.read();
+  return is_erasure_due(snapshot, ErasureStep::applied) || !cache_position(snapshot) || !store_.indexes_are_current();
 }
 
 // An erasure has rewritten the bucket, and the cache has the events as they were.
@@ -129,7 +129,7 @@ void Replica::fetch_again() {
     const std::scoped_lock lock{mutex_};
     status_.fault = "the log is being fetched again after an erasure";
   }
-  const std::scoped_lock upkeep{store_.upkeep()};
+  const std::scoped_lock maintenance{store_.maintenance()};
   follower_ = std::make_unique<Follower>(store_, bucket_);
   const Sequence rewritten = last_erasure(store_.read(), ErasureStep::rewritten);
   // It goes on answering for as far back as it did.
@@ -147,21 +147,21 @@ void Replica::follow(const std::stop_token& stop) {
     has_proved_bucket_ = true;
   }
   const Instant asked_at = std::chrono::steady_clock::now();
-  bool has_news = !must_fetch_again() && follower_->catch_up(stop);
+  bool has_new_segments = !must_fetch_again() && follower_->catch_up(stop);
   while (must_fetch_again()) {
     fetch_again();
-    has_news = follower_->catch_up(stop);
+    has_new_segments = follower_->catch_up(stop);
   }
   const Instant now = std::chrono::steady_clock::now();
   const bool has_hung = now - asked_at > options_.takeover_timeout / 2;  // Then it may have held up the writer too.
-  if (has_news || has_hung) detector_->restart();
+  if (has_new_segments || has_hung) detector_->restart();
   if (now >= check_for_hole_at_) {
     bucket_.check_for_hole(cache_position(store_.read())->segment.number);
     check_for_hole_at_ = now + intervals_between_hole_checks * options_.interval;
   }
   const std::optional<Segment>& last = follower_->last();
   const bool has_writer = last && !last->resigns;
-  if (has_news && last) detector_->note_write(last->written_at, asked_at_);
+  if (has_new_segments && last) detector_->note_write(last->written_at, asked_at_);
   if (has_writer) detector_->listen(last->author.timeout);
   note_log_clock(store_.read().head().clock);
   const std::scoped_lock lock{mutex_};
@@ -169,8 +169,8 @@ void Replica::follow(const std::stop_token& stop) {
   writer_wrote_at_ = has_writer ? detector_->wrote_at() : Instant::min();
   writer_timeout_ = has_writer ? last->author.timeout : Duration{};
   if (!status_.fault.empty()) spdlog::info("following {} again", bucket_.url());
-  const bool is_anothers = last && !last->resigns && last->author.id != cache_position(store_.read())->id;
-  status_ = {.role = status_.role, .writer_url = is_anothers ? printable(last->author.url) : ""};
+  const bool is_other_writer = last && !last->resigns && last->author.id != cache_position(store_.read())->id;
+  status_ = {.role = status_.role, .writer_url = is_other_writer ? printable(last->author.url) : ""};
   current_at_ = now;
 }
 
@@ -225,7 +225,7 @@ void Replica::submit(Submission submission, std::function<void(Outcome)> done) {
     return term_->writer().submit(std::move(submission), std::move(done));
   Outcome outcome;
   try {
-    outcome = store_elsewhere(submission);
+    outcome = store_without_writer(submission);
   } catch (const std::exception&) {
     outcome = std::current_exception();
   }
@@ -233,12 +233,12 @@ void Replica::submit(Submission submission, std::function<void(Outcome)> done) {
 }
 
 // The two things that need no writer: pruning this cache, and putting on record who read from it.
-Receipt Replica::store_elsewhere(const Submission& submission) {
+Receipt Replica::store_without_writer(const Submission& submission) {
   const std::vector<Item>& items = submission.items;
   const ReplicaStatus now = status();
-  if (!items.empty() && std::ranges::all_of(items, is_caches_own)) {
+  if (!items.empty() && std::ranges::all_of(items, is_local_cursor)) {
     Batch batch = store_.batch();
-    for (const Item& item : items) put_cursor(batch, std::get<Cursor>(item).key, std::get<Cursor>(item).value);
+    for (const Item& item : items) put_cursor(batch, std::get<Cursor>(item));
     store_.commit(batch);
   } else if (!items.empty() && std::ranges::all_of(items, is_of_access) && now.is_reachable) {
     leave_access_note(bucket_, items);
@@ -256,21 +256,21 @@ ReplicaStatus Replica::status() const {
   return status;
 }
 
-std::optional<Blindness> Replica::blindness(const ReadSnapshot& reading) const {
+std::optional<Blindness> Replica::blindness(const ReadSnapshot& snapshot) const {
   const Instant now = std::chrono::steady_clock::now();
   const std::scoped_lock lock{mutex_};
-  if (!status_.is_reachable) return blind_to_all(reading, "the bucket cannot be reached");
-  if (!status_.fault.empty()) return blind_to_all(reading, "the log in the bucket cannot be followed");
+  if (!status_.is_reachable) return blind_to_all(snapshot, "the bucket cannot be reached");
+  if (!status_.fault.empty()) return blind_to_all(snapshot, "the log in the bucket cannot be followed");
   // A writer with nothing to log touches the bucket only for its keepalive.
   const Duration between_contacts = between_steps() + (term_ ? options_.takeover_timeout / 3 : Duration{});
   if (now > current_at_ + between_contacts + allowance_for_answer)
-    return blind_to_all(reading, "this process is waiting for the bucket");
+    return blind_to_all(snapshot, "this process is waiting for the bucket");
   if (term_ || now <= writer_wrote_at_ + writer_timeout_ / 2 + allowance_for_answer) return std::nullopt;
-  return blind_to_live(reading, "the writer has gone silent");
+  return blind_to_live(snapshot, "the writer has gone silent");
 }
 
-Instant Replica::complete_until(const ReadSnapshot& reading) const {
-  const bool has_live_sources = !read_live_sources(reading).empty();
+Instant Replica::complete_until(const ReadSnapshot& snapshot) const {
+  const bool has_live_sources = !read_live_sources(snapshot).empty();
   const std::scoped_lock lock{mutex_};
   return has_live_sources ? std::min(asked_at_, writer_wrote_at_) : asked_at_;
 }

@@ -49,9 +49,9 @@ class Replica final : public Sink {
   // Returns nothing unless this process is the writer.
   [[nodiscard]] std::optional<WriterHealth> writer_health() const;
   // Returns nothing while this process is in touch with the bucket and, for live sources, with a writer that is.
-  [[nodiscard]] std::optional<Blindness> blindness(const ReadSnapshot& reading) const;
+  [[nodiscard]] std::optional<Blindness> blindness(const ReadSnapshot& snapshot) const;
   // Returns the last moment up to which a follower is known to have all that a writer received.
-  [[nodiscard]] Instant complete_until(const ReadSnapshot& reading) const;
+  [[nodiscard]] Instant complete_until(const ReadSnapshot& snapshot) const;
   [[nodiscard]] const std::string& bucket_url() const { return bucket_.url(); }
   // Returns the bucket's whole log. Only the writer can rewrite it.
   [[nodiscard]] std::unique_ptr<ErasableLog> erasable_log();
@@ -68,7 +68,7 @@ class Replica final : public Sink {
   void take_over();
   void end_term();
   void note_fault(const std::exception& fault);
-  [[nodiscard]] Receipt store_elsewhere(const Submission& submission);
+  [[nodiscard]] Receipt store_without_writer(const Submission& submission);
 
   Store& store_;
   const Signer& signer_;

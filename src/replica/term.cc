@@ -10,7 +10,7 @@
 namespace poolbook {
 namespace {
 
-constexpr int intervals_between_chores = 30;
+constexpr int intervals_between_maintenance = 30;
 
 }  // namespace
 
@@ -35,11 +35,11 @@ Term::Term(Store& store, Bucket& bucket, const Signer& signer, WriterLease* leas
   }
   offer_checkpoint();
   segments_.carry_checkpoint();
-  chores_ = std::jthread{[this](const std::stop_token& stop) { run_sources_and_chores(stop); }};
+  maintenance_ = std::jthread{[this](const std::stop_token& stop) { run_sources_and_maintenance(stop); }};
 }
 
 Term::~Term() {
-  chores_ = {};
+  maintenance_ = {};
   writer_.reset();
   if (!failure().empty()) return;
   try {
@@ -67,11 +67,11 @@ Instant Term::maintain() {
 
 // What is signed is in the bucket already, so a checkpoint can only go into a later segment.
 void Term::offer_checkpoint() {
-  const ReadSnapshot reading = store_.read();
-  if (signed_to_ == reading.head().seq) return;
+  const ReadSnapshot snapshot = store_.read();
+  if (signed_to_ == snapshot.head().seq) return;
   try {
-    (void)signer_.checkpoint(reading);
-    signed_to_ = reading.head().seq;
+    (void)signer_.checkpoint(snapshot);
+    signed_to_ = snapshot.head().seq;
     signing_fault_.clear();
   } catch (const std::runtime_error& fault) {
     if (signing_fault_.empty()) spdlog::error("recording without new checkpoints: {}", signing_fault_ = fault.what());
@@ -80,8 +80,8 @@ void Term::offer_checkpoint() {
     segments_.offer_checkpoint(last->text());
 }
 
-// On a thread of their own, since they can take longer than a standby waits.
-void Term::run_sources_and_chores(const std::stop_token& stop) {
+// This runs on its own thread, since it can take longer than a standby waits.
+void Term::run_sources_and_maintenance(const std::stop_token& stop) {
   std::shared_ptr<void> sources;
   try {
     sources = options_.start_sources(*writer_);
@@ -90,14 +90,14 @@ void Term::run_sources_and_chores(const std::stop_token& stop) {
   }
   BaseKeeper bases{store_, bucket_, signer_, options_.events_between_bases};
   std::uint64_t last_written = cache_position(store_.read())->segment.number;
-  const auto attempt = [](std::string_view what, const auto& chore) {
+  const auto attempt = [](std::string_view what, const auto& task) {
     try {
-      chore();
+      task();
     } catch (const std::exception& fault) {
       spdlog::warn("cannot {}: {}", what, fault.what());
     }
   };
-  while (pause(intervals_between_chores * options_.interval, stop)) {
+  while (pause(intervals_between_maintenance * options_.interval, stop)) {
     attempt("log who read from other replicas", [&] { log_access_notes(bucket_, *writer_); });
     attempt("add a base", [&] { bases.add_if_due(); });
     attempt("find all of the log", [&] {

@@ -29,7 +29,7 @@ class Term {
 
  private:
   void offer_checkpoint();
-  void run_sources_and_chores(const std::stop_token& stop);
+  void run_sources_and_maintenance(const std::stop_token& stop);
 
   Store& store_;
   Bucket& bucket_;
@@ -41,7 +41,7 @@ class Term {
   std::optional<Sequence> signed_to_;
   std::string signing_fault_;
   Instant checked_at_;
-  std::jthread chores_;
+  std::jthread maintenance_;
 };
 
 }  // namespace poolbook

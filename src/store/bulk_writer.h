@@ -12,7 +12,7 @@ class BulkWriter {
  public:
   explicit BulkWriter(Store& store) : store_(store), batch_(store.batch()) {}
 
-  // The batch for the next write.
+  // Returns the batch for the next write. A batch that is full is committed first.
   [[nodiscard]] Batch& next() {
     if (batch_.bytes() >= batch_bytes) finish();
     return batch_;

@@ -8,7 +8,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -27,7 +26,7 @@ inline constexpr std::size_t min_store_memory = std::size_t{16} << 20;
 enum class Family {
   meta,  // The head of the log, the sources' cursors, and the base that pruning leaves.
   log,
-  // The rest can be made again from the log.
+  // The remaining families can be rebuilt from the log.
   identities,  // Looked up by whole key only.
   state,
   index,
@@ -63,6 +62,17 @@ class Scan {
 
   [[nodiscard]] std::string_view key() const;
   [[nodiscard]] std::string_view value() const;
+
+  // `for (const auto& [key, value] : scan)` visits every entry in order.
+  struct Iterator {
+    Scan& scan;
+    bool has_entry;
+    std::pair<std::string_view, std::string_view> operator*() const { return {scan.key(), scan.value()}; }
+    void operator++() { has_entry = scan.next(); }
+    bool operator!=(std::default_sentinel_t /*end*/) const { return has_entry; }
+  };
+  [[nodiscard]] Iterator begin() { return {*this, seek("")}; }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
 
  private:
   friend class Snapshot;
@@ -140,24 +150,24 @@ class Database {
   // Runs `work`, which is to free room, with the store's reserve of disk space released; see store/reserve.h. After
   // it, commits fail until the reserve has been taken back.
   void with_reserve(const std::function<void()>& work);
-  // Whether that much new input may be committed. While the reserve is released, input gets only the room that was
-  // free before, and this counts it.
+  // Returns whether `bytes` of new input may be committed. While the reserve is released, input may use only the space
+  // that was free before, and each call counts against that space.
   [[nodiscard]] bool admits_input(std::size_t bytes);
-  // Whether the disk is so full that the space of erased keys should be given back at once.
+  // Returns whether the disk is so full that the space of erased keys should be given back at once.
   [[nodiscard]] bool is_short_of_room() const;
 
   // Visits what can be read of the log's and the meta family's tables that the manifest does not name.
   void for_each_stray(const std::function<void(const std::string& table, Family, std::string_view key,
                                                std::string_view value)>& visit) const;
 
-  // Reads every block of every table, for its checksum.
+  // Reads every block of every table to verify its checksum.
   void check_tables() const;
 
-  // The bytes that the database's files take.
+  // Returns the total size of the database's files, in bytes.
   [[nodiscard]] std::uintmax_t size() const;
   // Turns the write-ahead log into tables, which are much smaller.
   void flush();
-  // Gives back the space of erased keys before `end`, or of all, unless a snapshot still shows them.
+  // Flushes, and gives back the space of erased keys before `end`, or of all, unless a snapshot still shows them.
   void compact(Family family, std::optional<std::string_view> end = {});
   // `mark` names the present, and `has_snapshot_before` says whether a snapshot from before a mark is still held.
   [[nodiscard]] std::uint64_t mark() const;
@@ -165,7 +175,7 @@ class Database {
   // Makes the running call of `compact`, and every later one, return early.
   void stop_compacting();
 
-  // Empties the families that can be made again. Earlier snapshots still show them; earlier batches cannot be
+  // Empties the families that can be rebuilt. Earlier snapshots still show them; earlier batches cannot be
   // committed.
   void drop_indexes();
 

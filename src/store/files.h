@@ -16,7 +16,7 @@ void write_durably(const std::filesystem::path& path, std::string_view text);
 // Syncs a file or a directory.
 void sync_if_present(const std::filesystem::path& path);
 
-// By name. Files may come and go meanwhile. Empty if there is no such directory.
+// Returns each file's size by its name, or nothing if there is no such directory. Files may come and go meanwhile.
 [[nodiscard]] std::map<std::string, std::uintmax_t> file_sizes(const std::filesystem::path& directory);
 
 }  // namespace poolbook

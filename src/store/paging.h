@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +34,15 @@ struct Page {
 // Visits the entries of `scan` from the key `from` up to, but without, `to`, in the request's order and from its
 // start, for as long as `visit` returns true.
 void walk(Scan& scan, std::string_view from, std::string_view to, const PageRequest& request,
-          const std::function<bool()>& visit);
+          const std::predicate auto& visit) {
+  if (request.descending) {
+    bool found = scan.seek_back(request.start ? std::min<std::string_view>(*request.start, to) : to);
+    if (found && scan.key() == to) found = scan.previous();
+    while (found && scan.key() >= from && visit()) found = scan.previous();
+  } else {
+    bool found = scan.seek(request.start ? std::max<std::string_view>(*request.start, from) : from);
+    while (found && scan.key() < to && visit()) found = scan.next();
+  }
+}
 
 }  // namespace poolbook

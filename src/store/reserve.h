@@ -8,10 +8,8 @@ namespace poolbook {
 
 inline constexpr std::string_view reserve_file = "RESERVE";
 
-// The bytes that may still be written to the file system of `path`. Zero if that is not known.
+// These return the free space and the capacity of the file system of `path` in bytes, or zero if that is not known.
 [[nodiscard]] std::uintmax_t free_space(const std::filesystem::path& path);
-
-// The capacity of the file system of `path`. Zero if that is not known.
 [[nodiscard]] std::uintmax_t disk_size(const std::filesystem::path& path);
 
 // A file that holds back room on a store's disk, because opening and pruning a store both write before they free
@@ -20,17 +18,16 @@ class Reserve {
  public:
   explicit Reserve(std::filesystem::path store) : store_(std::move(store)), file_(store_ / reserve_file) {}
 
-  // Whether the disk is short enough of room to need a reserve.
+  // Returns whether the disk is short enough of room to need a reserve.
   [[nodiscard]] bool is_needed() const;
-  // Grows to suit a database of this size, but never takes over half of the room that is left.
-  // Returns its size.
+  // Grows the reserve to suit a database of this size, but to at most half of the room that is left. Returns its size.
   std::uintmax_t grow(std::uintmax_t database_bytes);
 
   // Gives the reserved space back to the file system.
   void release();
   // Takes back what was released, as far as there is room and a database of this size still needs it.
   void take_back(std::uintmax_t database_bytes);
-  // Whether some of what was released has yet to be taken back.
+  // Returns whether some of what was released has yet to be taken back.
   [[nodiscard]] bool is_short() const { return owed_ != 0; }
 
  private:

@@ -6,15 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 
 #include "model/errors.h"
 #include "store/files.h"
 #include "store/keys.h"
 #include "store/log/cache.h"
 #include "store/log/salvage.h"
-#include "store/meta_keys.h"
 
 namespace poolbook {
 namespace {
@@ -27,6 +24,7 @@ constexpr std::string_view format_name = "poolbook store, format ";
 // Format 1 is read in the same way: it only lacks some fields and types of event. Its writer could misread those.
 constexpr std::string_view format_version = "2";
 constexpr std::string_view first_format_version = "1";
+constexpr std::string_view index_version_key = "indexes";  // In the meta family.
 // Raise this when schema/state.capnp, a key, or what the rules remember changes.
 constexpr std::string_view indexes_version = "3";
 constexpr std::string_view first_indexes_version = "1";
@@ -150,7 +148,7 @@ Window ReadSnapshot::unpruned(Window window) const {
 }
 
 Cursor floor_cursor(Floor floor) {
-  return {std::string{floor_cursor_key},
+  return {floor_cursor_key,
           Key{}.add(floor.last.seq).add(floor.last.clock).raw(floor.is_excerpt ? excerpt_mark : "").string()};
 }
 
@@ -158,9 +156,9 @@ std::string ReadSnapshot::cursor(std::string_view key) const { return get(Family
 
 void put_head(Batch& batch, Head head) { batch.put(Family::meta, head_key, Key{}.add(head.seq).add(head.clock)); }
 
-void put_cursor(Batch& batch, std::string_view key, std::string_view value) {
-  batch.put(Family::meta, cursor_key(key), value);
-}
+void put_cursor(Batch& batch, const Cursor& cursor) { batch.put(Family::meta, cursor_key(cursor.key), cursor.value); }
+
+void mark_indexes_stale(Batch& batch) { batch.erase(Family::meta, index_version_key); }
 
 Store::Lock::Lock(const fs::path& directory, Mode mode) try {
   if (mode == Mode::create_or_write && !fs::exists(directory)) {
@@ -236,6 +234,12 @@ void Store::commit(const Batch& batch) try {
   throw;
 }
 
+void Store::write(const std::function<void(Batch&)>& fill) {
+  Batch writes = batch();
+  fill(writes);
+  commit(writes);
+}
+
 // Not synced: after a power cut it may lag, but it can never run ahead of the log.
 void Store::note_acknowledged(Sequence head) {
   acknowledged_file_.clear();
@@ -249,12 +253,6 @@ void Store::wait_for_more(Sequence seq, Duration timeout) const {
 
 bool Store::indexes_are_current() const { return read().get(Family::meta, index_version_key) == indexes_version; }
 
-void Store::invalidate_indexes() {
-  Batch stale = batch();
-  mark_indexes_stale(stale);
-  commit(stale);
-}
-
 void Store::start_indexes_afresh() {
   // If the log is damaged, the old indexes are all that there will be.
   for (const ReadSnapshot snapshot = read(); const Family family : {Family::meta, Family::log}) {
@@ -262,7 +260,7 @@ void Store::start_indexes_afresh() {
     for (bool found = scan.seek(""); found;) found = scan.next();
   }
   freeze_readers();
-  invalidate_indexes();
+  write(mark_indexes_stale);
   drop_indexes();
 }
 
@@ -289,9 +287,7 @@ void Store::drop_indexes() {
 }
 
 void Store::mark_indexes_current() {
-  Batch mark = batch();
-  mark.put(Family::meta, index_version_key, indexes_version);
-  commit(mark);
+  write([](Batch& batch) { batch.put(Family::meta, index_version_key, indexes_version); });
   const std::scoped_lock lock{mutex_};
   frozen_.reset();
 }

@@ -44,9 +44,9 @@ class ReadSnapshot : public Snapshot {
  public:
   explicit ReadSnapshot(const Database& database);
   [[nodiscard]] Head head() const { return head_; }
-  // The last event that was pruned, or zero. Of those up to it, only what the base keeps can be read.
+  // Returns the last event that was pruned, or zero. Of the events up to it, only what the base keeps can be read.
   [[nodiscard]] Head floor() const { return floor_.last; }
-  // Whether the log is a selection from another, with holes.
+  // Returns whether the log is a selection from another, with holes.
   [[nodiscard]] bool is_excerpt() const { return floor_.is_excerpt; }
   // Returns the value of a cursor, or an empty string if there is none.
   [[nodiscard]] std::string cursor(std::string_view key) const;
@@ -76,15 +76,20 @@ class ReadSnapshot : public Snapshot {
   bool has_outdated_indexes_ = false;
 };
 
-inline constexpr std::string_view cursor_key_prefix = "cursor ";  // In the meta family.
-inline constexpr std::string_view floor_cursor_key = "floor";
-inline constexpr std::string_view swept_cursor_key = "swept";  // The last floor whose sweep has finished.
+// These two are keys of the meta family.
+inline constexpr std::string_view head_key = "head";
+inline constexpr std::string_view cursor_key_prefix = "cursor ";
+
+inline constexpr const char* floor_cursor_key = "floor";
+inline constexpr const char* swept_cursor_key = "swept";  // The last floor whose sweep has finished.
 
 // The floor is a cursor, so that it moves in one commit with the event that says so.
 [[nodiscard]] Cursor floor_cursor(Floor floor);
 
 void put_head(Batch& batch, Head head);
-void put_cursor(Batch& batch, std::string_view key, std::string_view value);
+void put_cursor(Batch& batch, const Cursor& cursor);
+// Once this is committed, the next writer that opens the store rebuilds its indexes.
+void mark_indexes_stale(Batch& batch);
 
 // This file marks a copy of a store, whose log may be shorter than checkpoints that the original has signed.
 inline constexpr std::string_view copy_marker_file = "BACKUP";
@@ -104,13 +109,13 @@ class Store {
   [[nodiscard]] Batch batch() const { return Batch{database_}; }
   // Returns once the batch is on disk.
   void commit(const Batch& batch);
+  // Commits what `fill` adds to a new batch.
+  void write(const std::function<void(Batch&)>& fill);
   // Returns when the log has gone past `seq`, or after `timeout`.
   void wait_for_more(Sequence seq, Duration timeout) const;
 
-  // False if another version wrote the indexes, or a rebuild was cut short.
+  // Returns false if another release wrote the indexes, or a rebuild was cut short.
   [[nodiscard]] bool indexes_are_current() const;
-  // Makes the next writer rebuild the indexes. Until then they can still be read.
-  void invalidate_indexes();
   // From `start_indexes_afresh` or `clear` until `mark_indexes_current`, other threads go on reading the store as it
   // was, and must not commit.
   void start_indexes_afresh();
@@ -118,13 +123,13 @@ class Store {
   void mark_indexes_current();
   [[nodiscard]] bool is_being_rebuilt() const;
 
-  // Held for work that must not overlap: a pruning, an erasure, the making of a base, and refilling a cache.
-  [[nodiscard]] std::mutex& upkeep() const { return upkeep_; }
+  // Hold this mutex for work that must not overlap: pruning, erasing, making a base, and refilling a cache.
+  [[nodiscard]] std::mutex& maintenance() const { return maintenance_; }
 
   [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
-  // For managing disk space. Commits must go through the store.
+  // Use the database only to manage disk space. Commits must go through the store.
   [[nodiscard]] Database& database() { return database_; }
-  // The last event that was acknowledged before the store was opened. Only a salvaged log can end before it.
+  // Returns the last event that was acknowledged before the store was opened. Only a salvaged log can end before it.
   [[nodiscard]] Sequence acknowledged() const { return acknowledged_; }
 
  private:
@@ -155,7 +160,7 @@ class Store {
   std::optional<ReadSnapshot> latest_;  // Readers share it until the next commit. Unset after a failed commit.
   std::optional<ReadSnapshot> frozen_;  // For all threads but the one that rebuilds.
   std::thread::id rebuilder_;
-  mutable std::mutex upkeep_;
+  mutable std::mutex maintenance_;
 };
 
 }  // namespace poolbook

@@ -6,6 +6,7 @@
 #include "audit/signer.h"
 #include "audit/verify.h"
 #include "codec/line.h"
+#include "store/index/index.h"
 #include "store/keys.h"
 #include "store/log/log.h"
 #include "store/log/tree.h"
@@ -53,12 +54,12 @@ class ForgeryTest : public testing::Test {
   // Numbers `events_`, and stores them with hashes, index and head to match.
   void rewrite() {
     edit([&](Batch& batch) {
-      Frontier frontier{store_.read(), 0};
+      const std::unique_ptr<Index> tree = make_tree_index();
       Sequence seq;
       for (Event& event : events_) {
         event.envelope.seq = seq = seq.next();
         put_event(batch, event, leaf_of(event), {});
-        frontier.append(leaf_of(event), batch);
+        tree->add_event({event.envelope, {}, nullptr, {}, leaf_of(event), {}}, batch);
       }
       for (Sequence cut = seq.next(); cut <= store_.read().head().seq; cut = cut.next())
         batch.erase(Family::log, Key{}.add(cut));

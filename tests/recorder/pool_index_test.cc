@@ -6,7 +6,7 @@
 #include <random>
 
 #include "pool_answers.h"
-#include "store/index/sweep.h"
+#include "store/index/index.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {
@@ -55,8 +55,7 @@ class IndexedState {
     std::set<std::string, std::less<>> kept;
     copies.for_each_put(
         [&](Family /*family*/, std::string_view key, std::string_view /*value*/) { kept.emplace(key); });
-    const Cursor cursor = floor_cursor({{floor, Timestamp{Duration{floor.value}}}});
-    put_cursor(copies, cursor.key, cursor.value);
+    put_cursor(copies, floor_cursor({{floor, Timestamp{Duration{floor.value}}}}));
     store_.commit(copies);
     ASSERT_TRUE(sweep_under_floor(store_, kept, {}));
   }

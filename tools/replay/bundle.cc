@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "audit/bundle/check.h"
 #include "audit/bundle/event_reader.h"
 #include "audit/bundle/format.h"
+#include "audit/verify.h"
 #include "codec/hashes.h"
 #include "ingest/files/bytes.h"
 #include "ingest/files/document.h"

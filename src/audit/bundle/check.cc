@@ -1,17 +1,28 @@
-#include "audit/bundle/check.h"
-
 #include <fmt/core.h>
 
-#include "audit/bundle/coverage_check.h"
 #include "audit/bundle/event_check.h"
 #include "audit/bundle/event_reader.h"
-#include "audit/bundle/register_check.h"
 #include "audit/erasure/check.h"
+#include "audit/exports/change_register.h"
+#include "audit/exports/intent.h"
+#include "audit/verify.h"
+#include "codec/changes.h"
 #include "codec/line.h"
 #include "model/errors.h"
+#include "model/windows.h"
+#include "recorder/indexer.h"
+#include "store/log/excerpt.h"
 
 namespace poolbook {
 namespace {
+
+bool bears_on_register(const Event& event) {
+  const Envelope& envelope = event.envelope;
+  if (class_of(envelope.type) == EventClass::evidence || envelope.type == EventType::settings_changed) return true;
+  if (class_of(envelope.type) != EventClass::version || envelope.source != management_source) return false;
+  const ObjectId id = std::get<Version>(decode_change(event)).id;
+  return governed_as(id.group, id.kind) != Governed::nothing;
+}
 
 class BundleVerifier final : public FileVerifier {
  public:
@@ -42,10 +53,10 @@ class BundleVerifier final : public FileVerifier {
           {fmt::format("it ends too soon, without its seal, after event {}", events_->next() - 1)});
       return report_;
     }
-    events_->finish(trust_, coverage_.finish(*header_));
+    events_->finish(trust_, coverage_of_period());
     erasures_.finish(trust_, std::nullopt, report_);
     check_seal();
-    if (report_.damage.empty()) register_->finish(report_);
+    if (report_.damage.empty()) check_register();
     if (report_.passes()) report_.notes.emplace_back("its base and its coverage are signed, not proved");
     if (reader_.has_new_times())
       report_.notes.emplace_back("a reset of the clock gave some events new times, which are signed, not proved");
@@ -61,7 +72,7 @@ class BundleVerifier final : public FileVerifier {
     std::vector claims{Claim::of("its checkpoint", header_->checkpoint)};
     if (given_) claims.push_back(*given_);
     events_.emplace(*header_, std::move(claims), report_);
-    register_.emplace(*header_);
+    excerpt_.emplace(Head{header_->filter.after, header_->base_time});
   }
 
   void read_event(std::string_view line) {
@@ -69,8 +80,8 @@ class BundleVerifier final : public FileVerifier {
     const Event event = reader_.read_event(line);
     events_->add(event, leaf_of_line(event, line));
     erasures_.add(event);
-    coverage_.add_event(event.envelope);
-    register_->add_event(event);
+    clock_ = std::max(clock_, event.envelope.time);
+    if (bears_on_register(event)) excerpt_->add(event);
   }
 
   void read_other(std::string_view line) {
@@ -84,7 +95,7 @@ class BundleVerifier final : public FileVerifier {
     const Json first = document.root()[kind];
     if (kind == "scope") {
       enter(BundlePart::base, line);
-      register_->add_scope(first.string(), from_exact_base64(document.root()["state"].text()).value_or(""));
+      excerpt_->add_scope(first.string(), from_exact_base64(document.root()["state"].text()).value_or(""));
     } else if (kind == "redated") {
       enter(BundlePart::events, line);
       reader_.take_new_time(document.root());
@@ -96,10 +107,10 @@ class BundleVerifier final : public FileVerifier {
       events_->check_leaves(read_hashes(first));
     } else if (kind == "coverage") {
       enter(BundlePart::coverage, line);
-      coverage_.add_span(document.root());
+      read_span(document.root());
     } else if (kind == "register") {
       enter(BundlePart::changes, line);
-      register_->add_rows(first.text());
+      register_hashes_.push_back(sha256(first.text()));
     } else if (kind == "seal" && members.size() == 1) {
       seal_ = Note::parse(first.text());
       sealed_ = statement_body(seal_->text, PartHashes::statement_kind);
@@ -111,7 +122,13 @@ class BundleVerifier final : public FileVerifier {
   void read_kept(const Event& event) {
     if (event.envelope.seq > header_->filter.after) throw InputError("it has an unproved event from after the base");
     erasures_.add(event);
-    register_->add_event(event);
+    if (bears_on_register(event)) excerpt_->add(event);
+  }
+
+  void read_span(Json line) {
+    if (is_cloud_source(line["coverage"].text())) return;
+    (line["covered"].is_true() ? followed_ : gaps_)
+        .push_back({line["from"].time().value_or(Timestamp{}), line["to"].time().value_or(Timestamp::max())});
   }
 
   void enter(BundlePart part, std::string_view line) {
@@ -129,14 +146,58 @@ class BundleVerifier final : public FileVerifier {
       report_.damage.push_back({fmt::format("its part '{}' is not what was sealed", part)});
   }
 
+  // Returns the coverage that the header states. Release 1 wrote nothing there, so its bundles are judged by their
+  // spans: time is unrecorded if some source was in a gap, or none was followed.
+  [[nodiscard]] WindowCoverage coverage_of_period() const {
+    if (header_->coverage) return *header_->coverage;
+    Window period = header_->filter.window;
+    if (period.to == Timestamp::max()) period.to = clock_;
+    if (period.from == Timestamp{}) {
+      const Timestamp first_followed =
+          followed_.empty() ? period.to : std::ranges::min(followed_, {}, &Window::from).from;
+      period.from = std::max(header_->base_time, first_followed);
+    }
+    std::vector<Window> unrecorded = without(period, followed_);
+    unrecorded.insert(unrecorded.end(), gaps_.begin(), gaps_.end());
+    unrecorded.push_back({clock_, Timestamp::max()});
+    const Duration length = overlap(period, std::move(unrecorded));
+    return {.covered = length == Duration{} && !followed_.empty() && period.from <= clock_, .unrecorded = length};
+  }
+
+  // Works the change register out again from the base and the events. It decodes the base, so the seal must hold.
+  void check_register() {
+    if (header_->registered_by != register_version) {
+      report_.notes.emplace_back(
+          "its register is as signed, but was not worked out again: another release's rules made it");
+      return;
+    }
+    Store& store = excerpt_->finish();
+    rebuild_indexes(store);
+    Dependencies dependencies{.base = header_->filter.after, .has_cloud = header_->filter.visible.is_whole()};
+    std::size_t count = 0;
+    std::optional<std::string> first_wrong;
+    const auto compare = [&](std::string_view csv) {
+      if (!first_wrong && (count >= register_hashes_.size() || register_hashes_[count] != sha256(csv)))
+        first_wrong = fmt::format("in place {} they give {}", count + 1, csv.substr(0, csv.find("\r\n")));
+      ++count;
+    };
+    write_register(store.read(), by_seqs(header_->filter), compare, &dependencies);
+    if (!first_wrong && count < register_hashes_.size())
+      first_wrong = fmt::format("they give nothing in place {}", count + 1);
+    if (first_wrong) report_.damage.push_back({"its register does not follow from its events: " + *first_wrong});
+  }
+
   Trust trust_;
   std::optional<Claim> given_;
   Report report_;
   std::optional<BundleHeader> header_;
   std::optional<EventCheck> events_;
   BundleEventReader reader_;
-  CoverageCheck coverage_;
-  std::optional<RegisterCheck> register_;
+  Timestamp clock_;
+  std::vector<Window> followed_;
+  std::vector<Window> gaps_;
+  std::optional<Excerpt> excerpt_;       // The base, and the events that the change register depends on.
+  std::vector<Digest> register_hashes_;  // One for each `register` line.
   ErasureCheck erasures_;
   BundlePart part_ = BundlePart::header;
   PartHashes hashes_;

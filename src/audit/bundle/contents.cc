@@ -4,7 +4,6 @@
 
 #include "audit/bundle/format.h"
 #include "audit/exports/change_register.h"
-#include "audit/exports/governed_versions.h"
 #include "audit/exports/intent.h"
 #include "codec/changes.h"
 #include "model/group_claims.h"
@@ -19,12 +18,12 @@ namespace {
 // The namespaces, clusters and sources that a filter is about.
 class FleetPart {
  public:
-  FleetPart(const ReadSnapshot& reading, const EventFilter& filter) : filter_(filter) {
+  FleetPart(const ReadSnapshot& snapshot, const EventFilter& filter) : filter_(filter) {
     if (!filter.cluster.empty()) clusters_.insert(filter.cluster);
     if (filter.pool.empty()) return;
     const ObjectId pool = object_id_of(filter.pool);
     for (const Sequence seq : {filter.after, filter.until})
-      clusters_.insert(version_until(reading, pool, seq).value_or(VersionEntry{}).cluster);
+      clusters_.insert(version_until(snapshot, pool, seq).value_or(VersionEntry{}).cluster);
   }
 
   [[nodiscard]] bool has_namespace(std::string_view ns) const {
@@ -53,78 +52,78 @@ class FleetPart {
   std::set<ClusterId> clusters_;  // Empty for all.
 };
 
-State state_of_part(const ReadSnapshot& reading, Sequence seq, const FleetPart& part) {
+State state_of_part(const ReadSnapshot& snapshot, Sequence seq, const FleetPart& part) {
   State state;
-  for (const std::string& name : scope_names(reading, "")) {
+  for (const std::string& name : scope_names(snapshot, "")) {
     if (name.starts_with(presence_scope_prefix)) {
       State all;
-      load_scope(reading, name, seq, all);
+      load_scope(snapshot, name, seq, all);
       for (const auto& [key, object] : all.scope(name).all<Presence>()) {
         if (part.has_object(object)) state.put(name, key, object);
       }
     } else if (part.has_scope(name)) {
-      load_scope(reading, name, seq, state);
+      load_scope(snapshot, name, seq, state);
     } else if (name == fleet_scope) {
-      load_scope(reading, name, seq, state, only_tables<SettingsRecord>());  // The register rests on them.
+      load_scope(snapshot, name, seq, state, only_tables<SettingsRecord>());  // The register rests on them.
     }
   }
   return state;
 }
 
-EventFilter pinned_to_seqs(const ReadSnapshot& reading, EventFilter filter) {
-  const auto [after, last] = stretch_of(reading, filter);
-  if (after > last_event_before(reading, filter.window.from)) filter.window.from = {};  // `after` is the later bound.
+EventFilter pinned_to_seqs(const ReadSnapshot& snapshot, EventFilter filter) {
+  const auto [after, last] = stretch_of(snapshot, filter);
+  if (after > last_event_before(snapshot, filter.window.from)) filter.window.from = {};  // `after` is the later bound.
   filter.after = std::min(after, last);
   filter.until = last;
   return filter;
 }
 
-class Chooser {
+class ContentsChooser {
  public:
-  Chooser(const ReadSnapshot& reading, BundleContents& contents)
-      : reading_(reading), contents_(contents), filter_(contents.filter), part_(reading, filter_) {}
+  ContentsChooser(const ReadSnapshot& snapshot, BundleContents& contents)
+      : snapshot_(snapshot), contents_(contents), filter_(contents.filter), part_(snapshot, filter_) {}
 
   void add_base() {
-    const Head last{filter_.after, moment_after(reading_, filter_.after).time};
-    contents_.base = make_base(reading_, last, state_of_part(reading_, last.seq, part_));
+    const Head last{filter_.after, moment_after(snapshot_, filter_.after).time};
+    contents_.base = make_base(snapshot_, last, state_of_part(snapshot_, last.seq, part_));
     for (const auto& [seq, leaf] : contents_.base.events) contents_.further.insert(seq);
   }
 
   void add_coverage() {
-    contents_.coverage = read_coverage_spans(reading_, period());
+    contents_.coverage = read_coverage_spans(snapshot_, period());
     std::erase_if(contents_.coverage,
                   [&](const CoverageSpan& span) { return !part_.has_source(span.coverage.source); });
   }
 
   // All that is about the period, whenever it was logged.
   void add_evidence() {
-    LogReader log{reading_};
+    LogReader log{snapshot_};
     const auto add = [&](Sequence seq) {
       const bool is_in_period = filter_.after < seq && seq <= filter_.until;
       if (is_in_period && (filter_.cluster.empty() || !filter_.types.empty())) return;  // The filter decides.
       const std::string ns = log.record(seq).envelope.ns;
       if (filter_.pool.empty() ? part_.has_namespace(ns) : filter_.visible.includes(ns)) contents_.further.insert(seq);
     };
-    if (filter_.pool.empty()) return for_each_evidence(reading_, period(), add);
-    const std::set<Sequence> withheld = evidence_withheld_from(reading_, filter_.pool);
-    for (const auto& [topic, provider_id] : topics_of_pool(reading_, filter_.pool)) {
-      const std::vector<Sequence> found = find_evidence(reading_, topic, period(), SIZE_MAX).value();
+    if (filter_.pool.empty()) return for_each_evidence(snapshot_, period(), add);
+    const std::set<Sequence> withheld = evidence_withheld_from(snapshot_, filter_.pool);
+    for (const auto& [topic, provider_id] : topics_of_pool(snapshot_, filter_.pool)) {
+      const std::vector<Sequence> found = find_evidence(snapshot_, topic, period(), SIZE_MAX).value();
       for (const Sequence seq : found) {
         if (!withheld.contains(seq)) add(seq);
       }
     }
   }
 
-  void add_what_the_register_rests_on() {
+  void add_register_dependencies() {
     Dependencies dependencies = contents_.dependencies();
     const auto take = [&](std::span<const RegisterRow> rows) {
       contents_.further.insert(rows.front().seq);
       return true;
     };
-    for_each_register_row(reading_, by_seqs(filter_), take, &dependencies);
+    for_each_register_row(snapshot_, by_seqs(filter_), take, &dependencies);
     contents_.further.merge(dependencies.consulted);
     if (filter_.types.empty()) return;
-    for_each_governed_version(reading_, filter_, [&](const VersionEntry& version) {
+    for_each_governed_version(snapshot_, filter_, [&](const VersionEntry& version) {
       contents_.further.insert(version.seq);
       return true;
     });
@@ -134,7 +133,7 @@ class Chooser {
     using enum EventType;
     const EventFilter standing{
         .after = filter_.after, .until = filter_.until, .types = {settings_changed, coverage_started, coverage_lost}};
-    for_each_event(reading_, standing, false, [&](const Event& event) {
+    for_each_event(snapshot_, standing, false, [&](const Event& event) {
       const Change change = decode_change(event);
       const auto* coverage = std::get_if<Coverage>(&change);
       if (coverage == nullptr || part_.has_source(coverage->source)) contents_.further.insert(event.envelope.seq);
@@ -143,9 +142,9 @@ class Chooser {
   }
 
   // A pool's rules also look at its Cluster, its health checks and the other Machines that those count.
-  void add_what_a_replay_needs() {
+  void add_replay_dependencies() {
     if (filter_.pool.empty() || !filter_.types.empty()) return;
-    PoolPart{reading_, filter_.pool, {filter_.after, filter_.until}}.for_each_event([&](const Event& event) {
+    PoolPart{snapshot_, filter_.pool, {filter_.after, filter_.until}}.for_each_event([&](const Event& event) {
       if (filter_.visible.includes(event.envelope.ns)) contents_.further.insert(event.envelope.seq);
       return true;
     });
@@ -153,10 +152,10 @@ class Chooser {
 
   // They bound the period in time. For one that was pruned, the event that pruned it tells its time.
   void add_neighbours() {
-    if (filter_.until < reading_.head().seq) contents_.further.insert(filter_.until.next());
+    if (filter_.until < snapshot_.head().seq) contents_.further.insert(filter_.until.next());
     if (filter_.after == Sequence{}) return;
-    if (filter_.after > reading_.floor().seq) return void(contents_.further.insert(filter_.after));
-    for_each_event(reading_, {.types = {EventType::retention_pruned}}, true, [&](const Event& pruning) {
+    if (filter_.after > snapshot_.floor().seq) return void(contents_.further.insert(filter_.after));
+    for_each_event(snapshot_, {.types = {EventType::retention_pruned}}, true, [&](const Event& pruning) {
       contents_.further.insert(pruning.envelope.seq);
       return false;
     });
@@ -167,7 +166,7 @@ class Chooser {
     return {std::max(filter_.window.from, contents_.base.last.clock), filter_.window.to};
   }
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   BundleContents& contents_;
   const EventFilter& filter_;
   FleetPart part_;
@@ -175,19 +174,19 @@ class Chooser {
 
 }  // namespace
 
-BundleContents choose_contents(const ReadSnapshot& reading, EventFilter asked) {
-  BundleContents contents{.filter = pinned_to_seqs(reading, std::move(asked))};
-  Chooser chooser{reading, contents};
+BundleContents choose_contents(const ReadSnapshot& snapshot, EventFilter asked) {
+  BundleContents contents{.filter = pinned_to_seqs(snapshot, std::move(asked))};
+  ContentsChooser chooser{snapshot, contents};
   chooser.add_base();
   chooser.add_coverage();
   chooser.add_evidence();
   if (is_selection(contents.filter)) {
     chooser.add_settings_and_gaps();
-    chooser.add_what_a_replay_needs();
+    chooser.add_replay_dependencies();
   } else {
     chooser.add_neighbours();
   }
-  chooser.add_what_the_register_rests_on();
+  chooser.add_register_dependencies();
   return contents;
 }
 

@@ -25,6 +25,6 @@ struct BundleContents {
   }
 };
 
-[[nodiscard]] BundleContents choose_contents(const ReadSnapshot& reading, EventFilter asked);
+[[nodiscard]] BundleContents choose_contents(const ReadSnapshot& snapshot, EventFilter asked);
 
 }  // namespace poolbook

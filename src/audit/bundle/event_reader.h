@@ -3,7 +3,6 @@
 // A reset of the clock files events under other times than their lines state, and a bundle carries those beside them.
 
 #include <optional>
-#include <string>
 #include <utility>
 
 #include "codec/json.h"

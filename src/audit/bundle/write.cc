@@ -17,11 +17,11 @@ constexpr std::size_t leaves_per_line = 64;
 
 class BundleWriter {
  public:
-  BundleWriter(const ReadSnapshot& reading, const EventFilter& filter, const std::set<std::uint64_t>& older_sizes,
+  BundleWriter(const ReadSnapshot& snapshot, const EventFilter& filter, const std::set<std::uint64_t>& older_sizes,
                const TextSink& sink)
-      : reading_(reading),
-        contents_(choose_contents(reading, filter)),
-        coverage_(coverage_of(reading, filter)),
+      : snapshot_(snapshot),
+        contents_(choose_contents(snapshot, filter)),
+        coverage_(coverage_of(snapshot, filter)),
         older_sizes_(older_sizes),
         sink_(sink) {}
 
@@ -30,8 +30,8 @@ class BundleWriter {
                               .base_time = contents_.base.last.clock,
                               .coverage = coverage_,
                               .key = signer.verifier_key(),
-                              .key_changes = key_changes(reading_),
-                              .checkpoint = Note::parse(signer.checkpoint(reading_))};
+                              .key_changes = key_changes(snapshot_),
+                              .checkpoint = Note::parse(signer.checkpoint(snapshot_))};
     put(BundlePart::header, header.line());
     write_base();
     write_events();
@@ -47,7 +47,7 @@ class BundleWriter {
       put_object(BundlePart::base,
                  [&](JsonWriter& json) { json.member("scope", name).member("state", to_base64(state)); });
     // What the store has pruned around them is needed to prove them, so they are only signed.
-    while (const std::optional<Sequence> seq = take_further_until(reading_.floor().seq)) {
+    while (const std::optional<Sequence> seq = take_further_until(snapshot_.floor().seq)) {
       const Event event = log_.event(*seq);
       add_its_erasure(event);
       put_object(BundlePart::base, [&](JsonWriter& json) {
@@ -58,13 +58,13 @@ class BundleWriter {
   }
 
   void write_events() {
-    for_each_event(reading_, contents_.filter, false, [&](const Event& event) {
+    for_each_event(snapshot_, contents_.filter, false, [&](const Event& event) {
       write_further_before(event.envelope.seq);
       write_event(event);
       return true;
     });
-    write_further_before(reading_.head().seq.next());
-    skip_to(reading_.head().seq.value);
+    write_further_before(snapshot_.head().seq.next());
+    skip_to(snapshot_.head().seq.value);
     write_leaves();
   }
 
@@ -79,7 +79,7 @@ class BundleWriter {
     return further_.extract(further_.begin()).value();
   }
 
-  // An altered event cannot be verified without it.
+  // An altered event cannot be verified without its erasure.
   void add_its_erasure(const Event& event) {
     if (event.envelope.erased) further_.insert(event.envelope.erased->by);
   }
@@ -128,7 +128,7 @@ class BundleWriter {
     const auto put_rows = [&](std::string_view csv) {
       put_object(BundlePart::changes, [&](JsonWriter& json) { json.member("register", csv); });
     };
-    write_register(reading_, by_seqs(contents_.filter), put_rows, &dependencies);
+    write_register(snapshot_, by_seqs(contents_.filter), put_rows, &dependencies);
   }
 
   void put_object(BundlePart part, const std::function<void(JsonWriter&)>& write_members) {
@@ -141,13 +141,13 @@ class BundleWriter {
     if (unsent_.size() >= bundle_part_bytes) sink_(std::exchange(unsent_, {}));
   }
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   const BundleContents contents_;
   const WindowCoverage coverage_;
   const std::set<std::uint64_t>& older_sizes_;
   const TextSink& sink_;
-  const Subtrees tree_ = subtrees_of(reading_);
-  LogReader log_{reading_};
+  const Subtrees tree_ = subtrees_of(snapshot_);
+  LogReader log_{snapshot_};
   std::set<Sequence> further_ = contents_.further;  // Those that are yet to be written.
   std::uint64_t done_ = 0;                          // How many leaves have been written or skipped.
   std::vector<Digest> leaves_;
@@ -157,9 +157,9 @@ class BundleWriter {
 
 }  // namespace
 
-void write_bundle(const ReadSnapshot& reading, const EventFilter& filter, const Signer& signer,
+void write_bundle(const ReadSnapshot& snapshot, const EventFilter& filter, const Signer& signer,
                   const std::set<std::uint64_t>& older_sizes, const TextSink& sink) {
-  BundleWriter{reading, filter, older_sizes, sink}.write(signer);
+  BundleWriter{snapshot, filter, older_sizes, sink}.write(signer);
 }
 
 }  // namespace poolbook

@@ -116,10 +116,11 @@ bool note_effects(const Change& before, const Change& after, const TextReplaceme
   return true;
 }
 
-void check_and_note_effects(const Event& original, const TextReplacement& text, AlteredEvent& altered) {
-  const Envelope& envelope = original.envelope;
-  if (is_structural(envelope.type)) refuse_erasure(envelope, "it is part of a record that the log rests on");
-  const Change before = decode_change(original);
+// `before` is what the event meant before it was altered.
+void check_and_note_effects(const Change& before, const TextReplacement& text, AlteredEvent& altered) {
+  const Envelope& envelope = altered.event.envelope;
+  if (const auto* version = std::get_if<Version>(&before); version != nullptr && !version->deleted)
+    altered.object = version->id;
   Change after;
   try {
     after = decode_change(altered.event);
@@ -146,14 +147,15 @@ Alteration::Alteration(const ErasureRequest& request, const RedactionRules& kept
 }
 
 std::optional<AlteredEvent> Alteration::apply(const Event& event) const {
-  if (!redaction_ || class_of(event.envelope.type) == EventClass::derived) return with_texts_erased(event);
   const EventClass event_class = class_of(event.envelope.type);
+  if (!redaction_ || event_class == EventClass::derived) return with_texts_erased(event);
   if (event_class != EventClass::version && event_class != EventClass::evidence) return std::nullopt;
-  std::optional<RedactedData> redacted = redact_event(event, decode_change(event), *redaction_, secret_);
+  const Change change = decode_change(event);
+  std::optional<RedactedData> redacted = redact_event(event, change, *redaction_, secret_);
   if (!redacted) return std::nullopt;
   AlteredEvent altered{.event = {event.envelope, std::make_shared<const std::string>(std::move(redacted->json))},
                        .paths = std::move(redacted->paths)};
-  check_and_note_effects(event, {}, altered);
+  check_and_note_effects(change, {}, altered);
   return altered;
 }
 
@@ -167,10 +169,11 @@ std::optional<AlteredEvent> Alteration::with_texts_erased(const Event& event) co
   if (text_.in_text(envelope.source) || text_.in_text(envelope.ns))
     refuse_erasure(envelope, "it is part of the name of the source or the namespace");
   if (!data && !beside && !sender) return std::nullopt;
+  if (is_structural(envelope.type)) refuse_erasure(envelope, "it is part of a record that the log rests on");
   AlteredEvent altered{.event = {envelope, data ? std::make_shared<const std::string>(*data) : event.data}};
   altered.event.envelope.beside = beside.value_or(envelope.beside);
   altered.event.envelope.sender = sender.value_or(envelope.sender);
-  check_and_note_effects(event, text_, altered);
+  check_and_note_effects(decode_change(event), text_, altered);
   return altered;
 }
 

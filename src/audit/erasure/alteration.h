@@ -18,6 +18,7 @@ struct AlteredEvent {
   std::set<std::string> paths;  // Of the fields that were redacted. None for a text.
   TextReplacement copies;       // The values that the rules read, and so may have copied into their state and events.
   bool changes_indexes = false;
+  std::optional<ObjectId> object;  // Set if the event is a version of an object, and not its deletion.
 };
 
 class Alteration {

@@ -20,11 +20,11 @@ namespace {
 constexpr std::size_t events_per_erasure_record = 10'000;
 constexpr std::size_t max_listed_in_result = 1000;
 
-ErasurePlan plan_for(const ErasureRequest& request, const ReadSnapshot& reading, FingerprintSecret secret) {
-  return plan_erasure(reading, Alteration{request, kept_rules(reading.cursor(redaction_cursor)), std::move(secret)});
+ErasurePlan plan_for(const ErasureRequest& request, const ReadSnapshot& snapshot, FingerprintSecret secret) {
+  return plan_erasure(snapshot, Alteration{request, kept_rules(snapshot.cursor(redaction_cursor)), std::move(secret)});
 }
 
-// One for each namespace, so that a tenant's bundle can hold its own and learn nothing of another's.
+// Each namespace gets its own events, so that a tenant's bundle reveals nothing about another tenant.
 std::vector<Item> erasure_events(const ErasureRecord& blank, const ErasurePlan& plan, const Signer& signer) {
   std::map<std::string, std::vector<ErasureRecord>> by_namespace;
   if (plan.base) by_namespace[""].emplace_back(blank).base = {plan.base->last.seq, plan.base->hash()};
@@ -43,9 +43,9 @@ std::vector<Item> erasure_events(const ErasureRecord& blank, const ErasurePlan& 
 }
 
 // Tells each planned event which of the logged erasures lists it, and returns those.
-std::vector<Sequence> find_logged_erasures(const ReadSnapshot& reading, ErasurePlan& plan) {
+std::vector<Sequence> find_logged_erasures(const ReadSnapshot& snapshot, ErasurePlan& plan) {
   std::vector<Sequence> erasures;
-  for_each_event(reading, {.after = plan.searched_to, .types = {EventType::retention_erased}}, false,
+  for_each_event(snapshot, {.after = plan.searched_to, .types = {EventType::retention_erased}}, false,
                  [&](const Event& erasure) {
                    erasures.push_back(erasure.envelope.seq);
                    for (const auto& [seq, line] : ErasureRecord::read(erasure).events)
@@ -57,12 +57,12 @@ std::vector<Sequence> find_logged_erasures(const ReadSnapshot& reading, ErasureP
 }
 
 // The first erasure with an event that neither it nor this plan alters, or zero.
-Sequence erasure_left_unfinished(const ReadSnapshot& reading, const ErasurePlan& plan) {
+Sequence erasure_left_unfinished(const ReadSnapshot& snapshot, const ErasurePlan& plan) {
   Sequence unfinished;
-  LogReader log{reading};
-  for_each_event(reading, {.types = {EventType::retention_erased}}, false, [&](const Event& erasure) {
+  LogReader log{snapshot};
+  for_each_event(snapshot, {.types = {EventType::retention_erased}}, false, [&](const Event& erasure) {
     for (const auto& [seq, line] : ErasureRecord::read(erasure).events) {
-      if (plan.events.contains(seq) || !holds_event(reading, seq)) continue;
+      if (plan.events.contains(seq) || !holds_event(snapshot, seq)) continue;
       if (log.record(seq).envelope.erased.value_or(Erased{}).by < erasure.envelope.seq)
         unfinished = erasure.envelope.seq;
     }
@@ -74,7 +74,7 @@ Sequence erasure_left_unfinished(const ReadSnapshot& reading, const ErasurePlan&
 }  // namespace
 
 void ErasableStore::rewrite(const ErasurePlan& plan) {
-  if (plan.changes_indexes) store_.invalidate_indexes();  // So that a start after a crash rebuilds them.
+  if (plan.changes_indexes) store_.write(mark_indexes_stale);  // So that a start after a crash rebuilds them.
   rewrite_store(store_, plan);
   writer_->reload();
   const Sequence last = last_erasure(store_.read(), ErasureStep::logged);
@@ -86,7 +86,7 @@ ErasureResult try_erasure(const ErasureRequest& request, ErasableLog& log) {
 }
 
 ErasureResult Eraser::erase(const ErasureRequest& request, const std::string& by, ErasableLog& log) const {
-  const std::scoped_lock upkeep{store.upkeep()};
+  const std::scoped_lock maintenance{store.maintenance()};
   retention.unless_held([] {});
   signer.check_ready();
   ErasureResult result{.plan = plan_for(request, log.read(), secret)};

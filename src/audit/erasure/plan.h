@@ -36,10 +36,10 @@ struct ErasurePlan {
 
 // Searches the base and the log, oldest first, and stops at `deadline`. Throws InputError as Alteration does, and
 // StoreError.
-[[nodiscard]] ErasurePlan plan_erasure(const ReadSnapshot& reading, Alteration alteration,
+[[nodiscard]] ErasurePlan plan_erasure(const ReadSnapshot& snapshot, Alteration alteration,
                                        Instant deadline = Instant::max());
 
 // Searches what has been logged since.
-void extend_plan(const ReadSnapshot& reading, ErasurePlan& plan);
+void extend_plan(const ReadSnapshot& snapshot, ErasurePlan& plan);
 
 }  // namespace poolbook

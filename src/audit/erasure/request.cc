@@ -4,7 +4,6 @@
 
 #include "model/errors.h"
 #include "model/limits.h"
-#include "model/names.h"
 
 namespace poolbook {
 namespace {

@@ -13,11 +13,11 @@ constexpr std::size_t records_per_commit = 128;
 
 }  // namespace
 
-std::vector<Sequence> records_to_rewrite(const ReadSnapshot& reading, const ErasurePlan& plan) {
+std::vector<Sequence> records_to_rewrite(const ReadSnapshot& snapshot, const ErasurePlan& plan) {
   std::vector<Sequence> seqs;
   if (plan.events.empty()) return seqs;
-  LogReader log{reading};
-  for (Sequence seq = std::max(plan.events.begin()->first, reading.floor().seq.next()); seq <= reading.head().seq;
+  LogReader log{snapshot};
+  for (Sequence seq = std::max(plan.events.begin()->first, snapshot.floor().seq.next()); seq <= snapshot.head().seq;
        seq = seq.next()) {
     const Record record = log.record(seq);
     if (plan.events.contains(seq) || (record.depth != 0 && plan.events.contains(record.previous))) seqs.push_back(seq);
@@ -25,10 +25,10 @@ std::vector<Sequence> records_to_rewrite(const ReadSnapshot& reading, const Eras
   return seqs;
 }
 
-std::vector<std::string> rewritten_records(const ReadSnapshot& reading, const ErasurePlan& plan,
+std::vector<std::string> rewritten_records(const ReadSnapshot& snapshot, const ErasurePlan& plan,
                                            std::span<const Sequence> seqs) {
   std::vector<std::string> records;
-  LogReader log{reading};
+  LogReader log{snapshot};
   for (const Sequence seq : seqs) {
     const Record record = log.record(seq);
     records.push_back(whole_record(plan, log.unpack(record), record.leaf, record.previous));
@@ -45,24 +45,21 @@ std::string whole_record(const ErasurePlan& plan, Event event, const Digest& lea
 }
 
 void rewrite_store(Store& store, const ErasurePlan& plan) {
-  const ReadSnapshot reading = store.read();
-  const Sequence floor = reading.floor().seq;
-  if (plan.base) {  // First, since a second try would not learn of the values that are gone from the events.
-    Batch batch = store.batch();
-    put_base(batch, *plan.base);
-    store.commit(batch);
-  }
-  const std::vector<Sequence> seqs = records_to_rewrite(reading, plan);
+  const ReadSnapshot snapshot = store.read();
+  const Sequence floor = snapshot.floor().seq;
+  // The base comes first, since a second try would not learn of the values that are gone from the events.
+  if (plan.base) store.write([&](Batch& batch) { put_base(batch, *plan.base); });
+  const std::vector<Sequence> seqs = records_to_rewrite(snapshot, plan);
   for (std::span left{seqs}; !left.empty();) {
     const std::span newest = left.last(std::min(left.size(), records_per_commit));
     Batch batch = store.batch();
-    for (auto seq = newest.begin(); const std::string& record : rewritten_records(reading, plan, newest))
+    for (auto seq = newest.begin(); const std::string& record : rewritten_records(snapshot, plan, newest))
       batch.put(Family::log, Key{}.add(*seq++), record);
     store.commit(batch);
     left = left.first(left.size() - newest.size());
   }
   BulkWriter writer{store};
-  LogReader log{reading};
+  LogReader log{snapshot};
   for (auto kept = plan.events.begin(); kept != plan.events.upper_bound(floor); ++kept) {
     const Sequence seq = kept->first;
     writer.next().put(Family::meta, base_key(floor, BasePart::event).add(seq),

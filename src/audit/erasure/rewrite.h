@@ -14,12 +14,12 @@
 
 namespace poolbook {
 
-// Returns the events after the floor whose records must be written again, oldest first. `reading` has the logged
+// Returns the events after the floor whose records must be written again, oldest first. `snapshot` has the logged
 // erasure, and no later event is stored against an earlier one.
-[[nodiscard]] std::vector<Sequence> records_to_rewrite(const ReadSnapshot& reading, const ErasurePlan& plan);
+[[nodiscard]] std::vector<Sequence> records_to_rewrite(const ReadSnapshot& snapshot, const ErasurePlan& plan);
 
-// Returns the new records of `seqs`. `reading` is from before the rewriting.
-[[nodiscard]] std::vector<std::string> rewritten_records(const ReadSnapshot& reading, const ErasurePlan& plan,
+// Returns the new records of `seqs`. `snapshot` is from before the rewriting.
+[[nodiscard]] std::vector<std::string> rewritten_records(const ReadSnapshot& snapshot, const ErasurePlan& plan,
                                                          std::span<const Sequence> seqs);
 
 // Returns the record of `event` as the plan leaves it, as a whole copy and not as a difference.

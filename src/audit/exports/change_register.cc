@@ -7,11 +7,12 @@
 #include <map>
 
 #include "audit/exports/csv.h"
-#include "audit/exports/governed_versions.h"
 #include "audit/exports/intent.h"
 #include "codec/json.h"
 #include "projections/view.h"
+#include "store/index/merged_scan.h"
 #include "store/index/state_index.h"
+#include "store/keys.h"
 
 namespace poolbook {
 namespace {
@@ -35,6 +36,7 @@ std::string how_known(const Actor& actor, const Envelope& envelope) {
   if (!actor.impersonated.empty()) how += ", acting as " + actor.impersonated;
   if (!actor.relayed_by.empty()) how += ", relayed by " + actor.relayed_by;
   if (envelope.found_after) how += ", in a gap from " + format_time(*envelope.found_after);
+  if (envelope.erased) how += fmt::format("; altered by the erasure at event {}", envelope.erased->by.value);
   return how;
 }
 
@@ -53,20 +55,16 @@ std::string_view annotation_of(const Intent& intent, std::string_view key) {
   return found == intent.annotations.end() ? std::string_view{} : found->second;
 }
 
-std::string note_of_erasure(const Envelope& envelope) {
-  return envelope.erased ? fmt::format("; altered by the erasure at event {}", envelope.erased->by.value) : "";
-}
-
 class Registrar {
  public:
-  Registrar(const ReadSnapshot& reading, const EventFilter& filter, Dependencies* dependencies)
-      : reading_(reading), filter_(filter), log_(reading), attribution_(reading, dependencies) {}
+  Registrar(const ReadSnapshot& snapshot, const EventFilter& filter, Dependencies* dependencies)
+      : snapshot_(snapshot), filter_(filter), log_(snapshot), attribution_(snapshot, dependencies) {}
 
   // Versions must come in the order of the log.
   std::vector<RegisterRow> rows_of(const VersionEntry& version) {
     const Intent intent = read_intent(log_.event(version.seq));
     if (!filter_.pool.empty() && pool_of(intent, version) != filter_.pool) return {};
-    const std::optional<Intent> before = standing_before(intent);
+    const std::optional<Intent> before = live_version_before(intent);
     if (intent.is_gone()) {
       last_seen_.erase(intent.id);
     } else {
@@ -78,7 +76,7 @@ class Registrar {
     if (pool.empty()) return {};
 
     State state;
-    load_scope(reading_, std::string{fleet_scope}, version.seq, state, only_tables<SettingsRecord>());
+    load_scope(snapshot_, std::string{fleet_scope}, version.seq, state, only_tables<SettingsRecord>());
     const Settings settings = settings_of(state);
     const std::string reference = reference_of(intent, before, settings.reference_annotation());
     std::vector<RegisterRow> rows;
@@ -92,7 +90,7 @@ class Registrar {
                       .before = change.before,
                       .after = change.after,
                       .actor = fmt::format("{}", fmt::join(names_of(actor), " or ")),
-                      .how_known = how_known(actor, intent.envelope) + note_of_erasure(intent.envelope),
+                      .how_known = how_known(actor, intent.envelope),
                       .allowed = whether_allowed(actor, settings),
                       .reference = is_old ? "" : reference,
                       .seq = version.seq});
@@ -110,7 +108,7 @@ class Registrar {
   }
 
   // The object that had this name just before, if any did.
-  std::optional<Intent> standing_before(const Intent& intent) {
+  std::optional<Intent> live_version_before(const Intent& intent) {
     std::optional<Intent> before = version_before(intent);
     if (!before || !before->is_gone()) return before;
     // The end of an earlier life may have been told late.
@@ -125,7 +123,7 @@ class Registrar {
     if (version.cluster.empty()) return {};
     State state;
     const std::string scope = cluster_scope(version.cluster);
-    load_scope(reading_, scope, version.seq, state, only_tables<Pool>());
+    load_scope(snapshot_, scope, version.seq, state, only_tables<Pool>());
     for (const auto& [name, pool] : state.scope(scope).all<Pool>()) {
       if (pool.infrastructure_kind != id.kind || pool.infrastructure_name != id.name) continue;
       const bool goes_with_it = pool.meta.deleting_since && (intent.is_deleting || intent.is_gone());
@@ -141,7 +139,7 @@ class Registrar {
     for (std::size_t weighed = 0; weighed < max_versions_since_reference; ++weighed) {
       if (annotation_of(*earlier, key) != reference) return reference;
       if (earlier->envelope.time + longest_reference_lead < intent.envelope.time) break;
-      std::optional<Intent> before = standing_before(*earlier);
+      std::optional<Intent> before = live_version_before(*earlier);
       if (!before || !changes_between(&*before, *earlier).empty()) break;
       earlier = std::move(before);
     }
@@ -171,7 +169,7 @@ class Registrar {
     return attribution_.actor_of(item);
   }
 
-  const ReadSnapshot& reading_;
+  const ReadSnapshot& snapshot_;
   const EventFilter& filter_;
   LogReader log_;
   Attribution attribution_;
@@ -180,16 +178,49 @@ class Registrar {
 
 std::string register_lines(std::span<const RegisterRow> rows) {
   std::string lines;
-  for (const RegisterRow& row : rows) lines += register_line(row);
+  for (const RegisterRow& row : rows) {
+    lines += csv_line({format_time(row.time), row.cluster.text(), row.pool.text(), row.change, row.before, row.after,
+                       row.actor, row.how_known, row.allowed, row.reference, std::to_string(row.seq.value)});
+  }
   return lines;
+}
+
+void add_objects_of_kind(const ReadSnapshot& snapshot, const Key& kind, Governed role, const EventFilter& filter,
+                         std::vector<std::string>& prefixes) {
+  const bool is_of_pools = role == Governed::pool || role == Governed::infrastructure;
+  if (role == Governed::nothing || (!filter.pool.empty() && !is_of_pools)) return;
+  for (const std::string& ns : names_under(snapshot, kind)) {
+    const auto may_hold = [&](const auto& wanted) { return wanted.empty() || wanted.ns == ns; };
+    if (!filter.visible.includes(ns) || !may_hold(filter.pool) || !may_hold(filter.cluster)) continue;
+    for (const std::string& name : names_under(snapshot, Key{kind}.name(ns))) {
+      if (role == Governed::pool && !filter.pool.empty() && filter.pool.name != name) continue;
+      prefixes.push_back(Key{kind}.name(ns).name(name).string());
+    }
+  }
 }
 
 }  // namespace
 
-void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filter, const TakeRows& take,
+void for_each_governed_version(const ReadSnapshot& snapshot, const EventFilter& filter,
+                               const std::function<bool(const VersionEntry&)>& visit) {
+  const auto [after, last] = stretch_of(snapshot, filter);
+  if (after >= last) return;
+
+  const Key source = Key{}.raw(versions_prefix(management_source));
+  std::vector<std::string> prefixes;
+  for (const auto& [group, kind] : recorded_kinds(snapshot, management_source, {}))
+    add_objects_of_kind(snapshot, Key{source}.name(group).name(kind), governed_as(group, kind), filter, prefixes);
+  for (MergedScan scan{snapshot, prefixes, Key{}.add(after.next()), Key{}.add(last.next()), {}}; !scan.at_end();
+       scan.advance()) {
+    const VersionEntry version{sequence_in(scan.key()), ClusterId::from_text(scan.value())};
+    if ((filter.cluster.empty() || filter.cluster == version.cluster) && !visit(version)) return;
+  }
+}
+
+void for_each_register_row(const ReadSnapshot& snapshot, const EventFilter& filter, const TakeRows& take,
                            Dependencies* dependencies) {
-  Registrar registrar{reading, filter, dependencies};
-  for_each_governed_version(reading, filter, [&](const VersionEntry& version) {
+  Registrar registrar{snapshot, filter, dependencies};
+  for_each_governed_version(snapshot, filter, [&](const VersionEntry& version) {
     const std::vector<RegisterRow> rows = registrar.rows_of(version);
     return rows.empty() || take(rows);
   });
@@ -200,24 +231,20 @@ std::string register_heading() {
       {"time", "cluster", "pool", "change", "before", "after", "actor", "how known", "allowed", "reference", "seq"});
 }
 
-std::string register_line(const RegisterRow& row) {
-  return csv_line({format_time(row.time), row.cluster.text(), row.pool.text(), row.change, row.before, row.after,
-                   row.actor, row.how_known, row.allowed, row.reference, std::to_string(row.seq.value)});
-}
-
-void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink,
+void write_register(const ReadSnapshot& snapshot, const EventFilter& filter, const TextSink& sink,
                     Dependencies* dependencies) {
   sink(register_heading());
   const auto send = [&](std::span<const RegisterRow> rows) {
     sink(register_lines(rows));
     return true;
   };
-  for_each_register_row(reading, filter, send, dependencies);
+  for_each_register_row(snapshot, filter, send, dependencies);
 }
 
-void register_records(const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take) {
-  for_each_register_row(
-      reading, filter, [&](std::span<const RegisterRow> rows) { return take(rows.front().seq, register_lines(rows)); });
+void register_records(const ReadSnapshot& snapshot, const EventFilter& filter, const TakeRecord& take) {
+  for_each_register_row(snapshot, filter, [&](std::span<const RegisterRow> rows) {
+    return take(rows.front().seq, register_lines(rows));
+  });
 }
 
 }  // namespace poolbook

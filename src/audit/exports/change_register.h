@@ -9,6 +9,7 @@
 
 #include "audit/exports/stream.h"
 #include "query/attribution.h"
+#include "store/index/event_index.h"
 
 namespace poolbook {
 
@@ -24,8 +25,13 @@ struct RegisterRow {
   std::string allowed;
   std::string reference;
   Sequence seq;  // No other cell holds a seq, but that of an erasure.
-  bool operator==(const RegisterRow&) const = default;
 };
+
+// Visits the versions of the objects that the change register is about, oldest first, for as long as `visit` returns
+// true. It reads the index only, so Nodes and Machines cost nothing. It heeds all of the filter but `types`, and lets
+// through every infrastructure pool in the namespace of `pool`.
+void for_each_governed_version(const ReadSnapshot& snapshot, const EventFilter& filter,
+                               const std::function<bool(const VersionEntry&)>& visit);
 
 // Takes the rows of one event, of which there is at least one. Returns whether it wants more.
 using TakeRows = std::function<bool(std::span<const RegisterRow>)>;
@@ -36,18 +42,17 @@ using TakeRows = std::function<bool(std::span<const RegisterRow>)>;
 // live object's last version), on the events after it that the filter lets through, and on those whose seqs are added
 // to `dependencies->consulted`: evidence from before, in or after the window, and versions after the base. A store of
 // just those gives the same rows. `base` must not lie after the window's start.
-void for_each_register_row(const ReadSnapshot& reading, const EventFilter& filter, const TakeRows& take,
+void for_each_register_row(const ReadSnapshot& snapshot, const EventFilter& filter, const TakeRows& take,
                            Dependencies* dependencies = nullptr);
 
-// These return a line of CSV, with its line end.
+// Returns the first line of the CSV, with its line end.
 [[nodiscard]] std::string register_heading();
-[[nodiscard]] std::string register_line(const RegisterRow& row);
 
 // Writes the whole register as CSV, heading first.
-void write_register(const ReadSnapshot& reading, const EventFilter& filter, const TextSink& sink,
+void write_register(const ReadSnapshot& snapshot, const EventFilter& filter, const TextSink& sink,
                     Dependencies* dependencies = nullptr);
 
 // Offers the register's lines without the heading. This is a RecordSource.
-void register_records(const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take);
+void register_records(const ReadSnapshot& snapshot, const EventFilter& filter, const TakeRecord& take);
 
 }  // namespace poolbook

@@ -10,29 +10,30 @@ namespace poolbook {
 namespace {
 
 constexpr std::size_t stream_part_bytes = mebibyte / 4;
+constexpr std::chrono::seconds snapshot_lifetime{30};
 constexpr std::chrono::milliseconds follow_check{200};
 
 }  // namespace
 
 RecordSource each_event_as(std::string (*format)(const Event&)) {
-  return [format](const ReadSnapshot& reading, const EventFilter& filter, const TakeRecord& take) {
-    for_each_event(reading, filter, false, [&](const Event& event) { return take(event.envelope.seq, format(event)); });
+  return [format](const ReadSnapshot& snapshot, const EventFilter& filter, const TakeRecord& take) {
+    for_each_event(snapshot, filter, false,
+                   [&](const Event& event) { return take(event.envelope.seq, format(event)); });
   };
 }
 
-Sequence reach_of(const ReadSnapshot& reading, const EventFilter& filter) {
-  return std::min(filter.until, last_event_before(reading, filter.window.to));
+Sequence reach_of(const ReadSnapshot& snapshot, const EventFilter& filter) {
+  return std::min(filter.until, last_event_before(snapshot, filter.window.to));
 }
 
 // A snapshot for each part would be simpler, but each would have to unpack every object from its last whole copy.
-void send_records(const Store& store, EventFilter filter, const RecordSource& source, const TextSink& sink,
-                  Duration snapshot_lifetime) {
+void send_records(const Store& store, EventFilter filter, const RecordSource& source, const TextSink& sink) {
   std::string part;
   for (bool is_cut_short = true; std::exchange(is_cut_short, false);) {
-    const ReadSnapshot reading = store.read();
+    const ReadSnapshot snapshot = store.read();
     const auto expiry = std::chrono::steady_clock::now() + snapshot_lifetime;
-    filter.until = reach_of(reading, filter);
-    source(reading, EventFilter{filter}, [&](Sequence seq, std::string_view text) {
+    filter.until = reach_of(snapshot, filter);
+    source(snapshot, EventFilter{filter}, [&](Sequence seq, std::string_view text) {
       filter.after = seq;
       part += text;
       if (part.size() < stream_part_bytes) return true;

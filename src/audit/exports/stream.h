@@ -21,12 +21,11 @@ using RecordSource = std::function<void(const ReadSnapshot&, const EventFilter&,
 [[nodiscard]] RecordSource each_event_as(std::string (*format)(const Event&));
 
 // Returns the last event that an export of this snapshot accounts for, whether or not it matches.
-[[nodiscard]] Sequence reach_of(const ReadSnapshot& reading, const EventFilter& filter);
+[[nodiscard]] Sequence reach_of(const ReadSnapshot& snapshot, const EventFilter& filter);
 
-// Sends the records up to the log's present end, in parts that end with an event. A snapshot is replaced once it is
-// older than `snapshot_lifetime`, so that a slow consumer does not keep old files alive.
-void send_records(const Store& store, EventFilter filter, const RecordSource& source, const TextSink& sink,
-                  Duration snapshot_lifetime = std::chrono::seconds{30});
+// Sends the records up to the log's present end, in parts that end with an event. A snapshot is replaced after half a
+// minute, so that a slow consumer does not keep old files alive.
+void send_records(const Store& store, EventFilter filter, const RecordSource& source, const TextSink& sink);
 
 // Goes on with new events as they come. Returns true once the log has passed the filter's window, or false as soon as
 // `goes_on` does, which is asked several times a second.

@@ -115,9 +115,8 @@ std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& snapshot, Wind
   std::vector<CoverageSpan> spans;
   Key prefix = coverage_section.key();
   if (source) prefix.name(source->text());
-  Scan scan = snapshot.scan(Family::index, prefix);
-  for (bool found = scan.seek(""); found; found = scan.next()) {
-    auto coverage = std::get<Coverage>(decode_entry(scan.value()));
+  for (const auto& [key, value] : snapshot.scan(Family::index, prefix)) {
+    auto coverage = std::get<Coverage>(decode_entry(value));
     if (!spans.empty() && spans.back().coverage.source == coverage.source && !spans.back().until) {
       CoverageSpan& last = spans.back();
       if (last.coverage.covered == coverage.covered) {

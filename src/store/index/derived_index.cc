@@ -95,9 +95,8 @@ std::unique_ptr<Index> make_derived_index() { return std::make_unique<DerivedInd
 template <class T>
 std::vector<T> find_derived(const ReadSnapshot& snapshot, std::string_view id) {
   std::vector<T> items;
-  Scan openings = snapshot.scan(Family::index, derived_id_section.key().name(id));
-  for (bool found = openings.seek(""); found; found = openings.next()) {
-    const auto bytes = snapshot.get(Family::index, section_of<T>.key().raw(openings.key()));
+  for (const auto& [opened_by, unused] : snapshot.scan(Family::index, derived_id_section.key().name(id))) {
+    const auto bytes = snapshot.get(Family::index, section_of<T>.key().raw(opened_by));
     if (bytes) items.push_back(std::get<T>(decode_entry(*bytes)));
   }
   return items;

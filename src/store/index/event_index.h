@@ -23,14 +23,14 @@ struct VersionEntry {
   ClusterId cluster;  // Empty if the version belongs to none.
 };
 
-// The object's newest version up to the event `seq`, which may be its deletion.
+// Returns the object's newest version up to the event `seq`, which may be its deletion.
 [[nodiscard]] std::optional<VersionEntry> version_until(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq);
 
-// For a MergedScan: the start of the keys of a source's versions. They go on with an object's group, kind, namespace
+// Returns the prefix of a source's versions, for a MergedScan. Keys go on with an object's group, kind, namespace
 // and name, each as Key::name writes it, and a seq. A value is the object's cluster.
 [[nodiscard]] std::string versions_prefix(std::string_view source);
 
-// The groups and kinds of which the log holds an object from this source, at any time, in a visible namespace.
+// Returns the groups and kinds of which the log has ever held an object from this source in a visible namespace.
 // It costs a few seeks for each kind.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& snapshot,
                                                                               std::string_view source,
@@ -42,8 +42,5 @@ using Identity = std::string;
 // The identity is pruned with the event `seq`.
 void index_identity(Batch& batch, const Identity& identity, Sequence seq);
 [[nodiscard]] bool has_identity(const ReadSnapshot& snapshot, const Identity& identity);
-
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_event_index();
 
 }  // namespace poolbook

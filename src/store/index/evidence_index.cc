@@ -47,12 +47,13 @@ std::string resource_of(std::string_view kind) {
 }
 
 // Without the API group, which a pool's facts do not hold of its infrastructure. Cluster API's kinds differ by name.
-Key target_key(std::string_view sort, const AuditTarget& target) {
-  return Key{}.raw(sort).name(target.source).name(target.resource).name(target.ns).name(target.name);
+Key target_key(std::string_view topic_type, const AuditTarget& target) {
+  return Key{}.raw(topic_type).name(target.source).name(target.resource).name(target.ns).name(target.name);
 }
 
-AuditTarget target_of(const ObjectId& id) {
-  return {.source = id.source, .resource = resource_of(id.kind), .ns = id.ns, .name = id.name};
+Key target_key(std::string_view topic_type, const ObjectId& id) {
+  return target_key(topic_type,
+                    AuditTarget{.source = id.source, .resource = resource_of(id.kind), .ns = id.ns, .name = id.name});
 }
 
 void index_by_time(Batch& batch, const Topic& topic, const Envelope& envelope) {
@@ -71,8 +72,10 @@ void index_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& en
   index_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
 }
 
+Key topics_key(const PoolId& pool) { return pool_topic_section.key().name(pool.text()); }
+
 void note_topic(Batch& batch, const PoolId& pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
-  batch.put(Family::index, pool_topic_section.key().name(pool.text()).raw(topic.key), Key{}.add(seq).raw(detail));
+  batch.put(Family::index, topics_key(pool).raw(topic.key), Key{}.add(seq).raw(detail));
 }
 
 void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq) {
@@ -93,17 +96,13 @@ void index_group_place(Batch& batch, const ObjectId& id, const std::string& plac
 }
 
 std::vector<std::string> places_of_group(const ReadSnapshot& snapshot, const PoolId& pool, const std::string& name) {
-  Scan note = snapshot.scan(Family::index, pool_topic_section.key().name(pool.text()).raw(group_name_note).name(name));
+  Scan note = snapshot.scan(Family::index, topics_key(pool).raw(group_name_note).name(name));
   if (note.seek("")) {
     std::vector<std::string> stated =
         names_under(snapshot, evidence_section.key().raw(group_place_topic).raw(note.value().substr(number_bytes)));
     if (!stated.empty()) return stated;
   }
-  return names_under(snapshot, pool_topic_section.key().name(pool.text()).raw(instance_place_note));
-}
-
-std::vector<std::string> group_names_of(const ReadSnapshot& snapshot, const PoolId& pool) {
-  return names_under(snapshot, pool_topic_section.key().name(pool.text()).raw(group_name_note));
+  return names_under(snapshot, topics_key(pool).raw(instance_place_note));
 }
 
 // The sources that have evidence of a group of this name, and that may be among `places` unless that is empty.
@@ -136,9 +135,8 @@ ClaimHistory read_claim_history(const ReadSnapshot& snapshot, std::string_view g
 void index_evidence(Batch& batch, const Envelope& envelope, const Change& change) {
   if (const auto* version = std::get_if<Version>(&change)) {
     if (const auto* pool = std::get_if<Pool>(&version->facts)) note_pool(batch, version->id, *pool, envelope.seq);
-    if (const auto* infrastructure = std::get_if<InfraPool>(&version->facts)) {
+    if (const auto* infrastructure = std::get_if<InfraPool>(&version->facts))
       index_group_place(batch, version->id, infrastructure->group_source, envelope.seq);
-    }
   } else if (const auto* audit = std::get_if<AuditEvidence>(&change)) {
     index_audit_entry(batch, **audit, envelope);
   } else if (const auto* cloud = std::get_if<CloudEvidence>(&change)) {
@@ -210,10 +208,10 @@ class EvidenceIndex final : public Index {
 
 std::unique_ptr<Index> make_evidence_index() { return std::make_unique<EvidenceIndex>(); }
 
-Topic Topic::of_object(const ObjectId& id) { return {target_key(object_topic, target_of(id)).string()}; }
+Topic Topic::of_object(const ObjectId& id) { return {target_key(object_topic, id).string()}; }
 
 Topic Topic::of_version(const ObjectId& id, std::string_view resource_version) {
-  return {target_key(version_topic, target_of(id)).name(resource_version).string()};
+  return {target_key(version_topic, id).name(resource_version).string()};
 }
 
 Topic Topic::of_instance(std::string_view instance) { return {Key{}.raw(instance_topic).name(instance).string()}; }
@@ -242,29 +240,27 @@ std::optional<std::vector<Sequence>> find_evidence(const ReadSnapshot& snapshot,
 }
 
 void for_each_evidence(const ReadSnapshot& snapshot, Window window, const std::function<void(Sequence)>& visit) {
-  Scan scan = snapshot.scan(Family::index, evidence_time_section.key());
-  for (bool more = scan.seek(""); more; more = scan.next()) {
-    const std::string_view end = scan.key().substr(scan.key().size() - 2 * number_bytes);
+  for (const auto& [key, value] : snapshot.scan(Family::index, evidence_time_section.key())) {
+    const std::string_view end = key.substr(key.size() - 2 * number_bytes);
     const Sequence seq = sequence_in(end.substr(number_bytes));
     if (window.contains(time_in(end)) && holds_event(snapshot, seq)) visit(seq);
   }
 }
 
 bool has_cloud_evidence(const ReadSnapshot& snapshot) {
-  const auto has = [&](std::string_view sort) {
-    return snapshot.scan(Family::index, evidence_section.key().raw(sort)).seek("");
+  const auto has = [&](std::string_view topic_type) {
+    return snapshot.scan(Family::index, evidence_section.key().raw(topic_type)).seek("");
   };
   return has(instance_topic) || has(group_topic);
 }
 
 PoolTopics topics_of_pool(const ReadSnapshot& snapshot, const PoolId& pool) {
   PoolTopics topics;
-  Scan scan = snapshot.scan(Family::index, pool_topic_section.key().name(pool.text()));
-  for (bool more = scan.seek(""); more; more = scan.next()) {
-    if (scan.key().starts_with(group_name_note) || scan.key().starts_with(instance_place_note)) continue;
-    topics.emplace(Topic{std::string{scan.key()}}, scan.value().substr(number_bytes));
+  for (const auto& [key, value] : snapshot.scan(Family::index, topics_key(pool))) {
+    if (key.starts_with(group_name_note) || key.starts_with(instance_place_note)) continue;
+    topics.emplace(Topic{std::string{key}}, value.substr(number_bytes));
   }
-  for (const std::string& name : group_names_of(snapshot, pool)) {
+  for (const std::string& name : names_under(snapshot, topics_key(pool).raw(group_name_note))) {
     for (TopicDuring& group : groups_of_pool(snapshot, pool, name, {})) topics.emplace(std::move(group.topic), "");
   }
   return topics;
@@ -277,7 +273,7 @@ std::set<Sequence> evidence_withheld_from(const ReadSnapshot& snapshot, const Po
     withheld.insert(found.begin(), found.end());
   };
   std::map<Topic, Timestamp> owned_until;
-  for (const std::string& name : group_names_of(snapshot, pool)) {
+  for (const std::string& name : names_under(snapshot, topics_key(pool).raw(group_name_note))) {
     for (const auto& [topic, owned] : groups_of_pool(snapshot, pool, name, {}))
       withhold(topic, {std::exchange(owned_until[topic], owned.to), owned.from});
   }

@@ -39,15 +39,15 @@ struct Topic {
 // Visits all evidence that occurred in the window, once for each of its topics. It reads the whole index of evidence.
 void for_each_evidence(const ReadSnapshot& snapshot, Window window, const std::function<void(Sequence)>& visit);
 
-// Whether any cloud event is about an instance or a group.
+// Returns whether any cloud event is about an instance or a group.
 [[nodiscard]] bool has_cloud_evidence(const ReadSnapshot& snapshot);
 
 // The topics of everything that has ever been part of the pool. An instance's topic maps to its provider ID.
 using PoolTopics = std::map<Topic, std::string>;
 [[nodiscard]] PoolTopics topics_of_pool(const ReadSnapshot& snapshot, const PoolId& pool);
 
-// The evidence under those topics that the pool must not be shown: what occurred while its group was another
-// namespace's.
+// Returns the evidence under the pool's topics that the pool must not be shown, because it occurred while its group
+// belonged to another namespace.
 [[nodiscard]] std::set<Sequence> evidence_withheld_from(const ReadSnapshot& snapshot, const PoolId& pool);
 
 // A topic, and the time in which its evidence counts.
@@ -56,23 +56,20 @@ struct TopicDuring {
   Window window;
 };
 
-// The topics of the groups called `name` that can be this pool's. The ARNs in its infrastructure pools say where those
-// are, or else the provider IDs of its instances do. Without either, they can be anywhere. A group comes once
-// for each part of `window` in which it belonged to the pool's namespace.
+// Returns the topics of the groups called `name` that can be this pool's. The ARNs in its infrastructure pools say
+// where the groups are, or else its instances' provider IDs do. Without either, they can be anywhere. A group comes
+// once for each part of `window` in which it belonged to the pool's namespace.
 [[nodiscard]] std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& snapshot, const PoolId& pool,
                                                       std::string_view name, Window window);
 
-// Whether a pool of another namespace listed the instance no later than any pool of `ns` did.
+// Returns whether a pool of another namespace listed the instance no later than any pool of `ns` did.
 [[nodiscard]] bool is_anothers_instance(const ReadSnapshot& snapshot, std::string_view ns, std::string_view instance);
 
-// Every pool that the log has held.
+// Returns every pool that the log has held.
 [[nodiscard]] std::vector<PoolId> recorded_pools(const ReadSnapshot& snapshot);
 
-// For a MergedScan: the prefixes under which a topic's evidence has the keys `seq`, and `occurredAt, seq`.
+// These return the prefixes, for a MergedScan, under which a topic's evidence is keyed by seq, and by time and seq.
 [[nodiscard]] std::string evidence_by_seq(const Topic& topic);
 [[nodiscard]] std::string evidence_by_time(const Topic& topic);
-
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_evidence_index();
 
 }  // namespace poolbook

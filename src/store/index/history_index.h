@@ -24,37 +24,32 @@ using Stream = std::variant<PoolId, QualifiedName, ClusterId, DeletedPools>;
 
 using HistoryTypes = std::set<HistoryType>;
 
-// Only the items of `types`, if there are any.
+// Returns a page of a history. If `types` is not empty, only items of those types are returned.
 [[nodiscard]] Page<HistoryItem> read_history(const ReadSnapshot& snapshot, const Stream& stream, Window window,
                                              const PageRequest& request, const HistoryTypes& types = {});
-// For a MergedScan: the prefix of a history, whose keys start with an item's time and then a seq.
+// Returns the prefix of a history, for a MergedScan. Its keys start with an item's time and then a seq.
 [[nodiscard]] std::string history_prefix(const Stream& stream);
 
-// The actions or findings with this id, oldest first. There are several only if one need came and went and came again
-// at one time.
+// Returns the actions or findings with this id, oldest first. There are several only if the same one opened, closed and
+// opened again at a single timestamp.
 template <class T>
 [[nodiscard]] std::vector<T> find_derived(const ReadSnapshot& snapshot, std::string_view id);
-// The actions, findings or operations that were open at some time in the window, as they stand now, in the order in
-// which they opened.
+// Returns the actions, findings or operations that were open at some time in the window, as they are now, in the order
+// in which they opened.
 template <class T>
 [[nodiscard]] Page<T> read_derived(const ReadSnapshot& snapshot, Window window, const PageRequest& request,
                                    const std::function<bool(const T&)>& wanted);
 
-// Whether the source was being followed at that time, by all that is known now.
+// Returns whether the source was being followed at that time, by all that is known now.
 [[nodiscard]] bool was_covered(const ReadSnapshot& snapshot, const SourceId& source, Timestamp time);
 
 struct CoverageSpan {
   Coverage coverage;
   std::optional<Timestamp> until;  // Unset while it lasts.
 };
-// The spans that overlap the window, by source and then by time: those of one source, or else of all. Timed lines do
+// Returns the spans of one source, or of all, that overlap the window, sorted by source and time. Timed lines do
 // not cover a long silence (store/index/silences.h).
 [[nodiscard]] std::vector<CoverageSpan> read_coverage_spans(const ReadSnapshot& snapshot, Window window,
                                                             const std::optional<SourceId>& source = std::nullopt);
-
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_history_index();
-[[nodiscard]] std::unique_ptr<Index> make_derived_index();
-[[nodiscard]] std::unique_ptr<Index> make_coverage_index();
 
 }  // namespace poolbook

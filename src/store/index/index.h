@@ -1,10 +1,12 @@
 #pragma once
 
 // An index is data that can be made again from the base and the log. To add one, implement Index in a file of this
-// folder, beside the functions that read it, and list it in `make_indexes`.
+// folder, beside the functions that read it, and list it at the end of this file and in `make_indexes`.
 
 #include <memory>
 #include <optional>
+#include <set>
+#include <stop_token>
 #include <vector>
 
 #include "model/history.h"
@@ -85,7 +87,25 @@ class Index {
   virtual void seed_copies(const State& /*state*/, Sequence /*seq*/, Batch& /*batch*/) const {}
 };
 
+[[nodiscard]] std::unique_ptr<Index> make_tree_index();
+[[nodiscard]] std::unique_ptr<Index> make_event_index();
+[[nodiscard]] std::unique_ptr<Index> make_postings_index();
+[[nodiscard]] std::unique_ptr<Index> make_evidence_index();
+[[nodiscard]] std::unique_ptr<Index> make_state_index();
+[[nodiscard]] std::unique_ptr<Index> make_pool_index();
+[[nodiscard]] std::unique_ptr<Index> make_object_index();
+[[nodiscard]] std::unique_ptr<Index> make_history_index();
+[[nodiscard]] std::unique_ptr<Index> make_derived_index();
+[[nodiscard]] std::unique_ptr<Index> make_coverage_index();
+[[nodiscard]] std::unique_ptr<Index> make_timeline_index();
+
 using Indexes = std::vector<std::unique_ptr<Index>>;
 [[nodiscard]] Indexes make_indexes();
+
+// Erases what lies under the store's floor, apart from the log: other bases, and every index entry but those with the
+// keys in `keep`. Queries never look there, so the sweep can run beside them and the writer, and can be repeated.
+// Returns false if it was stopped.
+[[nodiscard]] bool sweep_under_floor(Store& store, const std::set<std::string, std::less<>>& keep,
+                                     const std::stop_token& stop);
 
 }  // namespace poolbook

@@ -13,7 +13,7 @@ namespace poolbook {
 // stands under several is shown once. Must not outlive its snapshot.
 class MergedScan {
  public:
-  // From the key `from` up to, but without, `to`, in the request's order and from its start.
+  // Scans from the key `from` up to, but not including, `to`, in the request's order and from its start.
   MergedScan(const Snapshot& snapshot, const std::vector<std::string>& prefixes, std::string_view from,
              std::string_view to, const PageRequest& request);
 
@@ -33,14 +33,14 @@ class MergedScan {
   [[nodiscard]] Waiting::const_iterator current() const;
   void queue(const std::string& prefix, const std::optional<std::string>& start, bool past_start);
 
-  Scan scan_;  // One serves them all, as there can be thousands.
+  Scan scan_;  // All prefixes share one scan, since there can be thousands.
   std::string from_;
   std::string to_;
   bool descending_;
   Waiting waiting_;
 };
 
-// Each name that follows `prefix` in a key of the index family, once and in order. It costs a seek for each.
+// Returns each name that follows `prefix` in a key of the index family, once and in order. It costs a seek for each.
 [[nodiscard]] std::vector<std::string> names_under(const Snapshot& snapshot, std::string_view prefix);
 
 }  // namespace poolbook

@@ -104,9 +104,7 @@ std::vector<Alias> find_aliases(const ReadSnapshot& snapshot, std::string_view a
 
 std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const Named& named) {
   std::vector<StoredRevision> revisions = revisions_at_floor(snapshot, named);
-  Scan scan = snapshot.scan(Family::index, with_named(revision_section.key(), named));
-  for (bool more = scan.seek(""); more; more = scan.next()) {
-    std::string_view key = scan.key();
+  for (auto [key, value] : snapshot.scan(Family::index, with_named(revision_section.key(), named))) {
     const std::string owner{take_name(key)};
     const Sequence seq = sequence_in(key);
     if (seq <= snapshot.floor().seq) continue;  // It is yet to be swept.

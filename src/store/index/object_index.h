@@ -42,11 +42,8 @@ struct StoredRevision {
   std::optional<StateEntry> entry;  // Unset if it was erased.
 };
 
-// The changes of a Node, a Machine, a Member or an UnhealthyTarget, which goes by its Machine's name. They are ordered
-// by owner, and then oldest first. In a pruned log they start with how things stood at the floor.
+// Returns the changes of a Node, a Machine, a Member or an UnhealthyTarget, which has its Machine's name. They are
+// ordered by owner, and then oldest first. In a pruned log they start with the entries as they were at the floor.
 [[nodiscard]] std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const Named& named);
-
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_object_index();
 
 }  // namespace poolbook

@@ -3,17 +3,100 @@
 #include <algorithm>
 #include <boost/crc.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <span>
 #include <utility>
 
 #include "model/group_claims.h"
 #include "store/entries.h"
 #include "store/index/long_lists.h"
-#include "store/index/pool_layout.h"
 
 namespace poolbook {
 namespace {
 
-using pool_layout::Rows;
+// Everything is stored in the lists of versioned_lists.h.
+constexpr Section pool_section{Family::lookup, 's', origin_of_list_version};
+
+Count take_count(std::string_view& bytes) {
+  const auto count = static_cast<Count>(number_in(bytes));
+  bytes.remove_prefix(number_bytes);
+  return count;
+}
+
+Key summary_prefix() { return pool_section.key().raw("p"); }
+
+// A summary has a pool's cluster, its facts, its counts, and then a count for each version.
+std::string summary_list(const PoolId& pool) { return summary_prefix().name(pool.ns).name(pool.name).string(); }
+
+std::vector<std::string> encode_summary(const ClusterId& cluster, const std::string& encoded_facts,
+                                        const MemberCounts& counts) {
+  const auto number = [](Count count) { return Key{}.add(static_cast<std::uint64_t>(count)).string(); };
+  std::vector items{cluster.text(), encoded_facts,
+                    number(counts.instances) + number(counts.joined) + number(counts.ready)};
+  for (const auto& [version, count] : counts.by_version) items.push_back(number(count) + version);
+  return items;
+}
+
+IndexedPool decode_summary(const std::vector<std::string_view>& items) {
+  std::string_view numbers = items.at(2);
+  IndexedPool pool{.cluster = ClusterId::from_text(items[0]),
+                   .facts = std::get<Pool>(decode_entry(items[1])),
+                   .counts = {take_count(numbers), take_count(numbers), take_count(numbers)}};
+  for (std::string_view item : std::span{items}.subspan(3)) {
+    const Count count = take_count(item);
+    pool.counts.by_version.emplace(item, count);
+  }
+  return pool;
+}
+
+// A pool's two long lists are each cut into chunks. A chunk is named after its first ID or Node name, except that the
+// first has the empty name. Its first item is the name of the next chunk, or empty, and the rest are its rows.
+enum class Rows : char { members = 'm', reported = 'r' };
+
+std::string chunk_list(const PoolId& pool, Rows rows, std::string_view chunk) {
+  return pool_section.key().byte(static_cast<std::size_t>(rows)).name(pool.ns).name(pool.name).name(chunk).string();
+}
+
+constexpr std::size_t ready_bit = 1;
+constexpr std::size_t cordoned_bit = 2;
+constexpr std::size_t node_bit = 4;
+
+std::string encode_row(const MemberRow& row) {
+  Key bytes = Key{}.name(row.provider_id);
+  if (const auto& node = row.node) {
+    bytes.byte(node_bit | (node->ready ? ready_bit : 0) | (node->cordoned ? cordoned_bit : 0));
+    bytes.name(node->ref.name).name(node->ref.uid).name(node->version).raw(node->zone);
+  } else if (row.listed_at) {
+    bytes.byte(0).add(*row.listed_at);
+  }
+  return bytes.string();
+}
+
+MemberRow decode_row(std::string_view bytes) {
+  MemberRow row{.provider_id = std::string{take_name(bytes)}};
+  if (bytes.empty()) return row;
+  const std::size_t flags = static_cast<unsigned char>(bytes.front());
+  bytes.remove_prefix(1);
+  if ((flags & node_bit) == 0) {
+    row.listed_at = time_in(bytes);
+    return row;
+  }
+  row.node = {.ref = {std::string{take_name(bytes)}, std::string{take_name(bytes)}},
+              .version = std::string{take_name(bytes)},
+              .zone = std::string{bytes},
+              .ready = (flags & ready_bit) != 0,
+              .cordoned = (flags & cordoned_bit) != 0};
+  return row;
+}
+
+// This list has the entries that PoolReader::load_context gives. An item is an entry's table, key and bytes, and items
+// are sorted. The key of a CloudGroup is its name and its source.
+std::string context_list(std::string_view scope, std::string_view name) {
+  return pool_section.key()
+      .raw("c")
+      .name(scope)
+      .name(scope == cloud_scope ? name.substr(0, name.find('/')) : name)
+      .string();
+}
 
 // A hash of each ID decides whether it starts a chunk. So one more ID changes one chunk, and not all that follow. The
 // chunks also depend only on the list, so those that a base seeds are the ones that later differences build on.
@@ -73,7 +156,7 @@ class ClusterRows {
       pool.encoded_facts = encode_outline(*facts);
       set_summary(pool);
     } else {
-      lists_.edit(pool_layout::summary_list(pool.id)).clear();
+      lists_.edit(summary_list(pool.id)).clear();
       pools_.erase(name);
     }
   }
@@ -135,8 +218,7 @@ class ClusterRows {
   };
 
   void set_summary(const PoolRows& pool) {
-    lists_.edit(pool_layout::summary_list(pool.id)) =
-        pool_layout::encode_summary(cluster_, pool.encoded_facts, pool.counts);
+    lists_.edit(summary_list(pool.id)) = encode_summary(cluster_, pool.encoded_facts, pool.counts);
   }
 
   // Replaces a long list with the rows that `row_of` gives for `names`.
@@ -148,7 +230,7 @@ class ClusterRows {
     for (std::size_t position = 0; const std::string_view name : names) {
       if (items == nullptr || (starts_chunk(name, position, items->size() - 1) && chunk_names.insert(name).second)) {
         if (items != nullptr) items->front() = name;
-        items = &lists_.edit(chunks[position] = pool_layout::chunk_list(pool, rows, position == 0 ? "" : name));
+        items = &lists_.edit(chunks[position] = chunk_list(pool, rows, position == 0 ? "" : name));
         items->assign(1, "");
       }
       items->emplace_back(row_of(name));
@@ -173,7 +255,7 @@ class ClusterRows {
       const Instance& instance = instances_.at(std::string{id});
       const MemberRow row = instance.row(id, instance.listings.at(pool.id.name));
       count_member(row, 1, pool.counts);
-      return pool_layout::encode_row(row);
+      return encode_row(row);
     });
     for (const std::string& id : earlier) forget_if_unused(id);
   }
@@ -187,9 +269,9 @@ class ClusterRows {
       const auto& [first, list] = *std::prev(pool.members.upper_bound(*listing.position));
       std::string& stored = lists_.edit(list).at(1 + *listing.position - first);
       const MemberRow row = instance.row(provider_id, listing);
-      count_member(pool_layout::decode_row(stored), -1, pool.counts);
+      count_member(decode_row(stored), -1, pool.counts);
       count_member(row, 1, pool.counts);
-      stored = pool_layout::encode_row(row);
+      stored = encode_row(row);
       set_summary(pool);
     }
     forget_if_unused(provider_id);
@@ -211,7 +293,7 @@ class ClusterRows {
 
 class PoolIndex final : public Index {
  public:
-  [[nodiscard]] std::vector<Section> sections() const override { return {pool_layout::section}; }
+  [[nodiscard]] std::vector<Section> sections() const override { return {pool_section}; }
 
   void resume(const ReadSnapshot& /*snapshot*/, const State& state, Sequence /*seq*/) override {
     set_all(state);
@@ -219,19 +301,19 @@ class PoolIndex final : public Index {
   }
 
   void add_change(const EntryChange& change, Batch& batch) override {
-    if (change.seq != seq_) lists_.write(batch, pool_layout::section.family, std::exchange(seq_, change.seq));
+    if (change.seq != seq_) lists_.write(batch, pool_section.family, std::exchange(seq_, change.seq));
     set(change.scope, change.table, change.key, change.entry ? &*change.entry : nullptr);
   }
 
   void finish_commit(const ReadSnapshot& /*snapshot*/, const State& /*state*/, Sequence /*seq*/,
                      Batch& batch) override {
-    lists_.write(batch, pool_layout::section.family, seq_);
+    lists_.write(batch, pool_section.family, seq_);
   }
 
   void seed_copies(const State& state, Sequence seq, Batch& batch) const override {
     PoolIndex fresh;
     fresh.set_all(state);
-    fresh.lists_.write(batch, pool_layout::section.family, seq);
+    fresh.lists_.write(batch, pool_section.family, seq);
   }
 
  private:
@@ -246,9 +328,9 @@ class PoolIndex final : public Index {
   // `entry` is null if it was erased.
   void set(const std::string& scope, std::size_t table, const std::string& key, const StateEntry* entry) {
     if (table == table_of<InfraPool>() || table == table_of<CloudGroup>())
-      return set_context(pool_layout::context_list(scope, key), table, key, entry);
+      return set_context(context_list(scope, key), table, key, entry);
     if (table == table_of<Cluster>() || table == table_of<Coverage>() || scope.starts_with(claims_scope_prefix))
-      return set_context(pool_layout::context_list(scope, ""), table, key, entry);
+      return set_context(context_list(scope, ""), table, key, entry);
     if (table != table_of<Pool>() && table != table_of<Node>() && table != table_of<Member>()) return;
     if (!clusters_.contains(scope)) clusters_.try_emplace(scope, cluster_of_scope(scope), lists_);
     ClusterRows& cluster = clusters_.at(scope);
@@ -270,8 +352,75 @@ class PoolIndex final : public Index {
   std::unordered_map<std::string, ClusterRows> clusters_;  // By scope.
 };
 
+// A page starts at a row's place in its chunk, followed by the chunk's name.
+template <class T>
+Page<T> read_rows(ListReader& lists, const PoolId& pool, Rows rows, const PageRequest& request,
+                  T (*decode)(std::string_view)) {
+  Page<T> page;
+  const std::string start = request.start.value_or(Key{}.add(1).string());
+  if (start.size() < number_bytes) return page;
+  std::string chunk = start.substr(number_bytes);
+  for (std::size_t place = std::max<std::size_t>(number_in(start), 1);; place = 1) {
+    const std::vector<std::string_view> items = lists.read(chunk_list(pool, rows, chunk));
+    for (; place < items.size() && page.items.size() < request.limit; ++place)
+      page.items.push_back(decode(items[place]));
+    if (place >= items.size()) {
+      if (items.empty() || items.front().empty()) return page;
+      chunk = items.front();
+      place = 1;
+    }
+    if (page.items.size() == request.limit) {
+      page.next = Key{}.add(place).raw(chunk).string();
+      return page;
+    }
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Index> make_pool_index() { return std::make_unique<PoolIndex>(); }
+
+PoolReader::PoolReader(const ReadSnapshot& snapshot, Sequence seq)
+    : snapshot_(snapshot), lists_(snapshot, pool_section.family, seq) {
+  snapshot.refuse_outdated_indexes();
+  snapshot.refuse_pruned(seq);
+}
+
+std::optional<IndexedPool> PoolReader::pool(const PoolId& name) {
+  const std::vector<std::string_view> items = lists_.read(summary_list(name));
+  return items.empty() ? std::nullopt : std::optional{decode_summary(items)};
+}
+
+std::vector<IndexedPool> PoolReader::pools(const std::optional<std::string>& ns) {
+  std::vector<IndexedPool> pools;
+  const std::string start = ns ? Key{}.name(*ns).string() : "";
+  Scan scan = snapshot_.scan(pool_section.family, summary_prefix());
+  for (bool found = scan.seek(start); found && scan.key().starts_with(start);) {
+    std::string_view key = scan.key();
+    const PoolId name{std::string{take_name(key)}, std::string{take_name(key)}};
+    if (std::optional<IndexedPool> each = pool(name)) pools.push_back(std::move(*each));
+    found = scan.seek(Key{}.name(name.ns).name(name.name).add(UINT64_MAX).byte(0));
+  }
+  return pools;
+}
+
+Page<MemberRow> PoolReader::members(const PoolId& pool, const PageRequest& request) {
+  return read_rows(lists_, pool, Rows::members, request, decode_row);
+}
+
+Page<std::string> PoolReader::reported_node_names(const PoolId& pool, const PageRequest& request) {
+  return read_rows<std::string>(lists_, pool, Rows::reported, request,
+                                [](std::string_view name) { return std::string{name}; });
+}
+
+void PoolReader::load_context(const std::string& scope, std::string_view name, State& state) {
+  Scope entries;
+  for (std::string_view item : lists_.read(context_list(scope, name))) {
+    item.remove_prefix(1);
+    const std::string key{take_name(item)};
+    entries.put(key, decode_entry(item));
+  }
+  state.adopt(scope, std::move(entries));
+}
 
 }  // namespace poolbook

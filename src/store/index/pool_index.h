@@ -49,7 +49,7 @@ class PoolReader {
   PoolReader(const ReadSnapshot& snapshot, Sequence seq);
 
   [[nodiscard]] std::optional<IndexedPool> pool(const PoolId& name);
-  // Every pool of one namespace, or of all.
+  // Returns every pool of one namespace, or of all.
   [[nodiscard]] std::vector<IndexedPool> pools(const std::optional<std::string>& ns);
 
   // These two go in the order of the pool's own lists. A page's `next` holds for one seq only, and an empty `start`
@@ -65,7 +65,5 @@ class PoolReader {
   const ReadSnapshot& snapshot_;
   ListReader lists_;
 };
-
-[[nodiscard]] std::unique_ptr<Index> make_pool_index();
 
 }  // namespace poolbook

@@ -14,7 +14,4 @@ namespace poolbook {
 void for_each_placed(const ReadSnapshot& snapshot, const Placement& where, Sequence after, Sequence last,
                      bool descending, const std::function<bool(Sequence)>& visit);
 
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_postings_index();
-
 }  // namespace poolbook

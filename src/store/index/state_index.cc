@@ -210,8 +210,8 @@ void load_scope(const ReadSnapshot& snapshot, const std::string& name, Sequence 
 
 std::vector<std::string> scope_names(const ReadSnapshot& snapshot, std::string_view prefix) {
   std::vector<std::string> names;
-  Scan scan = snapshot.scan(Family::state, scope_name_section.key().raw(prefix));
-  for (bool found = scan.seek(""); found; found = scan.next()) names.emplace_back(prefix) += scan.key();
+  for (const auto& [rest, value] : snapshot.scan(Family::state, scope_name_section.key().raw(prefix)))
+    names.emplace_back(prefix) += rest;
   return names;
 }
 
@@ -227,9 +227,8 @@ std::optional<StateEntry> read_journal_entry(const ReadSnapshot& snapshot, const
   return bytes.empty() ? std::nullopt : std::optional{decode_entry(bytes)};
 }
 
-void for_each_change_of(
-    const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
-    const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit) {
+void for_each_change_of(const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
+                        const VisitChange& visit) {
   walk_journal(
       snapshot, scope, after, last, [&](Sequence seq, std::size_t table, std::string_view key, std::string_view value) {
         visit(seq, table, key, has_long_lists(table) && !value.empty() ? ListedChange::in(value).entry : value);

@@ -15,33 +15,31 @@ namespace poolbook {
 void load_scope(const ReadSnapshot& snapshot, const std::string& name, Sequence seq, State& state,
                 const EntryFilter& wanted = {});
 
-// The names of all scopes that there have ever been and that start with `prefix`, in order.
+// Returns the names of all scopes that have ever existed and that start with `prefix`, in order.
 [[nodiscard]] std::vector<std::string> scope_names(const ReadSnapshot& snapshot, std::string_view prefix);
 
-// The whole state after the event `seq`.
+// Returns the whole state after the event `seq`.
 [[nodiscard]] State load_base(const ReadSnapshot& snapshot, Sequence seq);
 
 // Returns what one change set an entry to, or nothing if the change erased it. Not for entries with long lists.
 [[nodiscard]] std::optional<StateEntry> read_journal_entry(const ReadSnapshot& snapshot, const std::string& scope,
                                                            Sequence seq, std::size_t table, std::string_view key);
 
+using VisitChange = std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>;
+
 // Visits the changes that the events after `after`, up to and including `last`, made to a scope, in order. `entry` is
 // as encode_entry gives it, less the lists of long_lists.h, or empty if the entry was erased. What a deadline changed
 // counts as a change by the event that followed it.
-void for_each_change_of(
-    const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
-    const std::function<void(Sequence seq, std::size_t table, std::string_view key, std::string_view entry)>& visit);
+void for_each_change_of(const ReadSnapshot& snapshot, const std::string& scope, Sequence after, Sequence last,
+                        const VisitChange& visit);
 
-// An event no earlier than the scope's last change. Pruning takes the journal with it, so the floor counts as one.
+// Returns a seq no earlier than the scope's last change. Pruning erases the journal, so the floor counts as a change.
 [[nodiscard]] Sequence last_change_of_scope(const ReadSnapshot& snapshot, const std::string& scope);
 
-// A filter for every entry of the given types.
+// Returns a filter for every entry of the given types.
 template <class... T>
 EntryFilter only_tables() {
   return [](std::size_t table, std::string_view /*key*/) { return ((table == table_of<T>()) || ...); };
 }
-
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_state_index();
 
 }  // namespace poolbook

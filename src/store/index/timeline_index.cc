@@ -19,9 +19,13 @@ Key key_of_span(const PoolId& pool, const TimelineMark& mark) {
   return mark_section.key().name(pool.text()).add(mark.from).add(mark.seq).add(after_all_changes);
 }
 
-void walk_window(Scan scan, Window window, const std::invocable<const Scan&> auto& visit) {
+// Calls `visit(time, value)` for a pool's entries in the part of the window that is not pruned.
+void walk_window(const ReadSnapshot& snapshot, const Section& section, const PoolId& pool, Window window,
+                 const auto& visit) {
+  window = snapshot.unpruned(window);
+  Scan scan = snapshot.scan(section.family, section.key().name(pool.text()));
   for (bool found = scan.seek(Key{}.add(window.from)); found && time_in(scan.key()) < window.to; found = scan.next())
-    visit(scan);
+    visit(time_in(scan.key()), scan.value());
 }
 
 class TimelineIndex final : public Index {
@@ -53,16 +57,15 @@ TimelineMark current_mark(const ReadSnapshot& snapshot, const PoolId& pool, cons
 
 void for_each_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(Timestamp, const MemberChange&)>& visit) {
-  walk_window(snapshot.scan(Family::index, member_change_section.key().name(pool.text())), snapshot.unpruned(window),
-              [&](const Scan& scan) {
-                visit(time_in(scan.key()), mirror::decode<schema::MemberChange, MemberChange>(scan.value()));
-              });
+  walk_window(snapshot, member_change_section, pool, window, [&](Timestamp time, std::string_view bytes) {
+    visit(time, mirror::decode<schema::MemberChange, MemberChange>(bytes));
+  });
 }
 
 void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(TimelineMark)>& visit) {
-  walk_window(snapshot.scan(Family::index, mark_section.key().name(pool.text())), snapshot.unpruned(window),
-              [&](const Scan& scan) { visit(decode_mark(scan.value())); });
+  walk_window(snapshot, mark_section, pool, window,
+              [&](Timestamp /*time*/, std::string_view bytes) { visit(decode_mark(bytes)); });
 }
 
 std::optional<Timestamp> first_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window) {

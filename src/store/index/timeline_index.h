@@ -23,11 +23,8 @@ void for_each_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Wi
 void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                             const std::function<void(TimelineMark)>& visit);
 
-// The time of the first change in the window.
+// Returns the time of the first change in the window.
 [[nodiscard]] std::optional<Timestamp> first_member_change(const ReadSnapshot& snapshot, const PoolId& pool,
                                                            Window window);
-
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_timeline_index();
 
 }  // namespace poolbook

@@ -17,8 +17,7 @@ void copy_database(const ReadSnapshot& snapshot, const std::filesystem::path& di
   Store copy{directory, Store::Mode::create_or_write};
   BulkWriter writer{copy};
   for (const Family family : all_families) {
-    Scan scan = snapshot.scan(family, "");
-    for (bool found = scan.seek(""); found; found = scan.next()) writer.next().put(family, scan.key(), scan.value());
+    for (const auto& [key, value] : snapshot.scan(family, "")) writer.next().put(family, key, value);
   }
   erase_cache_position(writer.next());  // A backup stands on its own.
   writer.finish();

@@ -56,13 +56,10 @@ Base read_base(const ReadSnapshot& snapshot) {
   for (std::size_t at = 0; at + sizeof(Digest) <= hashes.size(); at += sizeof(Digest)) {
     std::copy_n(hashes.data() + at, sizeof(Digest), base.frontier.emplace_back().begin());
   }
-  Scan scopes = snapshot.scan(Family::meta, base_key(floor, BasePart::scope));
-  for (bool found = scopes.seek(""); found; found = scopes.next()) base.scopes.emplace(scopes.key(), scopes.value());
-  Scan events = snapshot.scan(Family::meta, base_key(floor, BasePart::event));
-  for (bool found = events.seek(""); found; found = events.next()) {
-    const Sequence seq = sequence_in(events.key());
-    base.events.emplace(seq, decode_record(seq, events.value()).leaf);
-  }
+  for (const auto& [name, bytes] : snapshot.scan(Family::meta, base_key(floor, BasePart::scope)))
+    base.scopes.emplace(name, bytes);
+  for (const auto& [key, record] : snapshot.scan(Family::meta, base_key(floor, BasePart::event)))
+    base.events.emplace(sequence_in(key), decode_record(sequence_in(key), record).leaf);
   return base;
 }
 

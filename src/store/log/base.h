@@ -24,7 +24,7 @@ struct Base {
   [[nodiscard]] Digest hash() const;
 };
 
-// The base with this state, and with the last version of each object that exists in it.
+// Returns the base with this state, and with the last version of each object that exists in it.
 [[nodiscard]] Base make_base(const ReadSnapshot& snapshot, Head last, const State& state);
 
 // These store a base, which has no effect until the floor is moved to its last event.

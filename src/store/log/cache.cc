@@ -48,16 +48,13 @@ void erase_cache_position(Batch& batch) { batch.erase(Family::meta, cache_positi
 void give_cache_new_id(Store& store) {
   CachePosition position = *cache_position(store.read());
   position.id = new_cache_position({}).id;
-  Batch batch = store.batch();
-  put_cache_position(batch, position);
-  store.commit(batch);
+  store.write([&](Batch& batch) { put_cache_position(batch, position); });
 }
 
 std::vector<Cursor> shared_cursors(const ReadSnapshot& snapshot) {
   std::vector<Cursor> cursors;
-  Scan scan = snapshot.scan(Family::meta, cursor_key_prefix);
-  for (bool found = scan.seek(""); found; found = scan.next()) {
-    if (is_shared_cursor(scan.key())) cursors.push_back({std::string{scan.key()}, std::string{scan.value()}});
+  for (const auto& [key, value] : snapshot.scan(Family::meta, cursor_key_prefix)) {
+    if (is_shared_cursor(key)) cursors.push_back({std::string{key}, std::string{value}});
   }
   return cursors;
 }

@@ -7,12 +7,12 @@
 namespace poolbook {
 namespace {
 
-std::string_view key_of_step(ErasureStep step) {
+const char* key_of_step(ErasureStep step) {
   static constexpr std::array keys{"erasure logged", "erasure rewritten", "erasure applied", "erasure purged"};
   return keys.at(static_cast<std::size_t>(step));
 }
 
-constexpr std::string_view unfinished_erasure_key = "erasure unfinished";
+constexpr const char* unfinished_erasure_key = "erasure unfinished";
 
 Sequence seq_in_cursor(const ReadSnapshot& snapshot, std::string_view key) {
   const std::string value = snapshot.cursor(key);
@@ -31,13 +31,9 @@ Sequence unfinished_erasure(const ReadSnapshot& snapshot) {
   return last_erasure(snapshot, ErasureStep::logged);
 }
 
-Cursor unfinished_erasure_cursor(Sequence erasure) {
-  return {std::string{unfinished_erasure_key}, Key{}.add(erasure).string()};
-}
+Cursor unfinished_erasure_cursor(Sequence erasure) { return {unfinished_erasure_key, Key{}.add(erasure).string()}; }
 
-Cursor erasure_cursor(ErasureStep step, Sequence erasure) {
-  return {std::string{key_of_step(step)}, Key{}.add(erasure).string()};
-}
+Cursor erasure_cursor(ErasureStep step, Sequence erasure) { return {key_of_step(step), Key{}.add(erasure).string()}; }
 
 bool is_erasure_due(const ReadSnapshot& snapshot, ErasureStep step) {
   const auto before = static_cast<ErasureStep>(static_cast<int>(step) - 1);

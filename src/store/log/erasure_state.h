@@ -20,10 +20,10 @@ enum class ErasureStep {
 // Returns the last erasure that has reached the step, or zero.
 [[nodiscard]] Sequence last_erasure(const ReadSnapshot& snapshot, ErasureStep step);
 [[nodiscard]] Cursor erasure_cursor(ErasureStep step, Sequence erasure);
-// Whether an erasure has taken the step before this one, and not this one.
+// Returns whether an erasure has taken the step before this one, and not this one.
 [[nodiscard]] bool is_erasure_due(const ReadSnapshot& snapshot, ErasureStep step);
 
-// The first erasure that has not altered all its events, or zero. Another erasure does not finish it.
+// Returns the first erasure that has not altered all its events, or zero. Another erasure does not finish it.
 [[nodiscard]] Sequence unfinished_erasure(const ReadSnapshot& snapshot);
 // Records an erasure that was cut short and has been followed by another.
 [[nodiscard]] Cursor unfinished_erasure_cursor(Sequence erasure);

@@ -15,9 +15,8 @@ void Excerpt::add(const Event& event) {
 }
 
 Store& Excerpt::finish() {
-  const Cursor floor = floor_cursor({.last = base_.last, .is_excerpt = true});
   put_base(writer_.next(), base_);
-  put_cursor(writer_.next(), floor.key, floor.value);
+  put_cursor(writer_.next(), floor_cursor({.last = base_.last, .is_excerpt = true}));
   put_head(writer_.next(), head_);
   writer_.finish();
   return store_;

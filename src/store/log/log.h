@@ -15,7 +15,7 @@ struct Predecessor {
   Data data;
 };
 
-// The depth at which the version after `previous` is stored.
+// Returns the depth at which the version after `previous` is stored.
 [[nodiscard]] unsigned depth_after(const Predecessor& previous);
 
 // Adds an event to the batch. `previous` has no data if the event is not a later version of something.
@@ -23,7 +23,7 @@ struct Predecessor {
 void put_event(Batch& batch, const Event& event, const Digest& leaf, const Predecessor& previous,
                std::optional<Difference> packed = {});
 
-// False for an event that is yet to come, was pruned, or that an excerpt leaves out.
+// Returns false for an event that is yet to come, was pruned, or that an excerpt leaves out.
 [[nodiscard]] bool holds_event(const ReadSnapshot& snapshot, Sequence seq);
 
 // Reads events, fastest in the order of the log, since it caches each object's last version. Not thread-safe.

@@ -6,7 +6,6 @@
 
 #include "store/keys.h"
 #include "store/log/record.h"
-#include "store/meta_keys.h"
 #include "store/store.h"
 
 namespace poolbook {
@@ -20,9 +19,9 @@ void refuse_to_discard_tables(const std::filesystem::path& store) {
   // A crash leaves such tables too, but what they hold is then still in the write-ahead log or in other tables.
   std::set<std::string> tables;
   untouched.for_each_stray([&](const std::string& table, Family family, std::string_view key, std::string_view value) {
-    const bool is_news = family == Family::log ? sequence_in(key) > last_logged
-                                               : key == head_key && sequence_in(value) > snapshot.head().seq;
-    if (is_news) tables.insert(table);
+    const bool is_new = family == Family::log ? sequence_in(key) > last_logged
+                                              : key == head_key && sequence_in(value) > snapshot.head().seq;
+    if (is_new) tables.insert(table);
   });
   if (tables.empty()) return;
   throw DamageError(fmt::format(

@@ -3,7 +3,6 @@
 // Replaces texts in what the rules know, for an erasure. Pure.
 
 #include <string>
-#include <string_view>
 
 #include "codec/redaction/text_replacement.h"
 #include "model/facts.h"

@@ -10,9 +10,6 @@
 namespace poolbook {
 namespace {
 
-// Smaller subtrees are hashed again when needed; indexing them would double the disk that hashes take.
-constexpr std::uint64_t least_indexed_leaves = 16;
-
 // where a complete subtree ends, its number of leaves: its hash
 constexpr Section tree_section{Family::index, 'm', seq_starts_key};
 
@@ -37,13 +34,27 @@ Digest hash_of_range(const ReadSnapshot& snapshot, LogReader& log, std::uint64_t
 class TreeIndex final : public Index {
  public:
   [[nodiscard]] std::vector<Section> sections() const override { return {tree_section}; }
+
   void resume(const ReadSnapshot& snapshot, const State& /*state*/, Sequence seq) override {
-    frontier_.emplace(snapshot, seq.value);
+    size_ = seq.value;
+    frontier_ = frontier_at(snapshot, size_);
   }
-  void add_event(const IndexedEvent& event, Batch& batch) override { frontier_->append(event.leaf, batch); }
+
+  // Indexes the subtrees that the event's leaf completes.
+  void add_event(const IndexedEvent& event, Batch& batch) override {
+    Digest hash = event.leaf;
+    ++size_;
+    for (std::uint64_t leaves = 2; size_ % leaves == 0; leaves *= 2) {
+      hash = hash_children(frontier_.back(), hash);
+      frontier_.pop_back();
+      if (leaves >= least_indexed_leaves) batch.put(Family::index, subtree_key(size_ - leaves, leaves), bytes_of(hash));
+    }
+    frontier_.push_back(hash);
+  }
 
  private:
-  std::optional<Frontier> frontier_;
+  std::uint64_t size_ = 0;
+  std::vector<Digest> frontier_;
 };
 
 }  // namespace
@@ -80,20 +91,6 @@ void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>&
     batch.put(Family::index, subtree_key(begin, leaves), bytes_of(subtree));
     begin += leaves;
   }
-}
-
-Frontier::Frontier(const ReadSnapshot& snapshot, std::uint64_t size)
-    : size_(size), subtrees_(frontier_at(snapshot, size)) {}
-
-void Frontier::append(const Digest& leaf, Batch& batch) {
-  Digest hash = leaf;
-  ++size_;
-  for (std::uint64_t leaves = 2; size_ % leaves == 0; leaves *= 2) {
-    hash = hash_children(subtrees_.back(), hash);
-    subtrees_.pop_back();
-    if (leaves >= least_indexed_leaves) batch.put(Family::index, subtree_key(size_ - leaves, leaves), bytes_of(hash));
-  }
-  subtrees_.push_back(hash);
 }
 
 }  // namespace poolbook

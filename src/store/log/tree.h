@@ -10,35 +10,21 @@
 
 namespace poolbook {
 
+// Smaller subtrees are hashed again when needed; indexing them would double the disk that hashes take.
+inline constexpr std::uint64_t least_indexed_leaves = 16;
+
 [[nodiscard]] Digest hash_children(const Digest& left, const Digest& right);
 
-// The hash of the leaves from `begin` up to `end`, counted from zero. `begin` must be where RFC 6962 starts a subtree.
-// Throws PrunedError if that needs a leaf that was pruned.
+// Returns the hash of the leaves from `begin` up to `end`, counted from zero. `begin` must be where RFC 6962 starts a
+// subtree. Throws PrunedError if that needs a leaf that was pruned.
 [[nodiscard]] Digest hash_of_range(const ReadSnapshot& snapshot, std::uint64_t begin, std::uint64_t end);
 
-// The key, in the index family, of the hash of a complete subtree.
+// Returns the key, in the index family, of the hash of a complete subtree.
 [[nodiscard]] std::string subtree_key(std::uint64_t begin, std::uint64_t leaves);
 
-// The hashes of the complete subtrees that make up the first `size` leaves, largest first.
+// Returns the hashes of the complete subtrees that make up the first `size` leaves, largest first.
 [[nodiscard]] std::vector<Digest> frontier_at(const ReadSnapshot& snapshot, std::uint64_t size);
 // Indexes all hashes of a frontier, so that the leaves under them are no longer needed.
 void index_frontier(Batch& batch, std::uint64_t size, const std::vector<Digest>& frontier);
-
-// The right edge of the tree: all that is needed to add leaves.
-class Frontier {
- public:
-  // For the first `size` events of the store.
-  Frontier(const ReadSnapshot& snapshot, std::uint64_t size);
-
-  // Indexes the subtrees that the leaf completes.
-  void append(const Digest& leaf, Batch& batch);
-
- private:
-  std::uint64_t size_;
-  std::vector<Digest> subtrees_;  // Largest first, one for each bit of the size.
-};
-
-class Index;
-[[nodiscard]] std::unique_ptr<Index> make_tree_index();
 
 }  // namespace poolbook

@@ -21,7 +21,6 @@
 #include "store/files.h"
 #include "store/reserve.h"
 #include "store/rocksdb/open_database.h"
-#include "store/rocksdb/options.h"
 
 namespace poolbook {
 namespace {
@@ -115,7 +114,7 @@ struct Database::Handles {
   void open_for_reading();
   // The caller of the functions below holds `committing`, unless no other thread has the database yet.
   [[nodiscard]] rocksdb::Status open_for_writing();
-  [[nodiscard]] rocksdb::Status open_with_any_room();
+  [[nodiscard]] rocksdb::Status open_releasing_reserve();
   // Reopens the database for writing if a full disk had left it read-only, and resumes it after a failed write.
   [[nodiscard]] std::shared_ptr<OpenDatabase> writable();
   void keep_reserve(std::size_t committed_bytes);
@@ -153,7 +152,7 @@ Database::Database(const std::filesystem::path& directory, Access access, std::s
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that the write fails, and not the process.
   const bool can_wait_for_room = access == Access::write && holds_data(directory);
-  const rocksdb::Status status = handles_->open_with_any_room();
+  const rocksdb::Status status = handles_->open_releasing_reserve();
   if (can_wait_for_room && is_lack_of_room(status)) {
     handles_->open_for_reading();
     return;
@@ -181,7 +180,7 @@ rocksdb::Status Database::Handles::open_for_writing() {
 }
 
 // Opening writes a new manifest, and the write-ahead log's contents as tables.
-rocksdb::Status Database::Handles::open_with_any_room() {
+rocksdb::Status Database::Handles::open_releasing_reserve() {
   last_opening = open_for_writing();
   if (is_lack_of_room(last_opening) && reserve_users == 0) {
     reserve.release();
@@ -220,7 +219,7 @@ std::shared_ptr<OpenDatabase> Database::Handles::writable() {
   if (current()->is_read_only && !is_read_only(access)) {
     // Each attempt reads the whole write-ahead log. A quota does not show in the free space.
     const bool may_open = free_space(directory) > room_at_last_opening || Clock::now() >= next_disk_check;
-    check(may_open ? open_with_any_room() : last_opening, "write to");
+    check(may_open ? open_releasing_reserve() : last_opening, "write to");
   }
   std::shared_ptr<OpenDatabase> database = current();
   if (has_failed.exchange(false)) {
@@ -353,10 +352,8 @@ void Database::check_tables() const {
 }
 
 void Database::compact(Family family, std::optional<std::string_view> end) {
-  std::unique_lock lock{handles_->committing};
-  const std::shared_ptr<OpenDatabase> database = handles_->writable();
-  check(database->flush(), "write to");
-  lock.unlock();
+  flush();
+  const std::shared_ptr<const OpenDatabase> database = current();
   rocksdb::CompactRangeOptions options;
   options.exclusive_manual_compaction = false;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;

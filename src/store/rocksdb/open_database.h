@@ -10,7 +10,9 @@
 
 namespace rocksdb {
 class ColumnFamilyHandle;
+struct ColumnFamilyDescriptor;
 class DB;
+struct DBOptions;
 class Status;
 }  // namespace rocksdb
 
@@ -18,6 +20,13 @@ namespace poolbook {
 
 // Throws DamageError or StoreError unless `status` is ok. `doing` completes "cannot ... the store".
 void check(const rocksdb::Status& status, std::string_view doing);
+
+// options.cc has these three, and all of the tuning.
+[[nodiscard]] std::string family_name(Family family);
+// Returns a descriptor for each Family, in order. `disk_bytes` is the size of the disk, or zero if that is not known.
+[[nodiscard]] std::vector<rocksdb::ColumnFamilyDescriptor> family_descriptors(std::size_t memory,
+                                                                              std::uintmax_t disk_bytes);
+[[nodiscard]] rocksdb::DBOptions database_options(Access access);
 
 // One opening of the database's files. It stays open for as long as a snapshot, a scan or a batch refers to it.
 struct OpenDatabase {

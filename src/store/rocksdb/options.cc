@@ -1,4 +1,4 @@
-#include "store/rocksdb/options.h"
+// How RocksDB is tuned.
 
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "model/limits.h"
+#include "store/rocksdb/open_database.h"
 
 namespace poolbook {
 namespace {

@@ -58,7 +58,7 @@ Diagnosis diagnose_own_log_beside(const std::optional<Segment>& newest, bool is_
 Diagnosis diagnose_bucket_log(Bucket& bucket, const std::optional<Segment>& newest, const LocalLog& local,
                               bool is_reader) {
   if (local.kind == LocalLog::Kind::own) return diagnose_own_log_beside(newest, is_reader);
-  if (local.kind == LocalLog::Kind::cache) Follower{*local.opened.store, bucket}.find_own_place();
+  if (local.kind == LocalLog::Kind::cache) Follower{*local.opened.store, bucket}.check_position();
   if (!newest && is_reader) return Diagnosis::warning("there is none yet", "Check the prefix, or start the writer");
   if (!newest) return Diagnosis::ok("there is none yet, and serve will start one");
   const std::string held = fmt::format("{} events in {} segments, the last written at {}", newest->last.value,

@@ -39,8 +39,7 @@ std::vector<std::string> aliases_of(const std::string& name, const std::string& 
 std::string alias_for(std::string_view text) {
   std::string alias = text.find("://") != std::string_view::npos ? instance_key(text) : std::string{text};
   alias.erase(0, alias.find_first_not_of('/'));  // As Azure's portal writes an ID.
-  for (char& c : alias) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return alias;
+  return lower_case(alias);
 }
 
 Names names_of(const StateEntry& entry) {

@@ -31,7 +31,7 @@ struct Coverage {
   Via via = Via::timed_lines;
   std::string reason;  // Why it is not.
   Timestamp since;     // A gap can start before it is noticed.
-  // The projector sets these.
+  // The engine sets these.
   bool ever_covered = false;
   Sequence changed_by;
   bool operator==(const Coverage&) const = default;

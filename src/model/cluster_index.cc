@@ -68,8 +68,7 @@ namespace {
 
 // The ID in lower case, with each run of slashes as one, and none at the end.
 std::string loose_spelling(std::string_view provider_id) {
-  std::string loose{provider_id.substr(0, provider_id.find_last_not_of('/') + 1)};
-  for (char& c : loose) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  std::string loose = lower_case(provider_id.substr(0, provider_id.find_last_not_of('/') + 1));
   loose.erase(std::unique(loose.begin(), loose.end(), [](char a, char b) { return a == '/' && b == '/'; }),
               loose.end());
   return loose;

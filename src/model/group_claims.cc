@@ -1,7 +1,6 @@
 #include "model/group_claims.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <tuple>
 
 #include "model/places.h"
@@ -26,9 +25,7 @@ std::string claimed_name(const CloudEvent& event) {
   return event.name.find("Nodegroup") != std::string::npos ? node_group_name(event.group) : event.group;
 }
 
-std::string claims_scope(std::string_view group) {
-  return std::string{claims_scope_prefix} + boost::to_lower_copy(std::string{group}, std::locale::classic());
-}
+std::string claims_scope(std::string_view group) { return std::string{claims_scope_prefix} + lower_case(group); }
 
 std::vector<GroupClaim> claims_on(std::string_view group, const State& state) {
   return claims_that_reach("", group, state);

@@ -13,6 +13,10 @@ namespace poolbook {
 struct FieldValue {
   std::optional<Count> number;
   std::string text;
+
+  [[nodiscard]] std::string in_words() const {
+    return number ? std::to_string(*number) : text.empty() ? "unset" : text;
+  }
   bool operator==(const FieldValue&) const = default;
 };
 

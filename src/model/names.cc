@@ -49,6 +49,18 @@ std::string api_version_of(std::string_view api_version) {
   return std::string{api_version.substr(api_version.find('/') + 1)};
 }
 
+std::string resource_name_of(std::string_view kind) {
+  const std::string resource = lower_case(kind);
+  if (resource.ends_with('y')) return resource.substr(0, resource.size() - 1) + "ies";
+  return resource + (resource.ends_with('s') ? "es" : "s");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 std::partial_ordering compare_resource_versions(std::string_view one, std::string_view other) {
   const auto is_number = [](std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == text.npos;

@@ -37,6 +37,13 @@ struct ObjectId {
 [[nodiscard]] std::string api_group_of(std::string_view api_version);
 [[nodiscard]] std::string api_version_of(std::string_view api_version);
 
+// Returns the name of a kind in the API server's paths, such as `machinepools`. It is made as controller-gen makes it,
+// which Cluster API requires of a provider's kinds.
+[[nodiscard]] std::string resource_name_of(std::string_view kind);
+
+// Only ASCII letters change.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
 // Orders two resourceVersions. Only numbers have an order, so any others are unordered unless they are the same text.
 [[nodiscard]] std::partial_ordering compare_resource_versions(std::string_view one, std::string_view other);
 

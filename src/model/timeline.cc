@@ -7,11 +7,6 @@
 namespace poolbook {
 namespace {
 
-std::string value_in_words(const FieldValue& value) {
-  if (value.number) return std::to_string(*value.number);
-  return value.text.empty() ? "unset" : value.text;
-}
-
 // For an Operation, an Action or a Finding.
 TimelineMark mark_of_span(TimelineMark::Kind kind, std::string_view type, const auto& item,
                           const std::string& summary) {
@@ -48,7 +43,7 @@ TimelineMark mark_of(const Operation& operation) {
   return mark_of_span(
       TimelineMark::Kind::operation, name_of(operation.type), operation,
       fmt::format("{} from {} to {}: {}", operation.type == Operation::Type::scale ? "Scale" : "Upgrade",
-                  value_in_words(operation.old_value), value_in_words(operation.new_value), name_of(operation.state)));
+                  operation.old_value.in_words(), operation.new_value.in_words(), name_of(operation.state)));
 }
 
 TimelineMark mark_of(const Action& action) {

@@ -5,6 +5,7 @@
 #include "codec/changes.h"
 #include "model/cloud_event.h"
 #include "model/group_claims.h"
+#include "projections/clouds/infrastructure.h"
 #include "projections/clouds/teardown.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"

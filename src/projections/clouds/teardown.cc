@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "projections/clouds/actions/group_actions.h"
+#include "projections/clouds/infrastructure.h"
 #include "projections/engine/rule_memory.h"
 
 namespace poolbook {
@@ -41,10 +41,6 @@ std::optional<Pool> follow_teardown(const std::string& name, RuleContext& contex
     if (!is_replaced) return std::move(remains);
   }
   return std::nullopt;
-}
-
-bool outlasts_pool(const ActionRule<PoolSituation>& rule) {
-  return &rule == &delete_group || &rule == &remove_finalizer;
 }
 
 std::vector<Pool> pools_in_teardown(const Scope& cluster) {

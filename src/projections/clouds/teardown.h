@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "projections/engine/action_rule.h"
+#include "projections/engine/rule_context.h"
 
 namespace poolbook {
 
@@ -17,8 +17,6 @@ void end_teardown(const std::string& name, RuleContext& context);
 // Returns what is left of the pool of this name that is gone, unless a living pool has taken its infrastructure. The
 // teardown ends with that, or with the infrastructure pool.
 [[nodiscard]] std::optional<Pool> follow_teardown(const std::string& name, RuleContext& context);
-
-[[nodiscard]] bool outlasts_pool(const ActionRule<PoolSituation>& rule);
 
 // Returns what is left of each: its name, its uid and its reference to the infrastructure.
 [[nodiscard]] std::vector<Pool> pools_in_teardown(const Scope& cluster);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "projections/health/actions/machine_actions.h"
+#include "projections/health/machine_actions.h"
 #include "projections/kinds/pool_kind.h"
 
 namespace poolbook {
@@ -33,18 +33,13 @@ std::vector<const FindingType*> finding_types() {
   return types;
 }
 
-std::span<const ActionRule<CheckSituation>* const> check_action_rules() {
-  static constexpr std::array rules{&mark_unhealthy, &remediate_machine};
-  return rules;
-}
-
 std::span<const ActionType* const> action_types() {
   static const std::vector<const ActionType*> types = [] {
     std::vector<const ActionType*> all;
     for (const PoolKind* kind : pool_kinds()) {
       for (const auto* rule : kind->action_rules()) all.push_back(&rule->type);
     }
-    for (const auto* rule : check_action_rules()) all.push_back(&rule->type);
+    for (const auto& rule : check_action_rules()) all.push_back(&rule.type);
     return all;
   }();
   return types;

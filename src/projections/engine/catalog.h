@@ -24,7 +24,6 @@ extern const FindingType rule_failed;
 // The types are in the order of their names.
 [[nodiscard]] std::vector<const FindingType*> finding_types();
 
-[[nodiscard]] std::span<const ActionRule<CheckSituation>* const> check_action_rules();
 [[nodiscard]] std::span<const ActionType* const> action_types();
 // Returns null for a type that this release does not know.
 [[nodiscard]] const ActionType* find_action_type(std::string_view name);

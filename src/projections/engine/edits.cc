@@ -1,7 +1,6 @@
 #include "projections/engine/edits.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "projections/engine/finding_rule.h"
 #include "projections/kinds/pool_kind.h"
@@ -28,12 +27,6 @@ bool is_write_to_a_pool(const AuditEntry& entry) {
 }
 
 }  // namespace
-
-std::string resource_name_of(std::string_view kind) {
-  std::string resource{kind};
-  for (char& c : resource) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return resource + 's';
-}
 
 void note_edits(const Pool& before, const Pool* after, RuleContext& context) {
   const auto note_if = [&](bool changed, std::string_view what) {

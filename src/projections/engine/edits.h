@@ -14,7 +14,4 @@ void note_edits(const std::string& pool, const InfraPool& before, const InfraPoo
 
 void note_write(const AuditEntry& entry, World& world);
 
-// The name of a kind in the API server's paths, such as `machinepools`.
-[[nodiscard]] std::string resource_name_of(std::string_view kind);
-
 }  // namespace poolbook

@@ -16,11 +16,6 @@
 namespace poolbook {
 namespace {
 
-std::string text_of(const FieldValue& value) {
-  if (value.number) return std::to_string(*value.number);
-  return value.text.empty() ? "unset" : value.text;
-}
-
 // Adds items about one object to the histories that `common` names.
 struct ObjectHistory {
   RuleContext& context;
@@ -40,7 +35,7 @@ struct ObjectHistory {
     HistoryItem item = common;
     item.old_value = before;
     item.new_value = after;
-    add(type, fmt::format("changed {} from {} to {}", field, text_of(before), text_of(after)), item);
+    add(type, fmt::format("changed {} from {} to {}", field, before.in_words(), after.in_words()), item);
   }
 
   template <class T>
@@ -70,9 +65,9 @@ void follow_object(const Pool* before, const Pool* after, RuleContext& context) 
   const Subject subject = context.view.subject(pool);
   const ObjectHistory history{
       context, {.subject = subject, .pool = subject.pool_id(), .member_change = member_change_of(after)}};
-  history.add_lifecycle(
-      pool_lifecycle, before, after,
-      fmt::format(" with replicas {} and version {}", text_of({pool.replicas}), text_of({.text = pool.version})));
+  history.add_lifecycle(pool_lifecycle, before, after,
+                        fmt::format(" with replicas {} and version {}", FieldValue{pool.replicas}.in_words(),
+                                    FieldValue{.text = pool.version}.in_words()));
   if (before != nullptr && after != nullptr) {
     history.add_if_changed(HistoryType::replicas_changed, "replicas", {before->replicas}, {after->replicas});
     history.add_if_changed(HistoryType::version_changed, "version", {.text = before->version},

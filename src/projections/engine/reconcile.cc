@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "projections/clouds/group_actions.h"
 #include "projections/clouds/teardown.h"
 #include "projections/engine/action_ledger.h"
 #include "projections/engine/catalog.h"
 #include "projections/engine/finding_ledger.h"
 #include "projections/health/follow.h"
+#include "projections/health/machine_actions.h"
 #include "projections/kinds/member_rows.h"
 #include "projections/kinds/pool_kind.h"
 #include "projections/operations/follow.h"
@@ -94,7 +96,7 @@ class Reconciler {
 
     const CheckSituation situation{view_, facts, std::any_cast<Health&>(state_.rules["verdicts"].working_set)};
     if (is_time_to_recount(std::ssize(view_.scope.all<Machine>()))) check_counts(situation.health, facts, view_);
-    for (const auto* rule : check_action_rules()) run_action_rule(*rule, situation, view_.is_paused(facts.meta));
+    for (const auto& rule : check_action_rules()) run_action_rule(rule, situation, view_.is_paused(facts.meta));
     run_finding_rules(&FindingRule::examine_check, situation);
   }
 

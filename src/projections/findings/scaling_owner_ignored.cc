@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "projections/engine/edits.h"
 #include "projections/engine/finding_rule.h"
 
 namespace poolbook {

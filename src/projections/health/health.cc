@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "projections/topology/topology.h"
+
 namespace poolbook {
 namespace {
 
@@ -99,7 +101,7 @@ class MachineJudge {
     if (cluster_ == nullptr) return true;  // A recording without its Cluster says nothing against it.
     return true_condition(cluster_->conditions, "InfrastructureReady") != nullptr &&
            (true_condition(cluster_->conditions, "ControlPlaneInitialized") != nullptr ||
-            machine_.labels.contains("cluster.x-k8s.io/control-plane"));
+            is_control_plane_machine(machine_));
   }
 
   [[nodiscard]] Timestamp startup_began() const {

@@ -50,14 +50,13 @@ void end_operation(Operation operation, Operation::State outcome, const Pool& po
 
 void add_converged_item(const Operation& operation, RuleContext& context) {
   const FieldValue& goal = operation.new_value;
-  context.add_history(
-      {.type = goal.number ? HistoryType::scale_converged : HistoryType::upgrade_converged,
-       .subject = operation.pool,
-       .summary = fmt::format("{} {} finished its {} to {} in {}", operation.pool.kind, operation.pool.name,
-                              name_of(operation.type), goal.number ? std::to_string(*goal.number) : goal.text,
-                              rounded(context.view.now - operation.opened_at)),
-       .by_timeout = true,
-       .pool = operation.pool.pool_id()});
+  context.add_history({.type = goal.number ? HistoryType::scale_converged : HistoryType::upgrade_converged,
+                       .subject = operation.pool,
+                       .summary = fmt::format("{} {} finished its {} to {} in {}", operation.pool.kind,
+                                              operation.pool.name, name_of(operation.type), goal.in_words(),
+                                              rounded(context.view.now - operation.opened_at)),
+                       .by_timeout = true,
+                       .pool = operation.pool.pool_id()});
 }
 
 }  // namespace

@@ -70,8 +70,8 @@ std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& ex
   if (pool.meta.deleting_since) return {"it is being deleted"};
   std::vector<std::string> missing;
   if (expected.replicas && expected.replicas != pool.replicas) {
-    missing.push_back(fmt::format("its spec has replicas {}, not {}",
-                                  pool.replicas ? std::to_string(*pool.replicas) : "unset", *expected.replicas));
+    missing.push_back(
+        fmt::format("its spec has replicas {}, not {}", FieldValue{pool.replicas}.in_words(), *expected.replicas));
   }
   std::string_view version = expected.replicas && expected.version.empty() ? "" : version_asked_of(pool);
   // A kubelet may be at a later patch than was asked for, but a spec that names one has yet to be changed.

@@ -1,7 +1,6 @@
 #include "store/index/evidence_index.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 
 #include "model/aliases.h"
 #include "model/audit_entry.h"
@@ -35,17 +34,6 @@ constexpr std::string_view group_name_note = "n";
 constexpr std::string_view instance_place_note = "p";
 constexpr std::string_view group_place_topic = "s";
 
-std::string lower_case(std::string_view text) {
-  return boost::to_lower_copy(std::string{text}, std::locale::classic());
-}
-
-// As controller-gen makes it, which Cluster API requires of a provider's kinds.
-std::string resource_of(std::string_view kind) {
-  std::string resource = lower_case(kind);
-  if (resource.ends_with('y')) return resource.substr(0, resource.size() - 1) + "ies";
-  return resource + (resource.ends_with('s') ? "es" : "s");
-}
-
 // Without the API group, which a pool's facts do not hold of its infrastructure. Cluster API's kinds differ by name.
 Key target_key(std::string_view topic_type, const AuditTarget& target) {
   return Key{}.raw(topic_type).name(target.source).name(target.resource).name(target.ns).name(target.name);
@@ -53,7 +41,7 @@ Key target_key(std::string_view topic_type, const AuditTarget& target) {
 
 Key target_key(std::string_view topic_type, const ObjectId& id) {
   return target_key(topic_type,
-                    AuditTarget{.source = id.source, .resource = resource_of(id.kind), .ns = id.ns, .name = id.name});
+                    AuditTarget{.source = id.source, .resource = resource_name_of(id.kind), .ns = id.ns, .name = id.name});
 }
 
 void index_by_time(Batch& batch, const Topic& topic, const Envelope& envelope) {

@@ -1,9 +1,8 @@
 #include "projections/kinds/machine_pool/machine_pool.h"
 
-#include <array>
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "projections/clouds/actions/group_actions.h"
+#include "projections/clouds/group_actions.h"
 #include "projections/kinds/member_rows.h"
 
 namespace poolbook {
@@ -31,10 +30,11 @@ void MachinePoolKind::follow_change(const Pool* before, const Pool* after, RuleC
 }
 
 std::span<const ActionRule<PoolSituation>* const> MachinePoolKind::action_rules() const {
-  static constexpr std::array rules{
-      &set_node_refs,          &patch_node,      &delete_retired_node,      &add_finalizer,
-      &create_launch_template, &create_group,    &sync_replicas_from_group, &update_group,
-      &delete_group,           &remove_finalizer};
+  static const auto rules = [] {
+    std::vector all{&set_node_refs, &patch_node, &delete_retired_node};
+    for (const auto& rule : group_action_rules()) all.push_back(&rule);
+    return all;
+  }();
   return rules;
 }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "projections/engine/action_rule.h"
+
+namespace poolbook {
+
+// The actions that an infrastructure provider's controller takes on a pool's cloud group, in the controller's order.
+[[nodiscard]] std::span<const ActionRule<PoolSituation>> group_action_rules();
+
+// Whether the action can still be due when its pool is gone; see teardown.h.
+[[nodiscard]] bool outlasts_pool(const ActionRule<PoolSituation>& rule);
+
+}  // namespace poolbook

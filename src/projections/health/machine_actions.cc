@@ -1,0 +1,69 @@
+#include "projections/health/machine_actions.h"
+
+#include <array>
+
+namespace poolbook {
+namespace {
+
+// A need about an unhealthy target, with the reason of its verdict.
+Need need_about(const Target& target, const ClusterView& view) {
+  return {.target = view.subject(*target.machine),
+          .pool = pool_of(*target.machine, view.scope),
+          .reason = std::string{target.judgement.reason},
+          .message = target.judgement.message,
+          .cause = target.judgement.cause};
+}
+
+// MarkUnhealthy: a Machine is unhealthy, and its HealthCheckSucceeded condition does not say so yet.
+std::vector<Need> unmarked_machines(const CheckSituation& situation, RuleRun& run) {
+  std::vector<Need> needs;
+  for (const Target* target : situation.unhealthy_targets(run)) {
+    if (target->certain && !is_marked_unhealthy(*target->machine))
+      needs.emplace_back(need_about(*target, situation.view)).remedy.false_condition = verdict_condition;
+  }
+  return needs;
+}
+
+Fate fate_of_mark(const Action& action, const CheckSituation& situation, RuleRun& /*run*/) {
+  const auto* machine = situation.view.find<Machine>(action.target);
+  if (machine == nullptr) return Fate::lapsed;
+  if (is_marked_unhealthy(*machine)) return Fate::done;
+  const auto target = situation.health.targets.find(machine->meta.name);
+  return target == situation.health.targets.end() || target->second.certain ? Fate::lapsed : Fate::unknown;
+}
+
+// RemediateMachine: a Machine is unhealthy, the limit allows remediation, and it is not being deleted yet.
+std::vector<Need> machines_to_remediate(const CheckSituation& situation, RuleRun& run) {
+  const Health& health = situation.health;
+  run.depends_on(health.certain);
+  run.depends_on(health.remediation_allowed());
+  if (!health.certain || !health.remediation_allowed()) return {};
+  std::vector<Need> needs;
+  for (const Target* target : situation.unhealthy_targets(run)) needs.push_back(need_about(*target, situation.view));
+  return needs;
+}
+
+Fate fate_of_remediation(const Action& action, const CheckSituation& situation, RuleRun& /*run*/) {
+  const auto* machine = situation.view.find<Machine>(action.target);
+  if (machine == nullptr || machine->meta.deleting_since) return Fate::done;
+  return situation.health.certain ? Fate::lapsed : Fate::unknown;
+}
+
+}  // namespace
+
+std::span<const ActionRule<CheckSituation>> check_action_rules() {
+  static constexpr std::array rules{
+      ActionRule<CheckSituation>{{.name = "MarkUnhealthy", .controller = "the Cluster API health check controller"},
+                                 {RuleInput::machines},
+                                 unmarked_machines,
+                                 fate_of_mark},
+      // No controller remediates a pool's Machines, and UnhealthyNotRemediated tells of those.
+      ActionRule<CheckSituation>{{.name = "RemediateMachine", .grace = std::chrono::minutes{10}},
+                                 {RuleInput::machines},
+                                 machines_to_remediate,
+                                 fate_of_remediation},
+  };
+  return rules;
+}
+
+}  // namespace poolbook

@@ -8,7 +8,6 @@
 #include "query/actors/actors.h"
 #include "query/actors/cloud_callers.h"
 #include "query/actors/writers.h"
-#include "query/cloud_history.h"
 #include "store/index/event_index.h"
 
 namespace poolbook {
@@ -27,8 +26,7 @@ bool is_same_life(const std::string& uid, const std::string& other) {
 }  // namespace
 
 Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fields) {
-  if (const std::optional<Loaded> loaded = object_version(seq))
-    return writer(loaded->version.id, edit_of(*loaded, fields));
+  if (Examined* version = examine(seq)) return edit_and_writer(*version, fields).second;
   if (!holds_event(snapshot_, seq)) return {};
   const Change change = decode_change(log_.event(seq));
   if (const auto* cloud = std::get_if<CloudEvidence>(&change)) return caller_of({seq, *cloud});
@@ -39,15 +37,36 @@ Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fiel
 
 Actor Attribution::actor_of(const HistoryItem& item) {
   if (item.by_timeout) return {};
-  const std::optional<Loaded> loaded = object_version(item.seq);
-  if (!loaded) return actor_of(item.seq);
-  return behind_writer(writer_behind(item, *loaded), cloud_caller(item, *loaded));
+  Examined* version = examine(item.seq);
+  if (version == nullptr) return actor_of(item.seq);
+  return behind_writer(writer_behind(item, *version), cloud_caller(item, version->loaded));
+}
+
+// Returns null unless the event is a version of an object. The result lasts until the next call.
+Attribution::Examined* Attribution::examine(Sequence seq) {
+  for (auto& [kind, version] : last_examined_by_kind_) {
+    if (version.loaded.event.envelope.seq == seq) return &version;
+  }
+  std::optional<Loaded> loaded = object_version(seq);
+  if (!loaded) return nullptr;
+  Examined& version = last_examined_by_kind_[loaded->version.id.kind];
+  version = {std::move(*loaded)};
+  return &version;
+}
+
+const std::pair<Edit, Actor>& Attribution::edit_and_writer(Examined& version,
+                                                           std::span<const std::string_view> fields) {
+  std::vector<std::string> key{fields.begin(), fields.end()};
+  if (const auto known = version.edits.find(key); known != version.edits.end()) return known->second;
+  Edit edit = edit_of(version.loaded, fields);
+  Actor actor = writer(version.loaded.version.id, edit);
+  return version.edits[std::move(key)] = {std::move(edit), std::move(actor)};
 }
 
 // Of the items that look through to the cloud, only those of the change register are ever kept to dependencies.
 Actor Attribution::cloud_caller(const HistoryItem& item, const Loaded& loaded) {
   if (dependencies_ != nullptr && !dependencies_->has_cloud) return {};
-  Actor caller = cloud_caller_behind(snapshot_, item);
+  Actor caller = cloud_caller_behind(snapshot_, item, resizers_);
   const auto* pool = std::get_if<Pool>(&loaded.version.facts);
   if (dependencies_ == nullptr || item.type != HistoryType::replicas_changed || pool == nullptr ||
       !pool->replicas_managed_externally)
@@ -87,18 +106,19 @@ std::optional<Actor> Attribution::closer_of(const Action& action) {
   if (!action.closed_at) return std::nullopt;
   if (Actor caller = cloud_closer_of(snapshot_, action); caller.via != Actor::Via::nothing) return caller;
   // An action that a timeout or the end of a gap has closed cites whatever changed last.
-  const std::optional<Loaded> loaded = object_version(action.closing_cause);
-  if (!loaded || loaded->event.envelope.time != *action.closed_at) return Actor{};
+  Examined* version = examine(action.closing_cause);
+  if (version == nullptr || version->loaded.event.envelope.time != *action.closed_at) return Actor{};
+  const Version& shown = version->loaded.version;
   const bool is_done = action.state == Action::State::done;
-  const bool is_of_target =
-      loaded->version.id.kind == action.target.kind && loaded->version.id.name == action.target.name;
-  if (is_done && is_of_target && !is_same_life(loaded->version.uid, action.target.uid)) {
-    return writer_behind({.type = HistoryType::machine_deleted, .subject = action.target}, *loaded);
+  const bool is_of_target = shown.id.kind == action.target.kind && shown.id.name == action.target.name;
+  if (is_done && is_of_target && !is_same_life(shown.uid, action.target.uid)) {
+    return writer_behind({.type = HistoryType::machine_deleted, .subject = action.target}, *version);
   }
   return actor_of(action.closing_cause, fields_behind(is_done && is_of_target ? action.type : ""));
 }
 
-Actor Attribution::writer_behind(const HistoryItem& item, const Loaded& loaded) {
+Actor Attribution::writer_behind(const HistoryItem& item, Examined& version) {
+  const Loaded& loaded = version.loaded;
   const Subject& subject = item.subject;
   const ObjectId& id = loaded.version.id;
   if (subject.kind == "Node" && (id.kind != "Node" || id.name != subject.name)) {
@@ -117,11 +137,11 @@ Actor Attribution::writer_behind(const HistoryItem& item, const Loaded& loaded) 
     envelope.found_after = std::exchange(envelope.occurred_at, loaded.event.envelope.occurred_at);
     return writer(id, deletion_of(*gone));
   }
-  const Edit edit = edit_of(loaded, fields_behind(name_of(item.type)));
+  const auto& [edit, actor] = edit_and_writer(version, fields_behind(name_of(item.type)));
   // What an object already showed when it was first seen need not be its maker's doing.
   const bool was_seen_late = edit.stamped_at && edit.seen_at > *edit.stamped_at + longest_watch_lag;
   if (edit.kind == Edit::Kind::creation && was_seen_late && item.type != HistoryType::node_joined) return {};
-  return writer(id, edit);
+  return actor;
 }
 
 std::optional<Attribution::Loaded> Attribution::object_version(Sequence seq) {

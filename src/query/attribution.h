@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -8,6 +9,7 @@
 #include "model/actor.h"
 #include "model/change.h"
 #include "model/edit.h"
+#include "query/cloud_history.h"
 #include "store/index/evidence_index.h"
 #include "store/log/log.h"
 
@@ -46,6 +48,15 @@ class Attribution {
     Version version;
   };
 
+  // A version that has been asked about, and who wrote each set of fields in it.
+  struct Examined {
+    Loaded loaded;
+    std::map<std::vector<std::string>, std::pair<Edit, Actor>> edits;
+  };
+
+  [[nodiscard]] Examined* examine(Sequence seq);
+  [[nodiscard]] const std::pair<Edit, Actor>& edit_and_writer(Examined& version,
+                                                              std::span<const std::string_view> fields);
   [[nodiscard]] std::optional<Loaded> object_version(Sequence seq);
   [[nodiscard]] std::optional<Loaded> load_until(const ObjectId& id, Sequence seq);
   [[nodiscard]] std::optional<Loaded> version_before(const Loaded& loaded);
@@ -55,13 +66,16 @@ class Attribution {
   [[nodiscard]] std::vector<Edit> backlog_around(const ObjectId& id, const Edit& edit);
   [[nodiscard]] std::vector<Write> writes_near(const ObjectId& id, const Edit& edit);
   [[nodiscard]] Actor writer(const ObjectId& id, const Edit& edit);
-  [[nodiscard]] Actor writer_behind(const HistoryItem& item, const Loaded& loaded);
+  [[nodiscard]] Actor writer_behind(const HistoryItem& item, Examined& version);
   [[nodiscard]] Actor cloud_caller(const HistoryItem& item, const Loaded& loaded);
   void note_evidence(const Topic& topic, Window window);
 
   const ReadSnapshot& snapshot_;
   LogReader log_;
   Dependencies* dependencies_;
+  // One version of a large pool is behind thousands of items, and must not be parsed again for each.
+  std::map<std::string, Examined> last_examined_by_kind_;
+  KnownResizers resizers_;
 };
 
 }  // namespace poolbook

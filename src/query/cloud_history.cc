@@ -10,6 +10,7 @@
 #include "store/index/event_index.h"
 #include "store/index/evidence_index.h"
 #include "store/index/merged_scan.h"
+#include "store/index/object_index.h"
 #include "store/keys.h"
 #include "store/log/log.h"
 
@@ -46,12 +47,12 @@ class PoolInCloud {
     return page;
   }
 
-  Actor caller_behind(const HistoryItem& item) {
+  Actor caller_behind(const HistoryItem& item, KnownResizers& resizers) {
     using enum CloudEvent::What;
     if (item.type == HistoryType::replicas_changed) return resizer_behind_replicas(item);
-    if (item.type == HistoryType::node_deleted) return caller_behind_deleted_node(item);
+    if (item.type == HistoryType::node_deleted) return caller_behind_deleted_node(item, resizers);
     return caller_of_instance(item.type == HistoryType::instance_added ? launched : terminated, item.subject.name, item,
-                              resizer(item, instance_total));
+                              resizer_behind_instances(item, resizers));
   }
 
   // `shown` is the description of the group that closed the action, if one did.
@@ -164,19 +165,35 @@ class PoolInCloud {
     return actor.seq && record(*actor.seq).event->desired_size == item.new_value->number ? actor : Actor{};
   }
 
-  Actor caller_behind_deleted_node(const HistoryItem& item) {
+  Actor resizer_behind_instances(const HistoryItem& item, KnownResizers& resizers) {
+    if (!resizers.contains(item.seq)) resizers[item.seq] = resizer(item, instance_total);
+    return resizers.at(item.seq);
+  }
+
+  // Returns the version of the pool that took the instance off its list, if that is its last move in the window.
+  std::optional<HistoryItem> removal_of(const Named& member, Window window) {
+    std::optional<HistoryItem> removal;
+    bool was_listed = false;
+    for (const StoredRevision& revision : read_revisions(snapshot_, member)) {
+      if (revision.owner != pool_.name) continue;
+      const bool is_listed = revision.entry && !std::get<Member>(*revision.entry).retired_at;
+      const bool has_moved = std::exchange(was_listed, is_listed) != is_listed;
+      if (!has_moved || !revision.entry || revision.seq <= snapshot_.floor().seq) continue;
+      const Envelope envelope = log_.record(revision.seq).envelope;
+      if (!window.contains(envelope.time)) continue;
+      removal.reset();
+      if (!is_listed) removal = {.seq = revision.seq, .time = envelope.time, .found_after = envelope.found_after};
+    }
+    return removal;
+  }
+
+  Actor caller_behind_deleted_node(const HistoryItem& item, KnownResizers& resizers) {
     const std::optional<Node> node = facts_at<Node>(item.seq);
     if (!node || node->meta.uid != item.subject.uid) return {};
-    Actor behind_removal;
-    const Window window = window_before(item);
-    const PageRequest newest{.limit = max_records_weighed, .descending = true};
-    for (const HistoryItem& earlier : read_history(snapshot_, item.pool, window, newest).items) {
-      if (earlier.subject.name != node->provider_id) continue;
-      if (earlier.type == HistoryType::instance_removed && !earlier.by_timeout)
-        behind_removal = resizer(earlier, instance_total);
-      break;
-    }
-    return caller_of_instance(CloudEvent::What::terminated, node->provider_id, item, behind_removal);
+    const std::optional<HistoryItem> removal =
+        removal_of({item.subject.cluster_id(), table_of<Member>(), node->provider_id}, window_before(item));
+    return caller_of_instance(CloudEvent::What::terminated, node->provider_id, item,
+                              removal ? resizer_behind_instances(*removal, resizers) : Actor{});
   }
 
   const ReadSnapshot& snapshot_;
@@ -205,12 +222,12 @@ std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& snapshot, const Po
   return items;
 }
 
-Actor cloud_caller_behind(const ReadSnapshot& snapshot, const HistoryItem& item) {
+Actor cloud_caller_behind(const ReadSnapshot& snapshot, const HistoryItem& item, KnownResizers& resizers) {
   const bool can_follow_cloud = item.type == HistoryType::instance_added ||
                                 item.type == HistoryType::instance_removed || item.type == HistoryType::node_deleted ||
                                 item.type == HistoryType::replicas_changed;
   if (!can_follow_cloud || item.pool.empty() || item.by_timeout || !has_cloud_evidence(snapshot)) return {};
-  return PoolInCloud{snapshot, item.pool}.caller_behind(item);
+  return PoolInCloud{snapshot, item.pool}.caller_behind(item, resizers);
 }
 
 Actor cloud_closer_of(const ReadSnapshot& snapshot, const Action& action) {

@@ -3,6 +3,7 @@
 // Joins cloud events to pools when history is read: by the instances that a pool has ever listed, and by the group
 // that is named like its infrastructure and is in the same place.
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,11 @@ namespace poolbook {
 [[nodiscard]] std::vector<HistoryItem> read_cloud_items(const ReadSnapshot& snapshot, const PoolId& pool, Window window,
                                                         std::size_t limit);
 
-// Returns who caused the item in the cloud, if the cloud's records say.
-[[nodiscard]] Actor cloud_caller_behind(const ReadSnapshot& snapshot, const HistoryItem& item);
+// By a version of a pool, whose resize of the group explains the change of its list of instances.
+using KnownResizers = std::map<Sequence, Actor>;
+
+// Returns who caused the item in the cloud, if the cloud's records say. It looks in `resizers` first, and adds to them.
+[[nodiscard]] Actor cloud_caller_behind(const ReadSnapshot& snapshot, const HistoryItem& item, KnownResizers& resizers);
 
 // Returns who made the change to the pool's group that closed the action, if the cloud's records say.
 [[nodiscard]] Actor cloud_closer_of(const ReadSnapshot& snapshot, const Action& action);

@@ -6,6 +6,8 @@
 
 #include "commit.h"
 #include "histories.h"
+#include "query/replay.h"
+#include "store/log/log.h"
 #include "store/temporary_directory.h"
 
 namespace poolbook {
@@ -54,6 +56,14 @@ class PoolHistory {
           fmt::format(R"("spec":{{"clusterName":"c","replicas":{},"providerIDList":[{}]}},)"
                       R"("status":{{"readyReplicas":{},"nodeRefs":[{}]}})",
                       size, fmt::join(ids, ","), joined, fmt::join(refs, ",")));
+  }
+
+  // With any cloud event in the log, the cloud's side of each change is looked for too.
+  void note_cloud_event() {
+    lines.push_back({lines.back().time, EventType::cloud_event, "aws:1:eu-west-1",
+                     R"({"id":"1","source":"aws.ec2","detail-type":"EC2 Instance State-change Notification",)"
+                     R"("account":"1","region":"eu-west-1","time":"2026-01-01T00:00:00Z",)"
+                     R"("detail":{"instance-id":"i-0","state":"running"}})"});
   }
 
   void make_last_a_deletion() { lines.back().type = EventType::object_deleted; }
@@ -112,10 +122,12 @@ struct Shape {
 struct CostOfLine {
   double work = 0;
   double bytes = 0;
+  double bytes_replayed = 0;  // Of the events that a replay of the whole log unpacks, also to name actors.
 };
 
 CostOfLine cost_of(const Shape& shape, int size) {
   PoolHistory history{shape.write == grow_shape ? 1 : size};
+  history.note_cloud_event();
   const std::size_t quiet_lines = history.lines.size();
   shape.write(history, size);
 
@@ -137,10 +149,21 @@ CostOfLine cost_of(const Shape& shape, int size) {
     store.commit(batch);
     recorder.confirm();
   }
+
+  ReadSnapshot snapshot = store.read();
+  std::map<Sequence, std::size_t> reads;
+  snapshot.on_event_read = [&](Sequence seq) { ++reads[seq]; };
+  EXPECT_TRUE(replay(snapshot, {.steps = true}).identical());
+  const ReadSnapshot uncounted = store.read();
+  LogReader log{uncounted};
+  std::size_t bytes_replayed = 0;
+  for (const auto& [seq, times] : reads) bytes_replayed += times * log.event(seq).data->size();
+
   const auto for_each_line = [&](std::size_t total) {
     return static_cast<double>(total) / static_cast<double>(own_lines.size());
   };
-  return {for_each_line(recorder.engine().work_done() - work_before), for_each_line(bytes)};
+  return {for_each_line(recorder.engine().work_done() - work_before), for_each_line(bytes),
+          static_cast<double>(bytes_replayed) / static_cast<double>(history.lines.size())};
 }
 
 class PoolSize : public testing::TestWithParam<Shape> {};
@@ -151,6 +174,8 @@ TEST_P(PoolSize, DoesNotChangeWhatAnEventCosts) {
   EXPECT_GT(small.work, 1);
   EXPECT_LT(large.work, 1.5 * small.work);
   EXPECT_LT(large.bytes, 1.5 * small.bytes);
+  EXPECT_GT(small.bytes_replayed, 100);
+  EXPECT_LT(large.bytes_replayed, 1.5 * small.bytes_replayed);
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, PoolSize,

@@ -40,8 +40,9 @@ Key target_key(std::string_view topic_type, const AuditTarget& target) {
 }
 
 Key target_key(std::string_view topic_type, const ObjectId& id) {
-  return target_key(topic_type,
-                    AuditTarget{.source = id.source, .resource = resource_name_of(id.kind), .ns = id.ns, .name = id.name});
+  return target_key(
+      topic_type,
+      AuditTarget{.source = id.source, .resource = resource_name_of(id.kind), .ns = id.ns, .name = id.name});
 }
 
 void index_by_time(Batch& batch, const Topic& topic, const Envelope& envelope) {

@@ -17,7 +17,7 @@ from pathlib import Path
 from bench.failure import Failure
 from compare import inputs
 from compare.build import Build
-from compare.difference import ALWAYS_IGNORED, first_difference, without
+from compare.difference import ALWAYS_IGNORED, first_difference, in_any_order, without
 from compare.questions import Survey, questions_about
 from support.poolbook import RECORDINGS, moment
 
@@ -41,7 +41,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--changes", type=int, default=400, help="the lines of each, after its start (%(default)s)")
     add("--generator", type=Path, metavar="FILE", help="the program that writes them (NEW_BIN_DIR/write_history)")
     add("--moments", type=int, default=9, help="at how many the state is compared (%(default)s)")
-    add("--ignore", type=words, default=[], metavar="KEY,...", help="members of replies that are known to differ")
+    add("--ignore", type=words, default=[], metavar="KEY,...", help="members that may differ, or Type.member")
+    add("--any-order", action="store_true", help="let the items of a list, such as one moment's findings, be reordered")
     add("--show", type=int, default=2, metavar="N", help="leave a store after this many differences (%(default)s)")
     add("--keep", type=Path, metavar="DIR", help="leave the inputs and stores that differ here")
     arguments = parser.parse_args()
@@ -85,7 +86,8 @@ class Comparison:
         with self._old.serve(old_store) as old, self._new.serve(new_store) as new:
             for question in questions_about(Survey(old), self._arguments.cheap, self._arguments.moments):
                 self.replies += 1
-                difference = first_difference(without(old.ask(question), ignored), without(new.ask(question), ignored))
+                replies = [without(build.ask(question), ignored) for build in (old, new)]
+                difference = first_difference(*(map(in_any_order, replies) if self._arguments.any_order else replies))
                 if difference:
                     yield f"{question}\n{difference}"
                     if (left := left - 1) <= 0:

@@ -12,9 +12,24 @@ WIDTH = 700
 
 
 def without(value: Any, keys: Collection[str]) -> Any:
+    """Drops members at any depth. A key `Type.member` is dropped only from objects whose `type` is that."""
     if isinstance(value, dict):
-        return {key: without(member, keys) for key, member in value.items() if key not in keys}
+        kept = (key for key in value if key not in keys and f"{value.get('type')}.{key}" not in keys)
+        return {key: without(value[key], keys) for key in kept}
     return [without(item, keys) for item in value] if isinstance(value, list) else value
+
+
+def in_any_order(value: Any) -> Any:
+    """Sorts each list of objects by time and content, and drops the seqs of the events that rules logged."""
+    if isinstance(value, dict):
+        is_derived = value.get("source") == "poolbook"
+        return {key: in_any_order(member) for key, member in value.items() if not (is_derived and key == "seq")}
+    if not isinstance(value, list):
+        return value
+    items = [in_any_order(item) for item in value]
+    if not all(isinstance(item, dict) for item in items):
+        return items
+    return sorted(items, key=lambda item: (str(item.get("time", item.get("openedAt"))), json.dumps(item)))
 
 
 def brief(value: Any) -> str:

@@ -21,7 +21,7 @@ def test_a_build_whose_rule_waits_longer_is_caught(tmp_path):
         f'#!/bin/sh\n[ "$1" = import ] && set -- "$@" --set findings.TaintStuck.after=330s\nexec {BIN}/poolbook "$@"\n'
     )
     other.chmod(0o755)
-    done = compare(tmp_path, "--only", "scenario/findings/taint_stuck,scenario/aws/deletion", "--cheap")
+    done = compare(tmp_path, "--only", "scenario/findings/taint_stuck,scenario/aws/deletion", "--cheap", "--any-order")
     assert done.returncode == 1, done.stdout + done.stderr
     assert "1 of 2 inputs differ" in done.stdout
     assert "TaintStuck" in done.stdout and "00:05:30" in done.stdout

@@ -90,9 +90,14 @@ Symptoms throw_for_three_replicas(const PoolSituation& situation, FindingContext
   return no_symptoms;
 }
 
+Symptoms find_nothing(const PoolSituation& /*situation*/, FindingContext& /*finding*/) { return no_symptoms; }
+
+void throw_at_any_sight(const Observation& /*seen*/, FindingContext& /*finding*/) { throw std::runtime_error("blind"); }
+
 TEST(Engine, ARuleThatThrowsIsReportedAndHarmsNoOther) {
   const FindingRule faulty{.type = {"Faulty"}, .inputs = {RuleInput::pool}, .examine_pool = throw_for_three_replicas};
-  std::vector<const FindingRule*> rules{&faulty};
+  const FindingRule blind{.type = {"Blind"}, .examine_pool = find_nothing, .observe = throw_at_any_sight};
+  std::vector<const FindingRule*> rules{&faulty, &blind};
   std::ranges::copy(all_finding_rules(), std::back_inserter(rules));
   const TemporaryDirectory directory;
   Store store{directory.path(), Store::Mode::create_or_write};
@@ -113,11 +118,45 @@ TEST(Engine, ARuleThatThrowsIsReportedAndHarmsNoOther) {
 
   ASSERT_GT(expected.size(), 100U);
   EXPECT_EQ(others, expected);
-  ASSERT_FALSE(failures.empty());
-  EXPECT_THAT(failures.front().summary, testing::HasSubstr("rule Faulty has failed: no such Node"));
-  EXPECT_EQ(failures.front().pool, failures.front().owner.pool_id());
-  // The finding closes once the rule runs again without throwing.
-  EXPECT_TRUE(std::ranges::any_of(failures, [](const Finding& finding) { return finding.closed_at.has_value(); }));
+  // Each finding closes once its rule runs again without throwing.
+  for (const char* said : {"rule Faulty has failed: no such Node", "rule Blind has failed: blind"}) {
+    EXPECT_THAT(failures,
+                testing::Contains(testing::AllOf(testing::Field(&Finding::summary, testing::HasSubstr(said)),
+                                                 testing::Field(&Finding::closed_at, testing::Ne(std::nullopt)))));
+  }
+}
+
+TEST(Engine, CountsThatDifferFromARecountAreReportedAndStayOpen) {
+  const TemporaryDirectory directory;
+  Store store{directory.path(), Store::Mode::create_or_write};
+  const Envelope last = record_history(store, 5).back().envelope;
+  State state = load_base(store.read(), last.seq);
+  const std::string scope = cluster_scope({"team", "east"});
+  const Table<Member>& members = state.scope(scope).all<Member>();
+  auto [key, member] =
+      *std::ranges::find_if(members, [](const auto& each) { return each.second.node && !each.second.retired_at; });
+  member.ready = !member.ready;
+  state.put(scope, key, member);
+  Pool pool = *state.scope(scope).find<Pool>(member.pool);
+  Engine engine{std::move(state), last.seq};
+
+  Sequence seq = last.seq;
+  const auto step = [&](EventType type, Change change) {
+    return engine.step({.seq = seq = seq.next(), .time = last.time, .type = type}, change).proposals;
+  };
+  std::vector<bool> is_open;
+  for (int change = 0; change < 200; ++change) {
+    pool.reported.phase = std::to_string(change);
+    const Version version{.id = object_id_of(PoolId{"team", member.pool}), .uid = pool.meta.uid, .facts = pool};
+    for (std::vector<Proposal> proposals = step(EventType::object_modified, version); !proposals.empty();) {
+      for (const Proposal& proposal : std::exchange(proposals, {})) {
+        const auto* finding = std::get_if<Finding>(&proposal.change);
+        if (finding != nullptr && finding->type == rule_failed.name) is_open.push_back(!finding->closed_at);
+        proposals = step(event_type_of(proposal.change), proposal.change);
+      }
+    }
+  }
+  EXPECT_THAT(is_open, testing::ElementsAre(true));
 }
 
 }  // namespace

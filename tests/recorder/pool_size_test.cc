@@ -58,23 +58,25 @@ class PoolHistory {
                       size, fmt::join(ids, ","), joined, fmt::join(refs, ",")));
   }
 
-  // With any cloud event in the log, the cloud's side of each change is looked for too.
-  void note_cloud_event() {
-    lines.push_back({lines.back().time, EventType::cloud_event, "aws:1:eu-west-1",
-                     R"({"id":"1","source":"aws.ec2","detail-type":"EC2 Instance State-change Notification",)"
-                     R"("account":"1","region":"eu-west-1","time":"2026-01-01T00:00:00Z",)"
-                     R"("detail":{"instance-id":"i-0","state":"running"}})"});
+  void instance(double second, int number, std::string_view state) {
+    lines.push_back({time_of(second), EventType::cloud_event, "aws:1:eu-west-1",
+                     fmt::format(R"({{"id":"{}","source":"aws.ec2","account":"1","region":"eu-west-1","time":"{}",)"
+                                 R"("detail-type":"EC2 Instance State-change Notification",)"
+                                 R"("detail":{{"instance-id":"i-{}","state":"{}"}}}})",
+                                 lines.size(), format_time(time_of(second)), number, state)});
   }
 
   void make_last_a_deletion() { lines.back().type = EventType::object_deleted; }
 
  private:
+  static Timestamp time_of(double second) {
+    return *parse_time("2026-01-01T00:00:00Z") + std::chrono::round<Duration>(std::chrono::duration<double>{second});
+  }
+
   void write(double second, std::string_view kind, const std::string& name, std::string_view metadata,
              const std::string& rest) {
     const bool is_node = kind == "Node";
-    const auto elapsed = std::chrono::duration_cast<Duration>(std::chrono::duration<double>{second});
-    lines.push_back({*parse_time("2026-01-01T00:00:00Z") + elapsed, EventType::object_modified,
-                     is_node ? "a/c" : "management",
+    lines.push_back({time_of(second), EventType::object_modified, is_node ? "a/c" : "management",
                      fmt::format(R"({{"apiVersion":"{0}","kind":"{1}","metadata":{{"name":"{2}","uid":"{2}",)"
                                  R"("resourceVersion":"{3}"{4}{5}}},{6}}})",
                                  is_node ? "v1" : "cluster.x-k8s.io/v1beta2", kind, name, lines.size() + 1,
@@ -113,9 +115,17 @@ void grow_shape(PoolHistory& history, int size) {
   history.pool(200, size, size);
 }
 
+// No new instance gets a Node, and in the end the cloud terminates each.
+void failed_growth_shape(PoolHistory& history, int size) {
+  history.pool(10, size, 1);
+  history.node(1000, 0, "True", true);
+  for (int number = 1; number < size; ++number) history.instance(1000, number, "terminated");
+}
+
 struct Shape {
   const char* name;
   void (*write)(PoolHistory& history, int size);
+  bool starts_small = false;
 };
 
 // For each of the shape's own lines.
@@ -126,8 +136,8 @@ struct CostOfLine {
 };
 
 CostOfLine cost_of(const Shape& shape, int size) {
-  PoolHistory history{shape.write == grow_shape ? 1 : size};
-  history.note_cloud_event();
+  PoolHistory history{shape.starts_small ? 1 : size};
+  history.instance(0, 0, "running");  // With any cloud event in the log, each change's caller is looked for too.
   const std::size_t quiet_lines = history.lines.size();
   shape.write(history, size);
 
@@ -180,7 +190,8 @@ TEST_P(PoolSize, DoesNotChangeWhatAnEventCosts) {
 
 INSTANTIATE_TEST_SUITE_P(Shapes, PoolSize,
                          testing::Values(Shape{"outage", outage_shape}, Shape{"shrink", shrink_shape},
-                                         Shape{"cordons", cordons_shape}, Shape{"grow", grow_shape}),
+                                         Shape{"cordons", cordons_shape}, Shape{"grow", grow_shape, true},
+                                         Shape{"failed_growth", failed_growth_shape, true}),
                          [](const auto& shape) { return shape.param.name; });
 
 }  // namespace

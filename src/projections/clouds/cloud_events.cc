@@ -10,8 +10,9 @@ namespace poolbook {
 namespace {
 
 std::vector<ReconcileKey> pools_of_group(const CloudEvent& event, const State& state) {
+  if (event.group.empty()) return {};
   return pools_where(state, "", [&](const Pool& pool) {
-    if (event.group.empty() || pool.infrastructure_name != event.group) return false;
+    if (pool.infrastructure_name != event.group) return false;
     const InfraPool* object = infrastructure_pool_of(pool, state);
     const std::string there = object != nullptr ? object->group_source : "";
     return (there.empty() || source_includes(there, event.source) || source_includes(event.source, there)) &&

@@ -92,10 +92,10 @@ class VersionApplier {
     if constexpr (std::is_same_v<T, InfraPool> || std::is_same_v<T, CloudGroup>) {
       follow_infrastructure(before, after);
     } else {
-      if constexpr (std::is_same_v<T, Pool>) follow_claim(before, after, envelope_.sender.empty(), world_);
       state_.put(home, "", ClusterMemory{.last_change = envelope_.seq});
       apply_in_cluster(home, world_, [&](RuleContext& context) {
         context.dependents().of(before, after);
+        if constexpr (std::is_same_v<T, Pool>) follow_claim(before, after, envelope_.sender.empty(), world_);
         follow_object(before, after, context);
         for (const T* version : {before, after}) note_members(version, context);
       });
@@ -110,10 +110,10 @@ class VersionApplier {
       state_.put(key.scope, "", ClusterMemory{.last_change = envelope_.seq});
       world_.queue[key].inputs.add(RuleInput::infrastructure);
       if constexpr (std::is_same_v<T, InfraPool>) {
-        if (before != nullptr)
-          apply_in_cluster(key.scope, world_,
-                           [&](RuleContext& context) { note_edits(key.name, *before, after, context); });
-        if (after != nullptr) follow_claim(*state_.scope(key.scope).find<Pool>(key.name), *after, world_);
+        apply_in_cluster(key.scope, world_, [&](RuleContext& context) {
+          if (before != nullptr) note_edits(key.name, *before, after, context);
+          if (after != nullptr) follow_claim(*context.view.scope.find<Pool>(key.name), *after, world_);
+        });
       }
     }
   }

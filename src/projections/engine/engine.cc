@@ -83,7 +83,8 @@ class Engine::Core {
 
   std::vector<Change> reconcile_next() {
     // The entry stays in the queue meanwhile, so that what the first rules change still reaches the later ones.
-    const auto next = world.queue.begin();
+    const std::optional<ReconcileKey> first = std::exchange(world.changed_pool, {});
+    const auto next = first ? world.queue.try_emplace(*first).first : world.queue.begin();
     const auto owner = owners_.try_emplace(next->first).first;
     RuleContext context{world, next->first.scope};
     const bool owner_exists = reconcile(next->first, next->second, owner->second, context);

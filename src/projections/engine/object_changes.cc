@@ -63,6 +63,7 @@ void follow_object(const Cluster* before, const Cluster* after, RuleContext& con
 void follow_object(const Pool* before, const Pool* after, RuleContext& context) {
   const Pool& pool = after != nullptr ? *after : *before;
   const Subject subject = context.view.subject(pool);
+  context.world.changed_pool = key_of(subject);
   const ObjectHistory history{
       context, {.subject = subject, .pool = subject.pool_id(), .member_change = member_change_of(after)}};
   history.add_lifecycle(pool_lifecycle, before, after,

@@ -21,6 +21,7 @@ using enum ReconcileKey::Kind;
 
 // The name under which a failure outside any single rule is reported.
 constexpr const char* shared_work = "reconcile";
+constexpr const char* member_recount = "recount";
 
 // Runs the rules of one owner, each by itself, so that one that throws harms no other.
 class Reconciler {
@@ -33,7 +34,9 @@ class Reconciler {
     if (dirty_.everything || !owner) state_ = {};
     state_.timers.collect_due(view_.now, dirty_);
     if (!owner) {
-      run_without_owner();
+      note_outcome(shared_work, context_.failure_of([this] { run_without_owner(); }));
+      // A finding needs an owner that exists.
+      for (const auto& failure : state_.failures) context_.dependents().cluster().failures.insert(failure);
       return false;
     }
     owner_ = *owner;
@@ -80,7 +83,9 @@ class Reconciler {
            [&](RuleRun& /*run*/) { follow_operations(facts, context_); });
 
     const PoolSituation situation{facts, view_};
-    if (is_time_to_recount(situation.instances)) check_counts(facts, view_);
+    // Members are stored, so a fresh start would not mend them. Their failure stands until a recount agrees.
+    if (state_.failures.contains(member_recount) || is_time_to_recount(situation.instances))
+      note_outcome(member_recount, context_.failure_of([&] { check_counts(facts, view_); }));
     for (const auto* rule : kind_of(facts).action_rules())
       run_action_rule(*rule, situation, view_.is_paused(facts.meta));
     run_finding_rules(&FindingRule::examine_pool, situation, &facts);
@@ -173,12 +178,15 @@ class Reconciler {
     return true;
   }
 
-  void run_isolated(RuleRun& run, const auto& work) {
-    const std::optional<std::string> failure = context_.failure_of(work);
-    run.finish();
-    if (const auto earlier = state_.failures.find(run.rule()); earlier != state_.failures.end())
+  void note_outcome(std::string_view rule, const std::optional<std::string>& failure) {
+    if (const auto earlier = state_.failures.find(rule); earlier != state_.failures.end())
       state_.failures.erase(earlier);
-    if (failure) state_.failures.emplace(run.rule(), *failure);
+    if (failure) state_.failures.emplace(rule, *failure);
+  }
+
+  void run_isolated(RuleRun& run, const auto& work) {
+    note_outcome(run.rule(), context_.failure_of(work));
+    run.finish();
   }
 
   // Nothing is due while the owner is paused, but the rule still keeps its working set up to date.

@@ -26,6 +26,8 @@ struct World {
   Settings settings;
   Trigger trigger;
   WorkQueue queue;
+  // A pool whose own object has changed is reconciled first, so it owns what several pools now find due.
+  std::optional<ReconcileKey> changed_pool;
   std::vector<KnownItem> history;
   std::size_t work_done = 0;
 };

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <memory>
 
 #include "projections/engine/finding_rule.h"
 
@@ -46,27 +46,33 @@ bool awaits_first_node(const Member& member, const Scope& cluster) {
   return !member.joined_at && find_near_miss(member, cluster) == nullptr;
 }
 
-// Adds what the late instances have in common: a loop of failures, and an earlier pause.
-void add_common_causes(std::vector<Symptom>& symptoms, Duration timeout, const PoolSituation& situation,
-                       const FindingContext& finding) {
+// What the late instances have in common: a loop of failures, and an earlier pause.
+struct CommonCauses {
+  std::string summary;
+  Sequence evidence;
+};
+
+// This takes a pass over the pool.
+CommonCauses common_causes(Duration timeout, const PoolSituation& situation, FindingContext& finding) {
   const Scope& cluster = situation.view.scope;
   const Duration window = finding.duration("loopWindow");
   Count failures = 0;
   for (const auto& [key, member] : entries_under(cluster.all<Member>(), situation.pool.meta.name)) {
+    ++finding.context.world.work_done;
     const Timestamp failed_at = member.listed_at + timeout;
     if (awaits_first_node(member, cluster) && failed_at <= member.retired_at.value_or(finding.now()) &&
         finding.now() - failed_at < window)
       ++failures;
   }
-  const std::optional<PoolPause> pause = finding.recall(last_long_pause);
-  for (Symptom& symptom : symptoms) {
-    if (failures >= finding.count("loopCount"))
-      symptom.summary += fmt::format(" It is a loop: {} have failed to join in {}.", failures, format_duration(window));
-    if (!pause) continue;
-    symptom.summary += fmt::format(" The pool was paused for {} from {}, so its bootstrap token may have expired.",
-                                   format_duration(pause->length), format_time(pause->time));
-    symptom.evidence.push_back(pause->seq);
+  CommonCauses causes;
+  if (failures >= finding.count("loopCount"))
+    causes.summary = fmt::format(" It is a loop: {} have failed to join in {}.", failures, format_duration(window));
+  if (const std::optional<PoolPause> pause = finding.recall(last_long_pause)) {
+    causes.summary += fmt::format(" The pool was paused for {} from {}, so its bootstrap token may have expired.",
+                                  format_duration(pause->length), format_time(pause->time));
+    causes.evidence = pause->seq;
   }
+  return causes;
 }
 
 Symptoms examine_joining(const PoolSituation& situation, FindingContext& finding) {
@@ -77,6 +83,13 @@ Symptoms examine_joining(const PoolSituation& situation, FindingContext& finding
 
   const Duration timeout = time_to_join(situation, finding);
   finding.depends_on(timeout.count());
+  // All the findings that open in one run share one pass.
+  const auto describe = [&situation, &finding, timeout,
+                         causes = std::make_shared<std::optional<CommonCauses>>()](Symptom& symptom) {
+    if (!*causes) *causes = common_causes(timeout, situation, finding);
+    symptom.summary += (*causes)->summary;
+    symptom.evidence.push_back((*causes)->evidence);
+  };
   std::vector<Symptom> symptoms;
   for (const std::string_view id : finding.subjects([&] { return member_ids_of(situation.pool, view.scope); })) {
     const Member* member = find_member(situation.pool, id, view.scope);
@@ -86,10 +99,9 @@ Symptoms examine_joining(const PoolSituation& situation, FindingContext& finding
                                                id, format_duration(timeout)),
                         .evidence = {member->changed_by},
                         .since = member->listed_at,
-                        .wait = timeout});
+                        .wait = timeout,
+                        .describe = describe});
   }
-  if (std::ranges::any_of(symptoms, [&](const Symptom& symptom) { return *symptom.since + timeout <= view.now; }))
-    add_common_causes(symptoms, timeout, situation, finding);
   return symptoms;
 }
 

@@ -1,6 +1,6 @@
 // RolloutStalled: Nodes of an old version or type remain, and none is being replaced.
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -42,10 +42,9 @@ Symptoms examine_rollout(const PoolSituation& situation, FindingContext& finding
         by_choice ? "Instance refresh is disabled, so replace them yourself." : "Check the provider's rollout.");
     symptom.evidence = {situation.pool.meta.changed_by, (*first)->meta.changed_by};
   };
-  const std::string& awaited =
-      old_nodes.groups().contains(pool.version) ? pool.version : old_nodes.groups().begin()->first;
+  const auto awaited = std::views::keys(old_nodes.groups());
   return one_symptom({.subject = finding.owner,
-                      .fingerprint = fmt::format("{} {}", old, awaited),
+                      .fingerprint = fmt::format("{} {}", old, fmt::join(awaited, " ")),
                       .severity = by_choice ? Severity::info : Severity::warning,
                       .describe = describe});
 }

@@ -8,9 +8,9 @@
 
 namespace poolbook {
 
-// A PoolKind is the only code that knows how one kind of pool gets its members, and which actions its controllers
-// take. Everything else works on Pool facts and Member rows. Each kind has a folder beside this file, with its own
-// actions and findings.
+// A PoolKind is the only code in the engine that knows how one kind of pool gets its members, and which actions its
+// controllers take. The other rules work on Pool facts and Member rows. Each kind has a folder beside this file, with
+// its own actions and findings.
 class PoolKind {
  public:
   // The kind of the pool's object.

@@ -1,7 +1,9 @@
 #include "query/lives/traces.h"
 
 #include <algorithm>
+
 #include <set>
+#include "projections/kinds/pool_kind.h"
 
 #include "model/aliases.h"
 
@@ -57,7 +59,7 @@ std::string LifeTraces::provider_id() const {
 
 PoolId LifeTraces::pool() const {
   std::string name = member ? member->last().pool : machine ? machine->last().pool : "";
-  if (name.empty() && node && node->last().owner.kind == machine_pool_kind) name = node->last().owner.name;
+  if (name.empty() && node && find_pool_kind(node->last().owner.kind) != nullptr) name = node->last().owner.name;
   return name.empty() ? PoolId{} : PoolId{cluster.ns, name};
 }
 

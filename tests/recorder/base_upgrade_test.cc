@@ -36,6 +36,23 @@ TEST(BaseUpgrade, TheReleasesPrunedStoreGainsAFactThatItsBaseLacks) {
     }
   }
   EXPECT_GT(gained, 0U);
+
+  // What the rules remembered has become typed rows, under the same keys.
+  std::size_t converted = 0;
+  for (const auto& [name, bytes] : base.scopes) {
+    const Scope stored = decode_scope(bytes);
+    EXPECT_TRUE(upgraded.scope(name).all<Tally>().empty());
+    for (const auto& [key, tally] : stored.all<Tally>()) {
+      const RuleMemory& memory = upgraded.scope(name).all<RuleMemory>().at(key);
+      EXPECT_EQ(memory.rows, std::ssize(tally.marks));
+      if (key.find("/ReplicaFight/") == std::string::npos) continue;
+      const auto sizes = std::ranges::find(memory.columns, "size", &MemoryColumn::name);
+      ASSERT_NE(sizes, memory.columns.end());
+      EXPECT_EQ(sizes->numbers.back(), tally.marks.back().value);
+      ++converted;
+    }
+  }
+  EXPECT_GT(converted, 0U);
 }
 
 TEST(BaseUpgrade, WhatAKeptVersionCannotTellStaysAsItWas) {

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from selenium.webdriver import Keys
 
 from access.tenants import story, token_of, write_tokens
@@ -225,6 +226,7 @@ def test_it_asks_for_a_token_and_shows_only_what_that_may_see(page, tmp_path):
         assert page.driver.execute_script("return sessionStorage.length + localStorage.length") == 0
 
 
+@pytest.mark.usefixtures("browser")  # So that --quick leaves it out: it starts a Chromium of its own.
 def test_back_after_sign_out_restores_no_token(tmp_path):
     with Server(tmp_path / "store", "--tokens", write_tokens(tmp_path / "tokens"), token=token_of("root")) as server:
         server.post("/v1/events", story(with_rival=True))

@@ -163,9 +163,12 @@ void ClusterIndex::set(std::string_view /*key*/, const Member& member, bool is_p
   if (member.node) {
     counts.joined += step;
     counts.ready += member.ready ? step : 0;
-    if ((counts.by_version[member.version] += step) == 0) counts.by_version.erase(member.version);
+    Count& of_version = counts.by_version[member.version];
+    of_version += step;
+    if (of_version == 0) counts.by_version.erase(member.version);
   }
-  if ((counts.members += step) == 0) tables_->counts.erase(member.pool);
+  counts.members += step;
+  if (counts.members == 0) tables_->counts.erase(member.pool);
 }
 
 void ClusterIndex::set(std::string_view /*key*/, const Pool& pool, bool is_present) {

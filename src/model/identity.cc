@@ -1,13 +1,11 @@
 #include "model/identity.h"
 
-#include <utility>
-
 namespace poolbook {
 namespace {
 
 template <class Id>
-Id id_from(QualifiedName name) {
-  return {.ns = std::move(name.ns), .name = std::move(name.name)};
+Id id_from(const QualifiedName& name) {
+  return {.ns = name.ns, .name = name.name};
 }
 
 }  // namespace

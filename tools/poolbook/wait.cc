@@ -37,7 +37,7 @@ std::string wait_path(const WaitFlags& flags) {
 }
 
 // Asks once. Prints the answer if all is there, and else returns why not.
-std::optional<std::string> ask_once(const WaitFlags& flags, const std::string& path, Duration patience, bool is_first) {
+std::optional<std::string> ask_once(const WaitFlags& flags, const std::string& path, Duration timeout, bool is_first) {
   const auto recorded = flags.location.data ? std::optional<std::string>{"true"} : std::nullopt;
   try {
     // A store that is opened for reading stays as it was then, so it is opened anew each time.
@@ -45,7 +45,7 @@ std::optional<std::string> ask_once(const WaitFlags& flags, const std::string& p
                                                        {"controlPlane", flags.control_plane},
                                                        {"version", flags.version},
                                                        {"recorded", recorded},
-                                                       {"timeout", format_duration(patience)}})));
+                                                       {"timeout", format_duration(timeout)}})));
     return std::nullopt;
   } catch (const HttpError& refusal) {
     const bool may_pass = refusal.status == 404 || refusal.status == 412 || (refusal.status > 500 && !is_first);

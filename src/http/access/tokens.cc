@@ -28,6 +28,7 @@ std::vector<std::string> words_in(const YamlNode& list, std::string_view field) 
   if (list.kind != YamlNode::Kind::sequence || list.children.empty())
     refuse_at(list, fmt::format("'{}' must be a list, and not empty", field));
   std::vector<std::string> words;
+  words.reserve(list.children.size());
   for (const auto& item : list.children) words.push_back(word_in(*item, field));
   return words;
 }

@@ -27,7 +27,7 @@ class Section {
   [[nodiscard]] bool has(const char* key) const { return node_[key].kind != Kind::null; }
   [[nodiscard]] Section section(const char* key) const { return {node_[key], folder_}; }
   [[nodiscard]] std::string text(const char* key) const {
-    return has(key) ? checked(node_[key], Kind::scalar, key, "text").text : "";
+    return has(key) ? checked(node_[key], Kind::scalar, key, "text")->text : "";
   }
 
   [[nodiscard]] bool flag(const char* key) const {
@@ -39,13 +39,13 @@ class Section {
   [[nodiscard]] std::vector<std::string> texts(const char* key) const {
     std::vector<std::string> found;
     for (const Section& item : sections(key))
-      found.push_back(checked(item.node_, Kind::scalar, key, "a list of texts").text);
+      found.push_back(checked(item.node_, Kind::scalar, key, "a list of texts")->text);
     return found;
   }
 
   [[nodiscard]] std::vector<Section> sections(const char* key) const {
     std::vector<Section> found;
-    for (const auto& item : checked(node_[key], Kind::sequence, key, "a list").children)
+    for (const auto& item : checked(node_[key], Kind::sequence, key, "a list")->children)
       found.emplace_back(*item, folder_);
     return found;
   }
@@ -66,9 +66,9 @@ class Section {
  private:
   using Kind = YamlNode::Kind;
 
-  static const YamlNode& checked(const YamlNode& node, Kind kind, const char* key, const char* expected) {
+  static const YamlNode* checked(const YamlNode& node, Kind kind, const char* key, const char* expected) {
     if (node.kind != kind && node.kind != Kind::null) throw InputError(fmt::format("{} is not {}", key, expected));
-    return node;
+    return &node;
   }
 
   const YamlNode& node_;

@@ -217,6 +217,7 @@ class Reconciler {
 
   void report_failures() {
     std::vector<Symptom> symptoms;
+    symptoms.reserve(state_.failures.size());
     for (const auto& [rule, message] : state_.failures) {
       symptoms.push_back(
           {.subject = owner_,

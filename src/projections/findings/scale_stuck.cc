@@ -55,8 +55,8 @@ Count count_ready_after(Timestamp time, const PoolSituation& situation, FindingC
 }
 
 ScaleProgress follow_progress(const PoolSituation& situation, Count gap, FindingContext& finding) {
-  const ScaleProgress present{finding.now(), finding.cause(), gap,
-                              fmt::format("{} {}", situation.pool.replicas.value_or(0), situation.pool.version)};
+  ScaleProgress present{finding.now(), finding.cause(), gap,
+                        fmt::format("{} {}", situation.pool.replicas.value_or(0), situation.pool.version)};
   const std::optional<ScaleProgress> last = finding.recall(last_progress);
   const bool is_new_goal = !last || last->goal != present.goal;
   const RenewedNodes most = is_new_goal ? RenewedNodes{present.time} : finding.recall(most_renewed).value();

@@ -62,7 +62,8 @@ std::vector<Proposal> run_rules(const std::vector<Event>& log, std::span<const F
   return all;
 }
 
-// A rule that has missed a change of its inputs has something to propose when it is made to look at everything.
+// A rule that has missed a change of its inputs has something to propose or to remember when it is made to look at
+// everything.
 TEST(Engine, AResyncFindsNothingThatTheRulesHadMissed) {
   const char* asked = std::getenv("POOLBOOK_LAST_SEED");
   for (std::uint32_t seed = 1; seed <= (asked != nullptr ? std::stoul(asked) : 3); ++seed) {
@@ -76,10 +77,13 @@ TEST(Engine, AResyncFindsNothingThatTheRulesHadMissed) {
       const Envelope& last = log[next - 1].envelope;
       Engine engine{load_base(snapshot, last.seq), last.seq};
       const auto* settings = engine.state().scope(fleet_scope).find<SettingsRecord>();
-      if (settings == nullptr) continue;
+      // What another deadline of the same moment changes belongs to the next event.
+      if (settings == nullptr || engine.next_deadline().value_or(Timestamp::max()) <= last.time) continue;
       ++resyncs;
-      for (const Proposal& proposal : engine.replace_settings(*settings, last.time).proposals)
-        ADD_FAILURE() << "after event " << last.seq.value << " of seed " << seed << ": " << describe(proposal);
+      SCOPED_TRACE(fmt::format("after event {} of seed {}", last.seq.value, seed));
+      const Output output = engine.replace_settings(*settings, last.time);
+      for (const Proposal& proposal : output.proposals) ADD_FAILURE() << describe(proposal);
+      for (const EntryChange& change : output.changes) ADD_FAILURE() << "table " << change.table << ": " << change.key;
     }
     EXPECT_GT(resyncs, 50U);
   }

@@ -47,6 +47,8 @@ def test_a_clock_that_is_wrong_from_the_start_yields_to_the_clusters(days, histo
     unchecked = fleet.management.kubeconfig(certificate_authority_data="", insecure_skip_tls_verify=True)
     clock = SystemClock(tmp_path, f"{days:+}d")
     recorder = watch("--retain", "400d", kubeconfig=unchecked, env=clock.env, wait_for=["management"])
+    # The imported history already covers the management cluster, so that wait can end before the first list.
+    eventually(lambda: recorder.request(f"/v1/pools/{fleet.namespace}/workers")[0] == 200)
     check_records_on_time(recorder, fleet, 5)
     assert days_of_error(recorder) == days
     clock.step_to("+0")

@@ -324,7 +324,7 @@ Version decode_object(Json object, std::string_view source, bool deleted) {
                   .deleted = deleted};
   if (object["apiVersion"].text().empty()) throw InputError("the object has no apiVersion");
   version.id.name = name_in(metadata, "name", "metadata.name");
-  if (version.id.kind != "Node") {
+  if (!is_cluster_scoped(version.id.group, version.id.kind)) {
     const bool has_namespace = !metadata["namespace"].text().empty();
     version.id.ns = has_namespace ? name_in(metadata, "namespace", "metadata.namespace") : "default";
   }

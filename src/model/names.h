@@ -41,6 +41,13 @@ struct ObjectId {
 // which Cluster API requires of a provider's kinds.
 [[nodiscard]] std::string resource_name_of(std::string_view kind);
 
+inline constexpr std::string_view karpenter_group = "karpenter.sh";
+
+// Returns whether objects of this recorded kind have no namespace.
+[[nodiscard]] inline bool is_cluster_scoped(std::string_view group, std::string_view kind) {
+  return kind == "Node" || group == karpenter_group;
+}
+
 // Only ASCII letters change.
 [[nodiscard]] std::string lower_case(std::string_view text);
 

@@ -84,6 +84,10 @@ class Site(contextlib.ExitStack):
     def verify(self, *flags, status=0):
         return json.loads(self.run("verify", "-o", "json", "--key", self.key, *flags, status=status).stdout)
 
+    def wait_for_checkpoint(self, writer):
+        """A checkpoint follows its events in a segment of its own. After that, an idle writer adds none."""
+        eventually(lambda: size_of(self.run("checkpoint").stdout) == writer.status()["lastSeq"], pause=0.3)
+
     def objects(self, folder):
         return self.seaweed.under(f"{self.url}/{folder}")
 
@@ -98,7 +102,10 @@ class Site(contextlib.ExitStack):
 
 
 def agreed_checkpoint(*members):
-    """Waits until all have the same events and the same checkpoint of them all."""
+    """Waits until all have the same events and the same checkpoint of them all.
+
+    A member with the key signs its own, so the bucket need not have that checkpoint yet.
+    """
 
     def agreed():
         replies = [member.request("/v1/checkpoint") for member in members]

@@ -94,12 +94,16 @@ def test_a_write_to_another_is_told_where_the_writer_is(site):
 
 
 def test_an_idle_writer_is_heard_without_adding_to_the_log(site):
+    def keepalives():
+        return sum(request.method == "PUT" and request.path.endswith("/heartbeat") for request in gateway.requests)
+
     gateway = site.gateway()
-    writer, standby = site.serve("a", *IMPATIENT), site.serve("b", through=gateway)
+    writer, standby = site.serve("a", *IMPATIENT, through=gateway), site.serve("b")
     writer.add("one")
+    site.wait_for_checkpoint(writer)
     agreed_checkpoint(writer, standby)
-    segments = site.objects("segments")
-    eventually(lambda: sum(request.path.endswith("/heartbeat") for request in gateway.requests) > 5)  # Two patiences.
+    segments, before = site.objects("segments"), keepalives()
+    eventually(lambda: keepalives() > before + 6)  # Twice the standby's timeout.
     assert (writer.role(), standby.role(), site.objects("segments")) == ("writer", "standby", segments)
 
 
@@ -128,7 +132,7 @@ def test_a_deposed_writer_takes_nothing_for_a_duplicate(site):
     seconds = itertools.count()
     deposed = site.serve("a", "--takeover-after", "1h")  # So it will not look for itself.
     assert scale(deposed, 1) == 200
-    eventually(lambda: site.verify()["proved"] == deposed.status()["lastSeq"], pause=0.3)
+    site.wait_for_checkpoint(deposed)
     shutil.copytree(deposed.data, site.folder / "copy")
     writer = site.serve("copy", "--takeover-after", "1h")
     assert [scale(writer, 2), scale(deposed, 1), scale(writer, 1)] == [200, 503, 200]

@@ -31,6 +31,7 @@ def test_an_upload_without_a_verdict_is_settled_by_reading_it_back(site, is_stor
     gateway.answer = answer
     replies = {"hung-up": None, "conflict": (409, b""), "error": (500, b""), "slow-down": (503, b"")}
     for name, reply in (replies | ({"own-copy": (412, b"")} if is_stored else {})).items():
+        site.wait_for_checkpoint(writer)  # Else a checkpoint's segment may meet the fault, and not the event's.
         faults.append(reply)
         assert writer.offer(name) == 200 and not faults
         assert writer.names()[-1] == name
@@ -42,7 +43,7 @@ def test_what_was_stored_though_refused_is_stored_once_when_sent_again(site):
     gateway = site.gateway()
     writer = site.serve("a", through=gateway)
     writer.add("one")
-    eventually(lambda: "\n" in writer.checkpoint() and site.verify()["proved"] == writer.status()["lastSeq"], pause=0.3)
+    site.wait_for_checkpoint(writer)
 
     def store_and_fail(request):
         if is_segment_upload(request):
@@ -83,6 +84,7 @@ def test_a_start_that_waits_for_the_store_can_be_stopped(site):
 def test_a_writer_tells_when_the_bucket_loses_the_start_or_the_end_of_its_log(site, lost):
     writer = site.serve("a")
     writer.add("one")
+    site.wait_for_checkpoint(writer)  # Else the end may be a segment that comes after the listing.
     for url in site.objects("segments")[lost]:
         site.seaweed.delete(url)
     eventually(lambda: "is missing from" in writer.log())

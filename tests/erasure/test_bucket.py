@@ -111,7 +111,7 @@ def test_one_that_is_cut_short_leaves_a_log_that_verifies_and_is_finished_by_the
     gateway.answer = refuse_the_third_overwrite
     flags = ["--server", writer.url, "--reason", "r", "--text-file", "-"]
     assert "AccessDenied" in run("poolbook", "erase", *flags, stdin=SECRET, status=1).stderr
-    eventually(lambda: site.verify()["proved"] == writer.status()["lastSeq"])
+    site.wait_for_checkpoint(writer)
     assert any("cut short" in note for note in site.verify()["notes"]) and writer.get("/v1/retention")["erasing"]
     gateway.answer = gateway.forward
     assert erase("--server", writer.url, "--redacted")["unfinished"]

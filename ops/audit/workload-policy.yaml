@@ -1,4 +1,5 @@
-# The audit policy of a workload cluster: who made, cordoned or deleted a Node.
+# The audit policy of a cluster whose Nodes are recorded: who made, changed or deleted a Node, or one of Karpenter's
+# NodePools and NodeClaims.
 # To add it to a policy of your own, put its rules first and leave out the last.
 apiVersion: audit.k8s.io/v1
 kind: Policy
@@ -12,8 +13,12 @@ rules:
   # See policy.yaml. From Kubernetes 1.37 on, make this RequestResponse.
   - level: Metadata
     verbs: [patch]
-    resources: [{group: "", resources: [nodes, nodes/status]}]
+    resources:
+      - {group: "", resources: [nodes, nodes/status]}
+      - {group: karpenter.sh, resources: [nodepools, nodepools/scale, nodeclaims]}
   - level: RequestResponse
     verbs: [create, update, delete, deletecollection]
-    resources: [{group: "", resources: [nodes, nodes/status]}]
+    resources:
+      - {group: "", resources: [nodes, nodes/status]}
+      - {group: karpenter.sh, resources: [nodepools, nodepools/scale, nodeclaims]}
   - level: None

@@ -118,9 +118,10 @@ AuditEntry decode_audit(Json entry, std::string_view source) {
 
 bool is_recorded_entry(const AuditEntry& entry) {
   if (!entry.unreadable.empty()) return true;
-  const bool is_watched = entry.target.source == management_source
-                              ? is_recorded_kind(entry.group, {})
-                              : entry.group.empty() && entry.target.resource == "nodes";
+  const std::string& resource = entry.target.resource;
+  const bool is_of_nodes = entry.group == karpenter_group ? resource == "nodepools" || resource == "nodeclaims"
+                                                          : entry.group.empty() && resource == "nodes";
+  const bool is_watched = entry.target.source == management_source ? is_recorded_kind(entry.group, {}) : is_of_nodes;
   const bool is_of_object = entry.subresource.empty() || entry.subresource == "status" || entry.subresource == "scale";
   return entry.ended && entry.writes() && is_watched && is_of_object && !entry.holds_secret;
 }

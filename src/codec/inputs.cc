@@ -45,9 +45,14 @@ Input coverage_input(const Coverage& coverage) {
 
 }  // namespace
 
+bool is_karpenter_kind(std::string_view group, std::string_view kind) {
+  return group == karpenter_group && (kind == "NodePool" || kind == "NodeClaim");
+}
+
 bool is_recorded_kind(std::string_view group, std::string_view kind) {
   if (group.empty()) return kind == "Node" || kind == "Event";
   if (group == "events.k8s.io") return kind == "Event";
+  if (is_karpenter_kind(group, kind)) return true;
   // A bootstrap config can hold a join token and the contents of files.
   return group == "cluster.x-k8s.io" || (group.ends_with(".cluster.x-k8s.io") && !group.starts_with("bootstrap."));
 }

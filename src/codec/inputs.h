@@ -11,7 +11,10 @@
 
 namespace poolbook {
 
-// Returns whether a kind is logged. Nodes, Events and Cluster API's kinds are, except for bootstrap configs.
+// Returns whether this is Karpenter's NodePool or NodeClaim.
+[[nodiscard]] bool is_karpenter_kind(std::string_view group, std::string_view kind);
+
+// Returns whether a kind is logged: those two, Nodes, Events, and Cluster API's kinds except for bootstrap configs.
 [[nodiscard]] bool is_recorded_kind(std::string_view group, std::string_view kind);
 
 // Makes an input of any type. `envelope` needs `type`, `source` and, unless it is from a live source, `time` and

@@ -248,6 +248,21 @@ TEST(Snapshots, ANodeTakesTheFlagThenItsAnnotations) {
   EXPECT_THAT(reading(object_json("Node", "bare")), refuses("'bare'", "--cluster"));
 }
 
+TEST(Snapshots, KarpentersKindsAndTheirEventsAreOfTheNamedCluster) {
+  const auto karpenter = [](std::string_view kind, std::string_view name) {
+    return fmt::format(R"({{"apiVersion":"karpenter.sh/v1","kind":"{}","metadata":{{"name":"{}"}}}})", kind, name);
+  };
+  const std::string event = R"({"apiVersion":"v1","kind":"Event","metadata":{"name":"e"},)"
+                            R"("involvedObject":{"apiVersion":"karpenter.sh/v1","kind":"NodeClaim","name":"claim"}})";
+  const std::string body = karpenter("NodeClaim", "claim") + event + object_json("Node", "n") +
+                           karpenter("NodePool", "pool") + karpenter("NodeOverlay", "other");
+  EXPECT_THAT(read(body, {.cluster = QualifiedName{"a", "b"}, .at = moment(1)}),
+              ElementsAre("1 object.added a/b pool", "1 object.added a/b n", "1 object.added a/b e",
+                          "1 object.added a/b claim"));
+  EXPECT_THAT(reading(karpenter("NodePool", "pool")), refuses("NodePool 'pool'", "--cluster"));
+  EXPECT_THAT(reading(event), refuses("about a NodeClaim", "--cluster"));
+}
+
 TEST(Snapshots, ItemsOfARawListTakeItsKind) {
   const Submission submission =
       read_body(R"({"kind":"NodeList","apiVersion":"v1","items":[{ "metadata":{"name":"n"} }]})",

@@ -90,7 +90,8 @@ void add_import(Command program) {
   const auto flags = std::make_shared<ImportFlags>();
   Command command = program.add_command("import", "Store recordings, snapshots and exports, merged by time");
   flags->location.add_flags(command);
-  command.flag("--cluster", "NS/NAME", flags->cluster, "The cluster of Nodes that do not say");
+  command.flag("--cluster", "NS/NAME", flags->cluster,
+               "The cluster of Nodes, NodePools and NodeClaims that do not say");
   command.flag("--at", "TIME", flags->at, "The time of a snapshot");
   command.flag("--set", "KEY=VALUE", flags->settings, "Change a setting");
   flags->redaction.add_to(command);

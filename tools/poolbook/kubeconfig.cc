@@ -27,6 +27,7 @@ struct KubeconfigFlags {
 struct PastClusters {
   std::string at;
   std::set<QualifiedName> names;
+  bool has_management = true;  // Without one, the kubeconfig starts in the first of `names`.
 };
 
 std::string cluster_path(const QualifiedName& cluster) {
@@ -51,6 +52,12 @@ PastClusters ask_for_clusters(const KubeconfigFlags& flags) {
       past.names.insert({item["namespace"].string(), item["name"].string()});
     cursor = page["next"] ? std::optional{page["next"].string()} : std::nullopt;
   } while (cursor);
+  const auto has_items = [&](const std::string& path) {
+    return !JsonDocument{client.get(path)}.root()["items"].items().empty();
+  };
+  // A token for some namespaces sees their Clusters, and not the management cluster's coverage.
+  past.has_management = past.names.empty() || has_items("/v1/coverage?source=management") ||
+                        has_items(fmt::format("/kube/{}/apis/cluster.x-k8s.io/v1beta2/clusters?limit=1", past.at));
   return past;
 }
 
@@ -101,11 +108,11 @@ std::string kubeconfig_text(const KubeconfigFlags& flags, const PastClusters& pa
   const bool has_one_namespace = !past.names.empty() && past.names.begin()->ns == past.names.rbegin()->ns;
   add(std::string{management_source}, "", has_one_namespace ? past.names.begin()->ns : "default");
   for (const QualifiedName& name : past.names) add(name.text(), cluster_path(name), "default");
+  const std::string first = past.has_management ? std::string{management_source} : past.names.begin()->text();
   return fmt::format(
       "# The fleet at {}, read-only.\napiVersion: v1\nkind: Config\ncurrent-context: {}\nclusters:\n{}contexts:\n{}"
       "users:\n- name: poolbook\n  user: {}\n",
-      printable(past.at), to_json(flags.cluster.value_or(std::string{management_source})), clusters, contexts,
-      kubeconfig_user(location));
+      printable(past.at), to_json(flags.cluster.value_or(first)), clusters, contexts, kubeconfig_user(location));
 }
 
 int run_kubeconfig(KubeconfigFlags flags) {

@@ -142,6 +142,11 @@ std::string deployment_ready_cell(Json deployment) {
                      deployment["spec"]["replicas"].integer().value_or(1));
 }
 
+// Karpenter first counted a pool's Nodes among its resources, and later gave them a field.
+std::string node_pool_nodes_cell(Json pool) {
+  return field_text(pool["status"]["nodes"].or_else(pool["status"]["resources"]["nodes"]));
+}
+
 // The key is the kind, with the version where versions differ. columns_of adds the Name column.
 std::map<std::string, KubeColumns, std::less<>> known_columns() {
   const std::string pool{machine_pool_kind};
@@ -218,6 +223,20 @@ std::map<std::string, KubeColumns, std::less<>> known_columns() {
       {"KubeadmControlPlane v1beta2",
        {labelled_cluster, is_available, desired, current, ready, available, up_to_date, paused,
         text_column("Initialized", "status.initialization.controlPlaneInitialized"), age, version}},
+      {"NodePool",
+       {text_column("NodeClass", "spec.template.spec.nodeClassRef.name"),
+        computed_column("Nodes", node_pool_nodes_cell), condition_column("Ready", "Ready"), age,
+        wide_column(count_column("Weight", "spec.weight")), wide_column(text_column("CPU", "status.resources.cpu")),
+        wide_column(text_column("Memory", "status.resources.memory"))}},
+      {"NodeClaim",
+       {text_column("Type", "metadata.labels[node.kubernetes.io/instance-type]"),
+        text_column("Capacity", "metadata.labels[karpenter.sh/capacity-type]"),
+        text_column("Zone", "metadata.labels[topology.kubernetes.io/zone]"), text_column("Node", "status.nodeName"),
+        condition_column("Ready", "Ready"), age, wide_column(text_column("ImageID", "status.imageID")),
+        wide_column(text_column("ID", "status.providerID")),
+        wide_column(text_column("NodePool", "metadata.labels[karpenter.sh/nodepool]")),
+        wide_column(text_column("NodeClass", "spec.nodeClassRef.name")),
+        wide_column(condition_column("Drifted", "Drifted"))}},
       {"AWSMachinePool",
        {text_column("Ready", "status.ready"), replicas, count_column("MinSize", "spec.minSize"),
         count_column("MaxSize", "spec.maxSize"), text_column("LaunchTemplate ID", "status.launchTemplateID")}},

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "model/identity.h"
-#include "model/names.h"
 
 namespace poolbook {
 
@@ -43,6 +42,12 @@ std::vector<std::string_view> KubeResource::short_names() const {
   };
   const auto found = by_kind.find(kind);
   return found == by_kind.end() ? std::vector<std::string_view>{} : found->second;
+}
+
+std::vector<std::string_view> KubeResource::crd_versions() const {
+  if (is_of_cluster_api()) return {"v1beta2", "v1beta1"};
+  if (group == karpenter_group) return {"v1", "v1beta1"};
+  return {};
 }
 
 std::string KubeResource::api_version(std::string_view version) const {

@@ -21,19 +21,15 @@ GroupVersions group_versions(const ObjectsAt& objects) {
   };
   const std::vector<KubeResource> resources = objects.resources();
   for (const KubeResource& resource : resources) {
-    if (!resource.is_of_cluster_api()) continue;
+    if (resource.crd_versions().empty()) continue;
     const std::vector<QualifiedName> names = objects.names(resource);
     if (names.empty()) continue;
     for (const QualifiedName& name : {names.front(), names.back()})
       offer(resource.group, api_version_of(JsonDocument{*objects.listed(resource, name)}.root()["apiVersion"].text()));
   }
   for (const KubeResource& resource : resources) {
-    if (resource.is_of_cluster_api()) {
-      offer(resource.group, "v1beta2");
-      offer(resource.group, "v1beta1");
-    } else if (!resource.group.empty()) {
-      offer(resource.group, "v1");
-    }
+    for (const std::string_view version : resource.crd_versions()) offer(resource.group, version);
+    if (resource.crd_versions().empty() && !resource.group.empty()) offer(resource.group, "v1");
   }
   return groups;
 }
@@ -51,6 +47,7 @@ void write_api_resource(JsonWriter& json, const KubeResource& resource) {
   json.member("namespaced", resource.is_namespaced()).member("kind", resource.kind);
   json.member("verbs", RawJson{R"(["get","list"])"}).member("shortNames", resource.short_names());
   if (resource.is_of_cluster_api()) json.member("categories", RawJson{R"(["cluster-api"])"});
+  if (resource.group == karpenter_group) json.member("categories", RawJson{R"(["karpenter"])"});
 }
 
 Response discovery_document(std::string_view kind, const std::function<void(JsonWriter&)>& write_members) {
@@ -82,7 +79,7 @@ Response resources_reply(const ObjectsAt& objects, const KubePath& path) {
 std::vector<KubeResource> resources_under(const ObjectsAt& objects, const KubePath& path) {
   std::vector<KubeResource> resources = objects.resources();
   std::erase_if(resources, [&](const KubeResource& resource) {
-    return resource.group != path.group || (!resource.is_of_cluster_api() && path.version != "v1");
+    return resource.group != path.group || (resource.crd_versions().empty() && path.version != "v1");
   });
   return resources;
 }

@@ -41,9 +41,9 @@ Stage stage_of(const Entry& entry) {
   const auto& input = std::get<Input>(entry.items.front());
   if (input.event.envelope.type == EventType::cloud_state) return Stage::cloud;
   const std::string& kind = std::get<Version>(input.change).id.kind;
-  if (kind == "Cluster") return Stage::cluster;
+  if (kind == "Cluster" || kind == "NodePool") return Stage::cluster;
   if (kind == "Node") return Stage::node;
-  if (kind == "Machine") return Stage::machine;
+  if (kind == "Machine" || kind == "NodeClaim") return Stage::machine;
   if (kind == machine_pool_kind) return Stage::pool;
   if (kind == "MachineHealthCheck") return Stage::health_check;
   return Stage::infrastructure;

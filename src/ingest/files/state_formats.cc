@@ -38,12 +38,19 @@ bool is_unrecorded_kind(Json object) {
   return !is_recorded_kind(api_group_of(api_version), kind);
 }
 
-// An Event's reference to a Node often lacks its apiVersion.
-bool is_event_about_node(Json object) {
+// Returns whether an object, or a reference to one, is of a kind that lives in the cluster whose Nodes it concerns.
+bool lives_with_nodes(Json object) {
+  const std::string group = api_group_of(object["apiVersion"].text());
+  const std::string_view kind = object["kind"].text();
+  return (group.empty() && kind == "Node") || is_karpenter_kind(group, kind);
+}
+
+// Returns what an Event is about, and nothing for another object. A reference to a Node often lacks its apiVersion.
+Json subject_of_event(Json object) {
   const std::string_view api_version = object["apiVersion"].text();
-  const Json about = object["involvedObject"].or_else(object["regarding"]);
-  return object["kind"].text() == "Event" && (api_version == "v1" || api_version.starts_with("events.k8s.io/")) &&
-         about["kind"].text() == "Node" && about["apiVersion"].text().find('/') == std::string_view::npos;
+  if (object["kind"].text() != "Event" || (api_version != "v1" && !api_version.starts_with("events.k8s.io/")))
+    return {};
+  return object["involvedObject"].or_else(object["regarding"]);
 }
 
 bool is_unrecorded_event(const Version& version) {
@@ -53,23 +60,23 @@ bool is_unrecorded_event(const Version& version) {
 }
 
 std::string source_of(Json object, const ReadOptions& options) {
-  const bool is_node = object["kind"].text() == "Node" && object["apiVersion"].text() == "v1";
-  if (!is_node && !is_event_about_node(object)) return std::string{management_source};
+  const Json subject = subject_of_event(object);
+  if (!lives_with_nodes(subject.or_else(object)) || !object["apiVersion"]) return std::string{management_source};
   if (options.cluster) return options.cluster->text();
-  if (!is_node) {
+  if (subject) {
     throw InputError(
-        fmt::format("the Event '{}' is about a Node, and does not say of which cluster: give --cluster NAMESPACE/NAME "
-                    "(cluster= in a request), or leave such Events out with --field-selector involvedObject.kind!=Node",
-                    object["metadata"]["name"].text()));
+        fmt::format("the Event '{0}' is about a {1}, and does not say of which cluster: give --cluster NAMESPACE/NAME "
+                    "(cluster= in a request), or leave such Events out with --field-selector involvedObject.kind!={1}",
+                    object["metadata"]["name"].text(), subject["kind"].text()));
   }
   const Json annotations = object["metadata"]["annotations"];
   const QualifiedName cluster{.ns = annotations["cluster.x-k8s.io/cluster-namespace"].string(),
                               .name = annotations["cluster.x-k8s.io/cluster-name"].string()};
   if (cluster.ns.empty() || cluster.name.empty()) {
     throw InputError(
-        fmt::format("the Node '{}' does not say which cluster it is of: give --cluster NAMESPACE/NAME "
+        fmt::format("the {} '{}' does not say which cluster it is of: give --cluster NAMESPACE/NAME "
                     "(cluster= in a request)",
-                    object["metadata"]["name"].text()));
+                    object["kind"].text(), object["metadata"]["name"].text()));
   }
   return cluster.text();
 }

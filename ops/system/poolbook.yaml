@@ -4,8 +4,10 @@
 data: /var/lib/poolbook/store
 listen: 127.0.0.1:8080
 
-# The management cluster. Without it nothing is watched.
+# The cluster to watch: a management cluster, or any other. Without it nothing is watched.
 #kubeconfig: /etc/poolbook/kubeconfig
+# The name for that cluster's own Nodes. Without Cluster API it is by default default/<context>.
+#cluster: default/prod
 
 # Without tokens, every user of this machine may read and write the log, and only loopback is allowed.
 #tokens: /etc/poolbook/tokens.yaml

@@ -333,7 +333,9 @@ Coverage Recorder::as_far_as_readable(Coverage coverage) const {
 void Recorder::record_live_coverage(Input input) {
   const bool is_followed = std::get<Coverage>(input.change).covered;
   const Coverage coverage = as_far_as_readable(std::get<Coverage>(input.change));
-  if (watched_sources_.insert(coverage.source.text()).second && coverage.source.text() == management_source) {
+  const bool is_first_cluster =
+      !coverage.source.cluster().empty() && std::ranges::all_of(watched_sources_, is_cloud_source);
+  if (watched_sources_.insert(coverage.source.text()).second && (coverage.source.is_management() || is_first_cluster)) {
     // The clock is about to jump to the present, and an imported recording does not reach that far.
     std::vector<std::string> recorded;
     for (const auto& [name, scope] : appender_.state().scopes()) {

@@ -14,7 +14,7 @@ def now():
     return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def install_crd(server, kind, group=GROUP, version="v1beta2"):
+def install_crd(server, kind, group=GROUP, version="v1beta2", scope="Namespaced"):
     plural = kind.lower() + "s"
     scale = {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}
     served = {
@@ -24,7 +24,7 @@ def install_crd(server, kind, group=GROUP, version="v1beta2"):
         "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
         "subresources": {"status": {}, "scale": scale},
     }
-    spec = {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [served]}
+    spec = {"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [served]}
     server.call("POST", CRDS, {"metadata": {"name": f"{plural}.{group}"}, "spec": spec})
     eventually(lambda: server.status_of(f"/apis/{group}/{version}/{plural}") == 200)
 

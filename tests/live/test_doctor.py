@@ -40,7 +40,7 @@ def test_a_whole_setup_passes_and_another_cluster_does_not(fleet, watch, examine
     assert {(fleet.source, "watch nodes"), ("management", "create tokenreviews.authentication.k8s.io")} <= set(checkup)
 
     other = examine(kubeconfig=fleet.workload.kubeconfig(), status=1)
-    assert other.trouble("management") == {("management", name): "failed" for name in ("identity", "Cluster API")}
+    assert other.trouble("default/test") == {("default/test", name): "failed" for name in ("identity", "Cluster API")}
 
 
 def test_missing_verbs_are_named_and_its_commands_grant_them(fleet, examine, watch, tmp_path):

@@ -4,6 +4,7 @@
 #include "ingest/kubernetes/coverage_ledger.h"
 #include "ingest/kubernetes/discovery.h"
 #include "ingest/kubernetes/identity.h"
+#include "ingest/kubernetes/own_cluster.h"
 #include "ingest/kubernetes/watch_targets.h"
 
 namespace poolbook::kube {
@@ -53,7 +54,7 @@ TEST(WatchTargets, FollowsClustersAndWhatTheyReferTo) {
 
 TEST(Discovery, TakesEachKindInTheBestVersionThatServesIt) {
   const std::string group = "infrastructure.cluster.x-k8s.io";
-  Discovery discovery{{{group, "Flock"}}};
+  Discovery discovery = Discovery::of_cluster_api({{group, "Flock"}});
   EXPECT_THAT(discovery.paths_in(R"({"groups":[{"name":"apps","versions":[{"version":"v1"}]},
       {"name":"infrastructure.cluster.x-k8s.io","versions":[{"version":"v1beta1"},{"version":"v1beta2"}],
        "preferredVersion":{"version":"v1beta2"}}]})"),
@@ -70,6 +71,33 @@ TEST(Discovery, TakesEachKindInTheBestVersionThatServesIt) {
             "/apis/" + group + "/v1beta2/awsmachinepools?limit=1");
   EXPECT_EQ(discovery.served().rbegin()->second.version, "v1beta1");
   EXPECT_THROW(std::ignore = discovery.paths_in("{}"), InputError);
+}
+
+TEST(Discovery, OfKarpenterTakesItsTwoKindsAlone) {
+  Discovery discovery = Discovery::of_karpenter();
+  EXPECT_THAT(discovery.paths_in(R"({"groups":[{"name":"cluster.x-k8s.io","versions":[{"version":"v1beta2"}]},
+      {"name":"karpenter.sh","versions":[{"version":"v1beta1"}]}]})"),
+              ElementsAre("/apis/karpenter.sh/v1beta1"));
+  discovery.add(R"({"groupVersion":"karpenter.sh/v1beta1","resources":[
+      {"name":"nodeoverlays","kind":"NodeOverlay"},{"name":"nodepools/status","kind":"NodePool"},
+      {"name":"nodepools","kind":"NodePool","namespaced":false}]})");
+  ASSERT_THAT(discovery.served(), ElementsAre(Key(GroupKind{"karpenter.sh", "NodePool"})));
+  EXPECT_TRUE(discovery.served().begin()->second.optional);
+}
+
+TEST(OwnCluster, IsNamedAfterItsContext) {
+  for (const auto& [context, name] :
+       std::map<std::string, std::string>{{"kind-dev", "kind-dev"},
+                                          {"prod--a.k8s.local", "prod--a.k8s.local"},
+                                          {"arn:aws:eks:eu-west-1:111122223333:cluster/Prod_1", "prod-1"},
+                                          {"gke_shop_europe-west1_prod", "gke-shop-europe-west1-prod"},
+                                          {"kubernetes-admin@kubernetes", "kubernetes-admin-kubernetes"},
+                                          {"shop/api-prod:6443/kube:admin", "shop-api-prod-6443-kube-admin"},
+                                          {".. my cluster (old) ", "my-cluster-old"},
+                                          {"/", "cluster"},
+                                          {"", "in-cluster"}}) {
+    EXPECT_EQ(default_cluster_name(context).text(), "default/" + name);
+  }
 }
 
 TEST(ClusterIdentity, GoesByUidAndElseByServer) {

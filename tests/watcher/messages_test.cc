@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Resource nodes() { return workload_resources().front(); }
+Resource nodes() { return cluster_nodes(); }
 
 std::string node(std::string_view name, int version, std::string_view rest = "") {
   return fmt::format(R"({{"kind":"Node","apiVersion":"v1","metadata":{{"name":"{}","resourceVersion":"{}"}}{}}})", name,
@@ -110,7 +110,7 @@ TEST(StreamReader, PassesARefusedObjectButNotALineThatItCannotPlace) {
 }
 
 TEST(Resource, EscapesWhatGoesIntoATarget) {
-  Resource events = workload_resources().back();
+  Resource events = cluster_events(false);
   events.ns = "team-a";
   EXPECT_EQ(events.target(ListPage{.token = "a+b&c", .limit = 5}),
             "/api/v1/namespaces/team-a/events?limit=5&continue=a%2Bb%26c&fieldSelector=involvedObject.kind%3DNode");

@@ -13,6 +13,7 @@
 #include "http/server.h"
 #include "ingest/aws/sources.h"
 #include "ingest/redaction/redactor.h"
+#include "query/moment.h"
 #include "recorder/retention.h"
 #include "replica/replica.h"
 #include "serve_flags.h"
@@ -29,11 +30,18 @@ void allow_all_open_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+bool has_management_cluster(const ReadSnapshot& snapshot) {
+  return coverage_after(snapshot, SourceId::management(), snapshot.head().seq).has_value();
+}
+
 // What only the writer runs.
 class LiveSources {
  public:
-  LiveSources(Redactor& redactor, const WatchOptions& watching, const aws::SourceOptions& polling, Sink& writer)
-      : intake_(redactor, writer), watcher_(watching, intake_), aws_(polling, intake_) {
+  LiveSources(Redactor& redactor, const WatchOptions& watching, const aws::SourceOptions& polling, const Store& store,
+              Sink& writer)
+      : intake_(redactor, writer),
+        watcher_(watching, intake_, has_management_cluster(store.read())),
+        aws_(polling, intake_) {
     redactor.keep_rules(writer);
   }
 
@@ -64,7 +72,7 @@ int serve(const ServeFlags& flags) {
   const FingerprintSecret secret = fingerprint_secret(flags.data, flags.signing_key);
   Redactor redactor{rule_changes, secret};
   const auto start_sources = [&](Sink& writer) {
-    return std::make_shared<LiveSources>(redactor, watching, polling, writer);
+    return std::make_shared<LiveSources>(redactor, watching, polling, store, writer);
   };
   std::unique_ptr<Writer> writer;
   std::unique_ptr<Replica> replica;

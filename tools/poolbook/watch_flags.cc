@@ -4,6 +4,7 @@
 
 #include "duration_flag.h"
 #include "http/access/caller.h"
+#include "ingest/kubernetes/own_cluster.h"
 
 namespace poolbook {
 namespace {
@@ -11,6 +12,15 @@ namespace {
 std::chrono::seconds read_interval(std::string_view flag, const std::string& text) {
   return std::chrono::ceil<std::chrono::seconds>(
       duration_within(flag, text, std::chrono::seconds{1}, std::chrono::hours{1}));
+}
+
+QualifiedName read_own_cluster(const std::string& text) try {
+  QualifiedName cluster = QualifiedName::parse(text);
+  if (!is_namespace_name(cluster.ns) || kube::default_cluster_name(cluster.name).name != cluster.name)
+    throw InputError(fmt::format("'{}' is not a namespace and a name that Kubernetes would accept", text));
+  return cluster;
+} catch (const InputError& mistake) {
+  throw InputError(fmt::format("--cluster: {}", mistake.what()));
 }
 
 void add_workload_kubeconfig(WatchOptions& options, const std::string& given) try {
@@ -22,7 +32,7 @@ void add_workload_kubeconfig(WatchOptions& options, const std::string& given) tr
   if (!options.namespaces.empty() && !options.namespaces.contains(cluster.ns)) {
     throw InputError(fmt::format("{} is in none of the watched namespaces", cluster.text()));
   }
-  if (!options.workload_kubeconfigs.emplace(cluster, given.substr(equals + 1)).second) {
+  if (cluster == options.cluster || !options.workload_kubeconfigs.emplace(cluster, given.substr(equals + 1)).second) {
     throw InputError(fmt::format("{} is given twice", cluster.text()));
   }
 } catch (const InputError& mistake) {
@@ -31,7 +41,7 @@ void add_workload_kubeconfig(WatchOptions& options, const std::string& given) tr
 
 void check_canary_selector(const WatchOptions& options) try {
   if (Selector::parse(options.canary_selector).requirements.empty()) throw InputError("it names no label");
-  if (!options.names_a_cluster()) throw InputError("it needs --kubeconfig or --in-cluster");
+  if (!options.watches_anything()) throw InputError("it needs --kubeconfig, --in-cluster or --workload-kubeconfig");
 } catch (const InputError& mistake) {
   throw InputError(fmt::format("--canary-selector: {}", mistake.what()));
 }
@@ -39,8 +49,9 @@ void check_canary_selector(const WatchOptions& options) try {
 }  // namespace
 
 void WatchFlags::add_to(Command& command) {
-  const Flag kubeconfig = command.flag("--kubeconfig", "FILE", options_.kubeconfig,
-                                       "Watch this management cluster; a list as in KUBECONFIG is merged");
+  const Flag kubeconfig =
+      command.flag("--kubeconfig", "FILE", options_.kubeconfig,
+                   "Watch this cluster, and any that it manages; a list as in KUBECONFIG is merged");
   const Flag context =
       command.flag("--context", "NAME", options_.context, "A context of that kubeconfig, or of kubectl's default one");
   command.toggle("--in-cluster", options_.in_cluster, "Watch the cluster that this pod runs in")
@@ -48,8 +59,10 @@ void WatchFlags::add_to(Command& command) {
       .excludes(context);
   command.flag("--service-account-dir", "DIR", options_.service_account_dir,
                "Where --in-cluster finds token and ca.crt");
+  command.flag("--cluster", "NS/NAME", cluster_,
+               "Record that cluster's own Nodes under this name; without Cluster API, by default default/<context>");
   command.flag("--workload-kubeconfig", "NS/NAME=FILE", workload_kubeconfigs_,
-               "Reach a Cluster by this file instead of its Secret");
+               "Watch a further cluster by this file, or a Cluster without its Secret");
   command.flag("--namespace", "NAME", namespaces_, "Watch only these namespaces of the management cluster");
   command.flag("--canary-selector", "SELECTOR", options_.canary_selector,
                "Also watch the Deployments and ReplicationControllers of workload clusters that have these labels");
@@ -70,10 +83,10 @@ WatchOptions WatchFlags::options() const {
     }
     options.namespaces.insert(ns);
   }
+  if (cluster_) options.cluster = read_own_cluster(*cluster_);
   for (const std::string& given : workload_kubeconfigs_) add_workload_kubeconfig(options, given);
-  if (!options.names_a_cluster() &&
-      (!workload_kubeconfigs_.empty() || !namespaces_.empty() || options.management_moved)) {
-    throw InputError("--workload-kubeconfig, --namespace and --management-moved need --kubeconfig or --in-cluster");
+  if (!options.names_a_cluster() && (cluster_ || !namespaces_.empty() || options.management_moved)) {
+    throw InputError("--cluster, --namespace and --management-moved need --kubeconfig or --in-cluster");
   }
   if (!options.canary_selector.empty()) check_canary_selector(options);
   return options;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ class WatchFlags {
 
  private:
   WatchOptions options_;
+  std::optional<std::string> cluster_;
   std::vector<std::string> workload_kubeconfigs_;
   std::vector<std::string> namespaces_;
   std::string watch_timeout_ = format_duration(options_.watch_timeout);

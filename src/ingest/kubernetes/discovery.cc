@@ -21,14 +21,16 @@ bool is_provider_group(std::string_view group) {
 
 }  // namespace
 
-std::vector<std::string> Discovery::paths_in(std::string_view json) const {
+std::vector<std::string> Discovery::paths_in(std::string_view json) {
   const JsonDocument document{json};
   if (!document.root()["groups"].is_array()) throw InputError("the answer to /apis is not a list of API groups");
   std::vector<std::string> paths;
   for (const Json group : document.root()["groups"].items()) {
     const std::string name = group["name"].string();
-    const bool is_referred_to = std::ranges::count(referred_to_, name, &GroupKind::group) > 0;
-    if (name != cluster_api_group && !is_provider_group(name) && !is_referred_to) continue;
+    has_cluster_api_ = has_cluster_api_ || name == cluster_api_group;
+    const bool is_of_cluster_api = name == cluster_api_group || is_provider_group(name);
+    const bool is_named = std::ranges::count(named_, name, &GroupKind::group) > 0;
+    if (!is_named && !(wants_cluster_api_ && is_of_cluster_api)) continue;
     std::vector<Json> versions = group["versions"].items();
     std::ranges::stable_partition(
         versions, [&](Json each) { return each["version"].text() == group["preferredVersion"]["version"].text(); });
@@ -45,7 +47,8 @@ void Discovery::add(std::string_view json) {
   for (const Json each : document.root()["resources"].items()) {
     const GroupKind type{.group = api_group_of(api_version), .kind = each["kind"].string()};
     const bool is_subresource = each["name"].text().find('/') != std::string_view::npos;
-    if (is_subresource || !each["namespaced"].is_true() || !wants(type)) continue;
+    const bool has_expected_scope = each["namespaced"].is_true() != is_cluster_scoped(type.group, type.kind);
+    if (is_subresource || !has_expected_scope || !wants(type)) continue;
     served_.try_emplace(type, Resource{.type = type,
                                        .version = api_version_of(api_version),
                                        .plural = each["name"].string(),
@@ -55,7 +58,8 @@ void Discovery::add(std::string_view json) {
 
 // Going by names as well means that a provider's object is seen from its creation, before anything refers to it.
 bool Discovery::wants(const GroupKind& type) const {
-  if (is_essential(type) || referred_to_.contains(type)) return true;
+  if (!wants_cluster_api_) return named_.contains(type);
+  if (is_essential(type) || named_.contains(type)) return true;
   if (type.group == cluster_api_group) return type.kind == "MachineDeployment" || type.kind == "MachineSet";
   return is_provider_group(type.group) && (type.kind.ends_with(machine_pool_kind) || type.kind.ends_with("Cluster") ||
                                            type.kind.ends_with("ControlPlane"));

@@ -23,16 +23,18 @@ std::string ClusterIdentity::text() const {
   });
 }
 
-ClusterIdentity recognize(const std::optional<ClusterIdentity>& known, ClusterIdentity found, bool moved) {
+ClusterIdentity recognize(const std::optional<ClusterIdentity>& known, ClusterIdentity found, bool moved,
+                          bool is_management) {
   if (!known) return found;
   const bool by_uid = !known->uid.empty() && !found.uid.empty();
   const bool same = by_uid ? known->uid == found.uid : known->server == found.server;
   if (!same && !moved) {
     const auto describe = [&](const ClusterIdentity& each) { return by_uid ? "kube-system " + each.uid : each.server; };
-    throw OtherClusterError(
-        fmt::format("this store records another management cluster ({}) than the one reached ({}): use another store, "
-                    "or --management-moved if the fleet has moved",
-                    describe(*known), describe(found)));
+    throw OtherClusterError(fmt::format(
+        "this store records another {} ({}) than the one reached ({}): use another store, {}",
+        is_management ? "management cluster" : "cluster", describe(*known), describe(found),
+        is_management ? "or --management-moved if the fleet has moved"
+                      : "--workload-kubeconfig to record both, or --management-moved if it replaces the other"));
   }
   if (same && found.uid.empty()) found.uid = known->uid;
   found.epoch = known->epoch + (same && known->namespaces == found.namespaces ? 0 : 1);

@@ -22,6 +22,12 @@ bool is_about_cluster_api(Json event) {
   return group.ends_with(cluster_api_group) && is_recorded_kind(group, subject["kind"].text());
 }
 
+bool is_about_node_or_karpenter(Json event) {
+  const Json subject = event["involvedObject"];
+  const std::string_view kind = subject["kind"].text();
+  return kind == "Node" || is_karpenter_kind(api_group_of(subject["apiVersion"].text()), kind);
+}
+
 }  // namespace
 
 std::string Resource::key() const {
@@ -40,16 +46,26 @@ std::string Resource::target(const Follow& follow) const {
                                       url_encoded(follow.from), follow.timeout.count()));
 }
 
-std::vector<Resource> workload_resources() {
-  return {
-      {.type = {.kind = "Node"}, .version = "v1", .plural = "nodes"},
-      {.type = {.kind = "Event"},
-       .version = "v1",
-       .plural = "events",
-       .field_selector = "involvedObject.kind=Node",
-       .optional = true,
-       .skips_ahead = true},
-  };
+Resource cluster_nodes() { return {.type = {.kind = "Node"}, .version = "v1", .plural = "nodes"}; }
+
+std::set<GroupKind> karpenter_kinds() {
+  return {{std::string{karpenter_group}, "NodeClaim"}, {std::string{karpenter_group}, "NodePool"}};
+}
+
+Resource cluster_events(bool has_karpenter) {
+  // A selector cannot ask for one of several kinds, so it leaves out those that have most of a cluster's Events.
+  constexpr const char* without_workloads =
+      "involvedObject.kind!=Pod,involvedObject.kind!=ReplicaSet,involvedObject.kind!=Deployment,"
+      "involvedObject.kind!=StatefulSet,involvedObject.kind!=DaemonSet,involvedObject.kind!=Job,"
+      "involvedObject.kind!=CronJob,involvedObject.kind!=HorizontalPodAutoscaler,"
+      "involvedObject.kind!=PersistentVolumeClaim,involvedObject.kind!=Service";
+  return {.type = {.kind = "Event"},
+          .version = "v1",
+          .plural = "events",
+          .field_selector = has_karpenter ? without_workloads : "involvedObject.kind=Node",
+          .keeps = has_karpenter ? is_about_node_or_karpenter : nullptr,
+          .optional = true,
+          .skips_ahead = true};
 }
 
 std::vector<Resource> canary_resources(const std::string& selector) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,8 +40,11 @@ struct Resource {
   bool operator==(const Resource&) const = default;
 };
 
-// Returns the resources that are watched in each workload cluster.
-[[nodiscard]] std::vector<Resource> workload_resources();
+// These return what is watched in each cluster whose Nodes are recorded. Discovery says how Karpenter's kinds are
+// served.
+[[nodiscard]] Resource cluster_nodes();
+[[nodiscard]] std::set<GroupKind> karpenter_kinds();
+[[nodiscard]] Resource cluster_events(bool has_karpenter);
 
 // Returns the canaries' resources, which are watched in workload clusters if there is a selector for them.
 [[nodiscard]] std::vector<Resource> canary_resources(const std::string& selector);

@@ -7,11 +7,8 @@
 
 namespace poolbook::kube {
 
-Source::Source(const Context& context, std::string name, ClusterAccess::Provider provider)
-    : context_(context),
-      name_(std::move(name)),
-      access_(std::make_shared<ClusterAccess>(context.loop, std::move(provider))),
-      coverage_(name_) {}
+Source::Source(const Context& context, std::string name, std::shared_ptr<ClusterAccess> access)
+    : context_(context), name_(std::move(name)), access_(std::move(access)), coverage_(name_) {}
 
 std::string Source::stored_position(const Resource& resource) const {
   const Cursor blank = cursor_at(resource, "");
@@ -29,7 +26,7 @@ bool Source::has_recorded(const Resource& resource) const {
 Cursor Source::cursor_at(const Resource& resource, const std::string& position) const {
   // Another selector needs a new list, just as another epoch does.
   return {.key = watch_cursor_key(name_, resource.type.group, resource.type.kind, resource.ns),
-          .value = epoch_ + url_encoded(resource.label_selector) + ' ' + position};
+          .value = epoch_ + url_encoded(resource.label_selector + resource.field_selector) + ' ' + position};
 }
 
 CompleteList Source::complete_list(const Resource& resource, std::set<QualifiedName> names) const {

@@ -15,13 +15,14 @@ struct Context {
   const Loop& loop;
   Sink& sink;
   std::chrono::seconds watch_timeout;
+  std::chrono::seconds discovery_interval;
   std::string canary_selector;
 };
 
 // One cluster as its watches see it: its credentials, its cursors and its coverage.
 class Source {
  public:
-  Source(const Context& context, std::string name, ClusterAccess::Provider provider);
+  Source(const Context& context, std::string name, std::shared_ptr<ClusterAccess> access);
 
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -10,6 +10,8 @@
 
 namespace poolbook::kube {
 
+inline constexpr const char* targets_key = "kubernetes roster";  // The cursor that holds the WatchTargets.
+
 // The clusters and kinds that the management cluster's objects refer to. A watch that resumes sees none of those
 // objects again, so the targets are stored under a cursor.
 struct WatchTargets {

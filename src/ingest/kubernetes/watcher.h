@@ -3,6 +3,7 @@
 #include <chrono>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -10,16 +11,14 @@
 #include "net/kube/kubeconfig.h"
 
 namespace poolbook {
-namespace kube {
-class Management;
-}
 
 struct WatchOptions {
   std::string kubeconfig;  // A file, or a list as in KUBECONFIG. With only a `context`, kubectl's default.
   std::string context;
   bool in_cluster = false;
   std::string service_account_dir = "/var/run/secrets/kubernetes.io/serviceaccount";
-  std::map<QualifiedName, std::string> workload_kubeconfigs;  // The file that replaces each Cluster's Secret.
+  std::optional<QualifiedName> cluster;                       // Record that cluster's own Nodes, under this name.
+  std::map<QualifiedName, std::string> workload_kubeconfigs;  // Further clusters, with or without a Cluster.
   std::set<std::string> namespaces;                           // Empty for all.
   std::string canary_selector;                                // Empty for no canaries.
   bool management_moved = false;  // Accept another cluster than the store has recorded so far.
@@ -27,22 +26,26 @@ struct WatchOptions {
   std::chrono::seconds discovery_interval{10};
 
   [[nodiscard]] bool names_a_cluster() const { return in_cluster || !kubeconfig.empty() || !context.empty(); }
+  [[nodiscard]] bool watches_anything() const { return names_a_cluster() || !workload_kubeconfigs.empty(); }
 };
 
-// Reads the management cluster's address and present credentials. Throws InputError for an unusable kubeconfig.
+// Reads the address and present credentials of the cluster of --kubeconfig or --in-cluster. Throws InputError for an
+// unusable kubeconfig.
 [[nodiscard]] std::function<kube::Profile()> management_profile(const WatchOptions& options);
 
-// Records a management cluster and its workload clusters, on a thread of its own, until it is destroyed. It does
-// nothing if the options name no cluster. One that cannot be reached is a gap in coverage, and is tried again.
+// Records the clusters that the options name, and the workload clusters of a management cluster, on a thread of its
+// own, until it is destroyed. A cluster that cannot be reached is a gap in coverage, and is tried again.
 class Watcher {
  public:
-  // Throws InputError for an unusable kubeconfig, and if the store is of another management cluster: for that
-  // answer it waits a few seconds. `sink` must outlive this, and may call `done` after this is gone.
-  Watcher(const WatchOptions& options, Sink& sink);
+  // Throws InputError for an unusable kubeconfig, and if the store is of another cluster: for that answer it waits a
+  // few seconds. `sink` must outlive this, and may call `done` after this is gone. `log_has_management` says whether
+  // the log has coverage of that source: answers then rest on it, so it is kept up even without Cluster API.
+  Watcher(const WatchOptions& options, Sink& sink, bool log_has_management);
   ~Watcher();
 
  private:
-  std::unique_ptr<kube::Management> management_;
+  struct Running;
+  std::unique_ptr<Running> running_;
 };
 
 }  // namespace poolbook

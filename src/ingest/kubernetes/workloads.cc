@@ -1,9 +1,7 @@
 #include "ingest/kubernetes/workloads.h"
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
-#include "ingest/kubernetes/watch.h"
 #include "model/base64.h"
 #include "net/fetch.h"
 
@@ -32,21 +30,18 @@ Async<Credentials> read_secret(std::shared_ptr<ClusterAccess> management, Qualif
   }
 }
 
-// Canaries of an earlier run would otherwise pass for available for ever.
-Async<> drop_canaries(std::shared_ptr<Source> source, Resource resource) {
-  std::vector<Item> items;
-  items.emplace_back(source->complete_list(resource, {}));
-  items.emplace_back(Cursor{.key = source->cursor_at(resource, "").key});
-  try {
-    co_await source->store(std::move(items));
-  } catch (const std::exception& error) {
-    spdlog::warn("{}: could not drop its canaries: {}", source->name(), error.what());
-  }
-}
-
 }  // namespace
 
-void Workloads::watch(const std::map<QualifiedName, std::string>& clusters) {
+void Workloads::watch(std::map<QualifiedName, std::string> clusters) {
+  for (const auto& [cluster, kubeconfig] : given_) {
+    const auto running = running_.find(cluster);
+    const std::string& uid =
+        clusters.try_emplace(cluster, running == running_.end() ? "" : running->second.uid).first->second;
+    // The Cluster that is first seen under this name is the one whose Nodes are already being watched.
+    if (running == running_.end() || !running->second.uid.empty()) continue;
+    running->second.uid = uid;
+    running->second.watches->source().set_epoch(epoch_of(cluster, uid));
+  }
   std::erase_if(running_, [&](const auto& running) {
     const auto wanted = clusters.find(running.first);
     return wanted == clusters.end() || wanted->second != running.second.uid;
@@ -60,21 +55,18 @@ Workloads::Running Workloads::start(const QualifiedName& cluster, const std::str
   ClusterAccess::Provider provider{
       .load = [management = management_, cluster] { return read_secret(management, cluster); },
       .reload_on_reconnect = true};
-  std::string epoch = uid;
-  if (const auto given = given_.find(cluster); given != given_.end()) {
+  if (const auto given = given_.find(cluster); given != given_.end())
     provider = local_credentials(context_.loop, given->second.read);
-    epoch += '@' + given->second.server;  // The file may have been the wrong cluster's last time.
-  }
-  const auto source = std::make_shared<Source>(context_, cluster.text(), std::move(provider));
-  source->set_epoch(std::move(epoch));
-  Running running{.uid = uid};
-  for (Resource& resource : workload_resources()) running.watches.push_back(start_watch(source, std::move(resource)));
-  for (Resource& resource : canary_resources(context_.canary_selector)) {
-    running.watches.push_back(context_.canary_selector.empty()
-                                  ? context_.loop.spawn(drop_canaries(source, std::move(resource)))
-                                  : start_watch(source, std::move(resource)));
-  }
-  return running;
+  const auto source = std::make_shared<Source>(context_, cluster.text(),
+                                               std::make_shared<ClusterAccess>(context_.loop, std::move(provider)));
+  source->set_epoch(epoch_of(cluster, uid));
+  return {.uid = uid, .watches = std::make_unique<ClusterWatches>(source)};
+}
+
+// A given file may have been the wrong cluster's last time.
+std::string Workloads::epoch_of(const QualifiedName& cluster, const std::string& uid) const {
+  const auto given = given_.find(cluster);
+  return given == given_.end() ? uid : uid + '@' + given->second.server;
 }
 
 }  // namespace poolbook::kube

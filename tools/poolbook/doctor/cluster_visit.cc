@@ -74,7 +74,7 @@ bool ClusterVisit::attempt(const Permission& permission, const std::function<voi
                                            : Diagnosis::warning(fmt::format("{}, so {}", cause, permission.without));
     if (error.status == kube::forbidden) {
       diagnosis.remedy =
-          source_ == management_source ? "Grant it in the management cluster:" : "Grant it in that workload cluster:";
+          source_ == management_source ? "Grant it in the management cluster:" : "Grant it in that cluster:";
       diagnosis.commands = commands_to_grant(permission, user_);
     }
   } catch (const std::exception& error) {
@@ -99,6 +99,11 @@ void ClusterVisit::attempt_list_and_watch(const kube::Resource& resource) {
   });
   permission.verb = "watch";
   attempt(permission, [&] { client_.try_watch(resource.target(kube::Follow{position, std::chrono::seconds{1}})); });
+}
+
+kube::Discovery ClusterVisit::discover(kube::Discovery discovery) {
+  for (const std::string& path : discovery.paths_in(client_.get("/apis"))) discovery.add(client_.get(path));
+  return discovery;
 }
 
 }  // namespace poolbook

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "doctor/checkup.h"
-#include "ingest/kubernetes/resource.h"
+#include "ingest/kubernetes/discovery.h"
 #include "net/kube/blocking_client.h"
 
 namespace poolbook {
@@ -29,7 +29,13 @@ class ClusterVisit {
   // Returns whether `use` went through. If it was forbidden, the diagnosis has the commands that grant it.
   bool attempt(const Permission& permission, const std::function<void()>& use);
   void attempt_list_and_watch(const kube::Resource& resource);
+  // Returns `discovery` once it has been given the server's documents. Throws if one cannot be read.
+  [[nodiscard]] kube::Discovery discover(kube::Discovery discovery);
 
+  // Files the checks that follow under another source, since one cluster can be two.
+  void set_source(std::string source) { source_ = std::move(source); }
+
+  [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] kube::BlockingClient& client() { return client_; }
 
  private:

@@ -6,6 +6,7 @@
 #include "doctor/workload_clusters.h"
 #include "ingest/kubernetes/discovery.h"
 #include "ingest/kubernetes/identity.h"
+#include "ingest/kubernetes/own_cluster.h"
 #include "ingest/kubernetes/watch_targets.h"
 #include "model/identity.h"
 #include "net/kube/request_error.h"
@@ -17,11 +18,11 @@ constexpr int doctor_page_size = 100;
 
 const std::string management_area{management_source};
 
-// Nothing for a store that cannot be read, which has a check of its own.
-std::optional<kube::ClusterIdentity> recorded_identity(const std::string& data) try {
-  return kube::ClusterIdentity::parse(Store{data, Store::Mode::read}.read().cursor("kubernetes identity"));
+// Empty for a store that cannot be read, which has a check of its own.
+std::string stored_cursor(const Setup& setup, const std::string& key) try {
+  return Store{setup.flags.data, Store::Mode::read}.read().cursor(key);
 } catch (const std::exception&) {
-  return std::nullopt;
+  return {};
 }
 
 void examine_identity(const Setup& setup, const WatchOptions& options, ClusterVisit& visit, Checkup& checkup) {
@@ -34,10 +35,11 @@ void examine_identity(const Setup& setup, const WatchOptions& options, ClusterVi
                   const JsonDocument ns{visit.client().get("/api/v1/namespaces/kube-system")};
                   found.uid = printable(ns.root()["metadata"]["uid"].text());
                 });
-  const std::optional<kube::ClusterIdentity> known = recorded_identity(setup.flags.data);
+  const std::optional<kube::ClusterIdentity> known =
+      kube::ClusterIdentity::parse(stored_cursor(setup, kube::identity_key));
   if (found.uid.empty() || !known || known->uid.empty()) return;
-  checkup.attempt(management_area, "identity", [&] {
-    (void)kube::recognize(known, found, options.management_moved);
+  checkup.attempt(visit.source(), "identity", [&] {
+    (void)kube::recognize(known, found, options.management_moved, stored_cursor(setup, kube::own_cluster_key).empty());
     if (known->uid != found.uid) return Diagnosis::warning("the store will go on with another cluster than so far");
     return Diagnosis::ok("it is the cluster that the store records");
   });
@@ -55,10 +57,9 @@ void examine_reviews(ClusterVisit& visit) {
 }
 
 // Each that the watcher would follow, in each of its namespaces.
-std::vector<kube::Resource> discover_resources(kube::BlockingClient& client, const WatchOptions& options,
+std::vector<kube::Resource> discover_resources(ClusterVisit& visit, const WatchOptions& options,
                                                const std::set<kube::GroupKind>& referred_to) {
-  kube::Discovery discovery{referred_to};
-  for (const std::string& path : discovery.paths_in(client.get("/apis"))) discovery.add(client.get(path));
+  const kube::Discovery discovery = visit.discover(kube::Discovery::of_cluster_api(referred_to));
   std::vector<kube::Resource> resources;
   for (const std::string& ns : options.namespaces.empty() ? std::set<std::string>{""} : options.namespaces) {
     for (const auto& [type, resource] : discovery.served()) resources.emplace_back(resource).ns = ns;
@@ -107,12 +108,9 @@ std::optional<ListedClusters> examine_resources(const WatchOptions& options, Clu
   Inventory inventory;
   std::vector<kube::Resource> resources;
   const bool is_known = checkup.attempt(management_area, "Cluster API", [&] {
-    for (const kube::Resource& each : discover_resources(visit.client(), options, {}))
-      inventory.take(each, visit.client());
-    resources = discover_resources(visit.client(), options, inventory.targets.kinds);
-    if (!inventory.has_cluster_api)
-      return Diagnosis::failed("it is not installed there",
-                               "Name the management cluster, by --kubeconfig or --context");
+    for (const kube::Resource& each : discover_resources(visit, options, {})) inventory.take(each, visit.client());
+    resources = discover_resources(visit, options, inventory.targets.kinds);
+    if (!inventory.has_cluster_api) return Diagnosis::warning("the kind Cluster is not served there");
     if (!inventory.has_all_clusters) return Diagnosis::warning("Clusters that may not be listed are not tried");
     return Diagnosis::ok(fmt::format("Clusters found: {}", inventory.clusters.size()));
   });
@@ -121,28 +119,76 @@ std::optional<ListedClusters> examine_resources(const WatchOptions& options, Clu
   return std::move(inventory.clusters);
 }
 
+// Like the watcher, this takes a cluster that will not say to have Cluster API. Its check then says what went wrong.
+bool may_have_cluster_api(ClusterVisit& visit) try {
+  return visit.discover(kube::Discovery::of_cluster_api({})).has_cluster_api();
+} catch (const std::exception&) {
+  return true;
+}
+
+Diagnosis diagnose_lack_of_cluster_api(const Setup& setup, const WatchOptions& options, const QualifiedName& name) {
+  if (!kube::WatchTargets::parse(stored_cursor(setup, kube::targets_key)).clusters.empty()) {
+    return Diagnosis::failed("it is not installed there, and the store records Clusters",
+                             "Name the management cluster, by --kubeconfig or --context");
+  }
+  if (options.workload_kubeconfigs.contains(name)) {
+    return Diagnosis::failed(fmt::format("it is not installed there, and {} is another cluster's name", name.text()),
+                             "Name this cluster with --cluster");
+  }
+  return Diagnosis::ok("it is not installed there, so the cluster's own Nodes are recorded");
+}
+
+// Tries each role that the cluster of --kubeconfig or --in-cluster has, and the clusters that it manages.
+void examine_roles(const Setup& setup, const WatchOptions& options, const QualifiedName& own_name, ClusterVisit& visit,
+                   Checkup& checkup) {
+  const bool is_management = visit.source() == management_area;
+  std::optional<ListedClusters> clusters;
+  if (is_management) {
+    clusters = examine_resources(options, visit, checkup);
+  } else {
+    checkup.attempt(visit.source(), "Cluster API",
+                    [&] { return diagnose_lack_of_cluster_api(setup, options, own_name); });
+  }
+  const auto cursor = [&](const std::string& key) { return stored_cursor(setup, key); };
+  const bool is_name_taken =
+      options.workload_kubeconfigs.contains(own_name) || (clusters && clusters->contains(own_name));
+  if (options.cluster || (!is_name_taken && (!is_management || kube::has_recorded_own_nodes(own_name, cursor)))) {
+    visit.set_source(own_name.text());
+    examine_nodes(options, visit, checkup);
+  }
+  visit.set_source(management_area);
+  examine_workload_clusters(options, clusters, &visit, checkup);
+}
+
 }  // namespace
 
 void examine_kubernetes(const Setup& setup, Checkup& checkup) try {
   const WatchOptions options = setup.flags.watch_options();
   const bool reviews_tokens = setup.command.is_on("--kubernetes-auth");
   if (setup.is_reader() && !reviews_tokens) return;
-  if (!options.names_a_cluster()) {
+  if (!options.watches_anything()) {
     return checkup.add(management_area, "connection",
                        Diagnosis::warning("no cluster is named, so only what is sent will be recorded",
                                           "To watch one, give --kubeconfig or --in-cluster"));
   }
+  if (!options.names_a_cluster()) return examine_workload_clusters(options, std::nullopt, nullptr, checkup);
   std::optional<ClusterVisit> visit;
-  const bool is_reached = checkup.attempt(management_area, "connection", [&] {
-    const auto credentials = kube::load_credentials(management_profile(options)(), {});
-    return visit.emplace(management_area, credentials.endpoint, checkup).connect();
+  QualifiedName own_name;
+  Checkup connection;  // Its area is known only once the cluster has answered.
+  const bool is_reached = connection.attempt(management_area, "connection", [&] {
+    const kube::Profile profile = management_profile(options)();
+    own_name = options.cluster.value_or(kube::default_cluster_name(profile.context));
+    return visit.emplace(management_area, kube::load_credentials(profile, {}).endpoint, checkup).connect();
   });
+  if (is_reached && !may_have_cluster_api(*visit)) visit->set_source(own_name.text());
+  const std::string area_if_unreached = options.cluster ? options.cluster->text() : management_area;
+  checkup.add(is_reached ? visit->source() : area_if_unreached, "connection", connection.checks().front().diagnosis);
   if (is_reached && reviews_tokens) examine_reviews(*visit);
   if (setup.is_reader()) return;
   if (!is_reached) return examine_workload_clusters(options, std::nullopt, nullptr, checkup);
   examine_identity(setup, options, *visit, checkup);
   if (setup.replicating && setup.replicating->lease) examine_lease(setup.replicating->lease->name, *visit);
-  examine_workload_clusters(options, examine_resources(options, *visit, checkup), &*visit, checkup);
+  examine_roles(setup, options, own_name, *visit, checkup);
 } catch (const UsageError& mistake) {
   checkup.add(management_area, "flags", Diagnosis::failed(mistake.what()));
 }

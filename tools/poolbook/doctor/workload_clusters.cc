@@ -7,6 +7,7 @@
 
 #include "model/base64.h"
 #include "net/fetch.h"
+#include "net/kube/request_error.h"
 
 namespace poolbook {
 namespace {
@@ -16,15 +17,11 @@ constexpr std::size_t max_parallel_visits = 16;
 // Gives a workload cluster's address and credentials, or throws.
 using WayIn = std::function<kube::Endpoint()>;
 
-Checkup visit_workload_cluster(const std::string& source, const WayIn& way_in, const std::string& canary_selector) {
+Checkup visit_workload_cluster(const std::string& source, const WayIn& way_in, const WatchOptions& options) {
   Checkup checkup;
   std::optional<ClusterVisit> visit;
-  if (!checkup.attempt(source, "connection", [&] { return visit.emplace(source, way_in(), checkup).connect(); }))
-    return checkup;
-  for (const kube::Resource& resource : kube::workload_resources()) visit->attempt_list_and_watch(resource);
-  if (canary_selector.empty()) return checkup;
-  for (const kube::Resource& resource : kube::canary_resources(canary_selector))
-    visit->attempt_list_and_watch(resource);
+  if (checkup.attempt(source, "connection", [&] { return visit.emplace(source, way_in(), checkup).connect(); }))
+    examine_nodes(options, *visit, checkup);
   return checkup;
 }
 
@@ -54,6 +51,25 @@ std::string_view why_not_up(const Cluster& cluster) {
 
 }  // namespace
 
+void examine_nodes(const WatchOptions& options, ClusterVisit& visit, Checkup& checkup) {
+  visit.attempt_list_and_watch(kube::cluster_nodes());
+  kube::Discovery karpenter = kube::Discovery::of_karpenter();
+  checkup.attempt(visit.source(), "Karpenter", [&] {
+    try {
+      karpenter = visit.discover(karpenter);
+    } catch (const kube::RequestError& error) {
+      if (error.status != kube::forbidden && error.status != kube::not_found) throw;
+      return Diagnosis::warning(fmt::format("its kinds will not be recorded: {}", error.what()));
+    }
+    return Diagnosis::ok(karpenter.served().empty() ? "it is not installed there" : "it is installed");
+  });
+  for (const auto& [type, resource] : karpenter.served()) visit.attempt_list_and_watch(resource);
+  visit.attempt_list_and_watch(kube::cluster_events(!karpenter.served().empty()));
+  if (options.canary_selector.empty()) return;
+  for (const kube::Resource& resource : kube::canary_resources(options.canary_selector))
+    visit.attempt_list_and_watch(resource);
+}
+
 void examine_workload_clusters(const WatchOptions& options, const std::optional<ListedClusters>& clusters,
                                ClusterVisit* management, Checkup& checkup) {
   std::map<QualifiedName, WayIn> ways_in;
@@ -62,9 +78,10 @@ void examine_workload_clusters(const WatchOptions& options, const std::optional<
     ways_in[name] = [file = file] { return kube::load_credentials(kube::read_kubeconfig(file), {}).endpoint; };
     if (!clusters || clusters->contains(name)) continue;
     remarks.add(name.text(), "Cluster",
-                Diagnosis::warning("there is none of this name, so its --workload-kubeconfig is not used"));
+                Diagnosis::ok("there is none of this name, so it is recorded without Cluster API"));
   }
   for (const auto& [name, cluster] : clusters.value_or(ListedClusters{})) {
+    if (name == options.cluster) continue;  // It manages itself, and has been visited.
     if (const std::string_view why = why_not_up(cluster); !why.empty()) {
       remarks.add(name.text(), "connection", Diagnosis::warning(fmt::format("not tried: {}", why)));
       ways_in.erase(name);
@@ -80,8 +97,7 @@ void examine_workload_clusters(const WatchOptions& options, const std::optional<
   };
   for (const auto& [name, way_in] : ways_in) {
     finish_visits(max_parallel_visits - 1);
-    visits.push_back(
-        std::async(std::launch::async, visit_workload_cluster, name.text(), way_in, options.canary_selector));
+    visits.push_back(std::async(std::launch::async, visit_workload_cluster, name.text(), way_in, std::cref(options)));
   }
   finish_visits(0);
   checkup.add_all(remarks);

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: poolbook
-description: The flight recorder for Cluster API fleets
+description: The flight recorder for Kubernetes fleets
 type: application
 version: 0.1.0
 appVersion: 0.1.0

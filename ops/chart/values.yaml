@@ -7,22 +7,26 @@ image:
   pullSecrets: []
 
 watch:
+  # NAMESPACE/NAME under which to record this cluster's own Nodes. Set it on a cluster without Cluster API, where they
+  # are otherwise recorded as default/in-cluster. The rest of `watch` is then needed only for further clusters.
+  cluster: ""
   # Namespaces of the management cluster, with a Role in each. Empty is all, with a ClusterRole.
   namespaces: []
   # API groups whose kinds Clusters and MachinePools refer to.
   providerGroups: [infrastructure.cluster.x-k8s.io, controlplane.cluster.x-k8s.io]
   # Whose <cluster>-kubeconfig Secret poolbook may read. Each makes its reader an administrator of that cluster, so
-  # there is no default, and the chart stops until you choose:
+  # there is no default, and without `cluster` the chart stops until you choose:
   #   [team-a/prod]   those clusters' Secrets, and no other
   #   []              no Secret; give `kubeconfigs` instead
   #   all             EVERY Secret in the watched namespaces, since RBAC cannot match a name's end
   kubeconfigSecrets: null
-  # Kubeconfigs of your own, used in place of those Secrets. Each is a Secret in the release's namespace:
+  # Kubeconfigs of your own, in place of those Secrets or for clusters that no Cluster stands for.
+  # Each is a Secret in the release's namespace:
   #   - {cluster: team-a/prod, secretName: prod-nodes, key: value}
   kubeconfigs: []
 
 auth:
-  # Take the management cluster's tokens. Callers need a ClusterRole NAME:NAMESPACE:read, :export, :ingest or :admin.
+  # Take this cluster's tokens. Callers need a ClusterRole NAME:NAMESPACE:read, :export, :ingest or :admin.
   kubernetes: true
   # Take only tokens made for this audience. Empty takes those that the API server itself takes.
   audience: poolbook

@@ -11,6 +11,7 @@ from access.tenants import token_of, write_tokens
 from install.release import CHART, Release, helm
 from live.fleet import Fleet, install_crd, make_token
 from live.kube import make_certificate
+from live.plain import PlainCluster
 from support.poolbook import ROOT, eventually, run
 from support.seaweed import CREDENTIALS
 
@@ -23,6 +24,7 @@ WATCHING = {
     for verb in ("list", "watch")
     for what in ["events", "*", *(f"{kind.lower()}s" for kind in CAPI_KINDS)]
 }
+OWN_NODES = {f"{verb} {what}" for verb in ("list", "watch") for what in ("nodes", "nodepools", "nodeclaims")}
 IDENTITY = {"get namespaces/kube-system"}
 REVIEWS = {"create tokenreviews", "create subjectaccessreviews"}
 ALL_SECRETS = {"watch": {"kubeconfigSecrets": "all"}}
@@ -80,6 +82,7 @@ def test_with_no_choice_of_secrets_it_stops_and_each_choice_that_it_shows_works(
         ({"watch": {"namespaces": ["a"], "kubeconfigSecrets": ["b/prod"]}}, "b/prod is in none of watch.namespaces"),
         ({"watch": {"kubeconfigSecrets": "none"}}, "kubeconfigSecrets"),
         ({"config": {"namespace": "a"}}, "see the value watch.namespaces"),
+        ({"watch": {"cluster": "prod"}}, "cluster"),
         ({"replicaCount": 2}, "replicaCount"),
     ],
 )
@@ -140,6 +143,36 @@ def test_it_can_be_narrowed_to_namespaces_and_to_some_secrets(server, tmp_path):
         wait_covered(pod, "management", "team-b/prod", "team-b/guarded")
         assert pod.url.startswith("https:") and pod.container["readinessProbe"]["httpGet"]["scheme"] == "HTTPS"
         assert "[redacted]" in str(pod.items("/v1/events", limit=1000))
+
+
+def test_without_cluster_api_its_account_records_the_clusters_own_nodes(start_api_server, tmp_path):
+    server = start_api_server("plain")
+    server.wait_ready()
+    cluster = PlainCluster(server)
+    cluster.install_karpenter()
+    cluster.add_node("a")
+    cluster.add_node_pool("default")
+    release = Release(server, "poolbook", tmp_path)
+    release.add_secret("tokens", {"tokens.yaml": write_tokens(tmp_path / "tokens").read_text()})
+    auth = {"kubernetes": False, "tokensSecret": "tokens"}
+    for watch, source in [({"kubeconfigSecrets": []}, "default/in-cluster"), ({"cluster": "shop/prod"}, "shop/prod")]:
+        release.install({"watch": watch, "auth": auth})
+        eventually(lambda: release.rights("poolbook", "poolbook") == WATCHING | IDENTITY | OWN_NODES)
+        with release.start("poolbook-0", token=token_of("read")) as pod:
+            wait_covered(pod, source)
+            events = pod.items("/v1/events", limit=1000)
+            assert {event["data"].get("kind") for event in events if event["source"] == source} >= {"Node", "NodePool"}
+            assert "management" not in {event["source"] for event in events}
+            check_probes_and_doctor(pod)
+            assert "not recorded" not in pod.log()
+
+
+def test_with_cluster_api_it_may_read_its_own_nodes_only_if_they_are_named(server, tmp_path):
+    release = Release(server, "named", tmp_path)
+    release.install({"watch": {"cluster": "infra/management"}})
+    eventually(lambda: release.rights("poolbook", "named") == WATCHING | IDENTITY | REVIEWS | OWN_NODES)
+    release.install({"watch": {"kubeconfigSecrets": []}})
+    eventually(lambda: release.rights("poolbook", "named") == WATCHING | IDENTITY | REVIEWS)
 
 
 def test_its_log_moves_into_a_bucket_and_a_standby_takes_over_by_the_lease(server, seaweed, tmp_path):

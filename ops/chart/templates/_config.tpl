@@ -35,6 +35,9 @@ in-cluster: true
 
 {{- define "poolbook.recorderConfig" -}}
 in-cluster: true
+{{- with .Values.watch.cluster }}
+cluster: {{ quote . }}
+{{- end }}
 {{- with .Values.watch.namespaces }}
 namespace: {{ toJson . }}
 {{- end }}

@@ -43,7 +43,8 @@
 {{- /* These flags go with a mount, a port or a permission. */}}
 {{- $owners := dict "data" "volume" "listen" "service.port" "tls-cert" "tlsSecret" "tls-key" "tlsSecret"
   "tokens" "auth.tokensSecret" "kubernetes-auth" "auth.kubernetes" "kubernetes-audience" "auth.audience"
-  "in-cluster" "watch" "kubeconfig" "watch" "namespace" "watch.namespaces" "workload-kubeconfig" "watch.kubeconfigs"
+  "in-cluster" "watch" "kubeconfig" "watch" "cluster" "watch.cluster"
+  "namespace" "watch.namespaces" "workload-kubeconfig" "watch.kubeconfigs"
   "signing-key" "signingKeySecret" "bucket" "bucket.url" "bucket-lock" "bucket.lock" "lease" "bucket.url"
   "advertise" "bucket.url" "read-only" "readers" }}
 {{- range keys ($values.config | default dict) ($values.readers.config | default dict) }}
@@ -52,9 +53,10 @@
 {{- end }}
 {{- end }}
 
-{{- if kindIs "invalid" $values.watch.kubeconfigSecrets }}
+{{- if and (kindIs "invalid" $values.watch.kubeconfigSecrets) (not $values.watch.cluster) }}
 {{- fail `set watch.kubeconfigSecrets, which says whose <cluster>-kubeconfig Secret poolbook may read to watch that cluster's Nodes. Whoever can read one is an administrator of its cluster. The choices are:
   --set 'watch.kubeconfigSecrets={team-a/prod,team-b/prod}'   only these clusters' Secrets
   --set-json 'watch.kubeconfigSecrets=[]'                     no Secret: give your own kubeconfigs in watch.kubeconfigs
-  --set watch.kubeconfigSecrets=all                           EVERY Secret in the watched namespaces, so that new clusters need no change` }}
+  --set watch.kubeconfigSecrets=all                           EVERY Secret in the watched namespaces, so that new clusters need no change
+On a cluster without Cluster API, set watch.cluster to a NAMESPACE/NAME for it instead.` }}
 {{- end }}

@@ -33,6 +33,9 @@ watch:
   {{- if eq (toString .Values.watch.kubeconfigSecrets) "all" }}
   - {apiGroups: [""], resources: [secrets], verbs: [get]}
   {{- end }}
+nodes:
+  - {apiGroups: [""], resources: [nodes, events], verbs: [list, watch]}
+  - {apiGroups: [karpenter.sh], resources: [nodepools, nodeclaims], verbs: [list, watch]}
 identity:
   - {apiGroups: [""], resources: [namespaces], resourceNames: [kube-system], verbs: [get]}
 reviews:
@@ -51,6 +54,13 @@ lease:
 
 {{- range .Values.watch.namespaces | default (list "") }}
 {{- include "poolbook.grant" (merge (dict "purpose" "watch" "rules" $rules.watch "namespace" .) $recorder) }}
+{{- end }}
+
+{{- /* poolbook records its own cluster's Nodes if it is told to, or finds no Cluster API. */}}
+{{- $hasClusterApi := false }}
+{{- range .Capabilities.APIVersions }}{{ if hasPrefix "cluster.x-k8s.io/" . }}{{ $hasClusterApi = true }}{{ end }}{{ end }}
+{{- if or .Values.watch.cluster (not $hasClusterApi) }}
+{{- include "poolbook.grant" (merge (dict "purpose" "nodes" "rules" $rules.nodes) $recorder) }}
 {{- end }}
 
 {{- include "poolbook.grant" (merge (dict "purpose" "identity" "rules" $rules.identity) $recorder) }}

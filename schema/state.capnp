@@ -70,6 +70,8 @@ struct Cluster {
   meta @0 :Meta;
   conditions @1 :List(Condition);
   infrastructureReady @2 :Bool;
+  topology @3 :List(Pair);
+  generation @4 :Number;
 }
 
 struct NodeRef {
@@ -81,6 +83,18 @@ struct Reported {
   phase @0 :Text;
   readyReplicas @1 :Number;
   nodeRefs @2 :List(NodeRef);
+  allUpToDate @3 :Bool;
+}
+
+struct RolloutStrategy {
+  maxSurge @0 :Number;
+  maxUnavailable @1 :Number;
+  onDelete @2 :Bool;
+}
+
+struct RolloutAfter {
+  time @0 :Int64;
+  field @1 :Text;
 }
 
 struct Pool {
@@ -97,6 +111,28 @@ struct Pool {
   hasBootstrapData @10 :Bool;
   bootstrapConfig @11 :Text;
   kind @12 :Text;
+  templateFields @13 :List(Pair);
+  generation @14 :Number;
+  strategy @15 :RolloutStrategy;
+  rolloutAfter @16 :RolloutAfter;
+  rolloutsPaused @17 :Bool;
+  limits @18 :List(Pair);
+  isImplied @19 :Bool;
+}
+
+struct MachineSet {
+  meta @0 :Meta;
+  cluster @1 :Text;
+  deployment @2 :Text;
+  version @3 :Text;
+  templateFields @4 :List(Pair);
+}
+
+struct Disruption {
+  driftReason @0 :Text;
+  reason @1 :Text;
+  expireAfter @2 :Number;
+  terminationDeadline @3 :Number;
 }
 
 struct Machine {
@@ -113,6 +149,12 @@ struct Machine {
   markedForDeletion @10 :Bool;
   conditions @11 :List(Condition);
   addresses @12 :List(Text);
+  machineSet @13 :Text;
+  version @14 :Text;
+  freshness @15 :UInt8 $values("unknown current outdated");
+  isUpdatingInPlace @16 :Bool;
+  removalStage @17 :UInt8 $values("none pre_drain_hook drain volume_detach pre_terminate_hook infrastructure bootstrap node");
+  disruption @18 :Disruption;
 }
 
 struct Requirement {
@@ -175,6 +217,7 @@ struct Node {
   taints @10 :List(Taint);
   conditions @11 :List(Condition);
   addresses @12 :List(Text);
+  labels @13 :List(Pair);
 }
 
 struct Subject {
@@ -236,10 +279,25 @@ struct Member {
   endedAt @16 :Number;
   reclaimed @17 :Bool;
   endedBy @18 :UInt64;
+  basis @19 :UInt8 $values("list machine node");
+  name @20 :Text;
+  machineUid @21 :Text;
+  zone @22 :Text;
+  leaving @23 :Bool;
+  stray @24 :Bool;
+  revision @25 :Text;
+  revisionKnown @26 :Bool;
+  freshness @27 :UInt8 $values("unknown current outdated");
 }
 
 struct PoolMemory {
   refsWrittenBy @0 :UInt64;
+  firstTemplate @1 :List(Pair);
+  changedTemplate @2 :List(Pair);
+  revisedAt @3 :Int64;
+  revisedBy @4 :UInt64;
+  rolledAfter @5 :Number;
+  rolloutAskedBy @6 :UInt64;
 }
 
 struct UnhealthyTarget {
@@ -303,6 +361,8 @@ struct InfraPool {
   launchTemplateId @11 :Text;
   shape @12 :GroupShape;
   generation @13 :Number;
+  templateFields @14 :List(Pair);
+  nodeGroup @15 :Text;
 }
 
 struct CloudGroup {
@@ -374,10 +434,11 @@ struct FieldValue {
 }
 
 struct Straggler {
-  reason @0 :UInt8 $values("no_node other_version not_ready");
+  reason @0 :UInt8 $values("no_node other_version not_ready outdated deleting");
   providerId @1 :Text;
   node @2 :Text;
   version @3 :Text;
+  machine @4 :Text;
 }
 
 struct Progress {
@@ -385,10 +446,11 @@ struct Progress {
   nodesRemoved @1 :List(Text);
   stragglers @2 :List(Straggler);
   missing @3 :List(Text);
+  upToDate @4 :Number;
 }
 
 struct Operation {
-  type @0 :UInt8 $values("scale upgrade");
+  type @0 :UInt8 $values("scale upgrade rollout");
   state @1 :UInt8 $values("running converged superseded abandoned");
   pool @2 :Subject;
   oldValue @3 :FieldValue;
@@ -401,6 +463,9 @@ struct Operation {
   covered @10 :Bool;
   firstNodes @11 :List(NodeRef);
   progress @12 :Progress;
+  fields @13 :List(Text);
+  strategy @14 :RolloutStrategy;
+  askedBy @15 :UInt64;
 }
 
 struct OperationNode {
@@ -462,6 +527,8 @@ struct MemberChange {
   node @7 :Text;
   version @8 :Text;
   zone @9 :Text;
+  providerId @10 :Text;
+  machine @11 :Text;
 }
 
 struct TimelineMark {
@@ -497,6 +564,8 @@ struct HistoryItem {
   check @11 :Text;
   cluster @12 :Text;
   memberChange @13 :MemberChange;
+  fields @14 :List(Text);
+  quiet @15 :Bool;
 }
 
 # The alternatives of StateEntry in model/state.h, in its order.
@@ -528,6 +597,7 @@ struct Entry {
     ruleMemory @23 :RuleMemory;
     groupClaim @24 :GroupClaim;
     operationNode @25 :OperationNode;
+    machineSet @26 :MachineSet;
   }
 }
 

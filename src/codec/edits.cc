@@ -4,18 +4,12 @@
 
 #include "codec/audit.h"
 #include "codec/field_changes.h"
+#include "codec/fields.h"
 #include "codec/json.h"
 #include "model/placeholder.h"
 
 namespace poolbook {
 namespace {
-
-// Returns `key` as one step of a JSON pointer (RFC 6901).
-std::string pointer_token(std::string_view key) {
-  std::string token = "/";
-  for (const char c : key) token += c == '~' ? "~0" : c == '/' ? "~1" : std::string{c};
-  return token;
-}
 
 // Returns whether only the API server sets the field.
 bool is_bookkeeping(std::string_view field) {

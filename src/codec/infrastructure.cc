@@ -73,6 +73,25 @@ std::optional<UnhealthyLimit> read_max_unavailable(Json spec) {
   return parse_unhealthy_limit(most.is_string() ? most.string() : most.dump());
 }
 
+// What an instance is made from, under the names that the providers have for it.
+FieldValues template_in_spec(Json spec) {
+  FieldValues fields;
+  for (const std::string field : {"template", "awsLaunchTemplate", "amiVersion", "amiType", "instanceType", "sku",
+                                  "osSKU", "machineType", "imageType", "image", "imageFamily"})
+    add_field_values(spec[field], "/spec/" + field, fields);
+  return fields;
+}
+
+// A cloud labels the Nodes of a managed pool with the name that it has for the pool.
+std::string node_group_of(Json object) {
+  const std::string_view kind = object["kind"].text();
+  const Json spec = object["spec"];
+  const Json own_name = object["metadata"]["name"];
+  if (kind == "AWSManagedMachinePool") return spec["eksNodegroupName"].string();
+  if (kind == "AzureManagedMachinePool") return spec["name"].or_else(own_name).string();
+  return kind == "GCPManagedMachinePool" ? spec["nodePoolName"].or_else(own_name).string() : "";
+}
+
 }  // namespace
 
 InfraPool read_infra_pool(Json object, Meta meta) {
@@ -94,7 +113,9 @@ InfraPool read_infra_pool(Json object, Meta meta) {
                                       .string(),
                  .refresh_disabled = spec["refreshPreferences"]["disable"].is_true(),
                  .max_unavailable = read_max_unavailable(spec),
-                 .generation = object["metadata"]["generation"].integer()};
+                 .generation = object["metadata"]["generation"].integer(),
+                 .template_fields = template_in_spec(spec),
+                 .node_group = node_group_of(object)};
   if (pool.kind == "AWSMachinePool") {
     pool.group_source = source_of_arn(spec["providerID"].text());
     pool.launch_template_id = status["launchTemplateID"].text();

@@ -16,7 +16,7 @@ struct RawJson {
   std::string_view text;
 };
 
-// An identity, such as a PoolId, which is written as its text.
+// An identity, such as a ClusterId, which is written as its text.
 template <class T>
 concept HasText = requires(const T& id) { T::from_text(id.text()); };
 

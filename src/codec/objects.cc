@@ -4,6 +4,8 @@
 
 #include "codec/fields.h"
 #include "codec/infrastructure.h"
+#include "codec/machines.h"
+#include "codec/pools.h"
 #include "model/errors.h"
 #include "model/identity.h"
 
@@ -12,54 +14,14 @@ namespace {
 
 constexpr std::chrono::minutes default_startup_timeout{10};
 
-// v1beta1 writes a Go duration, and v1beta2 a number in a field whose name ends in Seconds.
-std::optional<Duration> timeout_of(Json parent, const std::string& field) {
-  if (const auto seconds = count_of(parent, field + "Seconds")) return std::chrono::seconds{*seconds};
-  if (!parent[field]) return std::nullopt;
-  const std::optional<Duration> timeout = parse_duration(parent[field].text());
-  if (!timeout || *timeout < Duration{}) throw Flaw(field, "a duration");
-  return timeout;
-}
-
-Labels labels_of(Json map) {
-  Labels labels;
-  for (const auto& [key, value] : map.members()) labels.emplace(key, value.text());
-  return labels;
-}
-
-Json label(Json object, std::string_view key) { return object["metadata"]["labels"][key]; }
-Json annotation(Json object, std::string_view key) { return object["metadata"]["annotations"][key]; }
-
-std::string cluster_of(Json object) {
-  const Json name = object["spec"]["clusterName"].or_else(label(object, "cluster.x-k8s.io/cluster-name"));
-  if (name.text().empty()) throw Flaw("spec.clusterName", "a name");
-  return name.string();
-}
-
-std::vector<Condition> conditions_of(Json object) {
-  std::vector<Condition> conditions;
-  for (const Json each : object["status"]["conditions"].items()) {
-    conditions.push_back(
-        {.type = each["type"].string(), .status = each["status"].string(), .since = each["lastTransitionTime"].time()});
-  }
-  return conditions;
-}
-
-std::vector<std::string> addresses_of(Json object) {
-  std::vector<std::string> addresses;
-  for (const Json each : object["status"]["addresses"].items()) {
-    if (each["type"].text().ends_with("IP")) addresses.push_back(each["address"].string());
-  }
-  return addresses;
-}
-
 Meta meta_of(Json object, const Version& version) {
   return {.ns = version.id.ns,
           .name = version.id.name,
           .uid = version.uid,
           .created_at = object["metadata"]["creationTimestamp"].time().value_or(Timestamp{}),
           .deleting_since = object["metadata"]["deletionTimestamp"].time(),
-          .paused = annotation(object, "cluster.x-k8s.io/paused") || object["spec"]["paused"].is_true(),
+          .paused = annotation(object, "cluster.x-k8s.io/paused") ||
+                    (version.id.kind != deployment_kind && object["spec"]["paused"].is_true()),
           .finalizers = object["metadata"]["finalizers"].strings()};
 }
 
@@ -74,55 +36,9 @@ Cluster read_cluster(Json object, Meta meta) {
   cluster.infrastructure_ready =
       status["infrastructureReady"].or_else(status["initialization"]["infrastructureProvisioned"]).is_true() ||
       (ready != nullptr && ready->status == "True");
+  add_field_values(object["spec"]["topology"], "/spec/topology", cluster.topology);
+  if (!cluster.topology.empty()) cluster.generation = object["metadata"]["generation"].integer();
   return cluster;
-}
-
-Pool read_pool(Json object, Meta meta) {
-  const Json spec = object["spec"];
-  const Json status = object["status"];
-  const Json machine = spec["template"]["spec"];
-  const Json manager = annotation(object, "cluster.x-k8s.io/replicas-managed-by");
-  const Json config = machine["bootstrap"]["configRef"];
-  return {.meta = std::move(meta),
-          .cluster = cluster_of(object),
-          .labels = labels_of(object["metadata"]["labels"]),
-          .replicas = count_of(spec, "replicas"),
-          .version = machine["version"].string(),
-          .provider_ids = strings_of(spec, "providerIDList"),
-          .infrastructure_kind = machine["infrastructureRef"]["kind"].string(),
-          .infrastructure_name = machine["infrastructureRef"]["name"].string(),
-          .reported = {.phase = status["phase"].string(),
-                       .ready_replicas = status["readyReplicas"].integer(),
-                       .node_refs = read_node_refs(status)},
-          .replicas_managed_externally = manager && manager.text() != "false",
-          .has_bootstrap_data = machine["bootstrap"]["dataSecretName"].is_string(),  // Empty in a managed pool.
-          .bootstrap_config = config ? fmt::format("{}/{}", config["kind"].text(), config["name"].text()) : ""};
-}
-
-// The owner reference comes first: the label holds a hash when the pool's name is too long for one.
-std::string pool_of_machine(Json object) {
-  for (const Json owner : object["metadata"]["ownerReferences"].items()) {
-    if (owner["kind"].text() == machine_pool_kind) return owner["name"].string();
-  }
-  return label(object, "cluster.x-k8s.io/pool-name").string();
-}
-
-Machine read_machine(Json object, Meta meta) {
-  const Json status = object["status"];
-  const Json old_status = status["deprecated"]["v1beta1"].or_else(status);
-  return {.meta = std::move(meta),
-          .cluster = cluster_of(object),
-          .labels = labels_of(object["metadata"]["labels"]),
-          .pool = pool_of_machine(object),
-          .provider_id = object["spec"]["providerID"].string(),
-          .node = status["nodeRef"]["name"].string(),
-          .failure_reason = old_status["failureReason"].string(),
-          .failure_message = old_status["failureMessage"].string(),
-          .remediation_requested = bool{annotation(object, "cluster.x-k8s.io/remediate-machine")},
-          .skips_remediation = bool{annotation(object, "cluster.x-k8s.io/skip-remediation")},
-          .marked_for_deletion = bool{annotation(object, "cluster.x-k8s.io/delete-machine")},
-          .conditions = conditions_of(object),
-          .addresses = addresses_of(object)};
 }
 
 Requirement::Operator read_operator(std::string_view name) {
@@ -212,6 +128,10 @@ Node read_node(Json object, Meta meta) {
             .taints = read_taints(object),
             .conditions = conditions_of(object),
             .addresses = addresses_of(object)};
+  for (const auto& [key, value] : object["metadata"]["labels"].members()) {
+    if (key != "kubernetes.io/hostname" && key.find("beta.kubernetes.io/") == key.npos)
+      node.labels.emplace(key, value.text());
+  }
   const Condition* ready = find_condition(node.conditions, "Ready");
   node.ready = ready != nullptr && ready->status == "True";
   return node;
@@ -237,11 +157,19 @@ Facts read_facts(Json object, const Version& version) {
   if (id.source != management_source) {
     if (id.group.empty() && id.kind == "Node") return read_node(object, meta_of(object, version));
     if (is_canary(id)) return read_canary(object, meta_of(object, version));
+    if (id.group != karpenter_group) return {};
+    const ClusterId cluster = ClusterId::from_text(id.source);
+    if (id.kind == node_pool_kind) return read_node_pool(object, meta_of(object, version), cluster);
+    if (id.kind == "NodeClaim") return read_node_claim(object, meta_of(object, version), cluster);
   } else if (id.group == "cluster.x-k8s.io") {
     if (id.kind == "Cluster") return read_cluster(object, meta_of(object, version));
-    if (id.kind == machine_pool_kind) return read_pool(object, meta_of(object, version));
+    if (id.kind == machine_pool_kind) return read_machine_pool(object, meta_of(object, version));
+    if (id.kind == deployment_kind) return read_deployment(object, meta_of(object, version));
+    if (id.kind == machine_set_kind) return read_machine_set(object, meta_of(object, version));
     if (id.kind == "Machine") return read_machine(object, meta_of(object, version));
     if (id.kind == "MachineHealthCheck") return read_health_check(object, meta_of(object, version));
+  } else if (id.group == control_plane_group && is_control_plane_kind(id.kind) && version.regarding) {
+    return read_control_plane(object, meta_of(object, version), version.regarding->name);
   } else if (id.group == "infrastructure.cluster.x-k8s.io" && id.kind.ends_with("Pool")) {
     return read_infra_pool(object, meta_of(object, version));
   }
@@ -258,10 +186,9 @@ std::string name_in(Json parent, std::string_view field, std::string_view path) 
   return std::string{name};
 }
 
-// No rule reads these kinds, but they are among their cluster's events.
+// A control plane has no `clusterName`. Its Cluster's controller gives it a label and an owner soon after it is made.
 std::optional<ObjectId> cluster_around(Json object, const ObjectId& id) {
-  const bool is_part = id.kind == "MachineDeployment" || id.kind == "MachineSet" || id.kind.ends_with("ControlPlane");
-  if (!is_part || id.source != management_source) return std::nullopt;
+  if (!is_control_plane_kind(id.kind) || id.source != management_source) return std::nullopt;
   Json name = object["spec"]["clusterName"].or_else(label(object, "cluster.x-k8s.io/cluster-name"));
   for (const Json owner : object["metadata"]["ownerReferences"].items()) {
     if (owner["kind"].text() == "Cluster") name = owner["name"];

@@ -2,6 +2,8 @@
 
 #include "codec/objects.h"
 
+#include <ranges>
+
 namespace poolbook {
 namespace {
 
@@ -70,6 +72,20 @@ std::string_view via_name(Actor::Via via) {
 
 }  // namespace
 
+void write_pool_id(JsonWriter& json, const PoolId& pool) {
+  json.member_or_null("pool", pool.text()).member_or_null("poolKind", pool.empty() ? "" : pool.kind);
+}
+
+PoolId read_pool_id(Json json, std::string_view cluster) {
+  const auto [ns, name] = QualifiedName::from_text(json["pool"].text());
+  // Format 1 knew only one kind of pool.
+  return PoolId::of({ns, std::string{cluster}}, {json["poolKind"] ? json["poolKind"].text() : machine_pool_kind, name});
+}
+
+void write_changes(JsonWriter& json, const std::vector<std::string>& fields) {
+  json.member("changes", std::views::transform(fields, dotted_path));
+}
+
 void write_json(JsonWriter& json, const Subject& subject) {
   json.object([&] {
     json.member("kind", subject.kind).member("namespace", subject.ns).member("name", subject.name);
@@ -79,7 +95,8 @@ void write_json(JsonWriter& json, const Subject& subject) {
 
 void write_members(JsonWriter& json, const Action& action) {
   json.member("id", action.id).member("type", action.type).member("target", action.target);
-  json.member_or_null("pool", action.pool).member("owner", action.owner);
+  write_pool_id(json, action.pool);
+  json.member("owner", action.owner);
   json.member("reason", action.reason).member("message", action.message);
   write_remedy(json, action);
   json.member("causeSeq", action.cause).member("openedAt", action.opened_at).member("overdueAt", action.overdue_at);
@@ -94,7 +111,8 @@ void write_json(JsonWriter& json, const Action& action) {
 
 void write_members(JsonWriter& json, const Finding& finding) {
   json.member("id", finding.id).member("type", finding.type).member("severity", name_of(finding.severity));
-  json.member("subject", finding.subject).member_or_null("pool", finding.pool).member("owner", finding.owner);
+  write_pool_id(json.member("subject", finding.subject), finding.pool);
+  json.member("owner", finding.owner);
   if (!finding.occasion.empty()) json.member("occasion", finding.occasion);
   json.member("summary", finding.summary).member("evidence", finding.evidence);
   json.member("openedAt", finding.opened_at).member("closedAt", finding.closed_at);
@@ -152,7 +170,9 @@ void write_members(JsonWriter& json, const HistoryItem& item) {
       .member("time", item.time)
       .member("type", name_of(item.type))
       .member("subject", item.subject);
-  json.member_or_null("pool", item.pool).member("summary", item.summary);
+  write_pool_id(json, item.pool);
+  json.member("summary", item.summary);
+  if (!item.fields.empty()) write_changes(json, item.fields);
   if (item.new_value) json.member("old", item.old_value).member("new", item.new_value);
   if (item.step) json.member("step", item.step);
   if (item.found_after) json.member("foundAfter", item.found_after);
@@ -177,7 +197,7 @@ Action read_action(Json json) {
   return {.id = json["id"].string(),
           .type = json["type"].string(),
           .target = read_subject(json["target"]),
-          .pool = PoolId::from_text(json["pool"].text()),
+          .pool = read_pool_id(json, json["owner"]["cluster"].text()),
           .owner = read_subject(json["owner"]),
           .reason = json["reason"].string(),
           .message = json["message"].string(),
@@ -194,7 +214,7 @@ Finding read_finding(Json json) {
   Finding finding{.id = json["id"].string(),
                   .type = json["type"].string(),
                   .subject = read_subject(json["subject"]),
-                  .pool = PoolId::from_text(json["pool"].text()),
+                  .pool = read_pool_id(json, json["owner"]["cluster"].text()),
                   .owner = read_subject(json["owner"]),
                   .occasion = json["occasion"].string(),
                   .summary = json["summary"].string(),

@@ -21,6 +21,14 @@ void write_json(JsonWriter& json, const FieldValue& value);
 void write_json(JsonWriter& json, const Actor& actor);
 void write_json(JsonWriter& json, const TopologyStep& step);
 
+// Writes the members `pool` and `poolKind`, which are null for an empty `pool`.
+void write_pool_id(JsonWriter& json, const PoolId& pool);
+// Reads those two members. `cluster` is the name of the pool's cluster.
+[[nodiscard]] PoolId read_pool_id(Json json, std::string_view cluster);
+
+// Writes the member `changes`: the paths of these JSON Pointers.
+void write_changes(JsonWriter& json, const std::vector<std::string>& fields);
+
 // These write the members without the braces, for a reply that adds more.
 void write_members(JsonWriter& json, const HistoryItem& item);
 void write_members(JsonWriter& json, const AttributedItem& attributed);

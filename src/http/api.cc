@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include "codec/records.h"
 #include "http/access/access_log.h"
 #include "http/access/gate.h"
 #include "http/kube/status.h"
@@ -67,6 +68,13 @@ Response or_problem(const Request& request, const std::function<Response()>& ans
     return refusal_of(request, refusal.status, refusal.what());
   } catch (const UnknownNameError& refusal) {
     return problem(404, refusal.what(), [&](JsonWriter& json) { json.member("suggestions", refusal.suggestions); });
+  } catch (const AmbiguousPoolError& refusal) {
+    return problem(409, refusal.what(), [&](JsonWriter& json) {
+      json.objects("choices", refusal.choices, [&](const AmbiguousPoolError::Choice& choice) {
+        write_pool_id(json, choice.pool);
+        json.member("cluster", choice.cluster);
+      });
+    });
   } catch (const NotFoundError& refusal) {
     return refusal_of(request, 404, refusal.what());
   } catch (const PrunedError& refusal) {

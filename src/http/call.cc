@@ -20,9 +20,10 @@ std::string cursor_bytes(const std::string& cursor, std::size_t least) {
   return boost::algorithm::unhex(cursor);
 }
 
-template <class Id>
-Id parsed_id(const std::optional<std::string>& text) {
-  return text ? Id::parse(*text) : Id{};
+PoolId pool_in_query(const Call& call) {
+  const std::optional<std::string> name = call.text("pool");
+  return name ? choose_pool(call.snapshot, {QualifiedName::parse(*name), call.text("kind"), call.text("cluster")})
+              : PoolId{};
 }
 
 }  // namespace
@@ -100,11 +101,15 @@ Sequence Call::resumed_after(std::uint64_t seq) const {
 
 EventFilter Call::event_filter() const {
   if (const auto after = number("after"); after && !text("from")) snapshot.refuse_pruned(Sequence{*after});
+  if (text("kind") && !text("pool")) throw InputError("'kind' chooses among pools of one name, so give 'pool' too");
+  const PoolId pool = pool_in_query(*this);
+  std::string cluster = text("cluster").value_or("");
+  if (!pool.empty() && !cluster.empty() && cluster.find('/') == std::string::npos) cluster.insert(0, pool.ns + '/');
   return {.window = window(),
           .after = resumed_after(number("after").value_or(0)),
           .types = parse_event_types(text("type").value_or("")),
-          .pool = parsed_id<PoolId>(text("pool")),
-          .cluster = parsed_id<ClusterId>(text("cluster")),
+          .pool = pool,
+          .cluster = text("cluster") ? ClusterId::parse(cluster) : ClusterId{},
           .visible = visible};
 }
 
@@ -132,11 +137,18 @@ PageRequest Call::inner_page(std::size_t least_cursor_bytes) const {
 }
 
 FleetFilter Call::fleet_filter() const {
-  return {.visible = visible,
-          .ns = text("namespace"),
-          .cluster_name = text("cluster"),
-          .cluster = SourceId::from_text(text("cluster").value_or("")).cluster(),
-          .pool = parsed_id<PoolId>(text("pool"))};
+  FleetFilter filter = FleetFilter::of_cluster(text("cluster"));
+  filter.visible = visible;
+  filter.ns = text("namespace");
+  return filter;
+}
+
+FleetFilter Call::pool_filter() const {
+  FleetFilter filter = fleet_filter();
+  filter.pool_kind = text("kind");
+  if (filter.pool_kind) check_pool_kind(*filter.pool_kind);
+  filter.pool = pool_in_query(*this);
+  return filter;
 }
 
 }  // namespace poolbook

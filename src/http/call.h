@@ -9,6 +9,7 @@
 #include "http/reply.h"
 #include "http/service.h"
 #include "query/event_query.h"
+#include "query/pool_choice.h"
 
 namespace poolbook {
 
@@ -25,8 +26,12 @@ struct Call {
 
   // These read the path's {namespace} and {name}.
   [[nodiscard]] QualifiedName name() const { return {path.at("namespace"), path.at("name")}; }
-  [[nodiscard]] PoolId pool() const { return {path.at("namespace"), path.at("name")}; }
   [[nodiscard]] ClusterId cluster() const { return {path.at("namespace"), path.at("name")}; }
+
+  // These read the path, `kind` and `cluster`. `pool` is for a window, and `pool_at` for a moment; see choose_pool.
+  [[nodiscard]] PoolName pool_name() const { return {name(), text("kind"), text("cluster")}; }
+  [[nodiscard]] PoolId pool() const { return choose_pool(snapshot, pool_name()); }
+  [[nodiscard]] PoolId pool_at(Moment moment) const { return choose_pool(snapshot, pool_name(), moment.seq); }
 
   [[nodiscard]] std::optional<std::string> text(std::string_view parameter) const;
   [[nodiscard]] bool flag(std::string_view parameter) const;
@@ -51,7 +56,7 @@ struct Call {
   [[nodiscard]] TimeRange range() const;
   // Throws a 409 as HttpError if the log has no such event yet.
   [[nodiscard]] Sequence resumed_after(std::uint64_t seq) const;
-  // Reads the window, `after`, `type`, `pool` and `cluster`, within what the caller may see.
+  // Reads the window, `after`, `type`, `pool`, `kind` and `cluster`, within what the caller may see.
   [[nodiscard]] EventFilter event_filter() const;
   // Reads `at` or `seq`. The default is the head of the log.
   [[nodiscard]] Moment moment() const;
@@ -60,9 +65,11 @@ struct Call {
   // A long list inside one object is whole unless the call has a `limit` or a `cursor`.
   [[nodiscard]] bool is_paged() const { return text("limit") || text("cursor"); }
   [[nodiscard]] PageRequest inner_page(std::size_t least_cursor_bytes = 8) const;
-  // Reads `namespace`, `cluster` and `pool`, within what the caller may see.
+  // Reads `namespace` and `cluster`, within what the caller may see.
   [[nodiscard]] FleetFilter fleet_filter() const;
-  [[nodiscard]] ListRequest list_request() const { return {fleet_filter(), moment(), page(state_cursor_bytes)}; }
+  // The same, with `pool` and its `kind`.
+  [[nodiscard]] FleetFilter pool_filter() const;
+  [[nodiscard]] ListRequest list_request() const { return {pool_filter(), moment(), page(state_cursor_bytes)}; }
 };
 
 // Throws InputError, naming `what`.

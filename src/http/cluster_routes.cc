@@ -25,7 +25,18 @@ void write_cluster(JsonWriter& json, const ClusterStatus& cluster) {
     json.member("quorum", cluster.quorum).member("survivesZoneLoss", cluster.survives_zone_loss);
     json.objects("nodes", cluster.control_plane_nodes, write_node);
   });
-  json.object("workers", [&] { write_spread(json, cluster.workers); }).member("pools", cluster.pools);
+  json.object("workers", [&] { write_spread(json, cluster.workers); });
+  json.member("pools", std::views::transform(cluster.pools, &PoolId::text));
+  json.objects("poolRefs", cluster.pools, write_pool_id);
+  json.objects("failingNodes", cluster.failing_nodes, [&](const FailingNode& failing) {
+    write_node(json, failing.node);
+    write_pool_id(json.member("since", failing.since), failing.pool);
+  });
+  json.objects("operations", cluster.operations, [&](const Operation& operation) {
+    write_pool_id(json.member("type", name_of(operation.type)), operation.pool.pool_id());
+    json.member("old", operation.old_value).member("new", operation.new_value).member("startedAt", operation.opened_at);
+    write_changes(json, operation.fields);
+  });
   json.objects("canaries", cluster.canaries, [](JsonWriter& out, const auto& canary) {
     out.member("name", canary.first).member("available", canary.second.available);
   });

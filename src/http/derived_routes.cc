@@ -6,7 +6,7 @@ namespace poolbook {
 namespace {
 
 DerivedRequest derived_request(const Call& call, const std::vector<std::string_view>& types) {
-  return {call.fleet_filter(), call.range(), call.time("at"), call.one_of("type", types), call.page()};
+  return {call.pool_filter(), call.range(), call.time("at"), call.one_of("type", types), call.page()};
 }
 
 void write_action_report(JsonWriter& json, const ActionReport& report) {
@@ -51,6 +51,7 @@ Response get_finding(const Call& call) {
 
 void write_straggler(JsonWriter& json, const Straggler& straggler) {
   json.member("providerID", straggler.provider_id).member_or_null("node", straggler.node);
+  json.member_or_null("machine", straggler.machine);
   json.member_or_null("version", straggler.version).member("reason", name_of(straggler.reason));
 }
 
@@ -58,7 +59,9 @@ void write_operation(JsonWriter& json, const OperationReport& report) {
   const Operation& operation = report.operation;
   const Progress& progress = operation.progress;
   json.member("type", name_of(operation.type));
-  json.member("pool", operation.pool.pool_id()).member("subject", operation.pool);
+  write_pool_id(json, operation.pool.pool_id());
+  write_changes(json.member("subject", operation.pool), operation.fields);
+  write_strategy(json.member("upToDate", progress.up_to_date), operation.strategy);
   json.member("old", operation.old_value).member("new", operation.new_value).member("state", name_of(operation.state));
   json.member("seq", operation.opened_by).member("startedAt", operation.opened_at);
   if (operation.found_after) json.member("foundAfter", operation.found_after);
@@ -71,7 +74,7 @@ void write_operation(JsonWriter& json, const OperationReport& report) {
 
 Response get_operations(const Call& call) {
   using enum Operation::State;
-  const DerivedRequest request = derived_request(call, {"scale", "upgrade"});
+  const DerivedRequest request = derived_request(call, {"scale", "upgrade", "rollout"});
   const auto state = call.choice("state", {running, converged, superseded, abandoned});
   return list_reply(list_operations(call.snapshot, request, state), write_operation);
 }

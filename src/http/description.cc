@@ -48,7 +48,6 @@ void write_enums(JsonWriter& json) {
   write_enum("ActionType", action_type_names());
   write_enum("FindingType", finding_type_names());
   write_enum("HistoryType", history_type_names());
-  write_enum("SearchKind", searched_kinds());
 }
 
 std::string generated_part(const std::vector<Json>& files) {

@@ -21,9 +21,11 @@ void write_changed_node(JsonWriter& json, const std::pair<Node, Node>& node) {
 }
 
 Response get_pool_diff(const Call& call) {
-  const PoolDiff diff = diff_pool(call.snapshot, call.pool(), call.range(), call.visible);
+  const PoolId pool = call.pool();
+  const PoolDiff diff = diff_pool(call.snapshot, pool, call.range(), call.visible);
   return json_reply([&](JsonWriter& json) {
-    write_coverage(json.member("pool", call.pool()), diff.coverage);
+    write_pool_id(json, pool);
+    write_coverage(json, diff.coverage);
     json.object("from", [&] { write_side(json, diff.from); }).object("to", [&] { write_side(json, diff.to); });
     json.objects("fields", diff.fields, write_changed_field);
     json.objects("nodesAdded", diff.nodes_added, write_node).objects("nodesRemoved", diff.nodes_removed, write_node);

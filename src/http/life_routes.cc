@@ -8,8 +8,9 @@ namespace {
 
 void write_life_step(JsonWriter& json, const LifeStep& step) {
   const HistoryItem& item = step.item;
-  json.member("step", name_of(step.kind)).member("time", item.time).member("seq", item.seq);
+  json.member("step", name_of(step)).member("time", item.time).member("seq", item.seq);
   json.member("summary", item.summary).member("delaySeconds", step.delay);
+  if (step.kind == LifeStep::Kind::stage) json.member("durationSeconds", step.duration);
   json.member("actor", step.actor).member("foundAfter", item.found_after);
 }
 
@@ -26,7 +27,7 @@ void write_life(JsonWriter& json, const Life& life) {
   const Node& node = life.node;
   json.member_or_null("node", node.meta.name).member_or_null("uid", node.meta.uid);
   json.member_or_null("machine", life.machine).member_or_null("providerID", life.provider_id);
-  json.member("addresses", life.addresses).member("cluster", life.cluster).member_or_null("pool", life.pool);
+  write_pool_id(json.member("addresses", life.addresses).member("cluster", life.cluster), life.pool);
   json.member_or_null("zone", node.zone).member_or_null("version", node.version);
   json.member_or_null("instanceType", node.instance_type).member("state", name_of(life.state));
   json.objects("steps", life.steps.items, write_life_step);
@@ -50,27 +51,33 @@ Response get_node_life(const Call& call) {
 
 void write_match(JsonWriter& json, const SearchMatch& match) {
   json.member("kind", match.kind).member("namespace", match.cluster.ns).member("name", match.name);
-  json.member("cluster", match.cluster).member_or_null("pool", match.pool);
+  write_pool_id(json.member("cluster", match.cluster), match.pool);
   json.member("matched", match.matched).member("gone", match.gone);
 }
 
 Response get_matches(const Call& call) {
-  const SearchPage page = search(call.snapshot, {call.text("q").value_or(""), call.one_of("kind", searched_kinds()),
-                                                 call.fleet_filter(), call.page(2)});
+  const std::optional<std::string> kind = call.text("kind");
+  if (kind && !is_pool_kind(*kind)) check_one_of("kind", *kind, searched_kinds());
+  const SearchPage page = search(call.snapshot, {call.text("q").value_or(""), kind, call.fleet_filter(), call.page(2)});
   return json_reply([&](JsonWriter& json) {
     write_page(json, page, write_match);
     json.member("suggestions", page.suggestions);
   });
 }
 
-void write_pool_machine(JsonWriter& json, const Machine& machine) {
+void write_pool_machine(JsonWriter& json, const PoolMachine& machine) {
   json.member("name", machine.meta.name).member("uid", machine.meta.uid).member_or_null("node", machine.node);
   json.member_or_null("providerID", machine.provider_id).member("createdAt", machine.meta.created_at);
-  json.member("deletingSince", machine.meta.deleting_since);
+  json.member("deletingSince", machine.meta.deleting_since).member("kind", machine.kind());
+  json.member_or_null("machineSet", machine.machine_set).member_or_null("removalStage", name_of(machine.removal_stage));
+  const Freshness freshness = machine.freshness_in_pool;
+  json.member("upToDate",
+              freshness == Freshness::unknown ? std::nullopt : std::optional{freshness == Freshness::current});
 }
 
 Response get_pool_machines(const Call& call) {
-  const PoolMachines pool = read_pool_machines(call.snapshot, call.pool(), call.moment());
+  const Moment moment = call.moment();
+  const PoolMachines pool = read_pool_machines(call.snapshot, call.pool_at(moment), moment);
   return json_reply(
       [&](JsonWriter& json) { write_as_of(json.objects("machines", pool.machines, write_pool_machine), pool.as_of); });
 }

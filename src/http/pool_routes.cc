@@ -1,4 +1,5 @@
 #include "http/routes.h"
+#include "projections/members.h"
 #include "query/fleet.h"
 #include "query/pools.h"
 
@@ -55,8 +56,9 @@ void write_infrastructure(JsonWriter& json, const Pool& pool, const Infrastructu
 
 void write_pool_counts(JsonWriter& json, const IndexedPool& pool) {
   json.object("replicas", [&] {
-    json.member("desired", pool.facts.replicas).member("instances", pool.counts.instances);
+    json.member("desired", pool.facts.replicas).member("instances", pool.instances);
     json.member("joined", pool.counts.joined).member("ready", pool.counts.ready);
+    json.member("upToDate", pool.facts.kind == node_group_kind ? std::nullopt : pool.counts.up_to_date());
   });
   std::map<std::string_view, Count> by_version;
   for (const auto& [version, count] : pool.counts.by_version)
@@ -69,6 +71,7 @@ void write_member(JsonWriter& json, const MemberRow& member) {
   json.member("name", node.ref.name).member("uid", node.ref.uid).member("providerID", member.provider_id);
   json.member("ready", node.ready).member_or_null("version", node.version).member_or_null("zone", node.zone);
   json.member("cordoned", node.cordoned);
+  if (!member.machine.empty()) json.member("machine", member.machine);
 }
 
 void write_pool(JsonWriter& json, const PoolState& pool, bool is_paged) {
@@ -83,6 +86,15 @@ void write_pool(JsonWriter& json, const PoolState& pool, bool is_paged) {
     json.member("nodeRefs", pool.lists.reported_nodes);
   });
   json.object("infrastructure", [&] { write_infrastructure(json, facts, pool.infrastructure()); });
+  json.object("template", [&] {
+    for (const auto& [field, value] : facts.template_fields) json.member(dotted_path(field), value);
+  });
+  json.object("rollout", [&] {
+    write_strategy(json, facts.strategy);
+    json.member("paused", facts.rollouts_paused);
+    json.member("after", facts.rollout_after ? std::optional{facts.rollout_after->time} : std::nullopt);
+  });
+  json.map("limits", facts.limits).member("implied", facts.is_implied);
   json.member("deletedAt", pool.deleted_at);
   if (is_paged) write_next(json, pool.lists.next);
   write_as_of(json, pool.as_of);
@@ -98,13 +110,16 @@ Response get_pools(const Call& call) {
 }
 
 Response get_pool(const Call& call) {
-  const PoolState pool = read_pool(call.snapshot, call.moment(), call.pool(), call.inner_page(state_cursor_bytes));
+  const PageRequest page = call.inner_page(state_cursor_bytes);
+  const Moment moment = moment_of_page(call.snapshot, call.moment(), page);
+  const PoolState pool = read_pool(call.snapshot, moment, call.pool_at(moment), page);
   return json_reply([&](JsonWriter& json) { write_pool(json, pool, call.is_paged()); });
 }
 
 void write_fleet_pool(JsonWriter& json, const FleetPool& pool) {
-  write_pool_counts(json.member("pool", pool.id).member("cluster", pool.cluster.name), pool);
-  json.member("outdatedNodes", count_outdated(pool)).member("coveredAt", pool.covered_at_moment);
+  write_pool_id(json, pool.id);
+  write_pool_counts(json.member("cluster", pool.cluster.name), pool);
+  json.member("outdatedNodes", count_outdated(pool.facts, pool.counts)).member("coveredAt", pool.covered_at_moment);
   write_coverage(json, pool.coverage);
   json.objects("openFindings", pool.open_findings, [](JsonWriter& out, const Finding& finding) {
     out.member("id", finding.id).member("type", finding.type).member("severity", name_of(finding.severity));
@@ -117,7 +132,7 @@ void write_fleet_pool(JsonWriter& json, const FleetPool& pool) {
 }
 
 Response get_fleet(const Call& call) {
-  const FleetPage fleet = list_fleet(call.snapshot, {call.fleet_filter(), call.moment(), call.page(1)}, call.range());
+  const FleetPage fleet = list_fleet(call.snapshot, {call.pool_filter(), call.moment(), call.page(1)}, call.range());
   return json_reply([&](JsonWriter& json) {
     write_page(json, fleet, write_fleet_pool);
     json.member("at", fleet.moment.time).member("seq", fleet.moment.seq);

@@ -15,18 +15,22 @@ std::optional<std::string> text_in(Json body, std::string_view key) {
 ReplayRequest read_request(Json body, Timestamp now) {
   if (!body.is_object()) throw InputError("the body must be a JSON object");
   for (const auto& [key, value] : body.members()) {
-    if (key != "pool" && key != "from" && key != "to" && key != "set" && key != "until" && key != "steps") {
-      throw InputError(fmt::format("unknown field '{}'; a replay takes pool, from, to, set, until and steps", key));
+    if (key != "pool" && key != "kind" && key != "cluster" && key != "from" && key != "to" && key != "set" &&
+        key != "until" && key != "steps") {
+      throw InputError(
+          fmt::format("unknown field '{}'; a replay takes pool, kind, cluster, from, to, set, until and steps", key));
     }
   }
   if (body["set"] && !body["set"].is_object()) throw InputError("'set' must be an object");
   if (body["steps"] && !body["steps"].is_true() && body["steps"].dump() != "false")
     throw InputError("'steps' must be true or false");
   const std::string pool = text_in(body, "pool").value_or("");
-  ReplayRequest request{.pool = pool.empty() ? PoolId{} : PoolId::parse(pool),
-                        .window = parse_window(text_in(body, "from"), text_in(body, "to"), now),
+  if (pool.empty() && (body["kind"] || body["cluster"]))
+    throw InputError("'kind' and 'cluster' choose among pools of one name, so give 'pool' too");
+  ReplayRequest request{.window = parse_window(text_in(body, "from"), text_in(body, "to"), now),
                         .until = text_in(body, "until").value_or(""),
                         .steps = body["steps"].is_true()};
+  if (!pool.empty()) request.pool_name = {QualifiedName::parse(pool), text_in(body, "kind"), text_in(body, "cluster")};
   for (const auto& [key, value] : body["set"].members())
     request.settings.emplace(key, value.is_string() ? value.string() : value.dump());
   return request;
@@ -36,7 +40,7 @@ Response post_replay(const Call& call) {
   const std::string body = call.request.read_body();
   const JsonDocument document{body.empty() ? "{}" : body};
   ReplayRequest request = read_request(document.root(), call.now);
-  if (!request.pool.empty()) check_namespace(call.caller, request.pool.ns);
+  if (request.pool_name) check_namespace(call.caller, request.pool_name->name.ns);
   request.visible = call.visible;
   return {.body = replay_json(replay(call.snapshot, std::move(request))) + '\n'};
 }
@@ -51,9 +55,10 @@ void write_what_if(JsonWriter& json, const Labels& settings) {
   });
 }
 
-void write_impact(JsonWriter& json, const std::string& pool, const std::vector<Shortfall>& shortfalls, Timestamp end) {
+void write_impact(JsonWriter& json, const PoolId& pool, const std::vector<Shortfall>& shortfalls, Timestamp end) {
   Duration total{};
-  json.member("pool", pool).objects("shortfalls", shortfalls, [&](const Shortfall& shortfall) {
+  write_pool_id(json, pool);
+  json.objects("shortfalls", shortfalls, [&](const Shortfall& shortfall) {
     total += shortfall.to.value_or(end) - shortfall.from;
     json.member("from", shortfall.from).member("to", shortfall.to);
     json.member("desired", shortfall.desired).member("ready", shortfall.ready);
@@ -63,7 +68,7 @@ void write_impact(JsonWriter& json, const std::string& pool, const std::vector<S
 
 void write_pool_step(JsonWriter& json, const PoolStep& step) {
   const PoolCounts& counts = step.counts;
-  json.member("time", step.time).member("pool", step.pool);
+  write_pool_id(json.member("time", step.time).member("cluster", step.cluster), step.pool);
   json.member("exists", counts.exists).member("deleting", counts.deleting);
   json.member("covered", counts.covered).member_or_null("version", counts.version).object("replicas", [&] {
     json.member("desired", counts.desired).member("instances", counts.instances);
@@ -119,7 +124,8 @@ std::string replay_json(const Replay& replay) {
     };
     json.member("identical", replay.identical()).member("events", replay.events).member("rulesVersion", rules_version);
     json.member("recordedRulesVersions", replay.recorded_rules_versions);
-    json.member_or_null("pool", replay.pool).member("start", replay.start).member("end", replay.end);
+    write_pool_id(json, replay.pool);
+    json.member("start", replay.start).member("end", replay.end);
     json.member("stopped", replay.stopped).member("notes", replay.notes);
     write_coverage(json, replay.coverage);
     write_what_if(json, replay.settings);

@@ -34,4 +34,9 @@ void write_node(JsonWriter& json, const Node& node) {
   json.member("cordoned", node.cordoned);
 }
 
+void write_strategy(JsonWriter& json, const RolloutStrategy& strategy) {
+  json.member("maxSurge", strategy.max_surge).member("maxUnavailable", strategy.max_unavailable);
+  json.member("onDelete", strategy.on_delete);
+}
+
 }  // namespace poolbook

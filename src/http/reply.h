@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "codec/json_writer.h"
+#include "codec/records.h"
 #include "http/message.h"
 #include "query/object_list.h"
 #include "query/window_coverage.h"
@@ -19,6 +20,7 @@ void write_coverage(JsonWriter& json, const WindowCoverage& coverage);
 void write_as_of(JsonWriter& json, const AsOf& as_of);
 void write_header(JsonWriter& json, const ObjectHeader& header);
 void write_node(JsonWriter& json, const Node& node);
+void write_strategy(JsonWriter& json, const RolloutStrategy& strategy);
 
 // Writes `items`, with each item's members from `write_item(json, item)`, and `next`.
 void write_page(JsonWriter& json, const auto& page, const auto& write_item) {

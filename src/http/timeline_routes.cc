@@ -20,7 +20,7 @@ void write_segment(JsonWriter& json, const LaneSegment& segment) {
 }
 
 void write_lane(JsonWriter& json, const Lane& lane) {
-  json.member_or_null("node", lane.node).member("providerID", lane.member.provider_id());
+  json.member_or_null("node", lane.node).member("providerID", lane.provider_id).member_or_null("machine", lane.machine);
   json.member_or_null("zone", lane.zone).objects("segments", lane.segments, write_segment);
 }
 

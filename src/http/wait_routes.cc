@@ -45,6 +45,7 @@ std::optional<std::string> why_not_current(const ReadSnapshot& snapshot, const C
   if (!must_be_live) return std::nullopt;
   const auto live = read_live_sources(snapshot);
   for (const std::string& source : {std::string{management_source}, cluster.text()}) {
+    if (source == management_source && is_standalone(snapshot)) continue;
     if (live.contains(source) || has_version_since(snapshot, cluster, source, wall_time() - max_sender_silence))
       continue;
     return fmt::format("this is only a recording: {} is not being watched, and has sent no line from the last {}",
@@ -136,7 +137,7 @@ Response wait_for(const Call& call, ReadinessRequest request) {
   }
 }
 
-Response wait_for_pool(const Call& call) { return wait_for(call, {call.pool(), call.number("replicas")}); }
+Response wait_for_pool(const Call& call) { return wait_for(call, {call.pool_name(), call.number("replicas")}); }
 Response wait_for_cluster(const Call& call) { return wait_for(call, {call.cluster(), call.number("controlPlane")}); }
 
 }  // namespace

@@ -19,8 +19,9 @@ struct Subject {
   std::string cluster;  // The cluster's name, without its namespace.
 
   [[nodiscard]] ClusterId cluster_id() const { return {ns, cluster}; }
-  // The subject must be a pool.
-  [[nodiscard]] PoolId pool_id() const { return {ns, name, kind}; }
+  // For these two, the subject must be a pool.
+  [[nodiscard]] PoolId pool_id() const { return PoolId::of(cluster_id(), pool_key()); }
+  [[nodiscard]] PoolKey pool_key() const { return {kind, name}; }
   bool operator==(const Subject&) const = default;
 };
 

@@ -17,7 +17,7 @@ struct Actor {
   std::string impersonated;             // Whose rights applied, if another's.
   std::vector<std::string> candidates;  // Those who fit, if several do.
   std::optional<Sequence> seq;          // The event that shows it.
-  std::string relayed_by;               // The controller that wrote into Kubernetes what was done in the cloud.
+  std::string relayed_by;  // The controller that wrote what was done in the cloud, or in a Cluster's topology.
 
   [[nodiscard]] bool is_known() const { return !name.empty(); }
   // A client chooses its own field manager.

@@ -48,8 +48,9 @@ Names names_of(const StateEntry& entry) {
   if (const auto* machine = std::get_if<Machine>(&entry))
     return known_as({machine->meta.name, machine->pool, machine->provider_id}, machine->addresses);
   if (const auto* member = std::get_if<Member>(&entry))
-    return known_as({member->provider_id, member->pool, member->provider_id});
-  if (const auto* pool = std::get_if<Pool>(&entry)) return known_as({pool->meta.name, pool->meta.name});
+    return known_as({member->id(), member->pool, member->provider_id});
+  if (const auto* pool = std::get_if<Pool>(&entry))
+    return {pool->key().text(), pool->key(), "", aliases_of(pool->meta.name, "")};
   if (const auto* cluster = std::get_if<Cluster>(&entry)) return known_as({cluster->meta.name});
   if (const auto* check = std::get_if<HealthCheck>(&entry)) return known_as({check->meta.name});
   return {};

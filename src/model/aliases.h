@@ -19,8 +19,8 @@ namespace poolbook {
 
 // What a pool, a cluster, a health check, a Machine, a Node or an instance is known by.
 struct Names {
-  std::string name;  // An instance's is its provider ID. Empty for any other entry.
-  std::string pool;  // A bare name, if the entry itself tells.
+  std::string name;  // A pool's is its key, and a Member's its id. Empty for any other entry.
+  PoolKey pool;      // Set if the entry itself tells.
   std::string provider_id;
   std::vector<std::string> aliases;
 };

@@ -19,7 +19,7 @@ struct Version {
   bool deleted = false;
   Facts facts;
   std::string flaw;                   // Why no rule can read it, if so.
-  std::optional<ObjectId> regarding;  // What a Kubernetes Event is about.
+  std::optional<ObjectId> regarding;  // What a Kubernetes Event is about, or the Cluster of a control plane.
 };
 
 // Whether a source is being followed.

@@ -37,7 +37,7 @@ class TextMultimap {
  private:
   static auto rank(const Node* node) { return std::tie(node->meta.name); }
   static auto rank(const Machine* machine) { return std::tie(machine->meta.name); }
-  static auto rank(const Member* member) { return std::tie(member->pool, member->provider_id); }
+  static auto rank(const Member* member) { return std::tie(member->pool, member->id()); }
   static auto rank(const NodeRefEntry& entry) { return std::tie(entry.pool->meta.name, entry.position); }
 
   boost::unordered_flat_map<std::string, boost::container::small_vector<Value, 1>, TextHash, std::equal_to<>> values_;
@@ -49,10 +49,10 @@ using OpenItemsByOwner = std::map<std::array<std::string_view, 5>, const T*>;
 
 struct ClusterIndex::Tables {
   TextMultimap<const Node*> nodes_by_id, nodes_by_loose_id;
-  TextMultimap<const Machine*> machines_by_id, machines_by_node, machines_by_pool;
-  TextMultimap<const Member*> members_by_id, members_by_loose_id, members_by_instance, members_by_node;
+  TextMultimap<const Machine*> machines_by_id, machines_by_node, machines_by_pool, machines_by_set;
+  TextMultimap<const Member*> members_by_id, members_by_loose_id, members_by_instance, members_by_node, members_by_name;
   TextMultimap<NodeRefEntry> refs_by_node;
-  std::map<std::string, CurrentMembers, std::less<>> counts;
+  std::map<PoolKey, CurrentMembers> counts;
   std::tuple<OpenItemsByOwner<Action>, OpenItemsByOwner<Finding>> open;
 
   template <class T>
@@ -77,8 +77,29 @@ std::string loose_spelling(std::string_view provider_id) {
 }  // namespace
 
 std::string_view member_name_of(const Subject& subject) {
-  const bool is_member = subject.kind == "Node" || subject.kind == "Machine" || subject.kind == "Instance";
+  const bool is_member =
+      subject.kind == "Node" || subject.kind == "Machine" || subject.kind == "Instance" || subject.kind == "NodeClaim";
   return is_member ? subject.name : std::string_view{};
+}
+
+void CurrentMembers::add(const Member& member, Count step) {
+  if (member.retired_at) return;
+  const auto count_if = [step](bool applies, Count& count) { count += applies ? step : 0; };
+  const bool is_unlisted = member.basis != Member::Basis::list;
+  members += step;
+  count_if(is_unlisted, unlisted);
+  count_if(member.leaving, leaving);
+  count_if(member.freshness == Freshness::current, current);
+  count_if(member.freshness == Freshness::outdated, outdated);
+  if (!member.node) return;
+  joined += step;
+  count_if(member.ready, ready);
+  count_if(is_unlisted, unlisted_joined);
+  count_if(is_unlisted && member.ready, unlisted_ready);
+  count_if(!member.stray && !member.leaving && !member.drained_since, staying);
+  Count& of_version = by_version[member.version];
+  of_version += step;
+  if (of_version == 0) by_version.erase(member.version);
 }
 
 ClusterIndex::ClusterIndex() : tables_(std::make_unique<Tables>()) {}
@@ -96,8 +117,16 @@ auto ClusterIndex::machines_on(std::string_view node) const -> Matches<Machine> 
   return tables_->machines_by_node[node];
 }
 
-auto ClusterIndex::machines_of(std::string_view pool) const -> Matches<Machine> {
-  return tables_->machines_by_pool[pool];
+auto ClusterIndex::machines_of(const PoolKey& pool) const -> Matches<Machine> {
+  return tables_->machines_by_pool[pool.text()];
+}
+
+auto ClusterIndex::machines_in_set(std::string_view machine_set) const -> Matches<Machine> {
+  return tables_->machines_by_set[machine_set];
+}
+
+auto ClusterIndex::members_named(std::string_view name) const -> Matches<Member> {
+  return tables_->members_by_name[name];
 }
 
 auto ClusterIndex::members_with(std::string_view provider_id) const -> Matches<Member> {
@@ -120,7 +149,7 @@ auto ClusterIndex::members_on(std::string_view node) const -> Matches<Member> { 
 
 std::span<const NodeRefEntry> ClusterIndex::refs_to(std::string_view node) const { return tables_->refs_by_node[node]; }
 
-const CurrentMembers& ClusterIndex::counts_of(std::string_view pool) const {
+const CurrentMembers& ClusterIndex::counts_of(const PoolKey& pool) const {
   static const CurrentMembers none;
   const auto found = tables_->counts.find(pool);
   return found == tables_->counts.end() ? none : found->second;
@@ -149,7 +178,8 @@ void ClusterIndex::set(std::string_view /*key*/, const Node& node, bool is_prese
 void ClusterIndex::set(std::string_view /*key*/, const Machine& machine, bool is_present) {
   tables_->machines_by_id.set(machine.provider_id, &machine, is_present);
   tables_->machines_by_node.set(machine.node, &machine, is_present);
-  tables_->machines_by_pool.set(machine.pool, &machine, is_present);
+  tables_->machines_by_pool.set(machine.pool.text(), &machine, is_present);
+  tables_->machines_by_set.set(machine.machine_set, &machine, is_present);
 }
 
 void ClusterIndex::set(std::string_view /*key*/, const Member& member, bool is_present) {
@@ -157,17 +187,9 @@ void ClusterIndex::set(std::string_view /*key*/, const Member& member, bool is_p
   tables_->members_by_loose_id.set(loose_spelling(member.provider_id), &member, is_present);
   tables_->members_by_instance.set(instance_key(member.provider_id), &member, is_present);
   tables_->members_by_node.set(member.last_node.name, &member, is_present);
-  if (member.retired_at) return;
-  const Count step = is_present ? 1 : -1;
+  tables_->members_by_name.set(member.name, &member, is_present);
   CurrentMembers& counts = tables_->counts[member.pool];
-  if (member.node) {
-    counts.joined += step;
-    counts.ready += member.ready ? step : 0;
-    Count& of_version = counts.by_version[member.version];
-    of_version += step;
-    if (of_version == 0) counts.by_version.erase(member.version);
-  }
-  counts.members += step;
+  counts.add(member, is_present ? 1 : -1);
   if (counts.members == 0) tables_->counts.erase(member.pool);
 }
 

@@ -17,7 +17,26 @@ struct CurrentMembers {
   Count members = 0;
   Count joined = 0;
   Count ready = 0;
+  // The same three, for the members that are in no list of provider IDs.
+  Count unlisted = 0;
+  Count unlisted_joined = 0;
+  Count unlisted_ready = 0;
+  Count leaving = 0;
+  Count staying = 0;  // Those with a Node that is not a stray, and that nothing has begun to remove.
+  Count current = 0;  // These two go by Freshness.
+  Count outdated = 0;
   std::map<std::string, Count> by_version;  // The members that have joined, by kubelet version.
+
+  // Counts a member with a `step` of 1, or takes it out with -1. A retired member does not count.
+  void add(const Member& member, Count step);
+
+  // A list can hold an ID twice, or an empty one, and its controller counts those too.
+  [[nodiscard]] Count instances_of(const Pool& pool) const { return std::ssize(pool.provider_ids) + unlisted; }
+  // The result is unset if that is not known of every member.
+  [[nodiscard]] std::optional<Count> up_to_date() const {
+    return current + outdated == members ? std::optional{current} : std::nullopt;
+  }
+
   bool operator==(const CurrentMembers&) const = default;
 };
 
@@ -47,11 +66,13 @@ class ClusterIndex {
   ClusterIndex();
   ~ClusterIndex();
 
-  // Nodes and Machines are in the order of their names, and Members in that of their pools' names.
+  // Nodes and Machines are in the order of their names, and Members in that of their pools' keys.
   [[nodiscard]] Matches<Node> nodes_with(std::string_view provider_id) const;
   [[nodiscard]] Matches<Machine> machines_with(std::string_view provider_id) const;
   [[nodiscard]] Matches<Machine> machines_on(std::string_view node) const;
-  [[nodiscard]] Matches<Machine> machines_of(std::string_view pool) const;
+  [[nodiscard]] Matches<Machine> machines_of(const PoolKey& pool) const;  // By their own word.
+  [[nodiscard]] Matches<Machine> machines_in_set(std::string_view machine_set) const;
+  [[nodiscard]] Matches<Member> members_named(std::string_view name) const;
   [[nodiscard]] Matches<Member> members_with(std::string_view provider_id) const;
   // These two ignore case and repeated slashes in the provider ID.
   [[nodiscard]] Matches<Node> nodes_resembling(std::string_view provider_id) const;
@@ -63,7 +84,7 @@ class ClusterIndex {
   // The entries of one pool are in the order of its status.
   [[nodiscard]] std::span<const NodeRefEntry> refs_to(std::string_view node) const;
 
-  [[nodiscard]] const CurrentMembers& counts_of(std::string_view pool) const;
+  [[nodiscard]] const CurrentMembers& counts_of(const PoolKey& pool) const;
 
   // Adds to `items` what is open for the owner of this kind and name, whatever its uid. An empty `type` means all
   // types. `about`, if it is given, narrows that to the subjects with this member_name_of.

@@ -1,6 +1,7 @@
 #include "model/facts.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace poolbook {
@@ -18,6 +19,32 @@ std::optional<Count> parse_count(std::string_view text) {
 const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type) {
   const auto found = std::ranges::find(conditions, type, &Condition::type);
   return found == conditions.end() ? nullptr : &*found;
+}
+
+std::string_view name_of(RemovalStage stage) {
+  static constexpr std::array names{"",
+                                    "preDrainHook",
+                                    "drain",
+                                    "volumeDetach",
+                                    "preTerminateHook",
+                                    "infrastructureDeletion",
+                                    "bootstrapDeletion",
+                                    "nodeDeletion"};
+  return names.at(static_cast<std::size_t>(stage));
+}
+
+std::string value_of(const FieldValues& fields, std::string_view field) {
+  const auto found = fields.find(field);
+  return found == fields.end() ? "" : found->second;
+}
+
+std::vector<std::string> differing_fields(const FieldValues& one, const FieldValues& other) {
+  FieldValues differing;
+  std::ranges::set_symmetric_difference(one, other, std::inserter(differing, differing.end()));
+  std::vector<std::string> fields;
+  fields.reserve(differing.size());
+  for (const auto& [field, value] : differing) fields.push_back(field);
+  return fields;
 }
 
 std::optional<UnhealthyLimit> parse_unhealthy_limit(std::string_view text) {

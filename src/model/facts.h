@@ -19,6 +19,11 @@ namespace poolbook {
 
 using Count = std::int64_t;
 
+// Fields by JSON Pointer, in which an item of a list goes by its name. A short value is as it was written, and any
+// other is a digest.
+using FieldValues = Labels;
+inline constexpr std::string_view digest_prefix = "sha256:";
+
 struct Meta {
   std::string ns;
   std::string name;
@@ -42,6 +47,8 @@ struct Cluster {
   Meta meta;
   std::vector<Condition> conditions;  // Only those that say if its infrastructure and control plane are up.
   bool infrastructure_ready = false;
+  FieldValues topology;  // All of `spec.topology`.
+  std::optional<Count> generation;
   bool operator==(const Cluster&) const = default;
 };
 
@@ -56,7 +63,24 @@ struct Reported {
   std::string phase;
   std::optional<Count> ready_replicas;
   std::vector<NodeRef> node_refs;
+  bool all_up_to_date = false;  // It has seen the present spec, and finds no Machine to replace.
   bool operator==(const Reported&) const = default;
+};
+
+// How a controller replaces the members that are out of date.
+struct RolloutStrategy {
+  std::optional<Count> max_surge;  // These two are numbers of Machines, for the pool's present size.
+  std::optional<Count> max_unavailable;
+  bool on_delete = false;  // It waits for somebody to delete them.
+
+  bool operator==(const RolloutStrategy&) const = default;
+};
+
+// At this time, all Machines that are older become out of date.
+struct RolloutAfter {
+  Timestamp time;
+  std::string field;  // The JSON Pointer, which depends on the API version.
+  bool operator==(const RolloutAfter&) const = default;
 };
 
 struct Pool {
@@ -66,21 +90,71 @@ struct Pool {
   std::optional<Count> replicas;
   std::string version;
   std::vector<std::string> provider_ids;
-  std::string infrastructure_kind;
+  std::string infrastructure_kind;  // These two name a MachinePool's infrastructure pool.
   std::string infrastructure_name;
   Reported reported;
   bool replicas_managed_externally = false;
   bool has_bootstrap_data = false;
   std::string bootstrap_config;  // The kind and the name of the config.
   std::string kind{machine_pool_kind};
+  FieldValues template_fields;  // Those whose change replaces the members, other than the version.
+  std::optional<Count> generation;
+  RolloutStrategy strategy;
+  std::optional<RolloutAfter> rollout_after;
+  bool rollouts_paused = false;  // A MachineDeployment's `spec.paused`, with which it still scales.
+  Labels limits;                 // The resources that a NodePool may use.
+  bool is_implied = false;       // The log holds no object for it. It lasts for as long as it has members.
+
+  [[nodiscard]] PoolKey key() const { return {kind, meta.name}; }
+  [[nodiscard]] PoolId id() const { return PoolId::of({meta.ns, cluster}, key()); }
   bool operator==(const Pool&) const = default;
 };
 
+// One revision of a MachineDeployment. A MachineSet that has no deployment is a Pool instead.
+struct MachineSet {
+  Meta meta;
+  std::string cluster;
+  std::string deployment;
+  std::string version;
+  FieldValues template_fields;
+
+  bool operator==(const MachineSet&) const = default;
+};
+
+// Whether a member is made from its pool's present template.
+enum class Freshness { unknown, current, outdated };
+
+// What the deletion of a Machine waits for. The stages come in this order.
+enum class RemovalStage {
+  none,
+  pre_drain_hook,
+  drain,
+  volume_detach,
+  pre_terminate_hook,
+  infrastructure,
+  bootstrap,
+  node
+};
+
+// Such as `preDrainHook`. The name of `none` is empty.
+[[nodiscard]] std::string_view name_of(RemovalStage stage);
+
+// What a NodeClaim says about why Karpenter may replace it.
+struct Disruption {
+  std::string drift_reason;  // Such as AMIDrift. It is empty unless the claim has drifted.
+  std::string reason;        // Why Karpenter has chosen it: Drifted, Underutilized or Empty.
+  std::optional<Duration> expire_after;
+  std::optional<Timestamp> termination_deadline;
+
+  bool operator==(const Disruption&) const = default;
+};
+
+// A Cluster API Machine, or a NodeClaim, which has the same part in Karpenter.
 struct Machine {
   Meta meta;
   std::string cluster;
   Labels labels;
-  std::string pool;  // The name of the pool that its labels or its owner give, if any.
+  PoolKey pool;  // As its own labels or its owner give it. See pool_of.
   std::string provider_id;
   std::string node;  // Empty until it has joined.
   std::string failure_reason;
@@ -90,6 +164,15 @@ struct Machine {
   bool marked_for_deletion = false;  // It is to go first in a scale-down.
   std::vector<Condition> conditions;
   std::vector<std::string> addresses;  // IP addresses only.
+  std::string machine_set;
+  std::string version;
+  Freshness freshness = Freshness::unknown;  // As its controller last found it.
+  bool is_updating_in_place = false;
+  RemovalStage removal_stage = RemovalStage::none;
+  std::optional<Disruption> disruption;  // Every NodeClaim has this, and no Machine has.
+
+  [[nodiscard]] bool is_claim() const { return disruption.has_value(); }
+  [[nodiscard]] std::string_view kind() const { return is_claim() ? "NodeClaim" : "Machine"; }
   bool operator==(const Machine&) const = default;
 };
 
@@ -155,6 +238,7 @@ struct Node {
   std::vector<Taint> taints;
   std::vector<Condition> conditions;
   std::vector<std::string> addresses;  // IP addresses only.
+  Labels labels;                       // Less its host name, and the deprecated copies of other labels.
   bool operator==(const Node&) const = default;
 };
 
@@ -199,6 +283,8 @@ struct InfraPool {
   std::string launch_template_id;
   GroupShape shape;
   std::optional<Count> generation;
+  FieldValues template_fields;  // Those whose change replaces the instances.
+  std::string node_group;       // The value of the group label on the Nodes of a managed pool.
   bool operator==(const InfraPool&) const = default;
 };
 
@@ -221,10 +307,17 @@ struct Canary {
 };
 
 // Empty for a kind that no rule reads, and for an object too malformed to be read.
-using Facts = std::variant<std::monostate, Cluster, Pool, Machine, HealthCheck, Node, InfraPool, CloudGroup, Canary>;
+using Facts =
+    std::variant<std::monostate, Cluster, Pool, Machine, HealthCheck, Node, InfraPool, CloudGroup, Canary, MachineSet>;
 
 // The condition of that type, or null.
 [[nodiscard]] const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type);
+
+// Returns an empty text for a field that is absent.
+[[nodiscard]] std::string value_of(const FieldValues& fields, std::string_view field);
+
+// The fields that only one of the two has, or in which they differ.
+[[nodiscard]] std::vector<std::string> differing_fields(const FieldValues& one, const FieldValues& other);
 
 // Reads a count (`2`), a percentage (`40%`) or a range (`[1-3]`).
 [[nodiscard]] std::optional<UnhealthyLimit> parse_unhealthy_limit(std::string_view text);

@@ -26,7 +26,7 @@ struct MemberChange {
 
   What what = What::instance;
   std::optional<Count> desired;  // For `pool_sized`.
-  MemberId member;               // For all but `pool_sized` and `pool_gone`.
+  std::string member;            // Its Member::id, for all but `pool_sized` and `pool_gone`.
   // For `instance`.
   bool listed = false;
   bool has_node = false;
@@ -35,6 +35,8 @@ struct MemberChange {
   std::string node;  // The name of the member's Node, or of the last that it had.
   std::string version;
   std::string zone;
+  std::string provider_id;
+  std::string machine;
   bool operator==(const MemberChange&) const = default;
 };
 
@@ -55,6 +57,9 @@ struct HistoryItem {
   QualifiedName check;
   ClusterId cluster;
   std::optional<MemberChange> member_change;
+  std::vector<std::string> fields;  // The JSON Pointers of what changed in a template or a topology.
+  // No history shows a quiet item. It only keeps the timeline right, and tells which evidence is the pool's.
+  bool quiet = false;
   bool operator==(const HistoryItem&) const = default;
 };
 

@@ -9,7 +9,8 @@ namespace {
 // clang-format off
 constexpr auto history_names = std::to_array<std::string_view>({
     "PoolCreated", "PoolPaused", "PoolResumed", "PoolDeleting", "PoolDeleted",
-    "ReplicasChanged", "VersionChanged", "PhaseChanged", "InstanceAdded", "InstanceRemoved", "CloudEvent",
+    "ReplicasChanged", "VersionChanged", "TemplateChanged", "PhaseChanged",
+    "InstanceAdded", "InstanceRemoved", "CloudEvent",
     "NodeJoined", "NodeReady", "NodeNotReady", "NodeCordoned", "NodeUncordoned", "NodeVersionChanged",
     "NodeLeft", "NodeDeleted",
     "MachineCreated", "MachinePaused", "MachineResumed", "MachineDeleting", "MachineDeleted",
@@ -17,10 +18,10 @@ constexpr auto history_names = std::to_array<std::string_view>({
     "CheckCreated", "CheckPaused", "CheckResumed", "CheckDeleting", "CheckDeleted",
     "CheckChanged", "LimitChanged", "LimitExceeded", "LimitRestored",
     "ClusterCreated", "ClusterPaused", "ClusterResumed", "ClusterDeleting", "ClusterDeleted",
-    "ScaleConverged", "UpgradeConverged",
+    "TopologyChanged", "ScaleConverged", "UpgradeConverged", "RolloutConverged",
     "ControlPlaneReplicaAdded", "ControlPlaneReplicaRemoved", "WorkerZoneAdded", "WorkerZoneRemoved",
     "TopologyStepEnded",
-    "NodeMarked", "NodeUnmarked", "MachineMarked"});
+    "NodeMarked", "NodeUnmarked", "NodeDeleting", "RemediationRequested", "MachineProgressed", "MachineMarked"});
 // clang-format on
 static_assert(history_names.size() == static_cast<std::size_t>(HistoryType::machine_marked) + 1);
 

@@ -15,6 +15,7 @@ enum class HistoryType {
   pool_deleted,
   replicas_changed,
   version_changed,
+  template_changed,
   phase_changed,
   instance_added,
   instance_removed,
@@ -49,8 +50,10 @@ enum class HistoryType {
   cluster_resumed,
   cluster_deleting,
   cluster_deleted,
+  topology_changed,
   scale_converged,
   upgrade_converged,
+  rollout_converged,
   control_plane_replica_added,
   control_plane_replica_removed,
   worker_zone_added,
@@ -59,6 +62,9 @@ enum class HistoryType {
   // Only the steps of a life have the types from here on.
   node_marked,
   node_unmarked,
+  node_deleting,
+  remediation_requested,
+  machine_progressed,
   machine_marked,
 };
 

@@ -20,8 +20,12 @@ struct Presence {
 // One place in a pool. The row lasts from when the member joins the pool until an hour after both the member and its
 // Node are gone, since the cloud's account of its end may come that late.
 struct Member {
-  std::string pool;
-  std::string provider_id;
+  // What makes it a member: its ID is in the pool's list, its Machine is the pool's, or its Node's labels name the
+  // pool.
+  enum class Basis { list, machine, node };
+
+  PoolKey pool;
+  std::string provider_id;  // Empty while a Machine or a Node has none.
   Timestamp listed_at;
   std::optional<Timestamp> retired_at;  // When it left the pool. A member without this is current.
   std::optional<NodeRef> node;          // This is set while the member has a Node.
@@ -44,6 +48,20 @@ struct Member {
   bool reclaimed = false;
   Sequence ended_by;
 
+  Basis basis = Basis::list;
+  std::string name;  // Of its Machine or its Node. A MachinePool's members have none, and go by their provider IDs.
+  std::string machine_uid;
+  std::string zone;
+  bool leaving = false;  // The Machine or the Node that makes it a member is being deleted.
+  // Its Node is Cluster API's, and is in a NodeGroup only since its own pool does not have it yet, or any more.
+  bool stray = false;
+  std::string revision;         // The pool's revision when the member was made. See kinds/revisions.h.
+  bool revision_known = false;  // Otherwise the member is older than the recording of its pool.
+  Freshness freshness = Freshness::unknown;
+
+  // Tells it from the other members of its pool.
+  [[nodiscard]] const std::string& id() const { return name.empty() ? provider_id : name; }
+
   [[nodiscard]] bool was_ready_at(Timestamp time) const {
     return joined_at && *joined_at <= time && unready_since.value_or(Timestamp::max()) > time &&
            deleted_at.value_or(time) >= time;
@@ -53,6 +71,14 @@ struct Member {
 
 struct PoolMemory {
   Sequence refs_written_by;  // The event that last changed the node references in its status.
+
+  // These two hold the fields of the template that are not as they were first seen: as they were, and as they are.
+  FieldValues first_template;
+  FieldValues changed_template;
+  Timestamp revised_at;  // Since when the template is known to have been as it is.
+  Sequence revised_by;
+  std::optional<Timestamp> rolled_after;  // The last `rolloutAfter` that has taken effect.
+  Sequence rollout_asked_by;              // The version that set the present `rolloutAfter`.
   bool operator==(const PoolMemory&) const = default;
 };
 
@@ -129,7 +155,7 @@ struct ReconcileKey {
   enum class Kind { pool, check, cluster, source };
   std::string scope;
   Kind kind = Kind::pool;
-  std::string name;
+  std::string name;  // For a pool, the text of its PoolKey.
   friend auto operator<=>(const ReconcileKey&, const ReconcileKey&) = default;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "model/errors.h"
 
@@ -53,6 +54,18 @@ std::string resource_name_of(std::string_view kind) {
   const std::string resource = lower_case(kind);
   if (resource.ends_with('y')) return resource.substr(0, resource.size() - 1) + "ies";
   return resource + (resource.ends_with('s') ? "es" : "s");
+}
+
+std::string dotted_path(std::string_view pointer) {
+  std::string path{pointer.substr(pointer.empty() ? 0 : 1)};
+  std::ranges::replace(path, '/', '.');
+  return boost::replace_all_copy(boost::replace_all_copy(path, "~1", "/"), "~0", "~");
+}
+
+bool is_label_value(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  });
 }
 
 std::string lower_case(std::string_view text) {

@@ -41,12 +41,19 @@ struct ObjectId {
 // which Cluster API requires of a provider's kinds.
 [[nodiscard]] std::string resource_name_of(std::string_view kind);
 
+inline constexpr std::string_view control_plane_group = "controlplane.cluster.x-k8s.io";
 inline constexpr std::string_view karpenter_group = "karpenter.sh";
 
 // Returns whether objects of this recorded kind have no namespace.
 [[nodiscard]] inline bool is_cluster_scoped(std::string_view group, std::string_view kind) {
   return kind == "Node" || group == karpenter_group;
 }
+
+// Turns a JSON Pointer into the path that people write, such as `spec.template.spec.version`.
+[[nodiscard]] std::string dotted_path(std::string_view pointer);
+
+// Returns whether the text is not empty, and has only the characters that the value of a label may have.
+[[nodiscard]] bool is_label_value(std::string_view text);
 
 // Only ASCII letters change.
 [[nodiscard]] std::string lower_case(std::string_view text);

@@ -24,10 +24,10 @@
 namespace poolbook {
 
 // An entry's index here is its table's number in the store, and its place in Entry in schema/state.capnp.
-using StateEntry =
-    std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action, Member,
-                 PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool, CloudGroup, Finding,
-                 Suspicion, Tally, Operation, Canary, TopologyMemory, RuleMemory, GroupClaim, OperationNode>;
+using StateEntry = std::variant<Presence, Coverage, SettingsRecord, Cluster, Pool, Machine, HealthCheck, Node, Action,
+                                Member, PoolMemory, UnhealthyTarget, CheckMemory, ClusterMemory, Deadline, InfraPool,
+                                CloudGroup, Finding, Suspicion, Tally, Operation, Canary, TopologyMemory, RuleMemory,
+                                GroupClaim, OperationNode, MachineSet>;
 
 template <class T, std::size_t Index = 0>
 consteval std::size_t table_of() {
@@ -77,6 +77,11 @@ auto entries_under(const Table<T>& table, const std::string& owner) {
   return std::ranges::subrange(first, table.lower_bound(bound));
 }
 
+template <class T>
+auto entries_under(const Table<T>& table, const PoolKey& pool) {
+  return entries_under(table, pool.text());
+}
+
 class Scope {
  public:
   template <class T>
@@ -88,6 +93,11 @@ class Scope {
   [[nodiscard]] const T* find(std::string_view key = {}) const {
     const auto found = all<T>().find(key);
     return found == all<T>().end() ? nullptr : &found->second;
+  }
+
+  template <class T>
+  [[nodiscard]] const T* find(const PoolKey& pool) const {
+    return find<T>(pool.text());
   }
 
   // The first call builds the index, so it needs the scope to itself. After that, each change keeps it up to date.

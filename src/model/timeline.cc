@@ -27,8 +27,8 @@ std::string_view name_of(TimelineMark::Kind kind) {
 }
 
 bool is_change_of_pool(const HistoryItem& item) {
-  return name_of(item.type).starts_with("Pool") || item.type == HistoryType::replicas_changed ||
-         item.type == HistoryType::version_changed;
+  return !item.quiet && (name_of(item.type).starts_with("Pool") || item.type == HistoryType::replicas_changed ||
+                         item.type == HistoryType::version_changed || item.type == HistoryType::template_changed);
 }
 
 TimelineMark mark_of(const HistoryItem& item) {
@@ -40,10 +40,13 @@ TimelineMark mark_of(const HistoryItem& item) {
 }
 
 TimelineMark mark_of(const Operation& operation) {
-  return mark_of_span(
-      TimelineMark::Kind::operation, name_of(operation.type), operation,
-      fmt::format("{} from {} to {}: {}", operation.type == Operation::Type::scale ? "Scale" : "Upgrade",
-                  operation.old_value.in_words(), operation.new_value.in_words(), name_of(operation.state)));
+  const std::string what =
+      operation.type == Operation::Type::rollout
+          ? "Rollout of " + fields_in_words(operation.fields, operation.old_value, operation.new_value)
+          : fmt::format("{} from {} to {}", operation.type == Operation::Type::scale ? "Scale" : "Upgrade",
+                        operation.old_value.in_words(), operation.new_value.in_words());
+  return mark_of_span(TimelineMark::Kind::operation, name_of(operation.type), operation,
+                      fmt::format("{}: {}", what, name_of(operation.state)));
 }
 
 TimelineMark mark_of(const Action& action) {

@@ -13,7 +13,8 @@ namespace poolbook {
   const ObjectId& id = presence.id;
   if (presence.home == cloud_scope) return id.name + '/' + id.source;
   if (is_canary(id)) return id.kind + '/' + id.ns + '/' + id.name;
-  return cluster_of_scope(presence.home).empty() ? id.kind + '/' + id.name : id.name;
+  if (cluster_of_scope(presence.home).empty()) return id.kind + '/' + id.name;
+  return is_pool_kind(id.kind) ? PoolKey{id.kind, id.name}.text() : id.name;
 }
 
 // Fills in what a version does not say from the facts before it, which may be null. An object that does not say since

@@ -3,50 +3,59 @@
 #include "model/audit_entry.h"
 #include "projections/clouds/infrastructure.h"
 #include "projections/engine/dependencies.h"
-#include "projections/kinds/pool_kind.h"
+#include "projections/kinds/group_labels.h"
 #include "projections/members.h"
 
 namespace poolbook {
 namespace {
 
-std::string pool_of(const Node& node, const Scope& cluster) {
-  if (const Member* holder = first_holder(node.provider_id, cluster)) return holder->pool;
-  return find_pool_kind(node.owner.kind) != nullptr ? node.owner.name : "";
+Placement place_in(std::string_view home, const PoolKey& pool = {}) {
+  const ClusterId cluster = cluster_of_scope(home);
+  return {.cluster = cluster, .pool = PoolId::of(cluster, pool)};
 }
 
-Placement place_in(std::string_view home, const std::string& pool) {
-  const ClusterId cluster = cluster_of_scope(home);
-  return {.cluster = cluster, .pool = pool.empty() ? PoolId{} : PoolId{cluster.ns, pool}};
+PoolKey pool_of(const Node& node, const State& state, const Scope& cluster) {
+  const Member* member = member_of(node, cluster);
+  if (member != nullptr && !member->stray) return member->pool;
+  if (PoolKey named = machine_pool_named_by(node); !named.empty()) return named;
+  return pool_by_labels(node, settings_of(state));
 }
 
 // An object as the state knows it, or an infrastructure pool by the pool that refers to it.
 Placement place_known(const ObjectId& id, const State& state) {
   if (const Presence* presence = state.presence(id); presence != nullptr && !cluster_of_scope(presence->home).empty()) {
-    const Scope& cluster = state.scope(presence->home);
-    if (find_pool_kind(id.kind) != nullptr) return place_in(presence->home, id.name);
-    if (id.kind == "Machine") return place_in(presence->home, pool_of(*cluster.find<Machine>(id.name), cluster));
-    if (id.kind == "Node") return place_in(presence->home, pool_of(*cluster.find<Node>(id.name), cluster));
-    return place_in(presence->home, "");
+    const std::string& home = presence->home;
+    const Scope& cluster = state.scope(home);
+    if (const auto* set = cluster.find<MachineSet>(PoolKey{id.kind, id.name}))
+      return place_in(home, {deployment_kind, set->deployment});
+    if (is_pool_kind(id.kind)) return place_in(home, {id.kind, id.name});
+    if (const auto* machine = cluster.find<Machine>(id.name); machine != nullptr && machine->kind() == id.kind)
+      return place_in(home, pool_of(*machine, cluster));
+    if (id.kind == "Node") return place_in(home, pool_of(*cluster.find<Node>(id.name), state, cluster));
+    return place_in(home);
   }
   std::vector<ReconcileKey> pools;
   if (id.source == management_source && !id.ns.empty() && id.kind.ends_with("Pool"))
     pools = pools_behind(InfraPool{.meta = {.ns = id.ns, .name = id.name}, .kind = id.kind}, state);
   if (is_cloud_source(id.source)) pools = pools_behind(CloudGroup{.meta = {.name = id.name}}, state);
-  if (pools.size() == 1) return place_in(pools[0].scope, pools[0].name);
-  return place_in(coverage_scope(id.source), "");
+  if (pools.size() == 1) return place_in(pools[0].scope, PoolKey::from_text(pools[0].name));
+  return place_in(coverage_scope(id.source));
 }
 
 }  // namespace
 
 Placement place(const Version& version, const State& state) {
   const std::string home = home_of(version);
-  if (version.regarding && version.id.kind != "Event")
+  if (home.empty() && version.regarding && version.id.kind != "Event")
     return {.cluster = {version.regarding->ns, version.regarding->name}};
   if (cluster_of_scope(home).empty()) return place_known(version.regarding.value_or(version.id), state);
   const Scope& cluster = state.scope(home);
   if (const auto* machine = std::get_if<Machine>(&version.facts)) return place_in(home, pool_of(*machine, cluster));
-  if (const auto* node = std::get_if<Node>(&version.facts)) return place_in(home, pool_of(*node, cluster));
-  return place_in(home, std::holds_alternative<Pool>(version.facts) ? version.id.name : "");
+  if (const auto* node = std::get_if<Node>(&version.facts)) return place_in(home, pool_of(*node, state, cluster));
+  if (const auto* set = std::get_if<MachineSet>(&version.facts))
+    return place_in(home, {deployment_kind, set->deployment});
+  const auto* pool = std::get_if<Pool>(&version.facts);
+  return place_in(home, pool != nullptr ? pool->key() : PoolKey{});
 }
 
 std::string home_of(const Version& version) {
@@ -63,7 +72,7 @@ std::string home_of(const Version& version) {
         } else if constexpr (std::is_same_v<T, Cluster>) {
           return cluster_scope({version.id.ns, version.id.name});
         } else {
-          return cluster_scope({version.id.ns, facts.cluster});
+          return cluster_scope({facts.meta.ns, facts.cluster});
         }
       },
       version.facts);
@@ -71,10 +80,8 @@ std::string home_of(const Version& version) {
 
 Placement place(const Change& change, const State& state) {
   if (const auto* version = std::get_if<Version>(&change)) return place(*version, state);
-  if (const auto* coverage = std::get_if<Coverage>(&change))
-    return place_in(coverage_scope(coverage->source.text()), "");
-  if (const auto* audit = std::get_if<AuditEvidence>(&change))
-    return place_in(coverage_scope((*audit)->target.source), "");
+  if (const auto* coverage = std::get_if<Coverage>(&change)) return place_in(coverage_scope(coverage->source.text()));
+  if (const auto* audit = std::get_if<AuditEvidence>(&change)) return place_in(coverage_scope((*audit)->target.source));
   if (const auto* action = std::get_if<Action>(&change)) {
     return {.cluster = action->owner.cluster_id(), .pool = action->pool};
   }

@@ -30,6 +30,7 @@ std::map<std::string, Form, std::less<>> known_settings() {
                                                  {"changes.gitOpsActors", Form::text},
                                                  {"changes.providerActors", Form::text}};
   known.emplace(control_plane_names, Form::text);
+  known.emplace(node_group_labels, Form::text);
   for (const ActionType* type : action_types())
     known.emplace(fmt::format("actions.{}.overdueAfter", type->name), Form::duration);
   for (const FindingType* type : finding_types()) {
@@ -74,14 +75,19 @@ std::optional<UnhealthyLimit> Settings::unhealthy_limit() const {
   return parse_unhealthy_limit(text("healthcheck.maxUnhealthy"));
 }
 
-bool Settings::lists(std::string_view key, const std::string& name) const {
+std::vector<std::string> Settings::items(std::string_view key) const {
+  std::vector<std::string> found;
   for (const auto part : std::views::split(text(key).empty() ? default_actors(key) : text(key), ',')) {
-    std::string pattern{part.begin(), part.end()};
-    pattern.erase(0, pattern.find_first_not_of(' '));
-    pattern.erase(pattern.find_last_not_of(' ') + 1);
-    if (::fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
+    std::string& item = found.emplace_back(part.begin(), part.end());
+    item.erase(0, item.find_first_not_of(' '));
+    item.erase(item.find_last_not_of(' ') + 1);
   }
-  return false;
+  return found;
+}
+
+bool Settings::lists(std::string_view key, const std::string& name) const {
+  return std::ranges::any_of(
+      items(key), [&](const std::string& pattern) { return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0; });
 }
 
 std::string_view Settings::reference_annotation() const {

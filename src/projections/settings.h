@@ -13,6 +13,7 @@ namespace poolbook {
 inline constexpr Count rules_version = 2;
 
 inline constexpr std::string_view control_plane_names = "controlPlane.nodeNames";
+inline constexpr std::string_view node_group_labels = "nodeGroups.labels";
 inline constexpr std::string_view allowed_actors = "changes.allowedActors";
 
 // The settings in force, with the defaults for those that were not given.
@@ -32,6 +33,8 @@ class Settings {
   // anything.
   [[nodiscard]] bool lists(std::string_view key, const std::string& name) const;
 
+  // The items of such a list.
+  [[nodiscard]] std::vector<std::string> items(std::string_view key) const;
   // The annotation that holds a change's ticket or commit.
   [[nodiscard]] std::string_view reference_annotation() const;
 

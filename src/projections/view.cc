@@ -9,7 +9,9 @@ ClusterView::ClusterView(const State& fleet, ClusterId cluster, const Settings& 
       name(std::move(cluster)),
       now(time),
       management_covered(fleet.is_covered(management_source)),
-      nodes_covered(fleet.is_covered(name.text())) {}
+      nodes_covered(fleet.is_covered(name.text())),
+      is_standalone(!management_covered && fleet.coverage(management_source) == nullptr && this->cluster() == nullptr) {
+}
 
 bool ClusterView::is_paused(const Meta& meta) const {
   return meta.paused || (cluster() != nullptr && cluster()->meta.paused);
@@ -18,8 +20,6 @@ bool ClusterView::is_paused(const Meta& meta) const {
 Subject ClusterView::subject(std::string_view kind, const Meta& meta) const {
   return {.kind = std::string{kind}, .ns = name.ns, .name = meta.name, .uid = meta.uid, .cluster = name.name};
 }
-
-PoolId ClusterView::pool_id(const std::string& pool) const { return pool.empty() ? PoolId{} : PoolId{name.ns, pool}; }
 
 Settings settings_of(const State& state) {
   const auto* record = state.scope(fleet_scope).find<SettingsRecord>();

@@ -20,8 +20,10 @@ struct ClusterView {
   Timestamp now;
   bool management_covered;
   bool nodes_covered;
+  // The log has never spoken of a management cluster, so the cluster's own objects are all that there is to follow.
+  bool is_standalone;
 
-  [[nodiscard]] bool covered() const { return management_covered && nodes_covered; }
+  [[nodiscard]] bool covered() const { return (management_covered || is_standalone) && nodes_covered; }
   // These two return null if the log has not shown it.
   [[nodiscard]] const Cluster* cluster() const { return scope.find<Cluster>(name.name); }
   [[nodiscard]] const Coverage* node_coverage() const { return scope.find<Coverage>(name.text()); }
@@ -31,7 +33,7 @@ struct ClusterView {
 
   [[nodiscard]] Subject subject(std::string_view kind, const Meta& meta) const;
   [[nodiscard]] Subject subject(const Pool& pool) const { return subject(pool.kind, pool.meta); }
-  [[nodiscard]] Subject subject(const Machine& machine) const { return subject("Machine", machine.meta); }
+  [[nodiscard]] Subject subject(const Machine& machine) const { return subject(machine.kind(), machine.meta); }
   [[nodiscard]] Subject subject(const HealthCheck& check) const { return subject("MachineHealthCheck", check.meta); }
   [[nodiscard]] Subject subject(const Node& node) const { return subject("Node", node.meta); }
   [[nodiscard]] Subject subject(const NodeRef& node) const {
@@ -39,12 +41,12 @@ struct ClusterView {
   }
   // The cluster as the owner of findings has no uid, since its Nodes can be recorded without its Cluster.
   [[nodiscard]] Subject cluster_subject() const { return subject("Cluster", {.name = name.name}); }
-  // Returns the identity of the cluster's pool of this name. It is empty for an empty name.
-  [[nodiscard]] PoolId pool_id(const std::string& pool) const;
+  [[nodiscard]] PoolId pool_id(const PoolKey& pool) const { return PoolId::of(name, pool); }
+
   // The object that `subject` names, or null if it is gone or was made again.
   template <class T>
   [[nodiscard]] const T* find(const Subject& subject) const {
-    const T* found = scope.find<T>(subject.name);
+    const T* found = scope.find<T>(std::is_same_v<T, Pool> ? subject.pool_key().text() : subject.name);
     return found != nullptr && found->meta.uid == subject.uid ? found : nullptr;
   }
 };

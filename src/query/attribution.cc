@@ -8,6 +8,7 @@
 #include "query/actors/actors.h"
 #include "query/actors/cloud_callers.h"
 #include "query/actors/writers.h"
+#include "query/topology_edits.h"
 #include "store/index/event_index.h"
 
 namespace poolbook {
@@ -36,6 +37,34 @@ Actor Attribution::actor_of(Sequence seq, std::span<const std::string_view> fiel
 }
 
 Actor Attribution::actor_of(const HistoryItem& item) {
+  Actor direct = direct_actor_of(item);
+  const bool starts_operation = item.type == HistoryType::replicas_changed ||
+                                item.type == HistoryType::version_changed || item.type == HistoryType::template_changed;
+  Examined* version = starts_operation && !item.by_timeout ? examine(item.seq) : nullptr;
+  if (version == nullptr) return direct;
+  const JsonDocument object{*version->loaded.event.data};
+  const std::optional<HistoryItem> asked =
+      topology_edit_behind(snapshot_, item, object.root(), edit_and_writer(*version, fields_of(item)).first, direct);
+  if (!asked) return direct;
+  Actor editor = direct_actor_of(*asked);
+  editor.relayed_by = direct.name;
+  return editor;
+}
+
+std::vector<std::string_view> Attribution::fields_of(const HistoryItem& item) {
+  if (item.type == HistoryType::template_changed) {
+    // An item of a list goes by its name here, and attribution takes a list as one field.
+    std::vector<std::string_view> fields;
+    fields.reserve(item.fields.size());
+    for (const std::string_view field : item.fields)
+      fields.push_back(field.substr(0, field.find('/', field.find('/', 1) + 1)));
+    return fields;
+  }
+  const std::span<const std::string_view> fields = fields_behind(name_of(item.type));
+  return {fields.begin(), fields.end()};
+}
+
+Actor Attribution::direct_actor_of(const HistoryItem& item) {
   if (item.by_timeout) return {};
   Examined* version = examine(item.seq);
   if (version == nullptr) return actor_of(item.seq);
@@ -137,7 +166,7 @@ Actor Attribution::writer_behind(const HistoryItem& item, Examined& version) {
     envelope.found_after = std::exchange(envelope.occurred_at, loaded.event.envelope.occurred_at);
     return writer(id, deletion_of(*gone));
   }
-  const auto& [edit, actor] = edit_and_writer(version, fields_behind(name_of(item.type)));
+  const auto& [edit, actor] = edit_and_writer(version, fields_of(item));
   // What an object already showed when it was first seen need not be its maker's doing.
   const bool was_seen_late = edit.stamped_at && edit.seen_at > *edit.stamped_at + longest_watch_lag;
   if (edit.kind == Edit::Kind::creation && was_seen_late && item.type != HistoryType::node_joined) return {};

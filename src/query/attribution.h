@@ -34,6 +34,8 @@ class Attribution {
   [[nodiscard]] Actor actor_of(Sequence seq, std::span<const std::string_view> fields = {});
 
   // Returns the cloud's caller where the cloud's records explain the item, and else the writer of the object.
+  [[nodiscard]] Actor direct_actor_of(const HistoryItem& item);
+  // Returns the same, but looks through the topology controller to whoever edited the Cluster.
   [[nodiscard]] Actor actor_of(const HistoryItem& item);
 
   // Returns who made the change that closed the action, or nothing while the action is open.
@@ -54,6 +56,7 @@ class Attribution {
     std::map<std::vector<std::string>, std::pair<Edit, Actor>> edits;
   };
 
+  [[nodiscard]] static std::vector<std::string_view> fields_of(const HistoryItem& item);
   [[nodiscard]] Examined* examine(Sequence seq);
   [[nodiscard]] const std::pair<Edit, Actor>& edit_and_writer(Examined& version,
                                                               std::span<const std::string_view> fields);

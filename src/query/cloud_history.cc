@@ -91,7 +91,7 @@ class PoolInCloud {
       if (listed != topics.end()) provider_ids.push_back(listed->second);
     }
     HistoryItem item = history_item_of(found, provider_ids);
-    const ClusterId cluster = version_until(snapshot_, id_, snapshot_.head().seq).value_or(VersionEntry{}).cluster;
+    const ClusterId cluster = cluster_after(snapshot_, id_, snapshot_.head().seq);
     item.pool = pool_;
     item.subject.ns = pool_.ns;
     item.subject.cluster = cluster.name;
@@ -175,7 +175,7 @@ class PoolInCloud {
     std::optional<HistoryItem> removal;
     bool was_listed = false;
     for (const StoredRevision& revision : read_revisions(snapshot_, member)) {
-      if (revision.owner != pool_.name) continue;
+      if (revision.owner != pool_.key().text()) continue;
       const bool is_listed = revision.entry && !std::get<Member>(*revision.entry).retired_at;
       const bool has_moved = std::exchange(was_listed, is_listed) != is_listed;
       if (!has_moved || !revision.entry || revision.seq <= snapshot_.floor().seq) continue;

@@ -9,7 +9,9 @@ namespace {
 
 // A cluster that was never reached counts only once a CoverageGap finding says that it is overdue.
 bool is_worth_following(const Coverage& coverage, const ClusterView& view) {
-  if (coverage.covered || (coverage.ever_covered && view.cluster() != nullptr && !view.is_being_deleted())) return true;
+  if (coverage.covered ||
+      (coverage.ever_covered && (view.cluster() != nullptr || view.is_standalone) && !view.is_being_deleted()))
+    return true;
   return std::ranges::any_of(view.scope.all<Finding>(),
                              [](const auto& entry) { return entry.second.type == coverage_gap.type.name; });
 }
@@ -17,9 +19,9 @@ bool is_worth_following(const Coverage& coverage, const ClusterView& view) {
 OpenCounts count_open(const Scope& scope) {
   OpenCounts counts;
   for (const auto& [key, finding] : scope.all<Finding>())
-    ++counts.findings[{finding.pool.name, finding.type, finding.severity}];
+    ++counts.findings[{finding.pool.key(), finding.type, finding.severity}];
   for (const auto& [key, action] : scope.all<Action>()) {
-    OpenCounts::Actions& actions = counts.actions[{action.pool.name, action.type}];
+    OpenCounts::Actions& actions = counts.actions[{action.pool.key(), action.type}];
     ++actions.open;
     actions.overdue += action.state == Action::State::overdue ? 1 : 0;
   }
@@ -30,8 +32,7 @@ ClusterGauges gauges_of(const ClusterView& view, PoolReader& pools) {
   ClusterGauges gauges{.name = view.name, .open = count_open(view.scope)};
   const auto* coverage = view.node_coverage();
   if (coverage != nullptr && is_worth_following(*coverage, view)) gauges.coverage = *coverage;
-  for (const auto& [name, pool] : view.scope.all<Pool>())
-    gauges.pools.push_back(pools.pool(view.pool_id(name)).value());
+  for (const auto& [name, pool] : view.scope.all<Pool>()) gauges.pools.push_back(pools.pool(pool.id()).value());
   return gauges;
 }
 

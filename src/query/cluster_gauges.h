@@ -11,14 +11,14 @@
 
 namespace poolbook {
 
-// What is open in one scope, counted by bare pool name (empty for none) and by type.
+// What is open in one scope, counted by pool (empty for none) and by type.
 struct OpenCounts {
   struct Actions {
     Count open = 0;  // This includes the overdue ones.
     Count overdue = 0;
   };
-  std::map<std::tuple<std::string, std::string, Severity>, Count> findings;
-  std::map<std::pair<std::string, std::string>, Actions> actions;
+  std::map<std::tuple<PoolKey, std::string, Severity>, Count> findings;
+  std::map<std::pair<PoolKey, std::string>, Actions> actions;
 };
 
 // The management cluster and the clouds, which belong to no namespace, at the head of the log.

@@ -1,7 +1,23 @@
 #include "query/clusters.h"
+#include "projections/members.h"
 
 namespace poolbook {
 namespace {
+
+std::vector<FailingNode> failing_nodes_of(const ClusterView& view) {
+  constexpr std::size_t most = 100;
+  std::vector<FailingNode> failing;
+  for (const auto& [name, node] : view.scope.all<Node>()) {
+    if (node.ready) continue;
+    const Member* member = member_of(node, view.scope);
+    const Condition* ready = find_condition(node.conditions, "Ready");
+    failing.push_back({node, member != nullptr ? view.pool_id(member->pool) : PoolId{},
+                       ready != nullptr ? ready->since : std::nullopt});
+  }
+  std::ranges::stable_sort(failing, {}, &FailingNode::since);
+  failing.resize(std::min(failing.size(), most));
+  return failing;
+}
 
 ClusterStatus status_of_cluster(FleetAt& fleet, const ClusterId& cluster) {
   const std::optional<Meta> meta = fleet.find_cluster(cluster);
@@ -16,7 +32,10 @@ ClusterStatus status_of_cluster(FleetAt& fleet, const ClusterId& cluster) {
                        .canaries = view.scope.all<Canary>(),
                        .as_of = fleet.as_of(cluster)};
   for (const Node* node : topology.replicas) status.control_plane_nodes.push_back(*node);
-  for (const auto& [name, pool] : view.scope.all<Pool>()) status.pools.push_back(view.pool_id(name));
+  for (const auto& [name, pool] : view.scope.all<Pool>()) status.pools.push_back(pool.id());
+  status.failing_nodes = failing_nodes_of(view);
+  for (const auto& [key, operation] : view.scope.all<Operation>()) status.operations.push_back(operation);
+  std::ranges::stable_sort(status.operations, {}, &Operation::opened_by);
   if (const auto* memory = view.scope.find<TopologyMemory>()) status.steps = memory->steps;
   return status;
 }

@@ -8,6 +8,13 @@
 
 namespace poolbook {
 
+// A Node that is not Ready.
+struct FailingNode {
+  Node node;
+  PoolId pool;
+  std::optional<Timestamp> since;
+};
+
 // The control plane and the workers of a cluster at one moment.
 struct ClusterStatus {
   ObjectHeader header;
@@ -18,6 +25,8 @@ struct ClusterStatus {
   std::optional<bool> survives_zone_loss;
   Spread workers;
   std::vector<PoolId> pools;
+  std::vector<FailingNode> failing_nodes;  // Those that have been failing longest, up to a hundred.
+  std::vector<Operation> operations;       // Those that are running, oldest first and without their progress.
   Table<Canary> canaries;
   std::vector<TopologyStep> steps;  // The steps that are under way.
   AsOf as_of;

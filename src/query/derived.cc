@@ -76,8 +76,8 @@ void add_progress(std::vector<Operation>& operations, const ReadSnapshot& snapsh
   }
   FleetAt fleet{snapshot};
   for (const auto& [cluster, operation] : running) {
-    const ClusterView view = fleet.cluster<Coverage, Pool, Member, Node, Operation, OperationNode>(cluster);
-    operation->progress = progress_of(*operation, *view.scope.find<Pool>(operation->pool.name), view);
+    const ClusterView view = fleet.cluster<Coverage, Cluster, Pool, Member, Machine, Operation, OperationNode>(cluster);
+    operation->progress = progress_of(*operation, *view.scope.find<Pool>(operation->pool.pool_key()), view);
     if (snapshot.is_blind_to(SourceId::management()) || snapshot.is_blind_to(cluster)) operation->covered = false;
   }
 }

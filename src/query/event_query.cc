@@ -22,8 +22,8 @@ constexpr std::size_t max_page_bytes = 32 * mebibyte;
 // Evidence is not placed in a pool when it comes, since it may come before the pool.
 std::vector<std::string> evidence_prefixes(const ReadSnapshot& snapshot, const EventFilter& filter) {
   if (filter.pool.empty()) return {};
-  const std::optional<VersionEntry> pool = version_until(snapshot, object_id_of(filter.pool), snapshot.head().seq);
-  if (!pool || (!filter.cluster.empty() && filter.cluster != pool->cluster)) return {};
+  const ClusterId cluster = cluster_after(snapshot, object_id_of(filter.pool), snapshot.head().seq);
+  if (!filter.cluster.empty() && filter.cluster != cluster) return {};
   std::vector<std::string> prefixes;
   for (const auto& [topic, provider_id] : topics_of_pool(snapshot, filter.pool))
     prefixes.push_back(evidence_by_seq(topic));

@@ -19,9 +19,9 @@ Window fleet_window(const ReadSnapshot& snapshot, const TimeRange& range, Timest
 Page<FleetPool> page_of_fleet(const ReadSnapshot& snapshot, const ListRequest& request) {
   std::map<std::string, FleetPool> pools;
   for (const IndexedPool& pool : PoolReader{snapshot, request.moment.seq}.pools(request.filter.ns)) {
-    if (!request.filter.includes(pool.cluster)) continue;
-    const std::string& name = pool.facts.meta.name;
-    pools.emplace(pool.cluster.text() + ' ' + name, FleetPool{pool, {pool.cluster.ns, name}});
+    const PoolId id = pool.facts.id();
+    if (request.filter.includes(pool.cluster, id))
+      pools.emplace(pool.cluster.text() + ' ' + id.name + ' ' + id.kind, FleetPool{pool, id});
   }
   return page_of(std::move(pools), request.page);
 }

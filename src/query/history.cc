@@ -24,7 +24,9 @@ WindowPage<AttributedItem> list_history(const ReadSnapshot& snapshot, const Hist
   Page<HistoryItem> page = read(snapshot, request.stream, request.window, request.page, request.types);
   const ObjectId id = subject_of(request.stream);
   const auto* cluster = std::get_if<ClusterId>(&request.stream);
-  const bool is_known = !page.items.empty() || version_until(snapshot, id, snapshot.head().seq) ||
+  const auto* pool = std::get_if<PoolId>(&request.stream);
+  if (pool != nullptr && page.items.empty()) check_pool_is_known(snapshot, *pool);
+  const bool is_known = pool != nullptr || !page.items.empty() || version_until(snapshot, id, snapshot.head().seq) ||
                         (cluster != nullptr && FleetAt{snapshot}.find_cluster(*cluster));
   if (!is_known) throw NotFoundError(fmt::format("the log holds no {} {}/{}", id.kind, id.ns, id.name));
 

@@ -8,9 +8,20 @@
 #include "projections/clouds/infrastructure.h"
 #include "store/index/event_index.h"
 #include "store/index/history_index.h"
+#include "store/index/pool_index.h"
 #include "store/log/log.h"
 
 namespace poolbook {
+
+namespace {
+
+// A name that no pool has gets the default kind, which would mislead.
+std::string pool_in_error(const PoolId& pool) {
+  return fmt::format("{} {}{}", pool.kind == machine_pool_kind ? "pool" : pool.kind, pool.text(),
+                     pool.cluster.empty() ? "" : " in cluster " + pool.cluster);
+}
+
+}  // namespace
 
 Moment moment_at(const ReadSnapshot& snapshot, Timestamp time) {
   if (time < snapshot.floor().clock) snapshot.refuse_pruned(time);
@@ -29,10 +40,28 @@ Moment moment_after(const ReadSnapshot& snapshot, Sequence seq) {
   return {seq, seq == snapshot.floor().seq ? snapshot.floor().clock : LogReader{snapshot}.record(seq).envelope.time};
 }
 
+ClusterId cluster_after(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq) {
+  if (id.source != management_source) return ClusterId::from_text(id.source);
+  // A malformed version has no cluster, and the rules go on with the one before.
+  std::optional<VersionEntry> version = version_until(snapshot, id, seq);
+  while (version && version->cluster.empty()) version = version_until(snapshot, id, {version->seq.value - 1});
+  return version ? version->cluster : ClusterId{};
+}
+
+bool is_standalone(const ReadSnapshot& snapshot) {
+  // A bundle can hold a management cluster's objects without its coverage.
+  return !has_coverage(snapshot, SourceId::management()) &&
+         !snapshot.scan(Family::index, versions_prefix(management_source)).seek("");
+}
+
 void check_pool_is_known(const ReadSnapshot& snapshot, const PoolId& pool) {
-  if (!pool.empty() && !version_until(snapshot, object_id_of(pool), snapshot.head().seq)) {
-    throw NotFoundError(fmt::format("the log holds no {} {}", pool.kind, pool.text()));
-  }
+  if (pool.empty()) return;
+  // A pool that is known from its own cluster need not have an object.
+  const bool is_known =
+      pool.cluster.empty()
+          ? version_until(snapshot, object_id_of(pool), snapshot.head().seq).has_value()
+          : std::ranges::count(PoolReader{snapshot, snapshot.head().seq}.named({pool.ns, pool.name}), pool) != 0;
+  if (!is_known) throw NotFoundError(fmt::format("the log holds no {}", pool_in_error(pool)));
 }
 
 std::vector<ClusterId> recorded_clusters(const ReadSnapshot& snapshot, const FleetFilter& filter) {
@@ -76,8 +105,9 @@ ClusterView FleetAt::load(const ClusterId& cluster, TableSet tables) {
 }
 
 ClusterView FleetAt::cluster_with(const PoolId& pool) {
+  if (pool.cluster.empty() && !version_until(snapshot_, object_id_of(pool), moment_.seq)) throw not_found(pool);
   ClusterView view = cluster(cluster_of(object_id_of(pool)));
-  if (view.scope.find<Pool>(pool.name) == nullptr) throw not_found(object_id_of(pool));
+  if (view.scope.find<Pool>(pool.key()) == nullptr || view.pool_id(pool.key()) != pool) throw not_found(pool);
   return view;
 }
 
@@ -102,6 +132,7 @@ std::optional<Meta> FleetAt::find_cluster(const ClusterId& id) {
 }
 
 ClusterId FleetAt::cluster_of(const ObjectId& id) {
+  if (id.source != management_source) return ClusterId::from_text(id.source);
   const std::optional<VersionEntry> version = version_until(snapshot_, id, moment_.seq);
   if (!version) throw not_found(id);
   if (version->cluster.empty()) {
@@ -115,10 +146,18 @@ NotFoundError FleetAt::not_found(const ObjectId& id) const {
   return NotFoundError{fmt::format("{} {}/{} did not exist at {}", id.kind, id.ns, id.name, format_time(moment_.time))};
 }
 
+NotFoundError FleetAt::not_found(const PoolId& pool) const {
+  return NotFoundError{fmt::format("{} did not exist at {}", pool_in_error(pool), format_time(moment_.time))};
+}
+
 AsOf FleetAt::as_of(const ClusterId& cluster) {
   if (moment_.time > snapshot_.head().clock) return {moment_, false};
-  if (!is_management_covered_) is_management_covered_ = was_covered(snapshot_, SourceId::management(), moment_.time);
-  return {moment_, *is_management_covered_ && (cluster.empty() || was_covered(snapshot_, cluster, moment_.time))};
+  const auto is_covered = [&](const SourceId& source) { return was_covered(snapshot_, source, moment_.time); };
+  if (!is_fleet_covered_) {
+    is_fleet_covered_ = is_covered(SourceId::management()) ||
+                        (is_standalone(snapshot_) && std::ranges::any_of(recorded_clusters(snapshot_), is_covered));
+  }
+  return {moment_, *is_fleet_covered_ && (cluster.empty() || is_covered(cluster))};
 }
 
 }  // namespace poolbook

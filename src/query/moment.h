@@ -35,6 +35,12 @@ struct AsOf {
 [[nodiscard]] Moment moment_after(const ReadSnapshot& snapshot, Sequence seq);
 void check_log_reaches(const ReadSnapshot& snapshot, Sequence seq);
 
+// Returns the cluster of an object's last version that names one, up to the event `seq`. It is empty if there is none.
+[[nodiscard]] ClusterId cluster_after(const ReadSnapshot& snapshot, const ObjectId& id, Sequence seq);
+
+// Returns whether the log has never spoken of a management cluster. Each cluster is then covered by its own source.
+[[nodiscard]] bool is_standalone(const ReadSnapshot& snapshot);
+
 // Throws NotFoundError unless `pool` is empty or is somewhere in the log.
 void check_pool_is_known(const ReadSnapshot& snapshot, const PoolId& pool);
 
@@ -72,11 +78,13 @@ class FleetAt {
   // A cluster exists while its Cluster does. If the log has never held that, it does once it has a Node or a pool.
   [[nodiscard]] std::optional<Meta> find_cluster(const ClusterId& id);
 
-  // The cluster of a Cluster API object. Throws NotFoundError if the object had not been seen by then.
+  // The cluster of a pool or of a Cluster API object. Throws NotFoundError if the object had not been seen by then.
   [[nodiscard]] ClusterId cluster_of(const ObjectId& id);
   [[nodiscard]] NotFoundError not_found(const ObjectId& id) const;
+  [[nodiscard]] NotFoundError not_found(const PoolId& pool) const;
 
   // An answer is covered if the management cluster was being followed, and the Nodes of `cluster` if one is given.
+  // Without a management cluster, any other cluster stands in for it.
   [[nodiscard]] AsOf as_of(const ClusterId& cluster = {});
 
  private:
@@ -90,7 +98,7 @@ class FleetAt {
   Settings settings_;
   ClusterId loaded_;
   TableSet loaded_tables_;  // Empty until the first cluster is loaded.
-  std::optional<bool> is_management_covered_;
+  std::optional<bool> is_fleet_covered_;
 };
 
 }  // namespace poolbook

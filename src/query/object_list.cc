@@ -14,10 +14,15 @@ Moment moment_of_page(const ReadSnapshot& snapshot, Moment asked, const PageRequ
   return {sequence_in(*page.start), time_in(page.start->substr(number_bytes))};
 }
 
-void ObjectList::add(const ClusterId& cluster, const Meta& meta, std::optional<Moment> deletion) {
-  Key key = state_cursor(fleet_.moment()).add(meta.created_at).raw(meta.ns + ' ' + meta.name + ' ');
+void ObjectList::add(const ClusterId& cluster, const Meta& meta, const std::string& kind,
+                     std::optional<Moment> deletion) {
+  Key key = state_cursor(fleet_.moment())
+                .add(meta.created_at)
+                .raw(meta.ns + ' ' + meta.name + ' ')
+                .name(kind)
+                .name(cluster.name);
   objects_.try_emplace(key.add(deletion.value_or(fleet_.moment()).seq).string(),
-                       ListedObject{cluster, meta.name, deletion});
+                       ListedObject{cluster, meta.name, kind, deletion});
 }
 
 }  // namespace poolbook

@@ -41,6 +41,7 @@ struct StatePage : Page<T> {
 struct ListedObject {
   ClusterId cluster;
   std::string name;
+  std::string kind;                // Only of a pool.
   std::optional<Moment> deletion;  // Set if the object had been deleted by the list's moment.
 };
 
@@ -51,7 +52,8 @@ class ObjectList {
       : request_(request), fleet_(snapshot, moment_of_page(snapshot, request.moment, request.page)) {}
 
   [[nodiscard]] FleetAt& fleet() { return fleet_; }
-  void add(const ClusterId& cluster, const Meta& meta, std::optional<Moment> deletion = {});
+  void add(const ClusterId& cluster, const Meta& meta, const std::string& kind = "",
+           std::optional<Moment> deletion = {});
 
   // `read_item(fleet, listed_object)` returns a T, which has a member `as_of`.
   template <class T>

@@ -22,13 +22,14 @@ struct ComparedPool {
 ComparedPool pool_to_compare(const ReadSnapshot& snapshot, const PoolId& id, Timestamp time) {
   FleetAt fleet{snapshot, moment_at(snapshot, time)};
   ComparedPool compared{.side = {.as_of = fleet.as_of()}};
-  if (!version_until(snapshot, object_id_of(id), fleet.moment().seq)) return compared;
+  if (id.cluster.empty() && !version_until(snapshot, object_id_of(id), fleet.moment().seq)) return compared;
   const ClusterView view = fleet.cluster(fleet.cluster_of(object_id_of(id)));
-  const auto* pool = view.scope.find<Pool>(id.name);
-  if (pool == nullptr) return compared;
+  const auto* pool = view.scope.find<Pool>(id.key());
+  if (pool == nullptr || pool->id() != id) return compared;
   const PoolNodes nodes = resolve_nodes(*pool, view);
   for (const Node* node : nodes.nodes) compared.nodes.emplace(NodeRef{node->meta.name, node->meta.uid}, *node);
   compared.side = {fleet.as_of(view.name), true, std::ssize(compared.nodes), nodes.ready};
+  if (pool->infrastructure_name.empty()) return compared;
   compared.infrastructure = cluster_api_id(pool->infrastructure_kind, {id.ns, pool->infrastructure_name});
   compared.infrastructure->group = "infrastructure.cluster.x-k8s.io";
   fleet.load_infrastructure(*pool);

@@ -2,6 +2,7 @@
 
 #include "model/group_claims.h"
 #include "projections/members.h"
+#include "store/index/event_index.h"
 #include "store/index/history_index.h"
 
 namespace poolbook {
@@ -19,13 +20,8 @@ void load_pool_context(PoolReader& reader, PoolState& pool) {
   reader.load_context(claims_scope(facts.infrastructure_name), "", pool.context);
 }
 
-bool is_known_to_lack_node(const MemberRow& member, const Coverage* nodes) {
-  if (nodes == nullptr) return false;
-  return nodes->covered || (nodes->ever_covered && member.listed_at && *member.listed_at < nodes->since);
-}
-
 // A cursor holds the moment, the length of the members' start, the members' start, and the reported Nodes' start.
-PoolLists read_pool_lists(PoolReader& reader, const PoolId& id, const PoolState& pool, const PageRequest& request) {
+PoolLists read_pool_lists(PoolReader& reader, const PoolState& pool, const PageRequest& request) {
   PageRequest of_members = request;
   PageRequest of_reported = request;
   if (request.start) {
@@ -36,14 +32,14 @@ PoolLists read_pool_lists(PoolReader& reader, const PoolId& id, const PoolState&
     of_reported.start = start.substr(number_bytes + number_in(start));
   }
   const Coverage* nodes = pool.context.coverage(pool.cluster.text());
-  Page<MemberRow> members = reader.members(id, of_members);
-  Page<std::string> reported = reader.reported_node_names(id, of_reported);
+  Page<MemberRow> members = reader.members(pool, of_members);
+  Page<std::string> reported = reader.reported_node_names(pool.facts.id(), of_reported);
   PoolLists lists{.reported_nodes = std::move(reported.items)};
   lists.joined.reserve(members.items.size());
   for (MemberRow& member : members.items) {
     if (member.node) {
       lists.joined.push_back(std::move(member));
-    } else if (is_known_to_lack_node(member, nodes)) {
+    } else if (!member.provider_id.empty() && is_known_missing(member.listed_at, nodes)) {
       lists.missing_provider_ids.push_back(std::move(member.provider_id));
     }
   }
@@ -63,14 +59,15 @@ PoolState state_of_pool(const ReadSnapshot& snapshot, FleetAt& fleet, const Pool
   PoolReader reader{snapshot, moment.seq};
   std::optional<IndexedPool> indexed = reader.pool(id);
   if (!indexed) {
-    (void)fleet.cluster_of(object_id_of(id));  // Throws a better error if the pool is malformed.
-    throw fleet.not_found(object_id_of(id));
+    // This throws a better error if the pool is malformed.
+    if (version_until(snapshot, object_id_of(id), moment.seq)) (void)fleet.cluster_of(object_id_of(id));
+    throw fleet.not_found(id);
   }
   PoolState pool{std::move(*indexed), moment};
   if (deletion) pool.deleted_at = deletion->time;
   pool.as_of = deletion ? fleet.as_of() : fleet.as_of(pool.cluster);
   load_pool_context(reader, pool);
-  pool.lists = read_pool_lists(reader, id, pool, lists);
+  pool.lists = read_pool_lists(reader, pool, lists);
   return pool;
 }
 
@@ -90,8 +87,8 @@ StatePage<PoolState> list_pools(const ReadSnapshot& snapshot, const PoolListRequ
   ObjectList list{snapshot, request};
   const Sequence seq = list.fleet().moment().seq;
   const auto add = [&](const IndexedPool& pool, std::optional<Moment> deletion) {
-    if (request.filter.includes(pool.cluster) && request.selector.matches(pool.facts.labels))
-      list.add(pool.cluster, pool.facts.meta, deletion);
+    if (request.filter.includes(pool.cluster, pool.facts.id()) && request.selector.matches(pool.facts.labels))
+      list.add(pool.cluster, pool.facts.meta, pool.facts.kind, deletion);
   };
   for (const IndexedPool& pool : PoolReader{snapshot, seq}.pools(request.filter.ns)) add(pool, std::nullopt);
   if (request.include_deleted) {
@@ -103,15 +100,9 @@ StatePage<PoolState> list_pools(const ReadSnapshot& snapshot, const PoolListRequ
     }
   }
   return std::move(list).read<PoolState>([&](FleetAt& fleet, const ListedObject& listed) {
-    return state_of_pool(snapshot, fleet, {listed.cluster.ns, listed.name}, listed.deletion,
+    return state_of_pool(snapshot, fleet, PoolId::of(listed.cluster, {listed.kind, listed.name}), listed.deletion,
                          {.limit = request.node_limit});
   });
-}
-
-Count count_outdated(const IndexedPool& pool) {
-  Count outdated = 0;
-  for (const auto& [version, count] : pool.counts.by_version) outdated += is_outdated(pool.facts, version) ? count : 0;
-  return outdated;
 }
 
 }  // namespace poolbook

@@ -34,7 +34,7 @@ struct PoolState : IndexedPool {
   [[nodiscard]] Infrastructure infrastructure() const { return assess_infrastructure(facts, view()); }
 
   [[nodiscard]] ObjectHeader header() const { return header_of(facts.kind, facts.meta, view()); }
-  [[nodiscard]] bool has_no_available_nodes() const { return counts.instances > 0 && counts.joined == 0; }
+  [[nodiscard]] bool has_no_available_nodes() const { return instances > 0 && counts.joined == 0; }
 };
 
 // The limit of `lists` bounds the members, with and without Nodes together, and the reported Nodes.
@@ -48,8 +48,5 @@ struct PoolListRequest : ListRequest {
 };
 
 [[nodiscard]] StatePage<PoolState> list_pools(const ReadSnapshot& snapshot, const PoolListRequest& request);
-
-// Counts the pool's Nodes that run another version than the pool asks for.
-[[nodiscard]] Count count_outdated(const IndexedPool& pool);
 
 }  // namespace poolbook

@@ -11,7 +11,7 @@ namespace poolbook {
 
 // What a pipeline waits for.
 struct ReadinessRequest {
-  std::variant<PoolId, ClusterId> target;
+  std::variant<PoolName, ClusterId> target;
   std::optional<Count> replicas;       // The size of the pool, or of the cluster's control plane.
   std::optional<std::string> version;  // Such as `v1.34.1` or `1.34`.
 };

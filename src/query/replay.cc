@@ -14,6 +14,7 @@
 #include "query/derived.h"
 #include "query/event_query.h"
 #include "query/moment.h"
+#include "query/pool_choice.h"
 #include "query/replay_ledger.h"
 #include "query/replay_part.h"
 #include "store/index/evidence_index.h"
@@ -213,7 +214,7 @@ class Replayer {
 
   void collect_history() {
     for (auto& [known_at, item] : std::exchange(history_, {})) {
-      if (request_.window.contains(item.time) && request_.visible.includes(item.subject.ns) &&
+      if (!item.quiet && request_.window.contains(item.time) && request_.visible.includes(item.subject.ns) &&
           (request_.pool.empty() || item.pool == request_.pool))
         result_.timeline.push_back({.item = std::move(item)});
     }
@@ -309,6 +310,7 @@ Replay replay(const ReadSnapshot& snapshot, ReplayRequest request) {
   request.window = snapshot.unpruned(request.window);
   check_settings(request.settings, SettingsUse::what_if);
   if (!request.until.empty()) check_derived_type(request.until);
+  if (request.pool.empty() && request.pool_name) request.pool = choose_pool(snapshot, *request.pool_name);
   check_pool_is_known(snapshot, request.pool);
   Replay result;
   if (request.window.from <= snapshot.head().clock && request.window.from != request.window.to) {

@@ -16,7 +16,8 @@
 namespace poolbook {
 
 struct ReplayRequest {
-  PoolId pool;  // Empty for the whole fleet.
+  std::optional<PoolName> pool_name;  // Unset for the whole fleet.
+  PoolId pool;                        // If this is empty, it is chosen by that name.
   Window window;
   Labels settings;     // These replace the recorded settings.
   std::string until;   // A type of action or finding. The window ends with the moment at which one first opens.

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "projections/kinds/pool_kind.h"
-
 namespace poolbook {
 
 void Course::note(const EntryChange& change) {
@@ -14,36 +12,37 @@ void Course::note(const EntryChange& change) {
 void Course::observe(const ClusterView& view) {
   SeenCluster& seen = seen_[view.name];
   for (const auto& [name, pool] : view.scope.all<Pool>()) {
-    if (pool_.empty() || view.pool_id(name) == pool_) seen.pools.try_emplace(name);
+    if (pool_.empty() || pool.id() == pool_) seen.pools.try_emplace(pool.key());
   }
   if (keeps_steps_) seen.rows.find_stale_rows(view);
-  for (const auto& [name, counts] : seen.pools) observe_pool(name, seen, view);
+  for (const auto& [key, counts] : seen.pools) observe_pool(key, seen, view);
   std::erase_if(seen.pools, [](const auto& pool) { return !pool.second.exists; });
 }
 
-void Course::observe_pool(const std::string& name, SeenCluster& seen, const ClusterView& view) {
-  PoolStep step{.time = view.now, .pool = view.pool_id(name)};
-  if (const auto* pool = view.scope.find<Pool>(name)) {
-    const CurrentMembers& members = view.scope.index().counts_of(name);
+void Course::observe_pool(const PoolKey& key, SeenCluster& seen, const ClusterView& view) {
+  PoolStep step{.time = view.now, .pool = view.pool_id(key), .cluster = view.name};
+  if (const auto* pool = view.scope.find<Pool>(key)) {
+    const CurrentMembers& members = view.scope.index().counts_of(key);
     step.counts = {.exists = true,
                    .deleting = pool->meta.deleting_since.has_value(),
                    .covered = view.covered(),
                    .desired = pool->replicas,
-                   .instances = std::ssize(kind_of(*pool).instances(*pool)),
+                   .instances = members.instances_of(*pool),
                    .joined = members.joined,
                    .ready = members.ready,
                    .version = pool->version};
   }
-  follow_shortfall(step.pool.text(), step.counts, view.now);
-  const bool counts_differ = std::exchange(seen.pools.at(name), step.counts) != step.counts;
+  if (step.counts.desired || step.pool.cluster.empty() || shortfalls_.contains(step.pool))
+    follow_shortfall(step.pool, step.counts, view.now);
+  const bool counts_differ = std::exchange(seen.pools.at(key), step.counts) != step.counts;
   if (!keeps_steps_) return;
-  seen.rows.update(name, view, step.changed, step.gone);
+  seen.rows.update(key, view, step.changed, step.gone);
   if (!counts_differ && step.changed.empty() && step.gone.empty()) return;
   size_ += 1 + step.changed.size();
   steps_.push_back(std::move(step));
 }
 
-void Course::follow_shortfall(const std::string& pool, const PoolCounts& counts, Timestamp now) {
+void Course::follow_shortfall(const PoolId& pool, const PoolCounts& counts, Timestamp now) {
   std::vector<Shortfall>& known = shortfalls_[pool];
   const Count desired = counts.desired.value_or(0);
   const bool is_short = counts.covered && !counts.deleting && counts.ready < desired;

@@ -37,6 +37,7 @@ struct PoolCounts {
 struct PoolStep {
   Timestamp time;
   PoolId pool;
+  ClusterId cluster;
   PoolCounts counts;
   PoolRows changed;
   std::vector<std::string> gone;
@@ -53,7 +54,7 @@ class Course {
   void observe(const ClusterView& view);
   void observe(const Coverage& coverage);
 
-  [[nodiscard]] const std::map<std::string, std::vector<Shortfall>>& shortfalls() const { return shortfalls_; }
+  [[nodiscard]] const std::map<PoolId, std::vector<Shortfall>>& shortfalls() const { return shortfalls_; }
   [[nodiscard]] const std::vector<CoverageSpan>& gaps() const { return gaps_; }
   [[nodiscard]] const std::vector<PoolStep>& steps() const { return steps_; }
   // Returns how many items the three lists hold, counting the steps' rows.
@@ -61,18 +62,18 @@ class Course {
 
  private:
   struct SeenCluster {
-    std::map<std::string, PoolCounts> pools;  // By name.
+    std::map<PoolKey, PoolCounts> pools;
     RowTracker rows;
   };
 
-  void observe_pool(const std::string& name, SeenCluster& seen, const ClusterView& view);
-  void follow_shortfall(const std::string& pool, const PoolCounts& counts, Timestamp now);
+  void observe_pool(const PoolKey& key, SeenCluster& seen, const ClusterView& view);
+  void follow_shortfall(const PoolId& pool, const PoolCounts& counts, Timestamp now);
 
   PoolId pool_;
   bool keeps_steps_;
   std::map<ClusterId, SeenCluster> seen_;
   std::map<std::string, std::size_t> open_gaps_;  // By source.
-  std::map<std::string, std::vector<Shortfall>> shortfalls_;
+  std::map<PoolId, std::vector<Shortfall>> shortfalls_;
   std::vector<CoverageSpan> gaps_;
   std::vector<PoolStep> steps_;
   std::size_t size_ = 0;

@@ -57,6 +57,7 @@ void PoolPart::load_claims() {
 }
 
 void PoolPart::find_clusters() {
+  if (!pool_.cluster.empty()) return void(clusters_.insert({ns_, pool_.cluster}));
   const ObjectId id = object_id_of(pool_);
   std::optional<VersionEntry> version = version_until(snapshot_, id, stretch_.last);
   // Its Machines may come before it does.
@@ -96,7 +97,8 @@ void PoolPart::load_presence() {
   load(
       std::string{management_source} + ' ',
       [](const std::string& name) {
-        return name.ends_with("Pool") || name.find(" cluster.x-k8s.io ") != std::string::npos;
+        return name.ends_with("Pool") || is_control_plane_kind(name) ||
+               name.find(" cluster.x-k8s.io ") != std::string::npos;
       },
       [prefix = ns_ + '/'](std::size_t /*table*/, std::string_view key) { return key.starts_with(prefix); });
   std::set<std::string> clouds;

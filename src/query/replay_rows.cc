@@ -18,6 +18,7 @@ void add_verdict(const Judgement& judgement, PoolRow& row) {
 }
 
 const std::string& row_key_of(const Machine& machine, const Scope& cluster) {
+  if (machine.pool.kind() != machine_pool_kind) return machine.meta.name;
   const auto* node = cluster.find<Node>(machine.node);
   const std::string& provider_id = node != nullptr ? node->provider_id : machine.provider_id;
   return provider_id.empty() ? machine.meta.name : provider_id;
@@ -54,10 +55,9 @@ void RowTracker::find_stale_rows(const ClusterView& view) {
   for (; !timeouts_.empty() && timeouts_.begin()->first <= view.now; timeouts_.erase(timeouts_.begin()))
     stale_keys_.insert(timeouts_.begin()->second);
   for (const std::string& key : std::exchange(changed_members_, {})) {
-    const std::string provider_id = key.substr(key.find('/') + 1);
-    stale_keys_.insert(provider_id);
-    for (const Machine* machine : cluster.index().machines_with(provider_id))
-      changed_machines_.insert(machine->meta.name);
+    const std::string id = key.substr(key.find('/') + 1);
+    stale_keys_.insert(id);
+    for (const Machine* machine : cluster.index().machines_with(id)) changed_machines_.insert(machine->meta.name);
   }
   for (const std::string& name : std::exchange(changed_nodes_, {})) {
     if (const auto* node = cluster.find<Node>(name)) stale_keys_.insert(node->provider_id);
@@ -69,7 +69,7 @@ void RowTracker::find_stale_rows(const ClusterView& view) {
   }
 }
 
-void RowTracker::update(const std::string& pool, const ClusterView& view, PoolRows& changed,
+void RowTracker::update(const PoolKey& pool, const ClusterView& view, PoolRows& changed,
                         std::vector<std::string>& gone) {
   const auto* facts = view.scope.find<Pool>(pool);
   const auto [known, is_new] = rows_.try_emplace(pool);
@@ -78,7 +78,7 @@ void RowTracker::update(const std::string& pool, const ClusterView& view, PoolRo
   const bool looks_at_all = is_new || are_all_stale_ || facts == nullptr;
   if (looks_at_all) {
     for (const auto& [key, row] : rows) all_keys.insert(key);
-    for (const auto& [key, member] : entries_under(view.scope.all<Member>(), pool)) all_keys.insert(member.provider_id);
+    for (const auto& [key, member] : entries_under(view.scope.all<Member>(), pool)) all_keys.insert(member.id());
     for (const auto& [name, machine] : view.scope.all<Machine>()) {
       if (pool_of(machine, view.scope) == pool) all_keys.insert(row_key_of(machine, view.scope));
     }
@@ -96,19 +96,19 @@ void RowTracker::update(const std::string& pool, const ClusterView& view, PoolRo
 
 std::optional<PoolRow> RowTracker::row_of(const Pool& pool, const std::string& key, const ClusterView& view) {
   std::optional<PoolRow> row;
-  if (const Member* member = find_member(pool, key, view.scope); member != nullptr && !member->retired_at) {
-    if (const Node* node = view.scope.node_with(key)) {
+  if (const Member* member = find_member(pool.key(), key, view.scope); member != nullptr && !member->retired_at) {
+    if (const Node* node = member->node ? view.scope.find<Node>(member->node->name) : nullptr) {
       row = {.node = node->meta.name,
              .status = std::string{node->ready ? "Ready" : "NotReady"} + (node->cordoned ? ",SchedulingDisabled" : ""),
              .version = node->version,
              .zone = node->zone};
-    } else if (is_known_missing(pool, key, view)) {
+    } else if (is_known_missing(member->listed_at, view.node_coverage())) {
       row.emplace();
     }
   }
   auto machines = machines_near(key, view.scope);
   std::erase_if(machines, [&](const auto& each) {
-    return row_key_of(*each.second, view.scope) != key || pool_of(*each.second, view.scope) != pool.meta.name;
+    return row_key_of(*each.second, view.scope) != key || pool_of(*each.second, view.scope) != pool.key();
   });
   for (const auto& [name, machine] : machines) {
     (row ? *row : row.emplace()).machine = name;

@@ -23,7 +23,7 @@ struct PoolRow {
   bool operator==(const PoolRow&) const = default;
 };
 
-// Rows by provider ID, or by the name of a Machine that has none.
+// Rows by the ids of the members, or by the name of a MachinePool's Machine that has no provider ID.
 using PoolRows = std::map<std::string, PoolRow>;
 
 // Keeps the rows of one cluster's pools during a replay, and works out again only those that may have changed.
@@ -33,12 +33,12 @@ class RowTracker {
   void note(const EntryChange& change);
   // Then call this once, and `update` for each pool. That gives the pool's rows that have changed, and those that went.
   void find_stale_rows(const ClusterView& view);
-  void update(const std::string& pool, const ClusterView& view, PoolRows& changed, std::vector<std::string>& gone);
+  void update(const PoolKey& pool, const ClusterView& view, PoolRows& changed, std::vector<std::string>& gone);
 
  private:
   [[nodiscard]] std::optional<PoolRow> row_of(const Pool& pool, const std::string& key, const ClusterView& view);
 
-  std::map<std::string, PoolRows> rows_;                  // By pool.
+  std::map<PoolKey, PoolRows> rows_;
   std::map<std::string, std::string> key_by_machine_;     // The row in which each Machine was last seen.
   std::set<std::pair<Timestamp, std::string>> timeouts_;  // When a verdict in the row with that key may change.
   std::optional<bool> nodes_covered_;

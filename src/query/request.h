@@ -24,13 +24,19 @@ struct FleetFilter {
   std::optional<std::string> cluster_name;  // The cluster as the user named it, with or without its namespace.
   ClusterId cluster;                        // Set as well if that name has a namespace.
   PoolId pool;
+  std::optional<std::string> pool_kind;
+
+  [[nodiscard]] static FleetFilter of_cluster(const std::optional<std::string>& name) {
+    return {.cluster_name = name, .cluster = SourceId::from_text(name.value_or("")).cluster()};
+  }
 
   [[nodiscard]] bool includes(const ClusterId& id) const {
     if (!visible.includes(id.ns) || (ns && *ns != id.ns)) return false;
     return !cluster_name || *cluster_name == id.name || (!cluster.empty() && cluster == id);
   }
   [[nodiscard]] bool includes(const ClusterId& id, const PoolId& in_pool) const {
-    return includes(id) && (pool.empty() || pool == in_pool);
+    return includes(id) && (pool.empty() || pool == in_pool) &&
+           (!pool_kind || (!in_pool.empty() && *pool_kind == in_pool.kind));
   }
 };
 

@@ -21,7 +21,7 @@ constexpr std::size_t max_asked_bytes = 1024;
 
 // In the order in which they are shown.
 constexpr auto kinds_by_table = std::to_array<std::pair<std::size_t, std::string_view>>({
-    {table_of<Pool>(), machine_pool_kind},
+    {table_of<Pool>(), "Pool"},
     {table_of<Cluster>(), "Cluster"},
     {table_of<Node>(), "Node"},
     {table_of<Machine>(), "Machine"},
@@ -36,6 +36,16 @@ std::size_t kind_place(const Named& named) {
 
 std::string_view searched_kind(const Named& named) { return kinds_by_table.at(kind_place(named)).second; }
 
+std::string shown_name(const Named& named) {
+  return named.table == table_of<Pool>() ? PoolKey::from_text(named.name).name() : named.name;
+}
+
+std::string shown_kind(const Alias& alias) {
+  if (alias.of.table == table_of<Pool>()) return std::string{alias.pool.kind()};
+  const bool is_claim = alias.of.table == table_of<Machine>() && alias.pool.kind() == node_pool_kind;
+  return std::string{is_claim ? "NodeClaim" : searched_kind(alias.of)};
+}
+
 bool has_part(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 char closeness(std::string_view text, std::string_view asked) {
@@ -49,7 +59,7 @@ std::string result_key(const Alias& alias, std::string_view asked) {
 
 // Each object is shown once: by its closest alias, and among equals by its name.
 bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
-  const std::vector<std::string> others = aliases_of(alias.of.name, alias.provider_id);
+  const std::vector<std::string> others = aliases_of(shown_name(alias.of), alias.provider_id);
   bool is_ahead = true;
   return std::ranges::any_of(others, [&](const std::string& other) {
     is_ahead = is_ahead && other != alias.text;
@@ -58,7 +68,7 @@ bool is_shown_otherwise(const Alias& alias, std::string_view asked) {
   });
 }
 
-Page<Alias> search_aliases(const ReadSnapshot& snapshot, std::string_view asked, const NamedFilter& wanted,
+Page<Alias> search_aliases(const ReadSnapshot& snapshot, std::string_view asked, const auto& wanted,
                            const PageRequest& request) {
   const auto is_earlier = [&](const std::string& one, const std::string& other) {
     return request.descending ? one > other : one < other;
@@ -68,7 +78,7 @@ Page<Alias> search_aliases(const ReadSnapshot& snapshot, std::string_view asked,
       snapshot, "", [&](std::string_view text) { return has_part(text, asked); },
       [&](Alias alias) {
         std::string key = result_key(alias, asked);
-        if (!wanted(alias.of) || is_shown_otherwise(alias, asked) || (request.start && is_earlier(key, *request.start)))
+        if (!wanted(alias) || is_shown_otherwise(alias, asked) || (request.start && is_earlier(key, *request.start)))
           return;
         best.emplace(std::move(key), std::move(alias));
         if (best.size() > request.limit + 1) best.erase(std::prev(best.end()));
@@ -78,13 +88,17 @@ Page<Alias> search_aliases(const ReadSnapshot& snapshot, std::string_view asked,
   return page;
 }
 
-// Returns the bare name of the alias's pool, which is empty if it has none.
-std::string pool_behind(const ReadSnapshot& snapshot, const Alias& alias) {
-  if (!alias.pool.empty() || alias.provider_id.empty()) return alias.pool;
-  for (const Alias& other : find_aliases(snapshot, alias_for(alias.provider_id))) {
-    if (other.of.cluster == alias.of.cluster && !other.pool.empty()) return other.pool;
+// A Node can pass through a NodeGroup on its way to its own pool, or after it.
+PoolKey pool_behind(const ReadSnapshot& snapshot, const Alias& alias) {
+  if (!alias.pool.empty() || (alias.provider_id.empty() && alias.of.table != table_of<Node>())) return alias.pool;
+  PoolKey group;
+  for (const Alias& other :
+       find_aliases(snapshot, alias_for(alias.provider_id.empty() ? alias.of.name : alias.provider_id))) {
+    if (other.of.cluster != alias.of.cluster || other.pool.empty() || other.of.table == table_of<Pool>()) continue;
+    if (other.pool.kind() != node_group_kind) return other.pool;
+    group = other.pool;
   }
-  return "";
+  return group;
 }
 
 bool exists_now(const ReadSnapshot& snapshot, const Alias& alias) {
@@ -102,16 +116,24 @@ bool exists_now(const ReadSnapshot& snapshot, const Alias& alias) {
 
 SearchPage search(const ReadSnapshot& snapshot, const SearchRequest& request) {
   const std::string asked = asked_alias(request.text);
+  const auto is_of_kind = [&](const Alias& alias) {
+    return !request.kind || shown_kind(alias) == *request.kind || searched_kind(alias.of) == *request.kind;
+  };
+  // A member that goes by the name of its Machine or its Node is found as that.
+  const auto is_wanted = [&](const Alias& alias) {
+    const bool is_instance = alias.of.table != table_of<Member>() || alias.of.name == alias.provider_id;
+    return is_instance && request.filter.includes(alias.of.cluster) && is_of_kind(alias);
+  };
   const auto wanted = [&](const Named& named) {
-    return request.filter.includes(named.cluster) && (!request.kind || searched_kind(named) == *request.kind);
+    return request.filter.includes(named.cluster) && is_of_kind({.of = named, .pool = PoolKey::from_text(named.name)});
   };
   const auto match_of = [&](const Alias& alias) {
-    const Named& named = alias.of;
-    return SearchMatch{searched_kind(named), named.name,
-                       named.cluster,        {named.cluster.ns, pool_behind(snapshot, alias)},
-                       alias.text,           !exists_now(snapshot, alias)};
+    const ClusterId& cluster = alias.of.cluster;
+    return SearchMatch{shown_kind(alias), shown_name(alias.of),
+                       cluster,           PoolId::of(cluster, pool_behind(snapshot, alias)),
+                       alias.text,        !exists_now(snapshot, alias)};
   };
-  SearchPage page{transformed(search_aliases(snapshot, asked, wanted, request.page), match_of)};
+  SearchPage page{transformed(search_aliases(snapshot, asked, is_wanted, request.page), match_of)};
   if (page.items.empty()) page.suggestions = nearest_aliases(snapshot, asked, wanted);
   return page;
 }
@@ -157,6 +179,7 @@ std::vector<std::string_view> searched_kinds() {
   std::vector<std::string_view> kinds;
   kinds.reserve(kinds_by_table.size());
   for (const auto& [table, kind] : kinds_by_table) kinds.push_back(kind);
+  kinds.emplace_back("NodeClaim");
   return kinds;
 }
 

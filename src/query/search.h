@@ -13,13 +13,13 @@ namespace poolbook {
 
 struct SearchRequest {
   std::string text;
-  std::optional<std::string> kind;  // One of searched_kinds.
+  std::optional<std::string> kind;  // One of searched_kinds, or the kind of a pool.
   FleetFilter filter;
   PageRequest page;
 };
 
 struct SearchMatch {
-  std::string_view kind;
+  std::string kind;
   std::string name;
   ClusterId cluster;
   PoolId pool;
@@ -35,7 +35,7 @@ struct SearchPage : Page<SearchMatch> {
 // A search reads every alias, of which there are a few for each Node that there has ever been.
 [[nodiscard]] SearchPage search(const ReadSnapshot& snapshot, const SearchRequest& request);
 
-// Returns the kinds as an API server names them, and `Instance`.
+// Returns the kinds as an API server names them, and `Instance`. `Pool` stands for every kind of pool.
 [[nodiscard]] std::vector<std::string_view> searched_kinds();
 
 // Turns what a user typed into the form that aliases are indexed in. Throws InputError if it is empty or too long.

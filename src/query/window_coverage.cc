@@ -25,8 +25,14 @@ Timestamp first_logged_time(const ReadSnapshot& snapshot) {
 
 // Only a live source moves the clock, so it can stand still for as long as this lasts.
 bool is_failing_to_watch(const ReadSnapshot& snapshot) {
-  const std::optional<Coverage> coverage = coverage_after(snapshot, SourceId::management(), snapshot.head().seq);
-  return coverage && !coverage->covered && coverage->via == Coverage::Via::watch && coverage->reason != stopped_reason;
+  const auto is_failing = [&](const SourceId& source) {
+    const std::optional<Coverage> coverage = coverage_after(snapshot, source, snapshot.head().seq);
+    return coverage && !coverage->covered && coverage->via == Coverage::Via::watch &&
+           coverage->reason != stopped_reason;
+  };
+  if (!is_standalone(snapshot)) return is_failing(SourceId::management());
+  const std::vector<ClusterId> clusters = recorded_clusters(snapshot);
+  return !clusters.empty() && std::ranges::all_of(clusters, is_failing);
 }
 
 // What a version of a Cluster says about its Nodes, from its time on.
@@ -98,7 +104,7 @@ std::vector<Window> WindowCoverageReader::gaps_of(const SourceId& source) const 
 
 WindowCoverage WindowCoverageReader::of_clusters(const std::vector<ClusterId>& clusters) const {
   const Head head = snapshot_.head();
-  std::vector<Window> gaps = management_gaps_;
+  std::vector<Window> gaps = !clusters.empty() && is_standalone(snapshot_) ? std::vector<Window>{} : management_gaps_;
   for (const ClusterId& cluster : clusters) {
     const ObjectId id = object_id_of(cluster);
     for (const Window gap : gaps_of(cluster))
@@ -111,6 +117,7 @@ WindowCoverage WindowCoverageReader::of_clusters(const std::vector<ClusterId>& c
 WindowCoverage WindowCoverageReader::of_cluster(const ClusterId& cluster) const { return of_clusters({cluster}); }
 
 WindowCoverage WindowCoverageReader::of_object(const ObjectId& id) const {
+  if (id.source != management_source) return of_cluster(ClusterId::from_text(id.source));
   // One that is made again can be of another cluster.
   std::vector<ClusterId> clusters;
   for (const Timestamp time : {judged_.from, judged_.to}) {
@@ -126,7 +133,8 @@ WindowCoverage WindowCoverageReader::of_fleet(const std::function<bool(const Clu
   std::vector<ClusterId> clusters = recorded_clusters(snapshot_);
   // A pool that names no real Cluster must not put the whole fleet in doubt.
   std::erase_if(clusters, [&](const ClusterId& cluster) {
-    return !wanted(cluster) || !version_until(snapshot_, object_id_of(cluster), head.seq);
+    const auto has_nodes = [&] { return snapshot_.scan(Family::index, versions_prefix(cluster.text())).seek(""); };
+    return !wanted(cluster) || !(version_until(snapshot_, object_id_of(cluster), head.seq) || has_nodes());
   });
   return of_clusters(clusters);
 }

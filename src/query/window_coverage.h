@@ -33,7 +33,7 @@ class WindowCoverageReader {
   WindowCoverageReader(const ReadSnapshot& snapshot, Window window, Timestamp not_before = {});
 
   [[nodiscard]] WindowCoverage of_cluster(const ClusterId& cluster) const;
-  // Judges a Cluster API object, such as a pool, by the cluster that it was in.
+  // Judges an object, such as a pool, by the cluster that it was in.
   [[nodiscard]] WindowCoverage of_object(const ObjectId& id) const;
   // Judges every Cluster that is `wanted`. Gaps that overlap count once.
   [[nodiscard]] WindowCoverage of_fleet(const std::function<bool(const ClusterId&)>& wanted) const;

@@ -16,10 +16,10 @@ namespace {
 // The cluster that the rules last knew the object in, and the one that it names now.
 std::set<std::string> clusters_resting_on(const Version& version, const std::string& json, const State& state) {
   const ObjectId& id = version.id;
-  // No rule reads an object that is only regarding another, and a cloud's gaps do not count in `covered`.
-  if (version.regarding || is_cloud_source(id.source)) return {};
+  // No rule reads an Event, and a cloud's gaps do not count in `covered`.
+  if (id.kind == "Event" || is_cloud_source(id.source)) return {};
   if (id.source != management_source)
-    return id.kind == "Node" || is_canary(id) ? std::set{id.source} : std::set<std::string>{};
+    return is_cluster_scoped(id.group, id.kind) || is_canary(id) ? std::set{id.source} : std::set<std::string>{};
 
   std::set<std::string> clusters{place(version, state).cluster.text()};
   if (id.group == "cluster.x-k8s.io") {

@@ -56,7 +56,9 @@ std::vector<ObjectId> witnesses_of(const Version& version, const State& state) {
   std::vector<ObjectId> ids;
   if (version.id.source == management_source) {
     ids.push_back(object_id_of(cluster));
-    for (const auto& [name, pool] : scope.all<Pool>()) ids.push_back(object_id_of(PoolId{cluster.ns, name}));
+    for (const auto& [key, pool] : scope.all<Pool>()) {
+      if (!is_workload_pool_kind(pool.kind)) ids.push_back(object_id_of(pool.id()));
+    }
     return ids;
   }
   for (const auto& [name, node] : scope.all<Node>()) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/identity.h"
 #include "model/names.h"
 #include "model/sequence.h"
 #include "model/time.h"
@@ -18,6 +19,7 @@ class Key {
   Key& add(Sequence seq) { return add(seq.value); }
   Key& add(Timestamp time);
   Key& add(const ObjectId& id);
+  Key& add(const PoolId& pool) { return name(pool.stored_text()); }
   Key& byte(std::size_t value);
   // Any bytes, closed off so that no name is a prefix of another.
   Key& name(std::string_view text);

@@ -15,6 +15,7 @@
 
 #include "model/errors.h"
 #include "model/history_type.h"
+#include "model/identity.h"
 #include "model/selector.h"
 #include "model/sequence.h"
 #include "model/time.h"
@@ -43,7 +44,16 @@ const Layout& layout_of() {
 
 // An identity, such as a PoolId, is stored as its text.
 template <class T>
-concept Identifier = requires(const T& id) { T::from_text(id.text()); };
+concept Identifier = std::is_same_v<T, PoolId> || requires(const T& id) { T::from_text(id.text()); };
+
+inline std::string stored_text_of(const PoolId& pool) { return pool.stored_text(); }
+std::string stored_text_of(const Identifier auto& id) { return id.text(); }
+
+inline void read_stored_text(std::string_view text, PoolId& pool) { pool = PoolId::from_stored_text(text); }
+template <Identifier T>
+void read_stored_text(std::string_view text, T& id) {
+  id = T::from_text(text);
+}
 
 // What is stored as one text.
 template <class T>
@@ -150,7 +160,7 @@ void write_pointer(capnp::AnyPointer::Builder out, const Layout& layout, const T
   if constexpr (std::is_same_v<T, std::string>) {
     if (!value.empty()) out.setAs<capnp::Text>(as_text(value));
   } else if constexpr (Identifier<T>) {
-    write_pointer(out, layout, value.text());
+    write_pointer(out, layout, stored_text_of(value));
   } else if constexpr (std::is_same_v<T, HistoryType>) {
     write_pointer(out, layout, std::string{name_of(value)});
   } else if constexpr (is_optional<T>) {
@@ -204,7 +214,7 @@ void read_pointer(capnp::AnyPointer::Reader in, const Layout& layout, T& value) 
   if constexpr (std::is_same_v<T, std::string>) {
     value = as_string(in.getAs<capnp::Text>());
   } else if constexpr (Identifier<T>) {
-    value = T::from_text(as_string(in.getAs<capnp::Text>()));
+    read_stored_text(as_string(in.getAs<capnp::Text>()), value);
   } else if constexpr (std::is_same_v<T, HistoryType>) {
     const std::optional<HistoryType> type = history_type_named(as_string(in.getAs<capnp::Text>()));
     KJ_REQUIRE(type.has_value(), "an item of history has an unknown type");

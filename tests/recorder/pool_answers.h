@@ -9,12 +9,12 @@
 
 namespace poolbook {
 
-inline std::string answer_of(const Pool& pool, const MemberCounts& counts, const PoolLists& lists,
+inline std::string answer_of(const Pool& pool, Count instances, const CurrentMembers& counts, const PoolLists& lists,
                              const ClusterView& view) {
   const Infrastructure infrastructure = assess_infrastructure(pool, view);
   std::string text =
       fmt::format("{} {} {} paused {}\n{} listed, {} joined, {} ready, {}\nmissing {}\nreported {}\n{} {} {}",
-                  pool.meta.uid, pool.replicas.value_or(-1), pool.version, view.is_paused(pool.meta), counts.instances,
+                  pool.meta.uid, pool.replicas.value_or(-1), pool.version, view.is_paused(pool.meta), instances,
                   counts.joined, counts.ready, counts.by_version, lists.missing_provider_ids, lists.reported_nodes,
                   infrastructure.gate, static_cast<int>(infrastructure.cloud), fmt::join(infrastructure.drift, ","));
   for (const MemberRow& row : lists.joined) {
@@ -25,20 +25,22 @@ inline std::string answer_of(const Pool& pool, const MemberCounts& counts, const
 }
 
 // Both are empty if there is no such pool.
-inline std::string answer_from_state(const std::string& name, const ClusterView& view) {
-  const auto* pool = view.scope.find<Pool>(name);
+inline std::string answer_from_state(const PoolKey& key, const ClusterView& view) {
+  const auto* pool = view.scope.find<Pool>(key);
   if (pool == nullptr) return "";
   const PoolNodes nodes = resolve_nodes(*pool, view);
-  MemberCounts counts{nodes.instances, nodes.joined(), nodes.ready};
+  CurrentMembers counts{.joined = nodes.joined(), .ready = nodes.ready};
+  const Count unlisted = std::ranges::count_if(
+      current_members(*pool, view.scope), [](const Member* member) { return member->basis != Member::Basis::list; });
   PoolLists lists{.missing_provider_ids = {nodes.missing_provider_ids.begin(), nodes.missing_provider_ids.end()}};
   for (const Node* node : nodes.nodes) {
     ++counts.by_version[node->version];
     lists.joined.push_back(
-        {node->provider_id,
+        {node->provider_id, "",
          MemberNode{{node->meta.name, node->meta.uid}, node->version, node->zone, node->ready, node->cordoned}});
   }
   for (const NodeRef& ref : pool->reported.node_refs) lists.reported_nodes.push_back(ref.name);
-  return answer_of(*pool, counts, lists, view);
+  return answer_of(*pool, std::ssize(pool->provider_ids) + unlisted, counts, lists, view);
 }
 
 inline std::string answer_from_index(const ReadSnapshot& snapshot, Moment moment, const PoolId& id,
@@ -53,7 +55,7 @@ inline std::string answer_from_index(const ReadSnapshot& snapshot, Moment moment
     append(lists.reported_nodes, page.reported_nodes);
     lists.next = page.next;
   }
-  return answer_of(pool.facts, pool.counts, lists, pool.view());
+  return answer_of(pool.facts, pool.instances, pool.counts, lists, pool.view());
 } catch (const NotFoundError&) {
   return "";
 }

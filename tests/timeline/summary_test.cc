@@ -16,9 +16,9 @@ using enum LaneSegment::State;
 
 Timestamp at(int seconds) { return Timestamp{std::chrono::seconds{seconds}}; }
 CountStep step(int seconds, Count desired, Count count) { return {at(seconds), desired, count, count, count}; }
-MemberChange listed(const std::string& id) { return {.member = MemberId::of_instance(id), .listed = true}; }
+MemberChange listed(const std::string& id) { return {.member = id, .listed = true}; }
 MemberChange node(const std::string& id, const std::string& name, bool is_ready) {
-  return {.member = MemberId::of_instance(id), .listed = true, .has_node = true, .ready = is_ready, .node = name};
+  return {.member = id, .listed = true, .has_node = true, .ready = is_ready, .node = name};
 }
 
 TEST(Counts, OnlyTheOutcomeOfOneMomentShows) {
@@ -57,10 +57,10 @@ TEST(Lanes, AnotherNodeOnTheSameInstanceGetsItsOwn) {
   follower.add(at(0), listed("a"));
   follower.add(at(1), listed("b"));
   follower.add(at(2), node("a", "first", true));
-  follower.add(at(4), {.member = MemberId::of_instance("a"), .listed = true, .node = "first"});
-  follower.add(at(5), {.what = What::unhealthy, .member = MemberId::of_instance("b")});
+  follower.add(at(4), {.member = "a", .listed = true, .node = "first"});
+  follower.add(at(5), {.what = What::unhealthy, .member = "b"});
   follower.add(at(6), node("a", "second", false));
-  follower.add(at(7), {.member = MemberId::of_instance("b")});
+  follower.add(at(7), {.member = "b"});
   const std::vector<Lane> lanes = std::move(follower).finish(at(9));
   ASSERT_THAT(lanes, ElementsAre(testing::Field(&Lane::node, "first"), testing::Field(&Lane::node, ""),
                                  testing::Field(&Lane::node, "second")));

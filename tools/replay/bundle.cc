@@ -54,9 +54,14 @@ void add_bundle_line(std::string_view line, BundleEventReader& reader, Excerpt& 
 void fit_to_bundle(const EventFilter& held, ReplayRequest& request) {
   if (!held.types.empty())
     throw InputError("it holds only some types of event, and a replay needs all: export it without --type");
-  if (!held.pool.empty() && !request.pool.empty() && request.pool != held.pool)
-    throw InputError(fmt::format("it holds only the pool {}", held.pool.text()));
-  if (request.pool.empty()) request.pool = held.pool;
+  if (const auto& asked = request.pool_name; asked && !held.pool.empty()) {
+    const bool is_other_cluster = !held.pool.cluster.empty() &&
+                                  !FleetFilter::of_cluster(asked->cluster).includes({held.pool.ns, held.pool.cluster});
+    if (asked->name.text() != held.pool.text() || asked->kind.value_or(held.pool.kind) != held.pool.kind ||
+        is_other_cluster)
+      throw InputError(fmt::format("it holds only the pool {}, a {}", held.pool.text(), held.pool.kind));
+  }
+  request.pool = held.pool;
   Window& window = request.window;
   if ((window.from != Timestamp{} ? window.from : window.to) < held.window.from)
     throw InputError(fmt::format("it starts at {}, after the window does", format_time(held.window.from)));
@@ -94,8 +99,8 @@ Replay replay_bundle(const std::string& path, ReplayRequest request) try {
   Store& store = excerpt.value().finish();
   rebuild_indexes(store);
   const EventFilter& held = header.value().filter;
-  const bool is_all_of_it =
-      request.pool == held.pool && request.window.from == held.window.from && request.window.to == held.window.to;
+  const bool is_all_of_it = (!request.pool_name || !held.pool.empty()) && request.window.from == held.window.from &&
+                            request.window.to == held.window.to;
   Replay result = replay(store.read(), std::move(request));
   // The whole log knew more than its excerpt: a selection ends with its own last event.
   if (is_all_of_it && !result.stopped) result.coverage = header.value().coverage.value_or(result.coverage);

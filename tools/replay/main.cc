@@ -7,6 +7,7 @@
 #include "files.h"
 #include "http/replay_json.h"
 #include "markdown.h"
+#include "query/pool_choice.h"
 #include "stepper.h"
 #include "timeline.h"
 
@@ -17,6 +18,8 @@ struct ReplayFlags {
   Location location;
   std::vector<std::string> files;
   std::optional<std::string> pool;
+  std::optional<std::string> kind;
+  std::optional<std::string> cluster;
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::vector<std::string> settings;
@@ -27,7 +30,9 @@ struct ReplayFlags {
 
 std::string request_json(const ReplayRequest& request) {
   return json_object([&](JsonWriter& json) {
-    json.member_or_null("pool", request.pool).member("from", request.window.from);
+    json.member("from", request.window.from);
+    if (const auto& pool = request.pool_name)
+      json.member("pool", pool->name).member("kind", pool->kind).member("cluster", pool->cluster);
     if (request.window.to != Timestamp::max()) json.member("to", request.window.to);
     if (!request.until.empty()) json.member("until", request.until);
     if (request.steps) json.member("steps", true);
@@ -47,7 +52,8 @@ ReplayRequest request_of(const ReplayFlags& flags) {
   ReplayRequest request{.until = flags.step ? "" : flags.until.value_or(""),
                         .steps = flags.step || (flags.until && flags.output == "text")};
   check_flags([&] {
-    if (flags.pool) request.pool = PoolId::parse(*flags.pool);
+    if (flags.pool) request.pool_name = {QualifiedName::parse(*flags.pool), flags.kind, flags.cluster};
+    if (flags.kind) check_pool_kind(*flags.kind);
     if (flags.until) check_derived_type(*flags.until);
     request.window = parse_window(flags.from, flags.to, wall_time());
     request.settings = parse_settings(flags.settings, SettingsUse::what_if);
@@ -84,7 +90,9 @@ void declare(Command command) {
   const auto flags = std::make_shared<ReplayFlags>();
   flags->location.add_flags_with_bucket(command);
   command.flag("files", "FILE", flags->files, "Recordings, an export or a bundle, in place of a store");
-  command.flag("--pool", "NS/NAME", flags->pool, "Only this pool");
+  const Flag pool = command.flag("--pool", "NS/NAME", flags->pool, "Only this pool");
+  command.flag("--kind", "KIND", flags->kind, "The pool's kind, if several have its name").needs(pool);
+  command.flag("--cluster", "NAME", flags->cluster, "The pool's cluster, if several have its name").needs(pool);
   command.flag("--from", "TIME", flags->from, "Start from the state at this time");
   command.flag("--to", "TIME", flags->to, "End before this time");
   command.flag("--set", "KEY=VALUE", flags->settings, "What if this setting had been in force");

@@ -22,8 +22,7 @@ class FleetPart {
     if (!filter.cluster.empty()) clusters_.insert(filter.cluster);
     if (filter.pool.empty()) return;
     const ObjectId pool = object_id_of(filter.pool);
-    for (const Sequence seq : {filter.after, filter.until})
-      clusters_.insert(version_until(snapshot, pool, seq).value_or(VersionEntry{}).cluster);
+    for (const Sequence seq : {filter.after, filter.until}) clusters_.insert(cluster_after(snapshot, pool, seq));
   }
 
   [[nodiscard]] bool has_namespace(std::string_view ns) const {

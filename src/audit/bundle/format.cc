@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "codec/records.h"
 #include "model/errors.h"
 
 namespace poolbook {
@@ -26,7 +27,7 @@ EventFilter filter_in_header(Json json) {
       .window = {json["from"].time().value_or(Timestamp{}), json["to"].time().value_or(Timestamp::max())},
       .after = seq_in_header(json, "baseSeq"),
       .until = seq_in_header(json, "lastSeq"),
-      .pool = PoolId::from_text(json["pool"].text()),
+      .pool = read_pool_id(json, json["poolCluster"].text()),
       .cluster = ClusterId::from_text(json["cluster"].text())};
   for (const Json type : json["types"].items()) filter.types.insert(needed(event_type_named(type.text()), "types"));
   if (json["namespaces"]) filter.visible.namespaces = json["namespaces"].strings<std::set<std::string, std::less<>>>();
@@ -39,7 +40,8 @@ void write_filter(JsonWriter& json, const EventFilter& filter) {
   };
   json.member("from", unless_open(filter.window.from, {}))
       .member("to", unless_open(filter.window.to, Timestamp::max()));
-  json.member_or_null("pool", filter.pool).member_or_null("cluster", filter.cluster);
+  write_pool_id(json, filter.pool);
+  json.member_or_null("poolCluster", filter.pool.cluster).member_or_null("cluster", filter.cluster);
   json.array("types", [&] {
     for (const EventType type : filter.types) json.value(name_of(type));
   });

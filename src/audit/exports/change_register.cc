@@ -166,7 +166,7 @@ class Registrar {
         item.type = HistoryType::replicas_changed;
         item.new_value = {.number = JsonDocument{intent.fields.at(change.field)}.root().integer()};
     }
-    return attribution_.actor_of(item);
+    return attribution_.direct_actor_of(item);
   }
 
   const ReadSnapshot& snapshot_;

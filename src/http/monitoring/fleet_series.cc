@@ -3,6 +3,7 @@
 #include "http/monitoring/monitor.h"
 #include "http/monitoring/series.h"
 #include "model/wall_clock.h"
+#include "projections/members.h"
 #include "recorder/blindness.h"
 
 namespace poolbook {
@@ -11,6 +12,10 @@ namespace {
 SeriesLabels with_labels(SeriesLabels labels, const SeriesLabels& more) {
   labels.insert(labels.end(), more.begin(), more.end());
   return labels;
+}
+
+SeriesLabels with_pool(const SeriesLabels& labels, const PoolKey& pool) {
+  return with_labels(labels, {{"pool", pool.name()}, {"pool_kind", std::string{pool.empty() ? "" : pool.kind()}}});
 }
 
 void add_coverage_series(const Call& call, const Coverage& coverage, const std::string& kind, const SeriesLabels& about,
@@ -25,24 +30,27 @@ void add_open_series(const OpenCounts& open, const SeriesLabels& about, Expositi
   for (const auto& [key, count] : open.findings) {
     const auto& [pool, type, severity] = key;
     out.gauge("poolbook_findings_open", "Findings that are open.", count,
-              with_labels(about, {{"pool", pool}, {"type", type}, {"severity", std::string{name_of(severity)}}}));
+              with_labels(with_pool(about, pool), {{"type", type}, {"severity", std::string{name_of(severity)}}}));
   }
   for (const auto& [key, actions] : open.actions) {
-    const SeriesLabels labels = with_labels(about, {{"pool", key.first}, {"type", key.second}});
+    const SeriesLabels labels = with_labels(with_pool(about, key.first), {{"type", key.second}});
     out.gauge("poolbook_actions_open", "Actions that are due, the overdue included.", actions.open, labels);
     out.gauge("poolbook_actions_overdue", "Actions that no controller has taken in time.", actions.overdue, labels);
   }
 }
 
 void add_pool_series(const IndexedPool& pool, const SeriesLabels& about, Exposition& out) {
-  const SeriesLabels labels = with_labels(about, {{"pool", pool.facts.meta.name}});
+  const SeriesLabels labels = with_pool(about, pool.facts.key());
   if (pool.facts.replicas)
     out.gauge("poolbook_pool_desired_nodes", "The replicas in the pool's spec.", *pool.facts.replicas, labels);
-  out.gauge("poolbook_pool_instances", "The provider IDs that the pool lists.", pool.counts.instances, labels);
+  out.gauge("poolbook_pool_instances", "The pool's members, with or without a Node.", pool.instances, labels);
   out.gauge("poolbook_pool_joined_nodes", "The pool's instances that have a Node.", pool.counts.joined, labels);
   out.gauge("poolbook_pool_ready_nodes", "The pool's Nodes that are Ready.", pool.counts.ready, labels);
-  out.gauge("poolbook_pool_outdated_nodes", "The pool's Nodes of another version than its own.", count_outdated(pool),
-            labels);
+  out.gauge("poolbook_pool_outdated_nodes", "The pool's Nodes of another version than its own.",
+            count_outdated(pool.facts, pool.counts), labels);
+  if (const std::optional<Count> up_to_date = pool.counts.up_to_date())
+    out.gauge("poolbook_pool_up_to_date_instances", "The pool's members that are made from its present template.",
+              *up_to_date, labels);
 }
 
 bool is_watched_now(const Coverage& coverage) { return coverage.covered && coverage.via == Coverage::Via::watch; }

@@ -1,12 +1,12 @@
 # The API is this file merged with the others in its folder. The router is built from them, and the tests hold every
 # reply against them. description.cc adds Problem as the `default` response of each operation that names none, and the
-# schemas ActionType, FindingType, HistoryType, EventType and SearchKind.
+# schemas ActionType, FindingType, HistoryType and EventType.
 openapi: 3.1.0
 info:
   title: poolbook
   version: "1"
   description: >-
-    The flight recorder for Cluster API fleets. Replies may gain fields in later releases. On a server with
+    The flight recorder for Kubernetes fleets. Replies may gain fields in later releases. On a server with
     authentication, `x-role` is the role that an operation needs: `none` needs no token, `any` takes any valid one, and
     `admin`, which is the default, must not be confined to namespaces.
   license: {name: Apache-2.0, identifier: Apache-2.0}
@@ -23,6 +23,7 @@ paths:
         - &seq {$ref: "#/components/parameters/seq"}
         - &inNamespace {$ref: "#/components/parameters/inNamespace"}
         - &cluster {$ref: "#/components/parameters/cluster"}
+        - &kind {$ref: "#/components/parameters/kind"}
         - {name: labelSelector, in: query, description: As for kubectl., schema: {type: string}}
         - {name: includeDeleted, in: query, description: "Also those deleted by then, as they last were.", schema: {type: boolean}}
         - {name: nodeLimit, in: query, description: "Bounds each pool's lists, as `limit` does for one pool.", schema: {type: integer, minimum: 0, maximum: 1000}}
@@ -39,6 +40,8 @@ paths:
       parameters:
         - &namespace {$ref: "#/components/parameters/namespace"}
         - &name {$ref: "#/components/parameters/name"}
+        - *kind
+        - *cluster
         - *at
         - *seq
         - name: limit
@@ -55,12 +58,14 @@ paths:
       operationId: getPoolHistory
       x-role: read
       summary: What happened to the pools of this name
-      parameters: &historyParameters
+      parameters:
         - *namespace
         - *name
+        - *kind
+        - *cluster
         - &from {$ref: "#/components/parameters/from"}
         - &to {$ref: "#/components/parameters/to"}
-        - {name: type, in: query, description: "Types of HistoryItem, parted by commas.", schema: {type: string}}
+        - &historyTypes {name: type, in: query, description: "Types of HistoryItem, parted by commas.", schema: {type: string}}
         - *limit
         - *cursor
         - *order
@@ -74,6 +79,8 @@ paths:
       parameters:
         - *namespace
         - *name
+        - *kind
+        - *cluster
         - {name: from, in: query, required: true, example: "2026-01-01", description: The earlier moment., schema: {type: string}}
         - {name: to, in: query, description: The later moment. By default the log's clock., schema: {type: string}}
       responses:
@@ -86,6 +93,8 @@ paths:
       parameters:
         - *namespace
         - *name
+        - *kind
+        - *cluster
         - {name: replicas, in: query, schema: {type: integer, minimum: 0}}
         - &wantedVersion {name: version, in: query, description: Such as v1.34.1 or 1.34., schema: {type: string}}
         - &timeout {name: timeout, in: query, example: 0s, description: "At most 1h. Then the answer is a 412, with `missing`.", schema: {type: string, default: 60s}}
@@ -113,8 +122,8 @@ paths:
     get:
       operationId: getClusterHistory
       x-role: read
-      summary: What happened to the clusters of this name, their control planes and their zones
-      parameters: *historyParameters
+      summary: What happened to the clusters of this name, their control planes, zones, failing Nodes and operations
+      parameters: &historyParameters [*namespace, *name, *from, *to, *historyTypes, *limit, *cursor, *order]
       responses: *historyResponses
   /v1/clusters/{namespace}/{name}/wait:
     get:
@@ -164,6 +173,7 @@ paths:
         - *from
         - *to
         - &pool {$ref: "#/components/parameters/pool"}
+        - *kind
         - *cluster
         - {name: type, in: query, schema: {$ref: "#/components/schemas/ActionType"}}
         - {name: state, in: query, schema: {$ref: "#/components/schemas/ActionState"}}
@@ -182,6 +192,7 @@ paths:
         - *from
         - *to
         - *pool
+        - *kind
         - *inNamespace
         - *cluster
         - {name: type, in: query, schema: {$ref: "#/components/schemas/FindingType"}}
@@ -196,13 +207,14 @@ paths:
     get:
       operationId: listOperations
       x-role: read
-      summary: The scales and upgrades that ran at some time in a window, as they stand now
+      summary: The scales, upgrades and rollouts that ran at some time in a window, as they stand now
       parameters:
         - *from
         - *to
         - *pool
+        - *kind
         - *cluster
-        - {name: type, in: query, schema: &operationType {enum: [scale, upgrade]}}
+        - {name: type, in: query, schema: &operationType {enum: [scale, upgrade, rollout]}}
         - {name: state, in: query, schema: &operationState {enum: [running, converged, superseded, abandoned]}}
         - *limit
         - *cursor
@@ -227,6 +239,7 @@ paths:
         - {$ref: "#/components/parameters/after"}
         - {$ref: "#/components/parameters/eventTypes"}
         - *pool
+        - *kind
         - {$ref: "#/components/parameters/ofCluster"}
         - *from
         - *to
@@ -291,6 +304,8 @@ paths:
               additionalProperties: false
               properties:
                 pool: {type: string}
+                kind: {type: string}
+                cluster: {type: string}
                 from: {type: string}
                 to: {type: string}
                 set: {type: object}
@@ -384,6 +399,14 @@ components:
     inNamespace: {name: namespace, in: query, schema: {type: string}}
     cluster: {name: cluster, in: query, description: "A name, or `namespace/name`.", schema: {type: string}}
     pool: {name: pool, in: query, description: "`namespace/name`.", schema: {type: string}}
+    kind:
+      name: kind
+      in: query
+      description: >-
+        The kind of pool: MachinePool, MachineDeployment, MachineSet, NodePool, NodeGroup, or that of a control plane. With
+        `cluster` it chooses among pools of one name. Without them a MachinePool is chosen, or else the only match, or
+        else the answer is a 409 with `choices`.
+      schema: {type: string}
     ofCluster: {name: cluster, in: query, description: "`namespace/name`.", schema: {type: string}}
     after: {name: after, in: query, description: Only events after this seq., schema: {type: integer, minimum: 0}}
     eventTypes: {name: type, in: query, description: "Types, with commas between them. `action.*` is a whole family.", schema: {type: string}}
@@ -405,6 +428,7 @@ components:
               status: &count {type: integer}
               detail: *text
               suggestions: &texts {type: array, items: *text}
+              choices: {type: array, items: {type: object, properties: {pool: *text, poolKind: *text, cluster: *text}}}
               # The 412 of a wait that ran out says what is missing, and at which point of the log it last looked.
               <<: &waitOutcome {reached: &flag {type: boolean}, missing: *texts, at: &time {$ref: "#/components/schemas/Time"}, seq: *count}
 
@@ -445,8 +469,13 @@ components:
         labels: {type: object, additionalProperties: *text}
         replicas:
           type: object
-          required: [desired, instances, joined, ready]
-          properties: {desired: &maybeCount {type: [integer, "null"]}, instances: *count, joined: *count, ready: *count}
+          required: [desired, instances, joined, ready, upToDate]
+          properties:
+            desired: &maybeCount {type: [integer, "null"]}
+            instances: {<<: *count, description: "All members, those that are being deleted too."}
+            joined: *count
+            ready: *count
+            upToDate: {<<: *maybeCount, description: The members that are made from the present template. Null if that is not known of all.}
         version:
           type: object
           required: [desired, nodes]
@@ -456,8 +485,20 @@ components:
           items: &node
             type: object
             required: [name, uid, providerID, ready, version, zone]
-            properties: {name: *text, uid: *text, providerID: *text, ready: *flag, version: *maybeText, zone: *maybeText, cordoned: *flag}
+            properties: &nodeProperties {name: *text, uid: *text, providerID: *text, ready: *flag, version: *maybeText, zone: *maybeText, cordoned: *flag, machine: *text}
         missingProviderIDs: *texts
+        template: {type: object, additionalProperties: *text, description: "By path, the fields whose change replaces the members. A long value is a digest."}
+        rollout:
+          type: object
+          properties:
+            <<: &strategy
+              maxSurge: {<<: *maybeCount, description: In Machines.}
+              maxUnavailable: *maybeCount
+              onDelete: *flag
+            paused: {<<: *flag, description: "A MachineDeployment's `spec.paused`, with which it still scales."}
+            after: *maybeTime
+        limits: {type: object, additionalProperties: *text, description: The resources that a NodePool may use.}
+        implied: {<<: *flag, description: "The log holds no object for it, and knows it only from its members."}
         reason: {enum: [NoAvailableNodes, null]}
         reported:
           type: object
@@ -536,7 +577,7 @@ components:
         impersonated: {<<: *maybeText, description: "Whose rights applied, if another's."}
         candidates: {<<: *texts, description: "The names that fit, if it is ambiguous."}
         seq: {<<: *maybeCount, description: The event that shows it.}
-        relayedBy: {<<: *text, description: The controller that wrote into Kubernetes what was done in the cloud.}
+        relayedBy: {<<: *text, description: "The controller that wrote what was done in the cloud, or in a Cluster's topology."}
     HistoryItem:
       type: object
       required: [seq, time, type, subject, summary, actor]
@@ -546,10 +587,12 @@ components:
         type: {$ref: "#/components/schemas/HistoryType"}
         subject: &subject {$ref: "#/components/schemas/Subject"}
         pool: *maybeText
+        poolKind: *maybeText
         summary: *text
         actor: &actor {$ref: "#/components/schemas/Actor"}
         old: &fieldValue {type: [integer, string, "null"]}
         new: *fieldValue
+        changes: &changes {<<: *texts, description: "The paths of what changed in a template or a topology. For a rollout, `old` and `new` are of the first."}
         step: &step {$ref: "#/components/schemas/TopologyStep"}
         foundAfter: &foundAfter {<<: *time, description: It was found after a gap. It happened between this and `time`.}
     HistoryList:
@@ -565,9 +608,13 @@ components:
       properties:
         type: *operationType
         pool: *text
+        poolKind: *text
         subject: *subject
         old: *fieldValue
         new: *fieldValue
+        <<: *strategy
+        changes: *changes
+        upToDate: *maybeCount
         state: *operationState
         actor: *actor
         seq: {<<: *count, description: The version of the pool that holds the change.}
@@ -584,7 +631,7 @@ components:
           items:
             type: object
             required: [providerID, node, version, reason]
-            properties: {providerID: *text, node: *maybeText, version: *maybeText, reason: {enum: [NoNode, OtherVersion, NotReady]}}
+            properties: {providerID: *text, node: *maybeText, machine: *maybeText, version: *maybeText, reason: {enum: [NoNode, OtherVersion, NotReady, Outdated, Deleting]}}
         missing: {<<: *texts, description: "What holds it open, or did as it ended, in words."}
     OperationList:
       <<: *list
@@ -599,6 +646,7 @@ components:
       properties:
         <<: *window
         pool: *text
+        poolKind: *text
         from: &diffSide {type: object, properties: {at: *time, seq: *count, covered: *covered, exists: *flag, joined: *count, ready: *count}}
         to: *diffSide
         fields:
@@ -626,6 +674,15 @@ components:
           required: [replicas, ready, zones, regions, quorum, survivesZoneLoss]
           properties: {<<: *spread, quorum: &maybeFlag {type: [boolean, "null"]}, survivesZoneLoss: *maybeFlag, nodes: *nodes}
         pools: *texts
+        poolRefs: {type: array, items: {type: object, properties: &poolRef {pool: *maybeText, poolKind: *maybeText}}}
+        failingNodes:
+          type: array
+          description: The Nodes that are not Ready. Of more than 100, those that have been so longest.
+          items: {type: object, properties: {<<: [*nodeProperties, *poolRef], since: *maybeTime}}
+        operations:
+          type: array
+          description: Those that are running.
+          items: {type: object, properties: {<<: *poolRef, type: *operationType, old: *fieldValue, new: *fieldValue, changes: *changes, startedAt: *time}}
         canaries: {type: array, items: {type: object, properties: {name: *text, available: *flag}}}
         steps: {type: array, items: *step, description: Those under way.}
     ClusterList:
@@ -655,6 +712,7 @@ components:
         type: {$ref: "#/components/schemas/ActionType"}
         target: *subject
         pool: *maybeText
+        poolKind: *maybeText
         owner: {<<: *subject, description: The pool or health check whose rules call for it.}
         reason: *text
         message: *text
@@ -690,6 +748,7 @@ components:
         severity: {enum: [info, warning, critical]}
         subject: *subject
         pool: *maybeText
+        poolKind: *maybeText
         owner: {<<: *subject, description: "The pool, health check, cluster or source whose rules found it."}
         occasion: {type: string, description: Tells apart open findings of one type about one subject.}
         summary: *text
@@ -788,6 +847,7 @@ components:
         rulesVersion: *count
         recordedRulesVersions: {type: array, items: *count}
         pool: *maybeText
+        poolKind: *maybeText
         start: {<<: *maybeTime, description: The first moment replayed. Null if the log does not reach the window.}
         end: {<<: *maybeTime, description: The last moment replayed.}
         stopped: {type: boolean, description: Whether it came to `until`.}
@@ -803,6 +863,7 @@ components:
             required: [pool, secondsBelowDesired, shortfalls]
             properties:
               pool: *text
+              poolKind: *text
               secondsBelowDesired: {type: number}
               shortfalls:
                 type: array
@@ -819,6 +880,8 @@ components:
             properties:
               time: *time
               pool: *text
+              poolKind: *text
+              cluster: *text
               exists: *flag
               deleting: *flag
               covered: *flag
@@ -828,7 +891,7 @@ components:
                 properties: {desired: *maybeCount, instances: *count, joined: *count, ready: *count}
               changed:
                 type: object
-                description: The instances that differ from the pool's step before, by provider ID or else by Machine.
+                description: The members that differ from the pool's step before. A MachinePool's go by provider ID, and others by Machine or Node.
                 additionalProperties:
                   type: object
                   properties: {

@@ -11,6 +11,7 @@ paths:
         - {$ref: "#/components/parameters/eventTypes"}
         - {$ref: "#/components/parameters/ofCluster"}
         - {$ref: "#/components/parameters/pool"}
+        - {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
         - {name: follow, in: query, description: "Go on with new events, until the log passes `to`. Only for `jsonl` and `ocsf`.", schema: {type: boolean}}

@@ -6,7 +6,7 @@ paths:
       summary: What has ever had this in its name, instance ID or IP address, whole matches first
       parameters:
         - {name: q, in: query, required: true, example: "-", description: Case does not matter., schema: {type: string}}
-        - {name: kind, in: query, schema: &kind {$ref: "#/components/schemas/SearchKind"}}
+        - {name: kind, in: query, description: "Pool, a kind of pool, Cluster, Node, Machine, NodeClaim, Instance or MachineHealthCheck.", schema: {type: string}}
         - &inNamespace {$ref: "#/components/parameters/inNamespace"}
         - &cluster {$ref: "#/components/parameters/cluster"}
         - &limit {$ref: "#/components/parameters/limit"}
@@ -46,8 +46,8 @@ paths:
     get:
       operationId: getPoolMachines
       x-role: read
-      summary: A pool's Machines at one moment. Not every provider makes them
-      parameters: [*namespace, *name, {$ref: "#/components/parameters/at"}, {$ref: "#/components/parameters/seq"}]
+      summary: A pool's Machines or NodeClaims at one moment. Not every pool has them
+      parameters: [*namespace, *name, {$ref: "#/components/parameters/kind"}, *cluster, {$ref: "#/components/parameters/at"}, {$ref: "#/components/parameters/seq"}]
       responses:
         "200": {description: The Machines, content: {application/json: {schema: {$ref: "#/components/schemas/PoolMachines"}}}}
 
@@ -64,7 +64,7 @@ components:
           items:
             type: object
             required: [kind, namespace, name, cluster, pool, matched, gone]
-            properties: {kind: *kind, namespace: *text, name: *text, cluster: *text, pool: *maybeText, matched: *text, gone: {type: boolean}}
+            properties: {kind: *text, namespace: *text, name: *text, cluster: *text, pool: *maybeText, poolKind: *maybeText, matched: *text, gone: {type: boolean}}
     Life:
       type: object
       required: [node, uid, machine, providerID, addresses, cluster, pool, zone, version, instanceType, state, steps, end, at, covered, unrecordedSeconds]
@@ -76,6 +76,7 @@ components:
         addresses: {type: array, items: *text}
         cluster: *text
         pool: *maybeText
+        poolKind: *maybeText
         zone: *maybeText
         version: *maybeText
         instanceType: *maybeText
@@ -92,11 +93,14 @@ components:
             properties:
               step:
                 enum: [launched, listed, machineCreated, joined, ready, notReady, unhealthy, recovered, versionChanged, marked,
-                  unmarked, cordoned, uncordoned, spotReclaim, machineDeleting, terminated, unlisted, poolGone, removed, machineGone]
+                  unmarked, cordoned, uncordoned, drifted, remediationRequested, spotReclaim, machineDeleting, deleting, terminated, unlisted,
+                  poolGone, removed, machineGone, preDrainHook, drain, volumeDetach, preTerminateHook, infrastructureDeletion,
+                  bootstrapDeletion, nodeDeletion]
               time: &time {$ref: "#/components/schemas/Time"}
               seq: &seq {type: integer}
               summary: *text
               delaySeconds: {type: [number, "null"], description: Since the step before.}
+              durationSeconds: {type: [number, "null"], description: "Only of a stage of a removal. Null while it lasts, or if it began or ended in a gap."}
               actor: &actor {$ref: "#/components/schemas/Actor"}
               foundAfter: &maybeTime {oneOf: [*time, {type: "null"}]}
         end:
@@ -104,11 +108,11 @@ components:
           type: [object, "null"]
           required: [cause, time, summary, actor, cordonedFirst, evidence]
           properties:
-            cause: {enum: [scale-down, upgrade, remediation, spot, person, pool-deleted, cloud, controller, unknown]}
+            cause: {enum: [scale-down, upgrade, rollout, drift, consolidation, expiry, remediation, spot, person, pool-deleted, cloud, controller, unknown]}
             time: *time
             summary: *text
             actor: *actor
-            cordonedFirst: {type: boolean, description: "Cordoned, or tainted by the autoscaler, before the instance or the Node went."}
+            cordonedFirst: {type: boolean, description: "Cordoned, or tainted by the autoscaler or Karpenter, before the instance or the Node went."}
             evidence:
               type: array
               items: {type: object, required: [seq, time, summary], properties: {seq: *seq, time: *time, summary: *text, foundAfter: *maybeTime}}
@@ -128,4 +132,14 @@ components:
           items:
             type: object
             required: [name, uid, node, providerID, createdAt, deletingSince]
-            properties: {name: *text, uid: *text, node: *maybeText, providerID: *maybeText, createdAt: *time, deletingSince: *maybeTime}
+            properties:
+              kind: {enum: [Machine, NodeClaim]}
+              name: *text
+              uid: *text
+              node: *maybeText
+              providerID: *maybeText
+              machineSet: *maybeText
+              upToDate: {type: [boolean, "null"]}
+              createdAt: *time
+              deletingSince: *maybeTime
+              removalStage: {<<: *maybeText, description: "What its deletion waits for, named as the step of its life is."}

@@ -10,7 +10,8 @@ paths:
         - &to {$ref: "#/components/parameters/to"}
         - {$ref: "#/components/parameters/at"}
         - {$ref: "#/components/parameters/inNamespace"}
-        - {$ref: "#/components/parameters/cluster"}
+        - &cluster {$ref: "#/components/parameters/cluster"}
+        - &kind {$ref: "#/components/parameters/kind"}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/order"}
@@ -25,6 +26,8 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/namespace"}
         - {$ref: "#/components/parameters/name"}
+        - *kind
+        - *cluster
         - *from
         - *to
         - {name: buckets, in: query, description: Into how many parts the window is cut., schema: {type: integer, minimum: 1, maximum: 10000, default: 600}}
@@ -82,13 +85,14 @@ components:
         laneCount: *count
         lanes:
           type: array
-          description: One for each Node, or listed instance that never got one, in the order of their first appearance.
+          description: One for each Node, or member that never got one, in the order of their first appearance.
           items:
             type: object
             required: [node, providerID, zone, segments]
             properties:
               node: &maybeText {type: [string, "null"]}
               providerID: &text {type: string}
+              machine: *maybeText
               zone: *maybeText
               segments:
                 type: array
@@ -143,6 +147,7 @@ components:
               <<: *fleetCoverage
               coveredAt: {type: boolean, description: False if the moment `at` was not recorded. The counts are then the last known.}
               pool: {<<: *text, description: "`namespace/name`."}
+              poolKind: *text
               cluster: *text
               replicas: {$ref: "#/components/schemas/Pool/properties/replicas"}
               version: {$ref: "#/components/schemas/Pool/properties/version"}

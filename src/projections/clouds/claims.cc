@@ -68,7 +68,8 @@ void claim_group(const Pool& pool, const InfraPool* object, Timestamp since, Wor
     const bool may_be_displaced = other.pool.ns != next.pool.ns && !other.ended_at && other.since >= earliest.since &&
                                   may_be_one_place(other.place, earliest.place);
     if (other.pool == next.pool || may_be_displaced) {
-      const ReconcileKey key{cluster_scope({other.pool.ns, other.cluster}), ReconcileKey::Kind::pool, other.pool.name};
+      const ReconcileKey key{cluster_scope({other.pool.ns, other.cluster}), ReconcileKey::Kind::pool,
+                             PoolKey{machine_pool_kind, other.pool.name}.text()};
       world.queue[key].inputs.add(RuleInput::infrastructure);
     }
   }

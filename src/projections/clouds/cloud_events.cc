@@ -33,7 +33,7 @@ void add_pools_of_instance(const std::string& instance, const CloudEvent& event,
   for (const auto& [name, cluster] : state.scopes_starting(cluster_scope_prefix)) {
     for (const Member* member : cluster.index().members_of_instance(instance))
       listings.push_back(
-          {{name, ReconcileKey::Kind::pool, member->pool}, cluster.find<Pool>(member->pool), member->listed_at});
+          {{name, ReconcileKey::Kind::pool, member->pool.text()}, cluster.find<Pool>(member->pool), member->listed_at});
   }
   for (const Listing& own : listings) {
     const auto came_first = [&](const Listing& other) {
@@ -45,7 +45,7 @@ void add_pools_of_instance(const std::string& instance, const CloudEvent& event,
   }
 }
 
-void note_end_of_instance(const std::string& instance, const std::string& pool, const CloudEvent& event,
+void note_end_of_instance(const std::string& instance, const PoolKey& pool, const CloudEvent& event,
                           RuleContext& context) {
   const auto members = context.view.scope.index().members_of_instance(instance);
   for (const Member* known : std::vector(members.begin(), members.end())) {
@@ -71,9 +71,9 @@ void follow_cloud_event(const CloudEvent& event, World& world) {
   for (const ReconcileKey& key : pools) {
     apply_in_cluster(key.scope, world, [&](RuleContext& context) {
       for (const std::string& instance : event.instances) {
-        if (!event.failed) note_end_of_instance(instance, key.name, event, context);
+        if (!event.failed) note_end_of_instance(instance, PoolKey::from_text(key.name), event, context);
       }
-      notify_rules({key.name, &event}, context);
+      notify_rules({PoolKey::from_text(key.name), &event}, context);
     });
   }
 }

@@ -36,7 +36,7 @@ bool has_provider_finalizer(const PoolSituation& situation) {
 Need infrastructure_need(const PoolSituation& situation, std::string reason, std::string message, Remedy remedy = {}) {
   const InfraPool& object = *situation.infrastructure.object;
   return {.target = situation.view.subject(object.kind, object.meta),
-          .pool = situation.pool.meta.name,
+          .pool = situation.key,
           .reason = std::move(reason),
           .message = std::move(message),
           .remedy = std::move(remedy),
@@ -95,7 +95,7 @@ std::vector<Need> replicas_behind_group(const PoolSituation& situation, RuleRun&
       pool.replicas == group->desired_size)
     return {};
   return {{.target = situation.view.subject(pool),
-           .pool = pool.meta.name,
+           .pool = situation.key,
            .reason = "ReplicasManagedExternally",
            .message = fmt::format("the group's desired capacity is {}", *group->desired_size),
            .cause = group->meta.changed_by}};

@@ -16,28 +16,28 @@ struct Teardown {
 BOOST_DESCRIBE_STRUCT(Teardown, (), (uid, infrastructure_kind, infrastructure_name))
 constexpr MemorySlot<Teardown> teardown_slot{"teardown"};
 
-std::string teardown_key(const std::string& pool) { return std::string{teardown_slot.name} + '/' + pool; }
+std::string teardown_key(const PoolKey& pool) { return std::string{teardown_slot.name} + '/' + pool.text(); }
 
 }  // namespace
 
 void start_teardown(const Pool& pool, RuleContext& context) {
   if (cloud_provider_of(pool) == nullptr) return;
-  put_rows(teardown_slot, teardown_key(pool.meta.name),
+  put_rows(teardown_slot, teardown_key(pool.key()),
            {{pool.meta.uid, pool.infrastructure_kind, pool.infrastructure_name}}, context);
 }
 
-void end_teardown(const std::string& name, RuleContext& context) { context.erase<RuleMemory>(teardown_key(name)); }
+void end_teardown(const PoolKey& pool, RuleContext& context) { context.erase<RuleMemory>(teardown_key(pool)); }
 
-std::optional<Pool> follow_teardown(const std::string& name, RuleContext& context) {
+std::optional<Pool> follow_teardown(const PoolKey& pool, RuleContext& context) {
   const ClusterView& view = context.view;
   for (Pool& remains : pools_in_teardown(view.scope)) {
-    if (remains.meta.name != name) continue;
+    if (remains.key() != pool) continue;
     remains.meta.ns = view.name.ns;
     remains.cluster = view.name.name;
-    const bool is_replaced = std::ranges::any_of(std::views::values(view.scope.all<Pool>()), [&](const Pool& pool) {
-      return infrastructure_key(pool) == infrastructure_key(remains);
+    const bool is_replaced = std::ranges::any_of(std::views::values(view.scope.all<Pool>()), [&](const Pool& living) {
+      return infrastructure_key(living) == infrastructure_key(remains);
     });
-    if (is_replaced || infrastructure_pool_of(remains, view.state) == nullptr) end_teardown(name, context);
+    if (is_replaced || infrastructure_pool_of(remains, view.state) == nullptr) end_teardown(pool, context);
     if (!is_replaced) return std::move(remains);
   }
   return std::nullopt;
@@ -47,9 +47,10 @@ std::vector<Pool> pools_in_teardown(const Scope& cluster) {
   std::vector<Pool> pools;
   for (const auto& [key, memory] : entries_under(cluster.all<RuleMemory>(), std::string{teardown_slot.name})) {
     for (const Teardown& teardown : rows_of(teardown_slot, &memory)) {
-      pools.push_back({.meta = {.name = key.substr(teardown_key("").size()), .uid = teardown.uid},
-                       .infrastructure_kind = teardown.infrastructure_kind,
-                       .infrastructure_name = teardown.infrastructure_name});
+      pools.push_back(
+          {.meta = {.name = PoolKey::from_text(key.substr(teardown_key({}).size())).name(), .uid = teardown.uid},
+           .infrastructure_kind = teardown.infrastructure_kind,
+           .infrastructure_name = teardown.infrastructure_name});
     }
   }
   return pools;
@@ -59,7 +60,7 @@ void queue_teardowns(const std::string& infrastructure_name, World& world) {
   for (const auto& [name, cluster] : world.state.scopes_starting(cluster_scope_prefix)) {
     for (const Pool& remains : pools_in_teardown(cluster)) {
       if (remains.infrastructure_name == infrastructure_name)
-        world.queue[{name, ReconcileKey::Kind::pool, remains.meta.name}].everything = true;
+        world.queue[{name, ReconcileKey::Kind::pool, remains.key().text()}].everything = true;
     }
   }
 }

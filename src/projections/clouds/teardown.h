@@ -11,12 +11,12 @@ namespace poolbook {
 
 // Call this for a pool that is gone, before its facts are erased.
 void start_teardown(const Pool& pool, RuleContext& context);
-// Forgets the teardown of the pool of this name, if there is one.
-void end_teardown(const std::string& name, RuleContext& context);
+// Forgets the teardown of the pool, if there is one.
+void end_teardown(const PoolKey& pool, RuleContext& context);
 
-// Returns what is left of the pool of this name that is gone, unless a living pool has taken its infrastructure. The
+// Returns what is left of a pool that is gone, unless a living pool has taken its infrastructure. The
 // teardown ends with that, or with the infrastructure pool.
-[[nodiscard]] std::optional<Pool> follow_teardown(const std::string& name, RuleContext& context);
+[[nodiscard]] std::optional<Pool> follow_teardown(const PoolKey& pool, RuleContext& context);
 
 // Returns what is left of each: its name, its uid and its reference to the infrastructure.
 [[nodiscard]] std::vector<Pool> pools_in_teardown(const Scope& cluster);

@@ -11,7 +11,7 @@ namespace poolbook {
 // An action that is due.
 struct Need {
   Subject target;
-  std::string pool;  // The pool's bare name, or empty.
+  PoolKey pool;
   std::string reason;
   std::string message;
   Remedy remedy;

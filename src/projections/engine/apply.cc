@@ -7,7 +7,8 @@
 #include "projections/engine/edits.h"
 #include "projections/engine/finding_ledger.h"
 #include "projections/engine/object_changes.h"
-#include "projections/kinds/member_rows.h"
+#include "projections/kinds/membership.h"
+#include "projections/kinds/revisions.h"
 #include "projections/object_facts.h"
 #include "projections/placement.h"
 
@@ -19,7 +20,8 @@ template <class T>
 bool is_of_kind(const T& facts, std::string_view kind) {
   if constexpr (std::is_same_v<T, Pool>) return kind == facts.kind;
   if constexpr (std::is_same_v<T, Cluster>) return kind == "Cluster";
-  if constexpr (std::is_same_v<T, Machine>) return kind == "Machine";
+  if constexpr (std::is_same_v<T, Machine>) return kind == facts.kind();
+  if constexpr (std::is_same_v<T, MachineSet>) return kind == machine_set_kind;
   if constexpr (std::is_same_v<T, HealthCheck>) return kind == "MachineHealthCheck";
   return !std::is_same_v<T, Node> || kind == "Node";
 }
@@ -45,6 +47,9 @@ class VersionApplier {
       // The rules go on with the last version that they could read.
       if (!version.flaw.empty() && is_same_object) presence.home = known->home;
       if (version.deleted || !is_same_object || known->home != presence.home) erase_facts(*known, Facts{});
+      // A MachineSet is a pool until a deployment adopts it.
+      if (std::holds_alternative<MachineSet>(version.facts)) erase_facts_of_type<Pool>(*known);
+      if (std::holds_alternative<Pool>(version.facts)) erase_facts_of_type<MachineSet>(*known);
     }
     if (version.deleted) {
       state_.erase<Presence>(presence_scope(version.id), presence_key(version.id));
@@ -54,8 +59,7 @@ class VersionApplier {
         state_.put(presence_scope(version.id), presence_key(version.id), presence);
     }
     // This comes last, so that a Node that is made again under its name is replaced in one step.
-    for (const auto& [scope, key] : members_to_update_)
-      apply_in_cluster(scope, world_, [&key = key](RuleContext& context) { update_member(key, context); });
+    settle_members(world_);
   }
 
  private:
@@ -65,6 +69,7 @@ class VersionApplier {
   void put_facts(const Presence& presence, T facts) {
     const std::string key = facts_key(presence);
     const T* before = state_.scope(presence.home).find<T>(key);
+    if (before != nullptr && !is_of_kind(*before, presence.id.kind)) return;  // A Machine has the name of a NodeClaim.
     complete_facts(facts, before, world_.trigger.time);
     if (before != nullptr && facts == *before) return;
     facts.meta.changed_by = envelope_.seq;
@@ -97,7 +102,7 @@ class VersionApplier {
         context.dependents().of(before, after);
         if constexpr (std::is_same_v<T, Pool>) follow_claim(before, after, envelope_.sender.empty(), world_);
         follow_object(before, after, context);
-        for (const T* version : {before, after}) note_members(version, context);
+        unsettle(before, after, context);
       });
     }
   }
@@ -111,32 +116,33 @@ class VersionApplier {
       world_.queue[key].inputs.add(RuleInput::infrastructure);
       if constexpr (std::is_same_v<T, InfraPool>) {
         apply_in_cluster(key.scope, world_, [&](RuleContext& context) {
-          if (before != nullptr) note_edits(key.name, *before, after, context);
-          if (after != nullptr) follow_claim(*context.view.scope.find<Pool>(key.name), *after, world_);
+          const Pool& pool = *context.view.scope.find<Pool>(key.name);
+          if (before != nullptr) note_edits(pool.key(), *before, after, context);
+          if (before != nullptr && after != nullptr) follow_template(pool, *before, *after, context);
+          if (after != nullptr) follow_claim(pool, *after, world_);
+          if (before == nullptr || after == nullptr || before->node_group != after->node_group)
+            unsettle_node_group(pool.key(), object.node_group, context);
         });
       }
     }
   }
 
-  void note_members(const void* /*other*/, const RuleContext& /*context*/) {}
-
-  void note_members(const Node* node, const RuleContext& context) {
-    if (node == nullptr) return;
-    for (const Member* member : context.view.scope.index().members_with(node->provider_id))
-      members_to_update_.emplace(context.scope_name, member_key(member->pool, member->provider_id));
-  }
-
-  // A Machine can mark its Node to go first.
-  void note_members(const Machine* machine, const RuleContext& context) {
-    if (machine != nullptr && machine->marked_for_deletion)
-      note_members(context.view.scope.find<Node>(machine->node), context);
-  }
-
   World& world_;
   State& state_;
   const Envelope& envelope_;
-  std::set<std::pair<std::string, std::string>> members_to_update_;  // By scope and key.
 };
+
+void apply_settings(const SettingsRecord& settings, World& world) {
+  world.state.put(fleet_scope, "", settings);
+  const Settings earlier = std::exchange(world.settings, settings_of(world.state));
+  queue_everything(world);
+  const auto has_changed = [&](std::string_view key) { return earlier.text(key) != world.settings.text(key); };
+  if (!has_changed(node_group_labels) && !has_changed(control_plane_names)) return;
+  for (const auto& [name, cluster] : world.state.scopes_starting(cluster_scope_prefix)) {
+    for (const auto& [node, facts] : cluster.all<Node>()) world.unsettled[name].nodes.insert(node);
+  }
+  settle_members(world);
+}
 
 void apply_coverage(Coverage coverage, Sequence seq, World& world) {
   const Timestamp now = world.trigger.time;
@@ -182,9 +188,7 @@ void apply_event(const Envelope& envelope, Change& change, World& world) {
   } else if (const auto* coverage = std::get_if<Coverage>(&change)) {
     apply_coverage(*coverage, envelope.seq, world);
   } else if (const auto* settings = std::get_if<SettingsRecord>(&change)) {
-    world.state.put(fleet_scope, "", *settings);
-    world.settings = settings_of(world.state);
-    queue_everything(world);
+    apply_settings(*settings, world);
   } else if (auto* action = std::get_if<Action>(&change)) {
     apply_derived(action_key(*action), *action, envelope.seq, world);
   } else if (auto* finding = std::get_if<Finding>(&change)) {

@@ -36,9 +36,7 @@ std::vector<const FindingType*> finding_types() {
 std::span<const ActionType* const> action_types() {
   static const std::vector<const ActionType*> types = [] {
     std::vector<const ActionType*> all;
-    for (const PoolKind* kind : pool_kinds()) {
-      for (const auto* rule : kind->action_rules()) all.push_back(&rule->type);
-    }
+    for (const auto* rule : machine_pool.action_rules()) all.push_back(&rule->type);
     for (const auto& rule : check_action_rules()) all.push_back(&rule.type);
     return all;
   }();

@@ -4,7 +4,7 @@
 
 #include "projections/clouds/teardown.h"
 #include "projections/health/health.h"
-#include "projections/kinds/pool_kind.h"
+#include "projections/members.h"
 #include "projections/topology/topology.h"
 
 namespace poolbook {
@@ -15,7 +15,8 @@ using OwnerKind = ReconcileKey::Kind;
 // The parts of a pool that change seldom, and that any rule may read without declaring them.
 auto basics_of(const Pool& pool) {
   return std::tie(pool.meta.paused, pool.meta.deleting_since, pool.version, pool.infrastructure_kind,
-                  pool.infrastructure_name, pool.bootstrap_config, pool.meta.uid);
+                  pool.infrastructure_name, pool.bootstrap_config, pool.meta.uid, pool.rollouts_paused,
+                  pool.strategy.on_delete);
 }
 
 // The parts of a Machine that tell what its Node is for, and whether that is leaving the control plane.
@@ -27,21 +28,21 @@ auto role_of(const Machine& machine) {
 
 ReconcileKey key_of(const Subject& owner) {
   if (owner.kind == "Source") return {coverage_scope(owner.name), OwnerKind::source, owner.name};
-  ReconcileKey key{cluster_scope(owner.cluster_id()), OwnerKind::pool, owner.name};
-  if (owner.kind == "Cluster") key.kind = OwnerKind::cluster;
-  if (owner.kind == "MachineHealthCheck") key.kind = OwnerKind::check;
-  return key;
+  const std::string scope = cluster_scope(owner.cluster_id());
+  if (owner.kind == "Cluster") return {scope, OwnerKind::cluster, owner.name};
+  if (owner.kind == "MachineHealthCheck") return {scope, OwnerKind::check, owner.name};
+  return {scope, OwnerKind::pool, owner.pool_key().text()};
 }
 
-DirtySet& Dependents::pool(const std::string& name) const { return queue[{scope_name, OwnerKind::pool, name}]; }
+DirtySet& Dependents::pool(const PoolKey& key) const { return queue[{scope_name, OwnerKind::pool, key.text()}]; }
 
 DirtySet& Dependents::cluster() const {
   return queue[{scope_name, OwnerKind::cluster, cluster_of_scope(scope_name).name}];
 }
 
 void Dependents::of_everything() const {
-  for (const auto& [name, facts] : scope.all<Pool>()) pool(name).everything = true;
-  for (const Pool& remains : pools_in_teardown(scope)) pool(remains.meta.name).everything = true;
+  for (const auto& [name, facts] : scope.all<Pool>()) pool(facts.key()).everything = true;
+  for (const Pool& remains : pools_in_teardown(scope)) pool(remains.key()).everything = true;
   for (const auto& [name, check] : scope.all<HealthCheck>())
     queue[{scope_name, OwnerKind::check, name}].everything = true;
   for (const auto& [name, coverage] : scope.all<Coverage>())
@@ -52,9 +53,10 @@ void Dependents::of_everything() const {
 void Dependents::of(const Cluster* /*before*/, const Cluster* /*after*/) const { of_everything(); }
 
 void Dependents::of(const Pool* before, const Pool* after) const {
-  const std::string& name = (after != nullptr ? after : before)->meta.name;
+  const PoolKey key = (after != nullptr ? after : before)->key();
   of_pool_size();
-  DirtySet& dirty = pool(name);
+  if (is_control_plane_kind(key.kind())) cluster().inputs.add(RuleInput::counts);
+  DirtySet& dirty = pool(key);
   dirty.inputs.add(RuleInput::pool);
   const bool is_modified = before != nullptr && after != nullptr;
   if (is_modified && before->reported.node_refs != after->reported.node_refs) dirty.inputs.add(RuleInput::node_refs);
@@ -63,12 +65,12 @@ void Dependents::of(const Pool* before, const Pool* after) const {
   dirty.everything = true;
   if (!is_modified) cluster().inputs.add(RuleInput::pools);
   // A pool tells whether its Machines are meant to go.
-  for (const Machine* machine : scope.index().machines_of(name)) add_checks_of(*machine);
-  for (const auto& [key, member] : entries_under(scope.all<Member>(), name)) {
+  for (const Machine* machine : scope.index().machines_of(key)) add_checks_of(*machine);
+  for (const auto& [entry, member] : entries_under(scope.all<Member>(), key)) {
     for (const Machine* machine : scope.index().machines_with(member.provider_id)) add_checks_of(*machine);
   }
   // A living pool can take the place of one in teardown.
-  for (const Pool& remains : pools_in_teardown(scope)) pool(remains.meta.name).everything = true;
+  for (const Pool& remains : pools_in_teardown(scope)) pool(remains.key()).everything = true;
 }
 
 void Dependents::of(const Machine* before, const Machine* after) const {
@@ -76,7 +78,8 @@ void Dependents::of(const Machine* before, const Machine* after) const {
   for (const Machine* machine : {before, after}) {
     if (machine == nullptr) continue;
     add_checks_of(*machine);
-    if (scope.find<Pool>(machine->pool) != nullptr) pool(machine->pool).inputs.add(RuleInput::pool_machines);
+    if (const PoolKey key = pool_of(*machine, scope); scope.find<Pool>(key) != nullptr)
+      pool(key).inputs.add(RuleInput::pool_machines);
     // A pool's rules look at the Machine of a Node only if that Node is not Ready.
     if (const auto* node = scope.find<Node>(machine->node); node != nullptr && !node->ready)
       of_node_name(machine->node);
@@ -89,7 +92,7 @@ void Dependents::of(const Machine* before, const Machine* after) const {
 
 void Dependents::of(const HealthCheck* before, const HealthCheck* after) const {
   queue[{scope_name, OwnerKind::check, (after != nullptr ? after : before)->meta.name}].everything = true;
-  for (const auto& [name, facts] : scope.all<Pool>()) pool(name).inputs.add(RuleInput::health_checks);
+  for (const auto& [name, facts] : scope.all<Pool>()) pool(facts.key()).inputs.add(RuleInput::health_checks);
 }
 
 void Dependents::of(const Node* before, const Node* after) const {
@@ -105,7 +108,9 @@ void Dependents::of(const Member* before, const Member* after) const {
   const Member& member = after != nullptr ? *after : *before;
   DirtySet& dirty = pool(member.pool);
   dirty.inputs.add(RuleInput::counts);
-  dirty.add(RuleInput::members, member.provider_id);
+  dirty.add(RuleInput::members, member.id());
+  if (is_control_plane_kind(member.pool.kind())) cluster().inputs.add(RuleInput::counts);
+  cluster().add(RuleInput::nodes, member.last_node.name);
   for (const Member* version : {before, after}) {
     if (version != nullptr) dirty.add(RuleInput::nodes, version->last_node.name);
   }
@@ -137,12 +142,12 @@ void Dependents::of_node(const Node& node) const {
 
 void Dependents::of_node_name(std::string_view name) const {
   for (const Member* member : scope.index().members_on(name)) pool(member->pool).add(RuleInput::nodes, name);
-  for (const NodeRefEntry& entry : scope.index().refs_to(name)) pool(entry.pool->meta.name).add(RuleInput::nodes, name);
+  for (const NodeRefEntry& entry : scope.index().refs_to(name)) pool(entry.pool->key()).add(RuleInput::nodes, name);
 }
 
 void Dependents::of_instance(std::string_view provider_id) const {
   for (const Member* member : scope.index().members_resembling(provider_id))
-    pool(member->pool).add(RuleInput::members, member->provider_id);
+    pool(member->pool).add(RuleInput::members, member->id());
 }
 
 // A pool's size tells whether an unhealthy Machine is meant to go.
@@ -168,8 +173,8 @@ void Dependents::add_sharers(const std::string& type, const Subject& subject, co
     of_node_name(subject.name);
   } else if (subject.kind == "Instance") {
     of_instance(subject.name);
-  } else if (subject != owner && find_pool_kind(owner.kind) != nullptr) {
-    for (const auto& [name, facts] : scope.all<Pool>()) pool(name).rules[type].emplace();
+  } else if (subject != owner && is_pool_kind(owner.kind)) {
+    for (const auto& [name, facts] : scope.all<Pool>()) pool(facts.key()).rules[type].emplace();
   }
 }
 

@@ -19,6 +19,7 @@ struct Dependents {
   void of(const Cluster* before, const Cluster* after) const;
   void of(const Pool* before, const Pool* after) const;
   void of(const Machine* before, const Machine* after) const;
+  void of(const MachineSet* /*before*/, const MachineSet* /*after*/) const {}  // Rules see it only in the Members.
   void of(const HealthCheck* before, const HealthCheck* after) const;
   void of(const Node* before, const Node* after) const;
   void of(const Canary* before, const Canary* after) const;
@@ -29,7 +30,7 @@ struct Dependents {
 
   void of_everything() const;
 
-  [[nodiscard]] DirtySet& pool(const std::string& name) const;
+  [[nodiscard]] DirtySet& pool(const PoolKey& key) const;
   [[nodiscard]] DirtySet& cluster() const;
 
  private:

@@ -10,7 +10,7 @@ namespace poolbook {
 
 // `after` is null when the object is gone.
 void note_edits(const Pool& before, const Pool* after, RuleContext& context);
-void note_edits(const std::string& pool, const InfraPool& before, const InfraPool* after, RuleContext& context);
+void note_edits(const PoolKey& pool, const InfraPool& before, const InfraPool* after, RuleContext& context);
 
 void note_write(const AuditEntry& entry, World& world);
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "projections/engine/action_ledger.h"
-#include "projections/kinds/pool_kind.h"
 
 namespace poolbook {
 namespace {
@@ -58,12 +57,12 @@ std::string subject_key(const Subject& subject, const std::string& occasion) {
 
 Finding finding_of(Symptom symptom, FindingContext& run) {
   if (symptom.describe) std::exchange(symptom.describe, nullptr)(symptom);
-  const bool is_of_pool = find_pool_kind(run.owner.kind) != nullptr;
   return {.id = derived_id(run.rule(), symptom.subject, run.now(), symptom.occasion),
           .type = std::string{run.rule()},
           .severity = symptom.severity.value_or(run.type().severity),
           .subject = std::move(symptom.subject),
-          .pool = run.context.view.pool_id(symptom.pool.value_or(is_of_pool ? run.owner.name : "")),
+          .pool = run.context.view.pool_id(
+              symptom.pool.value_or(is_pool_kind(run.owner.kind) ? run.owner.pool_key() : PoolKey{})),
           .owner = run.owner,
           .occasion = std::move(symptom.occasion),
           .summary = std::move(symptom.summary),

@@ -14,7 +14,7 @@
 
 namespace poolbook {
 
-class PoolKind;
+struct PoolKind;
 
 // Something that is wrong now. It becomes a finding once it has stood for its rule's wait.
 struct Symptom {
@@ -25,7 +25,7 @@ struct Symptom {
   std::string fingerprint;           // A change of the fingerprint is progress, and starts the wait again.
   std::optional<Duration> wait;      // By default, the rule's wait.
   std::optional<Severity> severity;  // By default, the rule's severity.
-  std::optional<std::string> pool;   // A bare name. By default, the pool that the rule runs for.
+  std::optional<PoolKey> pool;       // By default, the pool that the rule runs for.
   std::string occasion;              // This tells apart findings about one subject, where each occurrence is its own.
   // Adds to the summary, the evidence or the pool, where that takes a pass over many Nodes. The ledger calls it only
   // as the finding opens, which is in the same run.
@@ -131,7 +131,7 @@ struct PoolEdit {
 // Something that happened and leaves no trace in the state, so a rule that counts it has to remember it. A Machine is
 // one whose deletion has just begun, as it was before that.
 struct Observation {
-  std::string pool;  // A bare name. The pool may be gone. For a Machine, this is empty.
+  PoolKey pool;  // The pool may be gone. For a Machine, this is empty.
   std::variant<const AuditEntry*, const CloudEvent*, const PoolEdit*, const Machine*> what;
 
   // Returns null if something else happened.

@@ -6,6 +6,8 @@
 #include "model/digest.h"
 #include "projections/clouds/claims.h"
 #include "projections/engine/rule_memory.h"
+#include "projections/kinds/membership.h"
+#include "projections/kinds/revisions.h"
 #include "projections/members.h"
 #include "projections/operations/follow.h"
 
@@ -41,7 +43,7 @@ constexpr std::array mark_layouts{
     MarkLayout{"former voters", "", "name", "uid"},
 };
 
-RuleMemory memory_of(std::string_view key, const Tally& tally) {
+RuleMemory memory_from_marks(std::string_view key, const Tally& tally) {
   const auto* found = std::ranges::find_if(
       mark_layouts, [&](const MarkLayout& layout) { return key.find(layout.key_part) != key.npos; });
   const MarkLayout layout = found != mark_layouts.end() ? *found : MarkLayout{};
@@ -68,7 +70,7 @@ RuleMemory memory_of(std::string_view key, const Tally& tally) {
 
 // A running operation listed all the Nodes that it started with. Now only the difference from them is kept.
 void upgrade_operation(const std::string& key, Operation operation, RuleContext& context) {
-  const auto* pool = context.view.scope.find<Pool>(operation.pool.name);
+  const auto* pool = context.view.scope.find<Pool>(operation.pool.pool_key());
   if (pool == nullptr) return;
   for (const NodeRef& node : std::exchange(operation.first_nodes, {})) note_node_change(key, node, false, context);
   for (const Node* node : resolve_nodes(*pool, context.view).nodes)
@@ -79,7 +81,7 @@ void upgrade_operation(const std::string& key, Operation operation, RuleContext&
 void upgrade_cluster(RuleContext& context) {
   const Scope& scope = context.view.scope;
   for (const auto& [key, tally] : Table<Tally>{scope.all<Tally>()}) {
-    context.put(key, memory_of(key, tally));
+    context.put(key, memory_from_marks(key, tally));
     context.erase<Tally>(key);
   }
   for (const auto& [key, operation] : scope.all<Operation>()) upgrade_operation(key, operation, context);
@@ -90,6 +92,26 @@ void upgrade_cluster(RuleContext& context) {
   for (const auto& [key, suspicion] : scope.all<Suspicion>()) {
     if (key.find("/MembershipLag/") != key.npos)
       context.put(key, Suspicion{suspicion.since, to_hex(bytes_of(digest_of_parts({suspicion.fingerprint})))});
+  }
+}
+
+// Format 1 had no pools but MachinePools, and no revisions. In any later format every Node is a member.
+void unsettle_format1(RuleContext& context) {
+  const Scope& scope = context.view.scope;
+  for (const auto& [key, pool] : scope.all<Pool>()) {
+    PoolMemory memory = memory_of(pool.key(), scope);
+    if (pool.is_implied || memory.revised_by != Sequence{}) continue;
+    memory.revised_at = context.view.now;
+    memory.revised_by = memory.rollout_asked_by = pool.meta.changed_by;
+    if (pool.rollout_after && pool.rollout_after->time <= context.view.now)
+      memory.rolled_after = pool.rollout_after->time;
+    context.put(key, std::move(memory));
+    unsettle(nullptr, &pool, context);
+    context.unsettled().pools.insert(pool.key());
+  }
+  for (const auto& [name, node] : scope.all<Node>()) {
+    const auto is_current = [](const Member* member) { return member->node && !member->retired_at; };
+    if (std::ranges::none_of(scope.index().members_on(name), is_current)) context.unsettled().nodes.insert(name);
   }
 }
 
@@ -107,6 +129,12 @@ void upgrade_rule_memory(State& state, Timestamp time) {
     upgrade_cluster(context);
   }
   if (!old_clusters.empty()) add_missing_claims(world);
+  world.settings = settings_of(world.state);
+  for (const auto& [name, scope] : world.state.scopes_starting(cluster_scope_prefix)) {
+    RuleContext context{world, name};
+    unsettle_format1(context);
+  }
+  settle_members(world);
   (void)world.state.take_journal();
   state = std::move(world.state);
 }

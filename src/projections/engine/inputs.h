@@ -19,7 +19,7 @@ enum class RuleInput {
   // A rule that declares one of these four is about such subjects, and is given the names of those that have changed.
   nodes,     // A Node, or its Member.
   machines,  // A Machine, or its Node or Member.
-  members,   // A Member, by its provider ID, or a Node that resembles it.
+  members,   // A Member, by its id, or a Node that resembles it.
   actions,   // An overdue action, by its key.
 
   // After one of these, a rule runs again, but not for more subjects than have changed.

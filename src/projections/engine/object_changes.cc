@@ -8,7 +8,7 @@
 #include "projections/health/follow.h"
 #include "projections/kinds/member_changes.h"
 #include "projections/kinds/member_rows.h"
-#include "projections/kinds/pool_kind.h"
+#include "projections/kinds/revisions.h"
 #include "projections/operations/follow.h"
 #include "projections/topology/follow.h"
 #include "projections/topology/quorum.h"
@@ -50,6 +50,45 @@ struct ObjectHistory {
   }
 };
 
+void add_topology_change(const Cluster& before, const Cluster& after, const ObjectHistory& history) {
+  HistoryItem item = history.common;
+  item.fields = differing_fields(before.topology, after.topology);
+  if (item.fields.empty() || (before.generation && before.generation == after.generation)) return;
+  item.old_value = {.text = value_of(before.topology, item.fields.front())};
+  item.new_value = {.text = value_of(after.topology, item.fields.front())};
+  history.add(HistoryType::topology_changed,
+              "changed " + fields_in_words(item.fields, *item.old_value, *item.new_value), item);
+}
+
+std::string size_and_version(const Pool& pool) {
+  if (is_workload_pool_kind(pool.kind)) return "";
+  return fmt::format(" with replicas {} and version {}", FieldValue{pool.replicas}.in_words(),
+                     FieldValue{.text = pool.version}.in_words());
+}
+
+void add_pool_changes(const Pool& before, const Pool& after, const ObjectHistory& history) {
+  // What starts an operation is in the cluster's history too.
+  ObjectHistory with_cluster = history;
+  with_cluster.common.cluster = history.context.view.name;
+  with_cluster.add_if_changed(HistoryType::replicas_changed, "replicas", {before.replicas}, {after.replicas});
+  with_cluster.add_if_changed(HistoryType::version_changed, "version", {.text = before.version},
+                              {.text = after.version});
+  history.add_if_changed(HistoryType::phase_changed, "its reported phase", {.text = before.reported.phase},
+                         {.text = after.reported.phase});
+  if (before.rollouts_paused == after.rollouts_paused) return;
+  history.add(after.rollouts_paused ? HistoryType::pool_paused : HistoryType::pool_resumed,
+              after.rollouts_paused ? "had its rollouts paused" : "had its rollouts resumed");
+}
+
+void forget_pool(const Pool& pool, RuleContext& context) {
+  start_teardown(pool, context);
+  forget_owner(context.view.subject(pool), context);
+  context.erase<PoolMemory>(pool.key().text());
+  // A NodePool goes before its Nodes do, which still name it.
+  pool.kind == node_pool_kind ? void(context.unsettled().pools.insert(pool.key()))
+                              : forget_members(pool.key(), context);
+}
+
 }  // namespace
 
 void follow_object(const Cluster* before, const Cluster* after, RuleContext& context) {
@@ -57,34 +96,33 @@ void follow_object(const Cluster* before, const Cluster* after, RuleContext& con
   const Meta& meta = (after != nullptr ? after : before)->meta;
   const ObjectHistory history{context, {.subject = view.subject("Cluster", meta), .cluster = view.name}};
   history.add_lifecycle(cluster_lifecycle, before, after);
+  if (before != nullptr && after != nullptr) add_topology_change(*before, *after, history);
   note_cluster_in_topology(after, context);
 }
 
 void follow_object(const Pool* before, const Pool* after, RuleContext& context) {
+  if (before != nullptr && before->is_implied) before = nullptr;
   const Pool& pool = after != nullptr ? *after : *before;
   const Subject subject = context.view.subject(pool);
   context.world.changed_pool = key_of(subject);
+  const Pool without_size;
   const ObjectHistory history{
-      context, {.subject = subject, .pool = subject.pool_id(), .member_change = member_change_of(after)}};
-  history.add_lifecycle(pool_lifecycle, before, after,
-                        fmt::format(" with replicas {} and version {}", FieldValue{pool.replicas}.in_words(),
-                                    FieldValue{.text = pool.version}.in_words()));
-  if (before != nullptr && after != nullptr) {
-    history.add_if_changed(HistoryType::replicas_changed, "replicas", {before->replicas}, {after->replicas});
-    history.add_if_changed(HistoryType::version_changed, "version", {.text = before->version},
-                           {.text = after->version});
-    history.add_if_changed(HistoryType::phase_changed, "its reported phase", {.text = before->reported.phase},
-                           {.text = after->reported.phase});
-  }
+      context,
+      {.subject = subject,
+       .pool = pool.id(),
+       .member_change = member_change_of(after == nullptr && pool.kind == node_pool_kind ? &without_size : after)}};
+  history.add_lifecycle(pool_lifecycle, before, after, size_and_version(pool));
+  if (before != nullptr && after != nullptr) add_pool_changes(*before, *after, history);
   if (before != nullptr) {
     note_edits(*before, after, context);
     open_and_end_operations(*before, after, context);
   }
-  kind_of(pool).follow_change(before, after, context);
-  if (after != nullptr) return;
-  start_teardown(pool, context);
-  forget_owner(subject, context);
-  forget_members(pool, context);
+  if (after == nullptr) return forget_pool(pool, context);
+  follow_template(before, *after, context);
+  if (before == nullptr || before->reported.node_refs == after->reported.node_refs) return;
+  PoolMemory memory = memory_of(pool.key(), context.view.scope);
+  memory.refs_written_by = context.cause();
+  context.put(pool.key().text(), std::move(memory));
 }
 
 void follow_object(const Machine* before, const Machine* after, RuleContext& context) {
@@ -95,7 +133,9 @@ void follow_object(const Machine* before, const Machine* after, RuleContext& con
       context, {.subject = view.subject(machine), .pool = pool, .cluster = pool.empty() ? view.name : ClusterId{}}};
   if (after == nullptr) history.common.member_change = member_change_of(machine, false, view.scope);
   history.add_lifecycle(machine_lifecycle, before, after);
-  if (after == nullptr) note_former_voter(machine, context);
+  const auto* node = after == nullptr ? view.scope.find<Node>(machine.node) : nullptr;
+  if (node != nullptr && is_replica(*node, view))
+    note_former_voter(*node, machine.meta.deleting_since.value_or(view.now), context);
   if (before != nullptr && !before->meta.deleting_since && (after == nullptr || after->meta.deleting_since))
     notify_rules({.what = before}, context);
 }

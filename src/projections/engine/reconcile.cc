@@ -11,6 +11,7 @@
 #include "projections/health/machine_actions.h"
 #include "projections/kinds/member_rows.h"
 #include "projections/kinds/pool_kind.h"
+#include "projections/kinds/revisions.h"
 #include "projections/operations/follow.h"
 #include "projections/topology/follow.h"
 
@@ -77,10 +78,12 @@ class Reconciler {
   }
 
   void run_for(const Pool& facts) {
-    if (state_.is_new) end_teardown(key_.name, context_);
-    update("members", {RuleInput::members}, [&](RuleRun& run) { forget_departed_members(facts, run); });
-    update("operations", {RuleInput::pool, RuleInput::counts},
-           [&](RuleRun& /*run*/) { follow_operations(facts, context_); });
+    if (state_.is_new) end_teardown(facts.key(), context_);
+    update("members", {RuleInput::members}, [&](RuleRun& run) { forget_departed_members(facts.key(), run); });
+    update("operations", {RuleInput::pool, RuleInput::counts}, [&](RuleRun& run) {
+      follow_rollout_after(facts, run);
+      follow_operations(facts, context_);
+    });
 
     const PoolSituation situation{facts, view_};
     // Members are stored, so a fresh start would not mend them. Their failure stands until a recount agrees.
@@ -107,6 +110,7 @@ class Reconciler {
 
   void run_for_cluster() {
     update("topology", {RuleInput::nodes, RuleInput::counts}, [&](RuleRun& run) {
+      run.depends_on(has_all_control_plane_machines(view_.scope));
       follow_topology(run.working_set<TopologyTable>(), run);
       dirty_.inputs.add(RuleInput::counts);
     });
@@ -119,15 +123,12 @@ class Reconciler {
 
   // A pool or a health check is gone, and so are its actions and findings. Only a pool's teardown goes on.
   void run_without_owner() {
-    const std::optional<Pool> remains = key_.kind == pool ? follow_teardown(key_.name, context_) : std::nullopt;
-    if (remains) run_teardown(*remains);
-    const auto close_all = [&](std::string_view kind) {
-      const Subject gone{.kind = std::string{kind}, .name = key_.name};
-      if (!remains) lapse_actions_of_former(gone);
-      close_findings_of_former(gone);
-    };
-    if (key_.kind == check) return close_all("MachineHealthCheck");
-    for (const PoolKind* kind : pool_kinds()) close_all(kind->name());
+    const PoolKey gone_pool = key_.kind == pool ? PoolKey::from_text(key_.name) : PoolKey{};
+    const Subject gone = key_.kind == pool ? Subject{.kind = std::string{gone_pool.kind()}, .name = gone_pool.name()}
+                                           : Subject{.kind = "MachineHealthCheck", .name = key_.name};
+    const std::optional<Pool> remains = follow_teardown(gone_pool, context_);
+    remains ? run_teardown(*remains) : lapse_actions_of_former(gone);
+    close_findings_of_former(gone);
   }
 
   void run_teardown(const Pool& remains) {

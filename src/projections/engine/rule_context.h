@@ -19,6 +19,16 @@ struct Trigger {
   std::string resource_version;
 };
 
+// What has changed in one cluster since its Member rows were last brought up to date. See kinds/membership.h.
+struct Unsettled {
+  NameSet nodes;
+  NameSet machines;
+  std::set<PoolKey> lists;  // The MachinePools whose provider IDs have changed.
+  std::set<PoolKey> pools;  // The pools whose members must all be judged again.
+
+  [[nodiscard]] bool empty() const { return nodes.empty() && machines.empty() && lists.empty() && pools.empty(); }
+};
+
 // All that the parts of the engine share.
 struct World {
   State state;
@@ -26,6 +36,7 @@ struct World {
   Settings settings;
   Trigger trigger;
   WorkQueue queue;
+  std::map<std::string, Unsettled> unsettled;  // By scope. It is empty between events.
   // A pool whose own object has changed is reconciled first, so it owns what several pools now find due.
   std::optional<ReconcileKey> changed_pool;
   std::vector<KnownItem> history;
@@ -45,6 +56,7 @@ class RuleContext {
   // The event to name as the cause of what is noticed now.
   [[nodiscard]] Sequence cause() const;
   [[nodiscard]] Dependents dependents() const { return {scope_name, view.scope, world.queue}; }
+  [[nodiscard]] Unsettled& unsettled() { return world.unsettled[scope_name]; }
 
   // These change the state of this cluster.
   void put(const std::string& key, StateEntry entry) { world.state.put(scope_name, key, std::move(entry)); }

@@ -1,14 +1,13 @@
 #include "projections/engine/situation.h"
 
-#include "projections/kinds/pool_kind.h"
-
 namespace poolbook {
 
 PoolSituation::PoolSituation(const Pool& facts, const ClusterView& of_cluster)
     : view(of_cluster),
       pool(facts),
-      instances(std::ssize(kind_of(facts).instances(facts))),
-      counts(view.scope.index().counts_of(facts.meta.name)),
+      key(facts.key()),
+      counts(view.scope.index().counts_of(key)),
+      instances(counts.instances_of(facts)),
       infrastructure(assess_infrastructure(facts, view)) {}
 
 SubjectNames PoolSituation::node_names() const {
@@ -17,17 +16,16 @@ SubjectNames PoolSituation::node_names() const {
   return names;
 }
 
-SubjectNames member_ids_of(const Pool& pool, const Scope& cluster) {
+SubjectNames member_ids_of(const PoolKey& pool, const Scope& cluster) {
   SubjectNames ids;
-  for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool.meta.name))
-    ids.emplace_back(member.provider_id);
+  for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool)) ids.emplace_back(member.id());
   return ids;
 }
 
 std::vector<const Node*> PoolSituation::nodes(RuleRun& run) const {
   std::vector<const Node*> found;
   for (const std::string_view name : run.subjects([&] { return node_names(); })) {
-    if (const Node* node = find_pool_node(pool, name, view.scope)) found.push_back(node);
+    if (const Node* node = find_pool_node(key, name, view.scope)) found.push_back(node);
   }
   return found;
 }
@@ -35,14 +33,14 @@ std::vector<const Node*> PoolSituation::nodes(RuleRun& run) const {
 std::vector<const Member*> PoolSituation::members_by_node(RuleRun& run) const {
   const auto last_node_names = [&] {
     SubjectNames names;
-    for (const auto& [key, member] : entries_under(view.scope.all<Member>(), pool.meta.name))
+    for (const auto& [entry, member] : entries_under(view.scope.all<Member>(), key))
       names.emplace_back(member.last_node.name);
     return names;
   };
   std::vector<const Member*> members;
   for (const std::string_view name : run.subjects(last_node_names)) {
     for (const Member* member : view.scope.index().members_on(name)) {
-      if (member->pool == pool.meta.name) members.push_back(member);
+      if (member->pool == key) members.push_back(member);
     }
   }
   return members;

@@ -15,8 +15,9 @@ struct PoolSituation {
 
   const ClusterView& view;
   const Pool& pool;
-  Count instances;
+  PoolKey key;
   const CurrentMembers& counts;
+  Count instances;
   Infrastructure infrastructure;
 
   // The names of the current members' Nodes, in the pool's own order, as the subjects of a full run.
@@ -49,8 +50,8 @@ struct SourceSituation {
   const Coverage& coverage;
 };
 
-// The provider IDs of the pool's Members, current or lately retired, as the subjects of a full run.
-[[nodiscard]] SubjectNames member_ids_of(const Pool& pool, const Scope& cluster);
+// The ids of the pool's Members, current or lately retired, as the subjects of a full run.
+[[nodiscard]] SubjectNames member_ids_of(const PoolKey& pool, const Scope& cluster);
 
 // The keys of a table, as the subjects of a full run.
 [[nodiscard]] SubjectNames names_in(const auto& table) {

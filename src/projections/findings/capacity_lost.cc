@@ -19,7 +19,9 @@ constexpr MemorySlot<ReachedSize> reached_size{"reached"};
 
 // An autoscaler lowers the group's size first, and the pool's replicas follow.
 Count wanted_size(const PoolSituation& situation) {
-  const Count replicas = situation.pool.replicas.value_or(0);
+  // A pool that has no size should keep the Nodes that nothing is removing.
+  const Count replicas =
+      situation.pool.replicas.value_or(is_workload_pool_kind(situation.pool.kind) ? situation.counts.staying : 0);
   const CloudGroup* group = situation.infrastructure.group;
   if (!situation.pool.replicas_managed_externally || group == nullptr) return replicas;
   return std::min(replicas, group->desired_size.value_or(replicas));
@@ -37,6 +39,9 @@ ReachedSize follow_reached_size(const PoolSituation& situation, FindingContext& 
 
 Symptoms examine_capacity(const PoolSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
+  // QuorumLost tells of a control plane.
+  if (is_control_plane_kind(situation.pool.kind) || situation.key == PoolKey{node_group_kind, "control-plane"})
+    return no_symptoms;
   const ReachedSize reached = follow_reached_size(situation, finding);
   if (!view.covered()) return std::nullopt;
   const Count ready = situation.counts.ready;
@@ -55,7 +60,8 @@ Symptoms examine_capacity(const PoolSituation& situation, FindingContext& findin
                                             : "Its history shows where the others went."),
       .evidence = {reached.seq, finding.cause()}};
   if (ready == 0) {
-    symptom.wait = Duration{};
+    // A cloud may stop the last Node of a group without warning, and delete it a moment later.
+    if (situation.pool.replicas) symptom.wait = Duration{};
     symptom.severity = Severity::critical;
   }
   return one_symptom(std::move(symptom));

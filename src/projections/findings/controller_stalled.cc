@@ -28,7 +28,7 @@ Symptom stalled_controller(std::string_view controller, const Action& first, con
           .summary = fmt::format("{} {} has been due since {}. Check that {} is running and can reach this cluster.",
                                  first.type, first.target.name, format_time(first.opened_at), controller),
           .since = first.overdue_at,
-          .pool = first.pool.name,
+          .pool = first.pool.key(),
           .describe = add_causes};
 }
 

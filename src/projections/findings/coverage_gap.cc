@@ -10,6 +10,7 @@ namespace {
 // A cluster that is being made or removed has no API server to follow.
 bool should_be_covered(const SourceSituation& situation) {
   if (coverage_scope(situation.coverage.source.text()) == fleet_scope) return true;
+  if (situation.view.is_standalone) return true;
   const auto* cluster = situation.view.cluster();
   if (cluster == nullptr || cluster->meta.deleting_since) return false;
   const Condition* initialized = find_condition(cluster->conditions, "ControlPlaneInitialized");

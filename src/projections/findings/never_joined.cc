@@ -1,4 +1,4 @@
-// NeverJoined: an instance has had time to start, and has no Node.
+// NeverJoined: a member has had time to start, and has no Node.
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ constexpr MemorySlot<PoolPause> last_long_pause{"long pause"};
 // The start-up timeout of a health check over the pool's Machines, unless the wait is set.
 Duration time_to_join(const PoolSituation& situation, const FindingContext& finding) {
   const ClusterView& view = situation.view;
-  const auto machines = view.scope.index().machines_of(situation.pool.meta.name);
+  const auto machines = view.scope.index().machines_of(situation.key);
   if (machines.empty() || !view.settings.text("findings.NeverJoined.after").empty()) return finding.duration("after");
   for (const auto& [name, check] : view.scope.all<HealthCheck>()) {
     const Duration timeout = view.settings.startup_timeout().value_or(check.startup_timeout);
@@ -57,7 +57,7 @@ CommonCauses common_causes(Duration timeout, const PoolSituation& situation, Fin
   const Scope& cluster = situation.view.scope;
   const Duration window = finding.duration("loopWindow");
   Count failures = 0;
-  for (const auto& [key, member] : entries_under(cluster.all<Member>(), situation.pool.meta.name)) {
+  for (const auto& [key, member] : entries_under(cluster.all<Member>(), situation.key)) {
     ++finding.context.world.work_done;
     const Timestamp failed_at = member.listed_at + timeout;
     if (awaits_first_node(member, cluster) && failed_at <= member.retired_at.value_or(finding.now()) &&
@@ -91,16 +91,21 @@ Symptoms examine_joining(const PoolSituation& situation, FindingContext& finding
     symptom.evidence.push_back((*causes)->evidence);
   };
   std::vector<Symptom> symptoms;
-  for (const std::string_view id : finding.subjects([&] { return member_ids_of(situation.pool, view.scope); })) {
-    const Member* member = find_member(situation.pool, id, view.scope);
-    if (member == nullptr || member->retired_at || !awaits_first_node(*member, view.scope)) continue;
-    symptoms.push_back({.subject = view.subject("Instance", {.name = member->provider_id}),
-                        .summary = fmt::format("Instance {} has no Node after {}. Read its console and bootstrap logs.",
-                                               id, format_duration(timeout)),
-                        .evidence = {member->changed_by},
-                        .since = member->listed_at,
-                        .wait = timeout,
-                        .describe = describe});
+  for (const std::string_view id : finding.subjects([&] { return member_ids_of(situation.key, view.scope); })) {
+    const Member* member = find_member(situation.key, id, view.scope);
+    if (member == nullptr || member->retired_at || member->leaving || !awaits_first_node(*member, view.scope)) continue;
+    const Machine* machine = machine_of(*member, view.scope);
+    const Subject subject =
+        machine != nullptr ? view.subject(*machine) : view.subject("Instance", {.name = member->provider_id});
+    const std::string_view advice = member->provider_id.empty() ? "It has no instance either: check its provider."
+                                                                : "Read its console and bootstrap logs.";
+    symptoms.push_back(
+        {.subject = subject,
+         .summary = fmt::format("{} {} has no Node after {}. {}", subject.kind, id, format_duration(timeout), advice),
+         .evidence = {member->changed_by},
+         .since = member->listed_at,
+         .wait = timeout,
+         .describe = describe});
   }
   return symptoms;
 }

@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 
 #include "projections/engine/finding_rule.h"
-#include "projections/kinds/pool_kind.h"
 
 namespace poolbook {
 namespace {
 
 struct Orphan {
   std::string_view what_ended;
-  std::string pool;
+  PoolKey pool;
   Sequence shown_by;
 };
 
@@ -20,18 +19,22 @@ std::optional<Orphan> orphan_of(const Node& node, const Scope& cluster) {
     // A Node that is Ready has something behind it, whatever the cloud once said.
     if (member->ended_at && !node.ready)
       return Orphan{"the cloud terminated its instance", member->pool, member->ended_by};
+    if (member->pool.kind() == node_group_kind) continue;
     if (!member->retired_at) return std::nullopt;
-    orphan = {"its instance left the pool", member->pool, member->changed_by};
+    if (member->basis == Member::Basis::list) orphan = {"its instance left the pool", member->pool, member->changed_by};
+    if (member->basis == Member::Basis::machine && member->node)
+      orphan = {"its Machine is gone", member->pool, member->changed_by};
   }
-  if (orphan || find_pool_kind(node.owner.kind) == nullptr) return orphan;
+  const PoolKey named = machine_pool_named_by(node);
+  if (orphan || named.empty()) return orphan;
   // A recording may hold only some of a cluster's pools.
-  if (cluster.find<Pool>(node.owner.name) == nullptr && node.ready) return std::nullopt;
-  return Orphan{"no pool lists its instance any more", node.owner.name, {}};
+  if (cluster.find<Pool>(named) == nullptr && node.ready) return std::nullopt;
+  return Orphan{"no pool lists its instance any more", named, {}};
 }
 
 Symptoms examine_orphans(const ClusterSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
-  if (!view.covered()) return std::nullopt;
+  if (!view.covered() || !view.management_covered) return std::nullopt;
   std::vector<Symptom> symptoms;
   for (const Node* node : situation.nodes(finding)) {
     std::optional<Orphan> orphan = orphan_of(*node, view.scope);

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "projections/engine/finding_rule.h"
+#include "projections/kinds/pool_kind.h"
 
 namespace poolbook {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 struct GuardedChange {
   Timestamp time;
   Sequence seq;
-  std::string pool;
+  std::string pool;            // The text of its key.
   std::string object;          // As `resource/name`.
   Count resource_version = 0;  // This is zero if it is not known.
   std::string what;
@@ -35,7 +36,7 @@ Count version_number(std::string_view resource_version) {
 
 void observe_changes(const Observation& seen, FindingContext& finding) {
   if (finding.context.view.settings.text(allowed_actors).empty()) return;
-  GuardedChange row{.time = finding.now(), .seq = finding.cause(), .pool = seen.pool};
+  GuardedChange row{.time = finding.now(), .seq = finding.cause(), .pool = seen.pool.text()};
   if (const auto* edit = seen.as<PoolEdit>()) {
     row.object = edit->object;
     row.resource_version = version_number(finding.context.world.trigger.resource_version);
@@ -73,14 +74,15 @@ Symptoms examine_changes(const ClusterSituation& situation, FindingContext& find
   const auto report = [&](const GuardedChange& change, std::string_view what, const GuardedChange& by) {
     if (view.settings.lists(allowed_actors, by.user) || !finding.lasts_until(change.time + finding.duration("window")))
       return;
-    const auto* pool = view.scope.find<Pool>(change.pool);
+    const PoolKey key = PoolKey::from_text(change.pool);
+    const auto* pool = view.scope.find<Pool>(key);
     symptoms.push_back(
-        {.subject = view.subject(pool != nullptr ? *pool : Pool{.meta = {.name = change.pool}}),
-         .summary = fmt::format("{}, who is not in {}, changed {} of pool {} at {}. Find the approval, or undo it.",
-                                by.user, allowed_actors, what, change.pool, format_time(change.time)),
+        {.subject = view.subject(key.kind(), pool != nullptr ? pool->meta : Meta{.name = key.name()}),
+         .summary = fmt::format("{}, who is not in {}, changed {} of {} at {}. Find the approval, or undo it.", by.user,
+                                allowed_actors, what, pool_in_words(key), format_time(change.time)),
          .evidence = {change.seq, by.seq},
          .since = change.time,
-         .pool = change.pool,
+         .pool = key,
          .occasion = format_time(change.time)});
   };
   const std::vector<GuardedChange> writes = finding.recall_all(audited_writes);

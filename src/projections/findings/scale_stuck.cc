@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "projections/engine/finding_rule.h"
+#include "projections/wording.h"
 
 namespace poolbook {
 namespace {
@@ -46,7 +47,7 @@ Count count_ready_after(Timestamp time, const PoolSituation& situation, FindingC
   if (std::exchange(counted_from, time) != time)
     std::erase_if(ready_since, [&](const auto& node) { return node.second <= time; });
   for (const std::string_view name : finding.subjects([&] { return situation.node_names(); })) {
-    const Node* node = find_pool_node(situation.pool, name, situation.view.scope);
+    const Node* node = find_pool_node(situation.key, name, situation.view.scope);
     const Condition* ready = node != nullptr && node->ready ? find_condition(node->conditions, "Ready") : nullptr;
     ready_since.erase(std::string{name});
     if (ready != nullptr && ready->since > time) ready_since.emplace(name, *ready->since);
@@ -67,9 +68,26 @@ ScaleProgress follow_progress(const PoolSituation& situation, Count gap, Finding
   return present;
 }
 
+// Names the Machines that keep the pool from its size. This takes a pass over the pool.
+std::string obstacle_among_machines(const PoolSituation& situation, Count desired) {
+  std::vector<std::string> deleting;
+  std::vector<std::string> without_node;
+  std::vector<std::string> not_ready;
+  for (const Member* member : current_members(situation.pool, situation.view.scope)) {
+    if (member->leaving || !member->ready)
+      (member->leaving ? deleting : member->node ? not_ready : without_node).push_back(member->name);
+  }
+  if (!deleting.empty()) return "Machines that are still being deleted: " + a_few_of(deleting);
+  if (!without_node.empty()) return "Machines without a Node: " + a_few_of(without_node);
+  if (!not_ready.empty()) return "Machines whose Nodes are not Ready: " + a_few_of(not_ready);
+  if (situation.pool.rollouts_paused && situation.instances > desired) return "Its rollout is paused in a surge";
+  return fmt::format("It has {}: read the conditions of its object", counted(situation.instances, "Machine"));
+}
+
 std::string obstacle_to_scaling(const PoolSituation& situation, Count desired) {
   const CurrentMembers& counts = situation.counts;
   if (situation.view.is_paused(situation.pool.meta)) return "It is paused, so nothing will move until it is resumed";
+  if (situation.pool.kind != machine_pool_kind) return obstacle_among_machines(situation, desired);
   if (const std::string_view closed = situation.infrastructure.gate; !closed.empty())
     return fmt::format("Its infrastructure is held at {}", closed);
   if (situation.instances != desired)

@@ -44,7 +44,7 @@ void observe_size_writes(const Observation& seen, FindingContext& finding) {
   if (event == nullptr || !is_resize(*event) || !view.settings.lists("changes.providerActors", event->user)) return;
   // The provider repeats the size in every update of the group, and surges during a rollout.
   const bool surges =
-      event->desired_size > pool.replicas && count_outdated(pool, view.scope.index().counts_of(pool.meta.name)) != 0;
+      event->desired_size > pool.replicas && count_outdated(pool, view.scope.index().counts_of(pool.key())) != 0;
   if (event->desired_size != pool.replicas && !surges)
     finding.append(provider_resizes, {event->occurred_at, finding.cause(), event->user, "the group's size"}, window);
 }

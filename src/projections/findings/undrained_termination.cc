@@ -13,7 +13,7 @@ Symptoms examine_terminations(const PoolSituation& situation, FindingContext& fi
   std::vector<Symptom> symptoms;
   for (const Member* member : situation.members_by_node(finding)) {
     const std::string& node = member->last_node.name;
-    if (!member->ended_at || !member->was_ready_at(*member->ended_at) ||
+    if (!member->ended_at || member->stray || !member->was_ready_at(*member->ended_at) ||
         member->drained_since.value_or(Timestamp::max()) <= *member->ended_at)
       continue;
     // A cordon in a gap would not have been seen.

@@ -26,7 +26,7 @@ std::optional<ReplicasSet> follow_scale_downs(const Pool& pool, FindingContext& 
   return finding.recall(last_scale_down);
 }
 
-// Returns the first member, by provider ID, that the scale-down took though it was Ready and not marked.
+// Returns the first member, by its id, that the scale-down took though it was Ready and not marked.
 const Member* find_wrong_victim(Timestamp scaled_down_at, const PoolSituation& situation, FindingContext& finding) {
   const Timestamp latest = scaled_down_at + finding.duration("window");
   const auto is_wrong_victim = [&](const Member* member) {
@@ -35,10 +35,10 @@ const Member* find_wrong_victim(Timestamp scaled_down_at, const PoolSituation& s
   };
   auto& victims = finding.working_set<NameSet>();
   for (const Member* member : situation.members_by_node(finding)) {
-    if (is_wrong_victim(member)) victims.insert(member->provider_id);
+    if (is_wrong_victim(member)) victims.insert(member->id());
   }
   for (; !victims.empty(); victims.erase(victims.begin())) {
-    const Member* first = find_member(situation.pool, *victims.begin(), situation.view.scope);
+    const Member* first = find_member(situation.key, *victims.begin(), situation.view.scope);
     if (is_wrong_victim(first)) return first;
   }
   return nullptr;
@@ -48,14 +48,16 @@ Symptoms examine_victims(const PoolSituation& situation, FindingContext& finding
   const std::optional<ReplicasSet> scale_down = follow_scale_downs(situation.pool, finding);
   if (!situation.view.covered()) return std::nullopt;
   // Until the scale-down is over, the marked Node may yet go too.
-  const bool is_over = scale_down && situation.instances <= situation.pool.replicas;
+  // Cluster API itself honours the mark, so only a MachinePool's provider can take the wrong one.
+  const bool is_over =
+      scale_down && situation.pool.kind == machine_pool_kind && situation.instances <= situation.pool.replicas;
   finding.depends_on(is_over ? scale_down->time.time_since_epoch().count() : 0);
   const Member* victim = is_over ? find_wrong_victim(scale_down->time, situation, finding) : nullptr;
   finding.depends_on(victim != nullptr ? victim->retired_at->time_since_epoch().count() : 0);
 
   std::vector<Symptom> symptoms;
   for (const Member* marked : situation.members_by_node(finding)) {
-    if (!marked->marked_since || marked->retired_at || !marked->node) continue;
+    if (!marked->marked_since || marked->retired_at || !marked->node || marked->stray) continue;
     Symptom& symptom = symptoms.emplace_back(
         Symptom{.subject = situation.view.subject(*marked->node), .evidence = {marked->changed_by}});
     if (victim != nullptr && *marked->marked_since <= scale_down->time) {

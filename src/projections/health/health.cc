@@ -151,7 +151,7 @@ std::string_view name_of(Verdict verdict) {
 }
 
 bool selects(const HealthCheck& check, const Machine& machine) {
-  return check.selector && check.selector->matches(machine.labels);
+  return check.selector && !machine.is_claim() && check.selector->matches(machine.labels);
 }
 
 std::optional<Target> judge_machine(const Machine& machine, const HealthCheck& check, const ClusterView& view) {

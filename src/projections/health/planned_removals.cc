@@ -9,8 +9,9 @@ Removal::Planned plan_for(const Machine& machine, const Pool* pool, const Cluste
   using enum Removal::Planned;
   const bool lost_its_node = !machine.node.empty() && view.scope.find<Node>(machine.node) == nullptr;
   if (view.is_being_deleted() || (lost_its_node && machine.marked_for_deletion)) return yes;
+  if (machine.pool.kind() != machine_pool_kind) return no;  // Any other pool deletes the Machine first.
   if (pool == nullptr) return lost_its_node && !machine.pool.empty() ? yes : no;  // It has outlasted its pool.
-  const Member* member = find_member(*pool, machine.provider_id, view.scope);
+  const Member* member = find_member(pool->key(), machine.provider_id, view.scope);
   if (pool->meta.deleting_since || (member != nullptr && member->retired_at)) return yes;
   if (!lost_its_node || member == nullptr) return no;
   // The provider has not yet taken it off the list.
@@ -20,7 +21,7 @@ Removal::Planned plan_for(const Machine& machine, const Pool* pool, const Cluste
 }  // namespace
 
 Removal removal_of(const Machine& machine, const ClusterView& view) {
-  const std::string pool = pool_of(machine, view.scope);
+  const PoolKey pool = pool_of(machine, view.scope);
   return {plan_for(machine, view.scope.find<Pool>(pool), view), pool};
 }
 

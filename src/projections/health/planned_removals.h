@@ -12,7 +12,7 @@ struct Removal {
   enum class Planned { no, yes, if_pool_has_all_its_nodes };
 
   Planned planned = Planned::no;
-  std::string pool;
+  PoolKey pool;
   friend auto operator<=>(const Removal&, const Removal&) = default;
 };
 

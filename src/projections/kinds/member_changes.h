@@ -12,10 +12,10 @@ namespace poolbook {
 
 // `pool` is null when it is gone.
 [[nodiscard]] MemberChange member_change_of(const Pool* pool);
-[[nodiscard]] MemberChange member_change_of(const Member& member, const Scope& cluster);
+[[nodiscard]] MemberChange member_change_of(const Member& member);
 [[nodiscard]] MemberChange member_change_of(const Machine& machine, bool is_unhealthy, const Scope& cluster);
 
-// The changes that lead from nothing to how the pool of this name stands, its oldest instances first.
-[[nodiscard]] std::vector<MemberChange> standing_members(const std::string& pool, const Scope& cluster);
+// The changes that lead from nothing to how the pool stands, its oldest members first.
+[[nodiscard]] std::vector<MemberChange> standing_members(const PoolKey& pool, const Scope& cluster);
 
 }  // namespace poolbook

@@ -1,26 +1,21 @@
 #include "projections/kinds/pool_kind.h"
 
-#include <algorithm>
-#include <array>
-
-#include "projections/kinds/machine_pool/machine_pool.h"
+#include <fmt/format.h>
 
 namespace poolbook {
 
-std::span<const PoolKind* const> pool_kinds() {
-  static constexpr std::array<const PoolKind*, 1> kinds{&machine_pool};
-  return kinds;
-}
-
-const PoolKind* find_pool_kind(std::string_view name) {
-  const auto found = std::ranges::find(pool_kinds(), name, &PoolKind::name);
-  return found == pool_kinds().end() ? nullptr : *found;
-}
-
 const PoolKind& kind_of(const Pool& pool) {
-  const PoolKind* kind = find_pool_kind(pool.kind);
-  check_invariant(kind != nullptr, "a pool is of no known kind");
-  return *kind;
+  if (pool.kind == machine_pool_kind) return machine_pool;
+  if (pool.kind == deployment_kind) return machine_deployment;
+  if (pool.kind == machine_set_kind) return lone_machine_set;
+  if (pool.kind == node_pool_kind) return node_pool;
+  if (pool.kind == node_group_kind) return node_group;
+  check_invariant(is_control_plane_kind(pool.kind), "a pool is of no known kind");
+  return control_plane;
+}
+
+std::string pool_in_words(const PoolKey& pool) {
+  return fmt::format("{} {}", pool.kind() == machine_pool_kind ? "pool" : pool.kind(), pool.name());
 }
 
 }  // namespace poolbook

@@ -10,22 +10,27 @@
 namespace poolbook {
 
 // The keys of a running Operation, and of its OperationNodes, in the cluster's scope.
-[[nodiscard]] std::string operation_key(const std::string& pool, Operation::Type type);
+[[nodiscard]] std::string operation_key(const PoolKey& pool, Operation::Type type);
 [[nodiscard]] std::string operation_node_key(const std::string& operation, const NodeRef& node);
 
 // Says in words which source is not being followed. The result is empty if both are.
 [[nodiscard]] std::string gap_in(const ClusterView& view);
 
+// What the members must be, beside Ready and as many as desired.
+struct Goal {
+  std::string_view version;    // If this is empty, a kubelet of any version will do.
+  bool with_template = false;  // No member may be known to be from another template than the pool's.
+};
+
 // Tells whether a pool's Nodes are what its spec asks for. It keeps references to what it is given.
 class Convergence {
  public:
-  // With an empty `version`, a kubelet of any version will do.
-  Convergence(const ClusterView& view, const Pool& pool, std::string_view version);
+  Convergence(const ClusterView& view, const Pool& pool, Goal goal);
 
   [[nodiscard]] Count ready() const { return counts_.ready; }
   // Whether all that the answer rests on is being followed. A pool without instances needs no sight of Nodes.
   [[nodiscard]] bool is_covered() const;
-  // Whether there are as many Ready Nodes as desired, all at the version, and no other instance. In a gap, it is not.
+  // Whether there are as many Ready Nodes as desired, all as the goal asks, and no other member. In a gap, it is not.
   [[nodiscard]] bool is_reached() const;
 
   // These two take a pass over the pool.
@@ -36,14 +41,15 @@ class Convergence {
  private:
   [[nodiscard]] Count desired() const;
   [[nodiscard]] const Operation* upgrade_that_leaves(std::string_view kubelet_version) const;
-  [[nodiscard]] bool awaits_downgrade(const Node& node) const;
-  [[nodiscard]] std::optional<Straggler::Reason> fault_of(const Node* node) const;
+  [[nodiscard]] bool awaits_downgrade(const Member& member) const;
+  [[nodiscard]] std::optional<Straggler::Reason> fault_of(const Member& member) const;
 
   const ClusterView& view_;
   const Pool& pool_;
-  std::span<const std::string> instances_;
   const CurrentMembers& counts_;
+  Count instances_;
   std::string_view version_;
+  bool with_template_;
 };
 
 }  // namespace poolbook

@@ -1,6 +1,6 @@
 #pragma once
 
-// Opens and ends a pool's operations. A pool has at most one scale and one upgrade running, side by side.
+// Opens and ends a pool's operations. A pool has at most one of each type running, side by side.
 
 #include "model/operation.h"
 #include "projections/engine/rule_context.h"
@@ -11,11 +11,15 @@ namespace poolbook {
 // when the pool is gone.
 void open_and_end_operations(const Pool& before, const Pool* after, RuleContext& context);
 
+// Opens a rollout that has its fields, their values and `opened_by`, before the pool changes from `before` to `after`.
+// If the version changes too, the upgrade gets the fields instead.
+void open_rollout(Operation rollout, const Pool& before, const Pool& after, RuleContext& context);
+
 // Ends the operations that have converged, and notes how the others are faring.
 void follow_operations(const Pool& pool, RuleContext& context);
 
 // Notes in the pool's running operations that one Node has left it, or another has joined, or both.
-void note_node_change(const std::string& pool, const std::optional<NodeRef>& left, const std::optional<NodeRef>& joined,
+void note_node_change(const PoolKey& pool, const std::optional<NodeRef>& left, const std::optional<NodeRef>& joined,
                       RuleContext& context);
 // The same for one Node, and for the running operation with this key.
 void note_node_change(const std::string& operation, const NodeRef& node, bool joined, RuleContext& context);

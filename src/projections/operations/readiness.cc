@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "projections/kinds/pool_kind.h"
 #include "projections/operations/convergence.h"
 #include "projections/topology/topology.h"
 #include "projections/versions.h"
@@ -51,7 +52,7 @@ std::vector<std::string> missing_in_control_plane(const Expectation& expected, c
       other_version.push_back(replica->meta.name);
   }
   std::vector<std::string> missing = missing_in_control_plane_machines(view);
-  if (missing.empty() && topology.replicas.empty() && !expected.replicas &&
+  if (missing.empty() && topology.replicas.empty() && !expected.replicas && !view.is_standalone &&
       !vouches_for_control_plane(view.cluster())) {
     missing.emplace_back("it has no Node, and the Cluster does not say that it is available");
   }
@@ -73,7 +74,8 @@ std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& ex
     missing.push_back(
         fmt::format("its spec has replicas {}, not {}", FieldValue{pool.replicas}.in_words(), *expected.replicas));
   }
-  std::string_view version = expected.replicas && expected.version.empty() ? "" : version_asked_of(pool);
+  const bool is_size_enough = expected.replicas && expected.version.empty();
+  std::string_view version = is_size_enough ? "" : version_asked_of(pool);
   // A kubelet may be at a later patch than was asked for, but a spec that names one has yet to be changed.
   const bool is_spec_as_expected =
       version_matches(expected.version, pool.version) && !is_later_patch(pool.version, expected.version);
@@ -84,7 +86,8 @@ std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& ex
       missing.push_back(fmt::format("its spec has version {}, not {}", pool.version, expected.version));
     }
   }
-  std::ranges::move(Convergence{view, pool, version}.missing(), std::back_inserter(missing));
+  std::ranges::move(Convergence{view, pool, {version, !is_size_enough && kind_of(pool).rolls_out}}.missing(),
+                    std::back_inserter(missing));
   return missing;
 }
 
@@ -94,10 +97,13 @@ std::vector<std::string> missing_in_cluster(const Expectation& expected, const C
 
   std::vector<std::string> missing;
   for (const std::string& lack : missing_in_control_plane(expected, view)) missing.push_back("control plane: " + lack);
+  const bool has_told_of_control_plane = !missing.empty();
   for (const auto& [name, pool] : view.scope.all<Pool>()) {
+    if (has_told_of_control_plane && pool.key() == PoolKey{node_group_kind, "control-plane"}) continue;
     for (const std::string& lack : missing_in_pool(pool, {.version = expected.version}, view))
-      missing.push_back(fmt::format("pool {}: {}", name, lack));
+      missing.push_back(fmt::format("{}: {}", pool_in_words(pool.key()), lack));
   }
+  if (view.is_standalone && view.scope.all<Node>().empty()) missing.emplace_back("it has no Nodes");
   return missing;
 }
 

@@ -15,8 +15,8 @@ struct Expectation {
   std::string version;
 };
 
-// The spec has the expected values, and the Nodes are Ready with them. The size is always the spec's. So is the
-// version, unless only a size is expected.
+// The spec has the expected values, and the Nodes are Ready with them. The size is always the spec's. So are the
+// version and the template, unless only a size is expected.
 [[nodiscard]] std::vector<std::string> missing_in_pool(const Pool& pool, const Expectation& expected,
                                                        const ClusterView& view);
 

@@ -26,7 +26,7 @@ class TopologyFollower {
 
   void follow_gaps() {
     const bool was_in_gap = memory_.node_gap.lasts;
-    memory_.management_gap.set(!view_.management_covered, view_.now);
+    memory_.management_gap.set(!view_.management_covered && !view_.is_standalone, view_.now);
     memory_.node_gap.set(!view_.nodes_covered, view_.now);
     const Coverage* coverage = view_.node_coverage();
     // The first reason is the cause. Later ones tell of catching up.
@@ -130,8 +130,13 @@ const TopologyMemory* living_topology(const ClusterView& view) {
 void follow_topology(TopologyTable& table, RuleRun& run) {
   RuleContext& context = run.context;
   const ClusterView& view = context.view;
-  for (const std::string_view name : run.subjects([&] { return names_in(view.scope.all<Node>()); }))
+  for (const std::string_view name : run.subjects([&] { return names_in(view.scope.all<Node>()); })) {
     table.update(name, view);
+    // It stays a leftover while the control plane is a Machine short.
+    if (const auto* node = view.scope.find<Node>(name); node != nullptr && is_leftover(*node, view.scope))
+      note_former_voter(*node, view.now, context);
+  }
+  table.set_lost_members(count_lost_members(view.scope));
   const Topology& topology = table.topology();
   const auto* known = view.scope.find<TopologyMemory>();
   if (known == nullptr ? !view.nodes_covered : known->cluster_deleted) return;

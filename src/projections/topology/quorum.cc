@@ -68,17 +68,20 @@ void follow_quorum(const Topology& topology, TopologyMemory& memory, RuleContext
   forget_former_voters(context);
   if (topology.replicas.empty()) memory.quorate_at.reset();
   const std::vector<const Node*> voters = voters_of(topology, memory, context.view);
-  const bool has_quorum = 2 * std::ranges::count_if(voters, &Node::ready) > std::ssize(voters);
+  const bool has_quorum = 2 * std::ranges::count_if(voters, &Node::ready) > std::ssize(voters) + topology.lost_members;
   if (topology.quorum() == true && !memory.quorate_at) memory.quorate_at = context.view.now;
   memory.quorum_loss.set(memory.quorate_at && !has_quorum, context.view.now);
 }
 
-void note_former_voter(const Machine& machine, RuleContext& context) {
-  const auto* node = context.view.scope.find<Node>(machine.node);
-  if (node == nullptr || !is_replica(*node, context.view)) return;
+void note_former_voter(const Node& node, Timestamp since, RuleContext& context) {
+  if (is_former_voter(node, context.view.scope)) return;
   std::vector<FormerVoter> voters = former_voters(context.view.scope);
-  voters.push_back({machine.meta.deleting_since.value_or(context.view.now), node->meta.name, node->meta.uid});
+  voters.push_back({since, node.meta.name, node.meta.uid});
   put_former_voters(voters, context);
+}
+
+bool is_former_voter(const Node& node, const Scope& cluster) {
+  return std::ranges::any_of(former_voters(cluster), [&](const FormerVoter& voter) { return voter.is(&node); });
 }
 
 }  // namespace poolbook

@@ -18,7 +18,8 @@ namespace poolbook {
 // Notes in the memory, whose parts are up to date, whether quorum is lost.
 void follow_quorum(const Topology& topology, TopologyMemory& memory, RuleContext& context);
 
-// For a Machine that is gone. Its Node may stay for a while, and is leaving.
-void note_former_voter(const Machine& machine, RuleContext& context);
+// For a Node of the control plane that has no Machine any more. It may stay for a while, and has been leaving `since`.
+void note_former_voter(const Node& node, Timestamp since, RuleContext& context);
+[[nodiscard]] bool is_former_voter(const Node& node, const Scope& cluster);
 
 }  // namespace poolbook

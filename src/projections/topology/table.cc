@@ -1,6 +1,6 @@
 #include "projections/topology/table.h"
 
-#include "projections/kinds/pool_kind.h"
+#include "projections/members.h"
 
 namespace poolbook {
 namespace {
@@ -10,8 +10,7 @@ enum class Purpose { unknown, worker, control_plane };
 // What a pool or a Machine says about a Node that has no control-plane role, or none yet.
 Purpose purpose_of(const Node& node, const Scope& cluster) {
   const ClusterIndex& index = cluster.index();
-  if (!index.members_with(node.provider_id).empty() || find_pool_kind(node.owner.kind) != nullptr)
-    return Purpose::worker;
+  if (listing_of(node.provider_id, cluster) != nullptr || !machine_pool_named_by(node).empty()) return Purpose::worker;
   for (const auto machines : {index.machines_on(node.meta.name), index.machines_with(node.provider_id)}) {
     if (!machines.empty())
       return is_control_plane_machine(*machines.front()) ? Purpose::control_plane : Purpose::worker;
@@ -34,7 +33,8 @@ void TopologyTable::update(std::string_view name, const ClusterView& view) {
     topology_.count(place, 1);
     if (place.is_replica) {
       changes_replicas = replicas_.emplace(name, node).second;
-    } else if (const Purpose purpose = purpose_of(*node, view.scope); purpose != Purpose::control_plane) {
+    } else if (const Purpose purpose = purpose_of(*node, view.scope);
+               purpose != Purpose::control_plane && !place.is_leftover) {
       worker = {purpose == Purpose::worker, node->zone, node->meta.created_at};
     }
   }

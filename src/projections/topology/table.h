@@ -14,6 +14,8 @@ class TopologyTable {
   // Call this for each Node that has changed or gone, or whose Machine or Member has.
   void update(std::string_view name, const ClusterView& view);
 
+  void set_lost_members(Count count) { topology_.lost_members = count; }
+
   [[nodiscard]] const Topology& topology() const { return topology_; }
 
   // Returns the zone's oldest Node that a pool or a Machine shows to be a worker, or null.

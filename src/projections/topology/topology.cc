@@ -3,10 +3,23 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include "projections/topology/quorum.h"
 
 namespace poolbook {
 
+namespace {
+
+const Pool* control_plane_of(const Scope& cluster) {
+  for (const auto& [key, pool] : cluster.all<Pool>()) {
+    if (is_control_plane_kind(pool.kind)) return &pool;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
 void Topology::count(const NodePlace& node, Count step) {
+  if (node.is_leftover) return;
   // Returns whether that leaves no Node.
   const auto add_to = [&](NodeCounts& counts) {
     counts.ready += node.ready ? step : 0;
@@ -21,14 +34,15 @@ void Topology::count(const NodePlace& node, Count step) {
 
 std::optional<bool> Topology::quorum() const {
   if (replicas.empty()) return std::nullopt;
-  return 2 * control_plane.total.ready > control_plane.total.replicas;
+  return 2 * control_plane.total.ready > control_plane.total.replicas + lost_members;
 }
 
 std::optional<bool> Topology::survives_zone_loss() const {
   if (replicas.empty()) return std::nullopt;
   const NodeCounts& total = control_plane.total;
-  return std::ranges::all_of(control_plane.zones,
-                             [&](const auto& zone) { return 2 * (total.ready - zone.second.ready) > total.replicas; });
+  return std::ranges::all_of(control_plane.zones, [&](const auto& zone) {
+    return 2 * (total.ready - zone.second.ready) > total.replicas + lost_members;
+  });
 }
 
 bool Topology::all_ready() const {
@@ -36,7 +50,30 @@ bool Topology::all_ready() const {
 }
 
 bool is_replica(const Node& node, const ClusterView& view) {
-  return node.control_plane_role || view.settings.lists(control_plane_names, node.meta.name);
+  return (node.control_plane_role || view.settings.lists(control_plane_names, node.meta.name)) &&
+         !is_leftover(node, view.scope);
+}
+
+bool is_leftover(const Node& node, const Scope& cluster) {
+  if (!node.control_plane_role || !cluster.index().machines_on(node.meta.name).empty() ||
+      !cluster.index().machines_with(node.provider_id).empty())
+    return false;
+  return control_plane_of(cluster) != nullptr &&
+         (has_all_control_plane_machines(cluster) || is_former_voter(node, cluster));
+}
+
+bool has_all_control_plane_machines(const Scope& cluster) {
+  const Pool* pool = control_plane_of(cluster);
+  return pool != nullptr &&
+         cluster.index().counts_of(pool->key()).joined >= std::max<Count>(pool->replicas.value_or(1), 1);
+}
+
+Count count_lost_members(const Scope& cluster) {
+  const Pool* pool = control_plane_of(cluster);
+  if (pool == nullptr) return 0;
+  return std::ranges::count_if(
+      std::views::values(entries_under(cluster.all<Member>(), pool->key())),
+      [](const Member& member) { return member.joined_at && !member.node && !member.leaving && !member.retired_at; });
 }
 
 bool is_control_plane_machine(const Machine& machine) {
@@ -44,11 +81,11 @@ bool is_control_plane_machine(const Machine& machine) {
 }
 
 NodePlace place_of(const Node& node, const ClusterView& view) {
-  return {is_replica(node, view), node.zone, node.region, node.ready, node.cordoned};
+  return {is_replica(node, view), node.zone, node.region, node.ready, node.cordoned, is_leftover(node, view.scope)};
 }
 
 Topology topology_of(const ClusterView& view) {
-  Topology topology;
+  Topology topology{.lost_members = count_lost_members(view.scope)};
   for (const auto& [name, node] : view.scope.all<Node>()) {
     const NodePlace place = place_of(node, view);
     if (place.is_replica) topology.replicas.push_back(&node);

@@ -17,6 +17,7 @@ struct NodePlace {
   std::string region;
   bool ready = false;
   bool cordoned = false;
+  bool is_leftover = false;  // See is_leftover. Such a Node is in none of the counts.
 };
 
 struct NodeCounts {
@@ -39,6 +40,7 @@ struct Topology {
   std::vector<const Node*> replicas;  // The members of the control plane, in the order of their names.
   Spread control_plane;
   Spread workers;
+  Count lost_members = 0;  // The Machines of the control plane that have lost their Nodes. etcd still counts them.
 
   bool operator==(const Topology&) const = default;
   // Adds a Node to the counts with a `step` of 1, or takes it out with -1.
@@ -53,9 +55,16 @@ struct Topology {
   [[nodiscard]] bool all_ready() const;
 };
 
-// Whether it has the control-plane or master role, or a name that fits the setting `controlPlane.nodeNames`.
+// Whether it has the control-plane or master role, or a name that fits the setting `controlPlane.nodeNames`, and is no
+// leftover.
 [[nodiscard]] bool is_replica(const Node& node, const ClusterView& view);
 [[nodiscard]] bool is_control_plane_machine(const Machine& machine);
+
+// Whether the Node has the role but is no member of the control plane, which has no Machine for it. While the Machines
+// are still being listed that cannot be told, so its Machine must have been seen to go, or all others must be there.
+[[nodiscard]] bool is_leftover(const Node& node, const Scope& cluster);
+[[nodiscard]] bool has_all_control_plane_machines(const Scope& cluster);
+[[nodiscard]] Count count_lost_members(const Scope& cluster);
 
 [[nodiscard]] NodePlace place_of(const Node& node, const ClusterView& view);
 // This takes a pass over all Nodes. The rules use a TopologyTable instead.

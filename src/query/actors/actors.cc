@@ -28,7 +28,10 @@ bool is_person(const Actor& actor) {
 std::span<const std::string_view> fields_behind(std::string_view type) {
   static const std::map<std::string_view, std::vector<std::string_view>> fields{
       {"ReplicasChanged", {"/spec/replicas"}},
-      {"VersionChanged", {"/spec/template/spec/version"}},
+      {"VersionChanged", {"/spec/template/spec/version", "/spec/version"}},
+      {"TopologyChanged", {"/spec/topology"}},
+      {"RemediationRequested", {"/metadata/annotations/cluster.x-k8s.io~1remediate-machine"}},
+      {"MachineProgressed", {"/status"}},
       {"PhaseChanged", {"/status/phase"}},
       {"InstanceAdded", {"/spec/providerIDList"}},
       {"InstanceRemoved", {"/spec/providerIDList"}},

@@ -5,19 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "projections/kinds/pool_kind.h"
 #include "projections/members.h"
 #include "projections/wording.h"
 #include "query/actors/actors.h"
+#include "query/lives/karpenter.h"
 
 namespace poolbook {
 namespace {
-
-// Ends a sentence in the passive.
-std::string by_whom(const Actor& actor) {
-  if (actor.is_authenticated()) return " by " + actor.name;
-  if (actor.is_known()) return " by a client that called itself " + actor.name;
-  return actor.candidates.empty() ? "" : fmt::format(" by one of {}", fmt::join(actor.candidates, ", "));
-}
 
 std::string unless_named(const Actor& actor) { return by_whom(actor).empty() ? " The log does not show who." : ""; }
 
@@ -39,9 +34,10 @@ class EndJudge {
 
   // The first cause that fits counts. What was aimed at this one machine comes before what was going on in its pool.
   [[nodiscard]] LifeEnd judge() const {
-    for (const auto cause : {&EndJudge::by_spot, &EndJudge::by_teardown, &EndJudge::by_remediation,
-                             &EndJudge::by_person, &EndJudge::by_scale_down, &EndJudge::by_autoscaler,
-                             &EndJudge::by_upgrade, &EndJudge::by_refresh, &EndJudge::by_cloud, &EndJudge::by_group}) {
+    for (const auto cause :
+         {&EndJudge::by_spot, &EndJudge::by_teardown, &EndJudge::by_remediation, &EndJudge::by_person,
+          &EndJudge::by_karpenter, &EndJudge::by_scale_down, &EndJudge::by_autoscaler, &EndJudge::by_upgrade,
+          &EndJudge::by_rollout, &EndJudge::by_refresh, &EndJudge::by_cloud, &EndJudge::by_group}) {
       if (Fit end = (this->*cause)()) return completed(std::move(*end));
     }
     return completed(with_hints(unexplained()));
@@ -67,18 +63,36 @@ class EndJudge {
 
   // A controller that scales down prefers unhealthy Machines, and that is still a scale-down.
   [[nodiscard]] Fit by_remediation() const {
-    if (!around_.remediation || (!is_of_machine() && !is_person(sign_.actor))) return {};
-    if (!is_person(sign_.actor) && by_scale_down()) return {};
-    const Action& action = *around_.remediation;
-    const HistoryItem opening{
-        .seq = action.opened_by,
-        .time = action.opened_at,
-        .summary = fmt::format("Remediation of Machine {} became due: {}", action.target.name, action.message)};
-    return LifeEnd{Cause::remediation,
-                   fmt::format("{}{} while remediation was open ({}).{}", what_began_it(), by_whom(sign_.actor),
-                               action.reason, unless_named(sign_.actor)),
-                   sign_.actor,
-                   {opening}};
+    const bool is_by_person = is_person(sign_.actor);
+    const Condition* handed_over =
+        is_of_machine() ? find_condition(life_.machine->before(sign_.item.seq).conditions, "OwnerRemediated") : nullptr;
+    if ((!around_.remediation && handed_over == nullptr) || (!is_of_machine() && !is_by_person)) return {};
+    // A deployment leaves the Machines of its old MachineSets to the rollout.
+    const bool is_left_to_rollout = is_replaced_as_outdated() && course_.pool->kind == deployment_kind;
+    if (!is_by_person && (by_scale_down() || is_left_to_rollout)) return {};
+    LifeEnd end{Cause::remediation,
+                fmt::format("{}{} while remediation was open{}.{}", what_began_it(), by_whom(sign_.actor),
+                            around_.remediation ? fmt::format(" ({})", around_.remediation->reason) : "",
+                            unless_named(sign_.actor)),
+                sign_.actor};
+    if (const auto& action = around_.remediation) {
+      end.evidence.push_back(
+          {.seq = action->opened_by,
+           .time = action->opened_at,
+           .summary = fmt::format("Remediation of Machine {} became due: {}", action->target.name, action->message)});
+    }
+    const auto request = std::ranges::find(steps_.rbegin(), steps_.rend(), remediation_requested, &LifeStep::kind);
+    if (is_by_person || request == steps_.rend() || !life_.machine->before(sign_.item.seq).remediation_requested)
+      return end;
+    end.summary = fmt::format("Its Machine {} was annotated for remediation{}, and then deleted.{}",
+                              sign_.item.subject.name, by_whom(request->actor), unless_named(request->actor));
+    end.actor = request->actor;
+    end.evidence.push_back(request->item);
+    return end;
+  }
+
+  [[nodiscard]] Fit by_karpenter() const {
+    return life_.pool().kind == node_pool_kind ? end_by_karpenter(life_, sign_, around_, actor_of_) : std::nullopt;
   }
 
   [[nodiscard]] Fit by_person() const {
@@ -88,10 +102,12 @@ class EndJudge {
 
   [[nodiscard]] Fit by_scale_down() const {
     if (!course_.pool || !has_instance_left()) return {};
+    if (course_.pool->kind != machine_pool_kind) return by_fewer_machines();
     const HistoryItem* decrease = course_.pending_decrease();
     if (decrease == nullptr) decrease = course_.accompanying_decrease(sign_.item.seq);
     if (decrease == nullptr) return by_smaller_group();
     if (by_upgrade() && course_.ends_surge(*decrease, around_.upgrade->opened_at)) return {};
+    if (around_.rollout && by_rollout() && course_.ends_surge(*decrease, around_.rollout->opened_at)) return {};
     const Actor actor = actor_of_(*decrease);
     // A provider that only copies the cloud's size has not decided anything.
     const bool may_be_copy =
@@ -100,17 +116,30 @@ class EndJudge {
     const LifeStep* left = find_step(steps_, unlisted);
     const Count too_many =
         left != nullptr && find_step(steps_, marked) == nullptr ? course_.shortfall_after(left->item.seq) : 0;
-    if (too_many <= 0)
-      return LifeEnd{
-          Cause::scale_down,
-          fmt::format("Its pool was {}{}.{}", scaling_in_words(*decrease), by_whom(actor), unless_named(actor)),
-          actor,
-          {*decrease}};
+    if (too_many <= 0) return scale_down_of(*decrease, actor);
     if (Fit in_cloud = by_smaller_group()) return in_cloud;
     return LifeEnd{.summary = fmt::format("Its pool was {}{}, but lost {} more than that calls for. The log does not "
                                           "show which of them the scale-down took.",
                                           scaling_in_words(*decrease), by_whom(actor), counted(too_many, "instance")),
                    .evidence = {*decrease}};
+  }
+
+  // A rollout has more Machines than replicas too, up to its surge.
+  [[nodiscard]] Fit by_fewer_machines() const {
+    const Pool& pool = *course_.pool;
+    if (!is_of_machine() || !pool.replicas) return {};
+    const bool may_be_surge = is_replaced_as_outdated() && find_step(steps_, marked) == nullptr &&
+                              course_.size <= *pool.replicas + pool.strategy.max_surge.value_or(1);
+    const HistoryItem* decrease = may_be_surge ? nullptr : course_.pending_decrease();
+    if (decrease == nullptr && !may_be_surge) decrease = course_.accompanying_decrease(sign_.item.seq);
+    return decrease != nullptr ? Fit{scale_down_of(*decrease, actor_of_(*decrease))} : std::nullopt;
+  }
+
+  static LifeEnd scale_down_of(const HistoryItem& decrease, const Actor& actor) {
+    return {Cause::scale_down,
+            fmt::format("Its pool was {}{}.{}", scaling_in_words(decrease), by_whom(actor), unless_named(actor)),
+            actor,
+            {decrease}};
   }
 
   [[nodiscard]] Fit by_smaller_group() const {
@@ -139,19 +168,63 @@ class EndJudge {
   }
 
   [[nodiscard]] Fit by_upgrade() const {
-    if (!around_.upgrade || !life_.node || !is_outdated(*course_.pool, life_.node->last().version) ||
-        !has_instance_left())
-      return {};
-    if (!course_.is_rolling(around_.upgrade->opened_at, sign_.item.time)) return {};
-    HistoryItem change = change_behind(*around_.upgrade);
-    change.summary = fmt::format("{} {} changed version from {} to {}", change.subject.kind, change.subject.name,
-                                 change.old_value->text, change.new_value->text);
+    const std::string version = outdated_version();
+    if (version.empty() || !is_replaced_during(around_.upgrade)) return {};
+    return replacement(Cause::upgrade, around_.upgrade,
+                       fmt::format("upgrade from {} to {}", version, course_.pool->version));
+  }
+
+  [[nodiscard]] Fit by_rollout() const {
+    if (!is_from_older_template()) return {};
+    // A change of the template that came with a change of the version is part of the upgrade.
+    const bool is_in_upgrade = !around_.rollout && around_.upgrade && !around_.upgrade->fields.empty();
+    const std::optional<Operation>& operation = is_in_upgrade ? around_.upgrade : around_.rollout;
+    if (!is_replaced_during(operation)) return {};
+    if (is_in_upgrade) return replacement(Cause::upgrade, operation, "upgrade to " + course_.pool->version);
+    return replacement(
+        Cause::rollout, operation,
+        operation ? "rollout of " + fields_in_words(operation->fields, operation->old_value, operation->new_value)
+                  : "rollout");
+  }
+
+  [[nodiscard]] LifeEnd replacement(Cause cause, const std::optional<Operation>& operation,
+                                    const std::string& what) const {
+    if (!operation)
+      return {cause, fmt::format("It was replaced in its pool's {}. The log does not show what started that.", what)};
+    const HistoryItem change = change_behind(*operation);
     const Actor actor = actor_of_(change);
-    return LifeEnd{Cause::upgrade,
-                   fmt::format("It was replaced in its pool's upgrade from {} to {}{}.", life_.node->last().version,
-                               change.new_value->text, by_whom(actor).empty() ? "" : ", started" + by_whom(actor)),
-                   actor,
-                   {change}};
+    return {cause,
+            fmt::format("It was replaced in its pool's {}{}.", what,
+                        by_whom(actor).empty() ? "" : ", started" + by_whom(actor)),
+            actor,
+            {change}};
+  }
+
+  // The version that its pool has left behind, if it had that.
+  [[nodiscard]] std::string outdated_version() const {
+    if (!course_.pool) return "";
+    if (life_.node && is_outdated(*course_.pool, life_.node->last().version)) return life_.node->last().version;
+    const bool is_by_spec =
+        !life_.node && life_.named_member && life_.machine && is_outdated(*course_.pool, life_.machine->last().version);
+    return is_by_spec ? life_.machine->last().version : "";
+  }
+
+  [[nodiscard]] bool is_from_older_template() const {
+    const auto& member = life_.member ? life_.member : life_.named_member;
+    return course_.pool && member && member->before(sign_.item.seq).freshness == Freshness::outdated;
+  }
+
+  // Whether its Machine was deleted while out of date, in a pool whose controller deletes such Machines.
+  [[nodiscard]] bool is_replaced_as_outdated() const {
+    if (!life_.named_member || !is_of_machine() || !is_from_older_template()) return false;
+    const Pool& pool = *course_.pool;
+    return kind_of(pool).rolls_out && pool.kind != node_pool_kind && !pool.strategy.on_delete && !pool.rollouts_paused;
+  }
+
+  // A cloud replaces a MachinePool's instances out of sight, so there the operation has to be seen moving.
+  [[nodiscard]] bool is_replaced_during(const std::optional<Operation>& operation) const {
+    if (course_.pool->kind != machine_pool_kind) return is_replaced_as_outdated();
+    return operation && has_instance_left() && course_.is_rolling(operation->opened_at, sign_.item.time);
   }
 
   [[nodiscard]] Fit by_refresh() const {
@@ -197,7 +270,10 @@ class EndJudge {
         what_began_it() + by_whom(actor) +
         (has_instance_left() || !life_.member ? "." : ", while its pool still listed its instance.");
     if (actor.is_known()) return {Cause::controller, began + " The log does not show why.", actor};
-    const std::string cluster = sign_.kind == removed ? "cluster " + life_.cluster.text() : "the management cluster";
+    const std::string cluster =
+        sign_.kind == removed || sign_.kind == deleting || sign_.item.subject.kind == "NodeClaim"
+            ? "cluster " + life_.cluster.text()
+            : "the management cluster";
     return {.summary = actor.candidates.empty()
                            ? fmt::format("{} The log does not show who: it holds no audit entry of {} for that.", began,
                                          cluster)
@@ -249,15 +325,16 @@ class EndJudge {
   [[nodiscard]] bool is_of_machine() const { return sign_.kind == machine_deleting || sign_.kind == machine_gone; }
 
   [[nodiscard]] std::string what_began_it() const {
-    if (is_of_machine()) return fmt::format("Its Machine {} was deleted", sign_.item.subject.name);
+    if (is_of_machine()) return fmt::format("Its {} {} was deleted", sign_.item.subject.kind, sign_.item.subject.name);
     if (sign_.kind == terminated) return "Its instance was terminated in the cloud";
     return sign_.kind == unlisted ? "Its instance was taken off its pool's list" : "The Node was deleted";
   }
 
   // A Node object can be deleted with nothing else changing, and then no scale-down or upgrade has taken it.
   [[nodiscard]] bool has_instance_left() const {
+    if (!life_.member && !life_.machine) return true;  // The Node is all that is known of it.
     return std::ranges::any_of(steps_, [&](const LifeStep& step) {
-      return step.is_of_end() && step.kind != removed && &step >= &sign_ &&
+      return step.is_of_end() && step.kind != removed && step.kind != deleting && &step >= &sign_ &&
              step.item.time < sign_.item.time + longest_cloud_lag;
     });
   }
@@ -280,9 +357,16 @@ class EndJudge {
 
 }  // namespace
 
+std::string by_whom(const Actor& actor) {
+  if (actor.is_authenticated()) return " by " + actor.name;
+  if (actor.is_known()) return " by a client that called itself " + actor.name;
+  return actor.candidates.empty() ? "" : fmt::format(" by one of {}", fmt::join(actor.candidates, ", "));
+}
+
 std::string_view name_of(LifeEnd::Cause cause) {
-  static constexpr std::array names{"scale-down",   "upgrade", "remediation", "spot",   "person",
-                                    "pool-deleted", "cloud",   "controller",  "unknown"};
+  static constexpr std::array names{"scale-down", "upgrade",     "rollout", "drift",  "consolidation",
+                                    "expiry",     "remediation", "spot",    "person", "pool-deleted",
+                                    "cloud",      "controller",  "unknown"};
   return names.at(static_cast<std::size_t>(cause));
 }
 

@@ -144,7 +144,10 @@ PoolMachines read_pool_machines(const ReadSnapshot& snapshot, const PoolId& pool
   const ClusterView view = fleet.cluster_with(pool);
   PoolMachines result{.as_of = fleet.as_of(view.name)};
   for (const auto& [name, machine] : view.scope.all<Machine>()) {
-    if (pool_of(machine, view.scope) == pool.name) result.machines.push_back(machine);
+    if (pool_of(machine, view.scope) != pool.key()) continue;
+    const Member* member =
+        find_member(pool.key(), pool.kind == machine_pool_kind ? machine.provider_id : name, view.scope);
+    result.machines.push_back({machine, member != nullptr ? member->freshness : Freshness::unknown});
   }
   return result;
 }

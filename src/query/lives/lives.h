@@ -46,8 +46,12 @@ struct NodeLifeRequest {
 // Throws UnknownNameError if the cluster never had such a Node.
 [[nodiscard]] Life read_node_life(const ReadSnapshot& snapshot, const NodeLifeRequest& request);
 
+struct PoolMachine : Machine {
+  Freshness freshness_in_pool = Freshness::unknown;
+};
+
 struct PoolMachines {
-  std::vector<Machine> machines;
+  std::vector<PoolMachine> machines;
   AsOf as_of;
 };
 

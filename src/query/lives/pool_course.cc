@@ -16,14 +16,17 @@ bool is_decrease(const HistoryItem& item) {
 
 // Walks back for as long as it had too many instances.
 const HistoryItem* PoolCourse::pending_decrease() const {
-  const Count had = std::ssize(pool->provider_ids);
+  const bool has_list = pool->kind == machine_pool_kind;
+  const HistoryType added = has_list ? HistoryType::instance_added : HistoryType::machine_created;
+  const HistoryType removed = has_list ? HistoryType::instance_removed : HistoryType::machine_deleting;
+  const Count had = size;
   Count instances = had;
   Count replicas = pool->replicas.value_or(had);
   const HistoryItem* owed = nullptr;
   for (const HistoryItem& item : before) {
     if (instances <= replicas || item.type == HistoryType::pool_created) break;
-    if (item.type == HistoryType::instance_added) --instances;
-    if (item.type == HistoryType::instance_removed) ++instances;
+    if (item.type == added) --instances;
+    if (item.type == removed) ++instances;
     if (item.type == HistoryType::replicas_changed) replicas = item.old_value->number.value_or(instances);
     // Of 9 to 7 to 4, the first two that go are the first change's.
     if (is_decrease(item) && (owed == nullptr || *item.new_value->number < had)) owed = &item;
@@ -33,7 +36,8 @@ const HistoryItem* PoolCourse::pending_decrease() const {
 
 const HistoryItem* PoolCourse::accompanying_decrease(Sequence seq) const {
   for (const HistoryItem& item : after) {
-    if (item.seq != seq && !pool->replicas_managed_externally) break;
+    const bool is_overtaken = pool->kind != machine_pool_kind && item.time <= after.front().time + longest_overtaking;
+    if (item.seq != seq && !pool->replicas_managed_externally && !is_overtaken) break;
     if (is_decrease(item)) return &item;
     if (item.type == HistoryType::replicas_changed || item.type == HistoryType::instance_added) break;
   }
@@ -46,7 +50,7 @@ const HistoryItem* PoolCourse::recent_decrease(Timestamp now) const {
 }
 
 Count PoolCourse::shortfall_after(Sequence seq) const {
-  Count instances = std::ssize(pool->provider_ids);
+  Count instances = size;
   Count replicas = pool->replicas.value_or(0);
   for (const HistoryItem& item : after) {
     if (is_decrease(item) && (item.seq <= seq || pool->replicas_managed_externally)) replicas = *item.new_value->number;

@@ -13,7 +13,11 @@ struct PoolCourse {
   // How long before a Node's end a change of its pool still bears on it.
   static constexpr std::chrono::hours reach{1};
 
+  // A pool and its Machines come by separate watches, so an effect can be seen this long before its cause.
+  static constexpr std::chrono::seconds longest_overtaking{2};
+
   std::optional<Pool> pool;
+  Count size = 0;                   // The instances in its list, or the Machines that are not being deleted.
   std::vector<HistoryItem> before;  // Newest first: within `reach`, and for as long as it had too many instances.
   std::vector<HistoryItem> after;   // Oldest first.
 

@@ -7,12 +7,14 @@
 
 #include "codec/changes.h"
 #include "codec/cloud_groups.h"
+#include "codec/json.h"
 #include "model/aliases.h"
 #include "model/group_claims.h"
 #include "query/moment.h"
 #include "store/index/event_index.h"
 #include "store/index/evidence_index.h"
 #include "store/index/history_index.h"
+#include "store/index/pool_index.h"
 #include "store/log/log.h"
 
 namespace poolbook {
@@ -29,7 +31,7 @@ Sighting sighting_at(const ReadSnapshot& snapshot, LogReader& log, Sequence seq)
 }
 
 // What tells apart the objects that have had one name.
-std::string incarnation_of(const Member& member) { return member.pool + ' ' + format_time(member.listed_at); }
+std::string incarnation_of(const Member& member) { return member.pool.text() + ' ' + format_time(member.listed_at); }
 std::string incarnation_of(const auto& object) { return object.meta.uid; }
 
 template <class T>
@@ -87,6 +89,9 @@ class TraceReader {
   void add(const Named& named, std::vector<Trace<T>> InstanceTraces::* list,
            std::map<std::string, InstanceTraces>& to) {
     for (Trace<T>& trace : read_traces<T>(snapshot_, named)) {
+      if constexpr (std::is_same_v<T, Member>) {
+        if (!trace.last().name.empty()) continue;  // See named_member_of.
+      }
       InstanceTraces& of_instance = to[alias_for(trace.last().provider_id)];
       (of_instance.*list).push_back(std::move(trace));
     }
@@ -95,6 +100,53 @@ class TraceReader {
   const ReadSnapshot& snapshot_;
   std::map<Named, std::map<std::string, InstanceTraces>> read_;
 };
+
+// Returns the last row of the life's Machine, or else of its Node.
+std::optional<Trace<Member>> named_member_of(const ReadSnapshot& snapshot, const LifeTraces& life) {
+  std::optional<Trace<Member>> last;
+  const auto look_under = [&](const Meta& meta, const auto& is_its) {
+    for (Trace<Member>& trace : read_traces<Member>(snapshot, {life.cluster, table_of<Member>(), meta.name})) {
+      const auto rank = [](const Trace<Member>& each) {
+        return std::pair{!each.last().stray, each.revisions.front().seen.seq};
+      };
+      const auto is_of_it = [&](const auto& revision) { return is_its(revision.facts, meta.uid); };
+      if (std::ranges::any_of(trace.revisions, is_of_it) && (!last || rank(trace) > rank(*last)))
+        last = std::move(trace);
+    }
+  };
+  if (life.machine) {
+    look_under(life.machine->last().meta, [](const Member& member, const std::string& uid) {
+      return member.basis == Member::Basis::machine && member.machine_uid == uid;
+    });
+  }
+  if (life.node && !last)
+    look_under(life.node->last().meta,
+               [](const Member& member, const std::string& uid) { return member.last_node.uid == uid; });
+  return last;
+}
+
+// Returns the Kubernetes Events about the life's Node and NodeClaim that were logged in the window, oldest first.
+std::vector<NodeEvent> read_node_events(const ReadSnapshot& snapshot, const LifeTraces& life, Window window) {
+  LogReader log{snapshot};
+  std::vector<NodeEvent> events;
+  const auto add_about = [&](std::string_view kind, const Meta& meta) {
+    for (const Sequence seq : events_about(snapshot, life.cluster, kind, meta.name)) {
+      if (!window.contains(log.record(seq).envelope.time)) continue;
+      const Event event = log.event(seq);
+      const JsonDocument document{*event.data};
+      const Json json = document.root();
+      // A kubelet gives its Node's name in place of the uid.
+      const std::string_view uid = json["involvedObject"].or_else(json["regarding"])["uid"].text();
+      if (uid.empty() || uid == meta.uid || uid == meta.name)
+        events.push_back(
+            {{seq, event.envelope.time}, json["reason"].string(), json["message"].or_else(json["note"]).string()});
+    }
+  };
+  if (life.node) add_about("Node", life.node->last().meta);
+  if (life.machine) add_about("NodeClaim", life.machine->last().meta);
+  std::ranges::sort(events, {}, [](const NodeEvent& event) { return event.seen.seq; });
+  return events;
+}
 
 // Returns the items of history in which health checks found the Machine unhealthy, or healthy again.
 std::vector<HistoryItem> read_verdicts(const ReadSnapshot& snapshot, const ClusterId& cluster,
@@ -135,8 +187,8 @@ CloudRecords read_cloud_records(const ReadSnapshot& snapshot, const std::vector<
 }
 
 std::optional<CloudRecord> refresh_under_way(const ReadSnapshot& snapshot, const Pool& pool, Timestamp time) {
-  const std::vector<TopicDuring> groups = groups_of_pool(snapshot, {pool.meta.ns, pool.meta.name},
-                                                         pool.infrastructure_name, {time - longest_refresh, time});
+  const std::vector<TopicDuring> groups =
+      groups_of_pool(snapshot, pool.id(), pool.infrastructure_name, {time - longest_refresh, time});
   std::optional<CloudRecord> start;
   for (const CloudRecord& record : read_cloud_records(snapshot, groups)) {
     if (record.event->what == CloudEvent::What::refresh_ended) start.reset();
@@ -199,11 +251,24 @@ std::optional<HistoryItem> deletion_begun(const ReadSnapshot& snapshot, const St
   return std::nullopt;
 }
 
-PoolCourse read_course(const ReadSnapshot& snapshot, const Stream& stream, const Pool& pool, Moment moment) {
-  const bool has_too_many = std::ssize(pool.provider_ids) > pool.replicas.value_or(0);
+// Any pool but a MachinePool can be gone before the garbage collector deletes its Machines.
+std::optional<HistoryItem> deletion_around(const ReadSnapshot& snapshot, const LifeTraces& life, Timestamp time) {
+  const Timestamp made_at = life.machine ? life.machine->from() : life.from();
+  const Window window{std::max(made_at, time - PoolCourse::reach), time + PoolCourse::longest_overtaking};
+  Page<HistoryItem> page = read_history(snapshot, life.pool(), window, {.limit = 1},
+                                        {HistoryType::pool_deleting, HistoryType::pool_deleted});
+  return page.items.empty() ? std::nullopt : std::optional{std::move(page.items.front())};
+}
+
+PoolCourse read_course(const ReadSnapshot& snapshot, const Pool& pool, Moment moment) {
+  const PoolId stream = pool.id();
+  const IndexedPool indexed = PoolReader{snapshot, moment.seq}.pool(stream).value();
+  const Count size =
+      pool.kind == machine_pool_kind ? std::ssize(pool.provider_ids) : indexed.instances - indexed.counts.leaving;
+  const bool has_too_many = size > pool.replicas.value_or(pool.kind == machine_pool_kind ? 0 : size);
   const Window before{has_too_many ? Timestamp{} : moment.time - PoolCourse::reach, moment.time + Duration{1}};
   const Window after{moment.time, moment.time + longest_cloud_lag};
-  PoolCourse course{pool,
+  PoolCourse course{pool, size,
                     read_history(snapshot, stream, before, {.limit = max_items_around_end, .descending = true}).items,
                     read_history(snapshot, stream, after, {.limit = max_items_around_end}).items};
   std::erase_if(course.before, [&](const HistoryItem& item) { return item.seq > moment.seq; });
@@ -218,7 +283,9 @@ std::vector<LifeTraces> find_life_traces(const ReadSnapshot& snapshot, std::stri
   std::vector<LifeTraces> lives;
   const auto add_lives = [&](const ClusterId& cluster, InstanceTraces traces) {
     for (LifeTraces& life : join_traces(cluster, std::move(traces))) {
-      if (life.is_called(asked)) lives.push_back(std::move(life));
+      if (!life.is_called(asked)) continue;
+      if (!life.member) life.named_member = named_member_of(snapshot, life);
+      lives.push_back(std::move(life));
     }
   };
   std::set<Named> named;
@@ -256,16 +323,21 @@ Circumstances read_circumstances(const ReadSnapshot& snapshot, const LifeTraces&
   around.teardown = deletion_begun(snapshot, life.cluster, cluster != nullptr ? &cluster->meta : nullptr);
 
   const PoolId stream = life.pool();
-  const auto* pool = scope.find<Pool>(stream.name);
+  const auto* pool = scope.find<Pool>(stream.key());
+  if (!around.teardown && pool != nullptr) around.teardown = deletion_begun(snapshot, stream, &pool->meta);
+  if (!around.teardown && stream.kind != machine_pool_kind) around.teardown = deletion_around(snapshot, life, time);
+  if (stream.kind == node_pool_kind)
+    around.events = read_node_events(snapshot, life, {time - PoolCourse::reach, time + std::chrono::minutes{1}});
   if (pool == nullptr) return around;
-  if (!around.teardown) around.teardown = deletion_begun(snapshot, stream, &pool->meta);
-  for (const auto& [key, operation] : scope.all<Operation>()) {
-    if (operation.type == Operation::Type::upgrade && operation.pool.name == pool->meta.name)
-      around.upgrade = operation;
+  for (const auto& [key, operation] : entries_under(scope.all<Operation>(), stream.key())) {
+    if (operation.type == Operation::Type::upgrade) around.upgrade = operation;
+    if (operation.type == Operation::Type::rollout) around.rollout = operation;
   }
-  if (with_cloud) around.refresh = refresh_under_way(snapshot, *pool, time);
-  around.departure = read_departure(snapshot, life, *pool, fleet.moment());
-  around.course = read_course(snapshot, stream, *pool, fleet.moment());
+  if (!pool->infrastructure_name.empty()) {
+    if (with_cloud) around.refresh = refresh_under_way(snapshot, *pool, time);
+    around.departure = read_departure(snapshot, life, *pool, fleet.moment());
+  }
+  around.course = read_course(snapshot, *pool, fleet.moment());
   return around;
 }
 

@@ -33,6 +33,12 @@ class StepBuilder {
         add_step(marked, HistoryType::node_marked, seen, "was tainted for removal by the cluster autoscaler");
       if (!is_autoscalers_choice(node) && is_autoscalers_choice(before))
         add_step(unmarked, HistoryType::node_unmarked, seen, "lost the cluster autoscaler's taint");
+      if (is_karpenters_choice(node) && !is_karpenters_choice(before))
+        add_step(marked, HistoryType::node_marked, seen, "was tainted for removal by Karpenter");
+      if (!is_karpenters_choice(node) && is_karpenters_choice(before))
+        add_step(unmarked, HistoryType::node_unmarked, seen, "lost Karpenter's taint");
+      if (node.meta.deleting_since && !before.meta.deleting_since)
+        add_step(deleting, HistoryType::node_deleting, seen, "is being deleted");
       if (node.cordoned && !before.cordoned) add_step(cordoned, HistoryType::node_cordoned, seen, "was cordoned");
       if (!node.cordoned && before.cordoned) add_step(uncordoned, HistoryType::node_uncordoned, seen, "was uncordoned");
       before = node;
@@ -41,36 +47,43 @@ class StepBuilder {
   }
 
   void follow(const Trace<Machine>& trace) {
-    set_subject("Machine", trace.last().meta);
+    set_subject(std::string{trace.last().kind()}, trace.last().meta);
     add_creation(trace, machine_created, HistoryType::machine_created, "was created");
     Machine before;
     for (const auto& [seen, machine] : trace.revisions) {
       if (machine.marked_for_deletion && !before.marked_for_deletion)
         add_step(marked, HistoryType::machine_marked, seen, "was marked to go first in a scale-down");
+      if (machine.remediation_requested && !before.remediation_requested)
+        add_step(remediation_requested, HistoryType::remediation_requested, seen, "was annotated for remediation");
+      if (machine.is_claim() && machine.freshness == Freshness::outdated && before.freshness != Freshness::outdated)
+        add_step(drifted, HistoryType::machine_progressed, seen, "has drifted: " + machine.disruption->drift_reason);
       if (machine.meta.deleting_since && !before.meta.deleting_since)
         add_step(machine_deleting, HistoryType::machine_deleting, seen, "is being deleted");
       before = machine;
     }
     if (trace.end) add_step(machine_gone, HistoryType::machine_deleted, *trace.end, "is gone");
+    add_stages(trace);
   }
 
   void follow(const Trace<Member>& trace) {
     set_subject("Instance", {.name = trace.last().provider_id});
     bool is_listed = false;
+    bool was_ever_listed = false;
     for (const auto& [seen, member] : trace.revisions) {
-      if (is_listed == !member.retired_at) continue;
+      if (member.basis != Member::Basis::list || is_listed == !member.retired_at) continue;
       is_listed = !is_listed;
       if (!is_listed) {
-        add_step(unlisted, HistoryType::instance_removed, seen, "left the list of pool " + member.pool);
-      } else if (&member == &trace.revisions.front().facts) {
-        add_step_since(listed, HistoryType::instance_added, seen, member.listed_at,
-                       "was listed by pool " + member.pool);
-      } else {
+        add_step(unlisted, HistoryType::instance_removed, seen, "left the list of pool " + member.pool.name());
+      } else if (std::exchange(was_ever_listed, true)) {
         add_step(listed, HistoryType::instance_added, seen, "is listed again");
+      } else {
+        const bool is_first = &member == &trace.revisions.front().facts;
+        add_step_since(listed, HistoryType::instance_added, seen, is_first ? member.listed_at : seen.time,
+                       "was listed by pool " + member.pool.name());
       }
     }
     if (!is_listed || !trace.end) return;
-    set_subject(pool_.kind, {.name = trace.last().pool});
+    set_subject(pool_.kind, {.name = trace.last().pool.name()});
     add_step(pool_gone, HistoryType::pool_deleted, *trace.end, "is gone");
   }
 
@@ -102,6 +115,36 @@ class StepBuilder {
   }
 
  private:
+  // A stage lasts until the Machine reports a later one, or is gone.
+  void add_stages(const Trace<Machine>& trace) {
+    static constexpr std::array awaited{"",
+                                        "its pre-drain hooks",
+                                        "its Node to be drained",
+                                        "its volumes to be detached",
+                                        "its pre-terminate hooks",
+                                        "its infrastructure to be deleted",
+                                        "its bootstrap config to be deleted",
+                                        "its Node to be deleted"};
+    RemovalStage reached = RemovalStage::none;
+    std::optional<std::size_t> running;
+    const auto end_stage = [&](const Sighting& seen) {
+      if (!running) return;
+      // A stage that began or ended in a gap took an unknown time.
+      LifeStep& step = steps_[*running];
+      if (!step.item.found_after && !seen.found_after) step.duration = seen.time - step.item.time;
+    };
+    for (const auto& [seen, machine] : trace.revisions) {
+      if (machine.removal_stage <= reached) continue;
+      reached = machine.removal_stage;
+      end_stage(seen);
+      running = steps_.size();
+      add_step(stage, HistoryType::machine_progressed, seen,
+               fmt::format("waits for {}", awaited.at(static_cast<std::size_t>(reached))));
+      steps_.back().stage = reached;
+    }
+    if (trace.end) end_stage(*trace.end);
+  }
+
   // Between two Nodes of one provider ID, what ends is the earlier one's and what begins is the later one's.
   [[nodiscard]] bool belongs(LifeStep::Kind kind, Timestamp time) const {
     const Window window = life_.window;
@@ -159,12 +202,15 @@ class StepBuilder {
 
 }  // namespace
 
-std::string_view name_of(LifeStep::Kind kind) {
-  static constexpr std::array names{"launched",   "listed",    "machineCreated", "joined",         "ready",
-                                    "notReady",   "unhealthy", "recovered",      "versionChanged", "marked",
-                                    "unmarked",   "cordoned",  "uncordoned",     "spotReclaim",    "machineDeleting",
-                                    "terminated", "unlisted",  "poolGone",       "removed",        "machineGone"};
-  return names.at(static_cast<std::size_t>(kind));
+std::string_view name_of(const LifeStep& step) {
+  if (step.kind == LifeStep::Kind::stage) return name_of(step.stage);
+  static constexpr std::array names{
+      "launched",    "listed",          "machineCreated", "joined",         "ready",
+      "notReady",    "unhealthy",       "recovered",      "versionChanged", "marked",
+      "unmarked",    "cordoned",        "uncordoned",     "drifted",        "remediationRequested",
+      "spotReclaim", "machineDeleting", "deleting",       "terminated",     "unlisted",
+      "poolGone",    "removed",         "machineGone"};
+  return names.at(static_cast<std::size_t>(step.kind));
 }
 
 std::vector<LifeStep> steps_of(const LifeTraces& life, const std::vector<HistoryItem>& verdicts,

@@ -24,28 +24,37 @@ struct LifeStep {
     unmarked,
     cordoned,
     uncordoned,
+    drifted,
+    remediation_requested,
     // Each of these is a sign of the end.
     spot_reclaim,
     machine_deleting,
+    deleting,
     terminated,
     unlisted,
     pool_gone,
     removed,
     machine_gone,
+    // This one is not: the removal has come to a stage.
+    stage,
   };
 
   Kind kind = Kind::launched;
   HistoryItem item;
   Actor actor;                    // A cloud's record names its own actor. Attribution finds those of the other steps.
   std::optional<Duration> delay;  // The time since the step before.
+  RemovalStage stage = RemovalStage::none;
+  std::optional<Duration> duration;  // How long the stage took. It is unset while the stage lasts.
 
-  [[nodiscard]] bool is_of_end() const { return kind >= Kind::spot_reclaim; }
+  [[nodiscard]] bool is_of_end() const { return kind >= Kind::spot_reclaim && kind != Kind::stage; }
   // Returns whether the step's actor can matter to the cause of the end.
-  [[nodiscard]] bool bears_on_end() const { return is_of_end() || kind == Kind::marked; }
+  [[nodiscard]] bool bears_on_end() const {
+    return is_of_end() || kind == Kind::marked || kind == Kind::remediation_requested;
+  }
   [[nodiscard]] bool is_of_cloud() const { return item.type == HistoryType::cloud_event; }
 };
 
-[[nodiscard]] std::string_view name_of(LifeStep::Kind kind);
+[[nodiscard]] std::string_view name_of(const LifeStep& step);
 
 // Returns the life's steps, oldest first. `verdicts` are the health checks' items about its Machine, and `cloud` holds
 // the records of its instance.

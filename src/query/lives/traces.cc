@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <set>
-#include "projections/kinds/pool_kind.h"
+#include "projections/members.h"
 
 #include "model/aliases.h"
 
@@ -58,9 +58,15 @@ std::string LifeTraces::provider_id() const {
 }
 
 PoolId LifeTraces::pool() const {
-  std::string name = member ? member->last().pool : machine ? machine->last().pool : "";
-  if (name.empty() && node && find_pool_kind(node->last().owner.kind) != nullptr) name = node->last().owner.name;
-  return name.empty() ? PoolId{} : PoolId{cluster.ns, name};
+  if (member) return PoolId::of(cluster, member->last().pool);
+  const PoolKey named = named_member ? named_member->last().pool : PoolKey{};
+  // A Node can be in a NodeGroup only because the log lacks its own pool.
+  for (const PoolKey& key :
+       {named.kind() == node_group_kind ? PoolKey{} : named, machine ? machine->last().pool : PoolKey{},
+        node ? machine_pool_named_by(node->last()) : PoolKey{}}) {
+    if (!key.empty()) return PoolId::of(cluster, key);
+  }
+  return PoolId::of(cluster, named);
 }
 
 bool LifeTraces::is_called(std::string_view asked) const {

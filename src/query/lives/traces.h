@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "model/memory.h"
 
 namespace poolbook {
@@ -30,6 +31,11 @@ struct Trace {
 
   [[nodiscard]] const T& last() const { return revisions.back().facts; }
   [[nodiscard]] Timestamp from() const { return revisions.front().seen.time; }
+  // The facts as they were just before the event `seq`, or else the first.
+  [[nodiscard]] const T& before(Sequence seq) const {
+    const auto later = std::ranges::lower_bound(revisions, seq, {}, [](const Revision& each) { return each.seen.seq; });
+    return (later == revisions.begin() ? *later : *std::prev(later)).facts;
+  }
   [[nodiscard]] Timestamp until() const { return end ? end->time : Timestamp::max(); }
 };
 
@@ -46,6 +52,8 @@ struct LifeTraces {
   std::optional<Trace<Machine>> machine;
   std::optional<Trace<Member>> member;
   Window window;  // Between the Nodes that had its provider ID before and after it.
+  // Its row in any pool but a MachinePool, where it goes by the name of its Machine or its Node.
+  std::optional<Trace<Member>> named_member;
 
   [[nodiscard]] Timestamp from() const;
   [[nodiscard]] std::string provider_id() const;

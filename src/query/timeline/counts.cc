@@ -30,9 +30,9 @@ void CountFollower::add(Timestamp time, const MemberChange& change) {
       break;
     case MemberChange::What::instance:
       if (change.listed && change.ready) {
-        ready_.insert(change.member.text());
+        ready_.insert(change.member);
       } else {
-        ready_.erase(change.member.text());
+        ready_.erase(change.member);
       }
       break;
     case MemberChange::What::unhealthy:

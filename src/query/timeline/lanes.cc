@@ -39,7 +39,7 @@ void LaneFollower::add(Timestamp time, const MemberChange& change) {
     for (auto& [member, instance] : instances_) end_segment(instance, time);
     return instances_.clear();
   }
-  Instance& instance = instances_[change.member.text()];
+  Instance& instance = instances_[change.member];
   end_segment(instance, time);
   if (change.what == MemberChange::What::instance) {
     instance.standing = change;
@@ -63,10 +63,11 @@ void LaneFollower::start_segment(Instance& instance, Timestamp time) {
   const auto is_of_other_node = [&](const Lane& lane) { return !lane.node.empty() && lane.node != standing.node; };
   if (!instance.lane || is_of_other_node(lanes_[*instance.lane])) {
     instance.lane = lanes_.size();
-    lanes_.push_back({.member = standing.member});
+    lanes_.push_back({.machine = standing.machine});
   }
   Lane& lane = lanes_[*instance.lane];
   lane.node = standing.node;
+  lane.provider_id = standing.provider_id;
   if (!standing.zone.empty()) lane.zone = standing.zone;
   append_segment(lane.segments, {time, time, *state, standing.version, standing.listed});
   instance.is_drawn = true;

@@ -27,7 +27,8 @@ struct LaneSegment {
 
 struct Lane {
   std::string node;  // Empty for an instance that never got one.
-  MemberId member;
+  std::string provider_id;
+  std::string machine;  // Set if a Machine or a NodeClaim makes it a member.
   std::string zone;
   std::vector<LaneSegment> segments;
 };
@@ -50,7 +51,7 @@ class LaneFollower {
   void end_segment(Instance& instance, Timestamp time);
   void start_segment(Instance& instance, Timestamp time);
 
-  std::unordered_map<std::string, Instance> instances_;  // By the text of the MemberId.
+  std::unordered_map<std::string, Instance> instances_;  // By the id of the member.
   std::vector<Lane> lanes_;
 };
 

@@ -22,18 +22,11 @@ TimelineReader::TimelineReader(const ReadSnapshot& snapshot, Window window)
     coverage_[span.coverage.source].push_back(span);
 }
 
-ClusterId TimelineReader::cluster_after(const PoolId& pool, Sequence seq) const {
-  // A malformed version has no cluster, and the rules go on with the one before.
-  const ObjectId id = object_id_of(pool);
-  std::optional<VersionEntry> version = version_until(snapshot_, id, seq);
-  while (version && version->cluster.empty()) version = version_until(snapshot_, id, {version->seq.value - 1});
-  return version ? version->cluster : ClusterId{};
-}
-
 const Scope& TimelineReader::cluster_at_start(const PoolId& pool, bool with_nodes) {
-  const ClusterId cluster = cluster_after(pool, before_);
+  const ClusterId cluster = cluster_after(snapshot_, object_id_of(pool), before_);
   const ClusterView view =
-      with_nodes ? start_.cluster<Pool, Member, Node, Machine, UnhealthyTarget, Operation, Action, Finding>(cluster)
+      with_nodes ? start_.cluster<Pool, Member, Node, Machine, MachineSet, UnhealthyTarget, Operation, Action, Finding>(
+                       cluster)
                  : start_.cluster<Pool, Member>(cluster);
   return view.state.scope(cluster_scope(cluster));  // Empty, and not the fleet's scope, if the pool had no cluster yet.
 }
@@ -41,7 +34,7 @@ const Scope& TimelineReader::cluster_at_start(const PoolId& pool, bool with_node
 std::vector<CountStep> TimelineReader::counts(const PoolId& pool) {
   CountFollower counts;
   const auto add = [&](Timestamp time, const MemberChange& change) { counts.add(time, change); };
-  for (const MemberChange& change : standing_members(pool.name, cluster_at_start(pool, false)))
+  for (const MemberChange& change : standing_members(pool.key(), cluster_at_start(pool, false)))
     add(window_.from, change);
   for_each_member_change(snapshot_, pool, window_, add);
   return counts.steps();
@@ -54,7 +47,7 @@ TimelineReader::Members TimelineReader::members(const PoolId& pool) {
     counts.add(time, change);
     lanes.add(time, change);
   };
-  for (const MemberChange& change : standing_members(pool.name, cluster_at_start(pool, true)))
+  for (const MemberChange& change : standing_members(pool.key(), cluster_at_start(pool, true)))
     add(window_.from, change);
   for_each_member_change(snapshot_, pool, window_, add);
   return {counts.steps(), std::move(lanes).finish(end_)};
@@ -66,7 +59,7 @@ std::vector<TimelineMark> TimelineReader::marks(const PoolId& pool, const Bucket
   const auto note_if = [&](bool is_of_pool, const auto& item) {
     if (is_of_pool) open_at_start.emplace(item.opened_by, current_mark(snapshot_, pool, mark_of(item)));
   };
-  for (const auto& [key, operation] : cluster.all<Operation>()) note_if(operation.pool.name == pool.name, operation);
+  for (const auto& [key, operation] : cluster.all<Operation>()) note_if(operation.pool.pool_id() == pool, operation);
   for (const auto& [key, action] : cluster.all<Action>()) note_if(action.pool == pool, action);
   for (const auto& [key, finding] : cluster.all<Finding>()) note_if(finding.pool == pool, finding);
 
@@ -82,8 +75,9 @@ std::vector<TimelineMark> TimelineReader::marks(const PoolId& pool, const Bucket
 
 void TimelineReader::add_gaps(const PoolId& pool, MarkMerger& merger) const {
   // A pool that is made again can be of another cluster.
-  const std::set<SourceId> sources{SourceId::management(), cluster_after(pool, before_),
-                                   cluster_after(pool, last_event_before(snapshot_, window_.to))};
+  const std::set<SourceId> sources{
+      SourceId::management(), cluster_after(snapshot_, object_id_of(pool), before_),
+      cluster_after(snapshot_, object_id_of(pool), last_event_before(snapshot_, window_.to))};
   for (const auto& [source, spans] : coverage_) {
     if (!sources.contains(source)) continue;
     const bool is_management = source.is_management();
@@ -103,7 +97,7 @@ void TimelineReader::add_gaps(const PoolId& pool, MarkMerger& merger) const {
 }
 
 std::vector<Window> TimelineReader::covered_parts(const ClusterId& cluster) const {
-  const auto management = coverage_.find(SourceId::management());
+  const auto management = coverage_.find(is_standalone(snapshot_) ? SourceId{cluster} : SourceId::management());
   const auto nodes = coverage_.find(cluster);
   std::vector<Window> parts;
   if (management == coverage_.end() || nodes == coverage_.end()) return parts;

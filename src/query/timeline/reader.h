@@ -37,7 +37,6 @@ class TimelineReader {
  private:
   // Returns the pool's cluster as it was when the window started.
   [[nodiscard]] const Scope& cluster_at_start(const PoolId& pool, bool with_nodes);
-  [[nodiscard]] ClusterId cluster_after(const PoolId& pool, Sequence seq) const;
   void add_gaps(const PoolId& pool, MarkMerger& merger) const;
 
   const ReadSnapshot& snapshot_;

@@ -3,6 +3,7 @@
 #include "query/moment.h"
 #include "query/timeline/reader.h"
 #include "store/index/event_index.h"
+#include "store/index/pool_index.h"
 #include "store/index/timeline_index.h"
 
 namespace poolbook {
@@ -10,7 +11,7 @@ namespace {
 
 Timestamp first_recorded(const ReadSnapshot& snapshot, const PoolId& pool) {
   check_pool_is_known(snapshot, pool);
-  if (version_until(snapshot, object_id_of(pool), snapshot.floor().seq)) return snapshot.unpruned({}).from;
+  if (PoolReader{snapshot, snapshot.floor().seq}.pool(pool)) return snapshot.unpruned({}).from;
   return first_member_change(snapshot, pool, {}).value_or(snapshot.head().clock);
 }
 

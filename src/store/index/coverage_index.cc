@@ -99,6 +99,10 @@ class CoverageIndex final : public Index {
 
 std::unique_ptr<Index> make_coverage_index() { return std::make_unique<CoverageIndex>(); }
 
+bool has_coverage(const ReadSnapshot& snapshot, const SourceId& source) {
+  return snapshot.scan(Family::index, coverage_section.key().name(source.text())).seek("");
+}
+
 bool was_covered(const ReadSnapshot& snapshot, const SourceId& source, Timestamp time) {
   if (snapshot.is_blind_to(source) && time >= snapshot.blindness->since) return false;
   Scan scan = snapshot.scan(Family::index, coverage_section.key().name(source.text()));

@@ -11,7 +11,7 @@
 namespace poolbook {
 namespace {
 
-// the seq that opened it, and for an operation its type: the action, finding or operation as it stands
+// the seq that opened it, and for an operation its type and its pool: the action, finding or operation as it stands
 template <class T>
 constexpr Section section_of{Family::index, 'a', seq_starts_key};
 template <>
@@ -43,9 +43,11 @@ void index_derived(Batch& batch, const T& item) {
 }
 
 void index_derived(Batch& batch, const Operation& operation) {
-  // One version can open both a scale and an upgrade.
-  batch.put(Family::index, section_of<Operation>.key().add(operation.opened_by).raw(name_of(operation.type)),
-            encode_entry(operation));
+  // One version can open both a scale and an upgrade, and one deadline the rollouts of several pools.
+  batch.put(
+      Family::index,
+      section_of<Operation>.key().add(operation.opened_by).name(name_of(operation.type)).add(operation.pool.pool_id()),
+      encode_entry(operation));
   index_mark(batch, operation.pool.pool_id(), mark_of(operation));
 }
 

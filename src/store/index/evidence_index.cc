@@ -61,14 +61,14 @@ void index_audit_entry(Batch& batch, const AuditEntry& entry, const Envelope& en
   index_by_time(batch, {target_key(version_topic, entry.target).name(entry.returned_version).string()}, envelope);
 }
 
-Key topics_key(const PoolId& pool) { return pool_topic_section.key().name(pool.text()); }
+Key topics_key(const PoolId& pool) { return pool_topic_section.key().add(pool); }
 
 void note_topic(Batch& batch, const PoolId& pool, Sequence seq, const Topic& topic, std::string_view detail = {}) {
   batch.put(Family::index, topics_key(pool).raw(topic.key), Key{}.add(seq).raw(detail));
 }
 
 void note_pool(Batch& batch, const ObjectId& id, const Pool& pool, Sequence seq) {
-  const PoolId name{id.ns, id.name, id.kind};
+  const PoolId name = pool.id();
   note_topic(batch, name, seq, Topic::of_object(id));
   if (pool.infrastructure_name.empty()) return;
   const Topic infrastructure = Topic::of_object(
@@ -137,6 +137,7 @@ void index_evidence(Batch& batch, const Envelope& envelope, const Change& change
 }
 
 void note_instance(Batch& batch, const PoolId& pool, Sequence seq, const std::string& provider_id) {
+  if (provider_id.empty()) return;
   note_topic(batch, pool, seq, Topic::of_instance(instance_key(provider_id)), provider_id);
   if (const std::string place = place_of_instance(provider_id); !place.empty())
     note_topic(batch, pool, seq, {Key{}.raw(instance_place_note).name(place).string()});
@@ -168,6 +169,9 @@ class EvidenceIndex final : public Index {
       note_instance(batch, item.pool, position.known_at, subject.name);
     } else if (item.type == HistoryType::node_joined) {
       note_topic(batch, item.pool, position.known_at, node_topic(subject.cluster_id(), subject.name));
+    } else if (subject.kind == "NodeClaim") {
+      note_topic(batch, item.pool, position.known_at,
+                 Topic::of_object({.source = subject.cluster_id().text(), .kind = subject.kind, .name = subject.name}));
     } else if (subject.kind == "Machine") {
       note_topic(batch, item.pool, position.known_at, machine_topic(subject.ns, subject.name));
     }
@@ -178,7 +182,7 @@ class EvidenceIndex final : public Index {
     for (const auto& [name, scope] : state.scopes_starting(cluster_scope_prefix)) {
       const ClusterId cluster = cluster_of_scope(name);
       for (const auto& [key, member] : scope.all<Member>()) {
-        const PoolId pool{cluster.ns, member.pool};
+        const PoolId pool = PoolId::of(cluster, member.pool);
         note_instance(batch, pool, seq, member.provider_id);
         if (!member.last_node.name.empty()) note_topic(batch, pool, seq, node_topic(cluster, member.last_node.name));
       }
@@ -188,8 +192,9 @@ class EvidenceIndex final : public Index {
   void seed_event(const IndexedEvent& kept, const State& state, Batch& batch) const override {
     index_evidence(batch, kept.envelope, kept.change);
     const ObjectId* id = kept.object;
-    if (id != nullptr && id->kind == "Machine" && !kept.placement.pool.empty() && state.presence(*id) != nullptr)
-      note_topic(batch, kept.placement.pool, kept.envelope.seq, machine_topic(id->ns, id->name));
+    if (id != nullptr && (id->kind == "Machine" || id->kind == "NodeClaim") && !kept.placement.pool.empty() &&
+        state.presence(*id) != nullptr)
+      note_topic(batch, kept.placement.pool, kept.envelope.seq, Topic::of_object(*id));
   }
 };
 
@@ -291,7 +296,7 @@ std::vector<TopicDuring> groups_of_pool(const ReadSnapshot& snapshot, const Pool
 bool is_anothers_instance(const ReadSnapshot& snapshot, std::string_view ns, std::string_view instance) {
   std::vector<Alias> members = find_aliases(snapshot, alias_for(instance));
   std::erase_if(members, [&](const Alias& alias) {
-    return alias.of.table != table_of<Member>() || instance_key(alias.of.name) != instance;
+    return alias.of.table != table_of<Member>() || instance_key(alias.provider_id) != instance;
   });
   const auto is_own = [&](const Alias& alias) { return alias.of.cluster.ns == ns; };
   if (std::ranges::all_of(members, is_own)) return false;
@@ -308,7 +313,8 @@ bool is_anothers_instance(const ReadSnapshot& snapshot, std::string_view ns, std
 
 std::vector<PoolId> recorded_pools(const ReadSnapshot& snapshot) {
   std::vector<PoolId> pools;
-  std::ranges::transform(names_under(snapshot, pool_topic_section.key()), std::back_inserter(pools), PoolId::from_text);
+  std::ranges::transform(names_under(snapshot, pool_topic_section.key()), std::back_inserter(pools),
+                         PoolId::from_stored_text);
   return pools;
 }
 

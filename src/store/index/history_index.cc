@@ -10,7 +10,7 @@ namespace {
 constexpr Section history_section{Family::index, 'h', position_ends_key};
 
 Key stream_key(const Stream& stream) {
-  if (const auto* pool = std::get_if<PoolId>(&stream)) return history_section.key().raw("p").name(pool->text());
+  if (const auto* pool = std::get_if<PoolId>(&stream)) return history_section.key().raw("p").add(*pool);
   if (const auto* check = std::get_if<QualifiedName>(&stream))
     return history_section.key().raw("h").name(check->text());
   if (const auto* cluster = std::get_if<ClusterId>(&stream))
@@ -23,6 +23,7 @@ class HistoryIndex final : public Index {
   [[nodiscard]] std::vector<Section> sections() const override { return {history_section}; }
 
   void add_history(const HistoryItem& item, HistoryPosition position, Batch& batch) override {
+    if (item.quiet) return;
     const std::string bytes = encode_history_item(item);
     const auto put = [&](const Stream& stream) {
       batch.put(Family::index, stream_key(stream).raw(position.key()), bytes);

@@ -43,6 +43,9 @@ template <class T>
 // Returns whether the source was being followed at that time, by all that is known now.
 [[nodiscard]] bool was_covered(const ReadSnapshot& snapshot, const SourceId& source, Timestamp time);
 
+// Returns whether the log has ever spoken of the source's coverage.
+[[nodiscard]] bool has_coverage(const ReadSnapshot& snapshot, const SourceId& source);
+
 struct CoverageSpan {
   Coverage coverage;
   std::optional<Timestamp> until;  // Unset while it lasts.

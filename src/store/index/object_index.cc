@@ -5,6 +5,7 @@
 #include "model/aliases.h"
 #include "store/index/index.h"
 #include "store/index/state_index.h"
+#include "store/log/log.h"
 
 namespace poolbook {
 namespace {
@@ -13,6 +14,9 @@ namespace {
 constexpr Section alias_section{Family::index, 'l', seq_starts_value};
 // cluster, table, name, owner, seq: nothing, since the journal has the entry
 constexpr Section revision_section{Family::index, 'k', seq_ends_key};
+
+// cluster, kind, name, the seq of a Kubernetes Event about it
+constexpr Section event_about_section{Family::index, 'y', seq_ends_key};
 
 Key with_named(Key key, const Named& named) {
   return key.name(named.cluster.text()).byte(named.table).name(named.name);
@@ -49,13 +53,29 @@ void index_aliases(Batch& batch, std::string_view scope, const StateEntry& entry
   for (const std::string& alias : names.aliases) {
     const Named named{cluster_of_scope(scope), entry.index(), names.name};
     batch.put(Family::index, with_named(alias_section.key().name(alias), named),
-              Key{}.add(seq).name(names.pool).raw(names.provider_id));
+              Key{}.add(seq).name(names.pool.text()).raw(names.provider_id));
   }
+}
+
+void index_event_about(const IndexedEvent& event, Batch& batch) {
+  const auto* version = std::get_if<Version>(&event.change);
+  if (version == nullptr || version->deleted || !version->regarding) return;
+  const ObjectId& about = *version->regarding;
+  if (about.kind != "Node" && about.kind != "NodeClaim") return;
+  batch.put(Family::index,
+            event_about_section.key().name(about.source).name(about.kind).name(about.name).add(event.envelope.seq));
 }
 
 class ObjectIndex final : public Index {
  public:
-  [[nodiscard]] std::vector<Section> sections() const override { return {alias_section, revision_section}; }
+  [[nodiscard]] std::vector<Section> sections() const override {
+    return {alias_section, revision_section, event_about_section};
+  }
+
+  void add_event(const IndexedEvent& event, Batch& batch) override { index_event_about(event, batch); }
+  void seed_event(const IndexedEvent& kept, const State& /*state*/, Batch& batch) const override {
+    index_event_about(kept, batch);
+  }
 
   void add_change(const EntryChange& change, Batch& batch) override {
     if (change.entry) index_aliases(batch, change.scope, *change.entry, change.seq);
@@ -88,7 +108,7 @@ void for_each_alias(const ReadSnapshot& snapshot, std::string_view prefix,
     alias.of.table = static_cast<unsigned char>(key.at(0));
     alias.of.name = key.substr(1, key.size() - 2);
     std::string_view value = scan.value().substr(number_bytes);
-    alias.pool = take_name(value);
+    alias.pool = PoolKey::from_text(take_name(value));
     alias.provider_id = value;
     visit(std::move(alias));
   }
@@ -114,6 +134,16 @@ std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const N
   }
   std::ranges::stable_sort(revisions, {}, &StoredRevision::owner);
   return revisions;
+}
+
+std::vector<Sequence> events_about(const ReadSnapshot& snapshot, const ClusterId& cluster, std::string_view kind,
+                                   std::string_view name) {
+  std::vector<Sequence> events;
+  for (const auto& [key, value] :
+       snapshot.scan(Family::index, event_about_section.key().name(cluster.text()).name(kind).name(name))) {
+    if (holds_event(snapshot, sequence_in(key))) events.push_back(sequence_in(key));
+  }
+  return events;
 }
 
 }  // namespace poolbook

@@ -12,7 +12,8 @@
 
 namespace poolbook {
 
-// Identifies the entries of one table and cluster that have had one name. A Member's name is its provider ID.
+// Identifies the entries of one table and cluster that have had one name. A Member's name is its id, and a pool's its
+// key.
 struct Named {
   ClusterId cluster;
   std::size_t table = 0;
@@ -24,7 +25,7 @@ struct Alias {
   std::string text;
   Named of;
   // These two are as they were when the alias was last indexed.
-  std::string pool;
+  PoolKey pool;
   std::string provider_id;
 };
 
@@ -45,5 +46,9 @@ struct StoredRevision {
 // Returns the changes of a Node, a Machine, a Member or an UnhealthyTarget, which has its Machine's name. They are
 // ordered by owner, and then oldest first. In a pruned log they start with the entries as they were at the floor.
 [[nodiscard]] std::vector<StoredRevision> read_revisions(const ReadSnapshot& snapshot, const Named& named);
+
+// Returns the versions of the Kubernetes Events about a Node or a NodeClaim of this name, oldest first.
+[[nodiscard]] std::vector<Sequence> events_about(const ReadSnapshot& snapshot, const ClusterId& cluster,
+                                                 std::string_view kind, std::string_view name);
 
 }  // namespace poolbook

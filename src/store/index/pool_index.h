@@ -14,20 +14,13 @@
 
 namespace poolbook {
 
-struct MemberCounts {
-  Count instances = 0;  // The length of the pool's list of provider IDs.
-  Count joined = 0;
-  Count ready = 0;
-  std::map<std::string, Count> by_version;  // Of the Nodes. The empty version stands for those that state none.
-};
-
 struct IndexedPool {
   ClusterId cluster;
-  Pool facts;  // Without `changed_by`, `provider_ids` and `reported.node_refs`.
-  MemberCounts counts;
+  Pool facts;  // Without `changed_by`, `generation`, `provider_ids` and `reported.node_refs`.
+  Count instances = 0;
+  CurrentMembers counts;  // Without `staying`, `unlisted_joined` and `unlisted_ready`.
 };
 
-// The newest Node that has a member's provider ID.
 struct MemberNode {
   NodeRef ref;
   std::string version;
@@ -36,11 +29,12 @@ struct MemberNode {
   bool cordoned = false;
 };
 
-// One for each distinct provider ID that a pool lists.
+// One for each distinct provider ID that a pool lists, and for each of its other members.
 struct MemberRow {
   std::string provider_id;
+  std::string machine;  // Set if a Machine or a NodeClaim makes it a member.
   std::optional<MemberNode> node;
-  std::optional<Timestamp> listed_at;  // Set only while it has no Node, and if the rules have a Member for it.
+  Timestamp listed_at;  // Set only while it has no Node.
 };
 
 // Reads the index as it was after the event `seq`. Keeps a reference to `snapshot`. Throws StoreError.
@@ -48,13 +42,15 @@ class PoolReader {
  public:
   PoolReader(const ReadSnapshot& snapshot, Sequence seq);
 
-  [[nodiscard]] std::optional<IndexedPool> pool(const PoolId& name);
+  [[nodiscard]] std::optional<IndexedPool> pool(const PoolId& id);
+  // Returns the pools that have had this name, whether they exist or not.
+  [[nodiscard]] std::vector<PoolId> named(const QualifiedName& name);
   // Returns every pool of one namespace, or of all.
   [[nodiscard]] std::vector<IndexedPool> pools(const std::optional<std::string>& ns);
 
-  // These two go in the order of the pool's own lists. A page's `next` holds for one seq only, and an empty `start`
-  // stands for the end. `descending` is not supported.
-  [[nodiscard]] Page<MemberRow> members(const PoolId& pool, const PageRequest& request);
+  // These two go in the order of the pool's own lists, and then by id. A page's `next` holds for one seq only, and an
+  // empty `start` stands for the end. `descending` is not supported.
+  [[nodiscard]] Page<MemberRow> members(const IndexedPool& pool, const PageRequest& request);
   [[nodiscard]] Page<std::string> reported_node_names(const PoolId& pool, const PageRequest& request);
 
   // Adds to `state` the few entries of a scope that a pool is judged by, without `changed_by` and long lists: the

@@ -30,7 +30,7 @@ class PostingsIndex final : public Index {
 
   void add_event(const IndexedEvent& event, Batch& /*batch*/) override {
     const Key number = Key{}.add(event.envelope.seq);
-    if (!event.placement.pool.empty()) by_pool_[event.placement.pool.text()] += number;
+    if (!event.placement.pool.empty()) by_pool_[event.placement.pool.stored_text()] += number;
     if (!event.placement.cluster.empty()) by_cluster_[event.placement.cluster.text()] += number;
   }
 
@@ -62,8 +62,7 @@ void for_each_placed(const ReadSnapshot& snapshot, const Placement& where, Seque
   const Key of_cluster = cluster_events_section.key().name(where.cluster.text());
   const bool needs_both = !where.pool.empty() && !where.cluster.empty();
   Scan also = snapshot.scan(Family::index, of_cluster);
-  Scan scan =
-      snapshot.scan(Family::index, where.pool.empty() ? of_cluster : pool_events_section.key().name(where.pool.text()));
+  Scan scan = snapshot.scan(Family::index, where.pool.empty() ? of_cluster : pool_events_section.key().add(where.pool));
   for (bool found = descending ? scan.seek(Key{}.add(last)) || scan.seek_last() : scan.seek(Key{}.add(after.next()));
        found; found = descending ? scan.previous() : scan.next()) {
     std::vector<Sequence> sequences = sequences_in(scan.value());

@@ -15,15 +15,17 @@ constexpr auto decode_mark = mirror::decode<schema::TimelineMark, TimelineMark>;
 
 // One event can start several marks: changes, which have ordinals, and an operation of each type.
 Key key_of_span(const PoolId& pool, const TimelineMark& mark) {
-  const std::uint64_t after_all_changes = UINT64_MAX - (mark.type == name_of(Operation::Type::scale) ? 2 : 1);
-  return mark_section.key().name(pool.text()).add(mark.from).add(mark.seq).add(after_all_changes);
+  const std::uint64_t after_all_changes = UINT64_MAX - (mark.type == name_of(Operation::Type::rollout) ? 3
+                                                        : mark.type == name_of(Operation::Type::scale) ? 2
+                                                                                                       : 1);
+  return mark_section.key().add(pool).add(mark.from).add(mark.seq).add(after_all_changes);
 }
 
 // Calls `visit(time, value)` for a pool's entries in the part of the window that is not pruned.
 void walk_window(const ReadSnapshot& snapshot, const Section& section, const PoolId& pool, Window window,
                  const auto& visit) {
   window = snapshot.unpruned(window);
-  Scan scan = snapshot.scan(section.family, section.key().name(pool.text()));
+  Scan scan = snapshot.scan(section.family, section.key().add(pool));
   for (bool found = scan.seek(Key{}.add(window.from)); found && time_in(scan.key()) < window.to; found = scan.next())
     visit(time_in(scan.key()), scan.value());
 }
@@ -35,7 +37,7 @@ class TimelineIndex final : public Index {
   void add_history(const HistoryItem& item, HistoryPosition position, Batch& batch) override {
     if (item.pool.empty()) return;
     const auto put = [&](const Section& section, std::string_view bytes) {
-      batch.put(Family::index, section.key().name(item.pool.text()).raw(position.key()), bytes);
+      batch.put(Family::index, section.key().add(item.pool).raw(position.key()), bytes);
     };
     if (item.member_change) put(member_change_section, mirror::encode<schema::MemberChange>(*item.member_change));
     if (is_change_of_pool(item)) put(mark_section, mirror::encode<schema::TimelineMark>(mark_of(item)));
@@ -69,7 +71,7 @@ void for_each_mark_starting(const ReadSnapshot& snapshot, const PoolId& pool, Wi
 }
 
 std::optional<Timestamp> first_member_change(const ReadSnapshot& snapshot, const PoolId& pool, Window window) {
-  Scan scan = snapshot.scan(Family::index, member_change_section.key().name(pool.text()));
+  Scan scan = snapshot.scan(Family::index, member_change_section.key().add(pool));
   if (!scan.seek(Key{}.add(snapshot.unpruned(window).from)) || time_in(scan.key()) >= window.to) return std::nullopt;
   return time_in(scan.key());
 }

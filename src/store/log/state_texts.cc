@@ -37,9 +37,9 @@ struct TextReplacer {
     if constexpr (mirror::Scalar<T> || std::is_empty_v<T>) {
       return;
     } else if constexpr (mirror::Identifier<T>) {
-      std::string text = value.text();
+      std::string text = mirror::stored_text_of(value);
       (*this)(text);
-      value = T::from_text(text);
+      mirror::read_stored_text(text, value);
     } else if constexpr (mirror::is_optional<T>) {
       if (value) (*this)(*value);
     } else if constexpr (mirror::Collection<T>) {

@@ -35,7 +35,7 @@ Symptoms examine_limit(const CheckSituation& situation, FindingContext& finding)
   if (health.remediation_allowed() || situation.view.is_paused(situation.check.meta)) return no_symptoms;
 
   std::vector<const NameSet*> unplanned;
-  std::map<std::string, Count> by_pool;
+  std::map<PoolKey, Count> by_pool;
   Count unhealthy = 0;
   bool only_lack_nodes = true;
   for (const auto& [kind, machines] : groups) {

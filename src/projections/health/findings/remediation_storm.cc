@@ -11,7 +11,7 @@ namespace {
 struct Remediation {
   Timestamp time;
   Sequence seq;
-  std::string pool;
+  std::string pool;  // The text of its key.
 };
 BOOST_DESCRIBE_STRUCT(Remediation, (), (time, seq, pool))
 constexpr MemorySlot<Remediation> all_remediations{"remediations"};
@@ -31,7 +31,7 @@ void observe_deletions(const Observation& seen, FindingContext& finding) {
   const HealthCheck& check = *view.scope.find<HealthCheck>(finding.owner.name);
   const Machine& machine = *seen.as<Machine>();
   if (!is_deleted_by_check(check, machine, view)) return;
-  const Remediation remediation{finding.now(), finding.cause(), pool_of(machine, view.scope)};
+  const Remediation remediation{finding.now(), finding.cause(), pool_of(machine, view.scope).text()};
   finding.append(all_remediations, remediation, finding.duration("window"));
   if (finding.now() - machine.meta.created_at <= 2 * check.startup_timeout) {
     finding.append(early_remediations, remediation, longest_run);
@@ -63,7 +63,7 @@ Symptoms examine_remediations(const CheckSituation& situation, FindingContext& f
                       .summary = fmt::format("{}, under {}. Pause the check if they are working or only slow to start.",
                                              what, describe_check(situation.check)),
                       .evidence = evidence_of(many ? recent : early),
-                      .pool = recent.back().pool});
+                      .pool = PoolKey::from_text(recent.back().pool)});
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ std::string why_not_remediated(const CheckSituation& situation, const Machine& m
   if (situation.view.is_paused(situation.check.meta)) return "the health check is paused";
   if (!health.remediation_allowed())
     return fmt::format("{} targets are not healthy, and the limit is {}", health.not_healthy(), health.limit_spec);
-  if (!pool_of(machine, situation.view.scope).empty())
+  if (const PoolKey pool = pool_of(machine, situation.view.scope); !pool.empty() && pool.kind() == machine_pool_kind)
     return "nothing remediates a pool's Machines: delete it yourself";
   return "its owner has not acted: check that controller";
 }
@@ -48,6 +48,7 @@ std::string_view why_unchecked(const Node& node, const Scope& cluster) {
   if (machines.empty()) return "it has no Machine, so no health check sees it";
   const Machine& machine = *machines.front();
   if (machine.meta.deleting_since) return {};
+  if (machine.is_claim()) return "Karpenter has not repaired it";
   if (std::ranges::none_of(std::views::values(cluster.all<HealthCheck>()),
                            [&](const HealthCheck& check) { return selects(check, machine); })) {
     return "no health check selects its Machine";
@@ -62,7 +63,10 @@ Symptoms examine_unchecked_nodes(const PoolSituation& situation, FindingContext&
   if (situation.pool.meta.deleting_since) return no_symptoms;
   std::vector<Symptom> symptoms;
   for (const Node* node : situation.nodes(finding)) {
-    const std::string_view cause = node->ready ? std::string_view{} : why_unchecked(*node, view.scope);
+    // OrphanNode tells of a stray.
+    const Member& member = *member_on(situation.key, node->meta.name, view.scope);
+    const std::string_view cause =
+        node->ready || member.stray || member.leaving ? std::string_view{} : why_unchecked(*node, view.scope);
     if (cause.empty()) continue;
     symptoms.push_back(
         {.subject = view.subject(*node),

@@ -8,34 +8,42 @@
 namespace poolbook {
 namespace {
 
-void follow_provider_id_list(const Pool& pool, RuleContext& context) {
-  boost::unordered_flat_set<std::string_view> unknown{pool.provider_ids.begin(), pool.provider_ids.end(),
-                                                      pool.provider_ids.size()};
-  for (const auto& [key, member] : entries_under(context.view.scope.all<Member>(), pool.meta.name)) {
-    const bool is_listed = unknown.erase(member.provider_id) != 0;
-    if (is_listed == member.retired_at.has_value()) set_member(pool.meta.name, member.provider_id, is_listed, context);
-  }
-  for (const std::string& provider_id : pool.provider_ids) {
-    if (unknown.erase(provider_id) != 0 && !provider_id.empty()) set_member(pool.meta.name, provider_id, true, context);
-  }
+Freshness freshness_of_instance(const Member& member, Freshness by_revision, const Pool& pool,
+                                const Scope& /*cluster*/) {
+  return member.node && is_outdated(pool, member.version) ? Freshness::outdated : by_revision;
 }
 
-}  // namespace
-
-void MachinePoolKind::follow_change(const Pool* before, const Pool* after, RuleContext& context) const {
-  if (after == nullptr) return context.erase<PoolMemory>(before->meta.name);
-  if (before == nullptr || before->provider_ids != after->provider_ids) follow_provider_id_list(*after, context);
-  if (before != nullptr && before->reported.node_refs != after->reported.node_refs)
-    context.put(after->meta.name, PoolMemory{.refs_written_by = context.cause()});
-}
-
-std::span<const ActionRule<PoolSituation>* const> MachinePoolKind::action_rules() const {
+std::span<const ActionRule<PoolSituation>* const> machine_pool_actions() {
   static const auto rules = [] {
     std::vector all{&set_node_refs, &patch_node, &delete_retired_node};
     for (const auto& rule : group_action_rules()) all.push_back(&rule);
     return all;
   }();
   return rules;
+}
+
+}  // namespace
+
+const PoolKind machine_pool{
+    .member_noun = "instance", .freshness_of = freshness_of_instance, .action_rules = machine_pool_actions};
+
+void follow_provider_id_list(const Pool& pool, RuleContext& context) {
+  const PoolKey key = pool.key();
+  boost::unordered_flat_set<std::string_view> unknown{pool.provider_ids.begin(), pool.provider_ids.end(),
+                                                      pool.provider_ids.size()};
+  for (const auto& [entry, member] : entries_under(context.view.scope.all<Member>(), key)) {
+    const bool is_listed = unknown.erase(member.provider_id) != 0;
+    const bool was_listed = member.basis == Member::Basis::list && !member.retired_at;
+    if (is_listed != was_listed) set_listed(key, member.provider_id, is_listed, context);
+  }
+  for (const std::string& provider_id : pool.provider_ids) {
+    if (unknown.erase(provider_id) != 0 && !provider_id.empty()) set_listed(key, provider_id, true, context);
+  }
+}
+
+const Node* find_listed_node(const Pool& pool, std::string_view name, const Scope& cluster) {
+  const Member* member = member_on(pool.key(), name, cluster);
+  return member != nullptr && member->basis == Member::Basis::list ? cluster.find<Node>(name) : nullptr;
 }
 
 bool attends_to_nodes(const PoolSituation& situation, RuleRun& run) {

@@ -7,15 +7,15 @@
 
 namespace poolbook {
 
-class MachinePoolKind final : public PoolKind {
- public:
-  [[nodiscard]] std::string_view name() const override { return machine_pool_kind; }
-  [[nodiscard]] std::span<const std::string> instances(const Pool& pool) const override { return pool.provider_ids; }
-  void follow_change(const Pool* before, const Pool* after, RuleContext& context) const override;
-  [[nodiscard]] std::span<const ActionRule<PoolSituation>* const> action_rules() const override;
-};
+// Adds and retires Members, so that those of the list are the pool's provider IDs. This takes one pass over the pool.
+void follow_provider_id_list(const Pool& pool, RuleContext& context);
 
-inline constexpr MachinePoolKind machine_pool;
+// The Node of this name, if the pool lists its provider ID. The controller knows of no other Node of the pool.
+[[nodiscard]] const Node* find_listed_node(const Pool& pool, std::string_view name, const Scope& cluster);
+[[nodiscard]] inline Count listed_joined(const CurrentMembers& counts) {
+  return counts.joined - counts.unlisted_joined;
+}
+[[nodiscard]] inline Count listed_ready(const CurrentMembers& counts) { return counts.ready - counts.unlisted_ready; }
 
 // Each of these is defined in the file of its name, in `actions`.
 extern const ActionRule<PoolSituation> set_node_refs, patch_node, delete_retired_node;

@@ -24,9 +24,14 @@ Symptoms examine_quorum(const ClusterSituation& situation, FindingContext& findi
     not_ready.push_back(replica->meta.name);
     symptom.evidence.push_back(replica->meta.changed_by);
   }
+  const Count members = std::ssize(voters) + situation.topology.lost_members;
+  const Count ready = std::ssize(voters) - std::ssize(not_ready);
+  if (situation.topology.lost_members != 0)
+    not_ready.push_back(
+        fmt::format("the {} whose Nodes are gone", counted(situation.topology.lost_members, "Machine")));
   symptom.summary = fmt::format(
       "{} of {} control-plane Nodes are Ready, and quorum needs {}. Bring back {} before you add or remove a replica.",
-      voters.size() - not_ready.size(), voters.size(), voters.size() / 2 + 1, a_few_of(not_ready));
+      ready, members, members / 2 + 1, a_few_of(not_ready));
   return one_symptom(std::move(symptom));
 }
 

@@ -11,19 +11,20 @@ namespace {
 
 // A Node that the status refers to may have left the pool before the log began.
 bool was_node_of(const Pool& pool, const Node& node, const Scope& cluster) {
-  const Member* member = find_member(pool, node.provider_id, cluster);
-  return (member != nullptr && member->node && member->node->name == node.meta.name) ||
+  const Member* member = find_member(pool.key(), node.provider_id, cluster);
+  return (member != nullptr && member->basis == Member::Basis::list && member->node &&
+          member->node->name == node.meta.name) ||
          std::ranges::any_of(refs_of(pool, node.meta.name, cluster),
                              [&](const NodeRefEntry& entry) { return refers_to(entry.ref(), node); });
 }
 
 SubjectNames possibly_retired_nodes(const Pool& pool, const Scope& cluster) {
   std::set<std::string_view> names;
-  for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool.meta.name)) {
+  for (const auto& [key, member] : entries_under(cluster.all<Member>(), pool.key())) {
     if (member.retired_at && member.node) names.insert(member.node->name);
   }
   for (const NodeRef& ref : pool.reported.node_refs) {
-    if (find_pool_node(pool, ref.name, cluster) == nullptr) names.insert(ref.name);
+    if (find_listed_node(pool, ref.name, cluster) == nullptr) names.insert(ref.name);
   }
   return {names.begin(), names.end()};
 }
@@ -36,11 +37,11 @@ std::vector<Need> retired_nodes(const PoolSituation& situation, RuleRun& run) {
   for (const std::string_view name : run.subjects([&] { return possibly_retired_nodes(pool, cluster); })) {
     const auto* node = cluster.find<Node>(name);
     // A Node that has moved to another pool is to stay.
-    if (node == nullptr || node->provider_id.empty() || is_in_a_pool(node->provider_id, cluster) ||
+    if (node == nullptr || node->provider_id.empty() || is_claimed_instance(node->provider_id, cluster) ||
         !was_node_of(pool, *node, cluster))
       continue;
     needs.push_back({.target = situation.view.subject(*node),
-                     .pool = pool.meta.name,
+                     .pool = situation.key,
                      .reason = "ProviderIDRetired",
                      .message = fmt::format("{} is no longer in the pool's list", node->provider_id),
                      .cause = pool.meta.changed_by});

@@ -18,12 +18,13 @@ std::vector<Need> unpatched_nodes(const PoolSituation& situation, RuleRun& run) 
   const NodeOwner owner = owner_for(situation.pool);
   std::vector<Need> needs;
   for (const Node* node : situation.nodes(run)) {
-    if (is_patched(*node, owner)) continue;
+    if (is_patched(*node, owner) || find_listed_node(situation.pool, node->meta.name, situation.view.scope) == nullptr)
+      continue;
     NodePatch patch{.owner = owner, .taints = node->taints};
     const bool tainted =
         std::erase_if(patch.taints, [](const Taint& taint) { return taint.key == startup_taint; }) != 0;
     needs.push_back({.target = situation.view.subject(*node),
-                     .pool = owner.name,
+                     .pool = situation.key,
                      .reason = tainted ? "NodeUninitialized" : "OwnerAnnotationsDiffer",
                      .message = tainted ? "the Node still has the uninitialized taint"
                                         : "the Node's annotations do not name its pool",

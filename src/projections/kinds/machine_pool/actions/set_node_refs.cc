@@ -13,7 +13,7 @@ void follow_unreferenced_nodes(const PoolSituation& situation, RuleRun& run) {
   const Scope& cluster = situation.view.scope;
   auto& unreferenced = run.working_set<NameSet>();
   for (const std::string_view name : run.subjects([&] { return situation.node_names(); })) {
-    const Node* node = find_pool_node(situation.pool, name, cluster);
+    const Node* node = find_listed_node(situation.pool, name, cluster);
     const std::vector<NodeRefEntry> refs = refs_of(situation.pool, name, cluster);
     set_membership(unreferenced, name, node != nullptr && (refs.empty() || !refers_to(refs.front().ref(), *node)));
   }
@@ -21,26 +21,27 @@ void follow_unreferenced_nodes(const PoolSituation& situation, RuleRun& run) {
 
 // The order of the references does not matter.
 bool status_is_right(const PoolSituation& situation, RuleRun& run) {
-  return std::ssize(situation.pool.reported.node_refs) == situation.counts.joined && run.working_set<NameSet>().empty();
+  return std::ssize(situation.pool.reported.node_refs) == listed_joined(situation.counts) &&
+         run.working_set<NameSet>().empty();
 }
 
 std::vector<Need> stale_node_refs(const PoolSituation& situation, RuleRun& run) {
   const Pool& pool = situation.pool;
   const bool attends = attends_to_nodes(situation, run);
   follow_unreferenced_nodes(situation, run);
-  const bool has_no_available_nodes = situation.instances > 0 && situation.counts.joined == 0;
+  const bool has_no_available_nodes = !pool.provider_ids.empty() && listed_joined(situation.counts) == 0;
   if (!attends || has_no_available_nodes || status_is_right(situation, run)) return {};
   return {{.target = run.owner,
-           .pool = pool.meta.name,
+           .pool = situation.key,
            .reason = "NodeRefsOutOfDate",
            .message = fmt::format("the references in the status ({}) are not the pool's Nodes ({})",
-                                  pool.reported.node_refs.size(), situation.counts.joined),
+                                  pool.reported.node_refs.size(), listed_joined(situation.counts)),
            .cause = pool.meta.changed_by}};
 }
 
 Fate fate_of_node_refs(const Action& action, const PoolSituation& situation, RuleRun& run) {
   if (!situation.view.covered()) return Fate::unknown;
-  const auto* memory = situation.view.scope.find<PoolMemory>(situation.pool.meta.name);
+  const auto* memory = situation.view.scope.find<PoolMemory>(situation.key);
   const bool written_since = memory != nullptr && memory->refs_written_by > action.cause;
   return written_since && status_is_right(situation, run) ? Fate::done : Fate::lapsed;
 }
@@ -49,7 +50,7 @@ void add_node_refs(Action& action, const ClusterView& view) {
   std::vector<NodeRef>& refs = action.remedy.node_refs.emplace();
   const auto* pool = view.find<Pool>(action.target);
   if (pool == nullptr) return;
-  for (const Node* node : resolve_nodes(*pool, view).nodes) refs.push_back({node->meta.name, node->meta.uid});
+  for (const Node* node : resolve_listed_nodes(*pool, view).nodes) refs.push_back({node->meta.name, node->meta.uid});
 }
 
 }  // namespace

@@ -13,11 +13,11 @@ Symptoms examine_provider_ids(const PoolSituation& situation, FindingContext& fi
   if (!situation.view.covered()) return std::nullopt;
   const Scope& cluster = situation.view.scope;
   const auto near_miss_of = [&](std::string_view provider_id) {
-    const Member* member = find_member(situation.pool, provider_id, cluster);
+    const Member* member = find_member(situation.key, provider_id, cluster);
     return member != nullptr ? find_near_miss(*member, cluster) : nullptr;
   };
   auto& misspelled = finding.working_set<NameSet>();
-  for (const std::string_view id : finding.subjects([&] { return member_ids_of(situation.pool, cluster); }))
+  for (const std::string_view id : finding.subjects([&] { return member_ids_of(situation.key, cluster); }))
     set_membership(misspelled, id, near_miss_of(id) != nullptr);
   if (misspelled.empty()) return no_symptoms;
 

@@ -14,7 +14,7 @@ using RefFault = std::pair<std::size_t, std::string>;
 
 std::optional<RefFault> fault_in_refs_to(std::string_view name, const Pool& pool, const Scope& cluster) {
   const auto* node = cluster.find<Node>(name);
-  bool needs_a_ref = find_pool_node(pool, name, cluster) != nullptr;
+  bool needs_a_ref = find_listed_node(pool, name, cluster) != nullptr;
   for (const NodeRefEntry& entry : refs_of(pool, name, cluster)) {
     if (node == nullptr) return RefFault{entry.position, fmt::format("refers to Node {}, which is gone", name)};
     if (!refers_to(entry.ref(), *node))
@@ -32,16 +32,17 @@ std::optional<Symptom> double_claim_on(std::string_view name, const PoolSituatio
   const Pool& pool = situation.pool;
   const auto* node = cluster.find<Node>(name);
   if (node == nullptr) return std::nullopt;
-  const bool is_claimed = find_member(pool, node->provider_id, cluster) != nullptr
-                              ? find_pool_node(pool, name, cluster) != nullptr
+  const bool is_claimed = find_member(situation.key, node->provider_id, cluster) != nullptr
+                              ? find_listed_node(pool, name, cluster) != nullptr
                               : !refs_of(pool, name, cluster).empty();
   for (const Member* claim : cluster.index().members_with(node->provider_id)) {
-    if (!is_claimed || claim->pool == pool.meta.name || claim->retired_at) continue;
+    if (!is_claimed || claim->pool == situation.key || claim->retired_at || claim->basis != Member::Basis::list)
+      continue;
     return Symptom{
         .subject = situation.view.subject(*node),
         .summary = fmt::format(
             "Pools {} and {} both claim Node {}, and either may delete it. Find out which one owns its instance.",
-            pool.meta.name, claim->pool, name),
+            pool.meta.name, claim->pool.name(), name),
         .evidence = {pool.meta.changed_by, cluster.find<Pool>(claim->pool)->meta.changed_by, node->meta.changed_by},
         .wait = Duration{}};
   }
@@ -49,9 +50,11 @@ std::optional<Symptom> double_claim_on(std::string_view name, const PoolSituatio
 }
 
 SubjectNames own_and_referenced_nodes(const PoolSituation& situation) {
-  SubjectNames names = situation.node_names();
+  SubjectNames names;
+  for (const Node* node : resolve_listed_nodes(situation.pool, situation.view).nodes)
+    names.emplace_back(node->meta.name);
   for (const NodeRef& ref : situation.pool.reported.node_refs) {
-    if (find_pool_node(situation.pool, ref.name, situation.view.scope) == nullptr) names.emplace_back(ref.name);
+    if (find_listed_node(situation.pool, ref.name, situation.view.scope) == nullptr) names.emplace_back(ref.name);
   }
   return names;
 }
@@ -68,13 +71,13 @@ Symptoms examine_status(const PoolSituation& situation, FindingContext& finding)
   if (pool.meta.deleting_since || situation.view.is_paused(pool.meta) || pool.reported == Reported{}) return symptoms;
 
   const Count reported = pool.reported.ready_replicas.value_or(0);
-  const Count ready = situation.counts.ready;
+  const Count ready = listed_ready(situation.counts);
   if (reported == ready && faults.groups().empty()) return symptoms;
   const std::string fault = reported != ready
                                 ? fmt::format("gives a ready count of {}, but the Nodes give {}", reported, ready)
                                 : faults.groups().begin()->first.second;
   const auto add_unready_nodes = [&situation](Symptom& symptom) {
-    for (const Node* node : resolve_nodes(situation.pool, situation.view).nodes) {
+    for (const Node* node : resolve_listed_nodes(situation.pool, situation.view).nodes) {
       if (!node->ready) symptom.evidence.push_back(node->meta.changed_by);
     }
   };

@@ -12,29 +12,33 @@ namespace {
 
 struct Adoption {
   std::string_view missing_step;
-  std::string pool;
+  PoolKey pool;
 };
 
 Adoption adoption_of(const Node& node, const ClusterView& view) {
   if (node.provider_id.empty()) return {"it has no provider ID: check the cloud controller manager"};
-  if (is_in_a_pool(node.provider_id, view.scope)) {
-    const Pool& pool = *view.scope.find<Pool>(first_holder(node.provider_id, view.scope)->pool);
+  if (const Member* member = member_of(node, view.scope);
+      member != nullptr && machine_of(*member, view.scope) != nullptr)
+    return {"its Machine has not adopted it: check the Cluster API Machine controller", member->pool};
+  if (const Member* listing = listing_of(node.provider_id, view.scope); listing != nullptr && !listing->retired_at) {
+    const Pool& pool = *view.scope.find<Pool>(listing->pool);
     return {refs_of(pool, node.meta.name, view.scope).empty()
                 ? "its pool lists it but does not refer to it: check the Cluster API controller"
                 : "its pool refers to it but has not patched it: check the Cluster API controller",
-            pool.meta.name};
+            listing->pool};
   }
   for (const auto& [name, pool] : view.scope.all<Pool>()) {
     const InfraPool* object = infrastructure_pool_of(pool, view.state);
     if (object != nullptr && std::ranges::count(object->provider_ids, node.provider_id) != 0)
-      return {"the provider lists it but the MachinePool does not: check that the infrastructure pool is ready", name};
+      return {"the provider lists it but the MachinePool does not: check that the infrastructure pool is ready",
+              pool.key()};
   }
   return {"no provider lists its ID: check the infrastructure provider's controller"};
 }
 
 Symptoms examine_taints(const ClusterSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
-  if (!view.covered()) return std::nullopt;
+  if (!view.covered() || !view.management_covered) return std::nullopt;
   std::vector<Symptom> symptoms;
   for (const Node* node : situation.nodes(finding)) {
     if (!has_taint(*node, startup_taint)) continue;

@@ -1,7 +1,7 @@
 // However a history comes in, the live state, the state at each past moment, a rebuild and a replay all agree.
 
 #include <fmt/ranges.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <random>
 
@@ -51,7 +51,8 @@ std::vector<Stream> streams() {
   std::vector<Stream> all;
   for (const std::string cluster : {"team/east", "team/west", "other/east"}) {
     all.emplace_back(ClusterId::parse(cluster));
-    for (const char* pool : {"-web", "-batch", "-gpu"}) all.emplace_back(PoolId::parse(cluster + pool));
+    for (const char* pool : {"-web", "-batch", "-gpu"}) all.emplace_back(PoolId::from_stored_text(cluster + pool));
+    all.emplace_back(PoolId::of(ClusterId::parse(cluster), {node_group_kind, "ungrouped"}));
     for (const char* check : {"-a", "-b"}) all.emplace_back(QualifiedName::parse(cluster + check));
   }
   return all;
@@ -152,11 +153,12 @@ void check_pool_index(const ReadSnapshot& reading, Outcomes& outcomes) {
     FleetAt fleet{reading, moment_after(reading, seq)};
     for (const ClusterId& cluster : recorded_clusters(reading)) {
       const ClusterView view = fleet.cluster(cluster);
+      EXPECT_THAT(faults_in_membership(view), testing::IsEmpty());
       for (const auto& [name, pool] : view.scope.all<Pool>()) {
         fleet.load_infrastructure(pool);
         outcomes["drift"] += assess_infrastructure(pool, view).drift.size();
         outcomes["over 200 Nodes"] += pool.provider_ids.size() > 200 ? 1 : 0;
-        EXPECT_EQ(answer_from_index(reading, fleet.moment(), {cluster.ns, name}, 100), answer_from_state(name, view));
+        EXPECT_EQ(answer_from_index(reading, fleet.moment(), pool.id(), 100), answer_from_state(pool.key(), view));
       }
     }
   }

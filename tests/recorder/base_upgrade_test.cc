@@ -71,8 +71,9 @@ TEST(BaseUpgrade, WhatAKeptVersionCannotTellStaysAsItWas) {
   const TemporaryDirectory directory;
   Store store{directory.path(), Store::Mode::create_or_write};
   Recorder recorder{store, {}};
-  for (const TimedLine& line : {node(0, R"("name":"undated","uid":"1")", undated), pool(0, "3"),
-                                node(1, R"("name":"undated","labels":{"no":"fact"})", undated), pool(2, R"("many")")}) {
+  for (const TimedLine& line :
+       {node(0, R"("name":"undated","uid":"1")", undated), pool(0, "3"),
+        node(1, R"("name":"undated","annotations":{"no":"fact"})", undated), pool(2, R"("many")")}) {
     ASSERT_EQ(recorder.record({.items = {line.input()}}, {}).accepted, 1U);
   }
   commit(recorder, store);

@@ -151,7 +151,7 @@ TEST(Engine, CountsThatDifferFromARecountAreReportedAndStayOpen) {
   std::vector<bool> is_open;
   for (int change = 0; change < 200; ++change) {
     pool.reported.phase = std::to_string(change);
-    const Version version{.id = object_id_of(PoolId{"team", member.pool}), .uid = pool.meta.uid, .facts = pool};
+    const Version version{.id = object_id_of(PoolId{"team", member.pool.name()}), .uid = pool.meta.uid, .facts = pool};
     for (std::vector<Proposal> proposals = step(EventType::object_modified, version); !proposals.empty();) {
       for (const Proposal& proposal : std::exchange(proposals, {})) {
         const auto* finding = std::get_if<Finding>(&proposal.change);

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "projections/kinds/membership.h"
 #include "projections/members.h"
 #include "query/pools.h"
 
@@ -58,6 +59,44 @@ inline std::string answer_from_index(const ReadSnapshot& snapshot, Moment moment
   return answer_of(pool.facts, pool.instances, pool.counts, lists, pool.view());
 } catch (const NotFoundError&) {
   return "";
+}
+
+// Holds the Member rows, which the engine keeps up to date, against the facts.
+inline std::vector<std::string> faults_in_membership(const ClusterView& view) {
+  const Scope& cluster = view.scope;
+  std::vector<std::string> faults;
+  std::map<std::string, std::set<std::string>> rows_by_node;
+  for (const auto& [key, member] : cluster.all<Member>()) {
+    if (cluster.find<Pool>(member.pool) == nullptr) faults.push_back(key + " has no pool");
+    if (member.retired_at) continue;
+    if (member.basis == Member::Basis::machine && machine_of(member, cluster) == nullptr)
+      faults.push_back(key + " has no Machine");
+    if (member.basis == Member::Basis::node && !member.node) faults.push_back(key + " has no Node");
+    if (!member.node) continue;
+    const auto* node = cluster.find<Node>(member.node->name);
+    if (node == nullptr || node->ready != member.ready || node->meta.uid != member.node->uid)
+      faults.push_back(key + " is stale");
+    // Two MachinePools can list one instance, which is a finding.
+    const bool is_second_listing =
+        member.basis == Member::Basis::list && listing_of(member.provider_id, cluster) != &member;
+    if (!is_second_listing) rows_by_node[member.node->name].insert(key);
+  }
+  for (const auto& [name, node] : cluster.all<Node>()) {
+    const Membership due = membership_of(node, view);
+    if (rows_by_node[name] != std::set{member_key(due.pool, due.id)})
+      faults.push_back(fmt::format("Node {} is {}, not {}", name, rows_by_node[name], member_key(due.pool, due.id)));
+  }
+  for (const auto& [name, machine] : cluster.all<Machine>()) {
+    const PoolKey pool = pool_of(machine, cluster);
+    const Member* member = find_member(pool, name, cluster);
+    const bool is_due = pool.kind() != machine_pool_kind && cluster.find<Pool>(pool) != nullptr;
+    if (is_due && (member == nullptr || member->retired_at))
+      faults.push_back(fmt::format("Machine {} is no member of {}", name, pool.text()));
+  }
+  for (const auto& [key, pool] : cluster.all<Pool>()) {
+    if (pool.is_implied && cluster.index().counts_of(pool.key()).members == 0) faults.push_back(key + " is empty");
+  }
+  return faults;
 }
 
 }  // namespace poolbook

@@ -28,6 +28,7 @@ class IndexedState {
   void step(const std::function<void()>& change) {
     state.note_changes_at(seq_ = seq_.next());
     change();
+    follow_with_members();
     for (const EntryChange& each : state.take_journal()) {
       for (const auto& index : indexes_) index->add_change(each, batch_);
     }
@@ -61,6 +62,39 @@ class IndexedState {
   }
 
  private:
+  // Does the engine's part. Each listed ID is a member, and each Node with a zone is one of that zone's MachinePool
+  // too.
+  void follow_with_members() {
+    const Scope& scope = state.scope(indexed_scope);
+    std::map<std::string, Member> due;
+    const auto add = [&](const Pool& pool, const std::string& provider_id, Member::Basis basis) {
+      const std::string key = member_key(pool.key(), provider_id);
+      const auto* known = scope.find<Member>(key);
+      Member member{.pool = pool.key(),
+                    .provider_id = provider_id,
+                    .listed_at = known != nullptr ? known->listed_at : now().time,
+                    .basis = basis};
+      if (const Node* node = scope.node_with(provider_id)) {
+        member.node = member.last_node = {node->meta.name, node->meta.uid};
+        member.version = node->version;
+        member.ready = node->ready;
+        member.cordoned = node->cordoned;
+        member.zone = node->zone;
+      }
+      if (!provider_id.empty()) due.emplace(key, std::move(member));
+    };
+    for (const auto& [key, pool] : scope.all<Pool>()) {
+      for (const std::string& provider_id : pool.provider_ids) add(pool, provider_id, Member::Basis::list);
+      for (const auto& [name, node] : scope.all<Node>()) {
+        if (node.zone == key) add(pool, node.provider_id, Member::Basis::node);
+      }
+    }
+    for (const auto& [key, member] : Table<Member>{scope.all<Member>()}) {
+      if (!due.contains(key)) state.erase<Member>(indexed_scope, key);
+    }
+    for (const auto& [key, member] : due) state.put(indexed_scope, key, member);
+  }
+
   TemporaryDirectory directory_;
   Store store_{directory_.path(), Store::Mode::create_or_write};
   Batch batch_ = store_.batch();
@@ -117,9 +151,12 @@ void change_at_random(State& state, Timestamp now, std::mt19937& random) {
   } else if (what < 15) {
     state.erase<Node>(indexed_scope, node_numbered(below(ids / 2)).meta.name);
   } else if (what < 18) {
-    const std::string id = instance_id(below(ids));
-    state.put(indexed_scope, member_key(name, id), Member{.pool = name, .provider_id = id, .listed_at = now});
-    state.erase<Member>(indexed_scope, member_key(name, instance_id(below(ids))));
+    for (std::size_t left = 8; left > 0; --left) {
+      Node unlisted = node_numbered(ids + below(ids));
+      unlisted.zone = name;
+      state.put(indexed_scope, unlisted.meta.name, unlisted);
+      state.erase<Node>(indexed_scope, node_numbered(ids + below(ids)).meta.name);
+    }
   } else if (what == 18) {
     state.put(indexed_scope, indexed_cluster.text(),
               Coverage{.source = indexed_cluster, .covered = below(2) == 0, .since = now, .ever_covered = true});
@@ -141,8 +178,8 @@ TEST(PoolIndex, AgreesWithTheStateAtEveryEventThroughRestartsAndPruning) {
           change_at_random(indexed.state, indexed.now().time, random);
       });
       const ClusterView view{indexed.state, indexed_cluster, settings, indexed.now().time};
-      expected[indexed.now().seq] = {answer_from_state("a", view), answer_from_state("b", view),
-                                     encode_scope(view.scope)};
+      expected[indexed.now().seq] = {answer_from_state({machine_pool_kind, "a"}, view),
+                                     answer_from_state({machine_pool_kind, "b"}, view), encode_scope(view.scope)};
       if (random() % 4 != 0) continue;
       indexed.commit();
       if (random() % 6 == 0) indexed.restart();
@@ -193,7 +230,7 @@ TEST(PoolIndex, ALargePoolStoresWhatChangedAndIsReadLikeASmallOne) {
     node.ready = false;
     large.step([&] { large.state.put(indexed_scope, node.meta.name, node); });
   }
-  EXPECT_LT(large.commit(), changes * 600);
+  EXPECT_LT(large.commit(), changes * 1200);
 
   for (std::size_t change = 1; change <= changes; ++change)
     large.step([&] { large.state.put(indexed_scope, "a", pool_numbered("a", 0, size + change)); });

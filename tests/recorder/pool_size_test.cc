@@ -18,7 +18,7 @@ class PoolHistory {
  public:
   std::vector<TimedLine> lines;
 
-  explicit PoolHistory(int size) {
+  PoolHistory(std::string_view kind, int size) : kind_(kind) {
     write(0, "Cluster", "c", "", R"("status":{"conditions":[{"type":"ControlPlaneInitialized","status":"True"}]})");
     for (int number = 0; number < size; ++number) {
       node(0, number);
@@ -26,26 +26,40 @@ class PoolHistory {
     }
     pool(0, size, size);
     write(0, "MachineHealthCheck", "all", "",
-          R"("spec":{"clusterName":"c","selector":{"matchLabels":{"cluster.x-k8s.io/pool-name":"p"}},"checks":)"
+          R"("spec":{"clusterName":"c","selector":{"matchLabels":{"role":"worker"}},"checks":)"
           R"({"unhealthyNodeConditions":[{"type":"Ready","status":"Unknown","timeoutSeconds":300}]}})");
   }
 
   void node(double second, int number, std::string_view ready = "True", bool is_cordoned = false) {
+    const std::string owner =
+        R"(,"annotations":{"cluster.x-k8s.io/cluster-name":"c","cluster.x-k8s.io/cluster-namespace":"a",)"
+        R"("cluster.x-k8s.io/owner-kind":"MachinePool","cluster.x-k8s.io/owner-name":"p"})";
     write(second, "Node", fmt::format("n{}", number),
-          R"(,"annotations":{"cluster.x-k8s.io/cluster-name":"c","cluster.x-k8s.io/cluster-namespace":"a",)"
-          R"("cluster.x-k8s.io/owner-kind":"MachinePool","cluster.x-k8s.io/owner-name":"p"})",
+          kind_ == machine_pool_kind ? owner
+          : kind_ == node_pool_kind  ? std::string{karpenters_label}
+                                     : "",
           fmt::format(R"("spec":{{"providerID":"aws:///z/i-{}","unschedulable":{}}},)"
                       R"("status":{{"conditions":[{{"type":"Ready","status":"{}"}}]}})",
                       number, is_cordoned, ready));
   }
 
   void machine(double second, int number, bool has_node = true) {
-    write(second, "Machine", fmt::format("m{}", number), R"(,"labels":{"cluster.x-k8s.io/pool-name":"p"})",
+    if (kind_ == node_group_kind) return node(second, number, "True", has_node);  // There are only Nodes to change.
+    if (kind_ == node_pool_kind) {
+      return write(second, "NodeClaim", fmt::format("m{}", number), karpenters_label,
+                   fmt::format(R"("status":{{"providerID":"aws:///z/i-{}"}})", number));
+    }
+    write(second, "Machine", fmt::format("m{}", number),
+          fmt::format(R"(,"labels":{{"role":"worker","cluster.x-k8s.io/{}-name":"p"}})",
+                      kind_ == deployment_kind ? "deployment" : "pool"),
           fmt::format(R"("spec":{{"clusterName":"c","providerID":"aws:///z/i-{}"}},"status":{{{}}})", number,
                       has_node ? fmt::format(R"("nodeRef":{{"name":"n{}"}})", number) : ""));
   }
 
   void pool(double second, int size, int joined) {
+    if (is_workload_pool_kind(kind_)) return;
+    if (kind_ == deployment_kind)
+      return write(second, kind_, "p", "", fmt::format(R"("spec":{{"clusterName":"c","replicas":{}}})", size));
     std::vector<std::string> ids;
     std::vector<std::string> refs;
     for (int number = 0; number < size; ++number) {
@@ -69,19 +83,25 @@ class PoolHistory {
   void make_last_a_deletion() { lines.back().type = EventType::object_deleted; }
 
  private:
+  static constexpr std::string_view karpenters_label = R"(,"labels":{"karpenter.sh/nodepool":"p"})";
+
   static Timestamp time_of(double second) {
     return *parse_time("2026-01-01T00:00:00Z") + std::chrono::round<Duration>(std::chrono::duration<double>{second});
   }
 
   void write(double second, std::string_view kind, const std::string& name, std::string_view metadata,
              const std::string& rest) {
-    const bool is_node = kind == "Node";
+    const bool is_node = kind == "Node" || kind == "NodeClaim";
     lines.push_back({time_of(second), EventType::object_modified, is_node ? "a/c" : "management",
                      fmt::format(R"({{"apiVersion":"{0}","kind":"{1}","metadata":{{"name":"{2}","uid":"{2}",)"
                                  R"("resourceVersion":"{3}"{4}{5}}},{6}}})",
-                                 is_node ? "v1" : "cluster.x-k8s.io/v1beta2", kind, name, lines.size() + 1,
-                                 is_node ? "" : R"(,"namespace":"a")", metadata, rest)});
+                                 kind == "Node" ? "v1"
+                                 : is_node      ? "karpenter.sh/v1"
+                                                : "cluster.x-k8s.io/v1beta2",
+                                 kind, name, lines.size() + 1, is_node ? "" : R"(,"namespace":"a")", metadata, rest)});
   }
+
+  std::string_view kind_;
 };
 
 void outage_shape(PoolHistory& history, int size) {
@@ -126,6 +146,7 @@ struct Shape {
   const char* name;
   void (*write)(PoolHistory& history, int size);
   bool starts_small = false;
+  std::string_view kind = machine_pool_kind;
 };
 
 // For each of the shape's own lines.
@@ -136,7 +157,7 @@ struct CostOfLine {
 };
 
 CostOfLine cost_of(const Shape& shape, int size) {
-  PoolHistory history{shape.starts_small ? 1 : size};
+  PoolHistory history{shape.kind, shape.starts_small ? 1 : size};
   history.instance(0, 0, "running");  // With any cloud event in the log, each change's caller is looked for too.
   const std::size_t quiet_lines = history.lines.size();
   shape.write(history, size);
@@ -191,7 +212,15 @@ TEST_P(PoolSize, DoesNotChangeWhatAnEventCosts) {
 INSTANTIATE_TEST_SUITE_P(Shapes, PoolSize,
                          testing::Values(Shape{"outage", outage_shape}, Shape{"shrink", shrink_shape},
                                          Shape{"cordons", cordons_shape}, Shape{"grow", grow_shape, true},
-                                         Shape{"failed_growth", failed_growth_shape, true}),
+                                         Shape{"failed_growth", failed_growth_shape, true},
+                                         Shape{"deployment_outage", outage_shape, false, deployment_kind},
+                                         Shape{"deployment_shrink", shrink_shape, false, deployment_kind},
+                                         Shape{"deployment_grow", grow_shape, true, deployment_kind},
+                                         Shape{"node_pool_outage", outage_shape, false, node_pool_kind},
+                                         Shape{"node_pool_shrink", shrink_shape, false, node_pool_kind},
+                                         Shape{"node_pool_grow", grow_shape, true, node_pool_kind},
+                                         Shape{"node_group_outage", outage_shape, false, node_group_kind},
+                                         Shape{"node_group_grow", grow_shape, true, node_group_kind}),
                          [](const auto& shape) { return shape.param.name; });
 
 }  // namespace

@@ -47,7 +47,7 @@ ReplayCost cost_of_last_seconds(const std::string& pool, int clusters, int first
   ReadSnapshot reading = store.read();
   ReplayCost cost;
   reading.on_event_read = [&](Sequence /*seq*/) { ++cost.read; };
-  const Replay result = replay(reading, {.pool = PoolId::from_text(pool), .window = {second_of_day(90)}});
+  const Replay result = replay(reading, {.pool = PoolId::from_stored_text(pool), .window = {second_of_day(90)}});
   EXPECT_TRUE(result.identical());
   cost.replayed = result.events;
   return cost;

@@ -253,3 +253,45 @@ def test_doctor_tries_a_cluster_under_its_own_name(first, file_of, tmp_path):
 )
 def test_bad_names_are_refused(flags, complaint, tmp_path):
     assert complaint in run("poolbook", "serve", "--data", tmp_path / "store", *flags, status=2).stderr
+
+
+def test_nodes_are_pooled_by_their_labels_and_wait_judges_them_all(first, file_of, serve):
+    for name in ("b", "c"):
+        first.add_node(name, {"eks.amazonaws.com/nodegroup": "workers"})
+    first.add_node("d", {"node-role.kubernetes.io/control-plane": ""})
+    recorder = serve("--kubeconfig", file_of(first))
+    pools = {(pool["kind"], pool["name"]): pool["replicas"]["ready"] for pool in recorder.items("/v1/pools")}
+    assert pools == {("NodeGroup", "workers"): 2, ("NodeGroup", "control-plane"): 1, ("NodeGroup", "ungrouped"): 1}
+    assert recorder.get("/v1/pools/default/workers")["covered"]
+
+    wait = ["poolbook", "wait", "--server", recorder.url, "--cluster=default/test"]
+    run(*wait, "--timeout=1m")
+    first.set_ready("c", "False")
+    eventually(lambda: recorder.get("/v1/pools/default/workers")["replicas"]["ready"] == 1)
+    run(*wait, "--timeout=0s", status=1)
+
+
+def test_node_pools_of_one_name_are_told_apart_by_their_cluster(first, second, file_of, serve):
+    for cluster in (first, second):
+        cluster.install_karpenter()
+        cluster.add_node_pool("default")
+    second.add_node_claim("default-x", "default")
+    flags = ["--kubeconfig", file_of(first), "--cluster=shop/one", f"--workload-kubeconfig=shop/two={file_of(second)}"]
+    recorder = serve(*flags, covered=["shop/one", "shop/two"])
+    assert recorder.request("/v1/pools/shop/default")[0] == 409
+    for cluster, instances in [("shop/one", 0), ("shop/two", 1)]:
+        pool = recorder.get("/v1/pools/shop/default", cluster=cluster)
+        assert (pool["kind"], pool["replicas"]["instances"], pool["covered"]) == ("NodePool", instances, True)
+
+
+def test_of_two_kinds_of_one_name_the_machine_pool_is_the_default(first, file_of, serve):
+    first.install(GROUP, "v1beta2", "Cluster", "MachinePool", "MachineDeployment")
+    first.create(V1BETA2, "Cluster", "prod", "default", spec={})
+    for kind, replicas in [("MachinePool", 2), ("MachineDeployment", 5)]:
+        first.create(V1BETA2, kind, "workers", "default", spec={"clusterName": "prod", "replicas": replicas})
+    recorder = serve("--kubeconfig", file_of(first), "--cluster=default/prod", covered=["management", "default/prod"])
+
+    def desired(**query):
+        return recorder.get("/v1/pools/default/workers", **query)["replicas"]["desired"]
+
+    assert (desired(), desired(kind="MachinePool"), desired(kind="MachineDeployment")) == (2, 2, 5)

@@ -15,6 +15,7 @@ from pathlib import Path
 from bench import parts, pool_size, replicas, watching
 from bench.failure import Failure
 from bench.fleet import Shape
+from bench.kinds import KINDS
 from bench.report import Row, hardware, table
 from bench.session import Session
 
@@ -59,6 +60,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--nodes", type=int, default=Shape.nodes, help="of the generated fleet (%(default)s)")
     add("--hours", type=float, default=Shape.hours, help="of its history (%(default)s)")
     add("--pool-size", type=int, default=5000, help="of the large pool in the part shapes (%(default)s)")
+    add("--kinds", nargs="+", choices=KINDS, default=[*KINDS], help="of pool in the part shapes (all)")
     add("--seconds", type=int, default=4, help="of each run of wrk or pgbench (%(default)s)")
     add("--only", type=part_names, metavar="PART,...", help=f"of {','.join(PARTS)} (all; for a recording, up to busy)")
     work = Path(f"/var/tmp/poolbook-bench-{os.geteuid()}")
@@ -84,7 +86,15 @@ def run(arguments: argparse.Namespace) -> bool:
         scratch.chmod(0o711)  # PostgreSQL may be another user.
         shape = Shape(nodes=arguments.nodes, pool_size=min(Shape.pool_size, arguments.nodes), hours=arguments.hours)
         session = Session(
-            shape, arguments.recording, arguments.seconds, work, scratch, running, notes, arguments.pool_size
+            shape,
+            arguments.recording,
+            arguments.seconds,
+            work,
+            scratch,
+            running,
+            notes,
+            arguments.pool_size,
+            arguments.kinds,
         )
         for name in arguments.only or (ON_ANY_HISTORY if arguments.recording else PARTS):
             logging.info("part %s", name)

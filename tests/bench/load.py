@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bench.failure import Failure
-from bench.fleet import Json, compact
+from bench.fleet.objects import Json, compact
 from bench.product import Server
 from bench.workload import Question, rfc3339
 from support.poolbook import eventually

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bench import answers, load
 from bench.failure import Failure
+from bench.fleet import Shape
 from bench.measure import Cost, cost_of, median_of, medians, output_of, typical
 from bench.product import POOLBOOK, Server, import_anew, serving
 from bench.report import Figure, Row, megabytes, milliseconds
@@ -129,10 +130,10 @@ def history(session: Session) -> Iterator[Row]:
         yield Row(f"{10 * hours:g} hours: {what}", ours, against, at_most=bound)
 
 
-def larger(session: Session, title: str, nodes: int, pool_size: int, bound: float) -> Iterator[Row]:
+def larger(session: Session, title: str, shape: Shape, bound: float) -> Iterator[Row]:
     """It lasts as many hours as the base, so that about the same share of its events are heartbeats."""
     base = Figure(1e6 / session.generated_base.import_rate, "µs", f"{session.shape.nodes:,} Nodes")
-    large = session.generated(replace(session.shape, nodes=nodes, pool_size=pool_size))
+    large = session.generated(shape)
     yield Row(f"{title}: import, an event", Figure(1e6 / large.import_rate, "µs"), base, at_most=bound)
     yield Row(f"{title}: memory, importing", megabytes(large.imported.memory), at_most=LARGE_MEMORY_MB)
     yield Row(f"{title}: memory, serving", megabytes(large.service.memory), at_most=LARGE_MEMORY_MB)
@@ -141,9 +142,11 @@ def larger(session: Session, title: str, nodes: int, pool_size: int, bound: floa
 
 def large_fleet(session: Session) -> Iterator[Row]:
     nodes = 10 * session.shape.nodes
-    return larger(session, f"{nodes:,} Nodes", nodes, session.shape.pool_size, 1.5)
+    return larger(session, f"{nodes:,} Nodes", replace(session.shape, nodes=nodes), 1.5)
 
 
 def large_pool(session: Session) -> Iterator[Row]:
     nodes = 2 * session.shape.nodes
-    return larger(session, f"one pool of {nodes:,}", nodes, nodes, 3)
+    for kind in ("MachineDeployment", "MachinePool"):
+        shape = replace(session.shape, nodes=nodes, pool_size=nodes, only_kind=kind)
+        yield from larger(session, f"one {kind} of {nodes:,}", shape, 3)

@@ -1,14 +1,15 @@
-"""Whether what a pool costs depends on its size, in each of the shapes."""
+"""Whether what a pool costs depends on its size, for each kind of pool in each of the shapes."""
 
 import contextlib
 import http.client
 import statistics
+import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import shapes
+from bench import kinds, shapes
 from bench.failure import Failure
 from bench.measure import Cost, typical
 from bench.product import Server, import_anew, serving
@@ -17,8 +18,8 @@ from bench.session import Session
 
 SMALL = 50
 # A small pool's events take less time than the start of the program does, so its imports are repeated.
-MOST_RUNS, CPU_SECONDS_TO_SAMPLE = 41, 4
-OUTAGE_MIDDLE = shapes.stamp(2000)
+MOST_RUNS, CPU_SECONDS_TO_SAMPLE = 41, 2
+OUTAGE_MIDDLE = kinds.stamp(2000)
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ class Imported:
     seconds_for_event: float  # Of CPU, for the shape's own events.
 
 
-def imported(shape: str, size: int, folder: Path) -> Imported:
-    history = shapes.history_of(shape, size)
-    before, whole, store = folder / "before.jsonl", folder / "whole.jsonl", folder / f"{shape}-{size}.db"
+def imported(kind: str, shape: str, size: int, folder: Path) -> Imported:
+    history = shapes.history_of(shape, size, kind)
+    before, whole, store = folder / "before.jsonl", folder / "whole.jsonl", folder / f"{size}.db"
     before.write_text("".join(history.before))
     whole.write_text("".join(history.before + history.after))
     runs: list[tuple[Cost, Cost]] = []
@@ -82,26 +83,30 @@ def replays(title: str, large: Imported, middling: Imported) -> Iterator[Row]:
 def first_pages(title: str, large: Imported, small: Imported) -> Iterator[Row]:
     def seconds(each: Imported, query: str) -> float:
         with serving(each.store) as server:
-            return typical(lambda: Cost(server_cpu(server, f"/v1/pools/{shapes.POOL}?limit={SMALL}{query}"))).seconds
+            return typical(lambda: Cost(server_cpu(server, f"/v1/pools/{kinds.POOL}?limit={SMALL}{query}"))).seconds
 
     for when, query in (("afterwards", ""), ("in its middle", f"&at={OUTAGE_MIDDLE}")):
         figures = milliseconds(seconds(large, query)), milliseconds(seconds(small, query), f"a pool of {small.size}")
         yield Row(f"{title}: CPU for the counts and first page, {when}", *figures, at_most=3)
 
 
+def one_shape(kind: str, shape: str, size: int, folder: Path) -> Iterator[Row]:
+    title = f"{kind}, {shape} of {size:,}"
+    small, large = (imported(kind, shape, each, folder) for each in (SMALL, size))
+    figures = microseconds(large.seconds_for_event), microseconds(small.seconds_for_event, SMALL)
+    yield Row(f"{title}: CPU for an event", *figures, at_most=2)
+    if shape == "outage":
+        yield Row(f"{title}: CPU in all", Figure(large.whole.cpu, "s"), at_most=10)
+        yield Row(f"{title}: memory", megabytes(large.whole.memory), at_most=400)
+        yield from first_pages(title, large, small)
+    if shape == "grow":
+        yield Row(f"{title}: disk", megabytes(large.whole.disk), megabytes(large.input_bytes, "the input"), at_most=1)
+    if shape in ("outage", "rollout"):
+        yield from replays(title, large, imported(kind, shape, size // 5, folder))
+
+
 def all_shapes(session: Session) -> Iterator[Row]:
-    size = session.largest_pool
-    for shape in shapes.SHAPES:
-        title = f"{shape} of {size:,}"
-        small, middling, large = (imported(shape, each, session.scratch) for each in (SMALL, size // 5, size))
-        figures = microseconds(large.seconds_for_event), microseconds(small.seconds_for_event, SMALL)
-        yield Row(f"{title}: CPU for an event", *figures, at_most=2)
-        if shape == "outage":
-            yield Row(f"{title}: CPU in all", Figure(large.whole.cpu, "s"), at_most=10)
-            yield Row(f"{title}: memory", megabytes(large.whole.memory), at_most=400)
-            yield from first_pages(title, large, small)
-        if shape == "grow":
-            yield Row(
-                f"{title}: disk", megabytes(large.whole.disk), megabytes(large.input_bytes, "the input"), at_most=1
-            )
-        yield from replays(title, large, middling)
+    for kind in session.kinds:
+        for shape in shapes.shapes_of(kind):
+            with tempfile.TemporaryDirectory(dir=session.scratch) as folder:
+                yield from one_shape(kind, shape, session.largest_pool, Path(folder))

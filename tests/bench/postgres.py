@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bench.failure import Failure
-from bench.fleet import Json, compact
+from bench.fleet.objects import Json, compact
 from bench.measure import Cost, output_of
 from bench.workload import Question, Workload, rfc3339
 from live.kube import free_port
@@ -35,6 +35,14 @@ SETTINGS = {
     "jit": "off",
     "plan_cache_mode": "force_generic_plan",
 }
+
+
+def row_of(question: Question) -> str:
+    """The pool's name is as in the table of events."""
+    pool = question.pool
+    cluster = f"{pool.namespace}/{pool.cluster}"
+    scope = cluster if pool.kind == "NodePool" else pool.namespace
+    return "\t".join((pool.kind, f"{scope}/{pool.name}", cluster, rfc3339(question.at)))
 
 
 class Postgres:
@@ -85,9 +93,10 @@ class Postgres:
 
     def _put(self, questions: Sequence[Question]) -> None:
         """pgbench can draw numbers only, so the questions stand in a table."""
-        rows = "".join(f"{index}\t{each.pool}\t{rfc3339(each.at)}\n" for index, each in enumerate(questions))
+        rows = "".join(f"{index}\t{row_of(each)}\n" for index, each in enumerate(questions))
         self._run(
-            "DROP TABLE IF EXISTS questions; CREATE TABLE questions (id int PRIMARY KEY, pool text, at timestamptz);\n"
+            "DROP TABLE IF EXISTS questions;\n"
+            "CREATE TABLE questions (id int PRIMARY KEY, kind text, name text, cluster text, at timestamptz);\n"
             f"COPY questions FROM STDIN;\n{rows}\\.\nVACUUM ANALYZE questions;"
         )
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bench.failure import Failure
-from bench.fleet import CAPI, Json, compact
+from bench.fleet.objects import CAPI, Json, compact
 from bench.workload import BUFFER, Workload, rfc3339, survey
 
 

@@ -66,7 +66,7 @@ class Subject:
 def replay_hour(server: Server, start: Question) -> float:
     """Returns the seconds that it took."""
     began = time.perf_counter()
-    window = {"pool": start.pool, "from": rfc3339(start.at), "to": rfc3339(start.at + HOUR)}
+    window = {**start.pool.choice, "pool": start.pool.path, "from": rfc3339(start.at), "to": rfc3339(start.at + HOUR)}
     if server.request("/v1/replays", window) is None:
         raise Failure(f"poolbook found nothing to replay for {window}")
     return time.perf_counter() - began
@@ -82,6 +82,7 @@ class Session:
     running: contextlib.ExitStack
     notes: list[str]
     largest_pool: int  # In the shapes.
+    kinds: list[str]  # Of pool, in the shapes.
 
     @cached_property
     def main(self) -> Subject:
@@ -95,7 +96,7 @@ class Session:
         return self.generated(self.shape)
 
     def generated(self, shape: Shape) -> Subject:
-        title = f"{shape.nodes:,} Nodes in pools of {shape.pool_size:,}, {shape.hours:g} hours"
+        title = f"{shape.nodes:,} Nodes in {shape.only_kind or 'pool'}s of {shape.pool_size:,}, {shape.hours:g} hours"
         return self._subject(title, generated(shape, self.cache))
 
     @cached_property

@@ -1,5 +1,6 @@
 """The benchmark's inputs and its own checks. Nothing here looks at a time."""
 
+import collections
 import io
 import json
 import os
@@ -15,11 +16,11 @@ from bench.failure import Failure
 from bench.fleet import Shape, write_history
 from bench.recording import recorded
 from bench.report import Figure, Row
-from bench.workload import Question, generated
+from bench.workload import Pool, Question, generated
 from support.objects import Fleet
 from support.poolbook import RECORDINGS, import_files, run
 
-SMALL = Shape(nodes=6, pool_size=3, hours=5)
+SMALL = Shape(nodes=20, pool_size=2, hours=2, rollout_hours=4)
 
 
 def need(program):
@@ -51,7 +52,12 @@ def test_every_generated_line_is_a_new_event_and_in_time(tmp_path):
     workload = generated(SMALL, tmp_path)
     summary = import_files(tmp_path / "store", workload.file)
     assert (summary["accepted"], summary["late"]) == (workload.events, 0)
-    assert [life.pool for life in workload.lives] == ["fleet-0/pool-0", "fleet-0/pool-1"]
+    kinds = collections.Counter(life.pool.kind for life in workload.lives)
+    assert kinds == {"MachineDeployment": 8, "KubeadmControlPlane": 2, "MachinePool": 1, "NodePool": 1}
+    with product.serving(tmp_path / "store") as server:
+        assert collections.Counter(pool["kind"] for pool in server.request("/v1/pools")["items"]) == kinds
+        operations = server.request("/v1/operations?limit=1000")["items"]
+    assert ("rollout", "converged") in {(each["type"], each["state"]) for each in operations}
 
 
 def test_a_recording_is_put_in_order_and_needs_timed_lines(tmp_path):
@@ -98,6 +104,15 @@ def test_the_answers_agree_until_one_side_misses_the_outages(baseline, tmp_path)
         assert answers.differences(server, baseline, questions)
 
 
+@pytest.mark.parametrize("name", ["v1beta1-md-rollout", "v1beta2-md-stuck", "v1beta2-kcp"])
+def test_the_answers_agree_on_real_deployments_and_control_planes(baseline, name, tmp_path):
+    workload = recorded([RECORDINGS / name / "watch.jsonl.gz"], tmp_path / "merged")
+    import_files(tmp_path / "store", workload.file)
+    baseline.load(workload)
+    with product.serving(tmp_path / "store") as server:
+        assert answers.differences(server, baseline, answers.questions_about(workload, 100)) == []
+
+
 def test_the_answers_agree_when_two_nodes_share_a_provider_id(baseline, tmp_path):
     fleet = Fleet()
     lines = [fleet.write("pool", "workers", ids="a"), fleet.write("node", "old", id="a", Ready="False")]
@@ -109,7 +124,8 @@ def test_the_answers_agree_when_two_nodes_share_a_provider_id(baseline, tmp_path
     workload = recorded([tmp_path / "lines"], tmp_path / "merged")
     import_files(tmp_path / "store", workload.file)
     baseline.load(workload)
-    questions = [Question("team/workers", workload.start), Question("team/workers", workload.end)]
+    pool = Pool("MachinePool", "team", "prod", "workers")
+    questions = [Question(pool, workload.start), Question(pool, workload.end)]
     assert baseline.answers(questions) == [{"old": False}, {"new": True}]
     with product.serving(tmp_path / "store") as server:
         assert answers.differences(server, baseline, answers.questions_about(workload, 30)) == []

@@ -5,35 +5,56 @@ import hashlib
 import json
 import logging
 import random
+import re
 import subprocess
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from urllib.parse import urlencode
 
 from bench import fleet
 from bench.failure import Failure
-from bench.fleet import Json
+from bench.fleet.objects import CAPI, Json
 
 BUFFER = 1 << 20
+POOL_KINDS = ("MachineDeployment", "KubeadmControlPlane", "MachinePool", "NodePool")  # Those that sql/pool.sql knows.
+KIND = re.compile(rb'"kind":"(\w+)"')
+
+
+@dataclass(frozen=True)
+class Pool:
+    kind: str
+    namespace: str
+    cluster: str
+    name: str
+
+    @property
+    def path(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    @property
+    def choice(self) -> dict[str, str]:
+        """What tells it from other pools of its name."""
+        return {"kind": self.kind, "cluster": f"{self.namespace}/{self.cluster}"}
 
 
 @dataclass(frozen=True)
 class Life:
     """The time in which a pool existed."""
 
-    pool: str
+    pool: Pool
     start: datetime
     end: datetime
 
 
 @dataclass(frozen=True)
 class Question:
-    pool: str
+    pool: Pool
     at: datetime
 
     @property
     def path(self) -> str:
-        return f"/v1/pools/{self.pool}?at={rfc3339(self.at)}"
+        return f"/v1/pools/{self.pool.path}?{urlencode(self.pool.choice, safe='/')}&at={rfc3339(self.at)}"
 
 
 @dataclass(frozen=True)
@@ -57,7 +78,7 @@ class Workload:
     def questions(self, count: int, margin: timedelta = timedelta()) -> list[Question]:
         """Pools at random times of their lives, with `margin` still to live if they last that long."""
         if not self.lives:
-            raise Failure("the recording has no MachinePool to ask about")
+            raise Failure("the recording has no pool to ask about")
         chance = random.Random(count)
         return [
             Question(life.pool, life.start + max(life.end - margin - life.start, timedelta()) * chance.random())
@@ -92,10 +113,22 @@ def rfc3339(moment: datetime) -> str:
     return moment.astimezone(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
+def pool_of(line: Json) -> Pool | None:
+    """None for a control plane that no Cluster has claimed yet."""
+    body = line["object"]
+    metadata = body["metadata"]
+    if body["kind"] == "NodePool":
+        namespace, cluster = line["source"].split("/")
+    else:
+        namespace = metadata.get("namespace", "default")
+        cluster = body["spec"].get("clusterName") or metadata.get("labels", {}).get(f"{CAPI}/cluster-name")
+    return Pool(body["kind"], namespace, cluster, metadata["name"]) if cluster else None
+
+
 def survey(file: Path, skim: bool = False) -> Workload:
     """Lines must be compact, with the kind near their start. To `skim` is to trust that updates keep provider IDs."""
     events = node_changes = 0
-    born: dict[str, datetime] = {}
+    born: dict[Pool, datetime] = {}
     lives: list[Life] = []
     added: dict[tuple[str, str], str] = {}
     reuses_provider_ids = False
@@ -103,14 +136,14 @@ def survey(file: Path, skim: bool = False) -> Workload:
         start = datetime.fromisoformat(json.loads(lines.readline())["time"])
         lines.seek(0)
         for events, text in enumerate(lines, 1):
-            is_node_change = b'"type":"MODIFIED"' in text[:400] and b'"kind":"Node"' in text[:400]
+            kind = found[1].decode() if (found := KIND.search(text, 0, 400)) else ""
+            is_node_change = kind == "Node" and b'"type":"MODIFIED"' in text[:400]
             node_changes += is_node_change
-            if is_node_change and skim:
+            if kind not in ("Node", *POOL_KINDS) or (is_node_change and skim):
                 continue
             line = json.loads(text)
             body, moment = line.get("object", {}), datetime.fromisoformat(line["time"])
-            if body.get("kind") == "MachinePool":
-                pool = f"{body['metadata'].get('namespace', 'default')}/{body['metadata']['name']}"
+            if body.get("kind") in POOL_KINDS and (pool := pool_of(line)):
                 born.setdefault(pool, moment)
                 if line["type"] == "DELETED":
                     lives.append(Life(pool, born.pop(pool), moment - timedelta(microseconds=1)))
@@ -125,8 +158,10 @@ def survey(file: Path, skim: bool = False) -> Workload:
 
 def generated(shape: fleet.Shape, folder: Path) -> Workload:
     """Kept in `folder` by its shape and the generator's text."""
-    generator = hashlib.sha256(Path(fleet.__file__).read_bytes()).hexdigest()[:8]
-    name = "fleet-" + "-".join(f"{value:g}" for value in dataclasses.astuple(shape))
+    sources = sorted(Path(fleet.__file__).parent.glob("*.py"))
+    generator = hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()[:8]
+    *numbers, kind = dataclasses.astuple(shape)
+    name = "-".join((kind or "fleet", *(f"{number:g}" for number in numbers)))
     file = folder / f"{name}-{generator}.jsonl"
     if not file.exists():
         logging.info("generating %s", shape)

@@ -137,8 +137,9 @@ TEST(Engine, CountsThatDifferFromARecountAreReportedAndStayOpen) {
   State state = load_base(store.read(), last.seq);
   const std::string scope = cluster_scope({"team", "east"});
   const Table<Member>& members = state.scope(scope).all<Member>();
-  auto [key, member] =
-      *std::ranges::find_if(members, [](const auto& each) { return each.second.node && !each.second.retired_at; });
+  auto [key, member] = *std::ranges::find_if(members, [](const auto& each) {
+    return each.second.node && !each.second.retired_at && each.second.basis == Member::Basis::list;
+  });
   member.ready = !member.ready;
   state.put(scope, key, member);
   Pool pool = *state.scope(scope).find<Pool>(member.pool);

@@ -232,11 +232,11 @@ void set_machine_member(const PoolKey& pool, const Machine& machine, const Node*
   update.finish(node);
 }
 
-void set_node_member(const PoolKey& pool, const Node& node, RuleContext& context) {
+void set_node_member(const PoolKey& pool, const std::string& id, const Node& node, RuleContext& context) {
   MemberUpdate update{{.pool = pool,
                        .provider_id = node.provider_id,
                        .basis = Member::Basis::node,
-                       .name = pool.kind() == machine_pool_kind ? "" : node.meta.name},
+                       .name = pool.kind() == machine_pool_kind ? "" : id},
                       node.meta.created_at,
                       context};
   Member& member = update.member();

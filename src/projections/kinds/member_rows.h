@@ -12,7 +12,7 @@ void set_listed(const PoolKey& pool, const std::string& provider_id, bool is_lis
 
 // These two add a member or bring it up to date, and imply a pool that the state lacks. `node` may be null.
 void set_machine_member(const PoolKey& pool, const Machine& machine, const Node* node, RuleContext& context);
-void set_node_member(const PoolKey& pool, const Node& node, RuleContext& context);
+void set_node_member(const PoolKey& pool, const std::string& id, const Node& node, RuleContext& context);
 
 // Brings a member in line with its pool and its Node.
 void update_member(const Member& member, RuleContext& context);

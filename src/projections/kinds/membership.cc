@@ -121,13 +121,22 @@ class Settler {
     }
     if (membership.basis == Basis::machine)
       set_machine_member(membership.pool, *scope_.find<Machine>(membership.id), node, context_);
-    if (membership.basis == Basis::node) set_node_member(membership.pool, *node, context_);
+    if (membership.basis == Basis::node) set_node_member(membership.pool, membership.id, *node, context_);
   }
 
   RuleContext& context_;
   const Scope& scope_;
   std::set<PoolKey> shrunk_;
 };
+
+// Whether the controller has just said that all members are up to date, of which some were not known to be.
+bool vouches_for_more_members(const Pool& before, const Pool& after, const Scope& cluster) {
+  const auto* memory = cluster.find<PoolMemory>(after.key());
+  const CurrentMembers& counts = cluster.index().counts_of(after.key());
+  const bool had_vouched =
+      before.reported.all_up_to_date && memory != nullptr && before.meta.changed_by >= memory->revised_by;
+  return after.reported.all_up_to_date && !had_vouched && counts.current != counts.members;
+}
 
 void unsettle_machines(ClusterIndex::Matches<Machine> machines, RuleContext& context) {
   for (const Machine* machine : machines) context.unsettled().machines.insert(machine->meta.name);
@@ -148,15 +157,24 @@ Membership membership_of(const Node& node, const ClusterView& view) {
     if (PoolKey pool = managed_pool_with(managed_group_of(node), view); !pool.empty())
       return {std::move(pool), Basis::node, node.provider_id};
   }
-  return {pool_by_labels(node, view.settings), Basis::node, node.meta.name};
+  PoolKey pool = pool_by_labels(node, view.settings);
+  // Some providers name a Node after its NodeClaim. Until their provider IDs show that, the two need a member each.
+  const auto* namesake = cluster.find<Machine>(node.meta.name);
+  const bool is_name_taken = namesake != nullptr && pool_with_member(*namesake, cluster) == pool;
+  return {std::move(pool), Basis::node, is_name_taken ? "Node/" + node.meta.name : node.meta.name};
 }
 
 void unsettle(const Node* before, const Node* after, RuleContext& context) {
+  const ClusterIndex& index = context.view.scope.index();
+  const bool keeps_instance = before != nullptr && after != nullptr && before->provider_id == after->provider_id;
   NameSet& nodes = context.unsettled().nodes;
   for (const Node* node : {before, after}) {
     if (node == nullptr) continue;
     nodes.insert(node->meta.name);
-    for (const Node* twin : context.view.scope.index().nodes_with(node->provider_id)) nodes.insert(twin->meta.name);
+    for (const Node* twin : index.nodes_with(node->provider_id)) nodes.insert(twin->meta.name);
+    if (keeps_instance) continue;
+    // A Machine goes by its Node's name only while no Node has its provider ID.
+    for (const Machine* machine : index.machines_with(node->provider_id)) nodes.insert(machine->node);
   }
 }
 
@@ -164,6 +182,7 @@ void unsettle(const Machine* before, const Machine* after, RuleContext& context)
   for (const Machine* machine : {before, after}) {
     if (machine == nullptr) continue;
     if (machine->pool.kind() != machine_pool_kind) context.unsettled().machines.insert(machine->meta.name);
+    if (machine->is_claim()) context.unsettled().nodes.insert(machine->meta.name);
     // A Machine can mark its Node to go first.
     if (machine->marked_for_deletion) context.unsettled().nodes.insert(machine->node);
   }
@@ -197,9 +216,9 @@ void unsettle(const Pool* before, const Pool* after, RuleContext& context) {
     }
   }
   const auto goal_of = [](const Pool& version) {
-    return std::tie(version.meta.uid, version.version, version.template_fields, version.reported.all_up_to_date);
+    return std::tie(version.meta.uid, version.version, version.template_fields);
   };
-  if (is_modified && (goal_of(*before) != goal_of(*after) || after->reported.all_up_to_date))
+  if (is_modified && (goal_of(*before) != goal_of(*after) || vouches_for_more_members(*before, *after, cluster)))
     context.unsettled().pools.insert(key);
 }
 

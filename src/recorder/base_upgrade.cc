@@ -19,6 +19,10 @@ void replace_stored_facts(Presence presence, const std::string& home, T facts, c
   // A bundle may leave out the scope of an object that it lists. And to move facts to another scope would part them
   // from what the rules remember of them.
   if (!presence.home.empty() && (stored == nullptr || presence.home != home)) return;
+  if constexpr (std::is_same_v<T, Machine>) {
+    // Of a Machine and a NodeClaim of one name, the state has only the first.
+    if (!presence.home.empty() && stored->kind() != facts.kind()) return;
+  }
   complete_facts(facts, stored, envelope.time);
   if (stored == nullptr) facts.meta.changed_by = envelope.seq;
   presence.home = home;

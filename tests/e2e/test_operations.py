@@ -9,14 +9,11 @@ import pytest
 from clock.lines import fleet_at
 from support.objects import Fleet
 from support.poolbook import BIN, RECORDINGS, Server, environment, import_files, moment, run
+from support.recordings import OF_MACHINES, each_of, expected
 
 
 def recordings(story):
-    return pytest.mark.parametrize("folder", sorted(RECORDINGS.glob(f"*-{story}")), ids=lambda folder: folder.name)
-
-
-def expected(folder):
-    return json.loads((folder / "expected.json").read_text())
+    return each_of(sorted(RECORDINGS.glob(f"*-{story}")))
 
 
 @recordings("upgrade")
@@ -53,6 +50,25 @@ def test_each_change_of_replicas_is_a_scale_by_its_audited_user(folder, tmp_path
     # The third pool's new instance never joins.
     assert [each["state"] for each in scales] == ["converged", "converged", "running", "converged", "converged"]
     assert [each["reason"] for each in scales[2]["stragglers"]] == ["NoNode"]
+
+
+@each_of([folder for folder in OF_MACHINES if expected(folder)["changes"]])
+def test_each_change_of_a_deployment_or_a_control_plane_is_an_operation_by_its_user(folder, tmp_path):
+    import_files(tmp_path, folder / "watch.jsonl.gz", folder / "audit.jsonl.gz")
+    changes = expected(folder)["changes"]
+    upgrades = {(each["group"], each["at"]) for each in changes if each["field"] == "version"}
+    types = {"replicas": "scale", "version": "upgrade", "template": "rollout"}
+    due = [
+        (each["at"], each["kind"], each["group"], types[each["field"]], each["actor"])
+        for each in changes
+        if each["field"] in types and (each["field"] != "template" or (each["group"], each["at"]) not in upgrades)
+    ]
+    with Server(tmp_path) as server:
+        found = server.items("/v1/operations")
+    assert sorted((o["startedAt"], o["poolKind"], o["pool"], o["type"], o["actor"]["name"]) for o in found) == sorted(
+        due
+    )
+    assert "running" not in [each["state"] for each in found]
 
 
 @recordings("control-plane")

@@ -5,15 +5,12 @@ import gzip
 import itertools
 import json
 
-import pytest
-
 from support.objects import owner_annotations
-from support.poolbook import RECORDINGS, Server, import_files, moment, run
+from support.poolbook import Server, import_files, moment, run
+from support.recordings import ALL, OF_MACHINE_POOLS, OF_MACHINES, each_of, expected
 
-FOLDERS = sorted(path.parent for path in RECORDINGS.glob("*/expected.json"))
 VERDICTS = ("HealthCheckSucceeded", "OwnerRemediated")
 UNINITIALIZED = "node.cluster.x-k8s.io/uninitialized"
-each_recording = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 
 
 def lines_of(folder):
@@ -22,13 +19,13 @@ def lines_of(folder):
 
 
 def quiet_moments(folder):
-    return json.loads((folder / "expected.json").read_text())["moments"]
+    return expected(folder)["moments"]
 
 
 def without_verdicts(line):
     obj = line["object"]
     status = obj.get("status", {})
-    if obj["kind"] in ("MachinePool", "MachineHealthCheck"):
+    if obj["kind"] in ("MachinePool", "MachineDeployment", "MachineSet", "MachineHealthCheck"):
         status.clear()
     if obj["kind"] == "Machine":
         status.pop("deprecated", None)
@@ -51,15 +48,55 @@ def check_summary(check):
     }
 
 
-@each_recording
+@each_of(OF_MACHINE_POOLS)
 def test_state_is_derived_for_every_quiet_moment(folder, tmp_path):
     with Server(tmp_path) as server:
         server.post("/v1/events", [without_verdicts(line) for line in lines_of(folder)])
         for quiet in quiet_moments(folder):
-            pools = server.items("/v1/pools", at=quiet["at"])
+            pools = server.items("/v1/pools", at=quiet["at"], kind="MachinePool")
             assert {f"{pool['namespace']}/{pool['name']}": pool_summary(pool) for pool in pools} == quiet["pools"]
-            for name, expected in quiet.get("healthChecks", {}).items():
-                assert check_summary(server.get(f"/v1/healthchecks/{name}", at=quiet["at"])) == expected
+            for name, check in quiet.get("healthChecks", {}).items():
+                assert check_summary(server.get(f"/v1/healthchecks/{name}", at=quiet["at"])) == check
+
+
+def group_summary(pool):
+    counts = pool["replicas"]
+    return {
+        **{key: pool[key] for key in ("kind", "uid", "cluster")},
+        **{key: counts[key] for key in ("desired", "joined", "ready")},
+        "machines": counts["instances"],
+        "current": counts["upToDate"],
+        "nodes": sorted(ref["name"] for ref in pool["nodeRefs"]),
+        "versions": pool["version"]["nodes"],
+    }
+
+
+@each_of(OF_MACHINES)
+def test_deployments_and_control_planes_are_derived_for_every_quiet_moment(folder, tmp_path):
+    gone = expected(folder)["nodesGone"] + expected(folder)["machinesGoneWithoutNode"]
+    with Server(tmp_path) as server:
+        server.post("/v1/events", [without_verdicts(line) for line in lines_of(folder)])
+        for quiet in quiet_moments(folder):
+            at = quiet["at"]
+            for name, group in quiet["groups"].items():
+                found = group_summary(server.get(f"/v1/pools/{name}", at=at, kind=group["kind"]))
+                assert found == {key: group[key] for key in found}, at
+            # The controller leaves its last mark on a Machine that is being deleted.
+            deleting = {each["machine"] for each in gone if "deletionSeenAt" in each and each["deletionSeenAt"] <= at}
+            for name, check in quiet["healthChecks"].items():
+                unhealthy = {machine: why for machine, why in check["unhealthy"].items() if machine not in deleting}
+                assert check_summary(server.get(f"/v1/healthchecks/{name}", at=at)) == {**check, "unhealthy": unhealthy}
+
+
+@each_of(ALL)
+def test_every_node_is_in_one_pool_at_every_quiet_moment(folder, tmp_path):
+    import_files(tmp_path, folder / "watch.jsonl.gz")
+    lines = lines_of(folder)
+    with Server(tmp_path) as server:
+        for quiet in quiet_moments(folder):
+            pools = server.items("/v1/pools", at=quiet["at"])
+            members = sorted(ref["name"] for pool in pools for ref in pool["nodeRefs"])
+            assert members == sorted(objects_at(lines, moment(quiet["at"]))["Node"]), quiet["at"]
 
 
 def objects_at(lines, at):
@@ -91,7 +128,7 @@ def actions_due(objects, quiet):
     return sorted(due)
 
 
-@each_recording
+@each_of(OF_MACHINE_POOLS)
 def test_the_actions_due_are_open_and_replay_alike(folder, tmp_path):
     import_files(tmp_path, folder / "watch.jsonl.gz")
     replay = json.loads(run("poolbook-replay", "--data", tmp_path, "--output", "json").stdout)
@@ -110,7 +147,7 @@ def test_the_actions_due_are_open_and_replay_alike(folder, tmp_path):
 def test_actions_due_agrees_with_the_moments_that_list_their_open_actions():
     """While the controller is down it gives no verdicts, so those moments are left out."""
     listed = 0
-    for folder in FOLDERS:
+    for folder in OF_MACHINE_POOLS:
         lines = lines_of(folder)
         for quiet in (each for each in quiet_moments(folder) if {"openActions", "healthChecks"} <= each.keys()):
             assert actions_due(objects_at(lines, moment(quiet["at"])), quiet) == quiet["openActions"], quiet["at"]

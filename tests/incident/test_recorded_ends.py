@@ -7,6 +7,7 @@ import re
 import pytest
 
 from support.poolbook import RECORDINGS, Server
+from support.recordings import OF_MACHINES, each_of, expected
 
 VERSIONS = ["v1beta1", "v1beta2"]
 
@@ -81,3 +82,31 @@ def test_a_pool_that_is_deleted_takes_its_nodes(recorded):
     told = [(life["end"]["cause"], life["end"]["actor"]["name"]) for _, life in found]
     by_bob, by_alice = ("pool-deleted", "bob@example.com"), ("pool-deleted", "alice@example.com")
     assert told == [by_bob] * 3 + [("unknown", None)] * 2 + [by_alice] * 2
+
+
+@each_of(OF_MACHINES)
+def test_each_node_of_a_deployment_or_a_control_plane_ends_as_it_was_staged(recorded, folder):
+    lives = {life["uid"]: life for _, life in ends(recorded(folder.name), folder.name)}
+    for gone in expected(folder)["nodesGone"]:
+        life = lives[gone["uid"]]
+        # No input says who deleted a Node by hand.
+        cause = gone["cause"] if "machineDeletedBy" in gone else "unknown"
+        assert (life["poolKind"], life["pool"], life["end"]["cause"]) == (gone["kind"], gone["group"], cause)
+        if gone["user"] and cause != "unknown":
+            assert life["end"]["actor"]["name"] == gone["user"], gone["node"]
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_removal_that_is_held_up_shows_at_which_stage_and_for_how_long(recorded, version):
+    stages = {"drain-": "drain", "pre-drain": "preDrainHook", "pre-terminate": "preTerminateHook"}
+    lives = {life["machine"]: life for _, life in ends(recorded(name := f"{version}-md-stuck"), name)}
+    held = [
+        (spell, stage)
+        for spell in expected(RECORDINGS / name)["stuck"]
+        for cause, stage in stages.items()
+        if spell["cause"].startswith(cause)
+    ]
+    assert len(held) == 3
+    for spell, stage in held:
+        (step,) = [each for each in lives[spell["machines"][0]]["steps"] if each["step"] == stage]
+        assert spell["seconds"] <= step["durationSeconds"] <= spell["seconds"] + 45

@@ -36,16 +36,23 @@ def put(obj, path, value):
         obj[last] = value
 
 
-def set_condition(obj, kind, status, now):
+def set_condition(obj, kind, text, now):
+    """The text is a status, or a status and a reason as in `True/Drifted`."""
+    wanted = {"type": kind, **dict(zip(("status", "reason"), text.split("/")))}
     conditions = obj.setdefault("status", {}).setdefault("conditions", [])
-    if not any(c["type"] == kind and c["status"] == status for c in conditions):
+    if not any(wanted.items() <= c.items() for c in conditions):
         conditions[:] = [c for c in conditions if c["type"] != kind]
-        conditions.append({"type": kind, "status": status, "lastTransitionTime": now})
+        conditions.append({**wanted, "lastTransitionTime": now})
 
 
 def owner_annotations(pool):
     values = {"cluster-name": CLUSTER, "cluster-namespace": NAMESPACE, "owner-kind": "MachinePool", "owner-name": pool}
     return {f"{CAPI}/{key}": value for key, value in values.items()}
+
+
+def owned_by(text):
+    kind, name = text.split("/")
+    return [{"kind": kind, "name": name, "controller": True}]
 
 
 def same(text):
@@ -72,6 +79,13 @@ WORDS = {
     "secret": ("spec.template.spec.bootstrap.dataSecretName", same),
     "finalizers": ("metadata.finalizers", lambda text: [FINALIZERS.get(name, name) for name in names(text)]),
     "pool": (f"metadata.labels[{CAPI}/pool-name]", same),
+    "of": ("metadata.ownerReferences", owned_by),
+    "template": ("spec.template.spec.infrastructureRef", lambda name: {"kind": "AWSMachineTemplate", "name": name}),
+    "nodepool": ("metadata.labels[karpenter.sh/nodepool]", same),
+    "about": ("involvedObject", lambda text: dict(zip(("kind", "name"), text.split("/")))),
+    "reason": ("reason", same),
+    "message": ("message", same),
+    "instance": ("status.providerID", provider_id),
 }
 
 IN_CLUSTER = {"cluster": CLUSTER}
@@ -81,10 +95,18 @@ RECONCILED = {
     "status.launchTemplateID": "lt-1",
     "status.ready": "true",
 }
+TEMPLATED = {**IN_CLUSTER, "version": "v1.33.0", "template": "one"}
 # short kind: (apiVersion, kind, the words that a new one starts with; * is its name)
 KINDS = {
     "cluster": (f"{CAPI}/v1beta2", "Cluster", {"InfrastructureReady": "True", "ControlPlaneInitialized": "True"}),
     "pool": (f"{CAPI}/v1beta2", "MachinePool", {**IN_CLUSTER, "version": "v1.33.0"}),
+    "deployment": (f"{CAPI}/v1beta2", "MachineDeployment", TEMPLATED),
+    "machineset": (f"{CAPI}/v1beta2", "MachineSet", TEMPLATED),
+    "plane": (f"controlplane.{CAPI}/v1beta2", "KubeadmControlPlane", {"of": f"Cluster/{CLUSTER}"}),
+    "nodepool": ("karpenter.sh/v1", "NodePool", {"spec.template.spec.nodeClassRef.name": "one"}),
+    "claim": ("karpenter.sh/v1", "NodeClaim", {"instance": "*"}),
+    "managed": (f"infrastructure.{CAPI}/v1beta2", "AWSManagedMachinePool", {"of": "MachinePool/*"}),
+    "event": ("v1", "Event", {}),
     "machine": (f"{CAPI}/v1beta2", "Machine", {**IN_CLUSTER, "metadata.labels.role": "worker"}),
     "check": (f"{CAPI}/v1beta2", "MachineHealthCheck", {**IN_CLUSTER, "spec.selector.matchLabels.role": "worker"}),
     "infra": (f"infrastructure.{CAPI}/v1beta2", "AWSMachinePool", RECONCILED),
@@ -123,7 +145,7 @@ class Fleet:
         if is_new:
             api_version, full_kind, defaults = KINDS[kind]
             metadata = {"name": name, "uid": f"{name}-{self.counter}", "creationTimestamp": now}
-            if kind != "node":
+            if kind not in ("node", "nodepool", "claim"):
                 metadata["namespace"] = NAMESPACE
             self.objects[kind, name] = {"apiVersion": api_version, "kind": full_kind, "metadata": metadata}
             words = {**{word: text.replace("*", name) for word, text in defaults.items()}, **words}

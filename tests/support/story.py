@@ -88,6 +88,30 @@ class Story:
         facts = {"replicas": size, "ids": nodes, "refs": nodes, **dict(word.split("=", 1) for word in words)}
         self.server.post("/v1/events", [*lines, self.fleet.write("pool", pool, **facts)])
 
+    def do_members(self, owner, machines, *words):
+        for name in names(machines):
+            facts = {"of": owner, "id": name, "node": name, **dict(word.split("=", 1) for word in words)}
+            self.send(self.fleet.write("machine", name, **facts))
+            self.send(self.fleet.write("node", name, kubelet=facts.get("spec.version", "v1.33.0")))
+
+    def do_gone(self, machines):
+        for name in names(machines):
+            kind = "claim" if ("claim", name) in self.fleet.objects else "machine"
+            self.send(self.fleet.write(kind, name, deleting=""))
+            self.send(self.fleet.delete("node", name))
+            self.send(self.fleet.delete(kind, name))
+
+    def do_why(self, node):
+        life = self.server.get(f"/v1/clusters/{WORKLOAD}/nodes/{node}")
+        return [f"{life['poolKind']} {life['pool']}, {life['end']['cause']}: {life['end']['summary']}"]
+
+    def do_steps(self, node):
+        return [
+            f"{clock(step['time'])} {step['step']}"
+            + (f" for {step['durationSeconds']}s" if "durationSeconds" in step else "")
+            for step in self.server.get(f"/v1/clusters/{WORKLOAD}/nodes/{node}")["steps"]
+        ]
+
     def do_cloud(self):
         self.server.post(
             "/v1/events", {"time": stamp(self.fleet.seconds), "AutoScalingGroups": [*self.groups.values()]}

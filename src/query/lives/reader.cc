@@ -104,24 +104,32 @@ class TraceReader {
 // Returns the last row of the life's Machine, or else of its Node.
 std::optional<Trace<Member>> named_member_of(const ReadSnapshot& snapshot, const LifeTraces& life) {
   std::optional<Trace<Member>> last;
-  const auto look_under = [&](const Meta& meta, const auto& is_its) {
-    for (Trace<Member>& trace : read_traces<Member>(snapshot, {life.cluster, table_of<Member>(), meta.name})) {
+  const auto look_under = [&](const std::string& id, const auto& is_its) {
+    for (Trace<Member>& trace : read_traces<Member>(snapshot, {life.cluster, table_of<Member>(), id})) {
       const auto rank = [](const Trace<Member>& each) {
         return std::pair{!each.last().stray, each.revisions.front().seen.seq};
       };
-      const auto is_of_it = [&](const auto& revision) { return is_its(revision.facts, meta.uid); };
+      const auto is_of_it = [&](const auto& revision) { return is_its(revision.facts); };
       if (std::ranges::any_of(trace.revisions, is_of_it) && (!last || rank(trace) > rank(*last)))
         last = std::move(trace);
     }
   };
   if (life.machine) {
-    look_under(life.machine->last().meta, [](const Member& member, const std::string& uid) {
-      return member.basis == Member::Basis::machine && member.machine_uid == uid;
+    const Meta& machine = life.machine->last().meta;
+    look_under(machine.name, [&](const Member& member) {
+      return member.basis == Member::Basis::machine && member.machine_uid == machine.uid;
     });
   }
-  if (life.node && !last)
-    look_under(life.node->last().meta,
-               [](const Member& member, const std::string& uid) { return member.last_node.uid == uid; });
+  if (last || !life.node) return last;
+  const Meta& node = life.node->last().meta;
+  const auto has_node = [&](const Member& member) { return member.last_node.uid == node.uid; };
+  look_under(node.name, has_node);
+  if (last) return last;
+  // No provider ID or name leads to the row, so only the state of that time does.
+  const Sighting& seen = life.node->revisions.back().seen;
+  FleetAt fleet{snapshot, {std::max(seen.seq, snapshot.floor().seq), seen.time}};
+  for (const Member* member : fleet.cluster<Member>(life.cluster).scope.index().members_on(node.name))
+    look_under(member->id(), has_node);
   return last;
 }
 

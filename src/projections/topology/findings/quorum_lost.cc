@@ -27,8 +27,7 @@ Symptoms examine_quorum(const ClusterSituation& situation, FindingContext& findi
   const Count members = std::ssize(voters) + situation.topology.lost_members;
   const Count ready = std::ssize(voters) - std::ssize(not_ready);
   if (situation.topology.lost_members != 0)
-    not_ready.push_back(
-        fmt::format("the {} whose Nodes are gone", counted(situation.topology.lost_members, "Machine")));
+    not_ready.push_back(counted(situation.topology.lost_members, "Machine") + " with no Node left");
   symptom.summary = fmt::format(
       "{} of {} control-plane Nodes are Ready, and quorum needs {}. Bring back {} before you add or remove a replica.",
       ready, members, members / 2 + 1, a_few_of(not_ready));

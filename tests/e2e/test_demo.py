@@ -5,7 +5,7 @@ import subprocess
 from support.poolbook import BIN, ROOT, environment
 
 
-def test_the_demo_opens_on_an_incident_and_every_command_that_it_suggests_works():
+def test_the_demo_opens_on_a_stuck_rollout_and_every_command_that_it_suggests_works():
     env = environment({"POOLBOOK_BIN": str(BIN)})
 
     def output_of(command):
@@ -25,7 +25,7 @@ def test_the_demo_opens_on_an_incident_and_every_command_that_it_suggests_works(
             [(url, view)] = re.findall(r"^(http\S+)/\?(\S+)$", text, re.MULTILINE)
             assert b"<title>poolbook</title>" in output_of(f"curl '{url}/?{view}'")
             findings = json.loads(output_of(f"curl '{url}/v1/findings?{view}'"))["items"]
-            assert "RemediationBlocked" in [finding["type"] for finding in findings]
+            assert ("RolloutStalled", "MachineDeployment") in [(each["type"], each["poolKind"]) for each in findings]
         finally:
             demo.terminate()
     assert demo.returncode == 0

@@ -187,7 +187,7 @@ groups:
       - alert: PoolbookFinding
         # A finding has waited already, and has its own severity. Gaps have their alerts above.
         expr: |
-          max by (job, namespace, cluster_namespace, cluster_name, pool, type, severity) (
+          max by (job, namespace, cluster_namespace, cluster_name, pool, pool_kind, type, severity) (
             poolbook_findings_open{severity!="info", type!="CoverageGap"}
             unless on (job, namespace, instance) poolbook_bucket_lag_seconds > 60
           ) > 0
@@ -195,11 +195,11 @@ groups:
           summary: >-
             {{ $labels.type }}
             {{- with $labels.cluster_name }} in {{ $labels.cluster_namespace }}/{{ . }}{{ end }}
-            {{- with $labels.pool }}, pool {{ . }}{{ end }}
+            {{- with $labels.pool }}, {{ $labels.pool_kind }} {{ . }}{{ end }}
           description: "`poolbook findings` says what it is, with the evidence."
       - alert: PoolbookActionsOverdue
         expr: |
-          max by (job, namespace, cluster_namespace, cluster_name, pool, type) (
+          max by (job, namespace, cluster_namespace, cluster_name, pool, pool_kind, type) (
             poolbook_actions_overdue unless on (job, namespace, instance) poolbook_bucket_lag_seconds > 60
           ) > 0
         for: 15m
@@ -207,5 +207,5 @@ groups:
         annotations:
           summary: >-
             {{ $labels.type }} is overdue in {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }}
-            {{- with $labels.pool }}, pool {{ . }}{{ end }}
+            {{- with $labels.pool }}, {{ $labels.pool_kind }} {{ . }}{{ end }}
           description: A controller has not done what it should have. /v1/actions says what.

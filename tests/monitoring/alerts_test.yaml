@@ -162,9 +162,9 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - series: poolbook_findings_open{job="poolbook", instance="a", cluster_namespace="t", cluster_name="p", pool="w", type="CapacityLost", severity="critical"}
+      - series: poolbook_findings_open{job="poolbook", instance="a", cluster_namespace="t", cluster_name="p", pool="w", pool_kind="MachinePool", type="CapacityLost", severity="critical"}
         values: 1x20
-      - series: poolbook_findings_open{job="poolbook", instance="b", cluster_namespace="t", cluster_name="p", pool="w", type="CapacityLost", severity="critical"}
+      - series: poolbook_findings_open{job="poolbook", instance="b", cluster_namespace="t", cluster_name="p", pool="w", pool_kind="MachinePool", type="CapacityLost", severity="critical"}
         values: 1x20
       - series: poolbook_findings_open{job="poolbook", instance="a", type="CoverageGap", severity="warning"}
         values: 1x20
@@ -174,9 +174,9 @@ tests:
       - alertname: PoolbookFinding
         eval_time: 1m
         exp_alerts:
-          - exp_labels: {job: poolbook, cluster_namespace: t, cluster_name: p, pool: w, type: CapacityLost, severity: critical}
+          - exp_labels: {job: poolbook, cluster_namespace: t, cluster_name: p, pool: w, pool_kind: MachinePool, type: CapacityLost, severity: critical}
             exp_annotations:
-              summary: CapacityLost in t/p, pool w
+              summary: CapacityLost in t/p, MachinePool w
               description: "`poolbook findings` says what it is, with the evidence."
       - alertname: PoolbookActionsOverdue
         eval_time: 16m
@@ -185,3 +185,27 @@ tests:
             exp_annotations:
               summary: RemediateMachine is overdue in t/p
               description: A controller has not done what it should have. /v1/actions says what.
+
+  - name: pools of one name have an alert each
+    interval: 1m
+    input_series:
+      - *up
+      - series: poolbook_findings_open{job="poolbook", instance="a", cluster_namespace="t", cluster_name="p", pool="w", pool_kind="MachineDeployment", type="RolloutStalled", severity="warning"}
+        values: 1x20
+      - series: poolbook_findings_open{job="poolbook", instance="a", cluster_namespace="t", cluster_name="p", pool="w", pool_kind="NodePool", type="RolloutStalled", severity="warning"}
+        values: 1x20
+      - series: poolbook_findings_open{job="poolbook", instance="a", cluster_namespace="t", cluster_name="q", pool="w", pool_kind="NodePool", type="RolloutStalled", severity="warning"}
+        values: 1x20
+      - series: poolbook_actions_overdue{job="poolbook", instance="a", cluster_namespace="t", cluster_name="p", pool="w", pool_kind="MachineDeployment", type="ScaleUp"}
+        values: 1x20
+      - series: poolbook_actions_overdue{job="poolbook", instance="a", cluster_namespace="t", cluster_name="p", pool="w", pool_kind="MachinePool", type="ScaleUp"}
+        values: 1x20
+    promql_expr_test:
+      - expr: count by (alertname, cluster_name, pool_kind) (ALERTS{alertstate="firing", pool="w"})
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{alertname="PoolbookFinding", cluster_name="p", pool_kind="MachineDeployment"}', value: 1}
+          - {labels: '{alertname="PoolbookFinding", cluster_name="p", pool_kind="NodePool"}', value: 1}
+          - {labels: '{alertname="PoolbookFinding", cluster_name="q", pool_kind="NodePool"}', value: 1}
+          - {labels: '{alertname="PoolbookActionsOverdue", cluster_name="p", pool_kind="MachineDeployment"}', value: 1}
+          - {labels: '{alertname="PoolbookActionsOverdue", cluster_name="p", pool_kind="MachinePool"}', value: 1}

@@ -45,7 +45,9 @@ def test_the_fleets_series_agree_with_the_api(server):
         of_pool = {"cluster_namespace": namespace, "cluster_name": "prod", "pool": "prod"}
         metrics = ("desired_nodes", "instances", "joined_nodes", "ready_nodes")
         assert [scrape.sum(f"poolbook_pool_{metric}", **of_pool) for metric in metrics] == [3, 2, 0, 0]
-    assert len(scrape.series("poolbook_pool_instances")) == 2  # The deleted pools have none.
+    # The deleted pools have no series.
+    pools = [(labels["pool_kind"], labels["pool"]) for labels, _ in scrape.series("poolbook_pool_instances")]
+    assert collections.Counter(pools) == {("MachinePool", "prod"): 2, ("NodeGroup", "control-plane"): 2}
 
     [last] = server.get("/v1/events", order="desc", limit=1)["items"]
     assert scrape.sum("poolbook_events_total") == last["seq"]
@@ -119,18 +121,62 @@ def test_every_series_and_label_that_is_used_is_served(server):
             assert set(labels.split(", ")) <= every_label, query
 
 
-def test_every_query_of_the_dashboard_has_a_result(server, tmp_path):
+def assert_dashboard_results(scrape: Scrape, results: dict[str, dict[str, int]], folder: pathlib.Path) -> None:
+    """`results` has, for each query, the value of each of its series by the series' labels."""
     inputs = []
-    for metric, labels, value in Scrape(server).samples:
+    for metric, labels, value in scrape.samples:
         pairs = ",".join(f"{name}={json.dumps(text)}" for name, text in {"job": "poolbook", **labels}.items())
         inputs.append({"series": f"{metric}{{{pairs}}}", "values": f"{value:f}x5"})
     values = {"job": "poolbook", "__rate_interval": "4m"}
     values |= {each["name"]: each["allValue"] for each in DASHBOARD["templating"]["list"] if "allValue" in each}
-    filled = [re.sub(r"\$(\w+)", lambda variable: values[variable[1]], query) for query in QUERIES]
-    checks = [{"expr": f"group({query})", "eval_time": "5m", "exp_samples": [{"value": 1}]} for query in filled]
+    checks = [
+        {
+            "expr": re.sub(r"\$(\w+)", lambda variable: values[variable[1]], query),
+            "eval_time": "5m",
+            "exp_samples": [{"labels": labels, "value": value} for labels, value in series.items()],
+        }
+        for query, series in results.items()
+    ]
     case = {"interval": "1m", "input_series": inputs, "promql_expr_test": checks}
-    (tmp_path / "case.yaml").write_text(yaml.safe_dump({"tests": [case]}))
-    promtool("test", "rules", tmp_path / "case.yaml")
+    (folder / "case.yaml").write_text(yaml.safe_dump({"tests": [case]}))
+    promtool("test", "rules", folder / "case.yaml")
+
+
+def test_every_query_of_the_dashboard_has_a_result(server, tmp_path):
+    assert_dashboard_results(Scrape(server), {f"group({query})": {"{}": 1} for query in QUERIES}, tmp_path)
+
+
+def test_the_dashboard_keeps_pools_of_one_name_apart(tmp_path: pathlib.Path) -> None:
+    fleet, other = Fleet(), Fleet()
+    other.counter = 100
+    lines = [
+        fleet.write("cluster", "prod"),
+        fleet.write("pool", "web", replicas=2),
+        fleet.write("deployment", "web", replicas=4, template="two"),
+        fleet.write("machineset", "web-1", of="MachineDeployment/web"),
+        fleet.write("machine", "old", of="MachineSet/web-1"),
+        fleet.write("nodepool", "web"),
+        fleet.write("node", "a", nodepool="web"),
+        fleet.write("node", "b", nodepool="web", Ready="False"),
+        {**other.write("nodepool", "web"), "source": "team/test"},
+        {**other.write("node", "c", nodepool="web"), "source": "team/test"},
+    ]
+    with Server(tmp_path / "store") as server:
+        server.post("/v1/events", lines)
+        scrape = Scrape(server)
+    assert len(scrape.series("poolbook_pool_instances", pool="web")) == 4
+    assert not scrape.series("poolbook_pool_desired_nodes", pool_kind="NodePool")
+
+    panels = {panel["title"]: panel.get("targets") for panel in DASHBOARD["panels"]}
+    nodes = {target["legendFormat"]: target["expr"] for target in panels["Nodes"]}
+    totals = {"desired": 9, "instances": 4, "joined": 3, "Ready": 2, "of an old template": 1}
+    results = {nodes[legend]: {"{}": total} for legend, total in totals.items()}
+    [lacking] = panels["Pools that lack Ready Nodes"]
+    results[lacking["expr"]] = {
+        f'{{cluster_namespace="team", cluster_name="prod", pool="web", pool_kind="{kind}"}}': count
+        for kind, count in {"MachinePool": 2, "MachineDeployment": 4, "NodePool": 1}.items()
+    }
+    assert_dashboard_results(scrape, results, tmp_path)
 
 
 def test_the_manual_has_every_metric_and_alert_and_no_other(server):

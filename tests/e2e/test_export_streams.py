@@ -78,7 +78,7 @@ def test_an_export_of_real_controllers_resumes_anywhere(recorded, form):
     def export(**query):
         lines = recorded.get("/v1/export", format=form, **query).splitlines()
         if form == "csv":
-            return [(int(line.rpartition(b",")[2]), line) for line in lines[1:]]
+            return [(int(line.split(b",")[-4]), line) for line in lines[1:]]
         return [(seq_of(line), line) for line in lines]
 
     (pool, *_) = recorded.items("/v1/pools", includeDeleted="true")

@@ -24,6 +24,10 @@ def story():
     addresses = "[{type: InternalIP, address: 10.0.0.9}]"
     yield fleet.write("node", "a", zone="zone-a", owner="workers", **{"status.addresses": addresses})
     yield fleet.write("node", "odd", id="", **{"status.addresses": "[{type: InternalIP, address: nonsense}]"})
+    yield fleet.write("node", "spot-1", **{"metadata.labels[karpenter.sh/nodepool]": "spot"})
+    for kind in ("NodePool", "NodeClaim"):
+        made = {"apiVersion": "karpenter.sh/v1", "kind": kind, "metadata": {"name": "spot", "uid": kind}}
+        yield {"time": stamp(0), "source": "team/prod", "type": "ADDED", "object": made}
     fleet.seconds = 10
     scaled = fleet.write("pool", "workers", replicas=2, ids="a,b")
     yield scaled
@@ -133,10 +137,18 @@ def test_a_node_is_a_device_and_a_finding_says_how_long_it_lasted(records):
     assert closed["duration"] == lasted.total_seconds() * 1000
 
 
+def test_karpenters_objects_name_their_cluster_and_its_nodes_their_pool(records):
+    cluster = {"type": "Cluster", "name": "team/prod"}
+    entities = [record["entity"] for record in records if record.get("entity", {}).get("name") == "spot"]
+    assert [(each["type"], each["group"]) for each in entities] == [("NodePool", cluster), ("NodeClaim", cluster)]
+    [device] = [record["device"] for record in records if record.get("device", {}).get("name") == "spot-1"]
+    assert device["groups"] == [cluster, {"type": "NodePool", "name": "spot"}]
+
+
 @pytest.fixture(scope="module")
 def everything(records, tmp_path_factory):
     found = list(records)
-    for name in ("v1beta2-health", "aws-lifecycle"):
+    for name in ("v1beta2-health", "aws-lifecycle", "v1beta2-md-health"):
         store = tmp_path_factory.mktemp(name)
         import_files(store, *(path for path in (RECORDINGS / name).glob("*.gz") if not path.name.startswith("calls")))
         found += map(json.loads, export(store, "--format", "ocsf"))

@@ -6,11 +6,12 @@ import json
 
 import pytest
 
+from proofs.logs import verify
 from support import audit
 from support.objects import CAPI, Fleet, export_line, stamp
 from support.poolbook import RECORDINGS, Server, import_files
 
-COLUMNS = "time,cluster,pool,change,before,after,actor,how known,allowed,reference,seq".split(",")
+COLUMNS = "time,cluster,pool,change,before,after,actor,how known,allowed,reference,seq,poolKind,kind,name".split(",")
 TICKET = "metadata.annotations[example.com/ticket]"
 SETTINGS = ("--set", "changes.allowedActors=ci , system:*", "--set", "changes.referenceAnnotation=example.com/ticket")
 
@@ -106,6 +107,7 @@ def test_deployments_and_control_planes_are_in_it_and_among_their_clusters_event
     rows = register(server, cluster="team/prod")
     assert cells(rows, "pool", "change", "before", "after", "actor") == [
         ("team/workers", "MachineDeployment created", "", "replicas 1, version v1.33.0", ""),
+        ("team/workers", "MachineDeployment spec.minReadySeconds", "", "5", "ann"),
         ("team/workers", "MachineDeployment replicas", "1", "4", "ann"),
         ("team/workers", "MachineDeployment version", "v1.33.0", "v1.34.0", ""),
         ("team/cp", "KubeadmControlPlane created", "", "version v1.33.0", ""),
@@ -114,6 +116,202 @@ def test_deployments_and_control_planes_are_in_it_and_among_their_clusters_event
     ]
     assert len(server.items("/v1/events", cluster="team/prod", type="object.*")) == len(lines)
     assert register(server, cluster="team/other") == []
+
+
+def test_a_cluster_has_rows_for_its_pausing_and_for_each_entry_of_its_topology(server):
+    def workers(*entries):
+        return {"spec.topology.workers.machineDeployments": json.dumps(entries)}
+
+    a, b, bigger = {"name": "a", "replicas": 1}, {"name": "b"}, {"name": "a", "replicas": 3}
+    password = {"spec.topology.variables": "[{name: registry, value: {password: hunter2-is-secret}}]"}
+    changes = [
+        {"spec.topology.version": "v1.33.0", **workers(a)},
+        {"spec.controlPlaneEndpoint.host": "api", "spec.infrastructureRef.name": "made", "spec.paused": "false"},
+        {"spec.topology.version": "v1.34.0"},
+        workers(a, b),
+        workers(bigger, b),
+        workers(b, bigger),
+        workers(bigger),
+        {"spec.paused": "true"},
+        {"spec.paused": "null", "@paused": ""},
+        {"deleting": ""},
+        password,
+    ]
+    fleet = Fleet()
+    lines = steps(fleet, *[("cluster", "prod", words) for words in changes])
+    server.post("/v1/events", [*lines, fleet.delete("cluster", "prod"), written_by(lines[4], "ann", "clusters/prod")])
+    *rows, secret = register(server, cluster="team/prod")
+    listed = "Cluster spec.topology.workers.machineDeployments"
+    assert cells(rows, "change", "before", "after", "actor") == [
+        ("Cluster created", "", "spec.topology.version v1.33.0", ""),
+        ("Cluster spec.topology.version", "v1.33.0", "v1.34.0", ""),
+        (f"{listed}[b]", "", '{"name":"b"}', ""),
+        (f"{listed}[a].replicas", "1", "3", "ann"),
+        (f"{listed} order", '["a","b"]', '["b","a"]', ""),
+        (f"{listed}[b]", '{"name":"b"}', "", ""),
+        ("Cluster spec.paused", "no", "yes", ""),
+        ("Cluster paused", "no", "yes", ""),
+        ("Cluster spec.paused", "yes", "no", ""),
+        ("Cluster deleted", "spec.topology.version v1.34.0", "", ""),
+    ]
+    assert set(cells(rows, "cluster", "pool", "poolKind", "kind", "name")) == {("team/prod", "", "", "Cluster", "prod")}
+    assert secret["change"] == "Cluster spec.topology.variables[registry]"
+    assert "[redacted]" in secret["after"] and "hunter2" not in secret["after"]
+
+
+def test_a_health_check_has_rows_for_its_edits_and_none_for_its_conversion(server):
+    def conditions(field, **timeout):
+        return {field: json.dumps([{"type": "Ready", "status": status, **timeout} for status in ("False", "Unknown")])}
+
+    old = "spec.unhealthyConditions"
+    changes = [
+        {"api": "v1beta1", "spec.maxUnhealthy": "40%", **conditions(old, timeout="5m")},
+        conditions(old, timeout="5m0s"),
+        {"spec.maxUnhealthy": "100%", **conditions(old, timeout="1m")},
+        {"api": "v1beta2", "spec.maxUnhealthy": "null", old: "null"}
+        | conditions("spec.checks.unhealthyNodeConditions", timeoutSeconds=60),
+    ]
+    server.post("/v1/events", steps(Fleet(), *[("check", "health", words) for words in changes]))
+    assert cells(register(server, cluster="team/prod"), "change", "before", "after") == [
+        ("MachineHealthCheck created", "", ""),
+        ("MachineHealthCheck spec.maxUnhealthy", "40%", "100%"),
+        (f"MachineHealthCheck {old}[Ready=False].timeout", "5m0s", "1m"),
+        (f"MachineHealthCheck {old}[Ready=Unknown].timeout", "5m0s", "1m"),
+    ]
+
+
+def test_a_default_is_nobodys_change_unless_a_person_wrote_it(server):
+    def holding(**fields_by_manager):
+        entries = [{"manager": "capa", "subresource": "status"}]
+        for manager, fields in fields_by_manager.items():
+            held = {"f:spec": {f"f:{field}": {} for field in fields}}
+            entries.append({"manager": manager, "apiVersion": f"controlplane.{CAPI}/v1beta2", "fieldsV1": held})
+        return {"metadata.managedFields": json.dumps(entries)}
+
+    changes = [
+        {"metadata.generation": 1, "spec.region": "a"},
+        {"spec.byNewCRD": 1},
+        {"metadata.generation": 2, "spec.controlPlaneEndpoint.host": "api"},
+        {"metadata.generation": 3, "spec.byWebhook": 1, **holding(flux=["region"])},
+        {"metadata.generation": 4, "spec.vpc": "made", **holding(flux=["region"], capa=["vpc"])},
+        {"metadata.generation": 5, "spec.logging": "all", **holding(flux=["region", "logging"], capa=["vpc"])},
+        {"metadata.generation": 6, "spec.sly": 1, **holding(flux=["region", "logging"], capa=["vpc", "sly"])},
+    ]
+    lines = steps(Fleet(), *[("pool", "eks", words) for words in changes])
+    lines = [as_kind(line, f"controlplane.{CAPI}", "AWSManagedControlPlane") for line in lines]
+    server.post("/v1/events", [*lines, written_by(lines[-1], "mallory", "awsmanagedcontrolplanes/eks")])
+    assert cells(register(server)[1:], "change", "actor") == [
+        ("AWSManagedControlPlane spec.logging", "flux"),
+        ("AWSManagedControlPlane spec.sly", "mallory"),
+    ]
+
+
+def of_karpenter(line, kind, source="team/prod"):
+    line["object"].update(apiVersion="karpenter.sh/v1", kind=kind)
+    del line["object"]["metadata"]["namespace"]
+    return line | {"source": source}
+
+
+def bundled_register(server, **query):
+    """The rows of a bundle, which must verify."""
+    bundle = server.get("/v1/export", format="bundle", **query).decode()
+    report = verify("-", stdin=bundle)
+    assert report["verdict"] == "consistent" and "worked out again" not in str(report["notes"])
+    text = "".join(json.loads(line).get("register", "") for line in bundle.splitlines())
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def test_pools_of_one_name_are_told_apart(server):
+    fleet = Fleet()
+    sized = [{"replicas": 1}, {"replicas": 2}]
+    lines = steps(fleet, *sized)
+    for kind in ("MachineDeployment", "MachineSet"):
+        fleet.objects.clear()
+        lines += [as_kind(line, CAPI, kind) for line in steps(fleet, *sized)]
+    owned = {"metadata.ownerReferences": "[{kind: MachineDeployment, name: workers}]"}
+    revision = steps(fleet, *[("pool", "workers-x", words | owned) for words in sized])
+    lines += [as_kind(line, CAPI, "MachineSet") for line in [*revision, fleet.delete("pool", "workers-x")]]
+    zones = "spec.template.spec.requirements"
+    for cluster in ("prod", "test"):
+        fleet.objects.clear()
+        words = [{zones: f"[{{key: zone, operator: In, values: [{values}]}}]"} for values in ("a", f"a, {cluster}")]
+        made = steps(fleet, *[("canary", "workers", each) for each in words])
+        lines += [of_karpenter(line, "NodePool", f"team/{cluster}") for line in made]
+    server.post("/v1/events", lines)
+
+    rows = register(server)
+    assert set(cells(rows, "pool", "name")) == {("team/workers", "workers")}
+    assert cells(rows[1::2], "cluster", "poolKind", "change", "after") == [
+        ("team/prod", "MachinePool", "replicas", "2"),
+        ("team/prod", "MachineDeployment", "MachineDeployment replicas", "2"),
+        ("team/prod", "MachineSet", "MachineSet replicas", "2"),
+        ("team/prod", "NodePool", f"NodePool {zones}[zone].values", '["a","prod"]'),
+        ("team/test", "NodePool", f"NodePool {zones}[zone].values", '["a","test"]'),
+    ]
+    for first in range(0, len(rows), 2):
+        query = {"pool": "team/workers", "kind": rows[first]["kind"], "cluster": rows[first]["cluster"]}
+        assert register(server, **query) == rows[first : first + 2] == bundled_register(server, **query)
+    assert register(server, cluster="team/test") == rows[-2:]
+
+
+def test_a_machine_or_a_node_has_a_row_only_if_a_person_deleted_it(server):
+    def delete(kind, name, *users, waits=False):
+        fleet.seconds += 60
+        for user in users:
+            entry = audit.entry(fleet.seconds - 0.1, user, "delete", f"{kind}s/{name}")
+            (of_workload if kind == "node" else lines).append(entry)
+        if waits:
+            lines.extend(steps(fleet, (kind, name, {"deleting": ""}), apart=0))
+            lines.extend(steps(fleet, (kind, name, {"Ready": "False"})))
+        lines.append(fleet.delete(kind, name))
+
+    fleet, of_workload = Fleet(), []
+    deployment = {f"metadata.labels[{CAPI}/deployment-name]": "web"}
+    lines = [as_kind(fleet.write("pool", "web", replicas=2), CAPI, "MachineDeployment")]
+    lines += [as_kind(fleet.write("pool", "web-x", **deployment), CAPI, "MachineSet")]
+    lines += [fleet.write("pool", "workers", replicas=1, ids="listed")]
+    lines += [fleet.write("machine", name, **deployment) for name in ("by-ann", "routine", "unknown", "either")]
+    nodes = {
+        "owned": {"@owner-kind": "MachineSet", "@owner-name": "web-x"},
+        "listed": {},
+        "claimed": {"metadata.labels[karpenter.sh/nodepool]": "spot"},
+        "grouped": {"metadata.labels[eks.amazonaws.com/nodegroup]": "blue"},
+        "routine": {},
+    }
+    for beat in range(3):
+        lines += steps(fleet, *[("node", name, words | {"status.beat": beat}) for name, words in nodes.items()])
+    start = fleet.seconds + 1
+    delete("machine", "by-ann", "ann", waits=True)
+    delete("machine", "routine", audit.CONTROLLER, waits=True)
+    delete("machine", "unknown")
+    delete("machine", "either", "ann", audit.CONTROLLER)
+    for name in nodes:
+        delete("node", name, audit.CONTROLLER if name == "routine" else "bob", waits=name == "claimed")
+    lines.append(fleet.write("node", "owned"))  # It registers again.
+    server.post("/v1/events", lines)
+    server.post("/v1/hooks/kubernetes-audit/team/prod", audit.event_list(*of_workload))
+
+    rows = register(server, from_=stamp(start))
+    assert cells(rows, "change", "name", "pool", "poolKind", "actor") == [
+        ("Machine deleted", "by-ann", "team/web", "MachineDeployment", "ann"),
+        ("Machine deleted", "either", "team/web", "MachineDeployment", f"ann or {audit.CONTROLLER}"),
+        ("Node deleted", "owned", "team/web", "MachineDeployment", "bob"),
+        ("Node deleted", "listed", "team/workers", "MachinePool", "bob"),
+        ("Node deleted", "claimed", "team/spot", "NodePool", "bob"),
+        ("Node deleted", "grouped", "team/blue", "NodeGroup", "bob"),
+    ]
+    assert register(server, from_=stamp(start), pool="team/web") == rows[:3]
+    # The last of these starts while the first Machine is being deleted.
+    for since in (0, start, start + 90):
+        for part in (
+            {},
+            {"pool": "team/web"},
+            {"pool": "team/blue"},
+            {"cluster": "team/prod"},
+            {"type": "object.deleted"},
+        ):
+            query = {"from_": stamp(since), **part}
+            assert bundled_register(server, **query) == register(server, **query)
 
 
 def test_an_actor_is_allowed_by_the_settings_of_the_changes_moment(server):
@@ -217,3 +415,26 @@ def test_it_agrees_with_the_history_of_real_controllers(tmp_path, name):
     told = [(str(item["seq"]), item["pool"], words[item["type"]], item["actor"]["name"]) for item in items]
     assert len(told) > 3 and sorted(cells(rows, "seq", "pool", "change", "actor")) == sorted(told)
     assert {row["allowed"] for row in rows} == {""}
+
+
+@pytest.mark.parametrize("name", ["v1beta1-md-rollout", "v1beta2-md-stuck", "v1beta2-kcp"])
+def test_it_has_what_was_staged_for_real_deployments_and_control_planes(tmp_path, name):
+    import_files(tmp_path, RECORDINGS / name / "watch.jsonl.gz", RECORDINGS / name / "audit.jsonl.gz")
+    expected = json.loads((RECORDINGS / name / "expected.json").read_text())
+    with Server(tmp_path) as server:
+        rows = register(server)
+        assert register(server, cluster=rows[0]["cluster"]) == rows
+    paths = {"template": "spec.template.spec.infrastructureRef.name", "paused": "spec.paused"}
+    staged = [
+        (each["group"], f"{each['kind']} {paths.get(each['field'], each['field'])}", each["actor"])
+        for each in expected["changes"]
+    ]
+    assert [row for row in cells(rows, "pool", "change", "actor") if row in staged] == staged
+    gone = expected["nodesGone"] + expected["machinesGoneWithoutNode"]
+    by_people = {(each["group"], each["machine"], each["machineDeletedBy"]) for each in gone}
+    by_people = {each for each in by_people if "@" in (each[2] or "")}
+    assert (
+        by_people
+        and set(cells([row for row in rows if row["kind"] == "Machine"], "pool", "name", "actor")) == by_people
+    )
+    assert all("@" in row["actor"] or row["actor"].endswith(":cluster-autoscaler") for row in rows)

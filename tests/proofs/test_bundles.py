@@ -2,6 +2,7 @@ import base64
 import gzip
 import hashlib
 import json
+import shutil
 import types
 
 import pytest
@@ -10,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from proofs.logs import grow, hash_text, poolbook, pools, recorded_store, refusal, saved, size_of, verify
 from support import audit
 from support.objects import Fleet, stamp
-from support.poolbook import Server, moment
+from support.poolbook import ROOT, Server, moment
 
 PARTS = {"bundle": "header", "scope": "base", "kept": "base", "coverage": "coverage", "register": "register"}
 
@@ -75,11 +76,13 @@ def test_a_period_is_proved_complete(log, tmp_path):
     assert verify(saved(tmp_path / "b.gz", gzip.compress(as_windows_saves)), *log.trusted) == report
 
 
-@pytest.mark.parametrize("recording", ["v1beta2-upgrade", "v1beta1-delete-recreate", "aws-external-autoscaler"])
+@pytest.mark.parametrize(
+    "recording", ["v1beta2-upgrade", "v1beta1-delete-recreate", "aws-external-autoscaler", "v1beta2-kcp"]
+)
 def test_any_part_of_a_recording_verifies_with_its_register(recording, tmp_path):
     times = recorded_store(tmp_path, recording)
-    [row] = poolbook("export", "--data", tmp_path, "--format", "csv").splitlines()[-1:]
-    cluster, pool = row.split(",")[1:3]
+    rows = [row.split(",") for row in poolbook("export", "--data", tmp_path, "--format", "csv").splitlines()]
+    cluster, pool = [row[1:3] for row in rows if row[2]][-1]
     for window in [[], ["--from", times[len(times) // 2]]]:
         for part in [[], ["--pool", pool], ["--cluster", cluster], ["--type", "object.modified"]]:
             lines = bundle(tmp_path, *window, *part)
@@ -151,6 +154,17 @@ def test_even_the_keys_holder_cannot_hide_a_change_or_overstate_the_period(log):
     assert "no event before it" in fault(restated(lines, **{"from": log.times[0]}))
     assert "no event after it" in fault(restated(lines, to=log.times[-1]))
     assert "leaves events out" in fault(restated(bundle(log.data, "--type", "object.*"), types=[]))
+
+
+def test_the_register_of_the_first_release_is_worked_out_again_by_its_rules(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/formats/1/store.tar.gz", tmp_path)
+    released = types.SimpleNamespace(data=tmp_path)
+    lines = gzip.decompress((ROOT / "tests/formats/1/bundle.gz").read_bytes()).decode().splitlines()
+    assert register_in(lines).count("\n") > 1 and "worked out again" not in str(check(lines)["notes"])
+    report = check(resealed(released, lines[:-2] + lines[-1:]), status=1)
+    assert "register does not follow" in report["damage"][0]["message"]
+    later = [lines[0].replace('"registerVersion":1', '"registerVersion":1000'), *lines[1:]]
+    assert "was not worked out again" in str(check(resealed(released, later))["notes"])
 
 
 def test_it_is_held_against_a_checkpoint_kept_elsewhere(tmp_path):

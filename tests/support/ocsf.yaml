@@ -195,6 +195,7 @@ objects:
   managed_entity:
     at_least_one: [name, uid, device, group, org, policy, user]
     attributes:
+      group: {type: group}
       name: {type: string_t}
       type: {type: string_t}
       type_id: {type: integer_t, sibling: type, enum: {'99': Other}}

@@ -2,27 +2,16 @@
 
 #include "audit/bundle/event_check.h"
 #include "audit/bundle/event_reader.h"
+#include "audit/bundle/register_excerpt.h"
 #include "audit/erasure/check.h"
 #include "audit/exports/change_register.h"
-#include "audit/exports/intent.h"
 #include "audit/verify.h"
-#include "codec/changes.h"
 #include "codec/line.h"
 #include "model/errors.h"
 #include "model/windows.h"
-#include "recorder/indexer.h"
-#include "store/log/excerpt.h"
 
 namespace poolbook {
 namespace {
-
-bool bears_on_register(const Event& event) {
-  const Envelope& envelope = event.envelope;
-  if (class_of(envelope.type) == EventClass::evidence || envelope.type == EventType::settings_changed) return true;
-  if (class_of(envelope.type) != EventClass::version || envelope.source != management_source) return false;
-  const ObjectId id = std::get<Version>(decode_change(event)).id;
-  return governed_as(id.group, id.kind) != Governed::nothing;
-}
 
 class BundleVerifier final : public FileVerifier {
  public:
@@ -72,7 +61,8 @@ class BundleVerifier final : public FileVerifier {
     std::vector claims{Claim::of("its checkpoint", header_->checkpoint)};
     if (given_) claims.push_back(*given_);
     events_.emplace(*header_, std::move(claims), report_);
-    excerpt_.emplace(Head{header_->filter.after, header_->base_time});
+    if (const auto rules = header_->register_rules())
+      excerpt_.emplace(Head{header_->filter.after, header_->base_time}, *rules);
   }
 
   void read_event(std::string_view line) {
@@ -81,7 +71,7 @@ class BundleVerifier final : public FileVerifier {
     events_->add(event, leaf_of_line(event, line));
     erasures_.add(event);
     clock_ = std::max(clock_, event.envelope.time);
-    if (bears_on_register(event)) excerpt_->add(event);
+    if (excerpt_) excerpt_->offer(event);
   }
 
   void read_other(std::string_view line) {
@@ -95,7 +85,8 @@ class BundleVerifier final : public FileVerifier {
     const Json first = document.root()[kind];
     if (kind == "scope") {
       enter(BundlePart::base, line);
-      excerpt_->add_scope(first.string(), from_exact_base64(document.root()["state"].text()).value_or(""));
+      if (excerpt_)
+        excerpt_->add_scope(first.string(), from_exact_base64(document.root()["state"].text()).value_or(""));
     } else if (kind == "redated") {
       enter(BundlePart::events, line);
       reader_.take_new_time(document.root());
@@ -122,7 +113,7 @@ class BundleVerifier final : public FileVerifier {
   void read_kept(const Event& event) {
     if (event.envelope.seq > header_->filter.after) throw InputError("it has an unproved event from after the base");
     erasures_.add(event);
-    if (bears_on_register(event)) excerpt_->add(event);
+    if (excerpt_) excerpt_->offer(event);
   }
 
   void read_span(Json line) {
@@ -166,13 +157,12 @@ class BundleVerifier final : public FileVerifier {
 
   // Works the change register out again from the base and the events. It decodes the base, so the seal must hold.
   void check_register() {
-    if (header_->registered_by != register_version) {
+    if (!excerpt_) {
       report_.notes.emplace_back(
           "its register is as signed, but was not worked out again: another release's rules made it");
       return;
     }
-    Store& store = excerpt_->finish();
-    rebuild_indexes(store);
+    const Store& store = excerpt_->finish();
     Dependencies dependencies{.base = header_->filter.after, .has_cloud = header_->filter.visible.is_whole()};
     std::size_t count = 0;
     std::optional<std::string> first_wrong;
@@ -181,7 +171,7 @@ class BundleVerifier final : public FileVerifier {
         first_wrong = fmt::format("in place {} they give {}", count + 1, csv.substr(0, csv.find("\r\n")));
       ++count;
     };
-    write_register(store.read(), by_seqs(header_->filter), compare, &dependencies);
+    write_register(store.read(), by_seqs(header_->filter), compare, &dependencies, *header_->register_rules());
     if (!first_wrong && count < register_hashes_.size())
       first_wrong = fmt::format("they give nothing in place {}", count + 1);
     if (first_wrong) report_.damage.push_back({"its register does not follow from its events: " + *first_wrong});
@@ -196,8 +186,8 @@ class BundleVerifier final : public FileVerifier {
   Timestamp clock_;
   std::vector<Window> followed_;
   std::vector<Window> gaps_;
-  std::optional<Excerpt> excerpt_;       // The base, and the events that the change register depends on.
-  std::vector<Digest> register_hashes_;  // One for each `register` line.
+  std::optional<RegisterExcerpt> excerpt_;  // Unset if the register cannot be worked out again.
+  std::vector<Digest> register_hashes_;     // One for each `register` line.
   ErasureCheck erasures_;
   BundlePart part_ = BundlePart::header;
   PartHashes hashes_;

@@ -4,7 +4,6 @@
 
 #include "audit/bundle/format.h"
 #include "audit/exports/change_register.h"
-#include "audit/exports/intent.h"
 #include "codec/changes.h"
 #include "model/group_claims.h"
 #include "query/moment.h"
@@ -41,8 +40,8 @@ class FleetPart {
   [[nodiscard]] bool has_source(const SourceId& source) const { return has_scope(coverage_scope(source.text())); }
 
   [[nodiscard]] bool has_object(const Presence& object) const {
-    if (governed_as(object.id.group, object.id.kind) != Governed::nothing) return has_namespace(object.id.ns);
     if (!object.home.empty()) return has_scope(object.home);
+    if (governed_as(object.id) != Governed::nothing) return has_namespace(object.id.ns);
     return clusters_.empty() && filter_.visible.is_whole();
   }
 
@@ -122,7 +121,7 @@ class ContentsChooser {
     for_each_register_row(snapshot_, by_seqs(filter_), take, &dependencies);
     contents_.further.merge(dependencies.consulted);
     if (filter_.types.empty()) return;
-    for_each_governed_version(snapshot_, filter_, [&](const VersionEntry& version) {
+    for_each_governed_version(snapshot_, filter_, RegisterRules::current, [&](const VersionEntry& version) {
       contents_.further.insert(version.seq);
       return true;
     });

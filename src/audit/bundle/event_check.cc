@@ -20,8 +20,11 @@ std::string period_in_words(const EventFilter& filter, bool ends_with_log) {
 
 std::string selection_in_words(const EventFilter& filter) {
   std::vector<std::string> limits;
-  if (!filter.pool.empty()) limits.push_back("the pool " + filter.pool.text());
-  if (!filter.cluster.empty()) limits.push_back("the cluster " + filter.cluster.text());
+  const PoolId& pool = filter.pool;
+  if (!pool.empty())
+    limits.push_back(fmt::format("the {} {}", pool.kind == machine_pool_kind ? "pool" : pool.kind, pool.text()));
+  const ClusterId cluster = pool.cluster.empty() ? filter.cluster : ClusterId{pool.ns, pool.cluster};
+  if (!cluster.empty()) limits.push_back("the cluster " + cluster.text());
   if (filter.visible.namespaces)
     limits.push_back(fmt::format("the namespaces {}", fmt::join(*filter.visible.namespaces, ", ")));
   if (!filter.types.empty()) limits.emplace_back("some types");

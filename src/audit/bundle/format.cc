@@ -82,6 +82,13 @@ std::string BundleHeader::line() const {
   });
 }
 
+std::optional<RegisterRules> BundleHeader::register_rules() const {
+  for (const RegisterRules rules : {RegisterRules::first_release, RegisterRules::current}) {
+    if (registered_by == static_cast<std::int64_t>(rules)) return rules;
+  }
+  return std::nullopt;
+}
+
 bool starts_bundle(std::string_view line) { return line.starts_with(R"({"bundle":)"); }
 
 bool is_selection(const EventFilter& filter) {

@@ -7,14 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/exports/governed.h"
 #include "audit/key_change.h"
 #include "query/event_query.h"
 #include "query/window_coverage.h"
 
 namespace poolbook {
-
-// Raise this when the same events would give another change register. An older bundle's is then only checked as signed.
-inline constexpr std::int64_t register_version = 1;
 
 // The first line of a bundle.
 struct BundleHeader {
@@ -22,7 +20,7 @@ struct BundleHeader {
   EventFilter filter;
   Timestamp base_time;
   std::optional<WindowCoverage> coverage;  // Of its period. Unset in a bundle of the first release.
-  std::int64_t registered_by = register_version;
+  std::int64_t registered_by = static_cast<std::int64_t>(RegisterRules::current);
   VerifierKey key;
   std::vector<KeyChange> key_changes;
   Note checkpoint;
@@ -30,6 +28,8 @@ struct BundleHeader {
   // Throws InputError, also for a newer format.
   [[nodiscard]] static BundleHeader parse(std::string_view line);
   [[nodiscard]] std::string line() const;
+  // Returns nothing if the register was made by rules that this release does not have.
+  [[nodiscard]] std::optional<RegisterRules> register_rules() const;
 };
 
 [[nodiscard]] bool starts_bundle(std::string_view line);

@@ -7,12 +7,9 @@
 #include <map>
 
 #include "audit/exports/csv.h"
-#include "audit/exports/intent.h"
+#include "audit/exports/owners.h"
 #include "codec/json.h"
-#include "projections/view.h"
-#include "store/index/merged_scan.h"
-#include "store/index/state_index.h"
-#include "store/keys.h"
+#include "query/actors/actors.h"
 
 namespace poolbook {
 namespace {
@@ -23,6 +20,11 @@ constexpr std::size_t max_versions_since_reference = 256;
 
 std::vector<std::string> names_of(const Actor& actor) {
   return actor.is_known() ? std::vector{actor.name} : actor.candidates;
+}
+
+bool may_be_person(const Actor& actor) {
+  return std::ranges::any_of(names_of(actor),
+                             [&](const std::string& name) { return is_person({.via = actor.via, .name = name}); });
 }
 
 std::string_view source_of_knowledge(const Actor& actor) {
@@ -57,54 +59,67 @@ std::string_view annotation_of(const Intent& intent, std::string_view key) {
 
 class Registrar {
  public:
-  Registrar(const ReadSnapshot& snapshot, const EventFilter& filter, Dependencies* dependencies)
-      : snapshot_(snapshot), filter_(filter), log_(snapshot), attribution_(snapshot, dependencies) {}
+  Registrar(const ReadSnapshot& snapshot, const EventFilter& filter, Dependencies* dependencies, RegisterRules rules)
+      : snapshot_(snapshot),
+        filter_(filter),
+        rules_(rules),
+        log_(snapshot),
+        attribution_(snapshot, dependencies),
+        owners_(snapshot, log_, attribution_, dependencies) {}
 
   // Versions must come in the order of the log.
   std::vector<RegisterRow> rows_of(const VersionEntry& version) {
-    const Intent intent = read_intent(log_.event(version.seq));
-    if (!filter_.pool.empty() && pool_of(intent, version) != filter_.pool) return {};
+    const Intent intent = read_intent(log_.event(version.seq), rules_);
+    if (intent.role == Governed::nothing) return {};
+    if (!filter_.cluster.empty() && version.cluster.empty() && intent.role != Governed::control_plane) return {};
+    if (!filter_.pool.empty() && owners_.pool_of(intent, version) != filter_.pool) return {};
     const std::optional<Intent> before = live_version_before(intent);
     if (intent.is_gone()) {
       last_seen_.erase(intent.id);
     } else {
       last_seen_.insert_or_assign(intent.id, intent);
     }
-    const std::vector<IntentChange> changes = changes_between(before ? &*before : nullptr, intent);
+    std::vector<IntentChange> changes = changes_between(before ? &*before : nullptr, intent);
     if (changes.empty() || (!filter_.types.empty() && !filter_.types.contains(intent.envelope.type))) return {};
-    const PoolId pool = pool_of(intent, version);
-    if (pool.empty()) return {};
+    const ClusterId cluster = owners_.cluster_of(intent, version);
+    if (!filter_.cluster.empty() && cluster != filter_.cluster) return {};
+    std::erase_if(changes, [&](const IntentChange& change) {
+      return change.needs_person && !may_be_person(actor_of(change, intent, {}));
+    });
+    if (changes.empty()) return {};
+    const PoolId pool = owners_.pool_of(intent, version);
+    if (pool.empty() && intent.role == Governed::infrastructure) return {};
 
-    State state;
-    load_scope(snapshot_, std::string{fleet_scope}, version.seq, state, only_tables<SettingsRecord>());
-    const Settings settings = settings_of(state);
+    const Settings settings = settings_at(snapshot_, version.seq);
     const std::string reference = reference_of(intent, before, settings.reference_annotation());
     std::vector<RegisterRow> rows;
     for (const IntentChange& change : changes) {
       const Actor actor = actor_of(change, intent, pool);
       const bool is_old = change.kind == IntentChange::Kind::first_seen || change.kind == IntentChange::Kind::replaced;
-      rows.push_back({.time = intent.envelope.time,
-                      .cluster = version.cluster,
-                      .pool = pool,
-                      .change = intent.role == Governed::pool ? change.name : intent.id.kind + ' ' + change.name,
-                      .before = change.before,
-                      .after = change.after,
-                      .actor = fmt::format("{}", fmt::join(names_of(actor), " or ")),
-                      .how_known = how_known(actor, intent.envelope),
-                      .allowed = whether_allowed(actor, settings),
-                      .reference = is_old ? "" : reference,
-                      .seq = version.seq});
+      rows.push_back(
+          {.time = intent.envelope.time,
+           .cluster = cluster,
+           .pool = pool,
+           .change = intent.role == Governed::machine_pool ? change.name : intent.id.kind + ' ' + change.name,
+           .before = change.before,
+           .after = change.after,
+           .actor = fmt::format("{}", fmt::join(names_of(actor), " or ")),
+           .how_known = how_known(actor, intent.envelope),
+           .allowed = whether_allowed(actor, settings),
+           .reference = is_old ? "" : reference,
+           .seq = version.seq,
+           .object = intent.id});
     }
     return rows;
   }
 
  private:
   std::optional<Intent> version_before(const Intent& intent) {
-    const std::optional<Sequence> seq = attribution_.version_until(intent.id, {intent.envelope.seq.value - 1});
+    const std::optional<Sequence> seq = owners_.version_until(intent.id, {intent.envelope.seq.value - 1});
     if (!seq) return std::nullopt;
     if (const auto seen = last_seen_.find(intent.id); seen != last_seen_.end() && seen->second.envelope.seq == *seq)
       return seen->second;
-    return read_intent(log_.event(*seq));
+    return read_intent(log_.event(*seq), rules_);
   }
 
   // The object that had this name just before, if any did.
@@ -116,22 +131,6 @@ class Registrar {
     return standing && !standing->is_gone() && !standing->is_same_life(*before) ? standing : std::nullopt;
   }
 
-  // Empty for an infrastructure pool that is behind no pool, or that is going with its pool.
-  PoolId pool_of(const Intent& intent, const VersionEntry& version) {
-    const ObjectId& id = intent.id;
-    if (intent.role != Governed::infrastructure) return {id.ns, id.name};
-    if (version.cluster.empty()) return {};
-    State state;
-    const std::string scope = cluster_scope(version.cluster);
-    load_scope(snapshot_, scope, version.seq, state, only_tables<Pool>());
-    for (const auto& [name, pool] : state.scope(scope).all<Pool>()) {
-      if (pool.infrastructure_kind != id.kind || pool.infrastructure_name != id.name) continue;
-      const bool goes_with_it = pool.meta.deleting_since && (intent.is_deleting || intent.is_gone());
-      return goes_with_it ? PoolId{} : PoolId{id.ns, name};
-    }
-    return {};
-  }
-
   // An annotation stays on its object, but it vouches only for the first change since it was set.
   std::string reference_of(const Intent& intent, std::optional<Intent> earlier, std::string_view key) {
     std::string reference{annotation_of(intent, key)};
@@ -140,7 +139,7 @@ class Registrar {
       if (annotation_of(*earlier, key) != reference) return reference;
       if (earlier->envelope.time + longest_reference_lead < intent.envelope.time) break;
       std::optional<Intent> before = live_version_before(*earlier);
-      if (!before || !changes_between(&*before, *earlier).empty()) break;
+      if (!before || !std::ranges::all_of(changes_between(&*before, *earlier), &IntentChange::needs_person)) break;
       earlier = std::move(before);
     }
     return "stale: " + reference;
@@ -148,6 +147,7 @@ class Registrar {
 
   // Asks as history does, wherever it has an item for the change.
   Actor actor_of(const IntentChange& change, const Intent& intent, const PoolId& pool) {
+    if (intent.role == Governed::member) return attribution_.actor_of(intent.envelope.seq);
     HistoryItem item{.seq = intent.envelope.seq,
                      .time = intent.envelope.time,
                      .subject = {.kind = intent.id.kind},
@@ -161,7 +161,7 @@ class Registrar {
         item.type = intent.is_gone() ? HistoryType::pool_deleted : HistoryType::pool_deleting;
         break;
       case IntentChange::Kind::field:
-        if (intent.role != Governed::pool || change.field != "/spec/replicas" || change.after.empty())
+        if (intent.role != Governed::machine_pool || change.field != "/spec/replicas" || change.after.empty())
           return attribution_.actor_of(item.seq, std::array<std::string_view, 1>{change.field});
         item.type = HistoryType::replicas_changed;
         item.new_value = {.number = JsonDocument{intent.fields.at(change.field)}.root().integer()};
@@ -171,79 +171,62 @@ class Registrar {
 
   const ReadSnapshot& snapshot_;
   const EventFilter& filter_;
+  RegisterRules rules_;
   LogReader log_;
   Attribution attribution_;
+  OwnerFinder owners_;
   std::map<ObjectId, Intent> last_seen_;  // Of the live objects. It saves unpacking each version twice.
 };
 
-std::string register_lines(std::span<const RegisterRow> rows) {
+// New columns go at the end, since programs read the first release's by their position.
+std::string register_line(std::vector<std::string_view> cells, RegisterRules rules) {
+  constexpr std::size_t columns_of_first_release = 11;
+  if (rules == RegisterRules::first_release) cells.resize(columns_of_first_release);
+  return csv_line(cells);
+}
+
+std::string register_lines(std::span<const RegisterRow> rows, RegisterRules rules) {
   std::string lines;
   for (const RegisterRow& row : rows) {
-    lines += csv_line({format_time(row.time), row.cluster.text(), row.pool.text(), row.change, row.before, row.after,
-                       row.actor, row.how_known, row.allowed, row.reference, std::to_string(row.seq.value)});
+    lines +=
+        register_line({format_time(row.time), row.cluster.text(), row.pool.text(), row.change, row.before, row.after,
+                       row.actor, row.how_known, row.allowed, row.reference, std::to_string(row.seq.value),
+                       row.pool.empty() ? "" : row.pool.kind, row.object.kind, row.object.name},
+                      rules);
   }
   return lines;
 }
 
-void add_objects_of_kind(const ReadSnapshot& snapshot, const Key& kind, Governed role, const EventFilter& filter,
-                         std::vector<std::string>& prefixes) {
-  const bool is_of_pools = role == Governed::pool || role == Governed::infrastructure;
-  if (role == Governed::nothing || (!filter.pool.empty() && !is_of_pools)) return;
-  for (const std::string& ns : names_under(snapshot, kind)) {
-    const auto may_hold = [&](const auto& wanted) { return wanted.empty() || wanted.ns == ns; };
-    if (!filter.visible.includes(ns) || !may_hold(filter.pool) || !may_hold(filter.cluster)) continue;
-    for (const std::string& name : names_under(snapshot, Key{kind}.name(ns))) {
-      if (role == Governed::pool && !filter.pool.empty() && filter.pool.name != name) continue;
-      prefixes.push_back(Key{kind}.name(ns).name(name).string());
-    }
-  }
-}
-
 }  // namespace
 
-void for_each_governed_version(const ReadSnapshot& snapshot, const EventFilter& filter,
-                               const std::function<bool(const VersionEntry&)>& visit) {
-  const auto [after, last] = stretch_of(snapshot, filter);
-  if (after >= last) return;
-
-  const Key source = Key{}.raw(versions_prefix(management_source));
-  std::vector<std::string> prefixes;
-  for (const auto& [group, kind] : recorded_kinds(snapshot, management_source, {}))
-    add_objects_of_kind(snapshot, Key{source}.name(group).name(kind), governed_as(group, kind), filter, prefixes);
-  for (MergedScan scan{snapshot, prefixes, Key{}.add(after.next()), Key{}.add(last.next()), {}}; !scan.at_end();
-       scan.advance()) {
-    const VersionEntry version{sequence_in(scan.key()), ClusterId::from_text(scan.value())};
-    if ((filter.cluster.empty() || filter.cluster == version.cluster) && !visit(version)) return;
-  }
-}
-
 void for_each_register_row(const ReadSnapshot& snapshot, const EventFilter& filter, const TakeRows& take,
-                           Dependencies* dependencies) {
-  Registrar registrar{snapshot, filter, dependencies};
-  for_each_governed_version(snapshot, filter, [&](const VersionEntry& version) {
+                           Dependencies* dependencies, RegisterRules rules) {
+  Registrar registrar{snapshot, filter, dependencies, rules};
+  for_each_governed_version(snapshot, filter, rules, [&](const VersionEntry& version) {
     const std::vector<RegisterRow> rows = registrar.rows_of(version);
     return rows.empty() || take(rows);
   });
 }
 
-std::string register_heading() {
-  return csv_line(
-      {"time", "cluster", "pool", "change", "before", "after", "actor", "how known", "allowed", "reference", "seq"});
+std::string register_heading(RegisterRules rules) {
+  return register_line({"time", "cluster", "pool", "change", "before", "after", "actor", "how known", "allowed",
+                        "reference", "seq", "poolKind", "kind", "name"},
+                       rules);
 }
 
 void write_register(const ReadSnapshot& snapshot, const EventFilter& filter, const TextSink& sink,
-                    Dependencies* dependencies) {
-  sink(register_heading());
+                    Dependencies* dependencies, RegisterRules rules) {
+  sink(register_heading(rules));
   const auto send = [&](std::span<const RegisterRow> rows) {
-    sink(register_lines(rows));
+    sink(register_lines(rows, rules));
     return true;
   };
-  for_each_register_row(snapshot, filter, send, dependencies);
+  for_each_register_row(snapshot, filter, send, dependencies, rules);
 }
 
 void register_records(const ReadSnapshot& snapshot, const EventFilter& filter, const TakeRecord& take) {
   for_each_register_row(snapshot, filter, [&](std::span<const RegisterRow> rows) {
-    return take(rows.front().seq, register_lines(rows));
+    return take(rows.front().seq, register_lines(rows, RegisterRules::current));
   });
 }
 

@@ -49,7 +49,7 @@ std::string csv_cell(std::string_view text) {
 
 }  // namespace
 
-std::string csv_line(std::initializer_list<std::string_view> cells) {
+std::string csv_line(const std::vector<std::string_view>& cells) {
   std::vector<std::string> written;
   std::ranges::transform(cells, std::back_inserter(written), csv_cell);
   return fmt::format("{}\r\n", fmt::join(written, ","));

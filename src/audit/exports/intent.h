@@ -1,11 +1,12 @@
 #pragma once
 
-// What people ask of a pool, a MachineDeployment or a control plane, apart from all that controllers report. Pure.
+// What people ask of an object, apart from all that controllers report. Pure.
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "audit/exports/governed.h"
 #include "model/edit.h"
 #include "model/event.h"
 #include "model/facts.h"
@@ -13,16 +14,12 @@
 
 namespace poolbook {
 
-enum class Governed { nothing, pool, infrastructure, deployment, control_plane };
-
-// Returns the role that a kind of the management cluster has in the change register.
-[[nodiscard]] Governed governed_as(std::string_view group, std::string_view kind);
-
 // One version of an object that the change register is about.
 struct Intent {
   Envelope envelope;
   ObjectId id;
-  Governed role = Governed::nothing;
+  RegisterRules rules = RegisterRules::current;
+  Governed role = Governed::nothing;  // A MachineSet of a deployment has none, since a controller writes it.
   std::string uid;
   std::string api_version;
   std::optional<std::int64_t> generation;
@@ -30,6 +27,8 @@ struct Intent {
   bool is_deleting = false;
   Fields fields;  // Those whose changes are registered.
   Labels annotations;
+  Facts member;  // Only for a Machine or a Node, of which no field is registered.
+  Data data;
 
   [[nodiscard]] bool is_gone() const { return envelope.type == EventType::object_deleted; }
   [[nodiscard]] bool is_same_life(const Intent& other) const {
@@ -37,16 +36,17 @@ struct Intent {
   }
 };
 
-[[nodiscard]] Intent read_intent(const Event& version);
+[[nodiscard]] Intent read_intent(const Event& version, RegisterRules rules);
 
 struct IntentChange {
   enum class Kind { created, first_seen, deleted, replaced, field };  // What is `replaced` was deleted unseen.
 
   Kind kind = Kind::field;
-  std::string field;  // A JSON Pointer.
+  std::string field;  // A JSON Pointer, which ends at a list.
   std::string name;   // As the register calls it.
   std::string before;
   std::string after;
+  bool needs_person = false;  // It is a controller's routine work, unless the audit log shows that a person did it.
 };
 
 // Returns the changes that `after` shows. `before` is null if no object had that name.

@@ -35,8 +35,10 @@ void write_finding(JsonWriter& json, const auto& item, const Subject& subject, c
     });
     if (item.pool.empty() || subject.kind == item.pool.kind) return;
     json.object([&] {
-      write_texts(json, {{"type", item.pool.kind}, {"namespace", subject.ns}});
+      write_texts(json, {{"type", item.pool.kind}, {"namespace", item.pool.ns}});
       json.member("name", item.pool.name);
+      if (item.pool.cluster.empty()) return;
+      write_object(json, "group", {{"type", "Cluster"}, {"name", ClusterId{item.pool.ns, item.pool.cluster}.text()}});
     });
   });
   json.member("start_time", epoch_milliseconds(item.opened_at));
@@ -68,7 +70,8 @@ Heading map_action(JsonWriter& json, const Envelope& /*envelope*/, Json data) {
   write_choice(json, "status", action.closed_at ? status_resolved : is_overdue ? Choice{2, "In Progress"} : status_new);
   json.member("status_detail", name_of(action.state));
   json.object("compliance", [&] {
-    json.array("standards", [&] { json.value("Cluster API"); }).member("control", action.type);
+    const std::string_view standard = action.pool.kind == node_pool_kind ? "Karpenter" : "Cluster API";
+    json.array("standards", [&] { json.value(standard); }).member("control", action.type);
     write_choice(json, "status",
                  action.closed_at ? Choice{1, "Pass"}
                  : is_overdue     ? Choice{3, "Fail"}

@@ -6,6 +6,7 @@
 #include "codec/cloud_groups.h"
 #include "codec/objects.h"
 #include "model/cloud_event.h"
+#include "projections/kinds/group_labels.h"
 
 namespace poolbook::ocsf {
 namespace {
@@ -35,6 +36,8 @@ void write_device(JsonWriter& json, const Version& version, const Node& node, Js
     json.object([&] { json.member("type", "Cluster").member("name", version.id.source); });
     if (!node.owner.name.empty())
       json.object([&] { write_texts(json, {{"type", node.owner.kind}, {"name", node.owner.name}}); });
+    if (const PoolKey pool = pool_by_labels(node, Settings{}); pool.kind() == node_pool_kind)
+      json.object([&] { json.member("type", node_pool_kind).member("name", pool.name()); });
   });
   const Json system = object["status"]["nodeInfo"];
   if (system["osImage"].text().empty()) return;
@@ -72,6 +75,8 @@ Heading map_object(JsonWriter& json, const Envelope& envelope, Json data) {
   json.object("entity", [&] {
     write_choice(json, "type", {other, id.kind});
     write_texts(json, {{"name", name}, {"uid", version.uid}, {"version", version.resource_version}});
+    // Every cluster can have a NodePool of one name.
+    if (id.source != management_source) write_object(json, "group", {{"type", "Cluster"}, {"name", id.source}});
   });
   heading.kind = entity_management;
   heading.activity = version.deleted ? deleting : envelope.type == EventType::object_added ? creating : updating;

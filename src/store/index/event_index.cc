@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "store/index/index.h"
+#include "store/index/merged_scan.h"
 #include "store/log/log.h"
 
 namespace poolbook {
@@ -26,18 +27,24 @@ Origin origin_of_identity(std::string_view /*key*/, std::string_view value) {
 constexpr Section time_section{Family::lookup, 't', origin_of_time};
 // object, seq: the object's cluster
 constexpr Section version_section{Family::index, 'v', seq_ends_key};
+// cluster, seq: the cluster
+constexpr Section removal_section{Family::index, 'z', seq_ends_key};
 // identity: seq
 constexpr Section identity_section{Family::identities, 0, origin_of_identity};
 
 class EventIndex final : public Index {
  public:
   [[nodiscard]] std::vector<Section> sections() const override {
-    return {time_section, version_section, identity_section};
+    return {time_section, version_section, removal_section, identity_section};
   }
 
   void add_event(const IndexedEvent& event, Batch& batch) override {
     add_time(event.envelope, batch);
     add_version_and_identity(event, batch);
+    const auto* version = std::get_if<Version>(&event.change);
+    if (version == nullptr || event.object == nullptr || event.envelope.superseded || !shows_removal(*version)) return;
+    const std::string cluster = event.placement.cluster.text();
+    batch.put(Family::index, removal_section.key().name(cluster).add(event.envelope.seq), cluster);
   }
 
   void seed_event(const IndexedEvent& kept, const State& /*state*/, Batch& batch) const override {
@@ -120,6 +127,18 @@ std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapsh
 }
 
 std::string versions_prefix(std::string_view source) { return version_section.key().name(source).string(); }
+
+bool shows_removal(const Version& version) {
+  if (const auto* node = std::get_if<Node>(&version.facts)) return version.deleted || node->meta.deleting_since;
+  const auto* machine = std::get_if<Machine>(&version.facts);
+  return machine != nullptr && (version.deleted || machine->meta.deleting_since);
+}
+
+std::string removals_prefix() { return removal_section.key().string(); }
+
+std::vector<std::string> recorded_sources(const ReadSnapshot& snapshot) {
+  return names_under(snapshot, version_section.key());
+}
 
 Identity identity_from(const Digest& digest) { return Identity{bytes_of(digest).substr(0, identity_bytes)}; }
 

@@ -30,6 +30,14 @@ struct VersionEntry {
 // and name, each as Key::name writes it, and a seq. A value is the object's cluster.
 [[nodiscard]] std::string versions_prefix(std::string_view source);
 
+// Returns whether the version shows a Node or a Machine as deleting or gone.
+[[nodiscard]] bool shows_removal(const Version& version);
+// Returns the prefix of all such versions. Keys go on with a cluster and a seq, and a value is that cluster again.
+[[nodiscard]] std::string removals_prefix();
+
+// Returns the sources of which the log has ever held a version.
+[[nodiscard]] std::vector<std::string> recorded_sources(const ReadSnapshot& snapshot);
+
 // Returns the groups and kinds of which the log has ever held an object from this source in a visible namespace.
 // It costs a few seeks for each kind.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> recorded_kinds(const ReadSnapshot& snapshot,

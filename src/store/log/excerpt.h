@@ -15,7 +15,7 @@ class Excerpt {
   explicit Excerpt(Head base);
 
   void add_scope(std::string name, std::string bytes) { base_.scopes.emplace(std::move(name), std::move(bytes)); }
-  // Add events in the order of the log. Those up to the base become its kept events.
+  // The newest event must be added last. Those up to the base become its kept events.
   void add(const Event& event);
   // Returns the store, whose indexes the caller must rebuild.
   [[nodiscard]] Store& finish();

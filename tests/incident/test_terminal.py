@@ -99,12 +99,12 @@ def test_pools_shows_old_nodes_time_below_size_and_findings(server):
         "22m",
     ]
     assert "ScaleStuck" in workers["FINDINGS"]
-    assert [row[3] for row in rows(server, "pools", "--at", stamp(30))[1:]] == ["0/0", "0/0", "2/2"]
+    assert [row[4] for row in rows(server, "pools", "--at", stamp(30))[1:]] == ["0/0", "0/0", "2/2"]
 
 
 def test_show_says_what_a_stuck_pool_waits_for_and_since_when(server):
     shown = rows(server, "show", "workers")
-    assert ["-", "NoNode", "-", "-", "-", "-", "i-c"] in shown
+    assert ["-", "NoNode", "-", "-", "-", "-", "-", "i-c"] in shown
     assert ["scale", "from", "2", "to", "3", "2026-01-01T00:05:00Z", "ann", "still", "waits:"] in [
         row[:9] for row in shown
     ]
@@ -158,6 +158,9 @@ def test_a_mistake_is_named(server, words, status, said):
         ("show --o", "--output"),
         ("show -o j", "json"),
         ("diff team/w", "team/workers"),
+        ("show workers --kind MachineD", "MachineDeployment"),
+        ("search a --kind NodeC", "NodeClaim"),
+        ("diff workers --cluster pr", "prod"),
         ("why i-c", "i-c"),
         ("why ev", ""),
     ],

@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "codec/json.h"
+#include "codec/records.h"
+#include "common/pool_flags.h"
 #include "http/access/access_log.h"
 #include "ingest/files/bytes.h"
 #include "ingest/files/document.h"
@@ -21,10 +23,21 @@
 namespace poolbook {
 namespace {
 
+void throw_if_ambiguous(Json problem) {
+  std::vector<AmbiguousPoolError::Choice> choices;
+  for (const Json choice : problem["choices"].items()) {
+    const ClusterId cluster = ClusterId::from_text(choice["cluster"].text());
+    choices.push_back({read_pool_id(choice, cluster.name), cluster});
+  }
+  if (!choices.empty()) throw ambiguous_pool(choices);
+}
+
 [[noreturn]] void throw_refusal(int status, const std::string& body) {
   std::string detail;
   try {
-    detail = JsonDocument{body}.root()["detail"].text();
+    const JsonDocument problem{body};
+    throw_if_ambiguous(problem.root());
+    detail = problem.root()["detail"].text();
   } catch (const InputError&) {  // A proxy's answer, or that of something else than poolbook.
     detail.clear();
   }

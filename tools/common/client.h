@@ -45,7 +45,8 @@ struct StoreUse {
   Timestamp since;  // Of a bucket, earlier events need not be fetched.
 };
 
-// The HTTP API, of a server or, in this process, of a store or a copy of a bucket. A refusal is thrown as HttpError.
+// The HTTP API, of a server or, in this process, of a store or a copy of a bucket. A refusal is thrown as HttpError,
+// but that of a name which fits several pools as UsageError.
 class Client {
  public:
   using Headers = std::vector<std::pair<std::string, std::string>>;

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "common/client.h"
 #include "model/identity.h"
+#include "query/search.h"
 
 namespace poolbook {
 namespace {
@@ -31,9 +32,14 @@ end
 complete -c poolbook -a '(__poolbook)'
 )"}};
 
-const Labels lists_by_kind{{std::string{machine_pool_kind}, "/v1/pools?limit=1000&nodeLimit=0"},
+const Labels lists_by_kind{{"Pool", "/v1/pools?limit=1000&nodeLimit=0"},
                            {"Cluster", "/v1/clusters?limit=1000"},
                            {"MachineHealthCheck", "/v1/healthchecks?limit=1000"}};
+
+// Other control planes have kinds of their own.
+const std::vector<std::string> common_pool_kinds{std::string{machine_pool_kind}, std::string{deployment_kind},
+                                                 std::string{machine_set_kind},  "KubeadmControlPlane",
+                                                 std::string{node_pool_kind},    std::string{node_group_kind}};
 
 std::optional<std::string> value_among(const std::vector<std::string>& words, std::string_view flag) {
   const auto found = std::ranges::find(words, flag);
@@ -64,9 +70,13 @@ void print_completions(Command program, const std::vector<std::string>& words) {
   const NextWord expected = program.expect(words);
   std::set<std::string> found{expected.words.begin(), expected.words.end()};
   const std::string previous = words.size() > 1 ? words[words.size() - 2] : "";
-  const std::string kind = previous.ends_with("cluster")                    ? "Cluster"
-                           : previous == "healthcheck" || previous == "mhc" ? "MachineHealthCheck"
-                                                                            : std::string{machine_pool_kind};
+  std::string kind = previous.ends_with("cluster") ? "Cluster" : "Pool";
+  if (previous == "healthcheck" || previous == "mhc") kind = "MachineHealthCheck";
+  if (expected.value.ends_with("KIND")) found.insert(common_pool_kinds.begin(), common_pool_kinds.end());
+  if (expected.value == "OBJECT_KIND") {
+    for (const std::string_view searched : searched_kinds()) found.emplace(searched);
+  }
+  if (expected.value == "CLUSTER") found = recorded_names(words, {kind}, words.back().find('/') != std::string::npos);
   if (expected.value == "NODE") found = recorded_names(words, {"Node", "Machine", "Instance"}, false);
   if (expected.value == "NS/NAME" || expected.value == "POOL") found = recorded_names(words, {kind}, true);
   // Bash puts a word on the line as it is.

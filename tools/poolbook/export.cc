@@ -4,6 +4,7 @@
 #include "ask/cells.h"
 #include "commands.h"
 #include "common/client.h"
+#include "common/pool_flags.h"
 #include "output_file.h"
 #include "query/event_query.h"
 
@@ -14,7 +15,7 @@ struct ExportFlags {
   Location location;
   std::string format = "jsonl";
   std::optional<std::string> pool;
-  std::optional<std::string> cluster;
+  PoolFlags choice;  // Without a pool, its cluster is what to export.
   std::optional<std::string> type;
   std::optional<std::string> from;
   std::optional<std::string> to;
@@ -47,12 +48,13 @@ int run_export(const ExportFlags& flags) {
     throw UsageError("--follow writes to standard output: a file of -o appears only once it is whole");
   if (flags.bom && flags.format != "csv") throw UsageError("--bom is only for csv");
   if (flags.checkpoint_size && flags.format != "bundle") throw UsageError("--checkpoint-size is only for a bundle");
+  flags.choice.check();
   Window window;
   check_flags([&] {
     window = parse_window(flags.from, flags.to, wall_time());
     (void)parse_event_types(flags.type.value_or(""));
     if (flags.pool) (void)QualifiedName::parse(*flags.pool);
-    if (flags.cluster) (void)QualifiedName::parse(*flags.cluster);
+    if (flags.choice.cluster && !flags.pool) (void)QualifiedName::parse(*flags.choice.cluster);
     if (flags.after) (void)parse_number(*flags.after, "--after");
     if (flags.checkpoint_size) (void)parse_number(*flags.checkpoint_size, "--checkpoint-size");
   });
@@ -62,7 +64,8 @@ int run_export(const ExportFlags& flags) {
                        .since = flags.after ? Timestamp{} : window.from}};
   const std::string target = with_query("/v1/export", {{"format", flags.format},
                                                        {"pool", flags.pool},
-                                                       {"cluster", flags.cluster},
+                                                       {"kind", flags.choice.kind},
+                                                       {"cluster", flags.choice.cluster},
                                                        {"type", flags.type},
                                                        {"from", flags.from},
                                                        {"to", flags.to},
@@ -96,8 +99,10 @@ void add_export(Command program) {
   flags->location.add_flags_with_bucket(command);
   command.flag("--format", "FORMAT", flags->format, "What to write; csv is the change register")
       .one_of({"jsonl", "ocsf", "csv", "bundle"});
-  command.flag("--pool", "NS/NAME", flags->pool, "Only this pool's events");
-  command.flag("--cluster", "NS/NAME", flags->cluster, "Only this cluster's events");
+  const Flag pool = command.flag("--pool", "NS/NAME", flags->pool, "Only this pool's events");
+  command.flag("--kind", "KIND", flags->choice.kind, "The pool's kind, if several pools have its name").needs(pool);
+  command.flag("--cluster", "NS/NAME", flags->choice.cluster,
+               "Only this cluster's events; with --pool, the pool's cluster");
   command.flag("--type", "TYPES", flags->type, "Only these types, such as object.*,action.opened");
   command.flag("--from", "TIME", flags->from, "From this time on");
   command.flag("--to", "TIME", flags->to, "Up to this time");

@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "common/client.h"
+#include "common/pool_flags.h"
 #include "model/errors.h"
 #include "net/fetch.h"
 
@@ -19,7 +20,7 @@ constexpr Duration pause_between_tries = std::chrono::milliseconds{500};
 struct WaitFlags {
   Location location;
   std::optional<std::string> pool;
-  std::optional<std::string> cluster;
+  PoolFlags choice;  // Without a pool, its cluster is what to wait for.
   std::optional<std::string> replicas;
   std::optional<std::string> control_plane;
   std::optional<std::string> version;
@@ -27,11 +28,12 @@ struct WaitFlags {
 };
 
 std::string wait_path(const WaitFlags& flags) {
-  if (!flags.pool && !flags.cluster) throw InputError("give --pool NS/NAME or --cluster NS/NAME");
+  if (!flags.pool && !flags.choice.cluster) throw InputError("give --pool NS/NAME or --cluster NS/NAME");
+  flags.choice.check();
   if (flags.replicas) (void)parse_number(*flags.replicas, "--replicas");
   if (flags.control_plane) (void)parse_number(*flags.control_plane, "--control-plane");
   if (flags.version == "") throw InputError("--version is empty");
-  const QualifiedName name = QualifiedName::parse(flags.pool ? *flags.pool : *flags.cluster);
+  const QualifiedName name = QualifiedName::parse(flags.pool ? *flags.pool : *flags.choice.cluster);
   return fmt::format("/v1/{}/{}/{}/wait", flags.pool ? "pools" : "clusters", url_encoded(name.ns),
                      url_encoded(name.name));
 }
@@ -41,7 +43,9 @@ std::optional<std::string> ask_once(const WaitFlags& flags, const std::string& p
   const auto recorded = flags.location.data ? std::optional<std::string>{"true"} : std::nullopt;
   try {
     // A store that is opened for reading stays as it was then, so it is opened anew each time.
-    print(Client{flags.location}.get(with_query(path, {{"replicas", flags.replicas},
+    print(Client{flags.location}.get(with_query(path, {{"kind", flags.choice.kind},
+                                                       {"cluster", flags.pool ? flags.choice.cluster : std::nullopt},
+                                                       {"replicas", flags.replicas},
                                                        {"controlPlane", flags.control_plane},
                                                        {"version", flags.version},
                                                        {"recorded", recorded},
@@ -87,11 +91,13 @@ void add_wait(Command program) {
   Command command = program.add_command("wait", "Block until a pool or a cluster has reached its size and version");
   flags->location.add_flags(command);
   const Flag pool = command.flag("--pool", "NS/NAME", flags->pool, "Wait for this pool");
-  const Flag cluster =
-      command.flag("--cluster", "NS/NAME", flags->cluster, "Wait for this cluster's control plane and all its pools")
-          .excludes(pool);
+  command.flag("--kind", "KIND", flags->choice.kind, "The pool's kind, if several pools have its name").needs(pool);
+  const Flag cluster = command.flag("--cluster", "NS/NAME", flags->choice.cluster,
+                                    "Wait for all of this cluster's Nodes and pools; with --pool, the pool's cluster");
   command.flag("--replicas", "N", flags->replicas, "The pool's size; by default its spec's").needs(pool);
-  command.flag("--control-plane", "N", flags->control_plane, "The number of control-plane Nodes").needs(cluster);
+  command.flag("--control-plane", "N", flags->control_plane, "The number of control-plane Nodes")
+      .needs(cluster)
+      .excludes(pool);
   command.flag("--version", "VERSION", flags->version, "The Kubernetes version, such as v1.34.1 or 1.34");
   command.flag("--timeout", "DURATION", flags->timeout, "How long to wait");
   command.on_run([flags] { return run_wait(*flags); });

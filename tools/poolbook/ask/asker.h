@@ -10,14 +10,7 @@
 
 namespace poolbook {
 
-// A pool, a cluster or a health check.
-struct Focus {
-  std::string kind;
-  QualifiedName name;
-  std::string cluster;  // `namespace/name`.
-
-  [[nodiscard]] std::string path() const;
-};
+inline constexpr std::size_t largest_page = 1000;
 
 class Asker {
  public:
@@ -28,8 +21,6 @@ class Asker {
   [[nodiscard]] std::string items(const std::string& path, Query query, std::size_t most = SIZE_MAX) const;
   // Likewise, as the `items` of a JSON object that also has the reply's `covered` and `unrecordedSeconds`.
   [[nodiscard]] std::string list(const std::string& path, Query query, std::size_t most = SIZE_MAX) const;
-  // From `[KIND] [NAMESPACE/]NAME`; a pool, if a name is of several kinds. What it throws suggests the nearest name.
-  [[nodiscard]] Focus find(const std::vector<std::string>& words) const;
   // From `--namespace`.
   [[nodiscard]] const std::optional<std::string>& ns() const { return ns_; }
 
@@ -38,7 +29,7 @@ class Asker {
   std::optional<std::string> ns_;
 };
 
-// The JSON object with more members, whose values are JSON.
+// The JSON object with more members, whose values are JSON. They replace members of the same name.
 [[nodiscard]] std::string with_members(std::string_view object, const std::map<std::string, std::string>& more);
 
 // `--from` and `--to`, or `--at`, fixed once, so that `-2h` means one moment in every request. Throws UsageError.

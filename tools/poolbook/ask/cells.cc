@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "model/windows.h"
 
 namespace poolbook {
@@ -55,6 +57,27 @@ Cell ready_cell(Json ready, Json wanted) {
                                                                                                        : Tone::warning};
 }
 
+Cell pool_ready_cell(Json replicas) {
+  return ready_cell(replicas["ready"], replicas["desired"].or_else(replicas["instances"]));
+}
+
+Cell up_to_date_cell(Json replicas) {
+  const Json current = replicas["upToDate"];
+  if (!current) return "";
+  return {fmt::format("{}/{}", text_of(current), text_of(replicas["instances"])),
+          current.integer() < replicas["instances"].integer() ? Tone::warning : Tone::plain};
+}
+
+std::string pool_version_text(Json version) {
+  if (version["desired"]) return version["desired"].string();
+  const auto running = version["nodes"].members();
+  return fmt::format("{}", fmt::join(std::views::keys(running), ","));
+}
+
+std::string pool_text(Json item) {
+  return item["pool"] ? fmt::format("{} ({})", item["pool"].text(), item["poolKind"].text()) : "";
+}
+
 Cell node_status_cell(Json node) {
   const bool is_ready = node["ready"].is_true();
   const bool is_cordoned = node["cordoned"].is_true();
@@ -82,7 +105,7 @@ std::vector<Row> history_rows(Json items) {
   return rows;
 }
 
-Row findings_header() { return {"ID", "SEVERITY", "TYPE", "WHERE", "OPENED", "LASTED", "SUMMARY"}; }
+Row findings_header() { return {"ID", "SEVERITY", "TYPE", "WHERE", "KIND", "CLUSTER", "OPENED", "LASTED", "SUMMARY"}; }
 
 std::vector<Row> findings_rows(Json findings) {
   std::vector<Row> rows;
@@ -94,7 +117,8 @@ std::vector<Row> findings_rows(Json findings) {
                                   : fmt::format("{}/{}", subject["namespace"].text(), subject["name"].text());
     rows.push_back(
         {finding["id"].text(), severity_cell(finding["severity"]), finding["type"].text(),
-         finding["pool"] ? finding["pool"].string() : place, time_text(finding["openedAt"]),
+         finding["pool"] ? finding["pool"].string() : place, finding["poolKind"].or_else(subject["kind"]).text(),
+         subject["cluster"].text(), time_text(finding["openedAt"]),
          closed ? Cell{span_text(*closed - finding["openedAt"].time().value_or(*closed))} : Cell{"open", Tone::strong},
          finding["summary"].text()});
   }

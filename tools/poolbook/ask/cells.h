@@ -23,6 +23,14 @@ namespace poolbook {
 [[nodiscard]] Cell severity_cell(Json severity);
 // `3/5`.
 [[nodiscard]] Cell ready_cell(Json ready, Json wanted);
+// From a pool's `replicas`: Ready of desired, or of its members if it has no desired size.
+[[nodiscard]] Cell pool_ready_cell(Json replicas);
+// The members that are up to date, of all members. Empty if that is not known.
+[[nodiscard]] Cell up_to_date_cell(Json replicas);
+// From a pool's `version`: the desired one, or else those that its Nodes run.
+[[nodiscard]] std::string pool_version_text(Json version);
+// `team/workers (MachineDeployment)`, of whatever has `pool` and `poolKind`.
+[[nodiscard]] std::string pool_text(Json item);
 [[nodiscard]] Cell node_status_cell(Json node);
 
 // Such as ` (in a gap, after TIME)` for what was found after a gap, and else nothing.

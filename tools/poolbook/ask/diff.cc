@@ -12,6 +12,7 @@ namespace {
 
 struct DiffFlags {
   std::string pool;
+  PoolFlags choice;
   std::optional<std::string> from;
   std::optional<std::string> to;
 };
@@ -20,23 +21,31 @@ struct SizeStep {
   Timestamp time;
   bool fell_short = false;  // At some time since the step before.
   bool ends_whole = false;
+  bool has_desired_size = false;
 };
 
 std::vector<SizeStep> size_steps(const Asker& asker, const Focus& pool, Query window) {
   window.insert(window.end(), {{"buckets", "10000"}, {"laneLimit", "0"}});
-  const JsonDocument timeline{asker.get(pool.path() + "/timeline", window)};
+  const JsonDocument timeline{asker.get(pool.path() + "/timeline", pool.choosing(window))};
   std::vector<SizeStep> steps;
   for (const Json each : timeline.root()["counts"].items()) {
     const std::optional<std::int64_t> desired = each["desired"].integer();
     steps.push_back({each["time"].time().value_or(Timestamp{}), each["minReady"].integer() < desired,
-                     desired && each["ready"].integer() >= desired});
+                     desired && each["ready"].integer() >= desired, desired.has_value()});
   }
   return steps;
 }
 
-// Returns the moment just before the pool last fell below its desired size.
-Timestamp last_healthy_moment(const Asker& asker, const Focus& pool, const std::optional<std::string>& to) {
-  const std::vector<SizeStep> steps = size_steps(asker, pool, {{"to", to}});
+Timestamp moment_before_last_failure(const Asker& asker, const Focus& pool, const std::optional<std::string>& to) {
+  const JsonDocument failures{asker.items(pool.path() + "/history",
+                                          pool.choosing({{"to", to}, {"type", "NodeNotReady"}, {"order", "desc"}}), 1)};
+  if (failures.root().items().empty())
+    throw std::runtime_error(fmt::format(
+        "pool {} has no desired size, and none of its Nodes has failed in the log; give --from", pool.name.text()));
+  return failures.root().items().front()["time"].time().value_or(Timestamp{}) - Duration{1};
+}
+
+Timestamp moment_before_last_shortfall(const Asker& asker, const Focus& pool, const std::vector<SizeStep>& steps) {
   const auto shortfall = std::ranges::find_if(steps.rbegin(), steps.rend(), &SizeStep::fell_short);
   const auto whole =
       shortfall == steps.rend() ? shortfall : std::ranges::find_if(shortfall + 1, steps.rend(), &SizeStep::ends_whole);
@@ -57,13 +66,21 @@ Timestamp last_healthy_moment(const Asker& asker, const Focus& pool, const std::
 std::string ask_diff(const Asker& asker, const DiffFlags& flags) {
   const std::optional<std::string> to = pinned(flags.to, DateMeans::end_of_day);
   std::optional<std::string> from = pinned(flags.from);
-  const Focus pool = asker.find({"pool", flags.pool});
-  if (!from) from = format_time(last_healthy_moment(asker, pool, to));
+  const Focus pool = find_focus(asker, {"pool", flags.pool}, flags.choice);
+  std::string_view just_before;
+  if (!from) {
+    const std::vector<SizeStep> steps = size_steps(asker, pool, {{"to", to}});
+    const bool has_size = std::ranges::any_of(steps, &SizeStep::has_desired_size);
+    from = format_time(has_size ? moment_before_last_shortfall(asker, pool, steps)
+                                : moment_before_last_failure(asker, pool, to));
+    just_before = has_size ? "it last fell below its desired size" : "a Node last stopped being Ready";
+  }
   const Query window{{"from", from}, {"to", to}};
-  const std::string diff = asker.get(pool.path() + "/diff", window);
+  const std::string diff = asker.get(pool.path() + "/diff", pool.choosing(window));
   std::map<std::string, std::string> history = ask_history(asker, pool, window, {}, default_history_items);
   history.erase("covered");  // The diff has its own.
   history.erase("unrecordedSeconds");
+  if (!just_before.empty()) history["justBefore"] = to_json(just_before);
   return with_members(diff, history);
 }
 
@@ -93,18 +110,29 @@ std::vector<Row> node_change_rows(Json diff) {
   return rows;
 }
 
-void show_diff(Json diff, bool is_from_healthy) {
+// A MachineDeployment rewrites some fifty such fields in each rollout, which would bury the few that somebody changed.
+bool is_bookkeeping(std::string_view field) {
+  if (field.starts_with("status.deprecated.") || field == "status.observedGeneration") return true;
+  return field.starts_with("status.") && field.find("conditions[") != std::string_view::npos &&
+         !field.ends_with("].status") && !field.ends_with("].reason");
+}
+
+void show_diff(Json diff) {
   print_fields(
-      {{"Pool", {diff["pool"].text(), Tone::strong}},
-       {"From", side_text(diff["from"]) + (is_from_healthy ? ", just before it last fell below its desired size" : "")},
+      {{"Pool", {pool_text(diff), Tone::strong}},
+       {"From", side_text(diff["from"]) + (diff["justBefore"] ? ", just before " + diff["justBefore"].string() : "")},
        {"To", side_text(diff["to"])}});
   std::vector<Row> fields;
-  for (const Json field : diff["fields"].items())
+  const std::vector<Json> changed = diff["fields"].items();
+  for (const Json field : changed) {
+    if (is_bookkeeping(field["field"].text())) continue;
     fields.push_back({field["kind"].text(), field["field"].text(), text_of(field["old"]), text_of(field["new"])});
+  }
   print_section("Fields", {"KIND", "FIELD", "OLD", "NEW"}, fields);
   print_section("Nodes", {"CHANGE", "NAME", "STATUS", "VERSION", "ZONE"}, node_change_rows(diff));
   print_section("What happened", history_header(), history_rows(diff["items"]));
   show_history_end(diff);
+  if (fields.size() < changed.size()) print_notice("Details of the status are left out; -o json has every field.");
   notice_if_uncovered(diff["from"]);
   notice_if_uncovered(diff["to"]);
 }
@@ -116,10 +144,10 @@ void add_diff(Command program) {
   Command command =
       program.add_command("diff", "Show what changed in a pool between two moments, in Kubernetes and the cloud");
   command.flag("pool", "POOL", flags->pool, "[NAMESPACE/]NAME").required();
-  command.flag("--from", "TIME", flags->from, "By default just before it last fell below its desired size");
+  flags->choice.add_flags_to_choose(command);
+  command.flag("--from", "TIME", flags->from, "By default its last healthy moment");
   command.flag("--to", "TIME", flags->to, "By default the log's clock");
-  on_question(command, {[flags](const Asker& asker) { return ask_diff(asker, *flags); },
-                        [flags](Json diff) { show_diff(diff, !flags->from); }});
+  on_question(command, {[flags](const Asker& asker) { return ask_diff(asker, *flags); }, show_diff});
 }
 
 }  // namespace poolbook

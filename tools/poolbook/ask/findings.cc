@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "ask/asker.h"
 #include "ask/cells.h"
+#include "ask/focus.h"
 #include "commands.h"
 #include "net/fetch.h"
 
@@ -11,7 +11,7 @@ namespace {
 struct FindingsFlags {
   std::optional<std::string> id;
   std::optional<std::string> pool;
-  std::optional<std::string> cluster;
+  PoolFlags filter;
   std::optional<std::string> type;
   std::optional<std::string> severity;
   std::optional<std::string> from;
@@ -24,15 +24,12 @@ struct FindingsFlags {
 
 std::string ask_findings(const Asker& asker, const FindingsFlags& flags) {
   if (flags.id) return asker.get("/v1/findings/" + url_encoded(*flags.id));
-  Query query{{"namespace", asker.ns()},
-              {"cluster", flags.cluster},
-              {"type", flags.type},
-              {"severity", flags.severity},
-              {"at", pinned(flags.at)},
-              {"from", pinned(flags.from)},
-              {"to", pinned(flags.to, DateMeans::end_of_day)}};
-  if (flags.pool) query.emplace_back("pool", asker.find({"pool", *flags.pool}).name.text());
+  Query query{{"namespace", asker.ns()}, {"type", flags.type},         {"severity", flags.severity},
+              {"at", pinned(flags.at)},  {"from", pinned(flags.from)}, {"to", pinned(flags.to, DateMeans::end_of_day)}};
   if (flags.wants_only_open()) query.emplace_back("state", "open");
+  if (flags.pool)
+    return asker.list("/v1/findings", find_focus(asker, {"pool", *flags.pool}, flags.filter).filtering(query));
+  query.insert(query.end(), {{"kind", flags.filter.kind}, {"cluster", flags.filter.cluster}});
   return asker.list("/v1/findings", query);
 }
 
@@ -41,7 +38,8 @@ void show_finding(Json finding) {
   print_fields({{"Finding", {finding["type"].text(), Tone::strong}},
                 {"Severity", severity_cell(finding["severity"])},
                 {"About", fmt::format("{} {}", subject["kind"].text(), subject["name"].text())},
-                {"Pool", finding["pool"].text()},
+                {"Pool", pool_text(finding)},
+                {"Cluster", subject["cluster"].text()},
                 {"Opened", time_text(finding["openedAt"])},
                 {"Closed", finding["closedAt"] ? time_text(finding["closedAt"]) : "not yet"},
                 {"Summary", finding["summary"].text()}});
@@ -56,7 +54,7 @@ void add_findings(Command program) {
   command.flag("id", "ID", flags->id, "Show this one");
   command.toggle("--all", flags->all, "Closed ones too, as with --from, --to and --at");
   command.flag("--pool", "NS/NAME", flags->pool, "Only this pool's");
-  command.flag("--cluster", "NS/NAME", flags->cluster, "Only this cluster's");
+  flags->filter.add_flags_to_filter(command);
   command.flag("--type", "TYPE", flags->type, "Only these, such as ScaleStuck");
   command.flag("--severity", "SEVERITY", flags->severity, "Only these").one_of({"info", "warning", "critical"});
   const Flag at = command.flag("--at", "TIME", flags->at, "Those that were open then");

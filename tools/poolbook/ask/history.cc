@@ -7,13 +7,13 @@
 
 #include "ask/cells.h"
 #include "commands.h"
-#include "model/identity.h"
 
 namespace poolbook {
 namespace {
 
 struct HistoryFlags {
   std::vector<std::string> target;
+  PoolFlags pool;
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::optional<std::string> types;
@@ -34,7 +34,7 @@ std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& 
                                                const std::optional<std::string>& types, std::size_t most) {
   Query query = window;
   query.insert(query.end(), {{"order", "desc"}, {"type", types}});
-  const JsonDocument list{asker.list(focus.path() + "/history", query, most + 1)};
+  const JsonDocument list{asker.list(focus.path() + "/history", focus.choosing(query), most + 1)};
   const std::string newest_first = list.root()["items"].dump();
   std::vector<std::string_view> items = raw_items(newest_first);
   const bool is_complete = items.size() <= most;
@@ -46,13 +46,11 @@ std::map<std::string, std::string> ask_history(const Asker& asker, const Focus& 
     std::erase_if(query, [](const auto& parameter) { return parameter.first == "from"; });
     query.emplace_back("from", JsonDocument{items.front()}.root()["time"].string());
   }
-  query.push_back(focus.kind == machine_pool_kind ? Query::value_type{"pool", focus.name.text()}
-                                                  : Query::value_type{"cluster", focus.cluster});
   return {{"items", fmt::format("[{}]", fmt::join(items, ","))},
           {"complete", to_json(is_complete)},
           {"covered", list.root()["covered"].dump()},
           {"unrecordedSeconds", list.root()["unrecordedSeconds"].dump()},
-          {"findings", asker.items("/v1/findings", query)}};
+          {"findings", asker.items("/v1/findings", focus.filtering(query))}};
 }
 
 void show_history_end(Json reply) {
@@ -67,6 +65,7 @@ void add_history(Command program) {
   Command command =
       program.add_command("history", "List what happened to a pool, a cluster or a health check, and who did it");
   command.flag("name", "POOL", flags->target, "[pool|cluster|healthcheck] [NAMESPACE/]NAME").required();
+  flags->pool.add_flags_to_choose(command);
   command.flag("--from", "TIME", flags->from, "From this time on");
   command.flag("--to", "TIME", flags->to, "Before this time");
   command.flag("--type", "TYPES", flags->types, "Only these, such as ReplicasChanged,VersionChanged");
@@ -76,7 +75,8 @@ void add_history(Command program) {
     check_flags([&] { most = parse_number(flags->limit, "--limit"); });
     if (most == 0) throw UsageError("--limit must be at least 1");
     const Query window{{"from", pinned(flags->from)}, {"to", pinned(flags->to, DateMeans::end_of_day)}};
-    return with_members("{}", ask_history(asker, asker.find(flags->target), window, flags->types, most));
+    return with_members("{}",
+                        ask_history(asker, find_focus(asker, flags->target, flags->pool), window, flags->types, most));
   };
   on_question(command, {ask, show_history});
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ask/asker.h"
+#include "ask/focus.h"
 
 namespace poolbook {
 

@@ -6,13 +6,14 @@
 #include "ask/asker.h"
 #include "ask/cells.h"
 #include "commands.h"
+#include "common/pool_flags.h"
 #include "model/windows.h"
 
 namespace poolbook {
 namespace {
 
 struct PoolsFlags {
-  std::optional<std::string> cluster;
+  PoolFlags filter;
   std::optional<std::string> at;
   std::optional<std::string> from;
 };
@@ -45,20 +46,25 @@ void show_pools(Json reply) {
   for (const Json pool : reply["items"].items()) {
     const QualifiedName name = QualifiedName::parse(pool["pool"].text());
     const Tone outdated = pool["outdatedNodes"].integer() > 0 ? Tone::warning : Tone::plain;
+    const bool has_size = pool["replicas"]["desired"] || pool["belowDesiredSeconds"].number() > 0;
     rows.push_back({name.ns,
                     name.name,
+                    pool["poolKind"].text(),
                     pool["cluster"].text(),
-                    ready_cell(pool["replicas"]["ready"], pool["replicas"]["desired"]),
-                    pool["version"]["desired"].text(),
-                    {text_of(pool["outdatedNodes"]), outdated},
-                    seconds_text(pool["belowDesiredSeconds"]),
+                    pool_ready_cell(pool["replicas"]),
+                    up_to_date_cell(pool["replicas"]),
+                    pool_version_text(pool["version"]),
+                    {pool["version"]["desired"] ? text_of(pool["outdatedNodes"]) : "", outdated},
+                    has_size ? seconds_text(pool["belowDesiredSeconds"]) : "",
                     open_findings_cell(pool["openFindings"])});
     if (!pool["coveredAt"].is_true()) uncovered.push_back(pool["pool"].text());
   }
   if (rows.empty())
     return print_notice(reply["covered"].is_true() ? "No pools found."
                                                    : "No pools found, but not all was being recorded.");
-  print_table({"NAMESPACE", "NAME", "CLUSTER", "READY", "VERSION", "OUTDATED", "BELOW-DESIRED", "FINDINGS"}, rows);
+  print_table({"NAMESPACE", "NAME", "KIND", "CLUSTER", "READY", "UP-TO-DATE", "VERSION", "OUTDATED", "BELOW-DESIRED",
+               "FINDINGS"},
+              rows);
   if (!uncovered.empty())
     print_notice(fmt::format("Warning: not being recorded at that moment, and shown as last known: {}",
                              uncovered.size() == rows.size() ? "all" : fmt::format("{}", fmt::join(uncovered, ", "))));
@@ -71,12 +77,13 @@ void add_pools(Command program) {
   const auto flags = std::make_shared<PoolsFlags>();
   Command command =
       program.add_command("pools", "List the pools, with their open findings, old Nodes and time below their size");
-  command.flag("--cluster", "NS/NAME", flags->cluster, "Only this cluster's");
+  flags->filter.add_flags_to_filter(command);
   command.flag("--at", "TIME", flags->at, "The moment; by default the log's clock");
   command.flag("--from", "TIME", flags->from, "Count the time below desired from here; by default a day before");
   const auto ask = [flags](const Asker& asker) {
     const Query query{{"namespace", asker.ns()},
-                      {"cluster", flags->cluster},
+                      {"kind", flags->filter.kind},
+                      {"cluster", flags->filter.cluster},
                       {"at", pinned(flags->at)},
                       {"from", pinned(flags->from)}};
     return asker.list("/v1/fleet", query);

@@ -3,7 +3,6 @@
 #include "ask/asker.h"
 #include "ask/cells.h"
 #include "commands.h"
-#include "model/identity.h"
 
 namespace poolbook {
 namespace {
@@ -36,9 +35,9 @@ void add_search(Command program) {
   const auto flags = std::make_shared<Flags>();
   Command command = program.add_command("search", "Find what has ever had this in its name, instance ID or IP address");
   command.flag("text", "TEXT", flags->text, "Any part of it").required();
-  command.flag("--kind", "KIND", flags->kind, "Only these")
-      .one_of({std::string{machine_pool_kind}, "Cluster", "Node", "Machine", "Instance", "MachineHealthCheck"});
-  command.flag("--cluster", "NS/NAME", flags->cluster, "Only this cluster's");
+  command.flag("--kind", "OBJECT_KIND", flags->kind,
+               "Only these: Pool, a kind of pool, Cluster, Node, Machine, NodeClaim, Instance or MachineHealthCheck");
+  command.flag("--cluster", "CLUSTER", flags->cluster, "Only this cluster's");
   command.flag("--limit", "N", flags->limit, "How many to show, at most 1000");
   const auto ask = [flags](const Asker& asker) {
     return asker.get("/v1/search", {{"q", flags->text},

@@ -7,6 +7,7 @@
 
 #include "ask/cells.h"
 #include "model/cloud_event.h"
+#include "model/facts.h"
 
 namespace poolbook {
 namespace {
@@ -18,6 +19,11 @@ Cell title_cell(Json object) {
                       object["paused"].is_true() ? ", paused" : "",
                       object["deletingSince"] ? ", being deleted since " + time_text(object["deletingSince"]) : ""),
           Tone::strong};
+}
+
+std::string yes_or_no(Json flag) {
+  if (!flag) return "";
+  return flag.is_true() ? "yes" : "no";
 }
 
 std::string moment_text(Json reply) {
@@ -45,60 +51,149 @@ std::string infrastructure_text(Json infrastructure) {
   return text;
 }
 
+std::string machine_text(Json machine, Json at) {
+  const std::optional<Timestamp> since = machine["deletingSince"].time();
+  if (!since) return machine["name"].string();
+  return fmt::format("{} (deleting for {}{}{})", machine["name"].text(),
+                     span_text(std::max(Duration{}, at.time().value_or(*since) - *since)),
+                     machine["removalStage"] ? ": " : "", machine["removalStage"].text());
+}
+
+Cell freshness_cell(Json machine) {
+  return {yes_or_no(machine["upToDate"]), machine["upToDate"].is_true() ? Tone::plain : Tone::warning};
+}
+
 // One row for each Node, then for each instance with no Node, then for each Machine with neither.
 std::vector<Row> member_rows(Json pool, const JsonByName& verdicts) {
-  std::multimap<std::string_view, Json> machines;
-  for (const Json machine : pool["machines"].items()) machines.emplace(machine["providerID"].text(), machine);
+  JsonByName machines;
+  std::multimap<std::string_view, std::string_view> names_by_id;
+  for (const Json machine : pool["machines"].items()) {
+    machines.emplace(machine["name"].text(), machine);
+    if (machine["providerID"]) names_by_id.emplace(machine["providerID"].text(), machine["name"].text());
+  }
   std::vector<Row> rows;
-  const auto add = [&](Json node, Cell status, std::string_view provider_id) {
-    const auto taken = machines.extract(provider_id);
+  const auto add = [&](Json node, Cell status, std::string_view provider_id, std::string_view machine_name) {
+    const auto with_id = names_by_id.extract(provider_id);
+    const auto taken = machines.extract(machine_name.empty() && with_id ? with_id.mapped() : machine_name);
     const Json machine = taken ? taken.mapped() : Json{};
     const auto verdict = verdicts.find(machine["name"].text());
     rows.push_back({node["name"].text(), std::move(status), node["version"].text(), node["zone"].text(),
-                    machine["name"].string() + (machine["deletingSince"] ? " (deleting)" : ""),
-                    verdict == verdicts.end() ? "" : verdict_cell(verdict->second), instance_key(provider_id)});
+                    machine_text(machine, pool["at"]), verdict == verdicts.end() ? "" : verdict_cell(verdict->second),
+                    freshness_cell(machine), instance_key(provider_id)});
   };
-  for (const Json node : pool["nodeRefs"].items()) add(node, node_status_cell(node), node["providerID"].text());
-  for (const Json id : pool["missingProviderIDs"].items()) add({}, {"NoNode", Tone::bad}, id.text());
-  while (!machines.empty()) add({}, {"NotListed", Tone::warning}, machines.begin()->first);
+  for (const Json node : pool["nodeRefs"].items())
+    add(node, node_status_cell(node), node["providerID"].text(), node["machine"].text());
+  for (const Json id : pool["missingProviderIDs"].items()) add({}, {"NoNode", Tone::bad}, id.text(), "");
+  // Only a MachinePool has a list. In the other kinds a Machine is a member from its creation.
+  const Cell without_node{pool["kind"].text() == machine_pool_kind ? "NotListed" : "NoNode", Tone::warning};
+  while (!machines.empty())
+    add({}, without_node, machines.begin()->second["providerID"].text(), machines.begin()->first);
   return rows;
 }
 
-std::vector<Row> operation_rows(Json pool) {
+// A digest stands for a value that is too long to keep, and tells a reader nothing.
+bool is_readable(Json value) { return !value.text().starts_with(digest_prefix); }
+
+std::string operation_text(Json operation) {
+  const auto value_text = [](Json value) { return value ? text_of(value) : "unset"; };
+  const std::string values =
+      is_readable(operation["old"]) && is_readable(operation["new"])
+          ? fmt::format(" from {} to {}", value_text(operation["old"]), value_text(operation["new"]))
+          : "";
+  const std::vector<Json> changes = operation["changes"].items();
+  if (operation["type"].text() != "rollout" || changes.empty()) return operation["type"].string() + values;
+  return fmt::format("rollout of {}{}{}", changes.front().text(), values,
+                     changes.size() > 1 ? fmt::format(", and {} more", changes.size() - 1) : "");
+}
+
+// Those that ran at the reply's moment. The outcome is as it stands now.
+void show_operations(Json reply, bool names_pools) {
+  Row header{"OPERATION", "SINCE", "BY", "OUTCOME"};
+  if (names_pools) header.insert(header.begin(), "POOL");
   std::vector<Row> rows;
-  for (const Json operation : pool["operations"].items()) {
-    if (operation["endedAt"] && operation["endedAt"].text() <= pool["at"].text()) continue;
-    std::vector<std::string_view> missing;
-    for (const Json lack : operation["missing"].items()) missing.push_back(lack.text());
-    rows.push_back({fmt::format("{} from {} to {}", operation["type"].text(), text_of(operation["old"]),
-                                text_of(operation["new"])),
-                    time_text(operation["startedAt"]), actor_cell(operation["actor"]),
+  for (const Json operation : reply["operations"].items()) {
+    if (operation["endedAt"] && operation["endedAt"].text() <= reply["at"].text()) continue;
+    rows.push_back({operation_text(operation), time_text(operation["startedAt"]), actor_cell(operation["actor"]),
                     operation["endedAt"]
                         ? fmt::format("{} at {}", operation["state"].text(), time_text(operation["endedAt"]))
-                        : fmt::format("still waits: {}", fmt::join(missing, "; "))});
+                        : fmt::format("still waits: {}", fmt::join(operation["missing"].strings(), "; "))});
+    if (names_pools) rows.back().insert(rows.back().begin(), pool_text(operation));
   }
-  return rows;
+  print_section("Under way", header, rows);
 }
 
-std::string yes_or_no(Json flag) { return !flag ? "" : flag.is_true() ? "yes" : "no"; }
+Cell rollout_cell(Json rollout) {
+  std::vector<std::string> parts;
+  const bool is_paused = rollout["paused"].is_true();
+  if (is_paused) parts.emplace_back("paused");
+  if (rollout["onDelete"].is_true()) parts.emplace_back("waits for old Machines to be deleted");
+  for (const std::string_view bound : {"maxSurge", "maxUnavailable"}) {
+    if (rollout[bound]) parts.push_back(fmt::format("{} {}", bound, text_of(rollout[bound])));
+  }
+  if (rollout["after"]) parts.push_back("replaces Machines older than " + time_text(rollout["after"]));
+  return {fmt::format("{}", fmt::join(parts, ", ")), is_paused ? Tone::warning : Tone::plain};
+}
+
+std::string members_text(Json pool) {
+  const Json replicas = pool["replicas"];
+  return fmt::format("{}{}, {} joined{}", text_of(replicas["instances"]),
+                     pool["kind"].text() == machine_pool_kind ? " listed" : " in all", text_of(replicas["joined"]),
+                     replicas["upToDate"] ? fmt::format(", {} up to date", text_of(replicas["upToDate"])) : "");
+}
+
+std::string limits_text(Json limits) {
+  std::vector<std::string> parts;
+  for (const auto& [resource, limit] : limits.members()) parts.push_back(fmt::format("{} {}", resource, limit.text()));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string kind_text(Json pool) {
+  const bool lacks_object = pool["implied"].is_true() && pool["kind"].text() != node_group_kind;
+  return pool["kind"].string() + (lacks_object ? ", known only from its members" : "");
+}
+
+Cell hindrance_cell(Json pool) {
+  if (pool["deletingSince"]) return {"deleting", Tone::warning};
+  return {pool["paused"].is_true() || pool["rollout"]["paused"].is_true() ? "paused" : "", Tone::warning};
+}
+
+void show_cluster_pools(Json cluster) {
+  std::vector<Row> rows;
+  for (const Json pool : cluster["poolStates"].items())
+    rows.push_back({pool["name"].text(), pool["kind"].text(), pool_ready_cell(pool["replicas"]),
+                    up_to_date_cell(pool["replicas"]), pool_version_text(pool["version"]), hindrance_cell(pool)});
+  print_section("Pools", {"NAME", "KIND", "READY", "UP-TO-DATE", "VERSION", "STATE"}, rows);
+}
+
+void show_failing_nodes(Json cluster) {
+  std::vector<Row> rows;
+  for (const Json node : cluster["failingNodes"].items())
+    rows.push_back({node["name"].text(), node_status_cell(node), time_text(node["since"]), node["version"].text(),
+                    node["zone"].text(), pool_text(node)});
+  print_section("Failing Nodes", {"NAME", "STATUS", "SINCE", "VERSION", "ZONE", "POOL"}, rows);
+}
 
 }  // namespace
 
 void show_pool(Json pool) {
   const Json replicas = pool["replicas"];
   const Json reported = pool["reported"];
-  print_fields(
-      {{"Pool", title_cell(pool)},
-       {"Cluster", pool["cluster"].text()},
-       {"At", moment_text(pool)},
-       {"Ready", ready_cell(replicas["ready"], replicas["desired"])},
-       {"Instances", fmt::format("{} listed, {} joined", text_of(replicas["instances"]), text_of(replicas["joined"]))},
-       {"Version", pool["version"]["desired"].text()},
-       {"Kubelets", counts_text(pool["version"]["nodes"])},
-       {"Its status says", reported["phase"] ? fmt::format("{}, {} ready", reported["phase"].text(),
-                                                           reported["readyReplicas"].integer().value_or(0))
-                                             : ""},
-       {"Infrastructure", infrastructure_text(pool["infrastructure"])}});
+  Cell ready = pool_ready_cell(replicas);
+  if (!replicas["desired"]) ready.text += " of its members; it has no desired size";
+  print_fields({{"Pool", title_cell(pool)},
+                {"Kind", kind_text(pool)},
+                {"Cluster", pool["cluster"].text()},
+                {"At", moment_text(pool)},
+                {"Ready", ready},
+                {"Members", members_text(pool)},
+                {"Limits", limits_text(pool["limits"])},
+                {"Rollout", rollout_cell(pool["rollout"])},
+                {"Version", pool["version"]["desired"].text()},
+                {"Kubelets", counts_text(pool["version"]["nodes"])},
+                {"Its status says", reported["phase"] ? fmt::format("{}, {} ready", reported["phase"].text(),
+                                                                    reported["readyReplicas"].integer().value_or(0))
+                                                      : ""},
+                {"Infrastructure", infrastructure_text(pool["infrastructure"])}});
 
   JsonByName verdicts;
   for (const Json machine : pool["machines"].items()) verdicts[machine["name"].text()];
@@ -114,7 +209,9 @@ void show_pool(Json pool) {
     }
     if (is_of_pool) checks.push_back({check["name"].text(), limit_cell(check)});
   }
-  print_section("Nodes", {"NAME", "STATUS", "VERSION", "ZONE", "MACHINE", "HEALTH", "INSTANCE"},
+  print_section("Nodes",
+                {"NAME", "STATUS", "VERSION", "ZONE", pool["kind"].text() == node_pool_kind ? "NODECLAIM" : "MACHINE",
+                 "HEALTH", "UP-TO-DATE", "INSTANCE"},
                 member_rows(pool, verdicts));
   print_section("Health checks", {}, checks);
 
@@ -122,21 +219,21 @@ void show_pool(Json pool) {
   for (const Json each : pool["infrastructure"]["drift"].items())
     drift.push_back({each["field"].text(), text_of(each["want"]), text_of(each["have"])});
   print_section("Drift", {"FIELD", "SPEC", "CLOUD"}, drift);
-  print_section("Under way", {"OPERATION", "SINCE", "BY", "OUTCOME"}, operation_rows(pool));
+  show_operations(pool, false);
 }
 
 void show_cluster(Json cluster) {
   const Json plane = cluster["controlPlane"];
   const Json workers = cluster["workers"];
-  std::vector<std::string_view> pools;
-  for (const Json pool : cluster["pools"].items()) pools.push_back(pool.text());
   print_fields({{"Cluster", title_cell(cluster)},
                 {"At", moment_text(cluster)},
                 {"Control plane", plane["quorum"] ? ready_cell(plane["ready"], plane["replicas"]) : "no Nodes"},
                 {"Quorum", {yes_or_no(plane["quorum"]), plane["quorum"].is_true() ? Tone::plain : Tone::bad}},
                 {"Survives a zone's loss", yes_or_no(plane["survivesZoneLoss"])},
-                {"Workers", ready_cell(workers["ready"], workers["replicas"])},
-                {"Pools", fmt::format("{}", fmt::join(pools, ", "))}});
+                {"Workers", ready_cell(workers["ready"], workers["replicas"])}});
+  show_failing_nodes(cluster);
+  show_operations(cluster, true);
+  show_cluster_pools(cluster);
   std::map<std::string_view, Row> by_zone;
   for (std::size_t column = 1; const Json part : {plane, workers}) {
     for (const auto& [zone, counts] : part["zones"].members())

@@ -6,6 +6,7 @@
 #include "ask/asker.h"
 #include "ask/cells.h"
 #include "commands.h"
+#include "model/identity.h"
 #include "model/windows.h"
 
 namespace poolbook {
@@ -17,8 +18,32 @@ constexpr std::size_t max_lives_shown = 5;
 Tone tone_of_step(std::string_view step) {
   if (step == "ready" || step == "recovered") return Tone::good;
   if (step == "notReady" || step == "unhealthy") return Tone::bad;
-  return step == "cordoned" || step == "marked" ? Tone::warning : Tone::plain;
+  const bool is_warning = step == "cordoned" || step == "marked" || step == "drifted" || step == "remediationRequested";
+  return is_warning ? Tone::warning : Tone::plain;
 }
+
+// Only the stages of a removal have a duration, which is null while it is not known.
+bool is_removal_stage(Json step) {
+  return std::ranges::count(step.members(), "durationSeconds", [](const auto& member) { return member.first; }) != 0;
+}
+
+// `drain 20s, infrastructureDeletion 1.2s`.
+std::string removal_text(Json life) {
+  const std::vector<Json> steps = life["steps"].items();
+  const bool is_over = std::ranges::count(steps, "machineGone", [](Json step) { return step["step"].text(); }) != 0;
+  std::vector<Json> stages;
+  std::ranges::copy_if(steps, std::back_inserter(stages), is_removal_stage);
+  std::vector<std::string> parts;
+  parts.reserve(stages.size());
+  for (const Json& stage : stages) {
+    std::string length = stage["durationSeconds"] ? seconds_text(stage["durationSeconds"]) : "for an unknown time";
+    if (!is_over && &stage == &stages.back()) length = "since " + time_text(stage["time"]);
+    parts.push_back(fmt::format("{} {}", stage["step"].text(), length));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+bool is_of_karpenter(Json life) { return life["poolKind"].text() == node_pool_kind; }
 
 std::string joined_texts(const std::vector<Json>& values) {
   std::vector<std::string_view> texts;
@@ -44,11 +69,12 @@ std::string slowest_step(const std::vector<Json>& steps) {
 }
 
 Cell cordon_cell(Json life) {
-  if (life["end"]["cordonedFirst"].is_true()) return "  It was cordoned first.";
+  const std::string_view warned = is_of_karpenter(life) ? "tainted" : "cordoned";  // Karpenter never cordons.
+  if (life["end"]["cordonedFirst"].is_true()) return fmt::format("  It was {} first.", warned);
   const auto is_missed_removal = [](Json step) { return step["step"].text() == "removed" && step["foundAfter"]; };
   if (std::ranges::any_of(life["steps"].items(), is_missed_removal))
-    return "  It went in a gap, so whether it was cordoned first is not known.";
-  return {"  It was not cordoned first.", Tone::warning};
+    return fmt::format("  It went in a gap, so whether it was {} first is not known.", warned);
+  return {fmt::format("  It was not {} first.", warned), Tone::warning};
 }
 
 void show_end(Json life) {
@@ -80,11 +106,12 @@ void show_life(Json life) {
                   : state == "gone" ? Tone::plain
                                     : Tone::warning}},
                 {"Cluster", life["cluster"].text()},
-                {"Pool", life["pool"].text()},
-                {"Machine", life["machine"].text()},
+                {"Pool", pool_text(life)},
+                {is_of_karpenter(life) ? "NodeClaim" : "Machine", life["machine"].text()},
                 {"Instance", joined_texts({life["providerID"], life["instanceType"], life["zone"]})},
                 {"Addresses", joined_texts(life["addresses"].items())},
-                {"Ready", slowest_step(steps)}});
+                {"Ready", slowest_step(steps)},
+                {"Removal", removal_text(life)}});
   std::vector<Row> rows;
   rows.reserve(steps.size());
   for (const Json step : steps) {
@@ -123,11 +150,12 @@ void add_why(Command program) {
   };
   const auto flags = std::make_shared<Flags>();
   Command command = program.add_command("why", "Tell the life of a Node, gone or not, and why it ended");
-  command.flag("name", "NODE", flags->name, "A Node, a Machine, an instance ID or an IP address").required();
-  command.flag("--cluster", "NS/NAME", flags->cluster, "Only in this cluster");
+  command.flag("name", "NODE", flags->name, "A Node, a Machine, a NodeClaim, an instance ID or an IP address")
+      .required();
+  command.flag("--cluster", "CLUSTER", flags->cluster, "Only in this cluster");
   const auto ask = [flags](const Asker& asker) {
     std::string_view name = flags->name;
-    for (const std::string_view kind : {"node/", "machine/"})
+    for (const std::string_view kind : {"node/", "machine/", "nodeclaim/"})
       name.remove_prefix(name.starts_with(kind) ? kind.size() : 0);
     const Query query{{"q", std::string{name}}, {"namespace", asker.ns()}, {"cluster", flags->cluster}};
     return with_members("{}", {{"items", asker.items("/v1/lives", query)}});

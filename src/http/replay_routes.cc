@@ -55,9 +55,15 @@ void write_what_if(JsonWriter& json, const Labels& settings) {
   });
 }
 
+// Two clusters can each have a NodePool or a NodeGroup of one name.
+void write_pool_with_cluster(JsonWriter& json, const PoolId& pool) {
+  write_pool_id(json, pool);
+  if (!pool.cluster.empty()) json.member("cluster", ClusterId{pool.ns, pool.cluster});
+}
+
 void write_impact(JsonWriter& json, const PoolId& pool, const std::vector<Shortfall>& shortfalls, Timestamp end) {
   Duration total{};
-  write_pool_id(json, pool);
+  write_pool_with_cluster(json, pool);
   json.objects("shortfalls", shortfalls, [&](const Shortfall& shortfall) {
     total += shortfall.to.value_or(end) - shortfall.from;
     json.member("from", shortfall.from).member("to", shortfall.to);
@@ -124,7 +130,7 @@ std::string replay_json(const Replay& replay) {
     };
     json.member("identical", replay.identical()).member("events", replay.events).member("rulesVersion", rules_version);
     json.member("recordedRulesVersions", replay.recorded_rules_versions);
-    write_pool_id(json, replay.pool);
+    write_pool_with_cluster(json, replay.pool);
     json.member("start", replay.start).member("end", replay.end);
     json.member("stopped", replay.stopped).member("notes", replay.notes);
     write_coverage(json, replay.coverage);

@@ -14,7 +14,9 @@ def test_windows_are_identical_and_a_pool_alone_is_as_in_its_fleet(recording, tm
     with Server(recorded(tmp_path, recording)) as server:
         # The edges that matter are the moments at which something opened or closed.
         derived = server.items("/v1/actions") + server.items("/v1/findings")
-        times = sorted({item[edge] for item in derived for edge in ("openedAt", "closedAt") if item[edge]})
+        derived += server.items("/v1/operations")
+        keys = ("openedAt", "closedAt", "startedAt", "endedAt")
+        times = sorted({item[edge] for item in derived for edge in keys if item.get(edge)})
         edges = sorted(random.Random(recording).sample(times, min(len(times), 5)))
         assert len(edges) >= 2
         for start, end in zip([None, *edges], [*edges, None]):
@@ -55,7 +57,9 @@ def test_time_below_desired_leaves_out_a_gap(tmp_path):
             server.post("/v1/events", line)
         whole, late = (server.post("/v1/replays", {"pool": "team/web", "from": at}) for at in (None, stamp(50)))
     spans = [{"from": stamp(a), "to": stamp(b), "desired": 3, "ready": 1} for a, b in ((10, 40), (100, 105))]
-    assert whole["impact"] == [{"pool": "team/web", "shortfalls": spans, "secondsBelowDesired": 35}]
+    assert whole["impact"] == [
+        {"pool": "team/web", "poolKind": "MachinePool", "shortfalls": spans, "secondsBelowDesired": 35}
+    ]
     assert late["impact"][0]["shortfalls"] == spans[1:]
     gap = {"source": "team/prod", "from": stamp(40), "to": stamp(100), "reason": "unreachable"}
     assert whole["gaps"] == late["gaps"] == [gap]

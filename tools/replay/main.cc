@@ -4,10 +4,10 @@
 
 #include "codec/json.h"
 #include "common/client.h"
+#include "common/pool_flags.h"
 #include "files.h"
 #include "http/replay_json.h"
 #include "markdown.h"
-#include "query/pool_choice.h"
 #include "stepper.h"
 #include "timeline.h"
 
@@ -66,11 +66,17 @@ std::string replay_text(Json replay) {
          comparison_text(replay);
 }
 
+std::string replay_of_files(const ReplayFlags& flags, const ReplayRequest& request) try {
+  return replay_json(replay_files(flags.files, request)) + '\n';
+} catch (const AmbiguousPoolError& ambiguity) {
+  throw ambiguous_pool(ambiguity.choices);
+}
+
 int run_replay(const ReplayFlags& flags) {
   const ReplayRequest request = request_of(flags);
   const std::string json = flags.files.empty() ? Client{flags.location, {.since = request.window.from}}.post(
                                                      "/v1/replays", request_json(request))
-                                               : replay_json(replay_files(flags.files, request)) + '\n';
+                                               : replay_of_files(flags, request);
   const JsonDocument document{json};
   const Json result = document.root();
   if (flags.step) {

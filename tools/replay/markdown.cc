@@ -25,13 +25,13 @@ std::string plain(std::string_view raw) {
 
 class PostMortem {
  public:
-  explicit PostMortem(Json replay) : replay_(replay), lines_(story_lines(replay)) {
+  explicit PostMortem(Json replay) : replay_(replay), names_(replay), lines_(story_lines(replay)) {
     const std::string_view day = replay["end"].text().substr(0, 10);
     is_one_day_ = replay["start"].text().starts_with(day) && (lines_.empty() || lines_.front().time.starts_with(day));
   }
 
   std::string write() {
-    text_ = fmt::format("# Timeline of {}\n", replay_["pool"] ? plain(replay_["pool"].text()) : "the fleet");
+    text_ = fmt::format("# Timeline of {}\n", plain(subject()));
     if (!replay_["start"]) {
       text_ += "\nThe log does not reach this window.\n\n";
       for (const std::string& caveat : caveats_of(replay_)) item(caveat);
@@ -50,6 +50,12 @@ class PostMortem {
  private:
   using Cells = std::vector<std::string>;
 
+  [[nodiscard]] std::string subject() const {
+    const PoolId pool = pool_of_item(replay_);
+    if (pool.empty()) return "the fleet";
+    return fmt::format("{} {}{}", pool.kind, pool.text(), pool.cluster.empty() ? "" : " of cluster " + pool.cluster);
+  }
+
   void write_summary() {
     heading("Summary");
     item(fmt::format("From {} to {} UTC ({}).", date_and_time(replay_["start"].text()), when(replay_["end"].text()),
@@ -59,7 +65,7 @@ class PostMortem {
       const std::size_t times = impact["shortfalls"].items().size();
       if (times == 0) continue;
       const std::chrono::duration<double> total{impact["secondsBelowDesired"].number().value_or(0)};
-      item(fmt::format("Pool {} had fewer Ready Nodes than desired for {}, in {}.", impact["pool"].text(),
+      item(fmt::format("Pool {} had fewer Ready Nodes than desired for {}, in {}.", names_.of(pool_of_item(impact)),
                        rounded_duration(std::chrono::round<Duration>(total)), counted(times, "period")));
     }
     item("Findings: " + tally("findings", [](Json /*finding*/) { return true; }) + '.');
@@ -75,7 +81,7 @@ class PostMortem {
     std::vector<Cells> rows;
     for (const Json impact : replay_["impact"].items()) {
       for (const Json span : impact["shortfalls"].items()) {
-        rows.push_back({impact["pool"].string(), when(span["from"].text()), ending(span["to"]),
+        rows.push_back({names_.of(pool_of_item(impact)), when(span["from"].text()), ending(span["to"]),
                         lasted(span["from"], span["to"]),
                         fmt::format("{} of {}", span["ready"].dump(), span["desired"].dump())});
       }
@@ -99,7 +105,7 @@ class PostMortem {
     std::vector<Cells> rows;
     for (const StoryLine& line : lines_) {
       if (line.of == StoryLine::Of::action) continue;
-      const std::string pool = replay_["pool"] || line.pool.empty() ? "" : std::string{line.pool} + ": ";
+      const std::string pool = replay_["pool"] || line.pool.empty() ? "" : line.pool_name + ": ";
       rows.push_back({when(line.time), line.type, pool + line.text, line.actor});
     }
     table({"Time (UTC)", "Event", "What happened", "By"}, rows, empty_window_text(replay_));
@@ -112,7 +118,8 @@ class PostMortem {
       Cells evidence;
       for (const Json seq : finding["evidence"].items()) evidence.push_back(seq.dump());
       rows.push_back({when(finding["openedAt"].text()), ending(finding["closedAt"]), finding["severity"].string(),
-                      title_of(finding), finding["summary"].string(), fmt::format("{}", fmt::join(evidence, ", "))});
+                      title_of(finding, names_), finding["summary"].string(),
+                      fmt::format("{}", fmt::join(evidence, ", "))});
     }
     table({"Opened", "Closed", "Severity", "Finding", "Summary", "Evidence (seq)"}, rows, "None.");
   }
@@ -123,7 +130,7 @@ class PostMortem {
     std::vector<Cells> rows;
     for (const Json action : replay_["actions"].items()) {
       const bool was_late = action["overdueAt"] && action["closedAt"];
-      rows.push_back({when(action["openedAt"].text()), title_of(action), action["message"].string(),
+      rows.push_back({when(action["openedAt"].text()), title_of(action, names_), action["message"].string(),
                       action["state"].string() + (was_late ? ", once overdue" : ""),
                       lasted(action["openedAt"], action["closedAt"]), name_of_actor(action["closedBy"])});
     }
@@ -178,6 +185,7 @@ class PostMortem {
   }
 
   Json replay_;
+  PoolNames names_;
   std::vector<StoryLine> lines_;
   bool is_one_day_ = false;
   std::string text_;

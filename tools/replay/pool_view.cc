@@ -24,7 +24,9 @@ std::string instances_text(const std::map<std::string_view, Json>& instances) {
   std::vector<InstanceCells> rows;
   rows.reserve(instances.size() + 1);
   for (const auto& [key, row] : instances) {
-    rows.push_back({row["node"] ? row["node"].string() : std::string{key},
+    // A member that has no Node goes by its instance's ID, or else by its Machine, which has a column of its own.
+    const std::string_view without_node = key == row["machine"].text() ? "" : key;
+    rows.push_back({row["node"] ? row["node"].string() : std::string{without_node},
                     row["status"] ? row["status"].string() : "NoNode", row["version"].string(), row["zone"].string(),
                     row["machine"].string(), verdict_text(row)});
   }
@@ -46,11 +48,11 @@ std::string instances_text(const std::map<std::string_view, Json>& instances) {
   return text;
 }
 
-std::string open_items_text(Json replay, std::string_view list, std::string_view pool, std::string_view time) {
+std::string open_items_text(Json replay, std::string_view list, const PoolId& pool, std::string_view time) {
   const auto is_past = [&](Json moment) { return moment && moment.text() <= time; };
   std::string text;
   for (const Json item : replay[list].items()) {
-    if (item["pool"].text() != pool || !is_past(item["openedAt"]) || is_past(item["closedAt"])) continue;
+    if (pool_of_item(item) != pool || !is_past(item["openedAt"]) || is_past(item["closedAt"])) continue;
     text += fmt::format("    {} since {}{}: {}\n", printable(title_of(item)), item["openedAt"].text().substr(11, 8),
                         is_past(item["overdueAt"]) ? ", overdue" : "",
                         printable(item["message"].or_else(item["summary"]).text()));
@@ -60,23 +62,23 @@ std::string open_items_text(Json replay, std::string_view list, std::string_view
 
 }  // namespace
 
-std::string pool_view(Json replay, std::string_view pool, std::string_view time) {
+std::string pool_view(Json replay, const PoolId& pool, const PoolNames& names, std::string_view time) {
   Json last;
   std::map<std::string_view, Json> instances;
   for (const Json step : replay["steps"].items()) {
     if (step["time"].text() > time) break;
-    if (step["pool"].text() != pool) continue;
+    if (pool_of_item(step) != pool) continue;
     last = step;
     for (const auto& [key, row] : step["changed"].members()) instances[key] = row;
     for (const Json key : step["gone"].items()) instances.erase(key.text());
   }
-  std::string text = printable(pool) + ": ";
+  std::string text = printable(names.of(pool)) + ": ";
   if (last["exists"].is_true()) {
     const Json counts = last["replicas"];
-    text += fmt::format("desired {}, instances {}, joined {}, ready {}, version {}{}{}\n",
-                        counts["desired"] ? counts["desired"].dump() : "unset", counts["instances"].dump(),
-                        counts["joined"].dump(), counts["ready"].dump(),
-                        last["version"] ? printable(last["version"].text()) : "unset",
+    text += fmt::format("{}instances {}, joined {}, ready {}{}{}{}\n",
+                        counts["desired"] ? fmt::format("desired {}, ", counts["desired"].dump()) : "",
+                        counts["instances"].dump(), counts["joined"].dump(), counts["ready"].dump(),
+                        last["version"] ? ", version " + printable(last["version"].text()) : "",
                         last["deleting"].is_true() ? ", being deleted" : "",
                         last["covered"].is_true() ? "" : " (not watched: the last known state)");
   } else {

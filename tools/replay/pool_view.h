@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "codec/json.h"
+#include "pool_names.h"
 
 namespace poolbook {
 
 // For a terminal: a pool as the replay had it after all that happened at `time`, with its counts, Nodes, verdicts, and
 // open actions and findings. The replay must hold its steps.
-[[nodiscard]] std::string pool_view(Json replay, std::string_view pool, std::string_view time);
+[[nodiscard]] std::string pool_view(Json replay, const PoolId& pool, const PoolNames& names, std::string_view time);
 
 }  // namespace poolbook

@@ -32,7 +32,7 @@ constexpr std::string_view step_help = R"(  n, next [N]    forward; so is an emp
 struct Stop {
   std::string_view time;
   std::string lines;
-  std::set<std::string_view> pools;
+  std::set<PoolId> pools;
   std::set<std::string_view> opened;  // Types of actions and findings.
 };
 
@@ -44,7 +44,7 @@ std::vector<Stop> stops_of(Json replay) {
     stop.lines += fmt::format("  {}\n", line_text(line));
     if (!line.pool.empty()) stop.pools.insert(line.pool);
   }
-  for (const Json step : replay["steps"].items()) by_time[step["time"].text()].pools.insert(step["pool"].text());
+  for (const Json step : replay["steps"].items()) by_time[step["time"].text()].pools.insert(pool_of_item(step));
   for (const std::string_view list : {"actions", "findings"}) {
     for (const Json item : replay[list].items()) by_time[item["openedAt"].text()].opened.insert(item["type"].text());
   }
@@ -52,15 +52,15 @@ std::vector<Stop> stops_of(Json replay) {
   for (auto& [time, stop] : by_time) {
     if (time < replay["start"].text()) continue;  // It opened before the window.
     stop.time = time;
-    if (replay["pool"]) stop.pools.insert(replay["pool"].text());
+    if (replay["pool"]) stop.pools.insert(pool_of_item(replay));
     if (!stop.pools.empty() || !stop.lines.empty()) stops.push_back(std::move(stop));
   }
   return stops;
 }
 
-std::string pools_text(Json replay, const Stop& stop) {
+std::string pools_text(Json replay, const PoolNames& names, const Stop& stop) {
   std::string text;
-  for (const std::string_view pool : stop.pools) text += '\n' + pool_view(replay, pool, stop.time);
+  for (const PoolId& pool : stop.pools) text += '\n' + pool_view(replay, pool, names, stop.time);
   return text;
 }
 
@@ -72,14 +72,14 @@ std::optional<std::size_t> whole_number(std::string_view text) {
 
 class Stepper {
  public:
-  Stepper(Json replay, std::vector<Stop> stops) : replay_(replay), stops_(std::move(stops)) {}
+  Stepper(Json replay, std::vector<Stop> stops) : replay_(replay), names_(replay), stops_(std::move(stops)) {}
 
   void show(std::size_t index) {
     at_ = index;
     const Stop& stop = stops_.at(at_);
     const std::string what_if = replay_["whatIf"] ? ", what if " + printable(settings_text(replay_)) : "";
     print(fmt::format("\nStep {} of {}, {}{}\n{}{}", at_ + 1, stops_.size(), stop.time, what_if, stop.lines,
-                      pools_text(replay_, stop)));
+                      pools_text(replay_, names_, stop)));
   }
 
   // Returns false if there is none from `first` on.
@@ -132,6 +132,7 @@ class Stepper {
   }
 
   Json replay_;
+  PoolNames names_;
   std::vector<Stop> stops_;
   std::size_t at_ = 0;
 };
@@ -165,7 +166,7 @@ void step_through(Json replay, const std::optional<std::string>& until) {
 
 std::string last_pools_text(Json replay) {
   const std::vector<Stop> stops = stops_of(replay);
-  return stops.empty() ? "" : pools_text(replay, stops.back());
+  return stops.empty() ? "" : pools_text(replay, PoolNames{replay}, stops.back());
 }
 
 }  // namespace poolbook

@@ -42,6 +42,12 @@ std::string title_of(Json item) {
   return fmt::format("{} {}", item["type"].text(), item["target"].or_else(item["subject"])["name"].text());
 }
 
+std::string title_of(Json item, const PoolNames& names) {
+  const PoolId pool = pool_of_item(item);
+  const std::string name = names.of(pool);
+  return title_of(item) + (name == pool.text() ? "" : " in " + name);
+}
+
 std::string name_of_actor(Json actor) {
   std::vector<std::string_view> names;
   for (const Json candidate : actor["candidates"].items()) names.push_back(candidate.text());
@@ -66,10 +72,12 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::vector<StoryLine> story_lines(Json replay) {
   using enum StoryLine::Of;
+  const PoolNames names{replay};
   std::vector<StoryLine> lines;
   const auto add = [&](Json time, Json about, StoryLine line) {
     line.time = time.text();
-    line.pool = about["pool"].text();
+    line.pool = pool_of_item(about);
+    line.pool_name = names.of(line.pool);
     if (time) lines.push_back(std::move(line));
   };
   for (const Json item : replay["gaps"].items()) {
@@ -108,10 +116,12 @@ std::vector<StoryLine> story_lines(Json replay) {
 }
 
 std::vector<StoryDifference> story_differences(Json replay) {
+  const PoolNames names{replay};
   std::vector<StoryDifference> differences;
   for (const std::string_view change : {"added", "removed", "moved"}) {
-    for (const Json item : replay[change].items())
-      differences.push_back({change, title_of(item), item["recorded"] ? how_it_moved(item) : life_of(item)});
+    for (const Json item : replay[change].items()) {
+      differences.push_back({change, title_of(item, names), item["recorded"] ? how_it_moved(item) : life_of(item)});
+    }
   }
   return differences;
 }

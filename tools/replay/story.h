@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "codec/json.h"
+#include "pool_names.h"
 
 namespace poolbook {
 
@@ -18,7 +18,8 @@ struct StoryLine {
   Of of = Of::history;
   std::string_view mark;  // For a terminal: `> ` opens, `< ` closes and `! ` warns.
   std::string type;
-  std::string_view pool;
+  PoolId pool;
+  std::string pool_name;  // As PoolNames gives it.
   std::string text;
   std::string actor;  // Empty if the log does not show one.
 };
@@ -37,6 +38,8 @@ struct StoryDifference {
 
 // The type of an action or a finding, and the name of what it is about.
 [[nodiscard]] std::string title_of(Json item);
+// Likewise, with its pool if another pool has that name.
+[[nodiscard]] std::string title_of(Json item, const PoolNames& names);
 [[nodiscard]] std::string name_of_actor(Json actor);
 // To the millisecond, or to the second from a minute up.
 [[nodiscard]] std::string rounded_duration(Duration duration);

@@ -7,7 +7,7 @@
 namespace poolbook {
 
 std::string line_text(const StoryLine& line) {
-  return printable(fmt::format("{:<19} {}{}{}{}", std::string{line.mark} + line.type, line.pool,
+  return printable(fmt::format("{:<19} {}{}{}{}", std::string{line.mark} + line.type, line.pool_name,
                                line.pool.empty() ? "" : ": ", line.text,
                                line.actor.empty() ? "" : " (by " + line.actor + ')'));
 }

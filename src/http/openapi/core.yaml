@@ -848,6 +848,7 @@ components:
         recordedRulesVersions: {type: array, items: *count}
         pool: *maybeText
         poolKind: *maybeText
+        cluster: &clusterOfPool {<<: *text, description: "`namespace/name`, for a NodePool or a NodeGroup."}
         start: {<<: *maybeTime, description: The first moment replayed. Null if the log does not reach the window.}
         end: {<<: *maybeTime, description: The last moment replayed.}
         stopped: {type: boolean, description: Whether it came to `until`.}
@@ -864,6 +865,7 @@ components:
             properties:
               pool: *text
               poolKind: *text
+              cluster: *clusterOfPool
               secondsBelowDesired: {type: number}
               shortfalls:
                 type: array

@@ -7,6 +7,7 @@ from selenium.webdriver import Keys
 
 from access.tenants import story, token_of, write_tokens
 from support import audit
+from support.namesakes import namesakes
 from support.objects import Fleet, export_line, stamp
 from support.poolbook import Server, eventually, moment, run
 from web.browser import Browser
@@ -74,6 +75,47 @@ def test_what_changed_shows_the_cloud_and_only_the_items_of_a_list_that_differ(p
         "aws:///us-west-2a/i-4b62c7436452534e4",
         "aws:///us-west-2a/i-c0a26ad3ccd5c408d",
     ]
+
+
+def test_pools_of_one_name_stay_apart(page, empty):
+    empty.post("/v1/events", namesakes())
+    page.open(empty)
+    page.find("[aria-label=Pools] tr", "1 of 2 up to date")
+    assert len(page.all("[aria-label=Pools] tbody tr")) == 4
+    page.click("[aria-label=Pools] a.name[href*=MachineDeployment]")
+    assert page.view("kind") == {"pool": "team/workers", "kind": "MachineDeployment"}
+    page.find("[aria-label=State] a", "NeverJoined")
+    page.find("[aria-label=State] a", "outdated")
+    page.click("[aria-label=Nodes] a", "md-new")
+    page.find("aside h2", "md-new")
+    page.click("[aria-label='Which records'] a", "Operations")
+    page.find("[aria-label=Records] a", "Rollout of spec.template.spec.infrastructureRef.name from small to large")
+    assert not page.all("body", "StatusMisreported")  # That is the MachinePool's.
+
+
+def test_a_link_that_fits_two_node_pools_offers_both(page, empty):
+    empty.post("/v1/events", namesakes())
+    page.open(empty, pool="team/default")
+    page.click("[aria-label=Choices] a", "The NodePool of cluster prod")
+    assert page.view("kind") == {"pool": "team/default", "kind": "NodePool", "cluster": "team/prod"}
+    page.find("[aria-label=State]", "cpu 100")
+    page.find("[aria-label=Records]", "NodeClaim old is gone")
+    page.click("[aria-label=Nodes] a", "k1")
+    page.find("[aria-label='Why it went']", "it had drifted: AMIDrift")
+    page.find("[aria-label='Why it went']", "Tainted first")
+    assert not page.all(".chart .desired") and not page.all("[aria-label=Records]", "Node e ")
+    page.click("[aria-label=Tools] a", "What changed?")
+    page.find("aside", "Nodes removed")
+
+
+def test_a_cluster_leads_from_a_failing_node_to_its_pool(page, empty):
+    empty.post("/v1/events", namesakes())
+    page.open(empty, cluster="team/prod")
+    page.find("[aria-label='Under way']", "from small to large")
+    page.open(empty, cluster="team/edge")
+    page.click("[aria-label='Failing Nodes'] a", "NodePool default")
+    page.find("[aria-label=State] a", "UnhealthyNotRemediated")
+    assert page.view("pool")["cluster"] == "team/edge"
 
 
 def test_a_drag_zooms_and_a_click_sets_the_cursor(page, health):

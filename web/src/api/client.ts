@@ -1,11 +1,13 @@
 import { Store } from "../lib/store";
-import type { List } from "./types";
+import type { List, PoolChoice } from "./types";
 
 /** A refusal by the server, or with status 0, a failure to reach it. */
 export class Problem extends Error {
   constructor(
     readonly status: number,
     detail: string,
+    /** The pools that fit, if a name fits several. */
+    readonly choices: PoolChoice[] = [],
   ) {
     super(detail);
   }
@@ -39,8 +41,8 @@ export async function request(url: string, init: RequestInit = {}): Promise<Resp
     throw new Problem(0, "The server does not answer.");
   });
   if (reply.ok) return reply;
-  const body = (await reply.json().catch(() => ({}))) as { detail?: string };
-  throw new Problem(reply.status, body.detail ?? `The server answered with status ${reply.status}.`);
+  const body = (await reply.json().catch(() => ({}))) as { detail?: string; choices?: PoolChoice[] };
+  throw new Problem(reply.status, body.detail ?? `The server answered with status ${reply.status}.`, body.choices);
 }
 
 export function asProblem(error: unknown): Problem {

@@ -25,6 +25,16 @@ export interface Subject {
   cluster: string;
 }
 
+export interface InPool {
+  pool: string | null;
+  poolKind: string | null;
+}
+export interface PoolChoice {
+  pool: string;
+  poolKind: string;
+  cluster: string;
+}
+
 export interface Actor {
   status: "known" | "ambiguous" | "unknown";
   name: string | null;
@@ -40,6 +50,7 @@ export interface Replicas {
   instances: number;
   joined: number;
   ready: number;
+  upToDate: number | null;
 }
 export interface Versions {
   desired: string | null;
@@ -54,7 +65,14 @@ export interface NodeRef {
   zone: string | null;
 }
 
+export interface Strategy {
+  maxSurge: number | null;
+  maxUnavailable: number | null;
+  onDelete: boolean;
+}
+
 export interface Pool extends Moment {
+  kind: string;
   cluster: string;
   paused?: boolean;
   deletingSince?: Time | null;
@@ -62,6 +80,8 @@ export interface Pool extends Moment {
   version: Versions;
   nodeRefs: NodeRef[];
   missingProviderIDs: string[];
+  rollout: Strategy & { paused: boolean };
+  limits: Record<string, string>;
   reported: { phase: string | null; readyReplicas: number | null };
   infrastructure: {
     kind: string | null;
@@ -76,11 +96,11 @@ export interface Machine {
   name: string;
   node: string | null;
   deletingSince: Time | null;
+  removalStage: string | null;
+  upToDate: boolean | null;
 }
 
-export interface FleetPool extends WindowCoverage {
-  pool: string;
-  cluster: string;
+export interface FleetPool extends WindowCoverage, PoolChoice {
   replicas: Replicas;
   version: Versions;
   outdatedNodes: number;
@@ -102,7 +122,9 @@ export interface Cluster extends Moment {
   name: string;
   controlPlane: Spread & { quorum: boolean | null; survivesZoneLoss: boolean | null; nodes?: NodeRef[] };
   workers: Spread;
-  pools?: string[];
+  poolRefs: Omit<PoolChoice, "cluster">[];
+  failingNodes: (NodeRef & InPool & { since: Time | null })[];
+  operations: Pick<Operation, "type" | "pool" | "poolKind" | "old" | "new" | "changes" | "startedAt">[];
 }
 
 export interface HealthCheck {
@@ -130,12 +152,11 @@ export interface HistoryItem {
   foundAfter?: Time;
 }
 
-export interface Finding {
+export interface Finding extends InPool {
   id: string;
   type: string;
   severity: Severity;
   subject: Subject;
-  pool: string | null;
   summary: string;
   openedAt: Time;
   closedAt: Time | null;
@@ -150,11 +171,10 @@ export interface Evidence {
   foundAfter?: Time | null;
 }
 
-export interface Action {
+export interface Action extends InPool {
   id: string;
   type: string;
   target: Subject;
-  pool: string | null;
   reason: string;
   message?: string;
   causeSeq: number;
@@ -167,8 +187,10 @@ export interface Action {
   recorded?: Action;
 }
 
-export interface Operation {
-  type: "scale" | "upgrade";
+export interface Operation extends InPool, Strategy {
+  type: "scale" | "upgrade" | "rollout";
+  /** The paths of the fields that changed. `old` and `new` are the values of the first. */
+  changes: string[];
   old: number | string | null;
   new: number | string | null;
   state: "running" | "converged" | "superseded" | "abandoned";
@@ -199,6 +221,7 @@ export interface Segment {
 export interface Lane {
   node: string | null;
   providerID: string;
+  machine?: string | null;
   zone: string | null;
   segments: Segment[];
 }
@@ -257,18 +280,17 @@ export interface PoolDiff extends WindowCoverage {
   nodesChanged: { name: string; old: NodeRef; new: NodeRef }[];
 }
 
-export interface Life extends WindowCoverage {
+export interface Life extends WindowCoverage, InPool {
   node: string | null;
   machine: string | null;
   providerID: string | null;
   addresses: string[];
   cluster: string | null;
-  pool: string | null;
   zone: string | null;
   version: string | null;
   instanceType: string | null;
   state: "launching" | "notReady" | "ready" | "gone";
-  steps: (Evidence & { step: string; delaySeconds: number | null })[];
+  steps: (Evidence & { step: string; delaySeconds: number | null; durationSeconds?: number | null })[];
   end: {
     cause: string;
     time: Time;
@@ -279,12 +301,11 @@ export interface Life extends WindowCoverage {
   } | null;
 }
 
-export interface SearchHit {
+export interface SearchHit extends InPool {
   kind: string;
   namespace: string;
   name: string;
   cluster: string | null;
-  pool: string | null;
   matched: string;
   gone: boolean;
 }

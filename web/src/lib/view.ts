@@ -1,9 +1,10 @@
 // All that the page shows is named by its URL's query. docs/web.md lists the keys.
 
+import { poolOf, type PoolRef } from "../api/pools";
 import type { Finding, Subject } from "../api/types";
 import { Store, useStore } from "./store";
 
-const placeKeys = ["pool", "cluster", "q", "show"] as const;
+const placeKeys = ["pool", "kind", "cluster", "q", "show"] as const;
 const timeKeys = ["from", "to", "last", "at"] as const;
 const panelKeys = ["panel", "since", "set", "finding", "action", "node", "event"] as const;
 const keys = [...placeKeys, ...timeKeys, ...panelKeys];
@@ -20,6 +21,13 @@ export function href(view: View): string {
   const query = keys.flatMap((key) => (view[key] ? [`${key}=${readable(view[key])}`] : [])).join("&");
   return query ? `?${query}` : "./";
 }
+
+/** Tells a pool's or a cluster's page from all others. */
+export const placeOf = ({ pool, kind, cluster }: View): string => href({ pool, kind, cluster });
+
+/** The pool whose page the view is. With a pool, `cluster` only tells it from others of its name. */
+export const poolIn = ({ pool, kind, cluster }: View): PoolRef | undefined =>
+  pool ? { pool, kind, cluster } : undefined;
 
 const current = new Store(viewInLocation());
 let pendingReplace: number | undefined;
@@ -46,7 +54,7 @@ export function go(view: View): void {
   clearTimeout(pendingReplace);
   history.replaceState(null, "", href(current.value));
   history.pushState(null, "", href(view));
-  if (view.pool !== current.value.pool || view.cluster !== current.value.cluster) scrollTo(0, 0);
+  if (placeOf(view) !== placeOf(current.value)) scrollTo(0, 0);
   current.set(view);
 }
 
@@ -62,12 +70,15 @@ export function withPanel(view: View, panel: View = {}): View {
   return { ...view, ...Object.fromEntries(panelKeys.map((key) => [key, undefined])), ...panel };
 }
 
-/** The page on which something is best seen: its pool's, else its cluster's, else the fleet's. */
-export function homeOf(pool: string | null, subject: Subject): View {
-  if (pool !== null) return { pool };
-  return subject.namespace && subject.cluster ? { cluster: `${subject.namespace}/${subject.cluster}` } : {};
+export const clusterOf = ({ namespace, cluster }: Subject): string | null =>
+  namespace && cluster ? `${namespace}/${cluster}` : null;
+
+/** The page on which a finding is best seen: its pool's, else its cluster's, else the fleet's. */
+function homeOf(finding: Finding): View {
+  const cluster = clusterOf(finding.subject);
+  return poolOf(finding, cluster) ?? { cluster: cluster ?? undefined };
 }
 
 export function findingView(finding: Finding): View {
-  return { ...homeOf(finding.pool, finding.subject), at: finding.openedAt, finding: finding.id };
+  return { ...homeOf(finding), at: finding.openedAt, finding: finding.id };
 }

@@ -1,6 +1,8 @@
 import { route, segments } from "../api/client";
+import { poolOf, poolRef } from "../api/pools";
 import { useQuery } from "../api/query";
-import type { Cluster, NodeRef, Tally } from "../api/types";
+import type { Cluster, InPool, NodeRef, Tally } from "../api/types";
+import { operationText, poolText } from "../lib/poolWords";
 import { useView, withPanel } from "../lib/view";
 import { bareName, namespaceOf } from "../lib/words";
 import { HealthChecks } from "../panels/HealthChecks";
@@ -8,10 +10,13 @@ import { Inspector, ToolLinks } from "../panels/Inspector";
 import { Quorum, ZoneLoss } from "../tables/ClusterTable";
 import { Records } from "../tables/Records";
 import { NodeStatus } from "../ui/Badge";
+import { Few } from "../ui/Few";
 import { Link } from "../ui/Link";
 import { Empty, Loaded } from "../ui/Loaded";
 import { MomentField } from "../ui/MomentField";
+import { Table } from "../ui/Table";
 import { Uncovered } from "../ui/Uncovered";
+import { When } from "../ui/When";
 
 export function ClusterPage({ cluster }: { cluster: string }) {
   const { at, from, to } = useView();
@@ -36,7 +41,13 @@ export function ClusterPage({ cluster }: { cluster: string }) {
           <ToolLinks tools={["whatif", "export"]} />
         </header>
         <Loaded query={state} absent={absent}>
-          {(data) => <Topology cluster={data} />}
+          {(data) => (
+            <>
+              <FailingNodes cluster={data} />
+              <UnderWay cluster={data} />
+              <Topology cluster={data} />
+            </>
+          )}
         </Loaded>
         <HealthChecks cluster={cluster} class="card padded" />
         <Records history={`clusters/${segments(cluster)}/history`} filter={{ cluster }} window={{ from, to }} />
@@ -46,9 +57,71 @@ export function ClusterPage({ cluster }: { cluster: string }) {
   );
 }
 
+const idOf = ({ namespace, name }: Cluster): string => `${namespace}/${name}`;
+
+function PoolLink({ of, cluster }: { of: InPool; cluster: Cluster }) {
+  const { at } = useView();
+  const pool = poolOf(of, idOf(cluster));
+  return pool ? <Link to={{ ...pool, at }}>{poolText(of)}</Link> : null;
+}
+
+function FailingNodes({ cluster }: { cluster: Cluster }) {
+  const view = useView();
+  if (cluster.failingNodes.length === 0) return null;
+  return (
+    <section class="card" aria-label="Failing Nodes">
+      <h2>Failing Nodes</h2>
+      <Few of={cluster.failingNodes} first={10}>
+        {(shown) => (
+          <Table columns={["Node", "Status", "Since", "Pool"]}>
+            {shown.map((node) => (
+              <tr key={node.name}>
+                <td>
+                  <Link to={withPanel(view, { node: node.name })} class="name">
+                    {node.name}
+                  </Link>
+                </td>
+                <td>
+                  <NodeStatus node={node} />
+                </td>
+                <td>{node.since && <When time={node.since} />}</td>
+                <td>
+                  <PoolLink of={node} cluster={cluster} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Few>
+    </section>
+  );
+}
+
+function UnderWay({ cluster }: { cluster: Cluster }) {
+  if (cluster.operations.length === 0) return null;
+  return (
+    <section class="card" aria-label="Under way">
+      <h2>Under way</h2>
+      <Table columns={["Started", "Operation", "Pool"]}>
+        {cluster.operations.map((operation) => (
+          <tr key={`${poolText(operation)} ${operation.type}`}>
+            <td>
+              <When time={operation.startedAt} />
+            </td>
+            <td class="wide">{operationText(operation)}</td>
+            <td>
+              <PoolLink of={operation} cluster={cluster} />
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </section>
+  );
+}
+
 function Topology({ cluster }: { cluster: Cluster }) {
   const { at } = useView();
-  const { controlPlane, workers, pools = [] } = cluster;
+  const { controlPlane, workers, poolRefs: pools } = cluster;
   const members = controlPlane.nodes ?? [];
   const named = Object.keys({ ...controlPlane.zones, ...workers.zones }).toSorted();
   const zones = members.some((node) => node.zone === null) ? [...named, null] : named;
@@ -75,9 +148,9 @@ function Topology({ cluster }: { cluster: Cluster }) {
         <span class="muted">
           {workers.ready} of {workers.replicas} workers Ready{pools.length > 0 && ", with the pools"}
         </span>
-        {pools.map((pool) => (
-          <Link key={pool} to={{ pool, at }} class="name">
-            {bareName(pool)}
+        {pools.map((each) => (
+          <Link key={poolText(each)} to={{ ...poolRef(each.pool, each.poolKind, idOf(cluster)), at }} class="name">
+            <span class="muted">{each.poolKind}</span> {bareName(each.pool)}
           </Link>
         ))}
       </footer>

@@ -77,7 +77,7 @@ function NoPools() {
   return (
     <section class="card">
       <Empty title="No pools yet">
-        <p>Watch a management cluster, or import a recording. This page fills by itself.</p>
+        <p>Watch a cluster, or import a recording. This page fills by itself.</p>
         <pre>{`poolbook serve --data store --kubeconfig ~/.kube/config\npoolbook import --server ${location.origin} FILE`}</pre>
         <p>Search still finds a pool that was deleted.</p>
       </Empty>

@@ -1,9 +1,10 @@
-import { useMemo } from "preact/hooks";
-import { route, segments } from "../api/client";
+import { useEffect, useMemo } from "preact/hooks";
+import { segments } from "../api/client";
+import { poolRef, poolRoute, type PoolRef } from "../api/pools";
 import { useQuery } from "../api/query";
 import { useSharedFindings } from "../api/sharedFindings";
-import type { Pool } from "../api/types";
-import { useView } from "../lib/view";
+import type { Pool, PoolChoice } from "../api/types";
+import { adjust, useView } from "../lib/view";
 import { bareName, namespaceOf } from "../lib/words";
 import { Compare } from "../panels/Compare";
 import { Inspector, ToolLinks } from "../panels/Inspector";
@@ -17,12 +18,12 @@ import { Stat } from "../ui/Facts";
 import { Link } from "../ui/Link";
 import { Empty, Failure, Loaded } from "../ui/Loaded";
 
-export function PoolPage({ pool }: { pool: string }) {
+export function PoolPage({ pool }: { pool: PoolRef }) {
   const view = useView();
-  const state = useQuery<Pool>(route(`pools/${segments(pool)}`, { at: view.at }));
+  const state = useQuery<Pool>(poolRoute(pool, "", { at: view.at }));
   const timeline = useTimeline(pool);
   const { query, window } = timeline;
-  const namespace = namespaceOf(pool);
+  const namespace = namespaceOf(pool.pool);
   const cluster = state.data && `${namespace}/${state.data.cluster}`;
   const shared = useSharedFindings(cluster, window);
   const drawn = useMemo(
@@ -30,12 +31,19 @@ export function PoolPage({ pool }: { pool: string }) {
     [query.data, shared],
   );
 
+  // The server chooses among pools of one name for each request, and could choose another one for another moment.
+  const kind = state.data?.kind;
+  useEffect(() => {
+    if (!pool.kind && kind && kind !== "MachinePool") adjust(poolRef(pool.pool, kind, cluster ?? null));
+  }, [pool.pool, pool.kind, kind, cluster]);
+
+  if (query.problem?.choices.length) return <Choices choices={query.problem.choices} />;
   if (query.problem?.status === 404) {
     return (
       <main class="page">
         <section class="card">
-          <Empty title={`The log has no pool ${pool}`}>
-            <Link to={{ q: bareName(pool) }}>Search for it</Link>, or see <Link to={{}}>the fleet</Link>.
+          <Empty title={`The log has no ${pool.kind ?? "pool"} ${pool.pool}`}>
+            <Link to={{ q: bareName(pool.pool) }}>Search for it</Link>, or see <Link to={{}}>the fleet</Link>.
           </Empty>
         </section>
       </main>
@@ -51,7 +59,8 @@ export function PoolPage({ pool }: { pool: string }) {
               <span>{namespace}</span>
               {state.data && <Link to={{ cluster, at: view.at }}>{state.data.cluster}</Link>}
             </nav>
-            <h1>{bareName(pool)}</h1>
+            <h1>{bareName(pool.pool)}</h1>
+            <span class="muted">{kind ?? pool.kind}</span>
           </div>
           {state.data && <Figures pool={state.data} />}
           <ToolLinks tools={["compare", "whatif", "export"]} />
@@ -59,21 +68,46 @@ export function PoolPage({ pool }: { pool: string }) {
         {query.problem ? (
           <>
             <Failure detail={query.problem.message} />
-            <Link to={{ pool }}>Show all of this pool's history</Link>
+            <Link to={pool}>Show all of this pool's history</Link>
           </>
         ) : (
           <Loaded query={{ ...query, data: drawn }}>
             {(data) => <Timeline pool={pool} data={data} source={timeline} />}
           </Loaded>
         )}
-        <Records history={`pools/${segments(pool)}/history`} filter={{ pool }} window={window} shared={shared} />
+        <Records
+          history={`pools/${segments(pool.pool)}/history`}
+          choice={{ kind: pool.kind, cluster: pool.cluster }}
+          filter={pool}
+          window={window}
+          shared={shared}
+        />
       </main>
       <Inspector
         window={window}
         compare={query.data && <Compare pool={pool} counts={query.data.counts} />}
-        otherwise={<PoolState name={pool} query={state} shared={shared} />}
+        otherwise={<PoolState of={pool} query={state} shared={shared} />}
       />
     </div>
+  );
+}
+
+function Choices({ choices }: { choices: PoolChoice[] }) {
+  const view = useView();
+  return (
+    <main class="page">
+      <section class="card" aria-label="Choices">
+        <Empty title={`Several pools are called ${view.pool ?? ""}`}>
+          {choices.map(({ pool, poolKind, cluster }) => (
+            <p key={`${poolKind} ${cluster}`}>
+              <Link to={{ ...view, ...poolRef(pool, poolKind, cluster) }}>
+                The {poolKind} of cluster {bareName(cluster)}
+              </Link>
+            </p>
+          ))}
+        </Empty>
+      </section>
+    </main>
   );
 }
 
@@ -84,6 +118,7 @@ function Figures({ pool: { replicas, version } }: { pool: Pool }) {
       <Stat label="Instances">{replicas.instances}</Stat>
       <Stat label="Joined">{replicas.joined}</Stat>
       <Stat label="Ready">{replicas.ready}</Stat>
+      {replicas.upToDate !== null && <Stat label="Up to date">{replicas.upToDate}</Stat>}
       <Stat label="Version">
         <VersionSpread version={version} />
       </Stat>

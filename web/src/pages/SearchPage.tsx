@@ -1,4 +1,5 @@
 import { route } from "../api/client";
+import { poolOf } from "../api/pools";
 import { useQuery } from "../api/query";
 import type { List, SearchHit } from "../api/types";
 import type { View } from "../lib/view";
@@ -8,9 +9,9 @@ import { Link } from "../ui/Link";
 import { Empty, Loaded } from "../ui/Loaded";
 import { Table } from "../ui/Table";
 
-function destination({ kind, name, pool, cluster }: SearchHit): View {
-  const place = pool === null ? { cluster: cluster ?? undefined } : { pool };
-  return ["Node", "Machine", "Instance"].includes(kind) ? { ...place, node: name } : place;
+function destination(hit: SearchHit): View {
+  const place = poolOf(hit, hit.cluster) ?? { cluster: hit.cluster ?? undefined };
+  return ["Node", "Machine", "NodeClaim", "Instance"].includes(hit.kind) ? { ...place, node: hit.name } : place;
 }
 
 export function SearchPage({ text }: { text: string }) {
@@ -57,6 +58,7 @@ export function SearchPage({ text }: { text: string }) {
 }
 
 function Hit({ hit }: { hit: SearchHit }) {
+  const pool = poolOf(hit, hit.cluster);
   return (
     <tr>
       <td>
@@ -69,7 +71,7 @@ function Hit({ hit }: { hit: SearchHit }) {
         </span>
       </td>
       <td>{hit.kind}</td>
-      <td>{hit.pool && <Link to={{ pool: hit.pool }}>{hit.pool}</Link>}</td>
+      <td>{pool && <Link to={pool}>{hit.pool}</Link>}</td>
       <td>{hit.cluster && <Link to={{ cluster: hit.cluster }}>{hit.cluster}</Link>}</td>
     </tr>
   );

@@ -1,6 +1,8 @@
 import { route } from "../api/client";
+import { poolOf } from "../api/pools";
 import { useQuery } from "../api/query";
 import type { Action, Evidence } from "../api/types";
+import { clusterOf } from "../lib/view";
 import { capitalised } from "../lib/words";
 import { ActorCard } from "../ui/Actor";
 import { Badge, type Tone } from "../ui/Badge";
@@ -44,7 +46,7 @@ export function ActionPanel({ id }: { id: string }) {
               Overdue: action.overdueAt && <When time={action.overdueAt} />,
             }}
           />
-          <ZoomLink pool={action.pool} from={action.openedAt} to={action.closedAt} />
+          <ZoomLink pool={poolOf(action, clusterOf(action.target))} from={action.openedAt} to={action.closedAt} />
           {action.closedBy && (
             <section>
               <h3>Closed by</h3>

@@ -1,4 +1,5 @@
 import { getJson, getList, route } from "../api/client";
+import type { PoolRef } from "../api/pools";
 import { useAnswer } from "../api/query";
 import type { EventDiff, LogEvent, Time } from "../api/types";
 import { millis, minute, timeOf } from "../lib/time";
@@ -15,10 +16,10 @@ const mostChanges = 5;
 const lookBack = 15 * minute;
 
 /** How the pool's group in the cloud changed, the latest first. A pool's diff holds only Kubernetes objects. */
-export function CloudChanges({ pool, from, to }: { pool: string; from: Time; to: Time | undefined }) {
+export function CloudChanges({ pool, from, to }: { pool: PoolRef; from: Time; to: Time | undefined }) {
   const view = useView();
   const window = { from: timeOf(millis(from) - lookBack), to: to && timeOf(millis(to) + 1) };
-  const url = route("events", { type: "cloud.state", pool, ...window, order: "desc" });
+  const url = route("events", { type: "cloud.state", ...pool, ...window, order: "desc" });
   const isBefore = ({ time }: { time: Time }) => millis(time) < millis(from);
   const query = useAnswer(url, async (signal) => {
     const { items, next } = await getList<LogEvent>(url, signal, mostChanges);

@@ -1,5 +1,5 @@
-import { route, segments } from "../api/client";
 import { useHead } from "../api/head";
+import { poolRoute, type PoolRef } from "../api/pools";
 import { useQuery } from "../api/query";
 import type { Count, NodeRef, PoolDiff, Time } from "../api/types";
 import { fullText, millis, timeOf } from "../lib/time";
@@ -31,12 +31,12 @@ function lastHealthy(counts: Count[], cursor: Time): Time | undefined {
 }
 
 /** The pool at the cursor against its last healthy moment, or against `since`. */
-export function Compare({ pool, counts }: { pool: string; counts: Count[] }) {
+export function Compare({ pool, counts }: { pool: PoolRef; counts: Count[] }) {
   const view = useView();
   const clock = useHead().at;
   const healthy = lastHealthy(counts, view.at ?? clock);
   const since = view.since ?? healthy ?? counts[0]?.time;
-  const diff = useQuery<PoolDiff>(since ? route(`pools/${segments(pool)}/diff`, { from: since, to: view.at }) : null);
+  const diff = useQuery<PoolDiff>(since ? poolRoute(pool, "/diff", { from: since, to: view.at }) : null);
   if (!since) return <Empty title="The pool does not exist in this window" />;
   return (
     <Loaded query={diff}>

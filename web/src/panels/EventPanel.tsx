@@ -1,8 +1,9 @@
 import { getJson, route, segments } from "../api/client";
+import { poolRoute } from "../api/pools";
 import { useAnswer, useQuery } from "../api/query";
 import type { EventDiff, HistoryItem, List, LogEvent } from "../api/types";
 import { fullText, millis, timeOf } from "../lib/time";
-import { useView } from "../lib/view";
+import { poolIn, useView } from "../lib/view";
 import { capitalised } from "../lib/words";
 import { ActorCard } from "../ui/Actor";
 import { Diff } from "../ui/Diff";
@@ -18,10 +19,11 @@ export function EventPanel({ seq }: { seq: string }) {
 
 /** What the history of the page's pool or cluster says of an event. */
 function useHistoryOf(event: LogEvent): HistoryItem[] {
-  const { pool, cluster } = useView();
-  const owner = pool ? `pools/${segments(pool)}` : cluster && `clusters/${segments(cluster)}`;
+  const view = useView();
+  const pool = poolIn(view);
   const instant = { from: event.time, to: timeOf(millis(event.time) + 1), limit: 1000 };
-  const history = useQuery<List<HistoryItem>>(owner ? route(`${owner}/history`, instant) : null);
+  const ofCluster = view.cluster ? route(`clusters/${segments(view.cluster)}/history`, instant) : null;
+  const history = useQuery<List<HistoryItem>>(pool ? poolRoute(pool, "/history", instant) : ofCluster);
   return history.data?.items.filter((item) => item.seq === event.seq) ?? [];
 }
 

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { asProblem, request, route } from "../api/client";
 import type { WindowCoverage } from "../api/types";
 import { fullText, minute } from "../lib/time";
-import { useView } from "../lib/view";
+import { poolIn, useView } from "../lib/view";
 import type { Window } from "../timeline/span";
 import { Failure } from "../ui/Loaded";
 import { Unrecorded } from "../ui/Uncovered";
@@ -43,7 +43,7 @@ export function ExportPanel({ window }: { window: Window }) {
   const [status, setStatus] = useState<{ isBusy?: boolean; saved?: Saved; failure?: string }>({});
   const save = (format: string) => {
     setStatus({ isBusy: true });
-    const scope = view.pool ? { pool: view.pool } : { cluster: view.cluster };
+    const scope = poolIn(view) ?? { cluster: view.cluster };
     download(route("export", { format, ...scope, ...window })).then(
       (saved) => setStatus({ saved }),
       (error: unknown) => setStatus({ failure: asProblem(error).message }),

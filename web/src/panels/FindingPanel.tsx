@@ -1,7 +1,8 @@
 import { route } from "../api/client";
+import { poolOf } from "../api/pools";
 import { useQuery } from "../api/query";
 import type { Evidence, Finding } from "../api/types";
-import { useView } from "../lib/view";
+import { clusterOf, poolIn, useView } from "../lib/view";
 import { capitalised } from "../lib/words";
 import { ActorName } from "../ui/Actor";
 import { Badge } from "../ui/Badge";
@@ -45,7 +46,7 @@ export function FindingPanel({ id }: { id: string }) {
               }}
             />
             <ZoomLink
-              pool={finding.pool ?? view.pool ?? null}
+              pool={poolOf(finding, clusterOf(finding.subject)) ?? poolIn(view)}
               from={finding.evidenceItems.reduce((first, { time }) => (time < first ? time : first), finding.openedAt)}
               to={finding.closedAt}
             />

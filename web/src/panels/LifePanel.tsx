@@ -1,8 +1,9 @@
 import { route } from "../api/client";
+import { isInPool, poolOf } from "../api/pools";
 import { useList } from "../api/query";
 import type { Life } from "../api/types";
 import { durationText, second } from "../lib/time";
-import { useView } from "../lib/view";
+import { poolIn, useView } from "../lib/view";
 import { bareName, capitalised } from "../lib/words";
 import { ActorCard } from "../ui/Actor";
 import { Badge, type Tone } from "../ui/Badge";
@@ -22,8 +23,9 @@ const states: Record<Life["state"], [Tone, string]> = {
 
 /** A Node's `why`. A name that was used again has several lives, and the latest comes first. */
 export function LifePanel({ name }: { name: string }) {
-  const { pool, cluster } = useView();
-  const lives = useList<Life>(route("lives", { q: name, cluster }));
+  const view = useView();
+  const pool = poolIn(view);
+  const lives = useList<Life>(route("lives", { q: name, cluster: view.cluster }));
   const absent = (
     <Empty title={`The log has no Node ${name}`}>
       <Link to={{ q: name }}>Search for it</Link>
@@ -32,16 +34,24 @@ export function LifePanel({ name }: { name: string }) {
   return (
     <Loaded query={lives} absent={absent}>
       {({ items }) => {
-        const own = items.filter((life) => life.pool === pool);
+        const own = items.filter((life) => pool && isInPool(life, pool));
         return (own.length > 0 ? own : items).toReversed().map((life, index) => <LifeStory key={index} life={life} />);
       }}
     </Loaded>
   );
 }
 
+/** A stage of a removal says how long it took, and any other step how long after the one before it came. */
+function noteOn({ delaySeconds, durationSeconds }: Life["steps"][number]): string | undefined {
+  if (typeof durationSeconds === "number") return `took ${durationText(durationSeconds * second)}`;
+  return delaySeconds === null ? undefined : `after ${durationText(delaySeconds * second)}`;
+}
+
 function LifeStory({ life }: { life: Life }) {
   const { end, steps } = life;
   const [tone, state] = states[life.state];
+  const isOfKarpenter = life.poolKind === "NodePool";
+  const warned = isOfKarpenter ? "tainted" : "cordoned"; // Karpenter never cordons.
   const wentUnseen = steps.some(({ step, foundAfter }) => step === "removed" && foundAfter);
   return (
     <article class="life">
@@ -58,7 +68,7 @@ function LifeStory({ life }: { life: Life }) {
           {life.node !== null && (end.cordonedFirst || !wentUnseen) && (
             <p>
               <Badge tone={end.cordonedFirst ? "good" : "warning"}>
-                {end.cordonedFirst ? "Cordoned first" : "Not cordoned first"}
+                {end.cordonedFirst ? capitalised(warned) : `Not ${warned}`} first
               </Badge>
             </p>
           )}
@@ -67,7 +77,7 @@ function LifeStory({ life }: { life: Life }) {
       )}
       <Facts
         of={{
-          Machine: life.machine,
+          [isOfKarpenter ? "NodeClaim" : "Machine"]: life.machine,
           Instance: life.providerID,
           Addresses: life.addresses.join(", "),
           Zone: life.zone,
@@ -75,14 +85,8 @@ function LifeStory({ life }: { life: Life }) {
           Type: life.instanceType,
         }}
       />
-      {steps[0] && <ZoomLink pool={life.pool} from={steps[0].time} to={end?.time ?? null} />}
-      <EvidenceList
-        title="Its life"
-        items={steps.map((step) => ({
-          ...step,
-          note: step.delaySeconds === null ? undefined : `after ${durationText(step.delaySeconds * second)}`,
-        }))}
-      />
+      {steps[0] && <ZoomLink pool={poolOf(life, life.cluster)} from={steps[0].time} to={end?.time ?? null} />}
+      <EvidenceList title="Its life" items={steps.map((step) => ({ ...step, note: noteOn(step) }))} />
       {end && <EvidenceList title="Evidence for the cause" items={end.evidence} />}
     </article>
   );

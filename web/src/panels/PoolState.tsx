@@ -1,6 +1,8 @@
-import { route, segments } from "../api/client";
+import { route } from "../api/client";
+import { poolRoute, type PoolRef } from "../api/pools";
 import { useList, useQuery, type Query } from "../api/query";
 import type { Finding, Machine, NodeRef, Pool, Time } from "../api/types";
+import { strategyText } from "../lib/poolWords";
 import { fullText } from "../lib/time";
 import { useView, withPanel } from "../lib/view";
 import { bareName, namespaceOf } from "../lib/words";
@@ -15,7 +17,7 @@ import { When } from "../ui/When";
 import { HealthChecks } from "./HealthChecks";
 
 /** The pool at the cursor. `shared` are the findings of its cluster that bear on it. */
-export function PoolState({ name, query, shared }: { name: string; query: Query<Pool>; shared: Finding[] }) {
+export function PoolState({ of, query, shared }: { of: PoolRef; query: Query<Pool>; shared: Finding[] }) {
   const { at } = useView();
   return (
     <>
@@ -32,11 +34,11 @@ export function PoolState({ name, query, shared }: { name: string; query: Query<
           <>
             <h2>{fullText(pool.at)} UTC</h2>
             <Uncovered moment={pool} />
-            <OpenFindings pool={name} shared={shared.filter((finding) => isOpenAt(finding, pool.at))} />
+            <OpenFindings pool={of} shared={shared.filter((finding) => isOpenAt(finding, pool.at))} />
             <Nodes pool={pool} />
-            <HealthChecks cluster={`${namespaceOf(name)}/${pool.cluster}`} nodes={pool.nodeRefs} />
-            <Machines pool={name} />
-            <Reported pool={pool} />
+            <HealthChecks cluster={`${namespaceOf(of.pool)}/${pool.cluster}`} nodes={pool.nodeRefs} />
+            <Machines pool={of} title={pool.kind === "NodePool" ? "NodeClaims" : "Machines"} />
+            {pool.kind !== "NodeGroup" && <Reported pool={pool} />}
           </>
         )}
       </Loaded>
@@ -48,9 +50,9 @@ export function PoolState({ name, query, shared }: { name: string; query: Query<
 const isOpenAt = ({ openedAt, closedAt }: Finding, at: Time): boolean =>
   openedAt <= at && (closedAt === null || at < closedAt);
 
-function OpenFindings({ pool, shared }: { pool: string; shared: Finding[] }) {
+function OpenFindings({ pool, shared }: { pool: PoolRef; shared: Finding[] }) {
   const view = useView();
-  const findings = useList<Finding>(route("findings", view.at ? { pool, at: view.at } : { pool, state: "open" }));
+  const findings = useList<Finding>(route("findings", view.at ? { ...pool, at: view.at } : { ...pool, state: "open" }));
   return (
     <Loaded query={findings}>
       {({ items }) =>
@@ -108,24 +110,25 @@ function Nodes({ pool }: { pool: Pool }) {
 }
 
 /** Not every provider makes them. */
-function Machines({ pool }: { pool: string }) {
+function Machines({ pool, title }: { pool: PoolRef; title: string }) {
   const view = useView();
-  const query = useQuery<{ machines: Machine[] }>(route(`pools/${segments(pool)}/machines`, { at: view.at }));
+  const query = useQuery<{ machines: Machine[] }>(poolRoute(pool, "/machines", { at: view.at }));
   return (
     <Loaded query={query}>
       {({ machines }) =>
         machines.length > 0 && (
           <section>
-            <h3>Machines</h3>
+            <h3>{title}</h3>
             <Few of={machines} first={10}>
               {(shown) =>
-                shown.map(({ name, node, deletingSince }) => (
+                shown.map(({ name, node, deletingSince, removalStage, upToDate }) => (
                   <Link key={name} to={withPanel(view, { node: name })} class="entry spread">
                     <span>
                       {name}
                       <small>{node ?? "No Node"}</small>
                     </span>
-                    {deletingSince && <Badge tone="quiet">deleting</Badge>}
+                    {deletingSince && <Badge tone="quiet">deleting{removalStage && `: ${removalStage}`}</Badge>}
+                    {!deletingSince && upToDate === false && <Badge tone="info">outdated</Badge>}
                   </Link>
                 ))
               }
@@ -147,6 +150,10 @@ function Reported({ pool }: { pool: Pool }) {
           Phase: pool.reported.phase ?? "not reported",
           Ready: pool.reported.readyReplicas,
           Paused: pool.paused && "yes",
+          Rollout: [pool.rollout.paused && "paused", strategyText(pool.rollout)].filter(Boolean).join(", "),
+          Limits: Object.entries(pool.limits)
+            .map((limit) => limit.join(" "))
+            .join(", "),
           "Deleting since": pool.deletingSince && <When time={pool.deletingSince} />,
           Infrastructure: [kind, name].filter(Boolean).join(" "),
           "Held up by": message ?? reason,

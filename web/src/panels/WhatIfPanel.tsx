@@ -2,7 +2,7 @@ import { request, route } from "../api/client";
 import { useAnswer } from "../api/query";
 import type { Derived, Replay } from "../api/types";
 import { durationText, millis } from "../lib/time";
-import { go, useView, type View } from "../lib/view";
+import { clusterOf, go, poolIn, useView, type View } from "../lib/view";
 import { capitalised } from "../lib/words";
 import type { Window } from "../timeline/span";
 import { Few } from "../ui/Few";
@@ -66,13 +66,13 @@ export function WhatIfPanel({ window }: { window: Window }) {
 const subjectOf = (item: Derived) => ("target" in item ? item.target : item.subject);
 
 function Outcome({ view, window, settings }: { view: View; window: Window; settings: Record<string, string> }) {
-  const body = JSON.stringify({ pool: view.pool, ...window, set: settings });
+  const body = JSON.stringify({ ...poolIn(view), ...window, set: settings });
   const post = async (signal: AbortSignal) =>
     (await (await request(route("replays"), { method: "POST", body, signal })).json()) as Replay;
   const replay = useAnswer(body, post, false);
   // A replay is of one pool or of the whole fleet.
   const here = (items: Derived[]) =>
-    items.filter((item) => !view.cluster || `${subjectOf(item).namespace}/${subjectOf(item).cluster}` === view.cluster);
+    items.filter((item) => !view.cluster || clusterOf(subjectOf(item)) === view.cluster);
   return (
     <Loaded query={replay}>
       {({ added, removed, moved, ...coverage }) => (

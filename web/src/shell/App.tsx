@@ -3,7 +3,7 @@ import { token } from "../api/client";
 import { HeadContext, needsToken, useFollowedHead, useHead } from "../api/head";
 import { useStore } from "../lib/store";
 import { parseMoment } from "../lib/time";
-import { adjust, useView } from "../lib/view";
+import { adjust, placeOf, poolIn, useView } from "../lib/view";
 import { ClusterPage } from "../pages/ClusterPage";
 import { FleetPage } from "../pages/FleetPage";
 import { PoolPage } from "../pages/PoolPage";
@@ -35,7 +35,8 @@ function Session() {
 }
 
 function Page() {
-  const { pool, cluster, q, at } = useView();
+  const view = useView();
+  const { pool, cluster, q, at } = view;
   const clock = useHead().at;
   // A cursor that was written by hand, such as -2h, becomes the moment that it means now.
   useEffect(() => {
@@ -47,7 +48,8 @@ function Page() {
     document.title = `${q ?? pool ?? cluster ?? "Fleet"} · poolbook`;
   }, [pool, cluster, q]);
   if (q) return <SearchPage text={q} />;
-  if (pool) return <PoolPage key={pool} pool={pool} />;
+  const ref = poolIn(view);
+  if (ref) return <PoolPage key={placeOf(view)} pool={ref} />;
   if (cluster) return <ClusterPage key={cluster} cluster={cluster} />;
   return <FleetPage />;
 }

@@ -38,6 +38,9 @@ export function SharedFindingTable({ findings }: { findings: Finding[] }) {
   );
 }
 
+const placeText = ({ pool, poolKind, subject }: Finding): string =>
+  pool === null ? subject.name : `${pool}, ${poolKind ?? ""} of ${subject.cluster}`;
+
 function Row({ finding }: { finding: Finding }) {
   const view = useView();
   const isFleet = !view.pool && !view.cluster;
@@ -53,7 +56,7 @@ function Row({ finding }: { finding: Finding }) {
         >
           <span class="row">
             <Badge tone={finding.severity}>{finding.type}</Badge>
-            {finding.pool !== view.pool && <span class="muted">{finding.pool ?? finding.subject.name}</span>}
+            {finding.pool !== view.pool && <span class="muted">{placeText(finding)}</span>}
           </span>
           {finding.summary}
         </Link>

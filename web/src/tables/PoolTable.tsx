@@ -1,3 +1,4 @@
+import { poolRef } from "../api/pools";
 import type { FleetPool } from "../api/types";
 import { durationText, second } from "../lib/time";
 import { bareName, namespaceOf } from "../lib/words";
@@ -8,7 +9,9 @@ import { Link } from "../ui/Link";
 import { Table } from "../ui/Table";
 import { unrecordedText } from "../ui/Uncovered";
 
-const isShort = ({ replicas }: FleetPool): boolean => replicas.ready < (replicas.desired ?? 0);
+/** A pool that has no desired size is held against its members. */
+const wantedOf = ({ replicas }: FleetPool): number => replicas.desired ?? replicas.instances;
+const isShort = (pool: FleetPool): boolean => pool.replicas.ready < wantedOf(pool);
 
 /** Pools in trouble come first: by their worst finding, and then those that are short of Nodes. */
 function urgency(pool: FleetPool): number {
@@ -20,9 +23,11 @@ export function PoolTable({ pools, period }: { pools: FleetPool[]; period: strin
   return (
     <Few of={pools.toSorted((a, b) => urgency(a) - urgency(b))} first={50}>
       {(shown) => (
-        <Table columns={["Pool", "Ready", `Last ${period}`, "Below desired", "Version", "Cluster", "Open findings"]}>
+        <Table
+          columns={["Pool", "Kind", "Ready", `Last ${period}`, "Below desired", "Version", "Cluster", "Open findings"]}
+        >
           {shown.map((pool) => (
-            <Row key={pool.pool} pool={pool} />
+            <Row key={`${pool.pool} ${pool.poolKind} ${pool.cluster}`} pool={pool} />
           ))}
         </Table>
       )}
@@ -32,19 +37,27 @@ export function PoolTable({ pools, period }: { pools: FleetPool[]; period: strin
 
 function Row({ pool }: { pool: FleetPool }) {
   const namespace = namespaceOf(pool.pool);
+  const cluster = `${namespace}/${pool.cluster}`;
+  const ref = poolRef(pool.pool, pool.poolKind, cluster);
+  const { upToDate, instances } = pool.replicas;
   const types = pool.openFindings.map((finding) => finding.type);
   const oneOfEachType = pool.openFindings.filter((finding, index) => types.indexOf(finding.type) === index);
   return (
     <tr>
       <td>
-        <Link to={{ pool: pool.pool }} class="name">
+        <Link to={ref} class="name">
           <span class="muted">{namespace}/</span>
           {bareName(pool.pool)}
         </Link>
       </td>
+      <td>{pool.poolKind}</td>
       <td>
-        <Glyph tone={isShort(pool) ? "warning" : "good"} /> <strong>{pool.replicas.ready}</strong> of{" "}
-        {pool.replicas.desired ?? "—"}
+        <Glyph tone={isShort(pool) ? "warning" : "good"} /> <strong>{pool.replicas.ready}</strong> of {wantedOf(pool)}
+        {upToDate !== null && upToDate < instances && (
+          <p class="muted">
+            {upToDate} of {instances} up to date
+          </p>
+        )}
       </td>
       <td>
         <Sparkline points={pool.recent} />
@@ -61,14 +74,14 @@ function Row({ pool }: { pool: FleetPool }) {
         <VersionSpread version={pool.version} />
       </td>
       <td>
-        <Link to={{ cluster: `${namespace}/${bareName(pool.cluster)}` }}>{bareName(pool.cluster)}</Link>
+        <Link to={{ cluster }}>{pool.cluster}</Link>
       </td>
       <td class="wide">
         <span class="row">
           {oneOfEachType.map(({ id, type, severity, summary }) => {
             const count = types.filter((each) => each === type).length;
             return (
-              <Link key={id} to={{ pool: pool.pool, finding: id }} title={summary}>
+              <Link key={id} to={{ ...ref, finding: id }} title={summary}>
                 <Badge tone={severity}>
                   {type}
                   {count > 1 && ` ×${count}`}

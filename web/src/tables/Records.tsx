@@ -1,5 +1,6 @@
 import type { Parameters } from "../api/client";
 import type { Action, Finding, HistoryItem, Operation } from "../api/types";
+import { operationText, poolText, strategyText } from "../lib/poolWords";
 import { durationText, second } from "../lib/time";
 import { useView, withPanel } from "../lib/view";
 import { capitalised } from "../lib/words";
@@ -12,11 +13,13 @@ import { When } from "../ui/When";
 import { FindingTable, SharedFindingTable } from "./FindingTable";
 import { PagedTable } from "./PagedTable";
 
-const tabs = { changes: "Changes", operations: "Scales and upgrades", findings: "Findings", actions: "Actions" };
+const tabs = { changes: "Changes", operations: "Operations", findings: "Findings", actions: "Actions" };
 
 interface Props {
   /** The path of the pool's history, or the cluster's. */
   history: string;
+  /** What tells a pool from others of its name. */
+  choice?: Parameters;
   filter: Parameters;
   window: Window;
   /** The findings of a pool's cluster that bear on it. */
@@ -24,7 +27,7 @@ interface Props {
 }
 
 /** What a window holds, in words. */
-export function Records({ history, filter, window, shared = [] }: Props) {
+export function Records({ history, choice, filter, window, shared = [] }: Props) {
   const view = useView();
   const tab = view.show ?? "changes";
   const inWindow = { ...filter, ...window };
@@ -37,7 +40,7 @@ export function Records({ history, filter, window, shared = [] }: Props) {
           </Link>
         ))}
       </nav>
-      {tab === "changes" && <Changes path={history} window={window} />}
+      {tab === "changes" && <Changes path={history} filter={{ ...choice, ...window }} />}
       {tab === "operations" && <Operations filter={inWindow} />}
       {tab === "findings" && <FindingTable filter={inWindow} />}
       {tab === "findings" && <SharedFindingTable findings={shared} />}
@@ -46,12 +49,12 @@ export function Records({ history, filter, window, shared = [] }: Props) {
   );
 }
 
-function Changes({ path, window }: { path: string; window: Window }) {
+function Changes({ path, filter }: { path: string; filter: Parameters }) {
   const view = useView();
   return (
     <PagedTable<HistoryItem>
       path={path}
-      filter={window}
+      filter={filter}
       columns={["Time", "Change", "By"]}
       none="No changes in this window"
     >
@@ -94,7 +97,7 @@ function Operations({ filter }: { filter: Parameters }) {
       path="operations"
       filter={filter}
       columns={["Started", "Operation", "State", "Took", "By"]}
-      none="No scale or upgrade in this window"
+      none="No scale, upgrade or rollout in this window"
     >
       {(operation) => (
         <tr aria-current={String(operation.seq) === view.event}>
@@ -103,8 +106,10 @@ function Operations({ filter }: { filter: Parameters }) {
           </td>
           <td class="wide">
             <Link class="quiet" to={withPanel(view, { event: String(operation.seq), at: operation.startedAt })}>
-              {capitalised(operation.type)} {operation.old !== null && `from ${operation.old} `}to {operation.new}
+              {operationText(operation)}
             </Link>
+            {!view.pool && <p class="muted">{poolText(operation)}</p>}
+            {operation.type !== "scale" && <p class="muted">{strategyText(operation)}</p>}
             {operation.missing?.map((text) => (
               <p key={text} class="muted">
                 {capitalised(text)}

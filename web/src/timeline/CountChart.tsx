@@ -17,22 +17,27 @@ export function CountChart({ span, data }: { span: Span; data: Timeline }) {
       y,
     );
   const lowest = line((count) => count.minReady ?? 0);
+  const hasDesired = lived.some((count) => count.desired !== null);
   const levels = [...new Set([0, Math.round(highest / 2), highest])];
   return (
     <div class="strip chart">
       <div class="label">
-        <span class="row">
-          <i class="key desired" />
-          Desired
-        </span>
+        {hasDesired && (
+          <span class="row">
+            <i class="key desired" />
+            Desired
+          </span>
+        )}
         <span class="row">
           <i class="key ready" />
           Ready
         </span>
-        <span class="row">
-          <i class="key short" />
-          Missing
-        </span>
+        {hasDesired && (
+          <span class="row">
+            <i class="key short" />
+            Missing
+          </span>
+        )}
         {levels.map((level) => (
           <span key={level} class="level" style={{ top: percent(y(level) / 100) }}>
             {level}
@@ -44,7 +49,7 @@ export function CountChart({ span, data }: { span: Span; data: Timeline }) {
           viewBox="0 0 100 100"
           preserveAspectRatio="none"
           role="img"
-          aria-label={`Desired against Ready, from 0 to ${highest}`}
+          aria-label={`${hasDesired ? "Desired against Ready" : "Ready"}, from 0 to ${highest}`}
         >
           <polygon
             class="short"
@@ -61,7 +66,7 @@ export function CountChart({ span, data }: { span: Span; data: Timeline }) {
             )}
           />
           <polyline class="ready" points={line((count) => count.ready ?? 0).join(" ")} />
-          <polyline class="desired" points={line((count) => count.desired ?? 0).join(" ")} />
+          {hasDesired && <polyline class="desired" points={line((count) => count.desired ?? 0).join(" ")} />}
         </svg>
       </div>
     </div>

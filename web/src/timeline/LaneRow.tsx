@@ -17,7 +17,7 @@ export interface LaneLook {
   versions: string[];
 }
 
-const nameOf = (lane: Lane): string => lane.node ?? bareName(lane.providerID);
+const nameOf = (lane: Lane): string => bareName(keyOf(lane));
 
 interface Props {
   lane: Lane;

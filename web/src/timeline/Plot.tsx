@@ -146,7 +146,7 @@ export function Plot({ span, data, children }: Props) {
 function countText(count: Count | undefined): string {
   if (!count || count.ready === null) return "No pool at this moment";
   const ready = count.minReady === count.maxReady ? count.ready : [count.minReady, count.maxReady].join(" to ");
-  return `${ready} Ready, ${count.desired ?? "none"} desired`;
+  return count.desired === null ? `${ready} Ready` : `${ready} Ready, ${count.desired} desired`;
 }
 
 function Readout({ hover, moment, data }: { hover: Hover; moment: number; data: Timeline }) {

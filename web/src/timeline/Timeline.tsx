@@ -1,4 +1,5 @@
 import { useCallback, useMemo, useRef } from "preact/hooks";
+import type { PoolRef } from "../api/pools";
 import { millis } from "../lib/time";
 import { useView } from "../lib/view";
 import { Link } from "../ui/Link";
@@ -13,7 +14,7 @@ import { showingAll, type Span } from "./span";
 import type { LoadedTimeline, TimelineSource } from "./useTimeline";
 import { useTimelineKeys, type Moves } from "./useTimelineKeys";
 
-export function Timeline({ pool, data, source }: { pool: string; data: LoadedTimeline; source: TimelineSource }) {
+export function Timeline({ pool, data, source }: { pool: PoolRef; data: LoadedTimeline; source: TimelineSource }) {
   // The URL's window comes first, so that a zoom redraws what is at hand before the finer answer is here.
   const from = millis(source.window.from ?? "") || millis(data.from);
   const to = millis(source.window.to ?? "") || millis(data.to);

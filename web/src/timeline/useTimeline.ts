@@ -1,6 +1,7 @@
 import { useCallback, useState } from "preact/hooks";
-import { getJson, route, segments } from "../api/client";
+import { getJson } from "../api/client";
 import { useHead } from "../api/head";
+import { poolRoute, type PoolRef } from "../api/pools";
 import { useAnswer, type Query } from "../api/query";
 import type { Timeline } from "../api/types";
 import { millis, parseDuration, timeOf } from "../lib/time";
@@ -25,13 +26,13 @@ export interface TimelineSource {
 }
 
 /** The server's summary of the window that the URL names. */
-export function useTimeline(pool: string): TimelineSource {
+export function useTimeline(pool: PoolRef): TimelineSource {
   const view = useView();
   const clock = useHead().at;
   const [laneOffset, setLaneOffset] = useState(0);
   const last = parseDuration(view.last ?? "");
   const window = last ? { from: timeOf(millis(clock) - last) } : { from: view.from, to: view.to };
-  const url = route(`pools/${segments(pool)}/timeline`, { ...window, buckets, laneOffset, laneLimit: 3 * lanePage });
+  const url = poolRoute(pool, "/timeline", { ...window, buckets, laneOffset, laneLimit: 3 * lanePage });
   const windowName = [view.from, view.to, view.last].join();
   return {
     window,

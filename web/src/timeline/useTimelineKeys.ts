@@ -1,4 +1,5 @@
-import { getJson, route, segments } from "../api/client";
+import { getJson } from "../api/client";
+import { poolRoute, type PoolRef } from "../api/pools";
 import type { HistoryItem, List, Time } from "../api/types";
 import { useShortcuts } from "../lib/shortcuts";
 import { millis, timeOf } from "../lib/time";
@@ -14,15 +15,15 @@ export interface Moves {
 }
 
 /** The change before or after the cursor. Changes of one instant count as one. */
-async function nextChange(pool: string, cursor: Time, isForward: boolean): Promise<HistoryItem | undefined> {
+async function nextChange(pool: PoolRef, cursor: Time, isForward: boolean): Promise<HistoryItem | undefined> {
   const where = isForward ? { from: timeOf(millis(cursor) + 1) } : { to: cursor, order: "desc" };
-  const url = route(`pools/${segments(pool)}/history`, { ...where, limit: 1 });
+  const url = poolRoute(pool, "/history", { ...where, limit: 1 });
   // The page shows already why the server does not answer.
   return (await getJson<List<HistoryItem>>(url).catch(() => undefined))?.items[0];
 }
 
 /** Binds the keys that Help lists, and returns the moves that buttons share with them. */
-export function useTimelineKeys(pool: string, span: Span, whole: Span): Moves {
+export function useTimelineKeys(pool: PoolRef, span: Span, whole: Span): Moves {
   const view = useView();
   const length = span.to - span.from;
   const middle = span.from + length / 2;

@@ -598,6 +598,8 @@ struct Entry {
     groupClaim @24 :GroupClaim;
     operationNode @25 :OperationNode;
     machineSet @26 :MachineSet;
+    clusterPart @27 :ClusterPart;
+    topologyStep @28 :TopologyStep;
   }
 }
 

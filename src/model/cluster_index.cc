@@ -91,6 +91,7 @@ void CurrentMembers::add(const Member& member, Count step) {
   count_if(member.leaving, leaving);
   count_if(member.freshness == Freshness::current, current);
   count_if(member.freshness == Freshness::outdated, outdated);
+  count_if(member.joined_at && !member.node && !member.leaving, lost);
   if (!member.node) return;
   joined += step;
   count_if(member.ready, ready);

@@ -22,6 +22,7 @@ struct CurrentMembers {
   Count unlisted_joined = 0;
   Count unlisted_ready = 0;
   Count leaving = 0;
+  Count lost = 0;     // Those that have had a Node and have none now, and that nothing has begun to remove.
   Count staying = 0;  // Those with a Node that is not a stray, and that nothing has begun to remove.
   Count current = 0;  // These two go by Freshness.
   Count outdated = 0;

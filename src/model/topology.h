@@ -38,6 +38,11 @@ struct TopologyStep {
   bool operator==(const TopologyStep&) const = default;
 };
 
+// These are their keys in the state. Steps sort by the event that started them, and then additions come first.
+[[nodiscard]] std::string part_key(ClusterPart::Kind kind, std::string_view name);
+[[nodiscard]] std::string part_key(const ClusterPart& part);
+[[nodiscard]] std::string step_key(const TopologyStep& step, Sequence started_by);
+
 // The type of the item of history that starts it.
 [[nodiscard]] HistoryType type_of(const TopologyStep& step);
 
@@ -60,8 +65,9 @@ struct Outage {
 struct TopologyMemory {
   Timestamp first_seen_at;
   bool cluster_deleted = false;  // Its last Nodes may still be in the state.
+  // Only format 1 has these two. Now each part, and each step that is under way, is an entry of its own.
   std::vector<ClusterPart> parts;
-  std::vector<TopologyStep> steps;      // Those under way.
+  std::vector<TopologyStep> steps;
   std::optional<Timestamp> quorate_at;  // When the control plane first had quorum.
   Outage quorum_loss;
   Outage node_gap;  // About its reason.

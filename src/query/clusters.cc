@@ -31,12 +31,12 @@ ClusterStatus status_of_cluster(FleetAt& fleet, const ClusterId& cluster) {
                        .workers = topology.workers,
                        .canaries = view.scope.all<Canary>(),
                        .as_of = fleet.as_of(cluster)};
-  for (const Node* node : topology.replicas) status.control_plane_nodes.push_back(*node);
+  for (const Node* node : replicas_of(view)) status.control_plane_nodes.push_back(*node);
   for (const auto& [name, pool] : view.scope.all<Pool>()) status.pools.push_back(pool.id());
   status.failing_nodes = failing_nodes_of(view);
   for (const auto& [key, operation] : view.scope.all<Operation>()) status.operations.push_back(operation);
   std::ranges::stable_sort(status.operations, {}, &Operation::opened_by);
-  if (const auto* memory = view.scope.find<TopologyMemory>()) status.steps = memory->steps;
+  for (const auto& [key, step] : view.scope.all<TopologyStep>()) status.steps.push_back(step);
   return status;
 }
 

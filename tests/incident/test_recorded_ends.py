@@ -99,7 +99,8 @@ def test_each_node_of_a_deployment_or_a_control_plane_ends_as_it_was_staged(reco
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_removal_that_is_held_up_shows_at_which_stage_and_for_how_long(recorded, version):
     stages = {"drain-": "drain", "pre-drain": "preDrainHook", "pre-terminate": "preTerminateHook"}
-    lives = {life["machine"]: life for _, life in ends(recorded(name := f"{version}-md-stuck"), name)}
+    name = f"{version}-md-stuck"
+    lives = {life["machine"]: life for _, life in ends(recorded(name), name)}
     held = [
         (spell, stage)
         for spell in expected(RECORDINGS / name)["stuck"]

@@ -13,6 +13,8 @@
 namespace poolbook {
 namespace {
 
+constexpr std::string_view kubeadm_kind = "KubeadmControlPlane";
+
 // One cluster with one pool, and one health check over all of its Machines.
 class PoolHistory {
  public:
@@ -34,10 +36,7 @@ class PoolHistory {
     const std::string owner =
         R"(,"annotations":{"cluster.x-k8s.io/cluster-name":"c","cluster.x-k8s.io/cluster-namespace":"a",)"
         R"("cluster.x-k8s.io/owner-kind":"MachinePool","cluster.x-k8s.io/owner-name":"p"})";
-    write(second, "Node", fmt::format("n{}", number),
-          kind_ == machine_pool_kind ? owner
-          : kind_ == node_pool_kind  ? std::string{karpenters_label}
-                                     : "",
+    write(second, "Node", fmt::format("n{}", number), kind_ == machine_pool_kind ? owner : std::string{node_labels()},
           fmt::format(R"("spec":{{"providerID":"aws:///z/i-{}","unschedulable":{}}},)"
                       R"("status":{{"conditions":[{{"type":"Ready","status":"{}"}}]}})",
                       number, is_cordoned, ready));
@@ -50,16 +49,17 @@ class PoolHistory {
                    fmt::format(R"("status":{{"providerID":"aws:///z/i-{}"}})", number));
     }
     write(second, "Machine", fmt::format("m{}", number),
-          fmt::format(R"(,"labels":{{"role":"worker","cluster.x-k8s.io/{}-name":"p"}})",
-                      kind_ == deployment_kind ? "deployment" : "pool"),
+          kind_ == deployment_kind ? R"(,"labels":{"role":"worker","cluster.x-k8s.io/deployment-name":"p"})"
+                                   : R"(,"labels":{"role":"worker"})" + owned_by(kind_, "p"),
           fmt::format(R"("spec":{{"clusterName":"c","providerID":"aws:///z/i-{}"}},"status":{{{}}})", number,
                       has_node ? fmt::format(R"("nodeRef":{{"name":"n{}"}})", number) : ""));
   }
 
   void pool(double second, int size, int joined) {
     if (is_workload_pool_kind(kind_)) return;
-    if (kind_ == deployment_kind)
-      return write(second, kind_, "p", "", fmt::format(R"("spec":{{"clusterName":"c","replicas":{}}})", size));
+    if (kind_ != machine_pool_kind)
+      return write(second, kind_, "p", owned_by("Cluster", "c"),
+                   fmt::format(R"("spec":{{"clusterName":"c","replicas":{}}})", size));
     std::vector<std::string> ids;
     std::vector<std::string> refs;
     for (int number = 0; number < size; ++number) {
@@ -85,6 +85,21 @@ class PoolHistory {
  private:
   static constexpr std::string_view karpenters_label = R"(,"labels":{"karpenter.sh/nodepool":"p"})";
 
+  static std::string owned_by(std::string_view kind, std::string_view name) {
+    return fmt::format(R"(,"ownerReferences":[{{"kind":"{}","name":"{}"}}])", kind, name);
+  }
+
+  [[nodiscard]] std::string_view node_labels() const {
+    if (kind_ == kubeadm_kind) return R"(,"labels":{"node-role.kubernetes.io/control-plane":""})";
+    return kind_ == node_pool_kind ? karpenters_label : "";
+  }
+
+  static std::string_view api_version_of(std::string_view kind) {
+    if (kind == "Node") return "v1";
+    if (kind == "NodeClaim") return "karpenter.sh/v1";
+    return kind == kubeadm_kind ? "controlplane.cluster.x-k8s.io/v1beta2" : "cluster.x-k8s.io/v1beta2";
+  }
+
   static Timestamp time_of(double second) {
     return *parse_time("2026-01-01T00:00:00Z") + std::chrono::round<Duration>(std::chrono::duration<double>{second});
   }
@@ -95,10 +110,8 @@ class PoolHistory {
     lines.push_back({time_of(second), EventType::object_modified, is_node ? "a/c" : "management",
                      fmt::format(R"({{"apiVersion":"{0}","kind":"{1}","metadata":{{"name":"{2}","uid":"{2}",)"
                                  R"("resourceVersion":"{3}"{4}{5}}},{6}}})",
-                                 kind == "Node" ? "v1"
-                                 : is_node      ? "karpenter.sh/v1"
-                                                : "cluster.x-k8s.io/v1beta2",
-                                 kind, name, lines.size() + 1, is_node ? "" : R"(,"namespace":"a")", metadata, rest)});
+                                 api_version_of(kind), kind, name, lines.size() + 1,
+                                 is_node ? "" : R"(,"namespace":"a")", metadata, rest)});
   }
 
   std::string_view kind_;
@@ -216,6 +229,11 @@ INSTANTIATE_TEST_SUITE_P(Shapes, PoolSize,
                                          Shape{"deployment_outage", outage_shape, false, deployment_kind},
                                          Shape{"deployment_shrink", shrink_shape, false, deployment_kind},
                                          Shape{"deployment_grow", grow_shape, true, deployment_kind},
+                                         Shape{"machine_set_outage", outage_shape, false, machine_set_kind},
+                                         Shape{"machine_set_shrink", shrink_shape, false, machine_set_kind},
+                                         Shape{"control_plane_outage", outage_shape, false, kubeadm_kind},
+                                         Shape{"control_plane_shrink", shrink_shape, false, kubeadm_kind},
+                                         Shape{"control_plane_grow", grow_shape, true, kubeadm_kind},
                                          Shape{"node_pool_outage", outage_shape, false, node_pool_kind},
                                          Shape{"node_pool_shrink", shrink_shape, false, node_pool_kind},
                                          Shape{"node_pool_grow", grow_shape, true, node_pool_kind},

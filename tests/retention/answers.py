@@ -7,7 +7,10 @@ def answers(server, times):
             found[kind, at] = [item | {"seq": None} for item in server.items(f"/v1/{kind}", at=at)]
         for item in found[kind, times[0]]:
             path = f"/v1/{kind}/{item['namespace']}/{item['name']}/history"
-            found[path] = server.items(path, from_=times[0])
+            which = (
+                {"kind": item["kind"], "cluster": f"{item['namespace']}/{item['cluster']}"} if kind == "pools" else {}
+            )
+            found[path, *which.values()] = server.items(path, from_=times[0], **which)
     for kind in ["actions", "findings", "operations", "coverage"]:
         found[kind] = server.items(f"/v1/{kind}", from_=times[0])
     found["replay"] = server.post("/v1/replays", {"from": times[0]}) | {"events": None}

@@ -78,6 +78,14 @@ void upgrade_operation(const std::string& key, Operation operation, RuleContext&
   context.put(key, std::move(operation));
 }
 
+void upgrade_topology(TopologyMemory memory, RuleContext& context) {
+  for (const ClusterPart& part : std::exchange(memory.parts, {})) context.put(part_key(part), part);
+  Sequence order;  // Each was started by an event of the base or before, so these sort before any new step.
+  for (const TopologyStep& step : std::exchange(memory.steps, {}))
+    context.put(step_key(step, order = order.next()), step);
+  context.put("", std::move(memory));
+}
+
 void upgrade_cluster(RuleContext& context) {
   const Scope& scope = context.view.scope;
   for (const auto& [key, tally] : Table<Tally>{scope.all<Tally>()}) {
@@ -132,6 +140,7 @@ void upgrade_rule_memory(State& state, Timestamp time) {
   world.settings = settings_of(world.state);
   for (const auto& [name, scope] : world.state.scopes_starting(cluster_scope_prefix)) {
     RuleContext context{world, name};
+    if (const auto* memory = scope.find<TopologyMemory>()) upgrade_topology(*memory, context);
     unsettle_format1(context);
   }
   settle_members(world);

@@ -111,11 +111,12 @@ class Reconciler {
   void run_for_cluster() {
     update("topology", {RuleInput::nodes, RuleInput::counts}, [&](RuleRun& run) {
       run.depends_on(has_all_control_plane_machines(view_.scope));
-      follow_topology(run.working_set<TopologyTable>(), run);
+      follow_topology(run.working_set<TopologyWorkingSet>(), run);
       dirty_.inputs.add(RuleInput::counts);
     });
 
-    const Topology& topology = std::any_cast<TopologyTable&>(state_.rules["topology"].working_set).topology();
+    const Topology& topology =
+        std::any_cast<TopologyWorkingSet&>(state_.rules["topology"].working_set).table.topology();
     if (is_time_to_recount(std::ssize(view_.scope.all<Node>())))
       check_invariant(topology == topology_of(view_), "the cluster's topology differs from a recount");
     run_finding_rules(&FindingRule::examine_cluster, ClusterSituation{view_, topology});

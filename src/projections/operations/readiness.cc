@@ -46,17 +46,17 @@ std::vector<std::string> missing_in_control_plane(const Expectation& expected, c
   const Topology topology = topology_of(view);
   std::vector<std::string> not_ready;
   std::vector<std::string> other_version;
-  for (const Node* replica : topology.replicas) {
+  for (const Node* replica : replicas_of(view)) {
     if (!replica->ready) not_ready.push_back(replica->meta.name);
     if (!expected.version.empty() && !version_matches(expected.version, replica->version))
       other_version.push_back(replica->meta.name);
   }
   std::vector<std::string> missing = missing_in_control_plane_machines(view);
-  if (missing.empty() && topology.replicas.empty() && !expected.replicas && !view.is_standalone &&
+  if (missing.empty() && topology.control_plane.total.replicas == 0 && !expected.replicas && !view.is_standalone &&
       !vouches_for_control_plane(view.cluster())) {
     missing.emplace_back("it has no Node, and the Cluster does not say that it is available");
   }
-  if (const Count replicas = std::ssize(topology.replicas); expected.replicas.value_or(replicas) != replicas) {
+  if (const Count replicas = topology.control_plane.total.replicas; expected.replicas.value_or(replicas) != replicas) {
     missing.push_back(fmt::format("it has {}, not {}", counted(replicas, "Node"), *expected.replicas));
   }
   if (!not_ready.empty()) missing.push_back("not Ready: " + a_few_of(not_ready));

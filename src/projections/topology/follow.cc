@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "projections/engine/situation.h"
-#include "projections/topology/quorum.h"
-#include "projections/topology/steps.h"
 
 namespace poolbook {
 namespace {
@@ -15,14 +13,25 @@ constexpr std::chrono::seconds first_sight{10};
 // kubeadm gives a Node its role only after it has registered, and has joined etcd.
 constexpr std::chrono::minutes time_for_a_role{1};
 
-bool is_same_part(const ClusterPart& a, const ClusterPart& b) {
-  return a.kind == b.kind && (a.kind == ClusterPart::Kind::replica ? a.node == b.node : a.zone == b.zone);
+NameSet names_of_parts(ClusterPart::Kind kind, const Scope& cluster) {
+  const std::string prefix = part_key(kind, "");
+  NameSet names;
+  for (auto entry = cluster.all<ClusterPart>().lower_bound(prefix);
+       entry != cluster.all<ClusterPart>().end() && entry->second.kind == kind; ++entry)
+    names.insert(entry->first.substr(prefix.size()));
+  return names;
+}
+
+template <class T>
+void erase_all(RuleContext& context) {
+  const Table<T>& table = context.view.scope.all<T>();
+  while (!table.empty()) context.erase<T>(std::string{table.begin()->first});
 }
 
 class TopologyFollower {
  public:
-  TopologyFollower(const TopologyTable& table, TopologyMemory& memory, RuleRun& run)
-      : table_(table), topology_(table.topology()), memory_(memory), run_(run), view_(run.context.view) {}
+  TopologyFollower(TopologyWorkingSet& working_set, TopologyMemory& memory, RuleRun& run)
+      : table_(working_set.table), steps_(working_set.steps), memory_(memory), run_(run), view_(run.context.view) {}
 
   void follow_gaps() {
     const bool was_in_gap = memory_.node_gap.lasts;
@@ -35,16 +44,27 @@ class TopologyFollower {
     memory_.node_gap.started_at = coverage->since;
   }
 
-  void follow_parts() {
-    gone_ = std::exchange(memory_.parts, {});
-    for (const Node* node : topology_.replicas) {
+  void follow_parts(const SubjectNames& nodes) {
+    using enum ClusterPart::Kind;
+    const Topology& topology = table_.topology();
+    std::vector<ClusterPart> gone;
+    for (const std::string_view name : nodes) {
+      const auto* node = view_.scope.find<Node>(name);
+      const bool is_a_replica = node != nullptr && is_replica(*node, view_);
+      const auto* known = view_.scope.find<ClusterPart>(part_key(replica, name));
+      if (known != nullptr && (!is_a_replica || known->node.uid != node->meta.uid)) forget_part(*known, gone);
+      if (!is_a_replica) continue;
       follow_part({.node = {node->meta.name, node->meta.uid}, .zone = node->zone},
                   {.replicas = 1, .ready = node->ready ? 1 : 0, .in_service = node->ready && !node->cordoned ? 1 : 0});
     }
-    for (const auto& [zone, counts] : topology_.workers.zones) {
-      if (!zone.empty()) follow_part({.kind = ClusterPart::Kind::worker_zone, .zone = zone}, counts);
+    for (const auto& [zone, counts] : topology.workers.zones) {
+      if (!zone.empty()) follow_part({.kind = worker_zone, .zone = zone}, counts);
     }
-    for (const ClusterPart& part : gone_) start_removal(part, topology_, memory_, run_.context);
+    for (const std::string& zone : names_of_parts(worker_zone, view_.scope)) {
+      if (!topology.workers.zones.contains(zone))
+        forget_part(*view_.scope.find<ClusterPart>(part_key(worker_zone, zone)), gone);
+    }
+    for (const ClusterPart& part : gone) steps_.start_removal(part, topology, memory_, run_.context);
   }
 
   void follow_canaries() {
@@ -62,20 +82,22 @@ class TopologyFollower {
 
  private:
   void follow_part(ClusterPart part, const NodeCounts& counts) {
-    const auto known = std::ranges::find_if(gone_, [&](const ClusterPart& other) { return is_same_part(part, other); });
-    if (known != gone_.end()) {
+    if (const auto* known = view_.scope.find<ClusterPart>(part_key(part))) {
       part.joining = known->joining;
       part.out_since = known->out_since;
-      gone_.erase(known);
     } else if (const Node* node = oldest_node_of(part); node == nullptr) {
       return;
     } else if (!was_there_all_along(*node)) {
       part.joining = true;
-      start_addition(part, appearance_of(part, *node), topology_, memory_, run_.context);
+      steps_.start_addition(part, appearance_of(part, *node), table_, memory_, run_.context);
     }
     part.joining = part.joining && counts.ready == 0;
     part.out_since = counts.in_service > 0 ? std::nullopt : std::optional{part.out_since.value_or(view_.now)};
-    memory_.parts.push_back(std::move(part));
+    run_.context.put(part_key(part), part);
+  }
+
+  void forget_part(const ClusterPart& part, std::vector<ClusterPart>& gone) {
+    run_.context.erase<ClusterPart>(part_key(gone.emplace_back(part)));
   }
 
   // Null for a zone whose Nodes may all be replicas to be.
@@ -103,11 +125,10 @@ class TopologyFollower {
   }
 
   const TopologyTable& table_;
-  const Topology& topology_;
+  StepFollower& steps_;
   TopologyMemory& memory_;
   RuleRun& run_;
   const ClusterView& view_;
-  std::vector<ClusterPart> gone_;  // The parts of last time that have not been met again.
 };
 
 }  // namespace
@@ -117,6 +138,8 @@ void note_cluster_in_topology(const Cluster* after, RuleContext& context) {
   if (memory == nullptr) return;
   if (after == nullptr) {
     context.put("", TopologyMemory{.cluster_deleted = true});
+    erase_all<ClusterPart>(context);
+    erase_all<TopologyStep>(context);
   } else if (memory->cluster_deleted) {
     context.erase<TopologyMemory>("");
   }
@@ -127,10 +150,17 @@ const TopologyMemory* living_topology(const ClusterView& view) {
   return memory == nullptr || memory->cluster_deleted || view.is_being_deleted() ? nullptr : memory;
 }
 
-void follow_topology(TopologyTable& table, RuleRun& run) {
+void follow_topology(TopologyWorkingSet& working_set, RuleRun& run) {
   RuleContext& context = run.context;
   const ClusterView& view = context.view;
-  for (const std::string_view name : run.subjects([&] { return names_in(view.scope.all<Node>()); })) {
+  TopologyTable& table = working_set.table;
+  NameSet all;  // In a full run, which also has to find the replicas that went in a gap.
+  const SubjectNames nodes = run.subjects([&] {
+    all = names_of_parts(ClusterPart::Kind::replica, view.scope);
+    for (const auto& [name, node] : view.scope.all<Node>()) all.insert(name);
+    return SubjectNames{all.begin(), all.end()};
+  });
+  for (const std::string_view name : nodes) {
     table.update(name, view);
     // It stays a leftover while the control plane is a Machine short.
     if (const auto* node = view.scope.find<Node>(name); node != nullptr && is_leftover(*node, view.scope))
@@ -142,13 +172,13 @@ void follow_topology(TopologyTable& table, RuleRun& run) {
   if (known == nullptr ? !view.nodes_covered : known->cluster_deleted) return;
   TopologyMemory memory = known != nullptr ? *known : TopologyMemory{.first_seen_at = view.now};
 
-  TopologyFollower follower{table, memory, run};
+  TopologyFollower follower{working_set, memory, run};
   follower.follow_gaps();
   if (view.nodes_covered) {
-    follower.follow_parts();
-    follow_quorum(topology, memory, context);
+    follower.follow_parts(nodes);
+    working_set.quorum.follow(nodes, topology, memory, context);
     follower.follow_canaries();
-    follow_steps(topology, memory, run);
+    working_set.steps.follow(topology, memory, run);
   }
   if (known == nullptr || memory != *known) context.put("", std::move(memory));
 }

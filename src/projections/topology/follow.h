@@ -1,13 +1,21 @@
 #pragma once
 
+#include "projections/topology/quorum.h"
+#include "projections/topology/steps.h"
 #include "projections/topology/table.h"
 
 namespace poolbook {
 
-// Updates the table for the Nodes of the run. History gets an item for each replica and each zone of workers that is
-// added or removed, and later one that says how the cluster fared. The cluster's TopologyMemory keeps track of that,
-// and also says whether quorum is lost.
-void follow_topology(TopologyTable& table, RuleRun& run);
+struct TopologyWorkingSet {
+  TopologyTable table;
+  QuorumFollower quorum;
+  StepFollower steps;
+};
+
+// Updates the working set for the Nodes of the run. History gets an item for each replica and each zone of workers that
+// is added or removed, and later one that says how the cluster fared. The cluster's TopologyMemory says whether quorum
+// is lost.
+void follow_topology(TopologyWorkingSet& working_set, RuleRun& run);
 
 // For a change of a Cluster, which is null when it is gone. One that is made again under its name starts afresh.
 void note_cluster_in_topology(const Cluster* after, RuleContext& context);

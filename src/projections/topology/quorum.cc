@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "projections/engine/groups.h"
 #include "projections/engine/rule_memory.h"
 
 namespace poolbook {
@@ -42,8 +43,8 @@ std::optional<Timestamp> leaving_since(const Node& replica, const Scope& cluster
 }
 
 bool is_voter(const Node& replica, const TopologyMemory& memory, const Scope& cluster) {
-  const auto is_joining = [&](const ClusterPart& part) { return part.joining && part.node.name == replica.meta.name; };
-  if (std::ranges::any_of(memory.parts, is_joining)) return false;
+  const auto* part = cluster.find<ClusterPart>(part_key(ClusterPart::Kind::replica, replica.meta.name));
+  if (part != nullptr && part->joining) return false;
   const std::optional<Timestamp> since = leaving_since(replica, cluster);
   // Without quorum etcd cannot let a member go, so deleting the Machines of those that failed does not restore it.
   return !since || (!replica.ready && memory.quorum_loss.lasts && memory.quorum_loss.started_at < *since);
@@ -57,20 +58,36 @@ void forget_former_voters(RuleContext& context) {
 
 }  // namespace
 
-std::vector<const Node*> voters_of(const Topology& topology, const TopologyMemory& memory, const ClusterView& view) {
-  std::vector<const Node*> voters = topology.replicas;
+std::vector<const Node*> voters_of(const TopologyMemory& memory, const ClusterView& view) {
+  const std::vector<const Node*> replicas = replicas_of(view);
+  std::vector<const Node*> voters = replicas;
   std::erase_if(voters, [&](const Node* replica) { return !is_voter(*replica, memory, view.scope); });
-  if (voters.empty()) std::ranges::copy_if(topology.replicas, std::back_inserter(voters), &Node::ready);
-  return voters.empty() ? topology.replicas : voters;
+  if (voters.empty()) std::ranges::copy_if(replicas, std::back_inserter(voters), &Node::ready);
+  return voters.empty() ? replicas : voters;
 }
 
-void follow_quorum(const Topology& topology, TopologyMemory& memory, RuleContext& context) {
+void QuorumFollower::follow(const SubjectNames& nodes, const Topology& topology, TopologyMemory& memory,
+                            RuleContext& context) {
+  const ClusterView& view = context.view;
   forget_former_voters(context);
-  if (topology.replicas.empty()) memory.quorate_at.reset();
-  const std::vector<const Node*> voters = voters_of(topology, memory, context.view);
-  const bool has_quorum = 2 * std::ranges::count_if(voters, &Node::ready) > std::ssize(voters) + topology.lost_members;
-  if (topology.quorum() == true && !memory.quorate_at) memory.quorate_at = context.view.now;
-  memory.quorum_loss.set(memory.quorate_at && !has_quorum, context.view.now);
+  for (const std::string_view node : nodes) count(node, memory, view);
+  if (std::exchange(counted_with_, memory.quorum_loss).value_or(memory.quorum_loss) != memory.quorum_loss) {
+    for (const Node* replica : replicas_of(view)) count(replica->meta.name, memory, view);
+  }
+
+  const NodeCounts& replicas = topology.control_plane.total;
+  const Count ready = voters_.empty() ? replicas.ready : std::ssize(ready_voters_);
+  const Count voters = voters_.empty() ? replicas.ready : std::ssize(voters_);
+  if (replicas.replicas == 0) memory.quorate_at.reset();
+  if (topology.quorum() == true && !memory.quorate_at) memory.quorate_at = view.now;
+  memory.quorum_loss.set(memory.quorate_at && 2 * ready <= voters + topology.lost_members, view.now);
+}
+
+void QuorumFollower::count(std::string_view node, const TopologyMemory& memory, const ClusterView& view) {
+  const auto* facts = view.scope.find<Node>(node);
+  const bool votes = facts != nullptr && is_replica(*facts, view) && is_voter(*facts, memory, view.scope);
+  set_membership(voters_, node, votes);
+  set_membership(ready_voters_, node, votes && facts->ready);
 }
 
 void note_former_voter(const Node& node, Timestamp since, RuleContext& context) {

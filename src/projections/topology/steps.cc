@@ -81,8 +81,29 @@ std::string how_it_went(const TopologyStep& step, const TopologyMemory& memory, 
   return fmt::format("{}", fmt::join(said, "; "));
 }
 
-void start_step(const TopologyStep& step, const Topology& topology, TopologyMemory& memory, RuleContext& context) {
-  memory.steps.push_back(step);
+}  // namespace
+
+void StepFollower::start_addition(const ClusterPart& part, Timestamp appeared_at, const TopologyTable& table,
+                                  const TopologyMemory& memory, RuleContext& context) {
+  TopologyStep step{.part = part, .added = true, .started_at = appeared_at};
+  if (table.topology().all_ready())
+    step.ready_at = std::min(std::max(appeared_at, table.last_ready_at().value_or(appeared_at)), context.view.now);
+  start(step, table.topology(), memory, context);
+}
+
+// A removal starts with the drain or the shutdown, which is when it can do harm.
+void StepFollower::start_removal(const ClusterPart& part, const Topology& topology, const TopologyMemory& memory,
+                                 RuleContext& context) {
+  const Timestamp now = context.view.now;
+  const bool was_leaving = part.out_since && now - *part.out_since < longest_step;
+  start({.part = part, .started_at = was_leaving ? *part.out_since : now}, topology, memory, context);
+}
+
+void StepFollower::start(const TopologyStep& step, const Topology& topology, const TopologyMemory& memory,
+                         RuleContext& context) {
+  const std::string key = step_key(step, context.world.state.journal_seq());
+  context.put(key, step);
+  by_end_.set(key, context.view.now);  // So that it is judged in this run.
   const auto found_after =
       memory.node_gap.ended_at == context.view.now ? std::optional{memory.node_gap.started_at} : std::nullopt;
   // Only the deletion of a replica's Node is one person's doing.
@@ -91,44 +112,35 @@ void start_step(const TopologyStep& step, const Topology& topology, TopologyMemo
                 context);
 }
 
-// When the last of the Nodes, which are all Ready, became so; but not before `start`.
-Timestamp all_ready_since(Timestamp start, const ClusterView& view) {
-  for (const auto& [name, node] : view.scope.all<Node>())
-    start = std::max(start, find_condition(node.conditions, "Ready")->since.value_or(start));
-  return std::min(start, view.now);
-}
-
-}  // namespace
-
-void start_addition(const ClusterPart& part, Timestamp appeared_at, const Topology& topology, TopologyMemory& memory,
-                    RuleContext& context) {
-  const auto ready_at = topology.all_ready() ? std::optional{all_ready_since(appeared_at, context.view)} : std::nullopt;
-  start_step({.part = part, .added = true, .started_at = appeared_at, .ready_at = ready_at}, topology, memory, context);
-}
-
-// A removal starts with the drain or the shutdown, which is when it can do harm.
-void start_removal(const ClusterPart& part, const Topology& topology, TopologyMemory& memory, RuleContext& context) {
-  const Timestamp now = context.view.now;
-  const bool was_leaving = part.out_since && now - *part.out_since < longest_step;
-  start_step({.part = part, .started_at = was_leaving ? *part.out_since : now}, topology, memory, context);
-}
-
-void follow_steps(const Topology& topology, TopologyMemory& memory, RuleRun& run) {
-  RuleContext& context = run.context;
-  const Timestamp now = context.view.now;
-  const Duration aftermath = memory.canary_outages.empty() ? Duration{} : canary_aftermath;
-  for (TopologyStep& step : std::exchange(memory.steps, {})) {
-    judge_step(step, memory);
-    if (!step.ready_at && topology.all_ready()) step.ready_at = now;
-    const Timestamp end = step.ready_at ? *step.ready_at + aftermath : step.started_at + longest_step;
-    if (now >= end) {
-      add_step_item(step, how_it_went(step, memory, context.view),
-                    {.type = HistoryType::topology_step_ended, .step = step, .by_timeout = true}, context);
-    } else {
-      run.requeue_at(end);
-      memory.steps.push_back(std::move(step));
-    }
+void StepFollower::follow(const Topology& topology, const TopologyMemory& memory, RuleRun& run) {
+  const ClusterView& view = run.context.view;
+  NameSet due = topology.all_ready() ? awaiting_nodes_ : NameSet{};
+  for (const auto& [end, keys] : by_end_.groups()) {
+    if (end > view.now) break;
+    due.insert(keys.begin(), keys.end());
   }
+  if (std::exchange(judged_by_, memory) != memory) {
+    for (const auto& [key, step] : view.scope.all<TopologyStep>()) due.insert(key);
+  }
+  for (const std::string& key : due) follow_step(key, topology, memory, run.context);
+  if (!by_end_.groups().empty()) run.requeue_at(by_end_.groups().begin()->first);
+}
+
+void StepFollower::follow_step(const std::string& key, const Topology& topology, const TopologyMemory& memory,
+                               RuleContext& context) {
+  const Timestamp now = context.view.now;
+  TopologyStep step = *context.view.scope.find<TopologyStep>(key);
+  judge_step(step, memory);
+  if (!step.ready_at && topology.all_ready()) step.ready_at = now;
+  const Duration aftermath = memory.canary_outages.empty() ? Duration{} : canary_aftermath;
+  const Timestamp end = step.ready_at ? *step.ready_at + aftermath : step.started_at + longest_step;
+  const bool goes_on = now < end;
+  by_end_.set(key, goes_on ? std::optional{end} : std::nullopt);
+  set_membership(awaiting_nodes_, key, goes_on && !step.ready_at);
+  if (goes_on) return context.put(key, std::move(step));
+  add_step_item(step, how_it_went(step, memory, context.view),
+                {.type = HistoryType::topology_step_ended, .step = step, .by_timeout = true}, context);
+  context.erase<TopologyStep>(key);
 }
 
 }  // namespace poolbook

@@ -21,27 +21,26 @@ Purpose purpose_of(const Node& node, const Scope& cluster) {
 }  // namespace
 
 void TopologyTable::update(std::string_view name, const ClusterView& view) {
-  bool changes_replicas = false;
   if (const auto known = places_.find(name); known != places_.end()) {
     topology_.count(known->second, -1);
-    changes_replicas = known->second.is_replica && replicas_.erase(known->first) != 0;
     places_.erase(known);
   }
   std::optional<Worker> worker;
+  std::optional<Timestamp> ready_since;
   if (const auto* node = view.scope.find<Node>(name)) {
     const NodePlace& place = places_.emplace(name, place_of(*node, view)).first->second;
     topology_.count(place, 1);
-    if (place.is_replica) {
-      changes_replicas = replicas_.emplace(name, node).second;
-    } else if (const Purpose purpose = purpose_of(*node, view.scope);
-               purpose != Purpose::control_plane && !place.is_leftover) {
+    const Purpose purpose = place.is_replica ? Purpose::control_plane : purpose_of(*node, view.scope);
+    if (purpose != Purpose::control_plane && !place.is_leftover)
       worker = {purpose == Purpose::worker, node->zone, node->meta.created_at};
-    }
+    if (place.ready && !place.is_leftover) ready_since = find_condition(node->conditions, "Ready")->since;
   }
   workers_.set(name, worker);
-  if (!changes_replicas) return;
-  const auto replicas = std::views::values(replicas_);
-  topology_.replicas.assign(replicas.begin(), replicas.end());
+  ready_since_.set(name, ready_since);
+}
+
+std::optional<Timestamp> TopologyTable::last_ready_at() const {
+  return ready_since_.groups().empty() ? std::nullopt : std::optional{ready_since_.groups().rbegin()->first};
 }
 
 const Node* TopologyTable::oldest_known_worker(const std::string& zone, const Scope& cluster) const {

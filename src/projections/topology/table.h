@@ -18,6 +18,9 @@ class TopologyTable {
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
 
+  // Returns the last time at which one of the Nodes that are Ready became so.
+  [[nodiscard]] std::optional<Timestamp> last_ready_at() const;
+
   // Returns the zone's oldest Node that a pool or a Machine shows to be a worker, or null.
   [[nodiscard]] const Node* oldest_known_worker(const std::string& zone, const Scope& cluster) const;
   // Returns the zone's oldest Node of which only the lack of a role says that it is a worker, or null.
@@ -35,8 +38,8 @@ class TopologyTable {
 
   Topology topology_;
   std::map<std::string, NodePlace, std::less<>> places_;
-  std::map<std::string, const Node*, std::less<>> replicas_;
   Groups<Worker> workers_;
+  Groups<Timestamp> ready_since_;
 };
 
 }  // namespace poolbook

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
 #include "projections/topology/quorum.h"
 
 namespace poolbook {
@@ -33,12 +34,12 @@ void Topology::count(const NodePlace& node, Count step) {
 }
 
 std::optional<bool> Topology::quorum() const {
-  if (replicas.empty()) return std::nullopt;
+  if (control_plane.total.replicas == 0) return std::nullopt;
   return 2 * control_plane.total.ready > control_plane.total.replicas + lost_members;
 }
 
 std::optional<bool> Topology::survives_zone_loss() const {
-  if (replicas.empty()) return std::nullopt;
+  if (control_plane.total.replicas == 0) return std::nullopt;
   const NodeCounts& total = control_plane.total;
   return std::ranges::all_of(control_plane.zones, [&](const auto& zone) {
     return 2 * (total.ready - zone.second.ready) > total.replicas + lost_members;
@@ -70,10 +71,7 @@ bool has_all_control_plane_machines(const Scope& cluster) {
 
 Count count_lost_members(const Scope& cluster) {
   const Pool* pool = control_plane_of(cluster);
-  if (pool == nullptr) return 0;
-  return std::ranges::count_if(
-      std::views::values(entries_under(cluster.all<Member>(), pool->key())),
-      [](const Member& member) { return member.joined_at && !member.node && !member.leaving && !member.retired_at; });
+  return pool != nullptr ? cluster.index().counts_of(pool->key()).lost : 0;
 }
 
 bool is_control_plane_machine(const Machine& machine) {
@@ -86,12 +84,16 @@ NodePlace place_of(const Node& node, const ClusterView& view) {
 
 Topology topology_of(const ClusterView& view) {
   Topology topology{.lost_members = count_lost_members(view.scope)};
-  for (const auto& [name, node] : view.scope.all<Node>()) {
-    const NodePlace place = place_of(node, view);
-    if (place.is_replica) topology.replicas.push_back(&node);
-    topology.count(place, 1);
-  }
+  for (const auto& [name, node] : view.scope.all<Node>()) topology.count(place_of(node, view), 1);
   return topology;
+}
+
+std::vector<const Node*> replicas_of(const ClusterView& view) {
+  std::vector<const Node*> replicas;
+  for (const auto& [name, node] : view.scope.all<Node>()) {
+    if (is_replica(node, view)) replicas.push_back(&node);
+  }
+  return replicas;
 }
 
 std::string by_zone(const Spread& spread) {

@@ -35,9 +35,8 @@ struct Spread {
   bool operator==(const Spread&) const = default;
 };
 
-// A cluster's shape, worked out from its Nodes. It points into the view that it was made from.
+// A cluster's shape, worked out from its Nodes.
 struct Topology {
-  std::vector<const Node*> replicas;  // The members of the control plane, in the order of their names.
   Spread control_plane;
   Spread workers;
   Count lost_members = 0;  // The Machines of the control plane that have lost their Nodes. etcd still counts them.
@@ -67,8 +66,9 @@ struct Topology {
 [[nodiscard]] Count count_lost_members(const Scope& cluster);
 
 [[nodiscard]] NodePlace place_of(const Node& node, const ClusterView& view);
-// This takes a pass over all Nodes. The rules use a TopologyTable instead.
+// These two take a pass over all Nodes. The rules use a TopologyTable instead.
 [[nodiscard]] Topology topology_of(const ClusterView& view);
+[[nodiscard]] std::vector<const Node*> replicas_of(const ClusterView& view);
 
 [[nodiscard]] constexpr std::string_view place_name(std::string_view label) {
   return label.empty() ? "unknown" : label;

@@ -10,28 +10,31 @@
 namespace poolbook {
 namespace {
 
-Symptoms examine_quorum(const ClusterSituation& situation, FindingContext& finding) {
-  const TopologyMemory* memory = living_topology(situation.view);
-  if (memory == nullptr) return no_symptoms;
-  if (!situation.view.nodes_covered) return std::nullopt;
-  if (!memory->quorum_loss.lasts) return no_symptoms;
-
-  Symptom symptom{.subject = finding.owner};
+void describe_loss(Symptom& symptom, const TopologyMemory& memory, const ClusterSituation& situation) {
+  const Count lost = situation.topology.lost_members;
+  const std::vector<const Node*> voters = voters_of(memory, situation.view);
   std::vector<std::string> not_ready;
-  const std::vector<const Node*> voters = voters_of(situation.topology, *memory, situation.view);
   for (const Node* replica : voters) {
     if (replica->ready) continue;
     not_ready.push_back(replica->meta.name);
     symptom.evidence.push_back(replica->meta.changed_by);
   }
-  const Count members = std::ssize(voters) + situation.topology.lost_members;
+  const Count members = std::ssize(voters) + lost;
   const Count ready = std::ssize(voters) - std::ssize(not_ready);
-  if (situation.topology.lost_members != 0)
-    not_ready.push_back(counted(situation.topology.lost_members, "Machine") + " with no Node left");
+  if (lost != 0) not_ready.push_back(counted(lost, "Machine") + " with no Node left");
   symptom.summary = fmt::format(
       "{} of {} control-plane Nodes are Ready, and quorum needs {}. Bring back {} before you add or remove a replica.",
       ready, members, members / 2 + 1, a_few_of(not_ready));
-  return one_symptom(std::move(symptom));
+}
+
+Symptoms examine_quorum(const ClusterSituation& situation, FindingContext& finding) {
+  const TopologyMemory* memory = living_topology(situation.view);
+  if (memory == nullptr) return no_symptoms;
+  if (!situation.view.nodes_covered) return std::nullopt;
+  if (!memory->quorum_loss.lasts) return no_symptoms;
+  return one_symptom({.subject = finding.owner, .describe = [memory, &situation](Symptom& symptom) {
+                        describe_loss(symptom, *memory, situation);
+                      }});
 }
 
 }  // namespace

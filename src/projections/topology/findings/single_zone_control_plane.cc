@@ -25,7 +25,9 @@ Symptoms examine_zones(const ClusterSituation& situation, FindingContext& findin
       .summary = fmt::format("The control plane would lose quorum with one zone: it has {}, of which {} are Ready. {}",
                              by_zone(spread), spread.total.ready,
                              all_ready ? "Spread it evenly over three zones." : "Repair the others.")};
-  for (const Node* replica : topology.replicas) symptom.evidence.push_back(replica->meta.changed_by);
+  symptom.describe = [&situation](Symptom& described) {
+    for (const Node* replica : replicas_of(situation.view)) described.evidence.push_back(replica->meta.changed_by);
+  };
   return one_symptom(std::move(symptom));
 }
 

@@ -145,3 +145,11 @@ def test_diff_leaves_the_bookkeeping_of_conditions_to_json(recorded):
     assert "MachineDeployment status.conditions[RollingOut].status False True" in lines(shown)
     assert "lastTransitionTime" not in shown.stdout and "-o json has every field" in shown.stderr
     assert "lastTransitionTime" in run("poolbook", *words, "-o", "json").stdout
+
+
+def test_topology_steps_that_went_well_do_not_crowd_a_clusters_history(recorded):
+    ask = ("poolbook", "history", "--data", recorded("v1beta2-kcp"), "cluster", "core")
+    told = run(*ask)
+    assert "NodeNotReady" in told.stdout and "UpgradeConverged" in told.stdout
+    assert "TopologyStepEnded" not in told.stdout and "--type TopologyStepEnded lists them" in told.stderr
+    assert "quorum held" in run(*ask, "--type", "NodeNotReady,TopologyStepEnded").stdout

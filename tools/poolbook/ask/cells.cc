@@ -93,15 +93,17 @@ std::string gap_text(Json item) {
 
 Row history_header() { return {"TIME", "SEQ", "TYPE", "WHAT", "BY"}; }
 
+Row history_row(Json item) {
+  return {time_text(item["time"]),
+          {text_of(item["seq"]), Tone::faint},
+          item["type"].text(),
+          item["summary"].string() + gap_text(item),
+          actor_cell(item["actor"])};
+}
+
 std::vector<Row> history_rows(Json items) {
   std::vector<Row> rows;
-  for (const Json item : items.items()) {
-    rows.push_back({time_text(item["time"]),
-                    {text_of(item["seq"]), Tone::faint},
-                    item["type"].text(),
-                    item["summary"].string() + gap_text(item),
-                    actor_cell(item["actor"])});
-  }
+  for (const Json item : items.items()) rows.push_back(history_row(item));
   return rows;
 }
 

@@ -38,6 +38,7 @@ namespace poolbook {
 
 // Items of history, which need only a time, a type, an actor and a summary.
 [[nodiscard]] Row history_header();
+[[nodiscard]] Row history_row(Json item);
 [[nodiscard]] std::vector<Row> history_rows(Json items);
 
 [[nodiscard]] Row findings_header();

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "ask/cells.h"
@@ -20,11 +21,31 @@ struct HistoryFlags {
   std::string limit = std::to_string(default_history_items);
 };
 
-void show_history(Json reply) {
-  const std::vector<Row> rows = history_rows(reply["items"]);
+bool is_end_of_uneventful_step(Json item) {
+  const Json step = item["step"];
+  const auto has_failed = [&](const char* verdict) { return step[verdict] && !step[verdict].is_true(); };
+  return step["readyAt"].is_string() &&
+         std::ranges::none_of(std::array{"quorumHeld", "apiReachable", "canariesAvailable"}, has_failed);
+}
+
+// A rolling update of a control plane has two steps for each Machine, which would crowd out what went wrong.
+void show_history(Json reply, bool with_every_step) {
+  std::vector<Row> rows;
+  std::size_t left_out = 0;
+  for (const Json item : reply["items"].items()) {
+    if (with_every_step || !is_end_of_uneventful_step(item)) {
+      rows.push_back(history_row(item));
+    } else {
+      ++left_out;
+    }
+  }
   rows.empty() ? print_notice(reply["covered"].is_true() ? "Nothing happened in that time."
                                                          : "The log shows no change in that time.")
                : print_table(history_header(), rows);
+  if (left_out != 0)
+    print_notice(fmt::format(
+        "Left out are the ends of topology steps in which nothing failed ({}); --type TopologyStepEnded lists them.",
+        left_out));
   show_history_end(reply);
 }
 
@@ -78,7 +99,7 @@ void add_history(Command program) {
     return with_members("{}",
                         ask_history(asker, find_focus(asker, flags->target, flags->pool), window, flags->types, most));
   };
-  on_question(command, {ask, show_history});
+  on_question(command, {ask, [flags](Json reply) { show_history(reply, flags->types.has_value()); }});
 }
 
 }  // namespace poolbook

@@ -17,8 +17,9 @@ from bench.report import Figure, Row, megabytes, milliseconds
 from bench.session import Session
 
 SMALL = 50
-# A small pool's events take less time than the start of the program does, so its imports are repeated.
+# A shape's cost is the difference of two imports, and can be smaller than their noise, so they are repeated.
 MOST_RUNS, CPU_SECONDS_TO_SAMPLE = 41, 2
+IDLE_SECONDS = 0.25
 OUTAGE_MIDDLE = kinds.stamp(2000)
 
 
@@ -38,12 +39,23 @@ def imported(kind: str, shape: str, size: int, folder: Path) -> Imported:
     before, whole, store = folder / "before.jsonl", folder / "whole.jsonl", folder / f"{size}.db"
     before.write_text("".join(history.before))
     whole.write_text("".join(history.before + history.after))
-    runs: list[tuple[Cost, Cost]] = []
-    while not runs or (len(runs) < MOST_RUNS and sum(cost.cpu for _, cost in runs) < CPU_SECONDS_TO_SAMPLE):
-        runs.append((import_anew(before, store), import_anew(whole, store)))
-    own_seconds = statistics.median(cost.cpu - start.cpu for start, cost in runs)
-    middle = sorted((cost for _, cost in runs), key=lambda cost: cost.cpu)[len(runs) // 2]
+    runs: list[Cost] = []
+    differences: list[float] = []
+    while len(runs) < MOST_RUNS and sum(differences) < CPU_SECONDS_TO_SAMPLE:
+        start = import_anew(before, store)
+        runs.append(import_anew(whole, store))
+        differences.append(runs[-1].cpu - start.cpu)
+    own_seconds = statistics.median(differences)
+    middle = sorted(runs, key=lambda cost: cost.cpu)[len(runs) // 2]
     return Imported(size, store, whole.stat().st_size, middle, own_seconds / len(history.after))
+
+
+def wait_until_idle(server: Server) -> None:
+    """A server goes on working in the background after it has opened a new store, which is no request's cost."""
+    before = None
+    while (now := server.cpu_seconds()) != before:
+        before = now
+        time.sleep(IDLE_SECONDS)
 
 
 def server_cpu(server: Server, path: str, body: bytes | None = None) -> float:
@@ -69,6 +81,7 @@ def replays(title: str, large: Imported, middling: Imported) -> Iterator[Row]:
 
     def costs(each: Imported) -> list[tuple[float, int]]:
         with serving(each.store) as server:
+            wait_until_idle(server)
             events = server.log_length()
             return [(server_cpu(server, "/v1/replays", body), events) for body in (b"{}", b'{"steps":true}')]
 
@@ -83,6 +96,7 @@ def replays(title: str, large: Imported, middling: Imported) -> Iterator[Row]:
 def first_pages(title: str, large: Imported, small: Imported) -> Iterator[Row]:
     def seconds(each: Imported, query: str) -> float:
         with serving(each.store) as server:
+            wait_until_idle(server)
             return typical(lambda: Cost(server_cpu(server, f"/v1/pools/{kinds.POOL}?limit={SMALL}{query}"))).seconds
 
     for when, query in (("afterwards", ""), ("in its middle", f"&at={OUTAGE_MIDDLE}")):

@@ -10,7 +10,7 @@ from bench.kinds import CAPI, KINDS, Kind, Member, Object, Status, capi_object, 
 
 Change = tuple[float, str, list[Object]]  # Seconds from the start, the watch events' type, and their objects.
 
-CORDONS = 4000
+CORDONS = 20_000  # Enough to cost about as much as setting up a large pool, whose cost is subtracted.
 WAVE_SECONDS = 120
 WORKLOAD_KINDS = ("Node", "NodeClaim", "NodePool")
 

@@ -70,7 +70,8 @@ RemovalStage removal_stage_of_claim(Json status) {
     return condition_in(status, type)["status"].text() == "Unknown";
   };
   if (holds(condition_in(status, "InstanceTerminating"))) return RemovalStage::infrastructure;
-  if (is_awaited("Drained")) return RemovalStage::drain;
+  // Before Karpenter 1.6 there is no such condition.
+  if (is_awaited("Drained") || (!condition_in(status, "Drained") && status["nodeName"])) return RemovalStage::drain;
   return is_awaited("VolumesDetached") ? RemovalStage::volume_detach : RemovalStage::none;
 }
 

@@ -113,6 +113,15 @@ std::string topology_label(Json node, const std::string& name) {
       .string();
 }
 
+// OpenShift gives a Node only the name of its Machine, which is that of the MachineSet with five random characters.
+std::string openshift_machine_set_of(Json node) {
+  constexpr std::size_t suffix_size = 6;
+  std::string_view machine = annotation(node, "machine.openshift.io/machine").text();
+  machine.remove_prefix(machine.find('/') + 1);
+  const bool is_generated = machine.size() > suffix_size && machine.rfind('-') == machine.size() - suffix_size;
+  return is_generated ? std::string{machine.substr(0, machine.size() - suffix_size)} : "";
+}
+
 Node read_node(Json object, Meta meta) {
   const Json spec = object["spec"];
   Node node{.meta = std::move(meta),
@@ -132,6 +141,8 @@ Node read_node(Json object, Meta meta) {
     if (key != "kubernetes.io/hostname" && key.find("beta.kubernetes.io/") == key.npos)
       node.labels.emplace(key, value.text());
   }
+  if (std::string set = openshift_machine_set_of(object); !set.empty() && !node.control_plane_role)
+    node.labels.emplace("machine.openshift.io/cluster-api-machineset", std::move(set));
   const Condition* ready = find_condition(node.conditions, "Ready");
   node.ready = ready != nullptr && ready->status == "True";
   return node;

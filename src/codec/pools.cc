@@ -1,8 +1,10 @@
 #include "codec/pools.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "codec/fields.h"
 #include "codec/objects.h"
@@ -126,7 +128,8 @@ Facts read_control_plane(Json object, Meta meta, const std::string& cluster) {
   }
   const bool makes_machines =
       !fields.empty() || spec["machineTemplate"] || object["kind"].text() == "KubeadmControlPlane";
-  if (!makes_machines) return {};
+  // The Machines of an externally managed one get no Nodes.
+  if (!makes_machines || status["externalManagedControlPlane"].is_true()) return {};
   for (const auto& [field, value] : spec.members()) {
     if (is_control_plane_config(field)) add_field_values(value, "/spec" + pointer_token(field), fields);
   }
@@ -149,6 +152,19 @@ Pool read_node_pool(Json object, Meta meta, const ClusterId& cluster) {
   add_field_values(object["spec"]["template"], "/spec/template", pool.template_fields);
   // A change of any other field makes every NodeClaim drift. After one of the requirements, they may all still fit.
   pool.template_fields.erase("/spec/template/spec/requirements");
+  // Nor does the order of taints count, or how a duration is spelled.
+  const Json claim = object["spec"]["template"]["spec"];
+  for (const std::string field : {"taints", "startupTaints"}) {
+    std::set<std::string> taints;
+    for (const Json taint : claim[field].items())
+      taints.insert(fmt::format("{}={}:{}", taint["key"].text(), taint["value"].text(), taint["effect"].text()));
+    if (!taints.empty())
+      pool.template_fields["/spec/template/spec/" + field] = fmt::format("{}", fmt::join(taints, ","));
+  }
+  for (const std::string field : {"expireAfter", "terminationGracePeriod"}) {
+    if (const auto duration = parse_duration(claim[field].text()))
+      pool.template_fields["/spec/template/spec/" + field] = format_duration(*duration);
+  }
   for (const auto& [resource, limit] : object["spec"]["limits"].members())
     pool.limits.emplace(resource, limit.is_string() ? limit.string() : limit.dump());
   return pool;

@@ -44,10 +44,14 @@ std::optional<HistoryItem> topology_edit_behind(const ReadSnapshot& snapshot, co
                                                 const Edit& edit, const Actor& writer) {
   if (!label(object, "topology.cluster.x-k8s.io/owned") || !is_by_topology_controller(edit, writer))
     return std::nullopt;
-  // An upgrade can wait long for its turn. The controller carries out anything else at once, and when it writes later
-  // it follows a change of the ClusterClass, or undoes somebody's change of the pool.
+  // An upgrade can wait long for its turn, and holds back the pool's other changes. The controller carries out anything
+  // else at once, and when it writes later it follows a change of the ClusterClass, or undoes somebody's change of the
+  // pool.
   const bool is_upgrade = change.type == HistoryType::version_changed;
-  const Window window{is_upgrade ? Timestamp{} : change.found_after.value_or(change.time) - std::chrono::minutes{10},
+  const Window moment{change.time, change.time + Duration{1}};
+  const bool has_waited =
+      !read_history(snapshot, change.pool, moment, {.limit = 1}, {HistoryType::version_changed}).items.empty();
+  const Window window{has_waited ? Timestamp{} : change.found_after.value_or(change.time) - std::chrono::minutes{10},
                       change.time + longest_overtaking};
   const PageRequest newest{.limit = max_topology_edits_weighed, .descending = true};
   const std::string entry = topology_entry_of(object);

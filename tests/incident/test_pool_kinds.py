@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.namesakes import Namesakes, namesakes
-from support.objects import stamp
+from support.objects import Fleet, stamp
 from support.poolbook import Server, run
 
 
@@ -153,3 +153,11 @@ def test_topology_steps_that_went_well_do_not_crowd_a_clusters_history(recorded)
     assert "NodeNotReady" in told.stdout and "UpgradeConverged" in told.stdout
     assert "TopologyStepEnded" not in told.stdout and "--type TopologyStepEnded lists them" in told.stderr
     assert "quorum held" in run(*ask, "--type", "NodeNotReady,TopologyStepEnded").stdout
+
+
+@pytest.mark.parametrize("command", ["show cluster prod", "show team/prod", "history cluster prod"])
+def test_a_cluster_without_cluster_api_is_found_by_its_name(tmp_path, command):
+    fleet = Fleet()
+    with Server(tmp_path) as plain:
+        plain.post("/v1/events", [fleet.write("node", "lonely"), fleet.write("node", "lonely", Ready="False")])
+        assert "lonely" in ask(plain, command).stdout

@@ -110,8 +110,7 @@ class Reconciler {
 
   void run_for_cluster() {
     update("topology", {RuleInput::nodes, RuleInput::counts}, [&](RuleRun& run) {
-      run.depends_on(has_all_control_plane_machines(view_.scope));
-      follow_topology(run.working_set<TopologyWorkingSet>(), run);
+      follow_topology(run);
       dirty_.inputs.add(RuleInput::counts);
     });
 

@@ -34,7 +34,7 @@ std::optional<Orphan> orphan_of(const Node& node, const Scope& cluster) {
 
 Symptoms examine_orphans(const ClusterSituation& situation, FindingContext& finding) {
   const ClusterView& view = situation.view;
-  if (!view.covered() || !view.management_covered) return std::nullopt;
+  if (!view.covered() || (!view.management_covered && !view.is_standalone)) return std::nullopt;
   std::vector<Symptom> symptoms;
   for (const Node* node : situation.nodes(finding)) {
     std::optional<Orphan> orphan = orphan_of(*node, view.scope);

@@ -58,6 +58,9 @@ Symptoms examine_victims(const PoolSituation& situation, FindingContext& finding
   std::vector<Symptom> symptoms;
   for (const Member* marked : situation.members_by_node(finding)) {
     if (!marked->marked_since || marked->retired_at || !marked->node || marked->stray) continue;
+    // The annotation only says which Machine goes first, if one is to go.
+    const bool is_to_go = marked->leaving || marked->drained_since;
+    if (situation.pool.kind != machine_pool_kind && !is_to_go) continue;
     Symptom& symptom = symptoms.emplace_back(
         Symptom{.subject = situation.view.subject(*marked->node), .evidence = {marked->changed_by}});
     if (victim != nullptr && *marked->marked_since <= scale_down->time) {
@@ -71,7 +74,7 @@ Symptoms examine_victims(const PoolSituation& situation, FindingContext& finding
       symptom.summary =
           fmt::format("Scale-down is blocked: Node {} was marked to go at {}, and is still there. Check its drain.",
                       marked->node->name, format_time(*marked->marked_since));
-      symptom.since = marked->marked_since;
+      if (situation.pool.kind == machine_pool_kind) symptom.since = marked->marked_since;
       symptom.wait = finding.duration("blockedAfter");
     }
   }

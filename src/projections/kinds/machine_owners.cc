@@ -9,12 +9,17 @@ bool has_other_version(const Machine& machine, const Pool& pool) {
   return !machine.version.empty() && !pool.version.empty() && machine.version != pool.version;
 }
 
-// The controller's own verdict lags behind a change of the template, so it never overrules the member's age.
+// The controller's own verdict lags behind a change of the template, so only a later one overrules the member's age.
 Freshness freshness_of_machine(const Member& member, Freshness by_revision, const Pool& pool, const Scope& cluster) {
   const Machine& machine = *machine_of(member, cluster);
   if (has_other_version(machine, pool) || machine.is_updating_in_place || machine.freshness == Freshness::outdated)
     return Freshness::outdated;
-  return by_revision != Freshness::unknown ? by_revision : machine.freshness;
+  const auto* memory = cluster.find<PoolMemory>(member.pool);
+  const Condition* verdict = find_condition(machine.conditions, "UpToDate");
+  const bool is_verdict_later = memory != nullptr && verdict != nullptr && verdict->since > memory->revised_at;
+  return by_revision == Freshness::unknown || (is_verdict_later && machine.freshness == Freshness::current)
+             ? machine.freshness
+             : by_revision;
 }
 
 // A Machine is as new as its MachineSet, which also holds after a rollback and after an update in place.

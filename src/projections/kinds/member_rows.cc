@@ -220,13 +220,14 @@ void set_listed(const PoolKey& pool, const std::string& provider_id, bool is_lis
 void set_machine_member(const PoolKey& pool, const Machine& machine, const Node* node, RuleContext& context) {
   const std::string& provider_id =
       node != nullptr && machine.provider_id.empty() ? node->provider_id : machine.provider_id;
-  MemberUpdate update{{.pool = pool,
-                       .provider_id = provider_id,
-                       .basis = Member::Basis::machine,
-                       .name = machine.meta.name,
-                       .machine_uid = machine.meta.uid},
-                      machine.meta.created_at,
-                      context};
+  Member fresh{.pool = pool,
+               .provider_id = provider_id,
+               .basis = Member::Basis::machine,
+               .name = machine.meta.name,
+               .machine_uid = machine.meta.uid};
+  // Its Node may have come and gone before the Machine was first seen.
+  if (!machine.node.empty()) fresh.joined_at = machine.meta.created_at;
+  MemberUpdate update{std::move(fresh), machine.meta.created_at, context};
   update.set_provider_id(provider_id);
   update.member().leaving = machine.meta.deleting_since.has_value();
   update.finish(node);

@@ -1,6 +1,7 @@
 #include "projections/kinds/revisions.h"
 
 #include "model/digest.h"
+#include "projections/kinds/member_rows.h"
 #include "projections/kinds/membership.h"
 #include "projections/kinds/pool_kind.h"
 #include "projections/operations/follow.h"
@@ -17,6 +18,17 @@ std::string revision_of(const PoolMemory* memory) {
   Sha256 hash;
   for (const auto& [field, value] : memory->changed_template) hash.update(bytes_of(digest_of_parts({field, value})));
   return to_hex(bytes_of(hash.finish()).substr(0, revision_bytes));
+}
+
+// A member that came to light together with the new template can be from either side of the change.
+void doubt_members_found_with(const Pool& pool, const PoolMemory& revised, Timestamp since, RuleContext& context) {
+  for (const Member* known : current_members(pool, context.view.scope)) {
+    if (known->listed_at < since) continue;
+    Member member = *known;
+    member.revision = revision_of(&revised);
+    member.revision_known = false;
+    put_member(std::move(member), context);
+  }
 }
 
 // Moves the pool to its next revision, and returns the rollout that this calls for. The fields must differ.
@@ -36,6 +48,8 @@ Operation revise(const Pool& pool, const FieldValues& before, const FieldValues&
     memory.changed_template.erase(field);
     memory.first_template.erase(first);
   }
+  if (const std::optional<Timestamp> gap_start = context.world.trigger.found_after)
+    doubt_members_found_with(pool, memory, *gap_start + Duration{1}, context);
   memory.revised_at = context.view.now;
   memory.revised_by = rollout.opened_by;
   context.put(pool.key().text(), std::move(memory));
@@ -109,7 +123,9 @@ void set_revision(Member& member, Timestamp made_at, const Scope& cluster) {
   const auto* memory = cluster.find<PoolMemory>(member.pool);
   // An object's creation is dated in whole seconds.
   member.revision_known = memory != nullptr && made_at + std::chrono::seconds{1} > memory->revised_at;
-  member.revision = member.revision_known ? revision_of(memory) : "";
+  // One that is found long after it was made came in a gap, as may the template.
+  const bool was_found_late = made_at + longest_first_sight < member.listed_at;
+  member.revision = member.revision_known || was_found_late ? revision_of(memory) : "";
 }
 
 void set_freshness(Member& member, const Pool& pool, const Scope& cluster) {

@@ -51,7 +51,10 @@ std::vector<std::string> missing_in_control_plane(const Expectation& expected, c
     if (!expected.version.empty() && !version_matches(expected.version, replica->version))
       other_version.push_back(replica->meta.name);
   }
-  std::vector<std::string> missing = missing_in_control_plane_machines(view);
+  // Such a control plane can have Machines that never get a Node.
+  const bool is_managed = topology.control_plane.total.replicas == 0 && control_plane_of(view.scope) == nullptr &&
+                          vouches_for_control_plane(view.cluster());
+  std::vector<std::string> missing = is_managed ? std::vector<std::string>{} : missing_in_control_plane_machines(view);
   if (missing.empty() && topology.control_plane.total.replicas == 0 && !expected.replicas && !view.is_standalone &&
       !vouches_for_control_plane(view.cluster())) {
     missing.emplace_back("it has no Node, and the Cluster does not say that it is available");

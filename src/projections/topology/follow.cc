@@ -44,7 +44,7 @@ class TopologyFollower {
     memory_.node_gap.started_at = coverage->since;
   }
 
-  void follow_parts(const SubjectNames& nodes) {
+  void follow_parts(const NameSet& nodes) {
     using enum ClusterPart::Kind;
     const Topology& topology = table_.topology();
     std::vector<ClusterPart> gone;
@@ -150,23 +150,26 @@ const TopologyMemory* living_topology(const ClusterView& view) {
   return memory == nullptr || memory->cluster_deleted || view.is_being_deleted() ? nullptr : memory;
 }
 
-void follow_topology(TopologyWorkingSet& working_set, RuleRun& run) {
+void follow_topology(RuleRun& run) {
   RuleContext& context = run.context;
   const ClusterView& view = context.view;
+  const bool has_machines = control_plane_of(view.scope) != nullptr;
+  run.depends_on(has_machines ? 1 : 0);
+  auto& working_set = run.working_set<TopologyWorkingSet>();
   TopologyTable& table = working_set.table;
-  NameSet all;  // In a full run, which also has to find the replicas that went in a gap.
-  const SubjectNames nodes = run.subjects([&] {
-    all = names_of_parts(ClusterPart::Kind::replica, view.scope);
-    for (const auto& [name, node] : view.scope.all<Node>()) all.insert(name);
-    return SubjectNames{all.begin(), all.end()};
-  });
-  for (const std::string_view name : nodes) {
+  const SubjectNames changed = run.subjects([&] { return names_in(view.scope.all<Node>()); });
+  // A full run also has to find the replicas that went in a gap.
+  NameSet nodes = run.is_full() ? names_of_parts(ClusterPart::Kind::replica, view.scope) : working_set.without_machine;
+  for (const std::string_view name : changed) nodes.emplace(name);
+  for (const std::string& name : nodes) {
     table.update(name, view);
+    const auto* node = view.scope.find<Node>(name);
+    set_membership(working_set.without_machine, name,
+                   has_machines && node != nullptr && has_role_but_no_machine(*node, view.scope));
     // It stays a leftover while the control plane is a Machine short.
-    if (const auto* node = view.scope.find<Node>(name); node != nullptr && is_leftover(*node, view.scope))
-      note_former_voter(*node, view.now, context);
+    if (node != nullptr && is_leftover(*node, view.scope)) note_former_voter(*node, view.now, context);
   }
-  table.set_lost_members(count_lost_members(view.scope));
+  table.set_lost_members(count_lost_members(table.topology().control_plane.total.replicas, view));
   const Topology& topology = table.topology();
   const auto* known = view.scope.find<TopologyMemory>();
   if (known == nullptr ? !view.nodes_covered : known->cluster_deleted) return;

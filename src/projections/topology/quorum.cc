@@ -66,7 +66,7 @@ std::vector<const Node*> voters_of(const TopologyMemory& memory, const ClusterVi
   return voters.empty() ? replicas : voters;
 }
 
-void QuorumFollower::follow(const SubjectNames& nodes, const Topology& topology, TopologyMemory& memory,
+void QuorumFollower::follow(const NameSet& nodes, const Topology& topology, TopologyMemory& memory,
                             RuleContext& context) {
   const ClusterView& view = context.view;
   forget_former_voters(context);

@@ -18,7 +18,7 @@ namespace poolbook {
 class QuorumFollower {
  public:
   // Notes in the memory whether quorum is lost, after these Nodes have changed. Their parts must be up to date.
-  void follow(const SubjectNames& nodes, const Topology& topology, TopologyMemory& memory, RuleContext& context);
+  void follow(const NameSet& nodes, const Topology& topology, TopologyMemory& memory, RuleContext& context);
 
  private:
   void count(std::string_view node, const TopologyMemory& memory, const ClusterView& view);

@@ -10,11 +10,11 @@ namespace poolbook {
 
 namespace {
 
-const Pool* control_plane_of(const Scope& cluster) {
-  for (const auto& [key, pool] : cluster.all<Pool>()) {
-    if (is_control_plane_kind(pool.kind)) return &pool;
-  }
-  return nullptr;
+// A Node that is newer than every Machine may have one that has yet to be seen.
+bool has_been_replaced(const Node& node, const Pool& pool, const Scope& cluster) {
+  const auto is_newer = [&](const Machine* machine) { return machine->meta.created_at >= node.meta.created_at; };
+  return cluster.index().counts_of(pool.key()).joined >= std::max<Count>(pool.replicas.value_or(1), 1) &&
+         std::ranges::any_of(cluster.index().machines_of(pool.key()), is_newer);
 }
 
 }  // namespace
@@ -55,23 +55,29 @@ bool is_replica(const Node& node, const ClusterView& view) {
          !is_leftover(node, view.scope);
 }
 
+const Pool* control_plane_of(const Scope& cluster) {
+  for (const auto& [key, pool] : cluster.all<Pool>()) {
+    if (is_control_plane_kind(pool.kind)) return &pool;
+  }
+  return nullptr;
+}
+
+bool has_role_but_no_machine(const Node& node, const Scope& cluster) {
+  return node.control_plane_role && cluster.index().machines_on(node.meta.name).empty() &&
+         cluster.index().machines_with(node.provider_id).empty();
+}
+
 bool is_leftover(const Node& node, const Scope& cluster) {
-  if (!node.control_plane_role || !cluster.index().machines_on(node.meta.name).empty() ||
-      !cluster.index().machines_with(node.provider_id).empty())
-    return false;
-  return control_plane_of(cluster) != nullptr &&
-         (has_all_control_plane_machines(cluster) || is_former_voter(node, cluster));
+  const Pool* pool = has_role_but_no_machine(node, cluster) ? control_plane_of(cluster) : nullptr;
+  return pool != nullptr && (is_former_voter(node, cluster) || has_been_replaced(node, *pool, cluster));
 }
 
-bool has_all_control_plane_machines(const Scope& cluster) {
-  const Pool* pool = control_plane_of(cluster);
-  return pool != nullptr &&
-         cluster.index().counts_of(pool->key()).joined >= std::max<Count>(pool->replicas.value_or(1), 1);
-}
-
-Count count_lost_members(const Scope& cluster) {
-  const Pool* pool = control_plane_of(cluster);
-  return pool != nullptr ? cluster.index().counts_of(pool->key()).lost : 0;
+Count count_lost_members(Count replicas, const ClusterView& view) {
+  const Pool* pool = control_plane_of(view.scope);
+  if (pool == nullptr || !view.management_covered) return 0;
+  const CurrentMembers& counts = view.scope.index().counts_of(pool->key());
+  // A replica whose Machine has yet to be seen has taken the place of one that is lost.
+  return std::clamp<Count>(counts.joined + counts.lost - replicas, 0, counts.lost);
 }
 
 bool is_control_plane_machine(const Machine& machine) {
@@ -83,8 +89,9 @@ NodePlace place_of(const Node& node, const ClusterView& view) {
 }
 
 Topology topology_of(const ClusterView& view) {
-  Topology topology{.lost_members = count_lost_members(view.scope)};
+  Topology topology;
   for (const auto& [name, node] : view.scope.all<Node>()) topology.count(place_of(node, view), 1);
+  topology.lost_members = count_lost_members(topology.control_plane.total.replicas, view);
   return topology;
 }
 

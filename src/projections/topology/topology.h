@@ -62,8 +62,10 @@ struct Topology {
 // Whether the Node has the role but is no member of the control plane, which has no Machine for it. While the Machines
 // are still being listed that cannot be told, so its Machine must have been seen to go, or all others must be there.
 [[nodiscard]] bool is_leftover(const Node& node, const Scope& cluster);
-[[nodiscard]] bool has_all_control_plane_machines(const Scope& cluster);
-[[nodiscard]] Count count_lost_members(const Scope& cluster);
+[[nodiscard]] bool has_role_but_no_machine(const Node& node, const Scope& cluster);
+// Returns null unless a control plane with Machines is recorded.
+[[nodiscard]] const Pool* control_plane_of(const Scope& cluster);
+[[nodiscard]] Count count_lost_members(Count replicas, const ClusterView& view);
 
 [[nodiscard]] NodePlace place_of(const Node& node, const ClusterView& view);
 // These two take a pass over all Nodes. The rules use a TopologyTable instead.

@@ -71,7 +71,12 @@ class KarpenterJudge {
   }
 
   [[nodiscard]] Fit by_expiry() const {
-    if (claim_ == nullptr || !claim_->disruption->expire_after) return std::nullopt;
+    if (claim_ == nullptr) return std::nullopt;
+    // In v1beta1 a claim has this condition, and no `expireAfter` of its own.
+    if (const Condition* expired = find_condition(claim_->conditions, "Expired");
+        expired != nullptr && expired->status == "True")
+      return LifeEnd{Cause::expiry, "Karpenter removed it as it had expired.", sign_.actor};
+    if (!claim_->disruption->expire_after) return std::nullopt;
     const Timestamp expired_at = claim_->meta.created_at + *claim_->disruption->expire_after;
     const Timestamp deleted_at = life_.machine->last().meta.deleting_since.value_or(sign_.item.time);
     if (deleted_at < expired_at) return std::nullopt;

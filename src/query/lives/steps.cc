@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include <utility>
 #include "projections/members.h"
 
 namespace poolbook {
@@ -115,7 +116,7 @@ class StepBuilder {
   }
 
  private:
-  // A stage lasts until the Machine reports a later one, or is gone.
+  // A stage lasts until the Machine reports a later one or none, or is gone.
   void add_stages(const Trace<Machine>& trace) {
     static constexpr std::array awaited{"",
                                         "its pre-drain hooks",
@@ -130,10 +131,11 @@ class StepBuilder {
     const auto end_stage = [&](const Sighting& seen) {
       if (!running) return;
       // A stage that began or ended in a gap took an unknown time.
-      LifeStep& step = steps_[*running];
+      LifeStep& step = steps_[*std::exchange(running, std::nullopt)];
       if (!step.item.found_after && !seen.found_after) step.duration = seen.time - step.item.time;
     };
     for (const auto& [seen, machine] : trace.revisions) {
+      if (machine.removal_stage == RemovalStage::none) end_stage(seen);
       if (machine.removal_stage <= reached) continue;
       reached = machine.removal_stage;
       end_stage(seen);

@@ -133,6 +133,18 @@ std::vector<std::string> nearest_names(const Asker& asker, const std::vector<std
   return nearest;
 }
 
+// Search knows Cluster objects, and a cluster without Cluster API has none.
+std::vector<Candidate> clusters_without_object(const Asker& asker, const QualifiedName& wanted) {
+  const JsonDocument clusters{
+      asker.items("/v1/clusters", {{"cluster", wanted.ns.empty() ? wanted.name : wanted.text()}})};
+  std::vector<Candidate> candidates;
+  for (const Json item : clusters.root().items()) {
+    const ClusterId cluster{item["namespace"].string(), item["name"].string()};
+    candidates.push_back({{"Cluster", {cluster.ns, cluster.name}, cluster}});
+  }
+  return candidates;
+}
+
 Focus find_named(const Asker& asker, const std::vector<std::string>& words, const PoolFlags& flags,
                  const std::optional<Query>& moment) {
   flags.check();
@@ -145,7 +157,8 @@ Focus find_named(const Asker& asker, const std::vector<std::string>& words, cons
     const JsonDocument matches{asker.get(
         "/v1/search",
         {{"q", wanted.name}, {"kind", kind}, {"cluster", flags.cluster}, {"limit", std::to_string(largest_page)}})};
-    const std::vector<Candidate> candidates = candidates_among(matches.root(), wanted);
+    std::vector<Candidate> candidates = candidates_among(matches.root(), wanted);
+    if (candidates.empty() && kind == "Cluster") candidates = clusters_without_object(asker, wanted);
     if (candidates.empty()) continue;
     Focus chosen = choose_focus(asker, candidates, flags, moment);
     notice_other_kinds(chosen, candidates);

@@ -9,7 +9,8 @@ import pytest
 
 from formats.make import lasting_answers
 from proofs.logs import grow, poolbook, refusal, size_of, verify
-from support.poolbook import Server
+from support.poolbook import RECORDINGS, Server
+from support.recordings import expected as expected_in
 
 HERE = pathlib.Path(__file__).parent
 each_format = pytest.mark.parametrize("folder", sorted(HERE.glob("[0-9]*")), ids=lambda folder: folder.name)
@@ -72,3 +73,19 @@ def test_its_bucket_is_followed_from_either_base_and_verifies(folder, seaweed, t
         with Server(tmp_path / "recent", *reading, env=seaweed.env) as recent:
             assert recent.get("/v1/bucket")["firstSeq"] > whole.get("/v1/bucket")["firstSeq"]
             assert recent.items("/v1/pools") == whole.items("/v1/pools")
+
+
+def test_a_store_that_the_release_pruned_shows_the_kinds_of_pool_that_it_did_not_know(tmp_path):
+    """The release imported the recording, and pruned all but its last 200 seconds."""
+    shutil.unpack_archive(HERE / "pruned-control-plane-of-format-1.tar.gz", tmp_path)
+    with Server(tmp_path) as server:
+        floor = server.get("/v1/retention")["prunedUntil"]
+        moments = [quiet for quiet in expected_in(RECORDINGS / "v1beta2-kcp")["moments"] if quiet["at"] > floor]
+        assert len(moments) > 5
+        for quiet in moments:
+            for name, group in quiet["groups"].items():
+                pool = server.get(f"/v1/pools/{name}", at=quiet["at"])
+                assert (pool["kind"], pool["replicas"]["instances"]) == (group["kind"], group["machines"])
+                assert sorted(node["name"] for node in pool["nodeRefs"]) == group["nodes"]
+        assert [each["state"] for each in server.items("/v1/operations", type="upgrade")] == ["converged"] * 2
+    assert verify("--data", tmp_path)["verdict"] == "consistent"

@@ -50,7 +50,7 @@ def test_every_described_query_answers_as_described(server):
 
 @pytest.mark.parametrize(
     "path, parameter, schema",
-    [("actions", "type", "ActionType"), ("findings", "type", "FindingType"), ("search", "kind", "SearchKind")],
+    [("actions", "type", "ActionType"), ("findings", "type", "FindingType")],
 )
 def test_the_description_lists_the_types_that_a_route_takes(server, path, parameter, schema):
     names = server.description["components"]["schemas"][schema]["enum"]

@@ -26,6 +26,12 @@ def state(server, path, **query):
     return [{key: value for key, value in item.items() if key not in left_out} for item in server.items(path, **query)]
 
 
+def as_dumped(pool):
+    """A dump shows neither which template an instance was made from, nor when a NodeGroup got its first Node."""
+    created_at = None if pool["implied"] else pool["createdAt"]
+    return pool | {"replicas": pool["replicas"] | {"upToDate": None}, "createdAt": created_at}
+
+
 def actions(server, **query):
     return sorted((action["type"], action["target"]["name"]) for action in server.items("/v1/actions", **query))
 
@@ -58,9 +64,9 @@ def test_dumps_give_the_pools_of_the_recording(tmp_path, recorded, folder, exten
     flags = ["--at", at] if dated else []
     import_files(tmp_path / "store", *flags, folder / f"management.{extension}", folder / f"nodes.{extension}")
     with Server(tmp_path / "store") as server:
-        pools = state(server, "/v1/pools")
-        assert {pool["name"] for pool in pools} == {"checked", "general"}
-        assert pools == state(recorded[folder], "/v1/pools", at=at)
+        pools = {pool["name"]: as_dumped(pool) for pool in state(server, "/v1/pools")}
+        assert pools.keys() == {"checked", "general", "control-plane"}
+        assert pools == {pool["name"]: as_dumped(pool) for pool in state(recorded[folder], "/v1/pools", at=at)}
         assert state(server, "/v1/healthchecks", at=at) == state(recorded[folder], "/v1/healthchecks", at=at)
         assert actions(server) == actions(server, state="open"), "a rule saw half of the snapshot"
 
@@ -88,7 +94,7 @@ def test_a_kubectl_watch_goes_on_from_the_dumps(tmp_path, folder):
     names = ["management.yaml", "nodes.json", "machinepools-watch.json"]
     import_files(tmp_path / "store", *(folder / name for name in names))
     with Server(tmp_path / "store") as server:
-        assert [pool["name"] for pool in server.items("/v1/pools")] == ["checked"]
+        assert [pool["name"] for pool in server.items("/v1/pools", kind="MachinePool")] == ["checked"]
         history = server.items("/v1/pools/fleet/general/history")
     assert [(item["old"], item["new"]) for item in history if item["type"] == "ReplicasChanged"] == [(4, 2)]
 

@@ -16,6 +16,14 @@ HERE = pathlib.Path(__file__).parent
 each_format = pytest.mark.parametrize("folder", sorted(HERE.glob("[0-9]*")), ids=lambda folder: folder.name)
 
 
+def pools_of(server):
+    """A base of format 1 says neither which template an instance was made from, nor since when a NodeGroup exists."""
+    return [
+        pool | {"replicas": pool["replicas"] | {"upToDate": None}, "createdAt": pool["implied"] or pool["createdAt"]}
+        for pool in server.items("/v1/pools")
+    ]
+
+
 def test_todays_format_has_its_fixtures_and_a_newer_one_is_refused(tmp_path):
     version = int((grow(tmp_path, "a") / "FORMAT").read_text().split()[-1])
     assert (HERE / str(version) / "store.tar.gz").exists()
@@ -72,7 +80,7 @@ def test_its_bucket_is_followed_from_either_base_and_verifies(folder, seaweed, t
         assert all(answers[kind][: len(expected[kind])] == expected[kind] for kind in answers)
         with Server(tmp_path / "recent", *reading, env=seaweed.env) as recent:
             assert recent.get("/v1/bucket")["firstSeq"] > whole.get("/v1/bucket")["firstSeq"]
-            assert recent.items("/v1/pools") == whole.items("/v1/pools")
+            assert pools_of(recent) == pools_of(whole)
 
 
 def test_a_store_that_the_release_pruned_shows_the_kinds_of_pool_that_it_did_not_know(tmp_path):

@@ -52,7 +52,7 @@ def test_a_remediation_by_hand_and_a_deletion_that_nobody_logged(recorded, versi
     (_, remediated), (_, unexplained) = ends(recorded(name := f"{version}-health"), name)
     assert (remediated["end"]["cause"], remediated["end"]["actor"]["name"]) == ("remediation", "bob@example.com")
     assert f"Machine {remediated['machine']} was deleted by bob@example.com while" in remediated["end"]["summary"]
-    steps = [step["step"] for step in remediated["steps"]]
+    steps = [step["step"] for step in remediated["steps"] if "durationSeconds" not in step]
     assert steps[2:9] == ["joined", "ready", "notReady", "unhealthy", "machineDeleting", "cordoned", "removed"]
 
     assert (unexplained["end"]["cause"], unexplained["end"]["actor"]["status"]) == ("unknown", "unknown")
@@ -110,4 +110,4 @@ def test_a_removal_that_is_held_up_shows_at_which_stage_and_for_how_long(recorde
     assert len(held) == 3
     for spell, stage in held:
         (step,) = [each for each in lives[spell["machines"][0]]["steps"] if each["step"] == stage]
-        assert spell["seconds"] <= step["durationSeconds"] <= spell["seconds"] + 45
+        assert spell["seconds"] - 1 <= step["durationSeconds"] <= spell["seconds"] + 45

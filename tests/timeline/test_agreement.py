@@ -18,6 +18,15 @@ def quickly(server, path, **query):
         return json.load(reply)
 
 
+class Pool:
+    def __init__(self, server, kind, namespace, name, cluster):
+        self.server, self.kind, self.name = server, kind, f"{namespace}/{name}"
+        self.choice = {"kind": kind, "cluster": f"{namespace}/{cluster}"}
+
+    def get(self, route="", **query):
+        return quickly(self.server, f"/v1/pools/{self.name}{route}", **self.choice, **query)
+
+
 def counts_at(timeline, time):
     step = [step for step in timeline["counts"] if step["time"] <= time][-1]
     return step["desired"], step["ready"]
@@ -37,25 +46,26 @@ def extremes_of(timeline):
     return steps and (min(step["minReady"] for step in steps), max(step["maxReady"] for step in steps))
 
 
-def check_lanes(server, path, whole, time):
+def check_lanes(server, pool, whole, time):
     drawn = lanes_at(whole, time)
-    assert drawn == lanes_at(quickly(server, f"{path}/timeline", from_=time, buckets=FINEST), time), time
-    checks = quickly(server, "/v1/healthchecks", at=time)["items"]
+    assert drawn == lanes_at(pool.get("/timeline", from_=time, buckets=FINEST), time), time
+    # A verdict is about a Machine, and a NodeGroup has none.
+    checks = [] if pool.kind == "NodeGroup" else quickly(server, "/v1/healthchecks", at=time)["items"]
     unhealthy = {each["node"] for check in checks for each in check["targets"] if each["verdict"] == "unhealthy"}
-    for node in quickly(server, path, at=time).get("nodeRefs", []):
+    for node in pool.get(at=time).get("nodeRefs", []):
         state = "notReady" if not node["ready"] else "cordoned" if node["cordoned"] else "ready"
         assert drawn.pop(node["providerID"]) == ("unhealthy" if node["name"] in unhealthy else state), time
     assert set(drawn.values()) <= {"launching", "unhealthy"}, time
 
 
-def check_window(server, path, whole, times, start, end):
-    fine, coarse = (quickly(server, f"{path}/timeline", from_=start, to=end, buckets=n) for n in (FINEST, 2))
+def check_window(server, pool, whole, times, start, end):
+    fine, coarse = (pool.get("/timeline", from_=start, to=end, buckets=n) for n in (FINEST, 2))
     assert fine["counts"][0]["time"] == coarse["counts"][0]["time"] == start
     assert all(counts_at(fine, time) == counts_at(whole, time) for time in times if start <= time < end)
     assert all(counts_at(whole, step["time"]) == (step["desired"], step["ready"]) for step in coarse["counts"])
     assert len(coarse["counts"]) <= 3 and extremes_of(coarse) == extremes_of(fine)
     for kind in ["action", "finding", "operation"]:
-        listed = quickly(server, f"/v1/{kind}s", pool=path.removeprefix("/v1/pools/"), from_=start, to=end, limit=1000)
+        listed = quickly(server, f"/v1/{kind}s", pool=pool.name, **pool.choice, from_=start, to=end, limit=1000)
         assert sum(mark["count"] for mark in coarse["marks"] if mark["kind"] == kind) == len(listed["items"]), kind
 
 
@@ -64,18 +74,22 @@ def test_a_timeline_agrees_with_the_state_and_the_lists(recording, tmp_path):
     quiet_times = recorded_store(tmp_path, recording)
     chance = random.Random(recording)
     with Server(tmp_path) as server:
-        for name in sorted({f"{p['namespace']}/{p['name']}" for p in server.items("/v1/pools", includeDeleted="true")}):
-            path = f"/v1/pools/{name}"
-            whole = server.get(f"{path}/timeline", buckets=FINEST)
-            times = sorted({item["time"] for item in quickly(server, f"{path}/history", limit=1000)["items"]})
-            assert (whole["from"], whole["first"], whole["to"]) == (times[0], times[0], whole["clock"])
+        pools = server.items("/v1/pools", includeDeleted="true")
+        for key in sorted({(each["kind"], each["namespace"], each["name"], each["cluster"]) for each in pools}):
+            pool = Pool(server, *key)
+            whole = server.get(f"/v1/pools/{pool.name}/timeline", buckets=FINEST, **pool.choice)
+            times = sorted({item["time"] for item in pool.get("/history", limit=1000)["items"]})
+            if pool.kind == "NodeGroup" and not times:
+                continue  # It has only held Nodes that another pool had lost, or had yet to claim.
+            assert (whole["from"], whole["to"]) == (whole["first"], whole["clock"])
+            assert whole["first"] == times[0] or (pool.kind == "NodeGroup" and whole["first"] < times[0])
             for time in times:
-                replicas = quickly(server, path, at=time).get("replicas", {})
+                replicas = pool.get(at=time).get("replicas", {})
                 assert counts_at(whole, time) == (replicas.get("desired"), replicas.get("ready")), time
             for time in (time for time in quiet_times if times[0] <= time < whole["clock"]):
-                check_lanes(server, path, whole, time)
+                check_lanes(server, pool, whole, time)
             for _ in range(3 * (len(times) > 2)):
-                check_window(server, path, whole, times, *sorted(chance.sample(times[:-1], 2)))
+                check_window(server, pool, whole, times, *sorted(chance.sample(times[:-1], 2)))
         for finding in server.items("/v1/findings"):
             alone = server.get(f"/v1/findings/{finding['id']}")
             assert [item["seq"] for item in alone.pop("evidenceItems")] == finding["evidence"] and alone == finding

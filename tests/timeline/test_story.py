@@ -147,7 +147,7 @@ def test_the_fleet_says_how_each_pool_fared(server):
     [
         (f"{TIMELINE}?buckets=0", 400, "'buckets' must be from 1 to 10000"),
         (f"{TIMELINE}?laneLimit=10001", 400, "'laneLimit' must be from 0 to 10000"),
-        ("/v1/pools/team/absent/timeline", 404, "no MachinePool team/absent"),
+        ("/v1/pools/team/absent/timeline", 404, "no pool team/absent"),
         ("/v1/events/1/diff", 400, "only a version of an object"),
         ("/v1/events/99999/diff", 404, "there is no event 99999"),
         ("/v1/findings/absent", 404, "no finding with the id 'absent'"),

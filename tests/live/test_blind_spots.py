@@ -94,4 +94,4 @@ def test_an_unreadable_object_is_a_gap_of_its_own_cluster_alone(fleet, watch):
     change(extra=nested(150))
     fleet.delete("MachinePool", "workers")
     recorder.wait_covered(fleet.source)
-    assert recorder.items("/v1/pools") == []
+    assert recorder.items("/v1/pools", kind="MachinePool") == []

@@ -72,7 +72,7 @@ def test_a_week_old_pool_is_not_taken_for_present_where_a_watch_knows_better(fle
         lines.append(fleet_at(-7 * DAY).write("pool", "long-gone"))
         lines[-1]["object"]["metadata"]["namespace"] = namespace
     assert recorder.post("/v1/events", lines)["accepted"] == 2
-    pools = {(pool["namespace"], pool["name"]) for pool in recorder.items("/v1/pools")}
+    pools = {(pool["namespace"], pool["name"]) for pool in recorder.items("/v1/pools", kind="MachinePool")}
     assert pools == {(fleet.namespace, "workers"), ("unwatched", "long-gone")}
 
 
@@ -89,4 +89,4 @@ def test_a_watch_of_long_standing_knows_that_a_pool_it_never_saw_does_not_exist(
     for line in lines:
         line["object"]["metadata"]["namespace"] = fleet.namespace
     assert recorder.post("/v1/events", lines)["accepted"] == 2
-    assert {pool["name"] for pool in recorder.items("/v1/pools")} == {"workers", "new"}
+    assert {pool["name"] for pool in recorder.items("/v1/pools", kind="MachinePool")} == {"workers", "new"}

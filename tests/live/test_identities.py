@@ -71,7 +71,7 @@ def test_rbac_gives_the_roles_and_the_namespaces(fleet, serve):
         binding = tenant.grant("read", "ingest")
         status_becomes(as_tenant, own_pool, 200)
         assert {event["namespace"] for event in as_tenant.events()} == {fleet.namespace}
-        assert [pool["name"] for pool in as_tenant.items("/v1/pools")] == ["workers"]
+        assert [pool["name"] for pool in as_tenant.items("/v1/pools", kind="MachinePool")] == ["workers"]
         assert as_tenant.request("/v1/pools/rival/web")[0] == as_tenant.request("/v1/export")[0] == 403
         assert as_tenant.request("/v1/events", body_of(rivals_pool))[0] == 403
         as_tenant.post("/v1/events", body_of(rivals_pool).replace(b"rival", fleet.namespace.encode()))
@@ -86,7 +86,7 @@ def test_rbac_gives_the_roles_and_the_namespaces(fleet, serve):
         export = recorder.events(type="access.export")[-1]["data"]
         assert (export["caller"], export["via"]) == (f"system:serviceaccount:{fleet.namespace}:auditor", "kubernetes")
         # The tenant's old line does not bring in a pool that the watch has never seen.
-        pools = recorder.asked_by(ADMIN_TOKEN).items("/v1/pools")
+        pools = recorder.asked_by(ADMIN_TOKEN).items("/v1/pools", kind="MachinePool")
         assert {(pool["namespace"], pool["name"]) for pool in pools} == {("rival", "web"), (fleet.namespace, "workers")}
 
         fleet.management.call("DELETE", binding)

@@ -64,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seconds", type=int, default=4, help="of each run of wrk or pgbench (%(default)s)")
     add("--only", type=part_names, metavar="PART,...", help=f"of {','.join(PARTS)} (all; for a recording, up to busy)")
     work = Path(f"/var/tmp/poolbook-bench-{os.geteuid()}")
-    add("--work", type=Path, default=work, metavar="DIR", help="keeps generated inputs, 26 GB by default (%(default)s)")
+    add("--work", type=Path, default=work, metavar="DIR", help="keeps generated inputs, 31 GB by default (%(default)s)")
     add("--json", type=Path, metavar="FILE", help="also write the figures here")
     arguments = parser.parse_args()
     if min(arguments.nodes, arguments.hours, arguments.seconds) <= 0:

@@ -301,3 +301,22 @@ def test_the_store_of_format_1_is_erased_from_and_its_checkpoint_verifies(tmp_pa
         assert answers(server) == before
     assert verify("--data", tmp_path, *anchors)["verdict"] == "verified"
     assert verify("-", *anchors, stdin=export_of(tmp_path))["verdict"] == "verified"
+
+
+@pytest.mark.parametrize(
+    "kind, path",
+    [
+        ("plane", "spec.kubeadmConfigSpec.mine"),
+        ("infra", "spec.awsLaunchTemplate.mine"),
+        ("cluster", "spec.topology.mine"),
+    ],
+)
+def test_a_field_of_a_template_or_a_topology_is_erased(tmp_path, kind, path):
+    fleet = Fleet()
+    with Server(tmp_path) as server:
+        server.post("/v1/events", fleet.write("pool", "prod", infra="prod"))
+        for value in ("made-up-first", "made-up-second"):
+            server.post("/v1/events", fleet.write(kind, "prod", **{f"{path}.inner": value}))
+    assert holds(contents_of_store(tmp_path), "made-up-first")
+    assert erase("--data", tmp_path, "--field", path)["events"] == 2
+    assert b"made-up-" not in contents_of_store(tmp_path)

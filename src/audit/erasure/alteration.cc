@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "codec/changes.h"
 #include "model/cloud_event.h"
 #include "model/errors.h"
@@ -62,6 +64,18 @@ void add_changed_selector(const Selector& before, const Selector& after, TextRep
   }
 }
 
+// The rules only compare the fields of a template or a topology, and a placeholder can stand for several of them.
+template <class T>
+void take_changed_fields(FieldValues T::* fields, Facts& expected, const Facts& after, TextReplacement& copies) {
+  auto* facts = std::get_if<T>(&expected);
+  if (facts == nullptr) return;
+  const FieldValues& now = std::get<T>(after).*fields;
+  for (const auto& [field, old] : std::exchange(facts->*fields, now)) {
+    const auto kept = now.find(field);
+    if (kept == now.end() || kept->second != old) copies.add_label(field, old, kept != now.end() ? kept->second : "");
+  }
+}
+
 // The facts that the rules only pass on or compare, where they differ. Both are of the same kind.
 TextReplacement changed_texts(const Facts& before, const Facts& after) {
   TextReplacement copies;
@@ -88,8 +102,12 @@ TextReplacement changed_texts(const Facts& before, const Facts& after) {
 bool note_effects(const Facts& before, const Facts& after, const TextReplacement& text, AlteredEvent& altered) {
   if (before == after) return true;
   if (before.index() != after.index()) return false;
-  const Facts expected = with_texts_replaced(before, text);
+  Facts expected = with_texts_replaced(before, text);
   altered.copies = changed_texts(expected, after);
+  take_changed_fields(&Pool::template_fields, expected, after, altered.copies);
+  take_changed_fields(&MachineSet::template_fields, expected, after, altered.copies);
+  take_changed_fields(&InfraPool::template_fields, expected, after, altered.copies);
+  take_changed_fields(&Cluster::topology, expected, after, altered.copies);
   altered.changes_indexes = true;
   return with_texts_replaced(expected, altered.copies) == after;
 }

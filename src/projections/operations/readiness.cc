@@ -22,10 +22,12 @@ bool vouches_for_control_plane(const Cluster* cluster) {
 }
 
 // The replicas that are still to come, or to go.
-std::vector<std::string> missing_in_control_plane_machines(const ClusterView& view) {
+std::vector<std::string> missing_in_control_plane_machines(bool is_managed, const ClusterView& view) {
   std::map<std::string_view, std::vector<std::string>> by_fault;
   for (const auto& [name, machine] : view.scope.all<Machine>()) {
     if (!is_control_plane_machine(machine)) continue;
+    // The Machines of an externally managed control plane never get a Node.
+    if (is_managed && is_control_plane_kind(machine.pool.kind())) continue;
     const Node* node = view.scope.find<Node>(machine.node);
     if (node == nullptr) node = view.scope.node_with(machine.provider_id);
     if (machine.meta.deleting_since) {
@@ -51,10 +53,9 @@ std::vector<std::string> missing_in_control_plane(const Expectation& expected, c
     if (!expected.version.empty() && !version_matches(expected.version, replica->version))
       other_version.push_back(replica->meta.name);
   }
-  // Such a control plane can have Machines that never get a Node.
   const bool is_managed = topology.control_plane.total.replicas == 0 && control_plane_of(view.scope) == nullptr &&
                           vouches_for_control_plane(view.cluster());
-  std::vector<std::string> missing = is_managed ? std::vector<std::string>{} : missing_in_control_plane_machines(view);
+  std::vector<std::string> missing = missing_in_control_plane_machines(is_managed, view);
   if (missing.empty() && topology.control_plane.total.replicas == 0 && !expected.replicas && !view.is_standalone &&
       !vouches_for_control_plane(view.cluster())) {
     missing.emplace_back("it has no Node, and the Cluster does not say that it is available");

@@ -62,5 +62,8 @@ def answers(server):
     """Less the seq of the last event, which an erasure moves on."""
     states = {path: [item | {"seq": None} for item in server.items(path)] for path in ("/v1/pools", "/v1/healthchecks")}
     paths = ["/v1/actions", "/v1/findings", "/v1/operations"]
-    pools = [f"/v1/pools/{pool['namespace']}/{pool['name']}/history" for pool in server.items("/v1/pools")]
-    return states | {path: server.items(path) for path in paths + pools}
+    for pool in states["/v1/pools"]:
+        path = "/v1/pools/{namespace}/{name}/history".format(**pool)
+        cluster = "{namespace}/{cluster}".format(**pool)
+        states[path, pool["kind"], cluster] = server.items(path, kind=pool["kind"], cluster=cluster)
+    return states | {path: server.items(path) for path in paths}

@@ -133,7 +133,7 @@ bool is_claimed_instance(std::string_view provider_id, const Scope& cluster) {
 }
 
 PoolKey pool_of(const Machine& machine, const Scope& cluster) {
-  if (const PoolKey set{machine_set_kind, machine.machine_set}; !set.empty()) {
+  if (PoolKey set{machine_set_kind, machine.machine_set}; !set.empty()) {
     if (const auto* revision = cluster.find<MachineSet>(set)) return {deployment_kind, revision->deployment};
     if (cluster.find<Pool>(set) != nullptr) return set;
     // The garbage collector takes a MachineSet before its Machines.

@@ -65,5 +65,5 @@ def answers(server):
     for pool in states["/v1/pools"]:
         path = "/v1/pools/{namespace}/{name}/history".format(**pool)
         cluster = "{namespace}/{cluster}".format(**pool)
-        states[path, pool["kind"], cluster] = server.items(path, kind=pool["kind"], cluster=cluster)
+        states[f"{path} {pool['kind']} {cluster}"] = server.items(path, kind=pool["kind"], cluster=cluster)
     return states | {path: server.items(path) for path in paths}

@@ -8,7 +8,7 @@
 
 #include "model/errors.h"
 #include "net/aws/s3.h"
-#include "replica/merge_guard.h"
+#include "replica/segment_guard.h"
 #include "store/log/bucket_format.h"
 
 namespace poolbook {
@@ -64,6 +64,7 @@ struct MergedEnd {
 //
 // Merging deletes a segment's own object, so a process that was frozen can create that object again. It never counts:
 // every read and every append checks afterwards whether the number has been merged, and then goes by the merged object.
+// Nor does an append count that fills the place of a lost segment.
 class Bucket {
  public:
   explicit Bucket(const BucketOptions& options);
@@ -80,6 +81,8 @@ class Bucket {
   [[nodiscard]] StoredSegment required_segment(std::uint64_t number);
   // Returns whether the number is taken, even if that segment has been pruned.
   [[nodiscard]] bool has_segment(std::uint64_t number);
+  // Returns whether the log goes on after `own`, which must be a segment that this process has appended.
+  [[nodiscard]] bool goes_on_after(std::uint64_t own);
   // Fetches `count` consecutive segments in parallel. It returns fewer if the log ends or they are large. If `first` is
   // in a merged object, it returns all the rest of that object instead.
   [[nodiscard]] std::vector<StoredSegment> segments(std::uint64_t first, std::size_t count);
@@ -87,6 +90,8 @@ class Bucket {
   void check_for_hole(std::uint64_t last);
   // Returns nothing if another writer has taken the segment's number. If this throws, the segment may be there.
   [[nodiscard]] std::optional<SegmentId> append(const Segment& segment);
+  // A new writer calls this after its claim, and before it appends more. SegmentGuard says why.
+  void change_token();
 
   // Returns the numbers of the first `limit` segments after `after` that have an object of their own.
   [[nodiscard]] std::vector<std::uint64_t> segment_numbers(std::uint64_t after, std::size_t limit);
@@ -141,9 +146,13 @@ class Bucket {
     std::vector<aws::Object> objects;
   };
 
-  // Calls `ask`, a request for a segment's own object, unless that segment is known to be merged. Returns whether the
-  // answer counts, as MergeGuard decides.
-  [[nodiscard]] bool ask_own_object(std::uint64_t number, const std::function<void()>& ask);
+  // Calls `ask`, a request for a segment's own object, unless that segment is known to be merged. Returns the change
+  // token that was read after the answer, or nothing if the answer does not count, as SegmentGuard decides.
+  [[nodiscard]] std::optional<std::string> ask_own_object(std::uint64_t number, const std::function<void()>& ask);
+  [[nodiscard]] bool has_own_object(std::uint64_t number);
+  [[nodiscard]] bool has_later_segment(std::uint64_t own, const std::string& token);
+  // Deletes our upload and returns false if it has taken the place of a lost segment.
+  [[nodiscard]] bool keep_unless_in_hole(const SegmentId& id, const std::string& token);
   void look_up_merged_end();
   [[nodiscard]] Fetched fetch_unmerged(std::uint64_t first, std::size_t count);
   // Returns no segments if the object is not there.
@@ -169,7 +178,7 @@ class Bucket {
 
   mutable std::mutex mutex_;  // For what follows. It is never held while the bucket is asked.
   MergedEnd merged_end_;
-  MergeGuard guard_;
+  SegmentGuard guard_;
 };
 
 }  // namespace poolbook

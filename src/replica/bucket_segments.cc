@@ -15,12 +15,13 @@ namespace poolbook {
 namespace {
 
 constexpr const char* segments_folder = "segments/";
-// This object gets a value that it never had before, between a merged object's upload and the deletion of its parts.
-// Whoever finds it unchanged knows that nothing more has been deleted, without a listing and without trusting a clock.
-constexpr const char* merge_token_key = "merge-token";
+// This object gets a value that it never had before, at a takeover and before a merge deletes anything. Whoever finds
+// it unchanged knows that neither has happened, without a listing and without trusting a clock.
+constexpr const char* change_token_key = "change-token";
 
 constexpr std::size_t max_fetched_bytes = 8 * mebibyte;
-constexpr std::chrono::days longest_merged_span{1};       // A merged object is pruned only as a whole.
+constexpr std::size_t room_for_stray_keys = 100;     // A copy such as `12.bak` must not pass for the end of a listing.
+constexpr std::chrono::days longest_merged_span{1};  // A merged object is pruned only as a whole.
 constexpr std::chrono::minutes least_lock_to_pass_on{1};  // A store refuses a lock that has ended on its way there.
 
 std::string segment_key(std::uint64_t number) { return segments_folder + sortable(number); }
@@ -49,6 +50,11 @@ StoredSegment read_segment(std::string_view bytes, std::uint64_t number, const s
   throw BucketDamage(fmt::format("segment {} of {} cannot be read: {}", number, url, flaw.what()));
 }
 
+void check_follows(const StoredSegment& stored, const SegmentId& before, const std::string& url) {
+  if (stored.segment.previous != before)
+    throw BucketDamage(fmt::format("segment {} of {} follows another than the one before it", stored.id.number, url));
+}
+
 std::string merged_object(std::vector<aws::Object> parts) {
   std::vector<std::string> bodies;
   bodies.reserve(parts.size());
@@ -56,7 +62,7 @@ std::string merged_object(std::vector<aws::Object> parts) {
   return encode_merged(bodies);
 }
 
-std::string new_merge_token() {
+std::string new_change_token() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}{:08x}{:08x}\n", random(), random(), random(), random());
 }
@@ -73,8 +79,8 @@ StoredSegment Bucket::required_segment(std::uint64_t number) {
   throw BucketDamage(fmt::format("segment {} is missing from {}", number, url_));
 }
 
-bool Bucket::ask_own_object(std::uint64_t number, const std::function<void()>& ask) {
-  using Step = MergeGuard::Step;
+std::optional<std::string> Bucket::ask_own_object(std::uint64_t number, const std::function<void()>& ask) {
+  using Step = SegmentGuard::Step;
   std::unique_lock lock{mutex_};
   Step step = guard_.begin(number);
   std::string token;
@@ -83,9 +89,9 @@ bool Bucket::ask_own_object(std::uint64_t number, const std::function<void()>& a
     if (step == Step::ask_own_object) {
       ask();
       lock.lock();
-      step = MergeGuard::on_answered();
+      step = SegmentGuard::on_answered();
     } else if (step == Step::read_token) {
-      token = with_retries(retry_within, [&] { return s3_.get(merge_token_key).value_or(""); });
+      token = with_retries(retry_within, [&] { return s3_.get(change_token_key).value_or(""); });
       lock.lock();
       step = guard_.on_token(number, token);
     } else {
@@ -94,15 +100,35 @@ bool Bucket::ask_own_object(std::uint64_t number, const std::function<void()>& a
       step = guard_.on_looked_up(number, token);
     }
   }
-  return step == Step::own_object_counts;
+  return step == Step::own_object_counts ? std::optional{std::move(token)} : std::nullopt;
+}
+
+// Each attempt has a token of its own, so that one which arrives late does not bring back a value that was seen.
+void Bucket::change_token() {
+  with_retries(settle_within, [&] { s3_.put(change_token_key, new_change_token()); });
+}
+
+bool Bucket::has_own_object(std::uint64_t number) {
+  return with_retries(retry_within, [&] { return s3_.get(segment_key(number)); }).has_value();
 }
 
 bool Bucket::has_segment(std::uint64_t number) {
   bool exists = false;
-  const auto look = [&] {
-    exists = with_retries(retry_within, [&] { return s3_.get(segment_key(number)); }).has_value();
-  };
-  return !ask_own_object(number, look) || exists;
+  return !ask_own_object(number, [&] { exists = has_own_object(number); }) || exists;
+}
+
+bool Bucket::goes_on_after(std::uint64_t own) {
+  bool has_next = false;
+  const std::optional<std::string> token = ask_own_object(own + 1, [&] { has_next = has_own_object(own + 1); });
+  return !token || has_next || has_later_segment(own, *token);
+}
+
+bool Bucket::has_later_segment(std::uint64_t own, const std::string& token) {
+  if (const std::scoped_lock lock{mutex_}; !guard_.must_look_for_later(token)) return false;
+  if (!segment_numbers(own, room_for_stray_keys).empty()) return true;
+  const std::scoped_lock lock{mutex_};
+  guard_.note_own_segment_is_last(token);
+  return false;
 }
 
 std::vector<StoredSegment> Bucket::segments(std::uint64_t first, std::size_t count) {
@@ -186,7 +212,7 @@ std::vector<MergedName> Bucket::merged_names(std::uint64_t until, std::size_t li
 }
 
 void Bucket::check_for_hole(std::uint64_t last) {
-  const std::vector<std::uint64_t> later = segment_numbers(last, 1);
+  const std::vector<std::uint64_t> later = segment_numbers(last, room_for_stray_keys);
   if (!later.empty() && later.front() != last + 1) (void)required_segment(last + 1);
 }
 
@@ -194,8 +220,9 @@ std::optional<SegmentId> Bucket::append(const Segment& segment) {
   const std::string bytes = encode_segment(segment);
   const SegmentId id{segment.number(), sha256(bytes)};
   std::optional<bool> is_stored;  // Unset if nothing was sent.
-  if (ask_own_object(id.number, [&] { is_stored = create(segment_key(id.number), bytes, new_protection()); }))
-    return *is_stored ? std::optional{id} : std::nullopt;
+  const auto upload = [&] { is_stored = create(segment_key(id.number), bytes, new_protection()); };
+  if (const std::optional<std::string> token = ask_own_object(id.number, upload))
+    return *is_stored && keep_unless_in_hole(id, *token) ? std::optional{id} : std::nullopt;
   if (is_stored.has_value()) {
     try {
       remove_merged_segments(id.number);
@@ -208,6 +235,15 @@ std::optional<SegmentId> Bucket::append(const Segment& segment) {
   } catch (const BucketPruned&) {
     return std::nullopt;
   }
+}
+
+bool Bucket::keep_unless_in_hole(const SegmentId& id, const std::string& token) {
+  if (!has_later_segment(id.number, token) || required_segment(id.number + 1).segment.previous == id) return true;
+  spdlog::error("segment {} is missing from {}: put it back", id.number, url_);
+  // With the hole open again, every server can name what is lost. It may have been put back meanwhile.
+  if (const std::optional<StoredSegment> found = segment(id.number); found && found->id == id)
+    remove_all({segment_key(id.number)});
+  return false;
 }
 
 MergedEnd Bucket::merged_end() {
@@ -251,10 +287,10 @@ bool Bucket::merge(const MergedEnd& end, std::size_t count) {
   };
   SegmentId last = end.last;
   std::size_t taken = 0;
-  for (; taken < parts.segments.size() && belongs(taken); last = parts.segments[taken++].id) {
-    if (parts.segments[taken].segment.previous != last)
-      throw BucketDamage(fmt::format("segment {} of {} follows another than the one before it", last.number + 1, url_));
-  }
+  for (; taken < parts.segments.size() && belongs(taken); last = parts.segments[taken++].id)
+    check_follows(parts.segments[taken], last, url_);
+  // An upload into a hole must not become final, and only the segment after it shows it up.
+  if (const std::optional<StoredSegment> next = segment(last.number + 1)) check_follows(*next, last, url_);
   parts.segments.resize(taken);
   parts.objects.resize(taken);
 
@@ -282,8 +318,7 @@ void Bucket::remove_merged_segments(std::uint64_t first) {
     keys.push_back(segment_key(number));
   }
   if (keys.empty()) return;
-  // Each attempt has a token of its own, so that one which arrives late does not bring back a value that was seen.
-  with_retries(settle_within, [&] { s3_.put(merge_token_key, new_merge_token()); });
+  change_token();
   remove_all(keys);
 }
 

@@ -16,11 +16,16 @@ namespace {
 
 constexpr std::size_t longest_run = 1024;  // Of segments that are fetched and committed together.
 
+void check_link(const StoredSegment& stored, const SegmentId& before) {
+  if (stored.segment.previous != before)
+    throw InputError(fmt::format("segment {} follows another than the one before it", stored.id.number));
+}
+
 // Checks the checkpoints in a run of segments against the log that those segments make.
 class CheckpointCheck {
  public:
   // `snapshot` ends before the run, and `kept` is its checkpoint. Keeps a reference to `snapshot`.
-  CheckpointCheck(const ReadSnapshot& snapshot, std::optional<LastSigned> kept, const std::vector<StoredSegment>& run)
+  CheckpointCheck(const ReadSnapshot& snapshot, std::optional<LastSigned> kept, std::span<const StoredSegment> run)
       : snapshot_(snapshot),
         kept_(std::move(kept)),
         tree_(snapshot.head().seq.value, frontier_at(snapshot, snapshot.head().seq.value)) {
@@ -93,31 +98,45 @@ bool Follower::take_new_segments(const std::stop_token& stop) {
     recall_unexplained_marks();
     check_position();
   }
-  for (std::size_t count = 1; !stop.stop_requested(); count = std::min(2 * count, longest_run)) {
-    std::vector<StoredSegment> run = bucket_.segments(cache_position(store_.read())->segment.number + 1, count);
-    if (run.empty()) {
-      // An erasure is logged before it alters anything, so by the log's end each has come.
-      if (const std::optional<Sequence> seq = erasures_.first_unexplained()) {
-        throw BucketDamage(
-            fmt::format("event {} of {} is marked as altered, but no erasure left it so", seq->value, bucket_.url()));
-      }
-      return count > 1;
-    }
-    try {
-      apply(run);
-    } catch (const InputError& flaw) {
-      // An erasure drops the pruned events that share an object with later ones.
-      if (store_.read().head().seq < bucket_.start().value_or(BaseName{}).last) throw BucketPruned(flaw.what());
-      const std::uint64_t first = run.front().id.number;
-      throw BucketDamage(fmt::format("{} of {} cannot be taken: {}",
-                                     run.size() == 1 ? fmt::format("segment {}", first)
-                                                     : fmt::format("segments {} to {}", first, run.back().id.number),
-                                     bucket_.url(), flaw.what()));
-    }
-    last_ = std::move(run.back().segment);
-    last_->records = std::vector<std::string>{};
+  // A deposed writer's upload into a hole fits the segment before it, and only the one after shows it up. So the newest
+  // segment that has been fetched waits until the next has been looked for.
+  std::vector<StoredSegment> fetched;
+  for (std::size_t count = 1;; count = std::min(2 * count, longest_run)) {
+    if (stop.stop_requested()) return true;
+    const SegmentId last = fetched.empty() ? cache_position(store_.read())->segment : fetched.back().id;
+    std::vector<StoredSegment> more = bucket_.segments(last.number + 1, count);
+    if (more.empty()) break;
+    std::ranges::move(more, std::back_inserter(fetched));
+    take_first(fetched.size() - 1, fetched);
   }
-  return true;
+  const bool has_new_segments = !fetched.empty();
+  take_first(fetched.size(), fetched);
+  // An erasure is logged before it alters anything, so by the log's end each has come.
+  if (const std::optional<Sequence> seq = erasures_.first_unexplained()) {
+    throw BucketDamage(
+        fmt::format("event {} of {} is marked as altered, but no erasure left it so", seq->value, bucket_.url()));
+  }
+  return has_new_segments;
+}
+
+void Follower::take_first(std::size_t count, std::vector<StoredSegment>& fetched) {
+  if (count == 0) return;
+  const std::span<StoredSegment> run{fetched.data(), count};
+  try {
+    if (count < fetched.size()) check_link(fetched[count], run.back().id);
+    apply(run);
+  } catch (const InputError& flaw) {
+    // An erasure drops the pruned events that share an object with later ones.
+    if (store_.read().head().seq < bucket_.start().value_or(BaseName{}).last) throw BucketPruned(flaw.what());
+    const std::uint64_t first = run.front().id.number;
+    throw BucketDamage(fmt::format("{} of {} cannot be taken: {}",
+                                   run.size() == 1 ? fmt::format("segment {}", first)
+                                                   : fmt::format("segments {} to {}", first, run.back().id.number),
+                                   bucket_.url(), flaw.what()));
+  }
+  last_ = std::move(run.back().segment);
+  last_->records = std::vector<std::string>{};
+  fetched.erase(fetched.begin(), fetched.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
 // Events are stored before the erasure that explains their marks has come, and a restart must not excuse them.
@@ -145,7 +164,7 @@ void Follower::check_position() {
   last_->records = std::vector<std::string>{};
 }
 
-void Follower::apply(const std::vector<StoredSegment>& run) try {
+void Follower::apply(std::span<const StoredSegment> run) try {
   store_records(run);
   Batch batch = store_.batch(store_.read().index_set());
   const std::optional<LastSigned> newest = index_records(run, batch);
@@ -166,14 +185,14 @@ void Follower::apply(const std::vector<StoredSegment>& run) try {
 }
 
 // Queries do not see these records until the head moves. They are stored first so that differences can be unpacked.
-void Follower::store_records(const std::vector<StoredSegment>& run) {
+void Follower::store_records(std::span<const StoredSegment> run) {
   const ReadSnapshot snapshot = store_.read().without_interim();
   SegmentId previous = cache_position(snapshot)->segment;
   Sequence stored = snapshot.head().seq;
   Batch batch = store_.batch();
-  for (const auto& [id, segment] : run) {
-    if (segment.previous != previous)
-      throw InputError(fmt::format("segment {} follows another than the one before it", id.number));
+  for (const StoredSegment& each : run) {
+    check_link(each, previous);
+    const auto& [id, segment] = each;
     // Only the first after a base can start before the head.
     if (segment.after() > stored || segment.last < stored ||
         (segment.after() < stored && stored != snapshot.floor().seq)) {
@@ -187,7 +206,7 @@ void Follower::store_records(const std::vector<StoredSegment>& run) {
   if (!batch.empty()) store_.commit(batch);
 }
 
-std::optional<LastSigned> Follower::index_records(const std::vector<StoredSegment>& run, Batch& batch) {
+std::optional<LastSigned> Follower::index_records(std::span<const StoredSegment> run, Batch& batch) {
   const ReadSnapshot snapshot = store_.read();
   CheckpointCheck checkpoints{snapshot, read_last_signed(store_.directory()), run};
   const Sequence last = run.back().segment.last;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <vector>
 
@@ -12,7 +13,7 @@
 
 namespace poolbook {
 
-// Brings a cache up to the bucket's end. It takes a segment only if that follows the one before by its hash, each event
+// Brings a cache up to the bucket's end. It takes a segment only if hashes link it to its neighbours, each event
 // has its own hash or is marked as altered, and its checkpoint has the root of those events. An erasure comes later in
 // the log than the events that it altered, so a mark that none explains is found only at the log's end, and from then
 // on every call fails. Not thread-safe, and nothing else may append to the store meanwhile. Throws StoreError, and can
@@ -36,10 +37,12 @@ class Follower {
   bool take_new_segments(const std::stop_token& stop);
   void refuse_if_of_another_log();
   void recall_unexplained_marks();
-  void apply(const std::vector<StoredSegment>& run);
-  void store_records(const std::vector<StoredSegment>& run);
+  // Moves that many segments from `fetched` into the cache.
+  void take_first(std::size_t count, std::vector<StoredSegment>& fetched);
+  void apply(std::span<const StoredSegment> run);
+  void store_records(std::span<const StoredSegment> run);
   // Returns the newest checkpoint of the run, if it is newer than the kept one.
-  [[nodiscard]] std::optional<LastSigned> index_records(const std::vector<StoredSegment>& run, Batch& batch);
+  [[nodiscard]] std::optional<LastSigned> index_records(std::span<const StoredSegment> run, Batch& batch);
 
   Store& store_;
   Bucket& bucket_;

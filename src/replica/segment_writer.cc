@@ -13,6 +13,7 @@ SegmentWriter::SegmentWriter(Store& store, Bucket& bucket, Author author, Durati
       interval_(interval),
       term_(cache_position(store.read())->segment.number, interval) {
   append_empty(false);
+  bucket_.change_token();
 }
 
 void SegmentWriter::commit(Batch& batch) {
@@ -82,7 +83,7 @@ void SegmentWriter::check_still_writer() {
   while (true) {
     const std::uint64_t number = term_.next_segment();
     lock.unlock();
-    const bool exists = bucket_.has_segment(number);
+    const bool exists = bucket_.goes_on_after(number - 1);
     lock.lock();
     const TermMachine::Verdict verdict = term_.on_looked_for(number, exists);
     if (verdict == TermMachine::Verdict::still_writer) return;

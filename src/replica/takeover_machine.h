@@ -23,7 +23,7 @@ enum class TakeoverStep {
   catch_up,        // Bring the cache to the bucket's end: `CaughtUp`.
   check_for_hole,  // Fail if the next segment is missing though later ones are there.
   read_keepalive,  // `KeepaliveRead`.
-  claim,           // Start a TermMachine, and upload its first segment: `Claimed`.
+  claim,           // Start a TermMachine, upload its first segment, and change the token: `Claimed`.
   start_writing,
   publish_checkpoint,
   check_still_writer,  // Fail unless the TermMachine says so.

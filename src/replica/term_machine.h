@@ -37,7 +37,7 @@ class TermMachine {
     look_again,  // The segment may be our own. Wait for any upload to end, and look for the next segment then.
     over,
   };
-  // Reports whether the bucket has segment `number`, which was the next when the look began. Uploads may overlap it.
+  // Reports whether the log reaches segment `number`, which was the next when the look began. Uploads may overlap it.
   [[nodiscard]] Verdict on_looked_for(std::uint64_t number, bool exists);
 
  private:

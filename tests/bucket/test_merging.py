@@ -10,9 +10,12 @@ import pytest
 from bucket.site import Load, agreed_checkpoint
 from bucket.upkeep import (
     DENIED,
+    IMPATIENT,
     MERGING,
     QUICK,
+    Held,
     first_in,
+    is_upload_to,
     lock_on,
     number_of,
     use_locking_bucket,
@@ -25,37 +28,6 @@ from proofs.logs import grow, poolbook, saved, verify
 from support.poolbook import ROOT, eventually, frozen, moment
 
 RELEASED = ROOT / "tests/formats/1"
-IMPATIENT = ("--takeover-after", "2s")
-
-
-def is_upload_to(folder, request):
-    return request.method == "PUT" and f"/{folder}" in request.path
-
-
-class Held:
-    """Keeps the first request that matches from the store, until `release`."""
-
-    def __init__(self, site, gateway, matches):
-        self.gateway, self.matches = gateway, matches
-        self.arrived, self.released, self.passed = (threading.Event() for _ in range(3))
-        site.callback(self.released.set)
-        gateway.answer = self.answer
-
-    def answer(self, request):
-        if self.arrived.is_set() or not self.matches(request):
-            return self.gateway.forward(request)
-        self.request = request
-        self.arrived.set()
-        self.released.wait()
-        self.reply = self.gateway.forward(request)
-        self.passed.set()
-        return self.reply
-
-    def release(self):
-        """Returns the store's status."""
-        self.released.set()
-        assert self.passed.wait(60)
-        return self.reply[0]
 
 
 def test_a_busy_log_is_merged_into_few_objects_that_are_read_with_few_requests(site):
@@ -172,7 +144,7 @@ def test_two_merges_of_the_same_segments_do_no_harm(site):
     assert first.names() == ["one", "two", "three"] and site.verify()["verdict"] == "verified"
 
 
-@pytest.mark.parametrize("method, part", [("PUT", "/merged/"), ("PUT", "/merge-token"), ("DELETE", "/segments/")])
+@pytest.mark.parametrize("method, part", [("PUT", "/merged/"), ("PUT", "/change-token"), ("DELETE", "/segments/")])
 def test_a_merge_that_loses_a_reply_and_then_crashes_loses_nothing(site, method, part):
     gateway, lost = site.gateway(), threading.Event()
 

@@ -7,12 +7,13 @@ import pytest
 
 from bucket.site import agreed_checkpoint
 from bucket.test_caches import scale_hourly
-from bucket.test_merging import Held, is_upload_to
 from bucket.upkeep import (
     DENIED,
     MERGING,
     QUICK,
+    Held,
     first_in,
+    is_upload_to,
     lock_on,
     use_locking_bucket,
     use_versioned_bucket,

@@ -1,11 +1,13 @@
-"""What the tests of merging and pruning share."""
+"""What the tests of merging, pruning and losses share."""
 
 import re
+import threading
 
 from support.poolbook import eventually
 
 QUICK = ("--bucket-interval", "10ms")
 MERGING = (*QUICK, "--bucket-merge-after", "1s")
+IMPATIENT = ("--takeover-after", "2s")
 DENIED = 403, b"<Error><Code>AccessDenied</Code></Error>"
 
 
@@ -46,3 +48,33 @@ def lock_on(site, url):
     reply = site.seaweed.ask("GET", f"{url.removeprefix('s3://')}?retention=")[1].decode()
     found = re.search("<Mode>(.*?)</Mode>.*<RetainUntilDate>(.*?)</RetainUntilDate>", reply, re.DOTALL)
     return found and found.groups()
+
+
+def is_upload_to(folder, request):
+    return request.method == "PUT" and f"/{folder}" in request.path
+
+
+class Held:
+    """Keeps the first request that matches from the store, until `release`."""
+
+    def __init__(self, site, gateway, matches):
+        self.gateway, self.matches = gateway, matches
+        self.arrived, self.released, self.passed = (threading.Event() for _ in range(3))
+        site.callback(self.released.set)
+        gateway.answer = self.answer
+
+    def answer(self, request):
+        if self.arrived.is_set() or not self.matches(request):
+            return self.gateway.forward(request)
+        self.request = request
+        self.arrived.set()
+        self.released.wait()
+        self.reply = self.gateway.forward(request)
+        self.passed.set()
+        return self.reply
+
+    def release(self):
+        """Returns the store's status."""
+        self.released.set()
+        assert self.passed.wait(60)
+        return self.reply[0]

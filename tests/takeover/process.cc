@@ -31,7 +31,7 @@ void Process::crash() {
   machine_.reset();
   term_.reset();
   guard_ = {};
-  takes_writes_ = is_serving_ = is_committing_ = is_checking_for_hole_ = is_stopping_ = is_in_last_round_ = false;
+  takes_writes_ = is_serving_ = is_committing_ = is_stopping_ = is_in_last_round_ = false;
   lease_heard_at_ = {};
   lease_seen_at_.reset();
 }
@@ -79,28 +79,28 @@ void Process::tell(const Task& serve, const Then& then) {
   ask<bool>([serve] { return serve(), true; }, [then](std::optional<bool> answer) { then(answer.has_value()); });
 }
 
-void Process::guard(GuardedRequest request, MergeGuard::Step step) {
+void Process::guard(GuardedRequest request, SegmentGuard::Step step) {
   switch (step) {
-    case MergeGuard::Step::ask_own_object:
+    case SegmentGuard::Step::ask_own_object:
       return request.ask_own_object([this, request](bool is_answered) {
-        is_answered ? guard(request, MergeGuard::on_answered()) : request.fail();
+        is_answered ? guard(request, SegmentGuard::on_answered()) : request.fail();
       });
-    case MergeGuard::Step::read_token:
-      return ask<std::string>([this] { return world_.merge_token; },
+    case SegmentGuard::Step::read_token:
+      return ask<std::string>([this] { return world_.change_token; },
                               [this, request](const std::optional<std::string>& token) mutable {
                                 if (!token) return request.fail();
                                 request.token = *token;
                                 guard(request, guard_.on_token(request.number, *token));
                               });
-    case MergeGuard::Step::look_up_merged:
+    case SegmentGuard::Step::look_up_merged:
       return ask<std::uint64_t>([this] { return world_.last_merged; },
                                 [this, request](std::optional<std::uint64_t> last) {
                                   if (!last) return request.fail();
                                   guard_.note_merged(*last);
                                   guard(request, guard_.on_looked_up(request.number, request.token));
                                 });
-    case MergeGuard::Step::own_object_counts: return request.go_by_own_object();
-    case MergeGuard::Step::merged_object_counts: return request.go_by_merged_object();
+    case SegmentGuard::Step::own_object_counts: return request.go_by_own_object(request.token);
+    case SegmentGuard::Step::merged_object_counts: return request.go_by_merged_object();
   }
 }
 
@@ -124,25 +124,12 @@ void Process::take(TakeoverStep step) {
   const Then done = [this](bool has_succeeded) { report_done(has_succeeded); };
   switch (step) {
     case TakeoverStep::prove_bucket: return tell([] {}, done);
-    case TakeoverStep::check_for_hole:
-      is_checking_for_hole_ = true;
-      return check_for_hole([this, done](bool has_none) {
-        is_checking_for_hole_ = false;
-        done(has_none);
-      });
+    case TakeoverStep::check_for_hole: return check_for_hole(done);
     case TakeoverStep::catch_up:
       if (std::exchange(must_fetch_again_, false)) disk = {.id = world_.unique()};
       return catch_up(false);
     case TakeoverStep::read_keepalive: return read_keepalive();
-    case TakeoverStep::claim:
-      check_claim_is_justified();
-      term_.emplace(disk.cache.size(), settings_.interval);
-      term_id_ = world_.unique();
-      return append(Segment::Kind::claim, [this](bool has_won) {
-        if (!has_won && !term_->status().is_fenced) return report(TakeoverMachine::Failed{});
-        ++world_.tally[has_won ? "claims won" : "claims lost"];
-        report(TakeoverMachine::Claimed{has_won});
-      });
+    case TakeoverStep::claim: return claim();
     case TakeoverStep::start_writing:
       if (disk_fails()) return done(false);
       return append(Segment::Kind::commit, [this, done](bool is_stored) { done(takes_writes_ = is_stored); });
@@ -196,13 +183,15 @@ void Process::catch_up(bool has_new_segments) {
   };
   guard({.number = first,
          .ask_own_object = [=, this](const Then& then) { tell(read_own, then); },
-         .go_by_own_object = [=, this] { take_segments(*run, has_new_segments); },
+         .go_by_own_object = [=, this](const std::string& /*token*/) { take_segments(*run, has_new_segments); },
          .go_by_merged_object = [=, this] { ask<Run>(read_merged, take_merged); },
          .fail = fail},
         guard_.begin(first));
 }
 
 void Process::take_segments(const std::vector<Segment>& run, bool has_new_segments) {
+  const auto is_broken = [](const Segment& one, const Segment& next) { return next.previous_hash != one.hash; };
+  if (std::ranges::adjacent_find(run, is_broken) != run.end()) return report(TakeoverMachine::Failed{});
   for (const Segment& segment : run) add_to_cache(segment);
   if (!run.empty()) return catch_up(true);
   if (has_lease_ && std::exchange(lease_renewals_seen_, world_.lease_renewals) != world_.lease_renewals) {
@@ -233,7 +222,7 @@ void Process::check_for_hole(const Then& then) {
     guard({.number = next,
            .ask_own_object = [=, this](const Then& answered) { tell(look, answered); },
            .go_by_own_object =
-               [=, this] {
+               [=, this](const std::string& /*token*/) {
                  if (!*exists) ++world_.tally["holes found"];
                  then(*exists);
                },
@@ -243,10 +232,32 @@ void Process::check_for_hole(const Then& then) {
   });
 }
 
-bool Process::is_about_to_upload(std::uint64_t number) const {
-  const std::uint64_t next = disk.cache.size() + 1;
-  if (is_checking_for_hole_ && next == number) return true;
-  return term_ && term_->status().failure.empty() && (next == number || (is_committing_ && next + 1 == number));
+void Process::claim() {
+  check_claim_is_justified();
+  term_.emplace(disk.cache.size(), settings_.interval);
+  term_id_ = world_.unique();
+  append(Segment::Kind::claim, [this](bool has_won) {
+    if (!has_won && !term_->status().is_fenced) return report(TakeoverMachine::Failed{});
+    ++world_.tally[has_won ? "claims won" : "claims lost"];
+    if (!has_won) return report(TakeoverMachine::Claimed{false});
+    change_token([this](bool is_changed) {
+      is_changed ? report(TakeoverMachine::Claimed{true}) : report(TakeoverMachine::Failed{});
+    });
+  });
+}
+
+void Process::change_token(const Then& then) {
+  tell([this, token = std::to_string(world_.unique())] { world_.change_token = token; }, then);
+}
+
+void Process::look_for_later(std::uint64_t own, const std::string& token,
+                             const std::function<void(std::optional<bool>)>& then) {
+  if (!guard_.must_look_for_later(token)) return then(false);
+  ask<bool>([=, this] { return world_.objects.upper_bound(own) != world_.objects.end(); },
+            [=, this](std::optional<bool> has_later) {
+              if (has_later == false) guard_.note_own_segment_is_last(token);
+              then(has_later);
+            });
 }
 
 void Process::read_keepalive() {
@@ -310,10 +321,9 @@ void Process::merge() {
     if (!last) return;
     guard_.note_merged(*last);
     const Task remove = [=, this] { world_.objects.erase(world_.objects.begin(), world_.objects.upper_bound(*last)); };
-    tell([this, token = std::to_string(world_.unique())] { world_.merge_token = token; },
-         [=, this](bool is_changed) {
-           if (is_changed) tell(remove, [](bool /*is_removed*/) {});
-         });
+    change_token([=, this](bool is_changed) {
+      if (is_changed) tell(remove, [](bool /*is_removed*/) {});
+    });
   });
 }
 
@@ -337,7 +347,6 @@ void Process::append(Segment::Kind kind, const Then& then) {
                                .term = term_id_,
                                .written_at = clocks().wall,
                                .timeout = settings_.timeout};
-         ++world_.attempts[segment.number];
          if (pause_before_upload_ != Duration{}) pause(std::exchange(pause_before_upload_, {}), world_.chance(50));
          store(segment, [=, this](UploadMachine::Action outcome) {
            later(world_.up_to(10ms), [=, this] { finish_upload(segment, outcome, then); });
@@ -363,10 +372,36 @@ void Process::store(const Segment& segment, const std::function<void(UploadMachi
   };
   guard({.number = segment.number,
          .ask_own_object = create,
-         .go_by_own_object = [=] { then(*outcome); },
+         .go_by_own_object =
+             [=, this](const std::string& token) {
+               *outcome == Action::stored ? check_for_filled_hole(segment, token, then) : then(*outcome);
+             },
          .go_by_merged_object = read_merged,
          .fail = [=] { then(Action::give_up); }},
         guard_.begin(segment.number));
+}
+
+void Process::check_for_filled_hole(const Segment& segment, const std::string& token,
+                                    const std::function<void(UploadMachine::Action)>& then) {
+  using Action = UploadMachine::Action;
+  // These two stand for several requests each.
+  const auto judge = [=, this] {
+    const std::uint64_t next = segment.number + 1;
+    if (next < world_.first_kept) return Action::give_up;
+    const std::optional<Segment> found = next <= world_.last_merged ? world_.log[next - 1] : world_.get(next);
+    if (!found) return Action::give_up;
+    return found->previous_hash == segment.hash ? Action::stored : Action::taken;
+  };
+  const Task remove = [=, this] {
+    if (world_.get(segment.number).value_or(Segment{}).hash == segment.hash) world_.objects.erase(segment.number);
+  };
+  look_for_later(segment.number, token, [=, this](std::optional<bool> has_later) {
+    if (has_later != true) return then(has_later ? Action::stored : Action::give_up);
+    ask<Action>(judge, [=, this](std::optional<Action> verdict) {
+      if (verdict != Action::taken) return then(verdict.value_or(Action::give_up));
+      tell(remove, [then](bool is_removed) { then(is_removed ? Action::taken : Action::give_up); });
+    });
+  });
 }
 
 void Process::upload(const Segment& segment, UploadMachine machine, UploadMachine::Step step,
@@ -416,7 +451,12 @@ void Process::check_still_writer(const Then& then) {
   const Task look = [=, this] { *exists = world_.get(number).has_value(); };
   guard({.number = number,
          .ask_own_object = [=, this](const Then& answered) { tell(look, answered); },
-         .go_by_own_object = [=] { judge(*exists); },
+         .go_by_own_object =
+             [=, this](const std::string& token) {
+               if (*exists) return judge(true);
+               look_for_later(number - 1, token,
+                              [=](std::optional<bool> has_later) { has_later ? judge(*has_later) : then(false); });
+             },
          .go_by_merged_object = [=] { judge(true); },
          .fail = [=] { then(false); }},
         guard_.begin(number));

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "replica/merge_guard.h"
+#include "replica/segment_guard.h"
 #include "replica/takeover_machine.h"
 #include "replica/upload_machine.h"
 #include "takeover/world.h"
@@ -43,19 +43,17 @@ class Process {
   void merge();
   // Has a writer prune some of what is merged. The newest merged segment always stays.
   void prune();
-  // Returns whether it may upload this number without first looking for a hole.
-  [[nodiscard]] bool is_about_to_upload(std::uint64_t number) const;
 
   Disk disk;
 
  private:
   using Then = std::function<void(bool has_succeeded)>;
 
-  // One request about a segment's number, which Bucket makes through its MergeGuard.
+  // One request about a segment's number, which Bucket makes through its SegmentGuard.
   struct GuardedRequest {
     std::uint64_t number = 0;
     std::function<void(const Then&)> ask_own_object;
-    Task go_by_own_object;
+    std::function<void(const std::string& token)> go_by_own_object;
     Task go_by_merged_object;
     Task fail;
     std::string token;
@@ -70,7 +68,7 @@ class Process {
   template <class Result>
   void ask(std::function<Result()> serve, std::function<void(std::optional<Result>)> then);
   void tell(const Task& serve, const Then& then);
-  void guard(GuardedRequest request, MergeGuard::Step step);
+  void guard(GuardedRequest request, SegmentGuard::Step step);
   template <class Result>
   void report(const Result& result);
   void report_done(bool has_succeeded);
@@ -80,11 +78,17 @@ class Process {
   void catch_up(bool has_new_segments);
   void take_segments(const std::vector<Segment>& run, bool has_new_segments);
   void check_for_hole(const Then& then);
+  void claim();
+  void change_token(const Then& then);
+  void look_for_later(std::uint64_t own, const std::string& token,
+                      const std::function<void(std::optional<bool>)>& then);
   void read_keepalive();
   void check_claim_is_justified();
   void stop_writing();
   void append(Segment::Kind kind, const Then& then);
   void store(const Segment& segment, const std::function<void(UploadMachine::Action)>& then);
+  void check_for_filled_hole(const Segment& segment, const std::string& token,
+                             const std::function<void(UploadMachine::Action)>& then);
   void upload(const Segment& segment, UploadMachine machine, UploadMachine::Step step,
               const std::function<void(UploadMachine::Action)>& then);
   void finish_upload(const Segment& segment, UploadMachine::Action outcome, const Then& then);
@@ -104,12 +108,11 @@ class Process {
 
   std::optional<TakeoverMachine> machine_;
   std::optional<TermMachine> term_;
-  MergeGuard guard_;
+  SegmentGuard guard_;
   std::uint64_t term_id_ = 0;
   bool takes_writes_ = false;
   bool is_serving_ = false;     // An offer.
   bool is_committing_ = false;  // SegmentWriter's lock.
-  bool is_checking_for_hole_ = false;
   bool has_checkpoint_ = false;
   bool is_stopping_ = false;
   bool is_in_last_round_ = false;

@@ -66,18 +66,28 @@ class Simulation {
     world_.after(world_.up_to(longest_wait), [=, this] { keep_merging(longest_wait, prunes); });
   }
 
-  // Two losses are left out, as they do fork the log: that of the newest segment, which looks like the log's end, and
-  // that of one whose number a deposed writer or a claim is about to upload. docs/bucket.md warns of them.
+  // A loss with no commit after it is left out, since it looks like the log's end. docs/bucket.md warns of that.
   void lose_segment(Duration time) {
-    if (world_.lost || world_.log.size() < world_.last_merged + 2) return;
-    const std::uint64_t number = world_.last_merged + 1 + world_.below(world_.log.size() - world_.last_merged - 1);
-    const auto may_fill_it = [number](const Process& process) { return process.is_about_to_upload(number); };
-    if (world_.attempts[number] > 1 || std::ranges::any_of(processes_, may_fill_it)) return;
+    const auto last_commit =
+        std::ranges::find(world_.log.rbegin(), world_.log.rend(), Segment::Kind::commit, &Segment::kind);
+    if (world_.lost || last_commit == world_.log.rend() || last_commit->number < world_.last_merged + 2) return;
+    // Where it can, the loss hits the number that a process which has fallen behind would upload next.
+    std::uint64_t number = world_.last_merged + 1 + world_.below(last_commit->number - world_.last_merged - 1);
+    for (const Process& process : processes_) {
+      const std::uint64_t next = process.disk.cache.size() + 1;
+      if (process.is_writer() && world_.last_merged < next && next < last_commit->number) number = next;
+    }
     world_.objects.erase(*(world_.lost = number));
     world_.after(time, [this, number] {
-      world_.objects.emplace(number, world_.log[number - 1]);
+      world_.objects[number] = world_.log[number - 1];
       world_.lost.reset();
     });
+  }
+
+  void lose_segment_under(Process& process) {
+    const Duration pause = 5s + world_.up_to(30s);
+    process.pause_before_upload(pause);
+    world_.after(pause, [this] { lose_segment(world_.up_to(10s)); });
   }
 
   void storm() {
@@ -107,8 +117,8 @@ class Simulation {
         process.crash();
         process.disk = {.id = world_.unique()};
         break;
-      case 9:
-      case 10: return process.pause_before_upload(1ms + world_.up_to(40s));
+      case 9: return process.pause_before_upload(1ms + world_.up_to(40s));
+      case 10: return lose_segment_under(process);
       default:  // As from a snapshot of another's volume.
         process.crash();
         process.disk = victim().disk;
@@ -217,7 +227,7 @@ TEST(TakeoverSimulation, NeverForksOrLosesAnEventAndFindsAWriterAgain) {
   for (const char* what :
        {"claims lost", "claims after silence", "writers fenced", "resignations", "uploads given up",
         "uploads found by reading back", "looks that met an upload", "uploads to a number that a merge had freed",
-        "uploads to a pruned number", "caches started from a base", "holes found"})
+        "uploads to a pruned number", "caches started from a base", "holes found", "uploads into a hole"})
     EXPECT_GT(tally[what], 0U) << "the simulation no longer reaches: " << what;
 }
 

@@ -39,7 +39,10 @@ bool World::create(Segment segment) {
     ++tally["uploads to a number that a merge had freed"];
     return true;
   }
-  if (segment.number == lost && segment.hash == log[segment.number - 1].hash) return true;  // A late copy.
+  if (segment.number == lost) {
+    if (segment.hash != log[segment.number - 1].hash) ++tally["uploads into a hole"];
+    return true;
+  }
   require(segment.number == log.size() + 1, "fork: a segment was stored that is not the log's next");
   require(segment.previous_hash == (log.empty() ? 0 : log.back().hash), "fork: a segment follows another log");
   if (segment.kind != Segment::Kind::claim) {

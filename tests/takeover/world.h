@@ -68,8 +68,7 @@ class World {
   std::uint64_t last_merged = 0;             // The log up to here is in merged objects.
   std::uint64_t first_kept = 1;              // Merged segments before this one have been pruned.
   std::optional<std::uint64_t> lost;         // A segment whose own object is missing until somebody puts it back.
-  std::map<std::uint64_t, int> attempts;     // How many different segments have been sent under each number.
-  std::string merge_token;
+  std::string change_token;
   std::vector<Segment> acknowledged;
   std::string keepalive;
   Duration keepalive_at{};

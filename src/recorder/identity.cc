@@ -35,4 +35,9 @@ std::optional<Identity> identity_of(const Event& event, const Change& change) {
       {name_of(envelope.type), envelope.source, format_time(envelope.occurred_at), *event.data, envelope.beside}));
 }
 
+Identity identity_in_format1(const Envelope& envelope, const Version& version) {
+  return identity_from(digest_of_parts(
+      {envelope.source, version.id.ns, version.uid, version.resource_version, version.deleted ? "deleted" : ""}));
+}
+
 }  // namespace poolbook

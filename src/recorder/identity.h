@@ -13,4 +13,7 @@ namespace poolbook {
 // Returns the digest by which a repeated input is recognised. Derived events are never input, and have none.
 [[nodiscard]] std::optional<Identity> identity_of(const Event& event, const Change& change);
 
+// Returns what the indexes of format 1 have for a numbered version. They tell duplicates until they have been rebuilt.
+[[nodiscard]] Identity identity_in_format1(const Envelope& envelope, const Version& version);
+
 }  // namespace poolbook

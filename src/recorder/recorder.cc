@@ -141,7 +141,7 @@ void Recorder::refuse_if_past_is_needed(const Submission& submission) {
     if (version == nullptr) continue;
     const auto& input = std::get<Input>(item);
     if (!is_dated_up_to(input, snapshot.floor()) || is_of_pruned_time(input) ||
-        appender_.last_version(version->id) != nullptr || appender_.has(*identity_of(input.event, input.change)))
+        appender_.last_version(version->id) != nullptr || is_logged(input, *identity_of(input.event, input.change)))
       continue;
     throw NotIndexedError(fmt::format("{}. A line of {} {} is dated before that, so send this again once it has ended",
                                       snapshot.rebuild()->text(), printable(version->id.kind),
@@ -149,8 +149,15 @@ void Recorder::refuse_if_past_is_needed(const Submission& submission) {
   }
 }
 
+bool Recorder::is_logged(const Input& input, const Identity& identity) {
+  if (appender_.has(identity)) return true;
+  const auto* version = std::get_if<Version>(&input.change);
+  return appender_.committed().rebuild() && version != nullptr && is_numbered(*version) &&
+         appender_.has(identity_in_format1(input.event.envelope, *version));
+}
+
 bool Recorder::is_duplicate(const Input& input, const Identity& identity) {
-  if (appender_.has(identity)) {
+  if (is_logged(input, identity)) {
     if (confirms_outdated(input)) return false;
     return input.event.envelope.time < clock() || !changes_settings_or_coverage(input.change, appender_.state());
   }

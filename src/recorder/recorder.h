@@ -49,6 +49,7 @@ class Recorder {
  private:
   void refuse_if_all_late(const Submission& submission);
   [[nodiscard]] bool is_of_pruned_time(const Input& input) const;
+  [[nodiscard]] bool is_logged(const Input& input, const Identity& identity);
   [[nodiscard]] bool is_duplicate(const Input& input, const Identity& identity);
   void record_input(Input input, Receipt& receipt);
   [[nodiscard]] bool is_superseded(const Input& input, Receipt& receipt);

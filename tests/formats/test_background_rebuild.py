@@ -103,6 +103,21 @@ def test_the_releases_store_is_proved_backed_up_and_served_through_its_rebuild(u
     assert_answers_as_if_rebuilt_offline(upgrading, tmp_path)
 
 
+def test_what_the_release_stored_is_a_duplicate_from_the_first_moment(upgrading, tmp_path):
+    shutil.copytree(upgrading, tmp_path / "offline")
+    poolbook("rebuild", "--data", tmp_path / "offline")
+    logged = map(
+        json.loads, poolbook("export", "--data", tmp_path / "offline", "--type", "object.modified").splitlines()
+    )
+    lines = [
+        {"time": each["time"], "source": each["source"], "type": "MODIFIED", "object": each["data"]} for each in logged
+    ]
+    assert len({line["object"]["metadata"]["uid"] for line in lines}) < len(lines)  # Some are not the last version.
+    with Server(upgrading) as server:
+        receipt = server.post("/v1/events", lines)
+    assert (receipt["accepted"], receipt["duplicates"]) == (0, len(lines))
+
+
 @contextlib.contextmanager
 def stalled_rebuild(tmp_path):
     """Yields a server whose rebuild has met a full disk, and the file to remove so that it goes on."""

@@ -29,6 +29,22 @@ std::size_t held_bytes(const Data& data) { return data->size() + 2048; }
 
 bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 
+// Go escapes `<`, `>` and `&`, which lie below the letters.
+bool has_escaped_letter(std::string_view json) {
+  constexpr std::string_view escape = "\\u00";
+  for (std::size_t at = end_of_first(escape, json); at < json.size(); at = end_of_first(escape, json, at)) {
+    if (json[at] >= '4' && json[at] <= '7') return true;
+  }
+  return false;
+}
+
+// Labels and taints are the facts whose keys are the user's, so they can have any name.
+bool has_fact_after(std::string_view opening, const Node& node) {
+  const auto is_in_label = [&](const auto& label) { return ('"' + label.first + R"(":")").ends_with(opening); };
+  const auto is_in_taint = [&](const Taint& taint) { return taint.json.find(opening) != std::string::npos; };
+  return std::ranges::any_of(node.labels, is_in_label) || std::ranges::any_of(node.taints, is_in_taint);
+}
+
 }  // namespace
 
 std::string_view first_uid_in(std::string_view json) {
@@ -49,17 +65,16 @@ std::vector<Heartbeats::ByteRange> Heartbeats::values_of(std::string_view openin
 std::optional<Heartbeats::LastText> Heartbeats::last_text_of(const Version& version, const Data& data) {
   const std::string_view json = *data;
   LastText last{.data = data, .unread = values_of(version_opening, json)};
-  if (version.deleted || last.unread.size() != 1) return std::nullopt;
+  const auto& node = std::get<Node>(version.facts);
+  // Each version of a Node that is being deleted is indexed as such.
+  if (version.deleted || node.meta.deleting_since || last.unread.size() != 1) return std::nullopt;
   last.resource_version = last.unread.front();
   const auto [begin, end] = last.resource_version;
   if (json.substr(begin, end - begin) != version.resource_version) return std::nullopt;
   // The one in the metadata could be spelt with an escape, and this be another of the same value.
-  if (json.find("\\u") != std::string_view::npos) return std::nullopt;
+  if (has_escaped_letter(json)) return std::nullopt;
   for (const std::string_view opening : time_openings) {
-    // A taint's whole JSON is a fact, so a time within one must not be skipped.
-    if (std::ranges::any_of(std::get<Node>(version.facts).taints,
-                            [&](const Taint& taint) { return taint.json.find(opening) != std::string::npos; }))
-      return std::nullopt;
+    if (has_fact_after(opening, node)) return std::nullopt;
     std::ranges::copy(values_of(opening, json), std::back_inserter(last.unread));
   }
   std::ranges::sort(last.unread, {}, &ByteRange::begin);
@@ -79,6 +94,12 @@ void Heartbeats::note(Input& input) {
   bytes_ += held_bytes(last->data);
   by_uid_.emplace(uid, std::move(*last));
   while (bytes_ > max_bytes_) forget(by_uid_.begin()->first);
+}
+
+void Heartbeats::clear() {
+  const std::scoped_lock lock{mutex_};
+  by_uid_.clear();
+  bytes_ = 0;
 }
 
 void Heartbeats::forget(std::size_t uid) {

@@ -19,6 +19,7 @@ class Heartbeats {
 
   // Does what the function make_input does, but a heartbeat's input has its facts only in its `likeness`.
   [[nodiscard]] std::optional<Input> make_input(Envelope envelope, std::string_view json, Arrival arrival);
+  void clear();
 
  private:
   struct ByteRange {

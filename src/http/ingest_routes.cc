@@ -1,13 +1,11 @@
 // The routes that store what senders post: files, audit webhooks and the clouds' webhooks.
 
-#include "codec/heartbeats.h"
 #include "codec/records.h"
 #include "http/pending_commit.h"
 #include "http/routes.h"
 #include "ingest/audit/formats.h"
 #include "ingest/cloud/delivery.h"
 #include "ingest/files/import.h"
-#include "model/limits.h"
 #include "replica/replica.h"
 
 namespace poolbook {
@@ -38,12 +36,10 @@ ReadOptions read_options(const Call& call, const std::optional<std::string>& clu
 }
 
 Response post_events(const Call& call) {
-  // This cache only spares parsing: what a body gives is the same, whoever sent what before.
-  static Heartbeats heartbeats{64 * mebibyte};
   ReadOptions options = read_options(call, call.text("cluster"));
   options.at = call.time("at");
   options.trusted = call.caller.is_admin;
-  options.heartbeats = &heartbeats;
+  options.heartbeats = call.service.heartbeats;
   const bool refuse_if_all_late = call.flag("refuseIfAllLate");
 
   Submission submission = read_body(call.request.read_body(), options);

@@ -11,6 +11,7 @@ namespace poolbook {
 
 class BucketUpkeep;
 class DeliveryTally;
+class Heartbeats;
 class Monitor;
 class Replica;
 class Retention;
@@ -30,6 +31,8 @@ struct Service {
   Sink* intake = nullptr;  // What callers post goes through this to the writer. Null where the store is only read.
   const Eraser* eraser = nullptr;  // Null except in a server.
   Monitor* monitor = nullptr;      // Null except in a server.
+  // Null except in a server. It only spares parsing: what a body gives is the same, whoever sent what before.
+  Heartbeats* heartbeats = nullptr;
 
   const DeliveryTally* deliveries = nullptr;  // Set wherever there is a monitor.
 

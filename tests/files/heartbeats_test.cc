@@ -65,7 +65,18 @@ TEST(Heartbeats, OnlyTheDigitsOfTheVersionAndOfUnreadTimesMayMove) {
 TEST(Heartbeats, AMemberThatOnlyHasSuchANameIsNotMistakenForOne) {
   EXPECT_EQ(check_each_change_of(node_text(R"({"taints":[{"key":"k","time":"1"}]})")), 0);
   EXPECT_EQ(check_each_change_of(node_text("{}", R"({"resourceVersion":"1234"})")), 0);
-  EXPECT_EQ(check_each_change_of(node_text("{}", R"({"time":"\u0041"})")), 0);
+  for (const char* labels :
+       {R"({"time":"1"})", R"({"lastHeartbeatTime":"1"})", R"({"a\"time":"1"})", R"({"\u0041":"1"})"})
+    EXPECT_EQ(check_each_change_of(node_text("{}", labels)), 0) << labels;
+}
+
+TEST(Heartbeats, GosEscapesAndLabelsThatOnlyEndSoDoNotStandInTheWay) {
+  EXPECT_EQ(check_each_change_of(node_text("{}", R"({"example.com/start-time":"\u003c1"})")), 4 + 14 + 14);
+}
+
+TEST(Heartbeats, ANodeThatIsBeingDeletedHasNone) {
+  const std::string deleting = boost::replace_first_copy(node_text(), "creationTimestamp", "deletionTimestamp");
+  EXPECT_FALSE(after(deleting, deleting));
 }
 
 TEST(Heartbeats, WhitespaceIsAllowedWhereJsonAllowsIt) {

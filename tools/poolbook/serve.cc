@@ -8,11 +8,13 @@
 #include "audit/fingerprint_secret.h"
 #include "audit/signer.h"
 #include "audit/signing_files.h"
+#include "codec/heartbeats.h"
 #include "commands.h"
 #include "http/api.h"
 #include "http/monitoring/monitor.h"
 #include "ingest/aws/sources.h"
 #include "ingest/redaction/redactor.h"
+#include "model/limits.h"
 #include "model/system.h"
 #include "notify/notifier.h"
 #include "open_files.h"
@@ -26,6 +28,8 @@
 
 namespace poolbook {
 namespace {
+
+constexpr std::size_t posted_heartbeat_bytes = 64 * mebibyte;  // Some 5,000 Nodes.
 
 std::string as_shell_word(const std::string& text) {
   const bool is_plain = std::ranges::all_of(text, [](unsigned char c) {
@@ -129,6 +133,7 @@ int serve(const ServeFlags& flags) {
   const std::shared_ptr<LiveSources> sources = writer ? start_sources(*writer, *disk) : nullptr;
   std::optional<BackgroundRebuild> rebuild;
   if (writer) rebuild.emplace(store, [&](const std::stop_token& /*stop*/) { writer->reload(); });
+  Heartbeats posted_heartbeats{posted_heartbeat_bytes};
   const Api api{{.store = store,
                  .writer = writer.get(),
                  .replica = replica.get(),
@@ -138,6 +143,7 @@ int serve(const ServeFlags& flags) {
                  .intake = &intake,
                  .eraser = &eraser,
                  .monitor = &monitor,
+                 .heartbeats = &posted_heartbeats,
                  .deliveries = &deliveries},
                 {.gate = &*gate, .log = &access_log, .query_timeout = access.query_timeout}};
 

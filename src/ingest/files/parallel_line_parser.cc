@@ -90,7 +90,11 @@ std::deque<LineAhead> ParallelLineParser::read(std::string_view text) {
     if ((*worker)->share.empty()) continue;
     std::packaged_task<void()> run{[worker] { (*worker)->run(); }};
     runs.push_back(run.get_future());
-    *worker == workers_.front() ? run() : boost::asio::post(*threads_, [run = std::move(run)]() mutable { run(); });
+    if (*worker == workers_.front()) {
+      run();
+    } else {
+      boost::asio::post(*threads_, [run = std::move(run)]() mutable { run(); });
+    }
   }
   // No worker may still be reading the lines when another's failure is thrown.
   for (const std::future<void>& run : runs) run.wait();

@@ -102,7 +102,10 @@ class Driver {
   }
 
   Async<Step> perform(ListPage request) {
-    if (request.token.empty()) listed_.clear();
+    if (request.token.empty()) {
+      listed_.clear();
+      heartbeats_.clear();  // Nothing else tells it of the Nodes that went while the watch was away.
+    }
     const std::string target = resource_.target(request);
     const std::string body = co_await client_.get(target);
     last_heard_ = wall_time();

@@ -79,6 +79,8 @@ struct Submission {
   // submission is stored, and that exception is the outcome.
   std::function<void(std::size_t bytes)> hold_built;
   bool may_use_reserve = false;  // It is part of a pruning, and is stored even while other input waits for room.
+  // It is committed by itself, once all before it is stored, and the writer then reloads its state.
+  bool forgets_clusters = false;
 
   [[nodiscard]] std::size_t bytes() const;
 };

@@ -13,12 +13,16 @@
 
 namespace poolbook {
 
+// Returns whether the management cluster has no object for this pool, so that nothing is seen to delete it.
+[[nodiscard]] inline bool outlives_its_cluster(const Pool& pool) {
+  return pool.is_implied || is_workload_pool_kind(pool.kind);
+}
+
 // Returns whether a cluster's scope has no object of the management cluster, and nothing that is open or waiting.
 [[nodiscard]] inline bool has_only_leftovers(const Scope& cluster) {
   const auto has_none = [&]<class... T>() { return (cluster.all<T>().empty() && ...); };
-  const auto is_own_pool = [](const Pool& pool) { return pool.is_implied || is_workload_pool_kind(pool.kind); };
   return has_none.operator()<Cluster, HealthCheck, MachineSet, Action, Finding, Incident, Operation, Deadline>() &&
-         std::ranges::all_of(std::views::values(cluster.all<Pool>()), is_own_pool) &&
+         std::ranges::all_of(std::views::values(cluster.all<Pool>()), outlives_its_cluster) &&
          std::ranges::all_of(std::views::values(cluster.all<Machine>()), &Machine::is_claim);
 }
 
@@ -30,11 +34,18 @@ namespace poolbook {
   return names;
 }
 
-// Returns the cluster that this event is to forget, or else an empty one.
-[[nodiscard]] inline ClusterId cluster_forgotten_by(const Change& change) {
+// Returns the cluster that this event is to forget, or else an empty one. `state` is from before the event. An export
+// can bring such an event for any cluster, and for a living one, with or without Cluster API, it is only a gap.
+[[nodiscard]] inline ClusterId cluster_forgotten_by(const Change& change, const State& state) {
   const auto* gap = std::get_if<Coverage>(&change);
-  return gap != nullptr && !gap->covered && gap->reason == cluster_forgotten_reason ? gap->source.cluster()
-                                                                                    : ClusterId{};
+  if (gap == nullptr || gap->covered || gap->reason != cluster_forgotten_reason) return {};
+  const ClusterId cluster = gap->source.cluster();
+  const Scope& scope = state.scope(cluster_scope(cluster));
+  const Coverage* coverage = state.coverage(cluster.text());
+  const auto* memory = scope.find<TopologyMemory>();
+  const bool has_gone = scope.all<Node>().empty() || (memory != nullptr && memory->cluster_deleted) ||
+                        (coverage != nullptr && coverage->reason == cluster_deleted_reason);
+  return has_gone && has_only_leftovers(scope) ? cluster : ClusterId{};
 }
 
 }  // namespace poolbook

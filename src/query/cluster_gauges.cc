@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "projections/engine/catalog.h"
+#include "projections/forgetting.h"
 #include "query/cluster_deletion.h"
 
 namespace poolbook {
@@ -32,14 +33,12 @@ OpenCounts count_open(const Scope& scope) {
 ClusterGauges gauges_of(const ReadSnapshot& snapshot, const ClusterView& view, PoolReader& pools) {
   ClusterGauges gauges{.name = view.name, .open = count_open(view.scope)};
   const auto* coverage = view.node_coverage();
-  // A deleted cluster's Nodes stay as they were last seen, and would count as Ready for ever. But a cluster that was
-  // only moved to another management cluster may still be watched.
-  const bool is_watched = coverage != nullptr && coverage->covered && coverage->via == Coverage::Via::watch;
-  const bool is_gone = !is_watched && was_cluster_deleted(snapshot, view.name, view.scope, snapshot.head().seq);
+  // A deleted cluster's Nodes stay as they were last seen, and would count as Ready for ever.
+  const bool is_gone =
+      !may_still_be_watched(coverage) && was_cluster_deleted(snapshot, view.name, view.scope, snapshot.head().seq);
   if (!is_gone && coverage != nullptr && is_worth_following(*coverage, view)) gauges.coverage = *coverage;
   for (const auto& [name, pool] : view.scope.all<Pool>()) {
-    const bool is_left_over = is_gone && (pool.is_implied || is_workload_pool_kind(pool.kind));
-    if (!is_left_over) gauges.pools.push_back(pools.pool(pool.id()).value());
+    if (!is_gone || !outlives_its_cluster(pool)) gauges.pools.push_back(pools.pool(pool.id()).value());
   }
   return gauges;
 }

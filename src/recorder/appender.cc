@@ -136,7 +136,7 @@ std::vector<Proposal> Appender::append_one(Input input, const std::optional<Iden
     last_erasure_ = envelope.seq;
     set_cursor(erasure_cursor(ErasureStep::logged, last_erasure_));
   }
-  if (const ClusterId cluster = cluster_forgotten_by(input.change); !cluster.empty()) {
+  if (const ClusterId cluster = cluster_forgotten_by(input.change, state()); !cluster.empty()) {
     // The next heartbeat of a forgotten Node has to bring its facts back.
     for (const auto& [name, node] : state().scope(cluster_scope(cluster)).all<Node>()) {
       const auto last = last_versions_.find({.source = cluster.text(), .kind = "Node", .name = name});

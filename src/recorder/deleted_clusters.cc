@@ -14,12 +14,6 @@
 namespace poolbook {
 namespace {
 
-// A watch that is still trying would go on from its position, without the Nodes that were forgotten.
-bool may_still_be_watched(const Coverage* coverage) {
-  return coverage != nullptr && coverage->via == Coverage::Via::watch &&
-         (coverage->covered || (coverage->reason != cluster_deleted_reason && !is_own_gap(coverage->reason)));
-}
-
 // This holds without a logged deletion: the rules keep a note for any cluster that an object has named.
 bool is_plainly_gone(const Scope& cluster, const Coverage* coverage) {
   if (coverage != nullptr) return coverage->reason == cluster_deleted_reason;
@@ -35,6 +29,7 @@ std::vector<ClusterId> clusters_to_forget(const ReadSnapshot& snapshot, const St
   for (const auto& [name, scope] : state.scopes_starting(cluster_scope_prefix)) {
     const ClusterId cluster = cluster_of_scope(name);
     const Coverage* coverage = state.coverage(cluster.text());
+    // A watch that is still trying would go on from its position, without the Nodes that were forgotten.
     const bool is_over = has_only_leftovers(scope) && pools_in_teardown(scope).empty() &&
                          !may_still_be_watched(coverage) && !unreadable.reason(cluster.text());
     if (is_over && (is_plainly_gone(scope, coverage) || was_cluster_deleted(snapshot, cluster, scope, last)) &&
@@ -61,9 +56,8 @@ bool is_silent_after(const ReadSnapshot& snapshot, const ClusterId& cluster, Seq
   return true;
 }
 
-std::vector<Item> cursors_for_forgetting(const ReadSnapshot& snapshot, const std::vector<ClusterId>& clusters,
-                                         Sequence last) {
-  std::vector<Item> cursors{Cursor{forgetting_cursor, std::to_string(last.value)}};
+std::vector<Item> cursors_for_forgetting(const ReadSnapshot& snapshot, const std::vector<ClusterId>& clusters) {
+  std::vector<Item> cursors;
   for (const ClusterId& cluster : clusters) {
     const std::string start = watch_cursors_of(cluster.text());
     for (const auto& [rest, position] : snapshot.scan(Family::meta, std::string{cursor_key_prefix} + start))

@@ -12,10 +12,6 @@
 
 namespace poolbook {
 
-// The writer commits a submission that sets this cursor by itself, once all before it is stored, and then reloads its
-// state. The value is the event since which the last clusters to be forgotten had been silent.
-inline constexpr const char* forgetting_cursor = "forgotten until";
-
 // Returns the clusters to forget. `state` is the state after the event `last`, which is not under the floor.
 [[nodiscard]] std::vector<ClusterId> clusters_to_forget(const ReadSnapshot& snapshot, const State& state,
                                                         Sequence last);
@@ -25,7 +21,7 @@ inline constexpr const char* forgetting_cursor = "forgotten until";
 
 // Returns the cursors that must be stored as the clusters are forgotten.
 [[nodiscard]] std::vector<Item> cursors_for_forgetting(const ReadSnapshot& snapshot,
-                                                       const std::vector<ClusterId>& clusters, Sequence last);
+                                                       const std::vector<ClusterId>& clusters);
 
 // Returns the event that makes the engine forget a cluster.
 [[nodiscard]] Input forgetting_event(const ClusterId& cluster, Timestamp time);

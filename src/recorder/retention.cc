@@ -124,8 +124,10 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
   {
     const ReadSnapshot snapshot = store_.read();
     State state = load_base(snapshot, last.seq);
+    // The log loses nothing when its cache is pruned, so no cluster is forgotten and no event says so.
+    const bool is_cache = cache_position(snapshot).has_value();
     const std::vector<ClusterId> forgotten =
-        cache_position(snapshot) ? std::vector<ClusterId>{} : clusters_to_forget(snapshot, state, last.seq);
+        is_cache ? std::vector<ClusterId>{} : clusters_to_forget(snapshot, state, last.seq);
     BulkWriter writer{store_};
     for (const ClusterId& cluster : forgotten) {
       for (const std::string& scope : scopes_of(cluster, state)) {
@@ -147,9 +149,11 @@ bool Retention::raise_floor(Head last, std::string_view cause, const std::stop_t
       write_members(json.member("firstSeq", snapshot.floor().seq.next()), PrunedTo{last, base.frontier, base.hash()});
       write_members(json.member("cause", cause), policy_);
     });
+    std::vector<Item> items;
+    if (!is_cache) items.emplace_back(own_input(EventType::retention_pruned, record));
+    items.emplace_back(floor_cursor({last}));
     // If one of those clusters has come back, the next try keeps it.
-    if (!store_forgetting({own_input(EventType::retention_pruned, record), floor_cursor({last})}, forgotten, last.seq))
-      return false;
+    if (!store_forgetting(std::move(items), forgotten, last.seq)) return false;
   }
   spdlog::info("pruned the log up to event {}, at {}", last.seq.value, format_time(last.clock));
   return sweep(stop);
@@ -217,7 +221,7 @@ bool Retention::store_forgetting(std::vector<Item> items, const std::vector<Clus
     store(std::move(items));
     return true;
   }
-  std::ranges::move(cursors_for_forgetting(store_.read(), clusters, last), std::back_inserter(items));
+  std::ranges::move(cursors_for_forgetting(store_.read(), clusters), std::back_inserter(items));
   bool has_come_back = false;
   const auto is_withdrawn = [&] {
     const ReadSnapshot now = store_.read();
@@ -226,8 +230,10 @@ bool Retention::store_forgetting(std::vector<Item> items, const std::vector<Clus
     return has_come_back;
   };
   try {
-    store_.database().with_reserve(
-        [&] { writer_.store({.items = std::move(items), .is_withdrawn = is_withdrawn, .may_use_reserve = true}); });
+    store_.database().with_reserve([&] {
+      writer_.store(
+          {.items = std::move(items), .is_withdrawn = is_withdrawn, .may_use_reserve = true, .forgets_clusters = true});
+    });
   } catch (const StoreError&) {
     if (!has_come_back) throw;
     return false;

@@ -10,7 +10,6 @@
 #include "model/limits.h"
 #include "model/wall_clock.h"
 #include "recorder/blindness.h"
-#include "recorder/deleted_clusters.h"
 #include "recorder/interim.h"
 #include "recorder/recorder.h"
 
@@ -50,13 +49,6 @@ std::string live_source_of(const Submission& submission) {
     if (input != nullptr && is_live(input->arrival)) return input->event.envelope.source;
   }
   return "";
-}
-
-bool forgets_clusters(const Submission& submission) {
-  return submission.may_use_reserve && std::ranges::any_of(submission.items, [](const Item& item) {
-           const auto* cursor = std::get_if<Cursor>(&item);
-           return cursor != nullptr && cursor->key == forgetting_cursor;
-         });
 }
 
 }  // namespace
@@ -152,7 +144,7 @@ void Writer::run() {
     lock.unlock();
     report_system_clock();
     std::vector<Job> forgetting;
-    const auto job = std::ranges::find_if(jobs, forgets_clusters, &Job::submission);
+    const auto job = std::ranges::find_if(jobs, &Submission::forgets_clusters, &Job::submission);
     if (job != jobs.end()) {
       forgetting.push_back(std::move(*job));
       jobs.erase(job);

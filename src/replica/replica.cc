@@ -33,11 +33,6 @@ bool is_local_cursor(const Item& item) {
   return cursor != nullptr && !is_shared_cursor(cursor->key);
 }
 
-bool is_floor_cursor(const Item& item) {
-  const auto* cursor = std::get_if<Cursor>(&item);
-  return cursor != nullptr && cursor->key == floor_cursor_key;
-}
-
 // A fetch that was interrupted leaves none.
 bool has_usable_indexes(const Store& cache) { return cache.read().rebuild() || cache.indexes_are_current(); }
 
@@ -277,9 +272,6 @@ void Replica::note_fault(const std::exception& fault) {
 }
 
 void Replica::submit(Submission submission, std::function<void(Outcome)> done) {
-  // The log loses nothing when its cache is pruned, so the event that would say so is left out.
-  if (std::ranges::any_of(submission.items, is_floor_cursor))
-    std::erase_if(submission.items, std::not_fn(is_local_cursor));
   if (const std::scoped_lock lock{mutex_}; term_ && status_.is_reachable)
     return term_->writer().submit(std::move(submission), std::move(done));
   Outcome outcome;

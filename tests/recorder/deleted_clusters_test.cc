@@ -61,8 +61,7 @@ class PassingFleet final : public Sink {
     for (const Family family : all_families) {
       for (const auto& [key, value] : snapshot.scan(family, "")) {
         const std::string_view section = family == Family::identities ? "" : key.substr(0, 1);
-        if (section != "m" && section != "t" && !key.ends_with(forgetting_cursor))
-          ++counts[fmt::format("{} {}", static_cast<int>(family), section)];
+        if (section != "m" && section != "t") ++counts[fmt::format("{} {}", static_cast<int>(family), section)];
       }
     }
     return counts;

@@ -67,6 +67,15 @@ def test_until_it_is_pruned_a_deleted_cluster_has_its_history_but_no_series(tmp_
     assert series[0] == series[1] and series[0]
 
 
+def test_a_cluster_that_was_moved_away_keeps_its_series_through_a_gap(tmp_path):
+    fleet = Fleet()
+    lines = history(fleet, [PassingCluster(fleet, "moved")])
+    gap = {"source": "team/moved", "via": "watch", "reason": "connection refused"}
+    feed(tmp_path, [*lines, export_line(stamp(fleet.seconds), "coverage.lost", "team/moved", gap)])
+    with Server(tmp_path) as server:
+        assert b'cluster_name="moved"' in server.get("/metrics")
+
+
 def test_a_deleted_cluster_that_has_to_stay_does_not_become_a_plain_one(tmp_path):
     fleet = Fleet()
     moved = PassingCluster(fleet, "moved")
@@ -84,11 +93,11 @@ def test_an_export_of_a_bucket_can_forget_only_a_deleted_cluster(tmp_path):
     fleet = Fleet()
     fleet.counter = 1000  # A heartbeat is recognised only if its resourceVersion keeps its length.
     moved = PassingCluster(fleet, "moved")
-    lines = [*history(fleet, [moved]), moved.node("moved-0")]
-    for source in ("team/lasting", "team/moved"):
+    lines = [*history(fleet, [moved]), moved.node("moved-0"), PassingCluster(fleet, "plain").node("plain-0")]
+    for source in ("team/lasting", "team/moved", "team/plain"):
         gap = {"source": source, "via": "timedLines", "reason": "the deleted cluster was forgotten"}
         lines.append(export_line(stamp(fleet.seconds), "coverage.lost", source, gap))
     feed(tmp_path, [*lines, moved.node("moved-0")])
     with Server(tmp_path) as server:
         pools = {(pool["cluster"], pool["replicas"]["joined"]) for pool in server.items("/v1/pools")}
-        assert pools == {("lasting", 3), ("moved", 1)}
+        assert pools == {("lasting", 3), ("moved", 1), ("plain", 1)}

@@ -54,17 +54,16 @@ class Engine::Core {
   Output take_in(const Envelope& envelope, Change& change) {
     Placement placement = place(change, world.state);
     world.state.note_changes_at(seq_ = envelope.seq);
+    const ClusterId forgotten = cluster_forgotten_by(change, world.state);
     apply_event(envelope, change, world);
-    if (const ClusterId cluster = cluster_forgotten_by(change); !cluster.empty()) forget(cluster);
+    if (!forgotten.empty()) forget(forgotten);
     Output output = run_until(Timestamp::min());
     output.placement = std::move(placement);
     return output;
   }
 
-  // An export can bring such an event for any cluster, and for a living one it is only a gap.
   void forget(const ClusterId& cluster) {
     const std::string home = cluster_scope(cluster);
-    if (!has_only_leftovers(world.state.scope(home))) return;
     for (const std::string& name : scopes_of(cluster, world.state)) {
       std::vector<std::pair<std::size_t, std::string>> entries;
       world.state.scope(name).for_each(

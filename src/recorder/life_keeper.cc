@@ -70,13 +70,9 @@ void log_keeper_fault(const std::exception& fault) {
 
 void keep_life_summaries(Store& store) try {
   constexpr std::size_t most_threads = 8;
-  constexpr std::size_t keys_in_a_row = 200;  // Neighbours in the log share their blocks on disk.
   const ReadSnapshot snapshot = store.read();
-  std::vector<StaleLives> due = due_lives(snapshot);
-  std::ranges::stable_sort(due, {}, &StaleLives::changed_by);
-  std::vector<std::vector<StaleLives>> shares(
-      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_threads));
-  for (std::size_t i = 0; i < due.size(); ++i) shares[i / keys_in_a_row % shares.size()].push_back(std::move(due[i]));
+  std::vector<std::vector<StaleLives>> shares = divide_for_threads(
+      due_lives(snapshot), std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_threads));
   std::vector<std::future<bool>> runs;
   runs.reserve(shares.size());
   for (std::vector<StaleLives>& share : shares) {

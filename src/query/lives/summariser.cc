@@ -15,6 +15,9 @@ namespace {
 // The traces of this many keys are in memory at once.
 constexpr std::size_t keys_at_once = 200;
 
+// In the order of the log, lives that share their circumstances and their blocks on disk come together.
+void sort_as_logged(std::vector<StaleLives>& stale) { std::ranges::stable_sort(stale, {}, &StaleLives::changed_by); }
+
 // Returns when the Cluster object was deleted, unless there is one now.
 std::optional<Timestamp> deletion_of_cluster(const ReadSnapshot& snapshot, const ClusterId& cluster) {
   const std::optional<VersionEntry> last = version_until(snapshot, object_id_of(cluster), snapshot.head().seq);
@@ -112,8 +115,7 @@ void summarise_lives(const ReadSnapshot& snapshot, std::vector<StaleLives> stale
                      const std::function<bool(const SummarisedLives&)>& take) {
   const bool has_cloud = has_cloud_evidence(snapshot);
   const auto cluster_of = [](const StaleLives& each) -> const ClusterId& { return each.key.of.cluster; };
-  // In the order of the log, lives that share their circumstances and their blocks on disk come together.
-  std::ranges::stable_sort(stale, {}, &StaleLives::changed_by);
+  sort_as_logged(stale);
   for (std::span<StaleLives> rest{stale}; !rest.empty();) {
     std::span<StaleLives> some = rest.first(std::min(rest.size(), keys_at_once));
     rest = rest.subspan(some.size());
@@ -126,6 +128,13 @@ void summarise_lives(const ReadSnapshot& snapshot, std::vector<StaleLives> stale
       some = some.subspan(own.size());
     }
   }
+}
+
+std::vector<std::vector<StaleLives>> divide_for_threads(std::vector<StaleLives> stale, std::size_t threads) {
+  sort_as_logged(stale);
+  std::vector<std::vector<StaleLives>> shares(threads);
+  for (std::size_t i = 0; i < stale.size(); ++i) shares[i / keys_at_once % threads].push_back(std::move(stale[i]));
+  return shares;
 }
 
 void for_each_life(const ReadSnapshot& snapshot, const std::function<bool(const ClusterId&)>& wanted,

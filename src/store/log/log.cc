@@ -96,10 +96,8 @@ Event LogReader::unpack(Record record) {
   }
   const bool has_successor = class_of(envelope.type) == EventClass::version &&
                              envelope.type != EventType::object_deleted && !envelope.superseded;
-  Data data = std::make_shared<const std::string>(*text);
-  // The text that is kept is patched in place, so a long read on changing threads does not spread over their heaps.
-  if (has_successor) keep(envelope.seq, std::move(*text));
-  return {.envelope = std::move(record.envelope), .data = std::move(data)};
+  if (has_successor) keep(envelope.seq, *text);
+  return {.envelope = std::move(record.envelope), .data = std::make_shared<const std::string>(std::move(*text))};
 }
 
 std::string LogReader::take_text(Sequence seq) {

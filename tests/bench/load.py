@@ -81,10 +81,10 @@ def heartbeat_template(line: Json, at: datetime) -> str:
 
 def post_heartbeats(server: Server, nodes: Sequence[Json], at: datetime, clients: int, seconds: int) -> Load:
     """One in ten changes a fact too. All are dated `at`, so that none is late when senders overtake each other."""
-    before = server.log_length()
-    first_version = FIRST_VERSION + before * 1000  # Beyond any that an earlier run has sent.
+    before = server.accepted_inputs()
+    first_version = FIRST_VERSION + server.log_length() * 1000  # Beyond any that an earlier run has sent.
     templates = (heartbeat_template(line, at) for line in nodes)
     load = wrk(server, "post.lua", templates, str(first_version), clients=clients, duration=seconds)
-    if (stored := server.log_length() - before) < load.requests:
-        raise Failure(f"{load.requests} events were acknowledged, but the log grew by {stored}")
+    if (stored := server.accepted_inputs() - before) < load.requests:
+        raise Failure(f"{load.requests} events were acknowledged, but only {stored} were new")
     return load

@@ -11,7 +11,7 @@ from bench import answers, duckdb, forms, load
 from bench.failure import Failure
 from bench.fleet import Shape
 from bench.measure import Cost, cost_of, median_of, medians, output_of, typical
-from bench.product import POOLBOOK, Server, import_anew, serving
+from bench.product import POOLBOOK, Server, import_anew, object_events_in, serving
 from bench.report import Figure, Row, megabytes, milliseconds
 from bench.session import QUERY_CLIENTS, QUESTIONS, Session, Subject
 from bench.workload import survey
@@ -41,8 +41,11 @@ def importing(session: Session) -> Iterator[Row]:
 def other_forms(session: Session) -> Iterator[Row]:
     main, (_, theirs) = session.main, session.baseline
     file, store, events = session.scratch / "form.jsonl", session.scratch / "form.db", main.workload.events
+    expected = object_events_in(main.store)
     for name in forms.other_forms(main.workload.file, main.store, file):
         ours = typical(lambda: import_anew(file, store))
+        if (stored := object_events_in(store)) != expected:
+            raise Failure(f"the form '{name}' gave {stored} events, and not {expected}")
         rates = Figure(events / ours.seconds, "events/s"), Figure(events / theirs.seconds, "events/s", "PostgreSQL")
         yield Row(f"import, {name}", *rates, at_least=IMPORT_RATIO)
 

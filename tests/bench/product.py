@@ -17,6 +17,7 @@ from bench.measure import Cost, cost_of, disk_use
 from support.poolbook import BIN, environment
 
 POOLBOOK: Path = BIN / "poolbook"
+IDLE_CPU_SECONDS = 0.025  # In half a second.
 
 
 def import_anew(file: Path, store: Path) -> Cost:
@@ -24,6 +25,16 @@ def import_anew(file: Path, store: Path) -> Cost:
     os.sync()  # Else the first commit would wait for what others wrote.
     cost = cost_of(POOLBOOK, "import", "--data", store, file)
     return replace(cost, disk=disk_use(store))
+
+
+def object_events_in(store: Path) -> int:
+    command = [str(POOLBOOK), "export", "--data", str(store), "--type", "object.*"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment()) as export:
+        assert export.stdout
+        count = sum(1 for _ in export.stdout)
+    if export.returncode:
+        raise Failure(f"cannot export {store}")
+    return count
 
 
 class Server:
@@ -54,9 +65,10 @@ class Server:
 
     def metric_lines(self) -> int:
         """Counts the series that are about a cluster."""
-        with contextlib.closing(http.client.HTTPConnection(self.url.removeprefix("http://"), timeout=300)) as link:
-            link.request("GET", "/metrics")
-            return link.getresponse().read().count(b"cluster_name=")
+        return self._metrics().count("cluster_name=")
+
+    def accepted_inputs(self) -> int:
+        return int(self._metrics().partition('\npoolbook_inputs_total{outcome="accepted"}')[2].split()[0])
 
     def threads(self) -> int:
         return self._status("Threads")
@@ -67,6 +79,11 @@ class Server:
     def cpu_seconds(self) -> float:
         user, system = (self._proc / "stat").read_text().rpartition(")")[2].split()[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def _metrics(self) -> str:
+        with contextlib.closing(http.client.HTTPConnection(self.url.removeprefix("http://"), timeout=300)) as link:
+            link.request("GET", "/metrics")
+            return link.getresponse().read().decode()
 
     def _status(self, name: str) -> int:
         return int((self._proc / "status").read_text().partition(f"\n{name}:")[2].split()[0])
@@ -93,6 +110,15 @@ def listening(log_file: Path, name: str, *flags: object, program: Path = POOLBOO
             process.terminate()
     if process.returncode:
         raise Failure(f"poolbook {name} exited with {process.returncode}: {log_file.read_text()[-2000:]}")
+
+
+def finish_compactions(store: Path) -> None:
+    """An import leaves some to the next server, which would spend its first seconds on them."""
+    with serving(store) as server:
+        used = -1.0
+        while server.cpu_seconds() - used > IDLE_CPU_SECONDS:
+            used = server.cpu_seconds()
+            time.sleep(0.5)
 
 
 def start_up_seconds(store: Path) -> float:

@@ -87,6 +87,12 @@ def test_what_needs_the_past_says_that_it_is_not_indexed(upgrading):
         assert re.search(NOT_YET, refusal(*command, "--data", upgrading)), command
 
 
+def test_a_pool_that_was_deleted_before_the_upgrade_is_not_said_to_be_missing_from_the_log(upgrading):
+    assert "the log that is indexed so far holds no" in refusal("history", "team-a/workers", "--data", upgrading)
+    poolbook("rebuild", "--data", upgrading)
+    poolbook("history", "team-a/workers", "--data", upgrading)
+
+
 def test_the_releases_store_is_proved_backed_up_and_served_through_its_rebuild(upgrading, tmp_path):
     anchors = ["--key", RELEASE / "key", "--checkpoint", RELEASE / "checkpoint"]
     assert verify("--data", upgrading, *anchors)["verdict"] == "verified"

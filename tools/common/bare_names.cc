@@ -32,7 +32,7 @@ QualifiedName only_one_called(const Client& client, const std::string& typed, st
   }
   if (found.size() == 1) return QualifiedName::from_text(*found.begin());
   if (found.empty()) {
-    const std::string absence = fmt::format("the log holds no {} '{}'", noun, typed);
+    const std::string absence = fmt::format("{} holds no {} '{}'", client.searched(), noun, typed);
     throw HttpError(404, UnknownNameError{absence, {nearest.begin(), nearest.end()}}.what());
   }
   const std::string problem = fmt::format("several namespaces have a {} {}", noun, typed);

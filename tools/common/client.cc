@@ -58,19 +58,6 @@ void throw_if_ambiguous(Json problem) {
   throw Refusal(status, detail.empty() ? fmt::format("the server answered with status {}", status) : detail, body);
 }
 
-// A command can ask many times, and says it once.
-Client::Headers warn_if_stale(Client::Headers headers) {
-  static std::atomic<bool> has_warned = false;
-  static std::atomic<bool> has_told_of_rebuild = false;
-  for (const auto& [name, value] : headers) {
-    if (boost::iequals(name, "Poolbook-Rebuilding") && !has_told_of_rebuild.exchange(true))
-      spdlog::warn("this leaves out what happened earlier, as {}", printable(value));
-    if (boost::iequals(name, "Poolbook-Stale") && !has_warned.exchange(true))
-      spdlog::warn("this may not be the present: {}", printable(value));
-  }
-  return headers;
-}
-
 std::string read_token_file(const std::string& path) try {
   ByteWindow file{within_request_limit(file_bytes(path, [] {}))};
   if (file.starts_with(byte_order_mark)) file.drop(byte_order_mark.size());
@@ -194,9 +181,19 @@ void Client::pass_export_notes_to_bucket() const try {
   spdlog::warn("this export will not be on record: {}", fault.what());
 }
 
-void Client::note_unreachable(const Headers& headers) const {
-  static std::string last_said;  // A wait makes a new client for each round.
+Client::Headers Client::note_omissions(Headers headers) const {
+  // A command says each thing once, though a wait makes a new client for each round.
+  static std::atomic<bool> has_told_of_staleness = false;
+  static std::atomic<bool> has_told_of_rebuild = false;
+  static std::string last_said;
   for (const auto& [name, value] : headers) {
+    if (boost::iequals(name, "Poolbook-Rebuilding")) {
+      has_met_rebuild_ = true;
+      if (!has_told_of_rebuild.exchange(true))
+        spdlog::warn("this leaves out what happened earlier, as {}", printable(value));
+    }
+    if (boost::iequals(name, "Poolbook-Stale") && !has_told_of_staleness.exchange(true))
+      spdlog::warn("this may not be the present: {}", printable(value));
     if (boost::iequals(name, "Poolbook-Unreachable")) {
       std::set<std::string> names;
       unreachable_.merge(boost::split(names, value, [](char c) { return c == ','; }));
@@ -204,6 +201,7 @@ void Client::note_unreachable(const Headers& headers) const {
     if (boost::iequals(name, absences_header) && std::exchange(last_said, value) != value)
       fmt::print(stderr, "Warning: this answer leaves out unreachable fleets: {}.\n", printable(value));
   }
+  return headers;
 }
 
 std::string Client::request(const std::string& method, const std::string& target, std::string body) const {
@@ -220,7 +218,7 @@ Client::Headers Client::exchange(const std::string& method, const std::string& t
     if (response.status != 200) throw_refusal(response.status, response.body, location_);
     if (copy_) pass_export_notes_to_bucket();
     send_body(response, on_part);
-    return warn_if_stale(response.headers);
+    return note_omissions(response.headers);
   }
   try {
     const FetchReply reply = fetch({.method = method,
@@ -231,8 +229,7 @@ Client::Headers Client::exchange(const std::string& method, const std::string& t
                                     .on_body = on_part,
                                     .bypass_proxy = location_.is_default});
     if (reply.status != 200) throw_refusal(reply.status, reply.body, location_);
-    note_unreachable(reply.headers);
-    return warn_if_stale(reply.headers);
+    return note_omissions(reply.headers);
   } catch (const NetworkError& failure) {
     throw NetworkError(fmt::format("no whole answer from {}: {}", *location_.server, failure.what()));
   }

@@ -77,9 +77,14 @@ class Client {
 
   // Returns the fleets that a hub has left out of any answer so far. The user has been warned of them.
   [[nodiscard]] const std::set<std::string>& unreachable() const { return unreachable_; }
+  // Returns what the answers so far were drawn from, for a message that something is not there.
+  [[nodiscard]] std::string_view searched() const {
+    return has_met_rebuild_ ? "the part of the log that is indexed so far" : "the log";
+  }
 
  private:
-  void note_unreachable(const Headers& headers) const;
+  // Warns of all that a reply says it leaves out.
+  Headers note_omissions(Headers headers) const;
   void open_store(const StoreUse& use);
   void pass_export_notes_to_bucket() const;
   [[nodiscard]] std::string request(const std::string& method, const std::string& target, std::string body) const;
@@ -88,6 +93,7 @@ class Client {
 
   Location location_;
   mutable std::set<std::string> unreachable_;
+  mutable bool has_met_rebuild_ = false;
   std::vector<std::string> headers_{"Content-Type: application/json"};
   std::unique_ptr<Bucket> bucket_;
   std::unique_ptr<BucketCopy> copy_;

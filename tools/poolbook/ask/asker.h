@@ -26,6 +26,7 @@ class Asker {
   // a hub's `unreachable` and `fleets`.
   [[nodiscard]] std::string list(const std::string& path, Query query, std::size_t most = SIZE_MAX) const;
   [[nodiscard]] const std::set<std::string>& unreachable() const { return client_.unreachable(); }
+  [[nodiscard]] std::string_view searched() const { return client_.searched(); }
   // From `--namespace`.
   [[nodiscard]] const std::optional<std::string>& ns() const { return ns_; }
   // Whether a list that is usually cut to fit a screen should be whole, as it is for `-o csv`.

@@ -178,11 +178,11 @@ Focus find_named(const Asker& asker, const std::vector<std::string>& words, cons
   }
   const std::vector<std::string> nearest = nearest_names(asker, kinds, wanted.name);
   const std::string_view one_kind = kinds.front() == any_pool ? std::string_view{"pool"} : kinds.front();
-  const std::string miss =
-      fmt::format("the log holds no {} '{}'{}; {}", kinds.size() > 1 ? "pool, cluster or health check" : one_kind,
-                  words.back(), flags.cluster ? " in cluster " + *flags.cluster : "",
-                  nearest.empty() ? "for a Node or a Machine, use 'poolbook why'"
-                                  : fmt::format("did you mean {}?", fmt::join(nearest, " or ")));
+  const std::string miss = fmt::format("{} holds no {} '{}'{}; {}", asker.searched(),
+                                       kinds.size() > 1 ? "pool, cluster or health check" : one_kind, words.back(),
+                                       flags.cluster ? " in cluster " + *flags.cluster : "",
+                                       nearest.empty() ? "for a Node or a Machine, use 'poolbook why'"
+                                                       : fmt::format("did you mean {}?", fmt::join(nearest, " or ")));
   if (asker.unreachable().empty()) throw std::runtime_error(miss);
   throw std::runtime_error(fmt::format("it may be in a fleet that was not heard: {}. In the others, {}",
                                        fmt::join(asker.unreachable(), ", "), miss));

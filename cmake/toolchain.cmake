@@ -20,6 +20,7 @@ if(POOLBOOK_SANITIZE MATCHES "address" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_link_options(-no-pie)
 endif()
 if(POOLBOOK_SANITIZE MATCHES "thread")
+  add_compile_options(-Og)
   add_compile_options(-Wno-tsan)  # Asio uses fences, which ThreadSanitizer does not model.
 endif()
 

@@ -15,7 +15,6 @@ from bench import shapes
 from bench.failure import Failure
 from bench.kinds import KINDS, POOL, Kind, Member, Status, stamp
 from bench.measure import medians
-from bench.pool_size import wait_until_idle
 from bench.product import Server, import_anew, serving
 from bench.report import Figure, Row, milliseconds
 from bench.session import Session
@@ -159,7 +158,7 @@ def measure(kind: str, past: int, old_store: Path, new_store: Path) -> Iterator[
     with serving(old_store) as old_server, serving(new_store) as new_server:
         old, new = Served(old_server, past), Served(new_server, NEW)
         for server in (old_server, new_server):
-            wait_until_idle(server)
+            server.wait_until_idle()
         title = f"{kind} with {past:,} past Nodes, CPU"
         for what, question in LISTS.items():
             which, ours, against = worst_page(old, new, *question)

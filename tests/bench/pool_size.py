@@ -19,7 +19,6 @@ from bench.session import Session
 SMALL = 50
 # A shape's cost is the difference of two imports, and can be smaller than their noise, so they are repeated.
 MOST_RUNS, CPU_SECONDS_TO_SAMPLE = 41, 2
-IDLE_SECONDS = 0.25
 OUTAGE_MIDDLE = kinds.stamp(2000)
 
 
@@ -50,14 +49,6 @@ def imported(kind: str, shape: str, size: int, folder: Path) -> Imported:
     return Imported(size, store, whole.stat().st_size, middle, own_seconds / len(history.after))
 
 
-def wait_until_idle(server: Server) -> None:
-    """A server goes on working in the background after it has opened a new store, which is no request's cost."""
-    before = None
-    while (now := server.cpu_seconds()) != before:
-        before = now
-        time.sleep(IDLE_SECONDS)
-
-
 def server_cpu(server: Server, path: str, body: bytes | None = None) -> float:
     """The server's CPU seconds for one request. The kernel counts in ticks, so it is repeated for half a second."""
     with contextlib.closing(http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=600)) as link:
@@ -81,7 +72,7 @@ def replays(title: str, large: Imported, middling: Imported) -> Iterator[Row]:
 
     def costs(each: Imported) -> list[tuple[float, int]]:
         with serving(each.store) as server:
-            wait_until_idle(server)
+            server.wait_until_idle()
             events = server.log_length()
             return [(server_cpu(server, "/v1/replays", body), events) for body in (b"{}", b'{"steps":true}')]
 
@@ -96,7 +87,7 @@ def replays(title: str, large: Imported, middling: Imported) -> Iterator[Row]:
 def first_pages(title: str, large: Imported, small: Imported) -> Iterator[Row]:
     def seconds(each: Imported, query: str) -> float:
         with serving(each.store) as server:
-            wait_until_idle(server)
+            server.wait_until_idle()
             return typical(lambda: Cost(server_cpu(server, f"/v1/pools/{kinds.POOL}?limit={SMALL}{query}"))).seconds
 
     for when, query in (("afterwards", ""), ("in its middle", f"&at={OUTAGE_MIDDLE}")):

@@ -17,7 +17,7 @@ from bench.measure import Cost, cost_of, disk_use
 from support.poolbook import BIN, environment
 
 POOLBOOK: Path = BIN / "poolbook"
-IDLE_CPU_SECONDS = 0.025  # In half a second.
+IDLE_SECONDS = 0.25
 
 
 def import_anew(file: Path, store: Path) -> Cost:
@@ -80,6 +80,13 @@ class Server:
         user, system = (self._proc / "stat").read_text().rpartition(")")[2].split()[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
+    def wait_until_idle(self) -> None:
+        """A server first finishes what an import has left, such as compactions, and that is no request's cost."""
+        before = None
+        while (now := self.cpu_seconds()) != before:
+            before = now
+            time.sleep(IDLE_SECONDS)
+
     def _metrics(self) -> str:
         with contextlib.closing(http.client.HTTPConnection(self.url.removeprefix("http://"), timeout=300)) as link:
             link.request("GET", "/metrics")
@@ -110,15 +117,6 @@ def listening(log_file: Path, name: str, *flags: object, program: Path = POOLBOO
             process.terminate()
     if process.returncode:
         raise Failure(f"poolbook {name} exited with {process.returncode}: {log_file.read_text()[-2000:]}")
-
-
-def finish_compactions(store: Path) -> None:
-    """An import leaves some to the next server, which would spend its first seconds on them."""
-    with serving(store) as server:
-        used = -1.0
-        while server.cpu_seconds() - used > IDLE_CPU_SECONDS:
-            used = server.cpu_seconds()
-            time.sleep(0.5)
 
 
 def start_up_seconds(store: Path) -> float:

@@ -13,7 +13,7 @@ from bench import load, postgres
 from bench.failure import Failure
 from bench.fleet import Shape
 from bench.measure import Cost, median_of, typical
-from bench.product import Server, finish_compactions, import_anew, serving, start_up_seconds
+from bench.product import Server, import_anew, serving, start_up_seconds
 from bench.recording import recorded
 from bench.workload import Question, Workload, generated, rfc3339
 
@@ -41,7 +41,8 @@ class Subject:
         logging.info("importing %s", workload.describe())
         workload.warm()
         self.imported = typical(lambda: import_anew(workload.file, store))
-        finish_compactions(store)
+        with serving(store) as server:
+            server.wait_until_idle()
 
     @property
     def import_rate(self) -> float:

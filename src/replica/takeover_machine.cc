@@ -91,6 +91,7 @@ TakeoverStep TakeoverMachine::on(const Stopped& stopped, Clocks now) {
   phase_ = Phase::following;
   // The other may run on a copy of this directory, and each would take the other's segments for its own last ones.
   needs_new_id_ = stopped.term.is_fenced;
+  detector_.restart(now.steady);  // A writer does not listen for others, so its term is no silence of theirs.
   return resigns ? take(TakeoverStep::resign, now) : follow(now);
 }
 

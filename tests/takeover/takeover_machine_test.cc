@@ -53,6 +53,19 @@ TEST(TakeoverMachine, DoesNotTakeItsFirstReadingOfTheKeepaliveForSilence) {
   EXPECT_EQ(follow(paused, 70s, {.timeout = 15s}), TakeoverStep::claim);
 }
 
+TEST(TakeoverMachine, WaitsAgainAfterItWasFencedEvenIfItCannotFindTheOthersSegment) {
+  Machine machine{standby, {}};
+  EXPECT_EQ(follow(machine, 0s, {.timeout = 15s}), TakeoverStep::rest);
+  ASSERT_EQ(follow(machine, 15s, {.timeout = 15s}), TakeoverStep::claim);
+  EXPECT_EQ(machine.on(Machine::Claimed{true}, at(15s)), TakeoverStep::start_writing);
+  EXPECT_EQ(machine.on(Machine::Done{}, at(15s)), TakeoverStep::rest);
+  const TermStatus fenced{.failure = "another has taken over", .is_fenced = true};
+  EXPECT_EQ(machine.begin_round(fenced, false, at(60s)), TakeoverStep::stop_writing);
+  EXPECT_EQ(machine.on(Machine::Stopped{fenced}, at(60s)), TakeoverStep::change_id);
+  EXPECT_EQ(follow(machine, 74s, {.timeout = 15s}), TakeoverStep::rest);
+  EXPECT_EQ(follow(machine, 75s, {.timeout = 15s}), TakeoverStep::claim);
+}
+
 TEST(TermMachine, WritesNothingAfterAFault) {
   TermMachine term{0, 1s};
   ASSERT_TRUE(term.begin_upload({}));

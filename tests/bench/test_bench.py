@@ -110,7 +110,7 @@ def test_posted_heartbeats_count_only_if_they_are_new(tmp_path, monkeypatch):
         [last] = server.request("/v1/events?order=desc&limit=1")["items"]
         assert last["type"] == "object.modified" and not {"late", "superseded"} & last.keys()
         monkeypatch.setattr(load, "VERSION", last["data"]["metadata"]["resourceVersion"])
-        with pytest.raises(Failure, match="but the log grew by"):
+        with pytest.raises(Failure, match="but only 0 were new"):
             load.post_heartbeats(
                 server, [{"source": last["source"], "object": last["data"]}], workload.end, clients=1, seconds=1
             )

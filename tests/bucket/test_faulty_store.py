@@ -137,7 +137,7 @@ def test_a_segment_that_is_changed_cut_or_removed_is_found(site):
     plain = zstd(segments[url], "-d")
     forged = zstd(plain.replace(b"mana", b"MANA"), f"--stream-size={len(plain)}")
     for content, cause in [
-        (forged, "does not have the hash"),
+        (forged, f"segment {number + 1} follows another"),
         (segments[url][:-5], f"segment {number} of"),
         (None, "missing"),
     ]:
@@ -146,3 +146,9 @@ def test_a_segment_that_is_changed_cut_or_removed_is_found(site):
         assert report["verdict"] == "failed" and cause in str(report["damage"])
     assert f"segment {number} is missing" in site.refusal("b")
     assert url not in site.objects("segments")  # To fill the hole would have forked the log.
+
+    # With no segment after it to show it up, its events' own hashes do.
+    for later in list(segments)[list(segments).index(url) + 1 :]:
+        site.seaweed.delete(later)
+    site.seaweed.put(url, forged)
+    assert "does not have the hash" in str(site.verify(status=1)["damage"])

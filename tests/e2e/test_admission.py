@@ -5,6 +5,7 @@ import contextlib
 import gzip
 import json
 import pathlib
+import re
 import socket
 import urllib.parse
 
@@ -101,7 +102,7 @@ def test_what_the_writer_builds_counts_and_harms_no_other_sender(server, megabyt
     assert [pool["name"] for pool in server.items("/v1/pools")] == ["web"]
     assert len(server.items("/v1/events", type="object.*")) == fleet.counter
     assert server.request("/readyz")[0] == 200
-    if b"__asan_init" not in (BIN / "poolbook").read_bytes():  # That keeps what was freed.
+    if not re.search(b"__[at]san_init", (BIN / "poolbook").read_bytes()):  # Those have memory of their own.
         assert peak_of(server) - before < 512 * MIB
 
 

@@ -18,6 +18,9 @@ namespace {
 constexpr std::size_t max_writes_weighed = 5000;
 constexpr std::size_t max_versions_weighed = 64;
 
+// The end of a Node in a rollout goes back to several versions of its pool: the edit, the surge and the removal.
+constexpr std::size_t examined_of_a_kind = 6;
+
 constexpr std::chrono::seconds longest_catching_up{10};  // Between one object's versions in a backlog.
 
 bool is_same_life(const std::string& uid, const std::string& other) {
@@ -73,14 +76,19 @@ Actor Attribution::direct_actor_of(const HistoryItem& item) {
 
 // Returns null unless the event is a version of an object. The result lasts until the next call.
 Attribution::Examined* Attribution::examine(Sequence seq) {
-  for (auto& [kind, version] : last_examined_by_kind_) {
-    if (version.loaded.event.envelope.seq == seq) return &version;
+  const auto is_wanted = [seq](const Examined& version) { return version.loaded.event.envelope.seq == seq; };
+  for (auto& [kind, versions] : last_examined_by_kind_) {
+    const auto found = std::ranges::find_if(versions, is_wanted);
+    if (found == versions.end()) continue;
+    versions.splice(versions.begin(), versions, found);
+    return &versions.front();
   }
   std::optional<Loaded> loaded = object_version(seq);
   if (!loaded) return nullptr;
-  Examined& version = last_examined_by_kind_[loaded->version.id.kind];
-  version = {std::move(*loaded)};
-  return &version;
+  std::list<Examined>& versions = last_examined_by_kind_[loaded->version.id.kind];
+  if (versions.size() == examined_of_a_kind) versions.pop_back();
+  versions.push_front({std::move(*loaded)});
+  return &versions.front();
 }
 
 const std::pair<Edit, Actor>& Attribution::edit_and_writer(Examined& version,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <optional>
 #include <set>
@@ -78,8 +79,8 @@ class Attribution {
   const ReadSnapshot& snapshot_;
   LogReader log_;
   Dependencies* dependencies_;
-  // One version of a large pool is behind thousands of items, and must not be parsed again for each.
-  std::map<std::string, Examined> last_examined_by_kind_;
+  // A few versions of a large pool are behind thousands of items, and must not be parsed again for each. Newest first.
+  std::map<std::string, std::list<Examined>> last_examined_by_kind_;
   KnownResizers resizers_;
 };
 

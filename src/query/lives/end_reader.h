@@ -13,12 +13,13 @@ namespace poolbook {
 // The longest that an instance refresh is taken to run, and so how far back evidence is looked for.
 inline constexpr std::chrono::hours longest_refresh{24};
 
-// It keeps what it has read, so it is quickest for the ends of one cluster, oldest first. Keeps a reference to
-// `snapshot`. Not thread-safe.
+// It keeps what it has read, so it is quickest for the ends of one cluster, oldest first. Keeps references to
+// `snapshot` and `courses`. Not thread-safe.
 class EndReader {
  public:
   // A cloud's events have no namespace, so a tenant's verdicts are without them.
-  EndReader(const ReadSnapshot& snapshot, bool with_cloud) : snapshot_(snapshot), limits_{.has_cloud = with_cloud} {}
+  EndReader(const ReadSnapshot& snapshot, CourseReader& courses, bool with_cloud)
+      : snapshot_(snapshot), courses_(courses), limits_{.has_cloud = with_cloud} {}
   EndReader(const EndReader&) = delete;
   EndReader& operator=(const EndReader&) = delete;
 
@@ -34,10 +35,10 @@ class EndReader {
   [[nodiscard]] const Scope& cluster_after(const LifeTraces& life, Sequence seq);
 
   const ReadSnapshot& snapshot_;
+  CourseReader& courses_;
   LogReader log_{snapshot_};
   Dependencies limits_;
   Attribution attribution_{snapshot_, limits_.has_cloud ? nullptr : &limits_};
-  CourseReader courses_{snapshot_};
   Timestamp oldest_weighed_ = Timestamp::max();
 
   // The few tables of the last cluster that bear on an end, after the event `state_seq_`.

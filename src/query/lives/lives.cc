@@ -158,7 +158,8 @@ Life life_of(const ReadSnapshot& snapshot, const LifeTraces& traces, const Visib
   std::vector<LifeStep> steps = read_steps(snapshot, traces, with_cloud);
   life.quotes = read_life_quotes(snapshot, traces);
   add_reasons_of_failures(life.quotes, steps);
-  EndReader ends{snapshot, with_cloud};
+  CourseReader courses{snapshot};
+  EndReader ends{snapshot, courses, with_cloud};
   life.end = ends.judge(traces, steps);
 
   const bool is_gone = is_over(traces, life.end);

@@ -14,6 +14,8 @@ namespace {
 
 // The traces of this many keys are in memory at once.
 constexpr std::size_t keys_at_once = 200;
+// Pools' histories are kept for this many, since all the ends of a large scale-down need the same long one.
+constexpr std::size_t keys_sharing_courses = 20 * keys_at_once;
 
 // In the order of the log, lives that share their circumstances and their blocks on disk come together.
 void sort_as_logged(std::vector<StaleLives>& stale) { std::ranges::stable_sort(stale, {}, &StaleLives::changed_by); }
@@ -29,8 +31,12 @@ std::optional<Timestamp> deletion_of_cluster(const ReadSnapshot& snapshot, const
 // Sums up some lives of one cluster.
 class ClusterSummariser {
  public:
-  ClusterSummariser(const ReadSnapshot& snapshot, const ClusterId& cluster, bool has_cloud)
-      : snapshot_(snapshot), has_cloud_(has_cloud), cluster_gone_at_(deletion_of_cluster(snapshot, cluster)) {}
+  ClusterSummariser(const ReadSnapshot& snapshot, CourseReader& courses, const ClusterId& cluster, bool has_cloud)
+      : snapshot_(snapshot),
+        has_cloud_(has_cloud),
+        cluster_gone_at_(deletion_of_cluster(snapshot, cluster)),
+        with_cloud_(snapshot, courses, true),
+        without_cloud_(snapshot, courses, false) {}
 
   std::vector<SummarisedLives> summarise(std::span<const StaleLives> keys) {
     std::vector<SummarisedLives> results;
@@ -105,8 +111,8 @@ class ClusterSummariser {
   bool has_cloud_;
   std::optional<Timestamp> cluster_gone_at_;
   RevisionReader revisions_{snapshot_};
-  EndReader with_cloud_{snapshot_, true};
-  EndReader without_cloud_{snapshot_, false};
+  EndReader with_cloud_;
+  EndReader without_cloud_;
 };
 
 }  // namespace
@@ -116,15 +122,17 @@ void summarise_lives(const ReadSnapshot& snapshot, std::vector<StaleLives> stale
   const bool has_cloud = has_cloud_evidence(snapshot);
   const auto cluster_of = [](const StaleLives& each) -> const ClusterId& { return each.key.of.cluster; };
   sort_as_logged(stale);
+  std::optional<CourseReader> courses;
   for (std::span<StaleLives> rest{stale}; !rest.empty();) {
+    if ((stale.size() - rest.size()) % keys_sharing_courses == 0) courses.emplace(snapshot);
     std::span<StaleLives> some = rest.first(std::min(rest.size(), keys_at_once));
     rest = rest.subspan(some.size());
     std::ranges::stable_sort(some, {}, cluster_of);
     while (!some.empty()) {
       const std::span<StaleLives> own{some.begin(),
                                       std::ranges::upper_bound(some, cluster_of(some.front()), {}, cluster_of)};
-      if (!std::ranges::all_of(ClusterSummariser{snapshot, cluster_of(own.front()), has_cloud}.summarise(own), take))
-        return;
+      ClusterSummariser summariser{snapshot, *courses, cluster_of(own.front()), has_cloud};
+      if (!std::ranges::all_of(summariser.summarise(own), take)) return;
       some = some.subspan(own.size());
     }
   }
